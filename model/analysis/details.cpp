@@ -1,0 +1,186 @@
+#include "model/analysis/details.h"
+
+#include "model/lanes.h"
+#include "model/table/kernel_labels.h"
+#include "model/text.h"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+namespace kernlane {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+void addField(std::vector<Field>& fields, std::string_view name, std::string_view value)
+{
+    if (!value.empty()) {
+        fields.push_back({.name = std::string(name), .value = std::string(value)});
+    }
+}
+
+void addField(std::vector<Field>& fields, std::string_view name, Maybe<std::int64_t> number)
+{
+    addField(fields, name, number ? std::to_string(*number) : "");
+}
+
+void addField(std::vector<Field>& fields, std::string_view name, Maybe<Picoseconds> time)
+{
+    if (time) {
+        const TimeUnit unit = fittingUnit(*time);
+        addField(fields, name, fmt::format("{} {}", withThousands(exactText(*time, unit)), unit.symbol));
+    }
+}
+
+/// Objects become branches. The readers limit how deep they nest.
+std::vector<Field> fieldsOf(const Json& object) // NOLINT(misc-no-recursion)
+{
+    std::vector<Field> fields;
+    for (const auto& [key, value] : object.items()) {
+        if (value.is_object()) {
+            fields.push_back({.name = key, .children = fieldsOf(value)});
+        } else if (value.is_string()) {
+            fields.push_back({.name = key, .value = value.get<std::string>()});
+        } else {
+            fields.push_back({.name = key, .value = value.is_null() ? "" : value.dump()});
+        }
+    }
+    return fields;
+}
+
+Json recordOf(const Source& source, Maybe<RecordId> record)
+{
+    if (!record) {
+        return Json::object();
+    }
+    const std::string text = source.records.json(*record);
+    Json parsed = Json::parse(text, nullptr, false);
+    return parsed.is_object() ? parsed : Json{{"text", text}};
+}
+
+Json argumentsOf(const Source& source, SliceId slice)
+{
+    Json arguments = recordOf(source, source.slices[slice].record);
+    const auto end = std::ranges::lower_bound(source.endRecords, std::pair(slice, RecordId{0}));
+    if (end != source.endRecords.end() && end->first == slice) {
+        arguments.update(recordOf(source, end->second));
+    }
+    return arguments;
+}
+
+void addArguments(std::vector<Field>& fields, const Json& arguments)
+{
+    if (!arguments.empty()) {
+        fields.push_back({.name = "Arguments", .children = fieldsOf(arguments)});
+    }
+}
+
+void addParents(std::vector<Field>& fields, const Source& source, SliceId slice)
+{
+    for (const SliceId parent : parentsOf(source, slice)) {
+        addField(fields, "Inside", source.strings[source.slices[parent].name]);
+    }
+}
+
+void addIssuer(std::vector<Field>& fields, const Source& source, const Launch& launch)
+{
+    if (launch.callSlice) {
+        addField(fields, "Host call", source.strings[source.slices[*launch.callSlice].name]);
+    }
+    if (launch.op == StringId::Empty) {
+        return;
+    }
+    Field issuer{.name = "Issued by", .value = std::string(source.strings[launch.op])};
+    if (launch.opSlice) {
+        addParents(issuer.children, source, *launch.opSlice);
+        addArguments(issuer.children, argumentsOf(source, *launch.opSlice));
+    }
+    fields.push_back(std::move(issuer));
+}
+
+} // namespace
+
+Details launchDetails(const Trace& trace, const SelectedLaunch& selected)
+{
+    const Source& source = trace.source(selected.ref.source);
+    const Launch& launch = trace.launch(selected.ref);
+    const std::string_view kernel = source.strings[launch.kernel];
+    Details details{
+        .title = fmt::format("{}  #{}", elided(shortKernelName(kernel), 80), trace.launchNumber(selected.ref))};
+    std::vector<Field>& fields = details.fields;
+
+    addField(fields, "Kernel", kernel);
+    addField(fields, "Duration", launch.duration);
+    if (selected.duration != launch.duration) {
+        addField(fields, "Mean of chips", selected.duration);
+    }
+    addField(fields, "Start", trace.aligned(selected.ref.source, launch.start));
+    // A mesh's host and chips have different clocks.
+    if (launch.start && launch.issued && !source.isMesh) {
+        addField(fields, "Since issue", Maybe(*launch.start - *launch.issued));
+    }
+    addField(fields, "Shape", source.strings[launch.shape]);
+    addField(fields, "Types", source.strings[launch.dtype]);
+    addField(fields, "Grid", source.strings[launch.grid]);
+    addField(fields, "Block", source.strings[launch.block]);
+    for (std::size_t i = 0; i < source.vendorColumns.size(); ++i) {
+        addField(fields, source.vendorColumns[i].title, source.strings[launch.vendorValues.at(i)]);
+    }
+    addField(fields, "Kind", kindName(launch.kind));
+    addField(fields, "Step", launch.step);
+    addField(fields, "Rank", source.rank);
+    addField(fields, "Device", launch.device);
+    addField(fields, "Stream", launch.stream);
+    addIssuer(fields, source, launch);
+    addField(fields, "File",
+        launch.line ? fmt::format("{}, {}", source.name, Place::row(*launch.line).text()) : source.name);
+    addArguments(fields, launch.slice ? argumentsOf(source, *launch.slice) : recordOf(source, launch.record));
+    if (launch.slice && launch.start) {
+        details.slice = SliceRef{selected.ref.source, *launch.slice};
+    }
+    return details;
+}
+
+Details sliceDetails(const Trace& trace, SliceRef ref)
+{
+    if (const std::optional<LaunchRef> launch = trace.launchOf(ref)) {
+        return launchDetails(trace, {*launch, trace.launch(*launch).duration});
+    }
+    const Source& source = trace.source(ref.source);
+    const Slice& slice = trace.slice(ref);
+    Details details{.title = elided(source.strings[slice.name], 80), .slice = ref};
+    addField(details.fields, "Name", source.strings[slice.name]);
+    addField(details.fields, "Category", source.strings[slice.category]);
+    if (slice.form == SliceForm::Complete) {
+        addField(details.fields, "Duration", Maybe(slice.duration));
+    } else if (slice.form == SliceForm::Unfinished) {
+        addField(details.fields, "Duration", "unfinished when the trace ends");
+    }
+    addField(details.fields, "Start", trace.aligned(ref.source, slice.start));
+    addField(details.fields, "Track", source.tracks[slice.track].name);
+    addParents(details.fields, source, ref.slice);
+    addField(details.fields, "File", source.name);
+    addArguments(details.fields, argumentsOf(source, ref.slice));
+    return details;
+}
+
+Details signpostDetails(const Trace& trace, SignpostRef ref)
+{
+    const Source& source = trace.source(ref.source);
+    const Signpost& signpost = trace.signpost(ref);
+    Details details{.title = fmt::format("{}  @{}", elided(source.strings[signpost.name], 80), signpost.occurrence)};
+    addField(details.fields, "Signpost", source.strings[signpost.name]);
+    addField(details.fields, "Start", trace.aligned(ref.source, signpost.begin.time));
+    if (signpost.isRange && signpost.begin.time && signpost.end.time) {
+        addField(details.fields, "Duration", Maybe(*signpost.end.time - *signpost.begin.time));
+        addField(details.fields, "Launches issued", countText(signpost.end.nextLaunch - signpost.begin.nextLaunch));
+    }
+    addField(details.fields, "Rank", source.rank);
+    addField(details.fields, "File", source.name);
+    addArguments(details.fields, recordOf(source, signpost.record));
+    return details;
+}
+
+} // namespace kernlane

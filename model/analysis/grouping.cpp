@@ -1,0 +1,70 @@
+#include "model/analysis/grouping.h"
+
+#include <unordered_map>
+
+namespace kernlane {
+namespace {
+
+/// Tells the groups of one Source apart without touching any text.
+std::uint64_t localKey(const Launch& launch, GroupBy by)
+{
+    switch (by) {
+    case GroupBy::Kernel:
+        return static_cast<std::uint64_t>(launch.kernel);
+    case GroupBy::Shape:
+        return static_cast<std::uint64_t>(launch.kernel) << 32U | static_cast<std::uint64_t>(launch.shape);
+    case GroupBy::Op:
+        return static_cast<std::uint64_t>(launch.op);
+    case GroupBy::Kind:
+        return static_cast<std::uint64_t>(launch.kind);
+    case GroupBy::Device:
+        return static_cast<std::uint64_t>(launch.device.valueOr(std::numeric_limits<std::int64_t>::min()));
+    case GroupBy::Rank:
+        break;
+    }
+    return 0;
+}
+
+GroupKey groupKey(const Source& source, const Launch& launch, GroupBy by)
+{
+    switch (by) {
+    case GroupBy::Kernel:
+        return {.kernel = source.strings[launch.kernel]};
+    case GroupBy::Shape:
+        return {.kernel = source.strings[launch.kernel], .shape = source.strings[launch.shape]};
+    case GroupBy::Op:
+        return {.op = source.strings[launch.op]};
+    case GroupBy::Kind:
+        return {.kind = kindName(launch.kind)};
+    case GroupBy::Device:
+        return {.rank = source.rank, .source = source.name, .device = launch.device};
+    case GroupBy::Rank:
+        break;
+    }
+    return {.rank = source.rank};
+}
+
+} // namespace
+
+std::string_view groupingName(GroupBy by)
+{
+    constexpr std::array<std::string_view, 6> names{"kernel", "shape", "op", "kind", "device", "rank"};
+    return names.at(static_cast<std::size_t>(by));
+}
+
+LaunchGroups groupLaunches(const Trace& trace, const SelectedLaunches& launches, GroupBy by)
+{
+    LaunchGroups groups;
+    std::vector<std::unordered_map<std::uint64_t, SelectedLaunches*>> known(trace.sourceCount());
+    for (const SelectedLaunch& selected : launches) {
+        const Launch& launch = trace.launch(selected.ref);
+        SelectedLaunches*& group = known[selected.ref.source][localKey(launch, by)];
+        if (group == nullptr) {
+            group = &groups[groupKey(trace.source(selected.ref.source), launch, by)];
+        }
+        group->push_back(selected);
+    }
+    return groups;
+}
+
+} // namespace kernlane

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "model/analysis/selection.h"
+
+#include <map>
+
+namespace kernlane {
+
+enum class GroupBy : std::uint8_t { Kernel, Shape, Op, Kind, Device, Rank };
+
+/// As the command line spells it: "kernel", "shape".
+std::string_view groupingName(GroupBy by);
+
+/// Made of text and numbers, not of ids, so that groups of different Sources and Traces meet. Only the parts that the
+/// grouping uses are set.
+struct GroupKey {
+    std::string_view kernel;
+    std::string_view shape;
+    std::string_view op;
+    std::string_view kind;
+    Maybe<std::int64_t> rank;
+    /// Each file numbers its own devices.
+    std::string_view source;
+    Maybe<std::int64_t> device;
+
+    auto operator<=>(const GroupKey&) const = default;
+};
+
+using LaunchGroups = std::map<GroupKey, SelectedLaunches>;
+
+LaunchGroups groupLaunches(const Trace& trace, const SelectedLaunches& launches, GroupBy by);
+
+} // namespace kernlane

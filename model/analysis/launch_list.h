@@ -1,0 +1,28 @@
+#pragma once
+
+#include "model/analysis/selection.h"
+#include "model/table/table.h"
+
+namespace kernlane {
+
+struct LaunchList {
+    TracePtr trace;
+    SelectedLaunches launches;
+
+    void add(const SelectedLaunches& more);
+    void sortIntoIssueOrder();
+};
+
+using LaunchListPtr = std::shared_ptr<const LaunchList>;
+
+/// The launches in scope of the kernel with this name, or with this short name if only one kernel has it. Throws
+/// UsageError, with the nearest names, if the trace has no such kernel.
+LaunchList launchesOfKernel(const Selection& selection, std::string_view name);
+/// That kernel's launch with this number. Throws UsageError, with the valid range, if it is not there or not in scope.
+LaunchList numberedLaunch(const Selection& selection, std::string_view name, std::int64_t number);
+
+Table launchTable(const LaunchListPtr& list);
+/// The `args` column: each launch's record as JSON. It decodes them all at once, so it suits a short list.
+Column argumentsColumn(const LaunchList& list);
+
+} // namespace kernlane

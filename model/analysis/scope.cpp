@@ -1,0 +1,104 @@
+#include "model/analysis/scope.h"
+
+#include "model/decimal.h"
+#include "model/errors.h"
+#include "model/text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace kernlane {
+namespace {
+
+std::optional<Picoseconds> parseTimeWithUnit(std::string_view text, Picoseconds ifEmpty)
+{
+    if (text.empty()) {
+        return ifEmpty;
+    }
+    if (text == "0") {
+        return Picoseconds::zero();
+    }
+    // The Greek letter and the micro sign look alike. "s" comes last, as the others end in it.
+    constexpr std::array<std::pair<std::string_view, TimeUnit>, 6> units{
+        {{"ns", unitNs}, {"us", unitUs}, {"µs", unitUs}, {"μs", unitUs}, {"ms", unitMs}, {"s", unitS}}};
+    for (const auto& [symbol, unit] : units) {
+        if (text.ends_with(symbol)) {
+            const auto count = parseScaled(trimmed(text.substr(0, text.size() - symbol.size())), unit.exponent);
+            return count ? std::optional(Picoseconds(*count)) : std::nullopt;
+        }
+    }
+    return std::nullopt;
+}
+
+std::string typedTime(Picoseconds time)
+{
+    const TimeUnit unit = fittingUnit(time);
+    return exactText(time, unit) + std::string(unit.length == unitUs.length ? "us" : unit.symbol);
+}
+
+} // namespace
+
+StepRange parseStepRange(std::string_view text)
+{
+    const std::size_t dots = text.find("..");
+    const auto first = parseInteger(trimmed(text.substr(0, dots)));
+    const auto last = dots == std::string_view::npos ? first : parseInteger(trimmed(text.substr(dots + 2)));
+    if (!first || !last || *last < *first) {
+        throw UsageError(
+            fmt::format("\"{}\" is not a step or a rising range of steps, such as 102 or 102..106.", text));
+    }
+    return {*first, *last};
+}
+
+TimeRange parseTimeRange(std::string_view text)
+{
+    const std::size_t dots = text.find("..");
+    if (dots != std::string_view::npos) {
+        const auto begin = parseTimeWithUnit(trimmed(text.substr(0, dots)), Picoseconds::zero());
+        const auto end = parseTimeWithUnit(trimmed(text.substr(dots + 2)), Picoseconds::max());
+        if (begin && end && *begin >= Picoseconds::zero() && *begin < *end) {
+            return {*begin, *end};
+        }
+    }
+    throw UsageError(
+        fmt::format("\"{}\" is not a rising range of times with units (ns, us, ms, s), such as 1.5ms..2s.", text));
+}
+
+std::vector<std::int64_t> parseNumberList(std::string_view text)
+{
+    std::vector<std::int64_t> numbers;
+    for (const std::string_view part : split(text, ',')) {
+        const auto number = parseInteger(trimmed(part));
+        if (!number) {
+            throw UsageError(fmt::format("\"{}\" is not a list of numbers, such as 0,2,3.", text));
+        }
+        numbers.push_back(*number);
+    }
+    return numbers;
+}
+
+std::vector<LaunchKind> parseKinds(std::string_view text)
+{
+    std::vector<LaunchKind> kinds;
+    for (const std::string_view part : split(text, ',')) {
+        const auto* const kind = std::ranges::find(launchKinds, lowered(trimmed(part)), kindName);
+        if (kind == launchKinds.end()) {
+            throw UsageError(fmt::format("no kind \"{}\". The kinds are compute, communication and memory.", part));
+        }
+        kinds.push_back(*kind);
+    }
+    return kinds;
+}
+
+std::string stepRangeText(StepRange steps)
+{
+    return steps.first == steps.last ? std::to_string(steps.first) : fmt::format("{}..{}", steps.first, steps.last);
+}
+
+std::string timeRangeText(TimeRange range)
+{
+    return fmt::format("{}..{}", typedTime(range.begin), range.end == Picoseconds::max() ? "" : typedTime(range.end));
+}
+
+} // namespace kernlane

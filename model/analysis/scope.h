@@ -1,0 +1,49 @@
+#pragma once
+
+#include "model/source.h"
+
+namespace kernlane {
+
+/// Both ends included.
+struct StepRange {
+    std::int64_t first = 0;
+    std::int64_t last = 0;
+
+    [[nodiscard]] bool contains(std::int64_t step) const { return step >= first && step <= last; }
+    bool operator==(const StepRange&) const = default;
+};
+
+/// Which launches count. The parts combine with AND, and an empty part keeps everything.
+struct Scope {
+    /// Signposts, as NAME, NAME@N or NAME@all.
+    std::string start;
+    std::string stop;
+    std::string within;
+    std::optional<StepRange> steps;
+    /// By start on the device, from the trace's start.
+    std::optional<TimeRange> range;
+    std::vector<std::int64_t> ranks;
+    std::vector<std::int64_t> devices;
+    std::vector<LaunchKind> kinds;
+    /// A TextFilter pattern for the kernel's name.
+    std::string filter;
+    bool mergeDevices = false;
+
+    bool operator==(const Scope&) const = default;
+};
+
+// The parts of a Scope as people type them. Each parser throws UsageError, with an example.
+
+/// "102" or "102..106".
+StepRange parseStepRange(std::string_view text);
+/// "1.5ms..2s". Either end may be left out.
+TimeRange parseTimeRange(std::string_view text);
+/// "0,2,3".
+std::vector<std::int64_t> parseNumberList(std::string_view text);
+/// "compute,memory".
+std::vector<LaunchKind> parseKinds(std::string_view text);
+
+std::string stepRangeText(StepRange steps);
+std::string timeRangeText(TimeRange range);
+
+} // namespace kernlane

@@ -1,0 +1,270 @@
+#include "model/analysis/selection.h"
+
+#include "model/analysis/device_merge.h"
+#include "model/analysis/signpost_windows.h"
+#include "model/errors.h"
+#include "model/table/text_filter.h"
+#include "model/text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+namespace kernlane {
+namespace {
+
+template <class T, class Value>
+bool isListedOrAny(const std::vector<T>& list, const Value& value)
+{
+    return list.empty() || std::find(list.begin(), list.end(), value) != list.end();
+}
+
+[[noreturn]] void throwMissing(
+    const Trace& trace, std::string_view noun, std::string_view wanted, std::span<const std::int64_t> present)
+{
+    throw UsageError(fmt::format("no {} {} in {}. {}", noun, wanted, trace.name(),
+        present.empty() ? fmt::format("It records no {}s.", noun)
+                        : fmt::format("Its {}s are {}.", noun, numberRangesText(present))));
+}
+
+void checkNumbers(const Trace& trace, const Scope& scope)
+{
+    for (const std::int64_t rank : scope.ranks) {
+        if (!std::ranges::binary_search(trace.ranks(), rank)) {
+            throwMissing(trace, "rank", std::to_string(rank), trace.ranks());
+        }
+    }
+    for (const std::int64_t device : scope.devices) {
+        if (!std::ranges::binary_search(trace.devices(), device)) {
+            throwMissing(trace, "device", std::to_string(device), trace.devices());
+        }
+    }
+    if (const std::optional<StepRange> steps = scope.steps;
+        steps && std::ranges::none_of(trace.steps(), [&](std::int64_t step) { return steps->contains(step); })) {
+        throwMissing(trace, "step", stepRangeText(*steps), trace.steps());
+    }
+}
+
+bool hasWindows(const Scope& scope) { return !scope.start.empty() || !scope.stop.empty() || !scope.within.empty(); }
+
+std::vector<TimeRange> timesKept(const Trace& trace, std::uint32_t source, const Scope& scope, const Windows& windows)
+{
+    TimeRange bounds{Picoseconds::min(), Picoseconds::max()};
+    if (scope.steps) {
+        bounds = {Picoseconds::max(), Picoseconds::min()};
+        for (const Signpost& signpost : trace.source(source).signposts) {
+            if (signpost.step && scope.steps->contains(*signpost.step) && signpost.begin.time && signpost.end.time) {
+                bounds = {std::min(bounds.begin, *signpost.begin.time), std::max(bounds.end, *signpost.end.time)};
+            }
+        }
+    }
+    std::vector<TimeRange> times;
+    for (const Window& window : windows) {
+        TimeRange time{std::max(window.time.begin, bounds.begin), std::min(window.time.end, bounds.end)};
+        if (time.begin > time.end) {
+            continue;
+        }
+        time = {time.begin + trace.offset(source), time.end + trace.offset(source)};
+        if (scope.range) {
+            time = {std::max(time.begin, scope.range->begin), std::min(time.end, scope.range->end)};
+        }
+        if (time.begin <= time.end) {
+            times.push_back(time);
+        }
+    }
+    return times;
+}
+
+/// A file that only draws a recording is shaded like the one that holds its launches.
+void shareTimesWithinRecordings(const Trace& trace, std::vector<std::vector<TimeRange>>& times)
+{
+    for (std::uint32_t index = 0; index < trace.sourceCount(); ++index) {
+        const Source& source = trace.source(index);
+        if (!source.launches.empty() || source.recording.empty()) {
+            continue;
+        }
+        const auto owner = std::ranges::find_if(trace.sources(),
+            [&](const Source& other) { return other.recording == source.recording && !other.launches.empty(); });
+        if (owner != trace.sources().end()) {
+            times[index] = times[owner - trace.sources().begin()];
+        }
+    }
+}
+
+/// Applies the parts of a scope one after the other.
+class Selector {
+public:
+    Selector(TracePtr trace, const Scope& scope)
+        : m_trace(*trace)
+        , m_scope(scope)
+        , m_selection{.trace = std::move(trace), .scope = scope}
+        , m_windows(resolveWindows(m_trace, scope, m_selection.diagnostics))
+    {
+    }
+
+    Selection run()
+    {
+        takeWindows();
+        keepStepsAndRange();
+        findSteps();
+        if (!m_scope.devices.empty()) {
+            keep("device", [&](LaunchRef ref) { return isListedOrAny(m_scope.devices, m_trace.launch(ref).device); });
+        }
+        if (m_scope.mergeDevices) {
+            merge();
+        }
+        if (!m_scope.kinds.empty()) {
+            keep("kind", [&](LaunchRef ref) { return isListedOrAny(m_scope.kinds, m_trace.launch(ref).kind); });
+        }
+        if (!m_scope.filter.empty()) {
+            keepMatchingKernels();
+        }
+        return std::move(m_selection);
+    }
+
+private:
+    template <class Predicate>
+    void keep(std::string_view part, Predicate predicate)
+    {
+        const auto removed
+            = std::erase_if(m_selection.launches, [&](const SelectedLaunch& launch) { return !predicate(launch.ref); });
+        if (removed > 0 && m_selection.launches.empty()) {
+            m_selection.emptiedBy = part;
+        }
+    }
+
+    void takeWindows()
+    {
+        std::vector<std::vector<TimeRange>> times;
+        for (std::uint32_t source = 0; source < m_trace.sourceCount(); ++source) {
+            for (const Window& window : m_windows[source]) {
+                for (LaunchIndex index = window.firstLaunch; index < window.endLaunch; ++index) {
+                    m_selection.launches.push_back({{source, index}, m_trace.launch({source, index}).duration});
+                }
+            }
+            times.push_back(timesKept(m_trace, source, m_scope, m_windows[source]));
+        }
+        shareTimesWithinRecordings(m_trace, times);
+        if (m_selection.launches.empty() && m_trace.launchCount() > 0) {
+            m_selection.emptiedBy = hasWindows(m_scope) ? "signposts" : "rank";
+        }
+        if (hasWindows(m_scope) || m_scope.steps || m_scope.range) {
+            m_selection.keptTimes = std::move(times);
+        }
+    }
+
+    void keepStepsAndRange()
+    {
+        if (m_scope.steps) {
+            keep("steps", [&, steps = *m_scope.steps](LaunchRef ref) {
+                const Maybe<std::int64_t> step = m_trace.launch(ref).step;
+                return step && steps.contains(*step);
+            });
+        }
+        if (m_scope.range) {
+            keep("range", [&, range = *m_scope.range](LaunchRef ref) {
+                const Maybe<Picoseconds> start = m_trace.aligned(ref.source, m_trace.launch(ref).start);
+                return start && range.contains(*start);
+            });
+        }
+    }
+
+    void findSteps()
+    {
+        std::set<std::int64_t> steps;
+        if (hasWindows(m_scope) || m_scope.range) {
+            for (const SelectedLaunch& launch : m_selection.launches) {
+                if (const Maybe<std::int64_t> step = m_trace.launch(launch.ref).step) {
+                    steps.insert(steps.end(), *step);
+                }
+            }
+        } else {
+            for (std::uint32_t source = 0; source < m_trace.sourceCount(); ++source) {
+                std::ranges::copy_if(
+                    stepNumbers(m_trace.source(source)), std::inserter(steps, steps.end()), [&](std::int64_t step) {
+                        return !m_windows[source].empty() && (!m_scope.steps || m_scope.steps->contains(step));
+                    });
+            }
+        }
+        m_selection.steps.assign(steps.begin(), steps.end());
+    }
+
+    void merge()
+    {
+        if (m_trace.isMesh()) {
+            m_selection.launches = mergeDevices(m_trace, m_selection.launches, m_windows, m_selection.diagnostics);
+        } else {
+            m_selection.diagnostics.state(
+                Severity::Note, fmt::format("{} is no report of a mesh, so no devices are merged", m_trace.name()));
+        }
+    }
+
+    void keepMatchingKernels()
+    {
+        const TextFilter filter(m_scope.filter);
+        std::vector<PerString<std::optional<bool>>> verdicts;
+        for (const Source& source : m_trace.sources()) {
+            verdicts.emplace_back(source.strings);
+        }
+        keep("filter", [&](LaunchRef ref) {
+            std::optional<bool>& verdict = verdicts[ref.source][m_trace.launch(ref).kernel];
+            if (!verdict) {
+                verdict = filter.matches(m_trace.text(ref, &Launch::kernel));
+            }
+            return *verdict;
+        });
+    }
+
+    const Trace& m_trace;
+    const Scope& m_scope;
+    Selection m_selection;
+    std::vector<Windows> m_windows;
+};
+
+} // namespace
+
+SelectionPtr select(TracePtr trace, const Scope& scope)
+{
+    checkNumbers(*trace, scope);
+    return std::make_shared<const Selection>(Selector(std::move(trace), scope).run());
+}
+
+bool hasShapes(const Selection& selection)
+{
+    return std::ranges::any_of(selection.launches,
+        [&](const SelectedLaunch& launch) { return selection.trace->launch(launch.ref).shape != StringId::Empty; });
+}
+
+Maybe<Picoseconds> totalDuration(const SelectedLaunches& launches)
+{
+    Maybe<Picoseconds> total = launches.empty() ? Picoseconds::zero() : Maybe<Picoseconds>();
+    for (const SelectedLaunch& launch : launches) {
+        if (launch.duration) {
+            total = checkedSum(total.valueOr({}), *launch.duration);
+        }
+    }
+    return total;
+}
+
+std::string summaryOf(const Selection& selection)
+{
+    const std::size_t all = selection.trace->launchCount();
+    if (all == 0) {
+        return "No launches: this trace records no device work";
+    }
+    std::string text
+        = fmt::format("{} of {}", countText(selection.launches.size()), counted(all, "launch", "launches"));
+    if (selection.launches.empty()) {
+        return fmt::format("{}: none is left after the {}", text, selection.emptiedBy);
+    }
+    if (!selection.steps.empty()) {
+        text += " · " + counted(selection.steps.size(), "step", "steps");
+    }
+    if (const Maybe<Picoseconds> total = totalDuration(selection.launches)) {
+        text += fmt::format(" · launch time {} ({} ns)", durationText(*total), withThousands(exactText(*total)));
+    }
+    return text;
+}
+
+} // namespace kernlane

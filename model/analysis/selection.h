@@ -1,0 +1,46 @@
+#pragma once
+
+#include "model/analysis/scope.h"
+#include "model/trace.h"
+
+namespace kernlane {
+
+struct SelectedLaunch {
+    LaunchRef ref;
+    /// The launch's own, unless it stands for an op merged across chips.
+    Maybe<Picoseconds> duration;
+};
+
+/// By Source, then in issue order.
+using SelectedLaunches = std::vector<SelectedLaunch>;
+
+/// What a Scope keeps of a Trace: the input of every analysis.
+struct Selection {
+    TracePtr trace;
+    Scope scope;
+    SelectedLaunches launches;
+    /// The steps in scope. Filters by kernel, kind or device do not change them.
+    std::vector<std::int64_t> steps;
+    /// For each Source, the times that its signposts and steps keep, from the trace's start; none if the scope has
+    /// no such part.
+    std::optional<std::vector<std::vector<TimeRange>>> keptTimes;
+    /// If nothing is left, the part of the scope that took the last launch.
+    std::string_view emptiedBy;
+    Diagnostics diagnostics;
+};
+
+using SelectionPtr = std::shared_ptr<const Selection>;
+
+/// Throws UsageError if the scope names a signpost, step, rank or device that the trace does not have.
+SelectionPtr select(TracePtr trace, const Scope& scope);
+
+/// Whether any launch has one.
+bool hasShapes(const Selection& selection);
+
+/// Unknown if there are launches and none has a duration.
+Maybe<Picoseconds> totalDuration(const SelectedLaunches& launches);
+
+/// "161 of 621 launches · launch time 41.179 ms (41,179,171 ns)".
+std::string summaryOf(const Selection& selection);
+
+} // namespace kernlane

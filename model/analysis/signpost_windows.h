@@ -1,0 +1,32 @@
+#pragma once
+
+#include "model/analysis/scope.h"
+#include "model/trace.h"
+
+namespace kernlane {
+
+/// A stretch of one Source's issue order.
+struct Window {
+    LaunchIndex firstLaunch = 0;
+    LaunchIndex endLaunch = 0;
+    /// Where the timeline shades it, in the Source's time.
+    TimeRange time;
+    /// SignpostEdge::order of its ends.
+    std::int64_t beginOrder = std::numeric_limits<std::int64_t>::min();
+    std::int64_t endOrder = std::numeric_limits<std::int64_t>::max();
+};
+
+/// Rising, and no two overlap.
+using Windows = std::vector<Window>;
+
+/// For each Source, what the scope's start, stop and within leave of it, by its own signposts. A Source that lacks
+/// them keeps nothing, with a warning. Throws UsageError if all lack them.
+std::vector<Windows> resolveWindows(const Trace& trace, const Scope& scope, Diagnostics& diagnostics);
+
+/// Whether a window can run from the beginning of `start` to the end of `stop`, two signposts of one Source.
+bool follows(const Signpost& stop, const Signpost& start);
+
+/// "name@2": how a Scope names this very signpost.
+std::string signpostReference(const Trace& trace, SignpostRef signpost);
+
+} // namespace kernlane

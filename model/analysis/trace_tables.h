@@ -1,0 +1,16 @@
+#pragma once
+
+#include "model/analysis/selection.h"
+#include "model/table/table.h"
+
+namespace kernlane {
+
+/// A row for each file of the trace.
+Table sourceTable(const TracePtr& trace);
+
+/// The signposts of the ranks in scope that begin in the times that it keeps: by Source, then in order.
+std::vector<SignpostRef> signpostsInScope(const Selection& selection);
+/// A row for each of `signposts`.
+Table signpostTable(const TracePtr& trace, std::vector<SignpostRef> signposts);
+
+} // namespace kernlane

@@ -1,0 +1,119 @@
+#include "model/decimal.h"
+
+#include "model/text.h"
+
+#include <algorithm>
+#include <charconv>
+#include <limits>
+
+namespace kernlane {
+namespace {
+
+struct DecimalParts {
+    bool negative = false;
+    std::string_view whole;
+    std::string_view fraction;
+    std::int64_t exponent = 0;
+
+    [[nodiscard]] std::size_t digitCount() const { return whole.size() + fraction.size(); }
+    /// Counted from the first digit of the whole part; zeros follow the last.
+    [[nodiscard]] int digit(std::size_t index) const
+    {
+        if (index < whole.size()) {
+            return whole[index] - '0';
+        }
+        return index < digitCount() ? fraction[index - whole.size()] - '0' : 0;
+    }
+};
+
+bool takeMinus(std::string_view& text)
+{
+    const bool negative = text.starts_with('-');
+    if (negative || text.starts_with('+')) {
+        text.remove_prefix(1);
+    }
+    return negative;
+}
+
+std::string_view takeDigitRun(std::string_view& text)
+{
+    std::size_t length = 0;
+    while (length < text.size() && isDigit(text[length])) {
+        ++length;
+    }
+    const std::string_view digits = text.substr(0, length);
+    text.remove_prefix(length);
+    return digits;
+}
+
+std::optional<DecimalParts> splitDecimal(std::string_view text)
+{
+    DecimalParts parts;
+    parts.negative = takeMinus(text);
+    parts.whole = takeDigitRun(text);
+    if (text.starts_with('.')) {
+        text.remove_prefix(1);
+        parts.fraction = takeDigitRun(text);
+    }
+    if (text.starts_with('e') || text.starts_with('E')) {
+        text.remove_prefix(1);
+        const bool negative = takeMinus(text);
+        const std::optional<std::int64_t> exponent = parseInteger(takeDigitRun(text));
+        constexpr std::int64_t largestExponent = 400;
+        if (!exponent || *exponent > largestExponent) {
+            return std::nullopt;
+        }
+        parts.exponent = negative ? -*exponent : *exponent;
+    }
+    return text.empty() && parts.digitCount() > 0 ? std::optional(parts) : std::nullopt;
+}
+
+bool roundsUp(const DecimalParts& parts, std::size_t firstDropped, std::int64_t kept)
+{
+    if (parts.digit(firstDropped) != 5) {
+        return parts.digit(firstDropped) > 5;
+    }
+    for (std::size_t i = firstDropped + 1; i < parts.digitCount(); ++i) {
+        if (parts.digit(i) != 0) {
+            return true;
+        }
+    }
+    return kept % 2 == 1;
+}
+
+} // namespace
+
+std::optional<std::int64_t> parseScaled(std::string_view text, int exponent)
+{
+    const std::optional<DecimalParts> parts = splitDecimal(text);
+    if (!parts) {
+        return std::nullopt;
+    }
+    const std::int64_t wanted = std::ssize(parts->whole) + parts->exponent + exponent;
+    if (wanted < 0) {
+        return 0;
+    }
+    constexpr std::int64_t largestBeforeDigit = (std::numeric_limits<std::int64_t>::max() - 10) / 10;
+    const auto kept = static_cast<std::size_t>(wanted);
+    std::int64_t value = 0;
+    for (std::size_t i = 0; i < kept; ++i) {
+        if (value > largestBeforeDigit) {
+            return std::nullopt;
+        }
+        value = value * 10 + parts->digit(i);
+    }
+    if (roundsUp(*parts, kept, value)) {
+        ++value;
+    }
+    return parts->negative ? -value : value;
+}
+
+std::optional<std::int64_t> parseInteger(std::string_view text)
+{
+    std::int64_t value = 0;
+    const char* const end = text.data() + text.size();
+    const auto [stop, error] = std::from_chars(text.data(), end, value);
+    return error == std::errc() && stop == end ? std::optional(value) : std::nullopt;
+}
+
+} // namespace kernlane

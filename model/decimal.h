@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace kernlane {
+
+/// Decimal text times ten to the power of `exponent`, rounded to the nearest integer, halves to even. Nothing if it is
+/// no number or does not fit. It never passes through a double, which holds epoch microseconds only to 250 ns.
+std::optional<std::int64_t> parseScaled(std::string_view text, int exponent);
+
+/// Digits with an optional minus sign, and nothing else.
+std::optional<std::int64_t> parseInteger(std::string_view text);
+
+} // namespace kernlane

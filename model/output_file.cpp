@@ -1,0 +1,104 @@
+#include "model/output_file.h"
+
+#include "model/errors.h"
+
+#include <fmt/core.h>
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <fstream>
+#include <random>
+
+namespace kernlane {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::error_code lastSystemError() { return {errno != 0 ? errno : EIO, std::generic_category()}; }
+
+std::error_code writeStream(const fs::path& path, const std::function<void(std::ostream&)>& write)
+{
+    errno = 0;
+    std::ofstream out(path, std::ios::binary);
+    if (out) {
+        write(out);
+        out.close();
+    }
+    return out ? std::error_code() : lastSystemError();
+}
+
+std::error_code flushToDisk(const fs::path& path)
+{
+    const int descriptor = ::open(path.c_str(), O_WRONLY | O_CLOEXEC);
+    if (descriptor < 0) {
+        return lastSystemError();
+    }
+    const std::error_code error = ::fsync(descriptor) == 0 ? std::error_code() : lastSystemError();
+    ::close(descriptor);
+    return error;
+}
+
+/// A file beside the target that is removed again unless it takes the target's place.
+class DraftFile {
+public:
+    explicit DraftFile(const fs::path& target)
+        : m_path(target.parent_path() / fmt::format(".kernlane-{:08x}.part", std::random_device()()))
+    {
+    }
+    DraftFile(const DraftFile&) = delete;
+    DraftFile& operator=(const DraftFile&) = delete;
+    ~DraftFile()
+    {
+        std::error_code ignored;
+        fs::remove(m_path, ignored);
+    }
+
+    [[nodiscard]] const fs::path& path() const { return m_path; }
+
+private:
+    fs::path m_path;
+};
+
+std::error_code replaceFile(const fs::path& path, const std::function<void(std::ostream&)>& write)
+{
+    std::error_code error;
+    const fs::file_status old = fs::status(path, error);
+    if (fs::exists(old) && !fs::is_regular_file(old)) {
+        return writeStream(path, write); // A pipe or a device cannot be replaced, only written to.
+    }
+    const fs::path target = fs::exists(old) ? fs::canonical(path, error) : path;
+    const DraftFile draft(target);
+    error = writeStream(draft.path(), write);
+    if (!error) {
+        error = flushToDisk(draft.path());
+    }
+    if (!error && fs::exists(old)) {
+        fs::permissions(draft.path(), old.permissions(), error);
+    }
+    if (!error) {
+        fs::rename(draft.path(), target, error);
+    }
+    return error;
+}
+
+} // namespace
+
+void writeWholeFile(
+    const fs::path& path, std::span<const fs::path> inputs, const std::function<void(std::ostream&)>& write)
+{
+    for (const fs::path& input : inputs) {
+        std::error_code ignored;
+        if (fs::equivalent(path, input, ignored)) {
+            throw OutputError(fmt::format("{}: not written, as it is an input. Choose another name.", path.string()));
+        }
+    }
+    if (const std::error_code error = replaceFile(path, write)) {
+        throw OutputError(
+            fmt::format("{}: cannot be written: {}. Check the folder, its permissions and the free space.",
+                path.string(), error.message()));
+    }
+}
+
+} // namespace kernlane

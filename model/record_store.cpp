@@ -1,0 +1,95 @@
+#include "model/record_store.h"
+
+#include <zstd.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cassert>
+#include <cstring>
+#include <memory>
+#include <new>
+
+namespace kernlane {
+namespace {
+
+constexpr std::size_t recordBlockBytes = 96'000;
+using RecordLength = std::uint32_t;
+
+std::string compressBlock(std::string_view raw)
+{
+    thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(), ZSTD_freeCCtx);
+    thread_local std::string scratch;
+    scratch.resize(std::max(scratch.size(), ZSTD_compressBound(raw.size())));
+    if (!context) {
+        throw std::bad_alloc();
+    }
+    constexpr int fastLevel = -1;
+    const std::size_t size
+        = ZSTD_compressCCtx(context.get(), scratch.data(), scratch.size(), raw.data(), raw.size(), fastLevel);
+    if (ZSTD_isError(size) != 0) {
+        throw std::bad_alloc(); // With room for the worst case, nothing else can fail.
+    }
+    return scratch.substr(0, size);
+}
+
+std::string_view takeRecord(std::string_view& records)
+{
+    RecordLength length = 0;
+    std::memcpy(&length, records.data(), sizeof length);
+    const std::string_view record = records.substr(sizeof length, length);
+    records.remove_prefix(sizeof length + length);
+    return record;
+}
+
+} // namespace
+
+RecordId RecordStore::add(std::string_view raw)
+{
+    const auto length = std::bit_cast<std::array<char, sizeof(RecordLength)>>(static_cast<RecordLength>(raw.size()));
+    m_pending.append(length.data(), length.size()).append(raw);
+    const RecordId id = m_count++;
+    if (m_pending.size() >= recordBlockBytes) {
+        seal();
+    }
+    return id;
+}
+
+void RecordStore::seal()
+{
+    if (!m_pending.empty()) {
+        m_blocks.push_back({m_firstPending, m_pending.size(), compressBlock(m_pending)});
+        m_pending.clear();
+    }
+    m_firstPending = m_count;
+}
+
+RecordId RecordStore::append(RecordStore later)
+{
+    assert(m_pending.empty() && later.m_pending.empty());
+    const RecordId shift = m_count;
+    for (Block& block : later.m_blocks) {
+        block.first += shift;
+        m_blocks.push_back(std::move(block));
+    }
+    m_count += later.m_count;
+    m_firstPending = m_count;
+    return shift;
+}
+
+std::string RecordStore::json(RecordId id) const
+{
+    assert(id < m_firstPending);
+    const Block& block = *std::prev(std::ranges::upper_bound(m_blocks, id, {}, &Block::first));
+    std::string raw(block.rawBytes, '\0');
+    if (ZSTD_decompress(raw.data(), raw.size(), block.compressed.data(), block.compressed.size()) != raw.size()) {
+        throw std::bad_alloc(); // We wrote the block, so it is sound.
+    }
+    std::string_view records = raw;
+    for (RecordId skipped = block.first; skipped < id; ++skipped) {
+        takeRecord(records);
+    }
+    return m_decoder(takeRecord(records));
+}
+
+} // namespace kernlane

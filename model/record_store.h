@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kernlane {
+
+using RecordId = std::uint32_t;
+
+/// The raw text of each record (an event's arguments, a CSV row), compressed in blocks and decoded only when someone
+/// looks. Each worker fills a store of its own, which is then appended to the Source's.
+class RecordStore {
+public:
+    /// Turns raw text into a JSON object. The reader supplies it, so the model knows no format.
+    using Decoder = std::function<std::string(std::string_view raw)>;
+
+    RecordId add(std::string_view raw);
+    /// Compresses what `add` still holds. It must come before `append` and `json`.
+    void seal();
+    /// Returns the amount by which the ids of `later` rise.
+    RecordId append(RecordStore later);
+
+    void setDecoder(Decoder decoder) { m_decoder = std::move(decoder); }
+    [[nodiscard]] std::string json(RecordId id) const;
+
+private:
+    struct Block {
+        RecordId first = 0;
+        std::size_t rawBytes = 0;
+        std::string compressed;
+    };
+
+    std::vector<Block> m_blocks;
+    std::string m_pending;
+    RecordId m_firstPending = 0;
+    RecordId m_count = 0;
+    Decoder m_decoder;
+};
+
+} // namespace kernlane

@@ -1,0 +1,151 @@
+#include "model/source.h"
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+namespace kernlane {
+namespace {
+
+/// A launch with no time at all comes last.
+Picoseconds issueTime(const Launch& launch) { return launch.issued.valueOr(launch.start.valueOr(Picoseconds::max())); }
+
+LaunchIndex firstIssuedFrom(const Source& source, Picoseconds time)
+{
+    LaunchIndex low = source.firstRecordedLaunch;
+    auto high = static_cast<LaunchIndex>(source.launches.size());
+    while (low < high) {
+        const LaunchIndex middle = std::midpoint(low, high);
+        if (issueTime(source.launches[middle]) < time) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
+} // namespace
+
+std::string_view kindName(LaunchKind kind)
+{
+    switch (kind) {
+    case LaunchKind::Communication:
+        return "communication";
+    case LaunchKind::Memory:
+        return "memory";
+    case LaunchKind::Compute:
+        break;
+    }
+    return "compute";
+}
+
+void Launch::translateStrings(const PerString<StringId>& newIds)
+{
+    for (StringId* id : {&kernel, &shape, &dtype, &op, &grid, &block}) {
+        *id = newIds[*id];
+    }
+    for (StringId& id : vendorValues) {
+        id = newIds[id];
+    }
+}
+
+bool isOnWallClock(const Source& source)
+{
+    // No machine has been up for 30 years.
+    return source.origin && *source.origin > std::chrono::years(30);
+}
+
+void addLaunchSlice(Source& source, Launch& launch, TrackId track)
+{
+    Slice slice{.start = *launch.start,
+        .duration = launch.duration.valueOr({}),
+        .name = launch.kernel,
+        .record = launch.record,
+        .form = launch.duration ? SliceForm::Complete : SliceForm::UnknownDuration};
+    slice.track = track % mostTracks;
+    launch.slice = source.slices.add(slice);
+}
+
+void sortLaunchesByIssueTime(Source& source)
+{
+    // One graph call issues many launches at once; their starts tell their order.
+    using Key = std::tuple<Picoseconds, Maybe<Picoseconds>, LaunchIndex>;
+    std::vector<Key> keys;
+    keys.reserve(source.launches.size());
+    for (const Launch& launch : source.launches) {
+        keys.emplace_back(issueTime(launch), launch.start, static_cast<LaunchIndex>(keys.size()));
+    }
+    std::sort(keys.begin(), keys.begin() + source.firstRecordedLaunch);
+    std::stable_sort(keys.begin() + source.firstRecordedLaunch, keys.end());
+
+    std::vector<LaunchIndex> order(keys.size());
+    std::ranges::transform(keys, order.begin(), [](const Key& key) { return std::get<LaunchIndex>(key); });
+    source.launches.reorder(std::move(order));
+}
+
+Signpost timedSignpost(StringId name, Picoseconds begin, Maybe<Picoseconds> end)
+{
+    return {.name = name,
+        .begin = {.order = begin.count(), .time = begin},
+        .end = {.order = end.valueOr(begin).count(), .time = end.valueOr(begin)},
+        .isRange = static_cast<bool>(end)};
+}
+
+void placeSignpostsByTime(Source& source)
+{
+    std::ranges::stable_sort(source.signposts, {},
+        [](const Signpost& signpost) { return std::pair(signpost.begin.order, -signpost.end.order); });
+    for (Signpost& signpost : source.signposts) {
+        signpost.begin.nextLaunch = firstIssuedFrom(source, *signpost.begin.time);
+        signpost.end.nextLaunch = firstIssuedFrom(source, *signpost.end.time);
+    }
+    numberSignposts(source);
+}
+
+void assignSteps(Source& source)
+{
+    // Where steps overlap, the earlier keeps the launch, so that none counts twice.
+    LaunchIndex next = 0;
+    for (const Signpost& signpost : source.signposts) {
+        if (!signpost.step) {
+            continue;
+        }
+        for (next = std::max(next, signpost.begin.nextLaunch); next < signpost.end.nextLaunch; ++next) {
+            Launch& launch = source.launches[next];
+            launch.step = launch.step.valueOr(*signpost.step);
+        }
+    }
+}
+
+void numberSignposts(Source& source)
+{
+    PerString<std::uint32_t> seen(source.strings);
+    for (Signpost& signpost : source.signposts) {
+        signpost.occurrence = seen[signpost.name]++;
+    }
+}
+
+std::vector<std::int64_t> stepNumbers(const Source& source)
+{
+    std::set<std::int64_t> steps;
+    for (const Signpost& signpost : source.signposts) {
+        if (signpost.step) {
+            steps.insert(*signpost.step);
+        }
+    }
+    return {steps.begin(), steps.end()};
+}
+
+std::vector<std::int64_t> deviceNumbers(const Source& source)
+{
+    std::set<std::int64_t> devices;
+    for (const Launch& launch : source.launches) {
+        if (launch.device) {
+            devices.insert(*launch.device);
+        }
+    }
+    return {devices.begin(), devices.end()};
+}
+
+} // namespace kernlane

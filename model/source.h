@@ -1,0 +1,215 @@
+#pragma once
+
+#include "model/block_vector.h"
+#include "model/diagnostics.h"
+#include "model/maybe.h"
+#include "model/record_store.h"
+#include "model/string_pool.h"
+#include "model/time.h"
+
+#include <array>
+#include <optional>
+#include <span>
+
+namespace kernlane {
+
+using SliceId = std::uint32_t;
+using TrackId = std::uint32_t;
+using LaunchIndex = std::uint32_t;
+
+enum class SliceForm : std::uint8_t {
+    Complete,
+    Instant,
+    /// It began and never ended, and is drawn to the end of the trace.
+    Unfinished,
+    /// Drawn with no length.
+    UnknownDuration,
+    /// With no usable start, it is in no lane.
+    Unplaced,
+    UnplacedAndUntimed,
+};
+
+inline constexpr std::size_t mostTracks = 1U << 24U;
+
+/// What the timeline draws.
+struct Slice {
+    Picoseconds start{};
+    Picoseconds duration{};
+    StringId name{};
+    StringId category{};
+    Maybe<RecordId> record;
+    TrackId track : 24 = 0;
+    SliceForm form : 8 = SliceForm::Complete;
+
+    [[nodiscard]] Picoseconds end() const { return start + duration; }
+    [[nodiscard]] bool isPlaced() const { return form < SliceForm::Unplaced; }
+    /// Whether `duration` was measured.
+    [[nodiscard]] bool isTimed() const { return form == SliceForm::Complete || form == SliceForm::Unplaced; }
+};
+static_assert(sizeof(Slice) == 32, "slices are most of a big trace's memory");
+
+/// Slices that do not overlap, in time order, so both their starts and their ends are sorted.
+using Lane = std::vector<SliceId>;
+
+struct CounterSample {
+    Picoseconds time{};
+    double value = 0;
+};
+
+/// A thread, a stream or one series of a counter.
+struct Track {
+    std::string name;
+    std::vector<Lane> lanes;
+    std::vector<CounterSample> samples;
+};
+
+/// A process or a device.
+struct TrackGroup {
+    std::string name;
+    bool isDevice = false;
+    std::vector<TrackId> tracks;
+};
+
+/// An arrow that the file draws between two slices.
+struct Flow {
+    SliceId from = 0;
+    SliceId to = 0;
+};
+
+enum class LaunchKind : std::uint8_t { Compute, Communication, Memory };
+inline constexpr std::array launchKinds{LaunchKind::Compute, LaunchKind::Communication, LaunchKind::Memory};
+std::string_view kindName(LaunchKind kind);
+
+/// A column of the launch table that only some formats fill.
+struct VendorColumn {
+    std::string_view name;
+    std::string_view title;
+    std::string_view description;
+    bool isNumber = false;
+};
+
+/// One execution on a device: what analyses count.
+struct Launch {
+    Maybe<Picoseconds> start;
+    Maybe<Picoseconds> duration;
+    /// When the host issued it.
+    Maybe<Picoseconds> issued;
+    Maybe<std::int64_t> device;
+    Maybe<std::int64_t> stream;
+    Maybe<std::int64_t> step;
+    StringId kernel{};
+    StringId shape{};
+    StringId dtype{};
+    StringId op{};
+    StringId grid{};
+    StringId block{};
+    /// In the order of Source::vendorColumns.
+    std::array<StringId, 3> vendorValues{};
+    Maybe<SliceId> slice;
+    Maybe<SliceId> callSlice;
+    Maybe<SliceId> opSlice;
+    Maybe<RecordId> record;
+    /// From 0, in a line-based file.
+    Maybe<std::uint32_t> line;
+    LaunchKind kind = LaunchKind::Compute;
+
+    void translateStrings(const PerString<StringId>& newIds);
+};
+
+/// One end of a Signpost.
+struct SignpostEdge {
+    /// Orders the edges of one Source: a time, or a row where the rows tell the order.
+    std::int64_t order = 0;
+    /// The first launch issued at or after this edge.
+    LaunchIndex nextLaunch = 0;
+    /// Where the timeline draws it.
+    Maybe<Picoseconds> time;
+};
+
+/// A named point or range in the issue order. A point begins where it ends.
+struct Signpost {
+    StringId name{};
+    /// Its number among those of its name, from 0.
+    std::uint32_t occurrence = 0;
+    SignpostEdge begin;
+    SignpostEdge end;
+    bool isRange = false;
+    Maybe<std::int64_t> step;
+    Maybe<RecordId> record;
+};
+
+/// An op that a chip ran but that was not timed. It is no launch, yet the ops of a mesh only line up with it in place.
+struct UntimedOp {
+    /// As in SignpostEdge.
+    std::int64_t order = 0;
+    LaunchIndex nextLaunch = 0;
+    StringId kernel{};
+    Maybe<std::int64_t> device;
+    Maybe<Picoseconds> issued;
+};
+
+/// All that one file holds. A reader fills it; in a Trace it no longer changes.
+struct Source {
+    /// As shown to the user: "run.zip/rank-0.json".
+    std::string name;
+    std::string_view format;
+    Maybe<std::int64_t> rank;
+    Maybe<std::int64_t> worldSize;
+    std::string deviceModel;
+    /// Equal, and not empty, in files that are parts of one rank's recording.
+    std::string recording;
+
+    /// The file's own clock at time 0.
+    Maybe<Nanoseconds> origin;
+    Maybe<Picoseconds> span;
+    std::size_t eventCount = 0;
+    bool isCutShort = false;
+    Diagnostics diagnostics;
+
+    StringPool strings;
+    RecordStore records;
+
+    BlockVector<Slice> slices;
+    /// The arguments of the events that ended slices, sorted by slice.
+    std::vector<std::pair<SliceId, RecordId>> endRecords;
+    std::vector<Track> tracks;
+    /// In the order in which they are shown.
+    std::vector<TrackGroup> trackGroups;
+    std::vector<Flow> flows;
+
+    /// In issue order.
+    BlockVector<Launch> launches;
+    /// The launches before this one were issued before the recording began, and lie in no window or step.
+    LaunchIndex firstRecordedLaunch = 0;
+    std::span<const VendorColumn> vendorColumns;
+    /// Each op appears once for every chip, and `--merge-devices` applies.
+    bool isMesh = false;
+    std::vector<UntimedOp> untimedOps;
+
+    /// In the order of their beginnings.
+    std::vector<Signpost> signposts;
+};
+
+/// Whether the Source's origin is a date, so that it can be set against another's.
+bool isOnWallClock(const Source& source);
+
+/// Draws a launch that has a start, for formats whose launches are not slices already.
+void addLaunchSlice(Source& source, Launch& launch, TrackId track);
+
+/// Sorts the launches by host time, or by their own start where that is unknown; ties keep their order. The first
+/// `source.firstRecordedLaunch` stay in front.
+void sortLaunchesByIssueTime(Source& source);
+
+/// A signpost in a Source whose issue order is time. `placeSignpostsByTime` ties it to the launches.
+Signpost timedSignpost(StringId name, Picoseconds begin, Maybe<Picoseconds> end);
+/// Sorts the signposts and finds their places among launches that are sorted by issue time.
+void placeSignpostsByTime(Source& source);
+/// Gives each launch that has no step yet the step that issued it.
+void assignSteps(Source& source);
+void numberSignposts(Source& source);
+
+/// Distinct and rising.
+std::vector<std::int64_t> stepNumbers(const Source& source);
+std::vector<std::int64_t> deviceNumbers(const Source& source);
+
+} // namespace kernlane

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "model/table/kernel_labels.h"
+#include "model/table/table.h"
+
+namespace kernlane {
+
+/// How a Table is shown to people, in the terminal and in the window: one unit a column, grouped digits, short kernel
+/// names, and no control characters. Making one reads the whole table.
+class DisplayFormat {
+public:
+    DisplayFormat() = default;
+    /// Kernel names are cut to about `textWidth` characters, and other text to two thirds of that.
+    DisplayFormat(const Table& table, std::size_t textWidth);
+
+    /// With the unit: "Total (µs)".
+    [[nodiscard]] const std::string& heading(std::size_t column) const { return m_columns[column].heading; }
+    [[nodiscard]] std::string text(std::size_t column, const Cell& cell) const;
+    /// The columns that have a value in some row; all of them if there are no rows.
+    [[nodiscard]] std::vector<std::size_t> filledColumns() const;
+    /// As wide as any time or percentage in the column; empty for other columns.
+    [[nodiscard]] std::string widestNumber(std::size_t column) const;
+    /// The cell over the largest magnitude in its column, from -1 to 1: the length of a bar.
+    [[nodiscard]] double fraction(std::size_t column, const Cell& cell) const;
+
+private:
+    struct ColumnFormat {
+        ColumnType type = ColumnType::Text;
+        std::string heading;
+        bool isFilled = false;
+        double largest = 0;
+        TimeUnit unit = unitUs;
+        int decimals = 0;
+    };
+
+    static ColumnFormat survey(const Column& column, std::size_t rowCount);
+    void chooseUnits();
+
+    std::vector<ColumnFormat> m_columns;
+    KernelLabels m_labels;
+    std::size_t m_textWidth = 0;
+};
+
+} // namespace kernlane

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+namespace kernlane {
+
+/// A C++ signature without `void`, namespaces and parameters. Any other name is left as it is.
+std::string shortKernelName(std::string_view name);
+
+using KernelLabels = std::unordered_map<std::string_view, std::string>;
+
+/// A label of about `width` characters at most for each name. Different names never get the same label: where the
+/// beginnings are equal, a label skips to the part that differs.
+KernelLabels distinctLabels(std::vector<std::string_view> names, std::size_t width);
+
+} // namespace kernlane

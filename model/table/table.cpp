@@ -1,0 +1,112 @@
+#include "model/table/table.h"
+
+#include "model/errors.h"
+#include "model/table/text_filter.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <memory>
+#include <numeric>
+#include <unordered_map>
+
+namespace kernlane {
+
+double numberIn(const Cell& cell)
+{
+    if (const auto* time = std::get_if<Picoseconds>(&cell)) {
+        return static_cast<double>(time->count());
+    }
+    if (const auto* integer = std::get_if<std::int64_t>(&cell)) {
+        return static_cast<double>(*integer);
+    }
+    const auto* real = std::get_if<double>(&cell);
+    return real != nullptr ? *real : 0;
+}
+
+std::optional<std::size_t> Table::find(std::string_view columnName) const
+{
+    const auto found = std::ranges::find(columns, columnName, &Column::name);
+    return found == columns.end() ? std::nullopt : std::optional<std::size_t>(found - columns.begin());
+}
+
+const Column& Table::column(std::string_view name) const
+{
+    if (const std::optional<std::size_t> index = find(name)) {
+        return columns[*index];
+    }
+    std::vector<std::string> names;
+    std::ranges::transform(columns, std::back_inserter(names), &Column::name);
+    throw UsageError(fmt::format("no column \"{}\". The columns are {}.", name, fmt::join(names, ", ")));
+}
+
+RowIndices allRows(const Table& table)
+{
+    RowIndices rows(table.rowCount);
+    std::iota(rows.begin(), rows.end(), 0U);
+    return rows;
+}
+
+void sortRows(RowIndices& rows, const Column& column, SortOrder order)
+{
+    using Keyed = std::pair<Cell, std::uint32_t>;
+    std::vector<Keyed> keyed;
+    keyed.reserve(rows.size());
+    RowIndices unknown;
+    for (const std::uint32_t row : rows) {
+        const Cell cell = column.cell(row);
+        if (isEmpty(cell)) {
+            unknown.push_back(row);
+        } else {
+            keyed.emplace_back(cell, row);
+        }
+    }
+    std::ranges::stable_sort(keyed, [order](const Keyed& left, const Keyed& right) {
+        return order == SortOrder::Ascending ? left.first < right.first : right.first < left.first;
+    });
+    std::ranges::copy(unknown, std::ranges::transform(keyed, rows.begin(), &Keyed::second).out);
+}
+
+void searchRows(RowIndices& rows, const Table& table, std::string_view filter, const std::stop_token& stop)
+{
+    const TextFilter pattern(filter);
+    // Cells share their interned text, so each distinct text is matched once, found by its address.
+    std::unordered_map<const char*, bool> verdicts;
+    const auto matches = [&](const Cell& cell) {
+        const auto* text = std::get_if<std::string_view>(&cell);
+        if (text == nullptr) {
+            return false;
+        }
+        const auto [verdict, isNew] = verdicts.try_emplace(text->data(), false);
+        if (isNew) {
+            verdict->second = pattern.matches(*text);
+        }
+        return verdict->second;
+    };
+    std::erase_if(rows, [&](std::uint32_t row) {
+        throwIfStopped(stop);
+        return std::ranges::none_of(
+            table.columns, [&](const Column& column) { return !column.isNumeric() && matches(column.cell(row)); });
+    });
+}
+
+Table withRows(const Table& table, RowIndices rows)
+{
+    const auto picked = std::make_shared<const RowIndices>(std::move(rows));
+    Table result{table.columns, picked->size()};
+    for (Column& column : result.columns) {
+        column.cell = [picked, cell = std::move(column.cell)](std::size_t row) { return cell((*picked)[row]); };
+    }
+    return result;
+}
+
+Table withColumns(const Table& table, std::span<const std::size_t> columns)
+{
+    Table result{.rowCount = table.rowCount};
+    for (const std::size_t index : columns) {
+        result.columns.push_back(table.columns[index]);
+    }
+    return result;
+}
+
+} // namespace kernlane

@@ -1,0 +1,85 @@
+#pragma once
+
+#include "model/maybe.h"
+#include "model/time.h"
+
+#include <functional>
+#include <span>
+#include <stop_token>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace kernlane {
+
+/// A value, not its text: only writers and views format. std::monostate is "unknown". Text belongs to the Table.
+using Cell = std::variant<std::monostate, std::int64_t, double, Picoseconds, std::string_view>;
+
+inline bool isEmpty(const Cell& cell) { return std::holds_alternative<std::monostate>(cell); }
+inline Cell toCell(std::string_view text) { return text.empty() ? Cell() : Cell(text); }
+inline Cell toCell(std::size_t count) { return static_cast<std::int64_t>(count); }
+inline Cell toCell(std::optional<double> value) { return value ? Cell(*value) : Cell(); }
+inline Cell toCell(Maybe<Picoseconds> time) { return time ? Cell(*time) : Cell(); }
+inline Cell toCell(Maybe<std::int64_t> number) { return number ? Cell(*number) : Cell(); }
+/// 0 for text and for an empty cell. A time is in picoseconds.
+double numberIn(const Cell& cell);
+
+enum class ColumnType : std::uint8_t {
+    Text,
+    /// Text that is shortened for display.
+    KernelName,
+    /// Text that is shortened for display from its beginning.
+    Path,
+    /// Text that is a JSON value.
+    Json,
+    /// A number that names something, such as a rank.
+    Identifier,
+    Count,
+    /// Percent of a whole.
+    Share,
+    Duration,
+    /// A time counted from the trace's start.
+    Timestamp,
+    /// Signed, and a rise is bad.
+    DurationChange,
+    PercentChange,
+};
+
+struct Column {
+    /// For scripts: it never changes.
+    std::string name;
+    /// For people.
+    std::string title;
+    std::string description;
+    ColumnType type = ColumnType::Text;
+    /// Keeps alive whatever it reads, and may be called from any thread.
+    std::function<Cell(std::size_t row)> cell;
+
+    [[nodiscard]] bool isNumeric() const { return type >= ColumnType::Identifier; }
+};
+
+using RowIndices = std::vector<std::uint32_t>;
+
+/// Every result is a Table, so the window, the terminal and the exports cannot disagree. It computes its cells on
+/// demand and is cheap to copy.
+struct Table {
+    std::vector<Column> columns;
+    std::size_t rowCount = 0;
+
+    [[nodiscard]] std::optional<std::size_t> find(std::string_view columnName) const;
+    /// Throws UsageError, with the valid names, if there is no such column.
+    [[nodiscard]] const Column& column(std::string_view name) const;
+};
+
+enum class SortOrder : std::uint8_t { Ascending, Descending };
+
+RowIndices allRows(const Table& table);
+/// Stable, with empty cells last in either order.
+void sortRows(RowIndices& rows, const Column& column, SortOrder order);
+/// Keeps the rows in which some text cell matches `filter`, a TextFilter pattern.
+void searchRows(RowIndices& rows, const Table& table, std::string_view filter, const std::stop_token& stop);
+
+Table withRows(const Table& table, RowIndices rows);
+Table withColumns(const Table& table, std::span<const std::size_t> columns);
+
+} // namespace kernlane

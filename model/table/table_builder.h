@@ -1,0 +1,36 @@
+#pragma once
+
+#include "model/table/table.h"
+
+#include <memory>
+
+namespace kernlane {
+
+/// Makes a Table out of a vector of rows, which the Table keeps alive.
+template <class Row>
+class TableBuilder {
+public:
+    /// `rows` lies within `owner`, as does any text that a cell refers to.
+    TableBuilder(std::shared_ptr<const void> owner, const std::vector<Row>& rows)
+        : m_rows(std::move(owner), &rows)
+        , m_table{.rowCount = rows.size()}
+    {
+    }
+
+    /// `valueOf` takes a Row and returns a Cell.
+    template <class ValueOf>
+    void add(
+        std::string_view name, std::string_view title, ColumnType type, std::string_view description, ValueOf valueOf)
+    {
+        m_table.columns.push_back({std::string(name), std::string(title), std::string(description), type,
+            [rows = m_rows, valueOf](std::size_t row) { return Cell(valueOf((*rows)[row])); }});
+    }
+
+    Table take() { return std::move(m_table); }
+
+private:
+    std::shared_ptr<const std::vector<Row>> m_rows;
+    Table m_table;
+};
+
+} // namespace kernlane

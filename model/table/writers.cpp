@@ -1,0 +1,185 @@
+#include "model/table/writers.h"
+
+#include "model/errors.h"
+#include "model/table/display_format.h"
+#include "model/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace kernlane {
+namespace {
+
+constexpr std::size_t terminalTextWidth = 60;
+
+std::string delimitedField(const Cell& cell, char separator)
+{
+    std::string text = exactText(cell);
+    if (!std::holds_alternative<std::string_view>(cell)) {
+        return text;
+    }
+    if (text.find_first_of("=+-@\t\r") == 0) {
+        text.insert(0, 1, '\'');
+    }
+    if (text.find_first_of(std::string{separator, '"', '\r', '\n'}) == std::string::npos) {
+        return text;
+    }
+    std::string quoted = "\"";
+    for (const char c : text) {
+        quoted.append(c == '"' ? 2 : 1, c);
+    }
+    return quoted + '"';
+}
+
+void writeDelimited(
+    std::ostream& out, const Table& table, char separator, std::string_view lineEnd, const std::stop_token& stop)
+{
+    const auto writeLine = [&](const auto& fieldOf) {
+        std::string line;
+        for (const Column& column : table.columns) {
+            line += fieldOf(column);
+            line += separator;
+        }
+        out << std::string_view(line).substr(0, line.size() - 1) << lineEnd;
+    };
+    writeLine([](const Column& column) { return column.name; });
+    for (std::size_t row = 0; row < table.rowCount && out; ++row) {
+        throwIfStopped(stop);
+        writeLine([&](const Column& column) { return delimitedField(column.cell(row), separator); });
+    }
+}
+
+std::string jsonValue(const Cell& cell, ColumnType type)
+{
+    if (isEmpty(cell)) {
+        return "null";
+    }
+    const auto* text = std::get_if<std::string_view>(&cell);
+    return text != nullptr && type != ColumnType::Json ? jsonString(*text) : exactText(cell);
+}
+
+/// In terminal cells. fmt pads by them, so the padding that it adds tells the width.
+std::size_t displayWidth(std::string_view text)
+{
+    const std::size_t room = text.size();
+    return room - (fmt::formatted_size("{:<{}}", text, room) - text.size());
+}
+
+/// Orange for worse and blue for better, which stay apart for colour-blind readers.
+std::string_view changeColour(const Column& column, const Cell& cell)
+{
+    if (column.type < ColumnType::DurationChange || numberIn(cell) == 0) {
+        return {};
+    }
+    return numberIn(cell) > 0 ? "38;5;172" : "38;5;32";
+}
+
+std::string markdownText(std::string_view text)
+{
+    std::string escaped;
+    for (const char c : text) {
+        if (std::string_view("\\`*_[]<>|&~$@#!").find(c) != std::string_view::npos) {
+            escaped += '\\';
+        }
+        escaped += c;
+    }
+    return escaped;
+}
+
+} // namespace
+
+std::string exactText(const Cell& cell)
+{
+    if (const auto* text = std::get_if<std::string_view>(&cell)) {
+        return std::string(*text);
+    }
+    if (const auto* time = std::get_if<Picoseconds>(&cell)) {
+        return exactText(*time, unitNs);
+    }
+    if (const auto* integer = std::get_if<std::int64_t>(&cell)) {
+        return std::to_string(*integer);
+    }
+    const auto* real = std::get_if<double>(&cell);
+    return real != nullptr ? decimalText(*real, 6) : std::string();
+}
+
+void writeCsv(std::ostream& out, const Table& table, const std::stop_token& stop)
+{
+    writeDelimited(out, table, ',', "\r\n", stop);
+}
+
+void writeTabSeparated(std::ostream& out, const Table& table) { writeDelimited(out, table, '\t', "\n", {}); }
+
+void writeJson(std::ostream& out, const Table& table)
+{
+    out << '[';
+    for (std::size_t row = 0; row < table.rowCount && out; ++row) {
+        std::vector<std::string> members;
+        members.reserve(table.columns.size());
+        for (const Column& column : table.columns) {
+            members.push_back(jsonString(column.name) + ": " + jsonValue(column.cell(row), column.type));
+        }
+        out << fmt::format("{}\n  {{{}}}", row > 0 ? "," : "", fmt::join(members, ", "));
+    }
+    out << (table.rowCount > 0 ? "\n]\n" : "]\n");
+}
+
+void writeText(std::ostream& out, const Table& table, Colour colour)
+{
+    const DisplayFormat format(table, terminalTextWidth);
+    const std::vector<std::size_t> shown = format.filledColumns();
+    std::vector<std::size_t> widths(table.columns.size());
+    for (const std::size_t column : shown) {
+        widths[column] = displayWidth(format.heading(column));
+        // Arguments are long and come last, where they need no padding.
+        for (std::size_t row = 0; table.columns[column].type != ColumnType::Json && row < table.rowCount; ++row) {
+            widths[column]
+                = std::max(widths[column], displayWidth(format.text(column, table.columns[column].cell(row))));
+        }
+    }
+
+    std::string line;
+    const auto addCell = [&](std::size_t column, const std::string& text, std::string_view style) {
+        const std::string padding(widths[column] - std::min(widths[column], displayWidth(text)), ' ');
+        const std::string styled
+            = colour == Colour::On && !style.empty() ? fmt::format("\x1b[{}m{}\x1b[0m", style, text) : text;
+        line += table.columns[column].isNumeric() ? padding + styled : styled + padding;
+        line += "  ";
+    };
+    const auto endLine = [&] {
+        out << std::string_view(line).substr(0, line.find_last_not_of(' ') + 1) << '\n';
+        line.clear();
+    };
+    for (const std::size_t column : shown) {
+        addCell(column, format.heading(column), "1");
+    }
+    endLine();
+    for (std::size_t row = 0; row < table.rowCount && out; ++row) {
+        for (const std::size_t column : shown) {
+            const Cell cell = table.columns[column].cell(row);
+            addCell(column, format.text(column, cell), changeColour(table.columns[column], cell));
+        }
+        endLine();
+    }
+}
+
+void writeMarkdown(std::ostream& out, const Table& table)
+{
+    const DisplayFormat format(table, terminalTextWidth);
+    const std::vector<std::size_t> shown = format.filledColumns();
+    const auto writeLine = [&](const auto& textOf) {
+        for (const std::size_t column : shown) {
+            out << "| " << textOf(column) << ' ';
+        }
+        out << "|\n";
+    };
+    writeLine([&](std::size_t column) { return markdownText(format.heading(column)); });
+    writeLine([&](std::size_t column) { return table.columns[column].isNumeric() ? "--:" : ":--"; });
+    for (std::size_t row = 0; row < table.rowCount && out; ++row) {
+        writeLine(
+            [&](std::size_t column) { return markdownText(format.text(column, table.columns[column].cell(row))); });
+    }
+}
+
+} // namespace kernlane

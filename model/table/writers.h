@@ -1,0 +1,25 @@
+#pragma once
+
+#include "model/table/table.h"
+
+#include <ostream>
+
+namespace kernlane {
+
+enum class Colour : std::uint8_t { Off, On };
+
+/// The exact value: a whole name, or a plain number with times in nanoseconds. The locale plays no part.
+std::string exactText(const Cell& cell);
+
+/// RFC 4180. Text that a spreadsheet would run as a formula gets a leading apostrophe.
+void writeCsv(std::ostream& out, const Table& table, const std::stop_token& stop = {});
+/// As CSV, but with tabs and plain line ends: what spreadsheets take from the clipboard.
+void writeTabSeparated(std::ostream& out, const Table& table);
+/// An array with an object for each row.
+void writeJson(std::ostream& out, const Table& table);
+
+/// For people: aligned, scaled and shortened, without the columns that are empty throughout.
+void writeText(std::ostream& out, const Table& table, Colour colour);
+void writeMarkdown(std::ostream& out, const Table& table);
+
+} // namespace kernlane

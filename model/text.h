@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kernlane {
+
+inline constexpr std::string_view replacementCharacter = "\xEF\xBF\xBD";
+
+constexpr bool isDigit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool isSpace(char c) { return c == ' ' || c == '\n' || c == '\r' || c == '\t'; }
+
+constexpr std::string_view trimmed(std::string_view text)
+{
+    while (!text.empty() && isSpace(text.front())) {
+        text.remove_prefix(1);
+    }
+    while (!text.empty() && isSpace(text.back())) {
+        text.remove_suffix(1);
+    }
+    return text;
+}
+
+constexpr bool contains(std::string_view text, std::string_view part)
+{
+    return text.find(part) != std::string_view::npos;
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator);
+/// ASCII letters only, so the locale plays no part.
+std::string lowered(std::string_view text);
+bool equalIgnoringCase(std::string_view left, std::string_view right);
+/// Orders runs of digits by value: "rank-2" before "rank-10".
+bool naturallyBefore(std::string_view left, std::string_view right);
+
+/// The length of the well-formed UTF-8 character that `text` starts with, or 0.
+std::size_t utf8Length(std::string_view text);
+/// With U+FFFD for each byte that is not UTF-8.
+std::string validUtf8(std::string_view text);
+/// With control characters spelled out (`\x1b`), so that text from a file cannot steer a terminal or break a line.
+std::string printable(std::string_view text);
+/// At most `characters` long, ending in "…" if it was cut.
+std::string elided(std::string_view text, std::size_t characters);
+/// As a JSON string, quotes included.
+std::string jsonString(std::string_view text);
+
+/// Up to `decimals` decimals and no trailing zeros.
+std::string decimalText(double value, int decimals);
+std::string withoutTrailingZeros(std::string number);
+/// "-1234567.5" becomes "-1,234,567.5".
+std::string withThousands(std::string number);
+std::string countText(std::size_t count);
+/// "1 launch", "1,575 launches".
+std::string counted(std::size_t count, std::string_view one, std::string_view many);
+
+/// The names most like `wanted`, quoted and ready for a message.
+std::string nearestNames(std::string_view wanted, std::span<const std::string_view> names);
+
+} // namespace kernlane

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace kernlane {
+
+/// A duration, or a time counted from a Source's origin. It reaches 106 days.
+using Picoseconds = std::chrono::duration<std::int64_t, std::pico>;
+/// A reading of a file's own clock, often since the epoch.
+using Nanoseconds = std::chrono::nanoseconds;
+
+/// The longest span or duration that a reader accepts. A start, a duration and an offset of this size add up safely.
+inline constexpr Nanoseconds longestSpan = std::chrono::days(30);
+
+/// The half-open interval [begin, end).
+struct TimeRange {
+    Picoseconds begin{};
+    Picoseconds end{};
+
+    [[nodiscard]] Picoseconds length() const { return end - begin; }
+    [[nodiscard]] bool contains(Picoseconds time) const { return time >= begin && time < end; }
+    bool operator==(const TimeRange&) const = default;
+};
+
+struct TimeUnit {
+    std::string_view symbol;
+    Picoseconds length;
+    /// `length` is ten to this power, in picoseconds.
+    int exponent = 0;
+};
+
+inline constexpr TimeUnit unitNs{"ns", Picoseconds(1'000), 3};
+inline constexpr TimeUnit unitUs{"µs", Picoseconds(1'000'000), 6};
+inline constexpr TimeUnit unitMs{"ms", Picoseconds(1'000'000'000), 9};
+inline constexpr TimeUnit unitS{"s", Picoseconds(1'000'000'000'000), 12};
+
+/// Throws std::overflow_error rather than wrap around.
+Picoseconds checkedSum(Picoseconds left, Picoseconds right);
+Picoseconds dividedRounded(Picoseconds total, std::int64_t parts);
+
+double inUnit(Picoseconds time, const TimeUnit& unit);
+/// The largest unit in which `time` is at least 1.
+TimeUnit fittingUnit(Picoseconds time);
+
+/// Every digit and no more, with no unit: "1500", "14200.5".
+std::string exactText(Picoseconds time, const TimeUnit& unit = unitNs);
+/// Rounded for people, with a unit: "41.179 ms".
+std::string durationText(Picoseconds time);
+
+} // namespace kernlane

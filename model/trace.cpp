@@ -1,0 +1,186 @@
+#include "model/trace.h"
+
+#include "model/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <unordered_map>
+
+namespace kernlane {
+namespace {
+
+template <class NumbersOf>
+std::vector<std::int64_t> unionOver(const std::vector<Source>& sources, NumbersOf numbersOf)
+{
+    std::set<std::int64_t> all;
+    for (const Source& source : sources) {
+        std::ranges::copy(numbersOf(source), std::inserter(all, all.end()));
+    }
+    return {all.begin(), all.end()};
+}
+
+} // namespace
+
+Trace::Trace(std::string name, std::vector<Source> sources)
+    : m_name(std::move(name))
+    , m_sources(std::move(sources))
+    , m_indices(m_sources.size())
+{
+    std::ranges::stable_sort(m_sources, [](const Source& left, const Source& right) {
+        return left.rank != right.rank ? left.rank < right.rank : naturallyBefore(left.name, right.name);
+    });
+    m_steps = unionOver(m_sources, stepNumbers);
+    m_devices = unionOver(m_sources, deviceNumbers);
+    m_ranks = unionOver(m_sources,
+        [](const Source& source) { return source.rank ? std::vector{*source.rank} : std::vector<std::int64_t>(); });
+    alignSources();
+    indexLaunches();
+    checkRanks();
+}
+
+std::string_view Trace::text(LaunchRef ref, StringId Launch::* field) const
+{
+    return m_sources[ref.source].strings[launch(ref).*field];
+}
+
+Maybe<Picoseconds> Trace::aligned(std::uint32_t source, Maybe<Picoseconds> time) const
+{
+    return time ? *time + offset(source) : time;
+}
+
+Picoseconds Trace::span() const
+{
+    Picoseconds end{};
+    for (std::uint32_t index = 0; index < sourceCount(); ++index) {
+        end = std::max(end, aligned(index, m_sources[index].span).valueOr({}));
+    }
+    return end;
+}
+
+std::size_t Trace::launchCount() const
+{
+    std::size_t count = 0;
+    for (const Source& source : m_sources) {
+        count += source.launches.size();
+    }
+    return count;
+}
+
+std::optional<LaunchRef> Trace::launchOf(SliceRef slice) const
+{
+    const auto& launches = m_indices[slice.source].launchesBySlice;
+    const auto found = std::ranges::lower_bound(launches, std::pair(slice.slice, LaunchIndex{0}));
+    if (found == launches.end() || found->first != slice.slice) {
+        return std::nullopt;
+    }
+    return LaunchRef{slice.source, found->second};
+}
+
+bool Trace::isMesh() const { return std::ranges::any_of(m_sources, &Source::isMesh); }
+
+bool Trace::isCutShort() const { return std::ranges::any_of(m_sources, &Source::isCutShort); }
+
+std::vector<Notice> Trace::notices() const
+{
+    std::vector<Notice> all = m_diagnostics.notices();
+    for (const Source& source : m_sources) {
+        for (Notice notice : source.diagnostics.notices()) {
+            notice.label = fmt::format("{}: {}", source.name, notice.label);
+            all.push_back(std::move(notice));
+        }
+    }
+    return all;
+}
+
+void Trace::alignSources()
+{
+    Nanoseconds first = Nanoseconds::max();
+    for (const Source& source : m_sources) {
+        first = isOnWallClock(source) ? std::min(first, *source.origin) : first;
+    }
+    std::size_t aligned = 0;
+    for (std::uint32_t index = 0; index < sourceCount(); ++index) {
+        const Source& source = m_sources[index];
+        // Files recorded days apart are not one run, and their slices would be specks on a common ruler.
+        if (isOnWallClock(source) && *source.origin - first < std::chrono::days(1)) {
+            m_indices[index].offset = *source.origin - first;
+            ++aligned;
+        }
+    }
+    if (m_sources.size() > 1 && aligned < m_sources.size()) {
+        m_diagnostics.state(Severity::Note,
+            fmt::format("{}: not all files share a clock and a day; those that do not start at time 0", m_name));
+    }
+}
+
+void Trace::indexLaunches()
+{
+    std::unordered_map<std::string_view, std::uint32_t> seenByName;
+    for (std::uint32_t sourceIndex = 0; sourceIndex < sourceCount(); ++sourceIndex) {
+        const Source& source = m_sources[sourceIndex];
+        SourceIndex& index = m_indices[sourceIndex];
+        index.numbers.reserve(source.launches.size());
+        index.launchesBySlice.reserve(source.launches.size());
+        PerString<std::uint32_t*> counters(source.strings);
+        for (const Launch& launch : source.launches) {
+            std::uint32_t*& seen = counters[launch.kernel];
+            if (seen == nullptr) {
+                seen = &seenByName[source.strings[launch.kernel]];
+            }
+            if (launch.slice) {
+                index.launchesBySlice.emplace_back(*launch.slice, static_cast<LaunchIndex>(index.numbers.size()));
+            }
+            index.numbers.push_back((*seen)++);
+        }
+        std::ranges::stable_sort(index.launchesBySlice);
+    }
+}
+
+void Trace::checkRanks()
+{
+    std::map<std::int64_t, std::set<std::string_view>> recordings;
+    for (const Source& source : m_sources) {
+        if (source.rank) {
+            recordings[*source.rank].insert(source.recording.empty() ? source.name : source.recording);
+        }
+    }
+    std::vector<std::int64_t> repeated;
+    for (const auto& [rank, names] : recordings) {
+        if (names.size() > 1) {
+            repeated.push_back(rank);
+        }
+    }
+    if (!repeated.empty()) {
+        m_diagnostics.state(Severity::Note,
+            fmt::format("{}: several files have the same rank ({}), and their launches are added together", m_name,
+                numberRangesText(repeated)));
+    }
+    if (m_ranks.size() > 1) {
+        const std::int64_t world = m_sources.back().worldSize.valueOr(0);
+        if (world > std::ssize(m_ranks)) {
+            m_diagnostics.state(Severity::Note,
+                fmt::format(
+                    "{}: ranks {} of {} are here; the others are missing", m_name, numberRangesText(m_ranks), world));
+        }
+    }
+}
+
+std::string numberRangesText(std::span<const std::int64_t> numbers)
+{
+    std::vector<std::string> ranges;
+    for (std::size_t first = 0; first < numbers.size();) {
+        std::size_t last = first;
+        while (last + 1 < numbers.size() && numbers[last + 1] - 1 == numbers[last]) {
+            ++last;
+        }
+        ranges.push_back(
+            first == last ? std::to_string(numbers[first]) : fmt::format("{}..{}", numbers[first], numbers[last]));
+        first = last + 1;
+    }
+    return fmt::format("{}", fmt::join(ranges, ", "));
+}
+
+} // namespace kernlane

@@ -1,0 +1,88 @@
+#pragma once
+
+#include "model/source.h"
+
+#include <memory>
+
+namespace kernlane {
+
+struct LaunchRef {
+    std::uint32_t source = 0;
+    LaunchIndex index = 0;
+
+    auto operator<=>(const LaunchRef&) const = default;
+};
+
+struct SliceRef {
+    std::uint32_t source = 0;
+    SliceId slice = 0;
+
+    bool operator==(const SliceRef&) const = default;
+};
+
+struct SignpostRef {
+    std::uint32_t source = 0;
+    std::uint32_t index = 0;
+};
+
+/// One run: its files, in the order of their ranks. It never changes, so any thread may read it.
+class Trace {
+public:
+    Trace(std::string name, std::vector<Source> sources);
+
+    [[nodiscard]] const std::string& name() const { return m_name; }
+    [[nodiscard]] std::uint32_t sourceCount() const { return static_cast<std::uint32_t>(m_sources.size()); }
+    [[nodiscard]] const std::vector<Source>& sources() const { return m_sources; }
+    [[nodiscard]] const Source& source(std::uint32_t index) const { return m_sources[index]; }
+    [[nodiscard]] const Launch& launch(LaunchRef ref) const { return m_sources[ref.source].launches[ref.index]; }
+    [[nodiscard]] const Slice& slice(SliceRef ref) const { return m_sources[ref.source].slices[ref.slice]; }
+    [[nodiscard]] const Signpost& signpost(SignpostRef ref) const { return m_sources[ref.source].signposts[ref.index]; }
+    [[nodiscard]] std::string_view text(LaunchRef ref, StringId Launch::* field) const;
+
+    /// From the trace's start to the Source's time 0. Only Sources on the wall clock are aligned; others start at 0.
+    [[nodiscard]] Picoseconds offset(std::uint32_t source) const { return m_indices[source].offset; }
+    /// A time of that Source, counted from the trace's start.
+    [[nodiscard]] Maybe<Picoseconds> aligned(std::uint32_t source, Maybe<Picoseconds> time) const;
+    [[nodiscard]] Picoseconds span() const;
+
+    [[nodiscard]] std::size_t launchCount() const;
+    /// Its place among all launches of its kernel, from 0: by rank, then in issue order.
+    [[nodiscard]] std::uint32_t launchNumber(LaunchRef ref) const { return m_indices[ref.source].numbers[ref.index]; }
+    [[nodiscard]] std::optional<LaunchRef> launchOf(SliceRef slice) const;
+
+    /// Distinct and rising.
+    [[nodiscard]] const std::vector<std::int64_t>& steps() const { return m_steps; }
+    [[nodiscard]] const std::vector<std::int64_t>& ranks() const { return m_ranks; }
+    [[nodiscard]] const std::vector<std::int64_t>& devices() const { return m_devices; }
+    [[nodiscard]] bool isMesh() const;
+    [[nodiscard]] bool isCutShort() const;
+
+    /// The notices about the set of files, then those of each file with its name in front.
+    [[nodiscard]] std::vector<Notice> notices() const;
+
+private:
+    struct SourceIndex {
+        Picoseconds offset{};
+        std::vector<std::uint32_t> numbers;
+        std::vector<std::pair<SliceId, LaunchIndex>> launchesBySlice;
+    };
+
+    void alignSources();
+    void indexLaunches();
+    void checkRanks();
+
+    std::string m_name;
+    std::vector<Source> m_sources;
+    std::vector<SourceIndex> m_indices;
+    std::vector<std::int64_t> m_steps;
+    std::vector<std::int64_t> m_ranks;
+    std::vector<std::int64_t> m_devices;
+    Diagnostics m_diagnostics;
+};
+
+using TracePtr = std::shared_ptr<const Trace>;
+
+/// "0..3, 7" for the rising numbers 0, 1, 2, 3 and 7.
+std::string numberRangesText(std::span<const std::int64_t> numbers);
+
+} // namespace kernlane

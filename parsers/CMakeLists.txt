@@ -1,0 +1,28 @@
+add_library(kernlane_parsers STATIC
+    formats.cpp
+    loader.cpp
+    runs.cpp
+    ascend/kernel_csv.cpp
+    ascend/profile_folder.cpp
+    chrome/chrome_reader.cpp
+    chrome/envelope.cpp
+    chrome/event_parser.cpp
+    chrome/event_set.cpp
+    chrome/launch_join.cpp
+    chrome/source_assembly.cpp
+    chrome/track_table.cpp
+    io/archive.cpp
+    io/byte_stream.cpp
+    io/decoding.cpp
+    io/walk.cpp
+    text/csv_header.cpp
+    text/csv_reader.cpp
+    text/csv_syntax.cpp
+    text/json_mender.cpp
+    ttmetal/chip_timeline.cpp
+    ttmetal/ops_csv.cpp
+)
+target_link_libraries(kernlane_parsers
+    PUBLIC kernlane_model
+    PRIVATE LibArchive::LibArchive nlohmann_json::nlohmann_json simdjson::simdjson PkgConfig::isal PkgConfig::zstd
+)

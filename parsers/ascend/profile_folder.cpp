@@ -1,0 +1,208 @@
+#include "parsers/ascend/profile_folder.h"
+
+#include "model/decimal.h"
+#include "parsers/format.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace kernlane::ascend {
+namespace {
+
+std::string_view folderOf(std::string_view path) { return path.substr(0, path.rfind('/') + 1); }
+
+bool hasHostOps(const Source& source)
+{
+    for (const Launch& launch : source.launches) {
+        if (launch.issued) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/// Those that say more come first.
+enum class Detail : std::uint8_t { KernelDetails, OpSummary, TimelineWithHost, TimelineAlone };
+
+std::optional<Detail> detailOf(const Source& source)
+{
+    if (source.format == formatNames::ascendTraceView) {
+        return hasHostOps(source) ? Detail::TimelineWithHost : Detail::TimelineAlone;
+    }
+    if (source.format == formatNames::ascendOpSummary) {
+        return Detail::OpSummary;
+    }
+    return source.format == formatNames::ascendKernelDetails ? std::optional(Detail::KernelDetails) : std::nullopt;
+}
+
+Nanoseconds clockTime(const Source& source, Picoseconds time)
+{
+    return *source.origin + std::chrono::duration_cast<Nanoseconds>(time);
+}
+
+/// A file with its launches indexed by their start on the device, which is the same in every file of a profile.
+struct ProfileFile {
+    Source* source = nullptr;
+    Detail detail = Detail::KernelDetails;
+    std::vector<std::pair<Nanoseconds, LaunchIndex>> starts;
+    bool hasHostSide = false;
+
+    void indexStarts()
+    {
+        starts.clear();
+        for (LaunchIndex index = 0; index < source->launches.size(); ++index) {
+            if (const Maybe<Picoseconds> start = source->launches[index].start) {
+                starts.emplace_back(clockTime(*source, *start), index);
+            }
+        }
+        std::ranges::sort(starts);
+    }
+
+    [[nodiscard]] const Launch* launchAt(Nanoseconds start) const
+    {
+        const auto found = std::ranges::lower_bound(starts, std::pair(start, LaunchIndex{0}));
+        return found != starts.end() && found->first == start ? &source->launches[found->second] : nullptr;
+    }
+};
+
+/// Whether most of a sample of `owner`'s launches are in `other` too.
+bool repeatsLaunches(const ProfileFile& other, const ProfileFile& owner)
+{
+    constexpr std::size_t sampleSize = 64;
+    std::size_t tried = 0;
+    std::size_t found = 0;
+    for (std::size_t i = 0; i < owner.starts.size(); i += owner.starts.size() / sampleSize + 1) {
+        const auto& [start, index] = owner.starts[i];
+        const Launch* const same = other.launchAt(start);
+        const Launch& launch = owner.source->launches[index];
+        const bool isOtherDevice = same != nullptr && same->device && launch.device && same->device != launch.device;
+        found += same != nullptr && !isOtherDevice ? 1 : 0;
+        ++tried;
+    }
+    return found * 2 > tried;
+}
+
+std::vector<ProfileFile*> ownersOf(const ProfileFile& file, std::vector<ProfileFile>& all)
+{
+    std::vector<ProfileFile*> sameFolder;
+    std::vector<ProfileFile*> elsewhere;
+    for (ProfileFile& owner : all) {
+        const bool isOtherRank = owner.source->rank && file.source->rank && owner.source->rank != file.source->rank;
+        if (owner.detail >= file.detail || owner.source->launches.empty() || isOtherRank) {
+            continue;
+        }
+        const bool isBeside = folderOf(owner.source->name) == folderOf(file.source->name);
+        const bool isItsTable = isBeside && owner.detail <= Detail::OpSummary && file.detail > Detail::OpSummary;
+        if (isItsTable || repeatsLaunches(file, owner)) {
+            (isBeside ? sameFolder : elsewhere).push_back(&owner);
+        }
+    }
+    return sameFolder.empty() ? elsewhere : sameFolder;
+}
+
+void lendHostSide(const ProfileFile& timeline, ProfileFile& table)
+{
+    const Source& from = *timeline.source;
+    Source& to = *table.source;
+    // The two share a launch, so their origins are close.
+    const Picoseconds shift = *from.origin - *to.origin;
+    for (const auto& [start, index] : table.starts) {
+        if (const Launch* const same = timeline.launchAt(start); same != nullptr && same->issued) {
+            to.launches[index].issued = *same->issued + shift;
+            to.launches[index].op = to.strings.intern(from.strings[same->op]);
+        }
+    }
+    table.hasHostSide = true;
+    if (stepNumbers(from).empty() && !to.signposts.empty()) {
+        return;
+    }
+    to.signposts.clear();
+    for (const Signpost& signpost : from.signposts) {
+        Signpost& copy = to.signposts.emplace_back(timedSignpost(to.strings.intern(from.strings[signpost.name]),
+            *signpost.begin.time + shift, signpost.isRange ? *signpost.end.time + shift : Maybe<Picoseconds>()));
+        copy.step = signpost.step;
+    }
+    sortLaunchesByIssueTime(to);
+    placeSignpostsByTime(to);
+    assignSteps(to);
+    table.indexStarts();
+}
+
+/// Takes the launches from `file`. What no owner draws stays on its tracks.
+void giveUpLaunches(ProfileFile& file, const std::vector<ProfileFile*>& owners)
+{
+    Source& source = *file.source;
+    std::vector<bool> isDrawnElsewhere(source.slices.size());
+    for (const auto& [start, index] : file.starts) {
+        isDrawnElsewhere[*source.launches[index].slice] = std::ranges::any_of(
+            owners, [time = start](const ProfileFile* owner) { return owner->launchAt(time) != nullptr; });
+    }
+    for (Track& track : source.tracks) {
+        for (Lane& lane : track.lanes) {
+            std::erase_if(lane, [&](SliceId slice) { return isDrawnElsewhere[slice]; });
+        }
+        std::erase_if(track.lanes, [](const Lane& lane) { return lane.empty(); });
+    }
+    std::erase_if(source.flows, [&](Flow flow) { return isDrawnElsewhere[flow.from] || isDrawnElsewhere[flow.to]; });
+
+    const Source& owner = *owners.front()->source;
+    const bool isSameRun
+        = std::ranges::any_of(owners, [&](const ProfileFile* each) { return repeatsLaunches(file, *each); });
+    source.diagnostics.state(Severity::Note,
+        fmt::format("its {} launches are not counted, as {} lists the launches of this profile{}",
+            source.launches.size(), owner.name.substr(folderOf(owner.name).size()),
+            isSameRun ? "" : ". Their times do not match: if these are different runs, open them one by one"));
+    source.recording = owner.recording.empty() ? owner.name : owner.recording;
+    for (const ProfileFile* each : owners) {
+        each->source->recording = source.recording;
+    }
+    source.launches = {};
+    source.signposts.clear();
+    file.starts.clear();
+}
+
+Maybe<std::int64_t> rankOf(const Source& source, std::span<const std::string> otherFiles)
+{
+    constexpr std::string_view prefix = "profiler_info_";
+    constexpr std::string_view suffix = ".json";
+    for (const std::string_view path : otherFiles) {
+        const std::string_view name = path.substr(folderOf(path).size());
+        if (name.starts_with(prefix) && name.ends_with(suffix) && source.name.starts_with(folderOf(path))) {
+            return parseInteger(name.substr(prefix.size(), name.size() - prefix.size() - suffix.size()));
+        }
+    }
+    return source.rank;
+}
+
+} // namespace
+
+void relateProfileFiles(std::span<Source* const> sources, std::span<const std::string> otherFiles)
+{
+    std::vector<ProfileFile> files;
+    for (Source* source : sources) {
+        if (const std::optional<Detail> detail = detailOf(*source)) {
+            source->rank = rankOf(*source, otherFiles);
+            files.push_back({source, *detail});
+        }
+    }
+    std::ranges::stable_sort(files, {}, &ProfileFile::detail);
+    if (files.empty() || files.front().detail == files.back().detail) {
+        return;
+    }
+    std::ranges::for_each(files, &ProfileFile::indexStarts);
+    for (ProfileFile& file : files) {
+        const std::vector<ProfileFile*> owners = ownersOf(file, files);
+        for (ProfileFile* owner : owners) {
+            if (file.detail > Detail::OpSummary && owner->detail <= Detail::OpSummary && !owner->hasHostSide
+                && repeatsLaunches(file, *owner)) {
+                lendHostSide(file, *owner);
+            }
+        }
+        if (!owners.empty()) {
+            giveUpLaunches(file, owners);
+        }
+    }
+}
+
+} // namespace kernlane::ascend

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "model/source.h"
+
+namespace kernlane::ascend {
+
+/// An Ascend profile lists the same launches in up to four files. This leaves them to the one that says most (a CSV,
+/// which has types and shapes), lends it the host ops and signposts of the timeline, and takes each file's rank from
+/// the profiler_info_N.json above it.
+void relateProfileFiles(std::span<Source* const> sources, std::span<const std::string> otherFiles);
+
+} // namespace kernlane::ascend

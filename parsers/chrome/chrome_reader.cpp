@@ -1,0 +1,179 @@
+#include "parsers/chrome/chrome_reader.h"
+
+#include "model/errors.h"
+#include "model/parallel.h"
+#include "model/text.h"
+#include "parsers/chrome/envelope.h"
+#include "parsers/chrome/event_parser.h"
+#include "parsers/chrome/source_assembly.h"
+
+#include <utility>
+
+namespace kernlane::chrome {
+namespace {
+
+constexpr std::size_t longestEvent = 256U << 20U;
+constexpr std::size_t longestTrailer = 256U << 20U;
+
+/// Hands out the event array in chunks that seem to hold whole events.
+class Cutter {
+public:
+    Cutter(PeekStream& in, const ReadOptions& options)
+        : m_in(in)
+        , m_options(options)
+    {
+    }
+
+    bool fetch(EventText& chunk)
+    {
+        throwIfStopped(m_options.stop);
+        chunk.reset(m_in.position() - m_rest.size());
+        chunk.append(m_rest);
+        m_rest.clear();
+        if (m_hasEnded) {
+            return !chunk.view().empty();
+        }
+        m_hasEnded = !chunk.readFrom(m_in, m_options.chunkBytes);
+        if (const std::size_t cut = findLastEventStart(chunk.view()); cut != std::string_view::npos) {
+            m_rest = chunk.view().substr(cut);
+            chunk.truncate(cut);
+        }
+        return true;
+    }
+
+private:
+    PeekStream& m_in;
+    const ReadOptions& m_options;
+    std::string m_rest;
+    bool m_hasEnded = false;
+};
+
+/// Joins the parsed chunks in file order, and parses again where a cut was wrong.
+class Joiner {
+public:
+    /// False once parsing ahead is of no use.
+    [[nodiscard]] bool isInEvents() const { return m_state == State::InEvents; }
+
+    void add(const EventText& chunk, ParsedEvents parsed, EventParser& parser)
+    {
+        if (m_state == State::InTrailer) {
+            addToTrailer(chunk.view());
+        } else if (m_state == State::InEvents && m_carried.view().empty()) {
+            accept(chunk, std::move(parsed));
+        } else if (m_state == State::InEvents) {
+            m_carried.append(chunk.view());
+            // Waiting until it has doubled keeps a huge event from being parsed once for each of its chunks.
+            if (m_carried.view().size() >= 2 * m_triedBytes) {
+                parseCarried(parser, MoreEvents::MayFollow);
+            }
+        }
+    }
+
+    /// Returns the events, and completes the envelope from what followed them.
+    EventSet finish(Envelope& envelope, std::uint64_t fileEnd)
+    {
+        if (m_state == State::InEvents) {
+            EventParser parser;
+            parseCarried(parser, MoreEvents::None);
+        }
+        if (m_state == State::InTrailer) {
+            readTrailer(m_trailer, m_trailerOffset, envelope);
+        } else if (m_state == State::InEvents && (!m_carried.view().empty() || envelope.isObject)) {
+            // The array form may lack its end, so that a tracer can append to it.
+            envelope.cutAt = Place::byte(m_carried.view().empty() ? fileEnd : m_carried.offset());
+        }
+        return std::move(m_events);
+    }
+
+private:
+    enum class State : std::uint8_t { InEvents, InTrailer, Abandoned };
+
+    void parseCarried(EventParser& parser, MoreEvents more)
+    {
+        EventText text = std::exchange(m_carried, {});
+        accept(text, parser.parse(text, more));
+    }
+
+    void accept(const EventText& text, ParsedEvents parsed)
+    {
+        m_events.append(std::move(parsed.events));
+        const std::string_view rest = text.view().substr(parsed.bytesUsed);
+        const std::uint64_t restOffset = text.offset() + parsed.bytesUsed;
+        if (parsed.reachedArrayEnd) {
+            m_state = State::InTrailer;
+            m_trailerOffset = restOffset;
+            addToTrailer(rest);
+        } else if (rest.size() > longestEvent) {
+            abandon("an event is longer than 256 MiB, which is the limit; the events before it are shown", restOffset);
+        } else {
+            m_carried.reset(restOffset);
+            m_carried.append(rest);
+            m_triedBytes = rest.size();
+        }
+    }
+
+    void addToTrailer(std::string_view text)
+    {
+        m_trailer += text;
+        if (m_trailer.size() > longestTrailer) {
+            abandon("more than 256 MiB follow the events, which is the limit; that part is skipped", m_trailerOffset);
+        }
+    }
+
+    void abandon(std::string why, std::uint64_t offset)
+    {
+        m_events.diagnostics.state(Severity::Warning, std::move(why), Place::byte(offset));
+        m_state = State::Abandoned;
+    }
+
+    EventSet m_events;
+    std::atomic<State> m_state = State::InEvents;
+    EventText m_carried;
+    std::size_t m_triedBytes = 0;
+    std::string m_trailer;
+    std::uint64_t m_trailerOffset = 0;
+};
+
+struct Worker {
+    Cutter& cutter;
+    Joiner& joiner;
+    EventParser parser;
+    EventText chunk;
+    ParsedEvents parsed;
+
+    bool fetch() { return cutter.fetch(chunk); }
+    void parse() { parsed = joiner.isInEvents() ? parser.parse(chunk, MoreEvents::MayFollow) : ParsedEvents(); }
+    void merge() { joiner.add(chunk, std::move(parsed), parser); }
+};
+
+Source read(PeekStream& in, const ReadOptions& options)
+{
+    Envelope envelope = readHead(in);
+    Cutter cutter(in, options);
+    Joiner joiner;
+    processInOrder(options.threads, [&] { return Worker{cutter, joiner}; });
+    EventSet events = joiner.finish(envelope, in.position());
+
+    if (events.eventCount == 0 && envelope.cutAt.isKnown()) {
+        throw InputError(envelope.cutAt,
+            in.fault().empty() ? "the file is cut short before its first event" : in.fault(),
+            "Copy or record it again.");
+    }
+    if (events.eventCount == 0 && !events.diagnostics.notices().empty()) {
+        throw InputError(
+            {}, "no event can be read: " + events.diagnostics.notices().front().text(), "Copy or record it again.");
+    }
+    return assembleSource(std::move(events), envelope, options);
+}
+
+} // namespace
+
+Format format()
+{
+    return {.title = "PyTorch profiler and other Chrome trace JSON",
+        .howToRecord = "torch.profiler.profile(record_shapes=True), then export_chrome_trace()",
+        .recognises = isChromeTrace,
+        .read = read};
+}
+
+} // namespace kernlane::chrome

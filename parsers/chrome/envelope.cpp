@@ -1,0 +1,153 @@
+#include "parsers/chrome/envelope.h"
+
+#include "model/decimal.h"
+#include "model/errors.h"
+#include "model/text.h"
+#include "parsers/text/json_mender.h"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+namespace kernlane::chrome {
+namespace {
+
+constexpr std::string_view jsonSpace = " \t\r\n";
+constexpr std::size_t firstLook = 65'536;
+/// Kineto lists every process group before the events, which takes megabytes in a big job.
+constexpr std::size_t longestHead = 16U << 20U;
+
+constexpr NoticeKind mendedEnvelope{Severity::Warning, "stretches of invalid JSON around the events, mended"};
+constexpr NoticeKind lostEnvelope{
+    Severity::Warning, "stretches of damaged JSON around the events, skipped; the rank and device may be missing"};
+
+/// The position after `wanted`, if that is the next byte other than a space.
+std::size_t after(std::string_view text, std::size_t from, char wanted)
+{
+    const std::size_t at = text.find_first_not_of(jsonSpace, from);
+    return at != std::string_view::npos && text[at] == wanted ? at + 1 : std::string_view::npos;
+}
+
+struct EventsKey {
+    std::size_t key = 0;
+    std::size_t firstEvent = 0;
+};
+
+std::optional<EventsKey> findEventsKey(PeekStream& in)
+{
+    constexpr std::string_view key = "\"traceEvents\"";
+    for (std::size_t size = firstLook; size <= longestHead; size *= 4) {
+        const std::string_view head = in.peek(size);
+        for (std::size_t at = head.find(key); at != std::string_view::npos; at = head.find(key, at + 1)) {
+            const std::size_t firstEvent = after(head, after(head, at + key.size(), ':'), '[');
+            if (firstEvent != std::string_view::npos) {
+                return EventsKey{at, firstEvent};
+            }
+        }
+        if (head.size() < size) {
+            break;
+        }
+    }
+    return std::nullopt;
+}
+
+Maybe<std::int64_t> integerAt(const nlohmann::json& object, const char* key)
+{
+    const auto value = object.find(key);
+    if (value == object.end()) {
+        return std::nullopt;
+    }
+    return parseScaled(value->is_string() ? value->get<std::string>() : value->dump(), 0);
+}
+
+void readKeys(const std::string& object, Envelope& envelope)
+{
+    // Other keys, such as "stackFrames", can be huge.
+    const auto isWanted = [](int depth, nlohmann::json::parse_event_t event, const nlohmann::json& key) {
+        return depth != 1 || event != nlohmann::json::parse_event_t::key || key == "distributedInfo"
+            || key == "deviceProperties" || key == "baseTimeNanoseconds";
+    };
+    const nlohmann::json keys = nlohmann::json::parse(object, isWanted, false);
+    if (const auto info = keys.find("distributedInfo"); info != keys.end()) {
+        envelope.rank = integerAt(*info, "rank");
+        envelope.worldSize = integerAt(*info, "world_size");
+    }
+    envelope.baseTime = Nanoseconds(integerAt(keys, "baseTimeNanoseconds").valueOr(envelope.baseTime.count()));
+    if (const auto devices = keys.find("deviceProperties"); devices != keys.end()) {
+        for (const nlohmann::json& device : *devices) {
+            const auto name = device.find("name");
+            if (name != device.end() && name->is_string()) {
+                envelope.deviceModels[integerAt(device, "id").valueOr(0)] = name->get<std::string>();
+            }
+        }
+    }
+}
+
+void takeKeys(const MendedJson& object, Place place, Envelope& envelope)
+{
+    if (object.status != MendedJson::Status::Complete) {
+        envelope.diagnostics.count(lostEnvelope, place);
+        return;
+    }
+    if (object.wasMended) {
+        envelope.diagnostics.count(mendedEnvelope, place);
+    }
+    readKeys(object.text, envelope);
+}
+
+bool startsWithKinetoKey(std::string_view head)
+{
+    const std::size_t key = after(head, after(head, 0, '{'), '"');
+    return key != std::string_view::npos && head.substr(key).starts_with("schemaVersion\"")
+        && (contains(head, "\"deviceProperties\"") || contains(head, "\"distributedInfo\""));
+}
+
+} // namespace
+
+bool isChromeTrace(PeekStream& in)
+{
+    const std::string_view head = in.peek(firstLook);
+    if (after(head, after(head, 0, '['), '{') != std::string_view::npos) {
+        return contains(head, "\"ph\"");
+    }
+    return after(head, 0, '{') != std::string_view::npos && (startsWithKinetoKey(head) || findEventsKey(in));
+}
+
+Envelope readHead(PeekStream& in)
+{
+    if (const std::size_t firstEvent = after(in.peek(firstLook), 0, '['); firstEvent != std::string_view::npos) {
+        in.skip(firstEvent);
+        return {};
+    }
+    const std::optional<EventsKey> events = findEventsKey(in);
+    if (!events) {
+        throw InputError(Place::byte(in.position() + in.peek(longestHead).size()),
+            in.fault().empty() ? "the trace is cut short or damaged before its \"traceEvents\"" : in.fault(),
+            "Copy or record it again.");
+    }
+    Envelope envelope{.isObject = true};
+    takeKeys(mendJson(std::string(in.peek(events->key)) + "\"\":0}"), Place::byte(in.position()), envelope);
+    in.skip(events->firstEvent);
+    return envelope;
+}
+
+void readTrailer(std::string_view text, std::uint64_t offset, Envelope& envelope)
+{
+    std::size_t used = 0;
+    if (envelope.isObject) {
+        constexpr std::string_view opening = "{\"\":[]";
+        const MendedJson object = mendJson(std::string(opening).append(text));
+        if (object.status == MendedJson::Status::CutShort) {
+            envelope.cutAt = Place::byte(offset + text.size());
+            return;
+        }
+        takeKeys(object, Place::byte(offset), envelope);
+        used = object.status == MendedJson::Status::Complete ? object.length - opening.size() : text.size();
+    }
+    if (const std::size_t extra = text.find_first_not_of(jsonSpace, used); extra != std::string_view::npos) {
+        envelope.diagnostics.state(
+            Severity::Warning, "text follows the end of the trace and is skipped", Place::byte(offset + extra));
+    }
+}
+
+} // namespace kernlane::chrome

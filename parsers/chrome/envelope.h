@@ -1,0 +1,31 @@
+#pragma once
+
+#include "model/diagnostics.h"
+#include "model/maybe.h"
+#include "parsers/io/byte_stream.h"
+
+#include <map>
+
+namespace kernlane::chrome {
+
+/// What stands around the event array. Its keys can come before the array or after it.
+struct Envelope {
+    /// As against a bare array.
+    bool isObject = false;
+    Maybe<std::int64_t> rank;
+    Maybe<std::int64_t> worldSize;
+    /// Added to each event's time.
+    Nanoseconds baseTime{};
+    std::map<std::int64_t, std::string> deviceModels;
+    /// Known if the file ends too early.
+    Place cutAt;
+    Diagnostics diagnostics;
+};
+
+bool isChromeTrace(PeekStream& in);
+/// Reads up to and including the bracket that opens the event array.
+Envelope readHead(PeekStream& in);
+/// `text` follows the bracket that closes the event array, and starts at `offset` in the file.
+void readTrailer(std::string_view text, std::uint64_t offset, Envelope& envelope);
+
+} // namespace kernlane::chrome

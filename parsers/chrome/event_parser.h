@@ -1,0 +1,65 @@
+#pragma once
+
+#include "parsers/chrome/event_set.h"
+#include "parsers/io/byte_stream.h"
+
+namespace kernlane::chrome {
+
+/// A stretch of the event array, with the room around it that simdjson needs to parse it in place.
+class EventText {
+public:
+    /// Empties it. `offset` is where its first byte lies in the file.
+    void reset(std::uint64_t offset);
+    void append(std::string_view text);
+    /// False if the stream ends first.
+    bool readFrom(ByteStream& in, std::size_t count);
+    void truncate(std::size_t size) { m_size = size; }
+
+    [[nodiscard]] std::string_view view() const { return std::string_view(m_buffer).substr(1, m_size); }
+    [[nodiscard]] std::uint64_t offset() const { return m_offset; }
+
+private:
+    friend class EventParser;
+    char* makeRoom(std::size_t count);
+
+    std::string m_buffer = "[";
+    std::size_t m_size = 0;
+    std::uint64_t m_offset = 0;
+};
+
+struct ParsedEvents {
+    EventSet events;
+    /// What follows is an unfinished event, or else the trailer.
+    std::size_t bytesUsed = 0;
+    bool reachedArrayEnd = false;
+};
+
+enum class MoreEvents : std::uint8_t { MayFollow, None };
+
+/// One thread's parser, which keeps its buffers from chunk to chunk.
+class EventParser {
+public:
+    EventParser();
+    EventParser(const EventParser&) = delete;
+    EventParser& operator=(const EventParser&) = delete;
+    ~EventParser();
+
+    /// `text` starts between two events. If simdjson refuses it as a whole, it is read event by event, and those that
+    /// are invalid are mended or skipped.
+    ParsedEvents parse(EventText& text, MoreEvents more);
+
+private:
+    class Scanner;
+
+    bool parseWhole(EventText& text, EventSet& events);
+    void parseOneByOne(const EventText& text, MoreEvents more, ParsedEvents& parsed);
+    bool parseAlone(std::string_view event, std::uint64_t offset, EventSet& events);
+
+    std::unique_ptr<Scanner> m_scanner;
+    EventText m_single;
+};
+
+/// The last place that looks like the start of an event after another, or npos. It can be wrong.
+std::size_t findLastEventStart(std::string_view text);
+
+} // namespace kernlane::chrome

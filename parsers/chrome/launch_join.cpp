@@ -1,0 +1,256 @@
+#include "parsers/chrome/launch_join.h"
+
+#include "model/decimal.h"
+#include "model/parallel.h"
+#include "model/shape.h"
+#include "model/text.h"
+#include "parsers/format.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace kernlane::chrome {
+namespace {
+
+constexpr NoticeKind waitTask{Severity::Note, "launches that only wait for an event, counted like the others"};
+
+/// The host's part in one launch.
+struct Issue {
+    TimeRange time;
+    LaunchIndex launch = 0;
+};
+using IssuesByTrack = std::vector<std::vector<Issue>>;
+
+/// Remembers what `convert` makes of each string.
+template <class Convert>
+auto memoised(StringPool& strings, Convert convert)
+{
+    return [&strings, convert, known = PerString<std::optional<StringId>>(strings)](StringId id) mutable {
+        std::optional<StringId>& result = known[id];
+        result = result ? *result : strings.intern(convert(strings[id]));
+        return *result;
+    };
+}
+
+/// `[64, 1, 1]` becomes `64,1,1`.
+std::string dimensionList(std::string_view json)
+{
+    std::string list(json);
+    std::erase_if(list, [](char c) { return c == '[' || c == ']' || isSpace(c); });
+    return list;
+}
+
+/// `["float", "", "long int"]` becomes `float;;long int`.
+std::string typeList(std::string_view json)
+{
+    std::string list;
+    if (!json.starts_with('[')) {
+        std::ranges::copy_if(json, std::back_inserter(list), [](char c) { return c != '\r' && c != '\n'; });
+        return list;
+    }
+    const std::vector<std::string_view> pieces = split(json, '"');
+    for (std::size_t i = 1; i < pieces.size(); i += 2) {
+        list.append(i > 1 ? ";" : "").append(pieces[i]);
+    }
+    return list;
+}
+
+/// The last word of "7", "stream 7" or "NPU 3".
+Maybe<std::int64_t> trailingNumber(std::string_view text) { return parseInteger(text.substr(text.rfind(' ') + 1)); }
+
+Launch launchOf(const Source& source, SliceId id)
+{
+    const Slice& slice = source.slices[id];
+    return {.start = slice.isPlaced() ? slice.start : Maybe<Picoseconds>(),
+        .duration = slice.isTimed() ? slice.duration : Maybe<Picoseconds>(),
+        .kernel = slice.name,
+        .slice = id,
+        .record = slice.record};
+}
+
+/// Sorted by correlation; of calls that share one, the first in the file comes first.
+std::vector<HostCall> sortedCalls(EventSet& events)
+{
+    std::vector<HostCall> calls;
+    calls.reserve(events.hostCalls.size());
+    events.hostCalls.drain([&](const HostCall& call) { calls.push_back(call); });
+    std::ranges::stable_sort(calls, {}, &HostCall::correlation);
+    return calls;
+}
+
+void addKinetoLaunches(EventSet& events, Source& source, IssuesByTrack& issues)
+{
+    const std::vector<HostCall> calls = sortedCalls(events);
+    auto dimensions = memoised(source.strings, dimensionList);
+    PerString<std::optional<bool>> isCollective(source.strings);
+
+    const auto add = [&](const DeviceEvent& event) {
+        Launch launch = launchOf(source, event.slice);
+        const TrackKey& track = events.tracks.key(source.slices[event.slice].track);
+        launch.device = event.device ? event.device : parseInteger(source.strings[track.process]);
+        launch.stream = event.stream ? event.stream : trailingNumber(source.strings[track.part]);
+        launch.grid = dimensions(event.grid);
+        launch.block = dimensions(event.block);
+        std::optional<bool>& collective = isCollective[launch.kernel];
+        if (!collective) {
+            const std::string_view name = source.strings[launch.kernel];
+            collective = contains(name, "nccl") || contains(name, "rccl") || contains(name, "msccl");
+        }
+        const LaunchKind kernelKind = *collective ? LaunchKind::Communication : LaunchKind::Compute;
+        launch.kind = event.role == Role::MemoryOp ? LaunchKind::Memory : kernelKind;
+
+        const auto call = std::ranges::lower_bound(calls, event.correlation.valueOr(0), {}, &HostCall::correlation);
+        if (call != calls.end() && event.correlation == call->correlation && source.slices[call->slice].isPlaced()) {
+            const Slice& slice = source.slices[call->slice];
+            launch.callSlice = call->slice;
+            launch.issued = slice.start;
+            issues[slice.track].push_back(
+                {{slice.start, slice.end()}, static_cast<LaunchIndex>(source.launches.size())});
+        }
+        source.launches.add(launch);
+    };
+
+    // Correlation ids rise, so one below all that were recorded was issued before the recording began.
+    const auto isEarly = [&](const DeviceEvent& event) {
+        return event.correlation && !calls.empty() && *event.correlation < calls.front().correlation;
+    };
+    Picoseconds earlyTime{};
+    for (const DeviceEvent& event : events.deviceEvents) {
+        if (isEarly(event)) {
+            add(event);
+            earlyTime = std::min<Picoseconds>(earlyTime + source.slices[event.slice].duration, longestSpan);
+        }
+    }
+    source.firstRecordedLaunch = static_cast<LaunchIndex>(source.launches.size());
+    if (source.firstRecordedLaunch > 0) {
+        source.diagnostics.state(Severity::Note,
+            fmt::format("launches issued before the recording began, which are in no step or signpost window: {} ({})",
+                countText(source.firstRecordedLaunch), durationText(earlyTime)));
+    }
+    events.deviceEvents.drain([&](const DeviceEvent& event) {
+        if (!isEarly(event)) {
+            add(event);
+        }
+    });
+}
+
+LaunchKind ascendKind(std::string_view name)
+{
+    if (name.starts_with("hcom_")) {
+        return LaunchKind::Communication;
+    }
+    return name.starts_with("MEMCPY") || contains(name, "DMA_SQE") ? LaunchKind::Memory : LaunchKind::Compute;
+}
+
+/// Every slice of the process "Ascend Hardware" is a launch. The other device processes are derived from it.
+void addAscendLaunches(const TrackTable& tracks, std::vector<IssueFlow> flows, Source& source, IssuesByTrack& issues)
+{
+    std::vector<bool> isHardware(tracks.size());
+    for (TrackId track = 0; track < tracks.size(); ++track) {
+        const StringId process = tracks.label(TrackLabel::Field::ProcessName, tracks.key(track).process);
+        isHardware[track] = tracks.key(track).kind == TrackKind::Thread && source.strings[process] == "Ascend Hardware";
+    }
+    if (std::ranges::count(isHardware, true) == 0) {
+        return;
+    }
+    source.format = formatNames::ascendTraceView;
+    std::ranges::stable_sort(flows, {}, &IssueFlow::deviceSlice);
+    for (SliceId id = 0; id < source.slices.size(); ++id) {
+        const Slice& slice = source.slices[id];
+        const Role role = isHardware[slice.track] ? roleOf(source.strings[slice.category]) : Role::Kernel;
+        if (role == Role::Kernel || role == Role::MemoryOp || slice.form == SliceForm::Instant) {
+            continue;
+        }
+        const TrackKey& track = tracks.key(slice.track);
+        const std::string_view name = source.strings[slice.name];
+        Launch launch = launchOf(source, id);
+        launch.device = trailingNumber(source.strings[tracks.label(TrackLabel::Field::ProcessLabels, track.process)]);
+        launch.stream = trailingNumber(source.strings[track.part]);
+        launch.kind = ascendKind(name);
+        if (name.starts_with("EVENT_WAIT") || name.starts_with("NOTIFY_WAIT")) {
+            source.diagnostics.count(waitTask);
+        }
+        const auto flow = std::ranges::lower_bound(flows, id, {}, &IssueFlow::deviceSlice);
+        if (flow != flows.end() && flow->deviceSlice == id) {
+            launch.issued = flow->time;
+            issues[flow->hostTrack].push_back(
+                {{flow->time, flow->time}, static_cast<LaunchIndex>(source.launches.size())});
+        }
+        source.launches.add(launch);
+    }
+}
+
+/// For each issue of one track, finds the innermost op that holds all of it and ends after it starts.
+void findOpsOnTrack(
+    const Source& source, std::vector<HostOp> ops, std::vector<Issue> issues, std::vector<HostOp>& opOfLaunch)
+{
+    const auto sliceOf = [&](const HostOp& op) -> const Slice& { return source.slices[op.slice]; };
+    const auto outerFirst = [&](const HostOp& op) { return std::pair(sliceOf(op).start, -sliceOf(op).duration); };
+    if (!std::ranges::is_sorted(ops, {}, outerFirst)) {
+        std::ranges::stable_sort(ops, {}, outerFirst);
+    }
+    std::ranges::stable_sort(issues, {}, [](const Issue& issue) { return issue.time.begin; });
+
+    std::vector<HostOp> open;
+    const auto closeUntil = [&](Picoseconds time) {
+        while (!open.empty() && sliceOf(open.back()).end() <= time) {
+            open.pop_back();
+        }
+    };
+    auto next = ops.begin();
+    for (const Issue& issue : issues) {
+        for (; next != ops.end() && sliceOf(*next).start <= issue.time.begin; ++next) {
+            closeUntil(sliceOf(*next).start);
+            open.push_back(*next);
+        }
+        closeUntil(issue.time.begin);
+        const auto holder = std::find_if(open.rbegin(), open.rend(), [&](const HostOp& op) {
+            return sliceOf(op).end() >= issue.time.end && sliceOf(op).end() > issue.time.begin;
+        });
+        if (holder != open.rend()) {
+            opOfLaunch[issue.launch] = *holder;
+        }
+    }
+}
+
+void addIssuingOps(EventSet& events, IssuesByTrack issues, Source& source, unsigned threads)
+{
+    std::vector<std::vector<HostOp>> ops(issues.size());
+    events.hostOps.drain([&](const HostOp& op) {
+        const Slice& slice = source.slices[op.slice];
+        if (slice.isPlaced() && !issues[slice.track].empty()) {
+            ops[slice.track].push_back(op);
+        }
+    });
+    constexpr SliceId noOp = std::numeric_limits<SliceId>::max();
+    std::vector<HostOp> opOfLaunch(source.launches.size(), {.slice = noOp});
+    parallelFor(threads, issues.size(), [&](std::size_t track) {
+        findOpsOnTrack(source, std::move(ops[track]), std::move(issues[track]), opOfLaunch);
+    });
+
+    auto shapes = memoised(source.strings, shapeKey);
+    auto types = memoised(source.strings, typeList);
+    for (std::size_t index = 0; index < opOfLaunch.size(); ++index) {
+        if (const HostOp& op = opOfLaunch[index]; op.slice != noOp) {
+            Launch& launch = source.launches[index];
+            launch.opSlice = op.slice;
+            launch.op = source.slices[op.slice].name;
+            launch.shape = shapes(op.dims);
+            launch.dtype = types(op.types);
+        }
+    }
+}
+
+} // namespace
+
+void joinLaunches(EventSet& events, std::vector<IssueFlow> issueFlows, Source& source, unsigned threads)
+{
+    IssuesByTrack issues(source.tracks.size());
+    addKinetoLaunches(events, source, issues);
+    addAscendLaunches(events.tracks, std::move(issueFlows), source, issues);
+    addIssuingOps(events, std::move(issues), source, threads);
+    sortLaunchesByIssueTime(source);
+}
+
+} // namespace kernlane::chrome

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "model/source.h"
+#include "parsers/io/byte_stream.h"
+
+#include <stop_token>
+
+namespace kernlane {
+
+struct ReadOptions {
+    unsigned threads = 1;
+    /// A chunk and its index fit in a core's cache. Results are the same for any size.
+    std::size_t chunkBytes = 524'288;
+    std::stop_token stop;
+};
+
+/// What a reader tells the loader about itself.
+struct Format {
+    /// For the welcome page.
+    std::string_view title;
+    std::string_view howToRecord;
+    /// Only peeks.
+    bool (*recognises)(PeekStream& in) = nullptr;
+    /// Counts bad records in the Source's diagnostics and goes on. Throws InputError if nothing can be read.
+    Source (*read)(PeekStream& in, const ReadOptions& options) = nullptr;
+    /// Optional. Called once all files are read, for rules that span them. `otherFiles` names those that are no trace.
+    void (*relate)(std::span<Source* const> sources, std::span<const std::string> otherFiles) = nullptr;
+};
+
+/// The values of Source::format. Scripts see them, so they never change.
+namespace formatNames {
+inline constexpr std::string_view chromeJson = "chrome-json";
+inline constexpr std::string_view ttOpsCsv = "tt-ops-csv";
+inline constexpr std::string_view ascendKernelDetails = "ascend-kernel-details";
+inline constexpr std::string_view ascendOpSummary = "ascend-op-summary";
+inline constexpr std::string_view ascendTraceView = "ascend-trace-view";
+} // namespace formatNames
+
+/// Every reader, in the order in which they are tried.
+std::span<const Format> formats();
+
+} // namespace kernlane

@@ -1,0 +1,18 @@
+#include "parsers/ascend/kernel_csv.h"
+#include "parsers/chrome/chrome_reader.h"
+#include "parsers/format.h"
+#include "parsers/ttmetal/ops_csv.h"
+
+namespace kernlane {
+
+std::span<const Format> formats()
+{
+    static const std::array all{
+        chrome::format(),
+        ttmetal::format(),
+        ascend::format(),
+    };
+    return all;
+}
+
+} // namespace kernlane

@@ -1,0 +1,227 @@
+#include "parsers/io/archive.h"
+
+#include "model/text.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <fmt/core.h>
+
+#include <clocale>
+#include <new>
+
+namespace kernlane {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr std::size_t tarMagicOffset = 257;
+
+bool isZip(std::string_view head) { return head.starts_with("PK\x03\x04") || head.starts_with("PK\x05\x06"); }
+
+bool isXzOrBzip2(std::string_view head)
+{
+    return head.starts_with("\xFD"
+                            "7zXZ\0"sv)
+        || (head.starts_with("BZh") && head.size() > 4 && head.substr(4).starts_with("1AY&SY"));
+}
+
+/// libarchive converts member names to the thread's locale, and drops those that do not fit it.
+class Utf8Locale {
+public:
+    Utf8Locale() = default;
+    Utf8Locale(const Utf8Locale&) = delete;
+    Utf8Locale& operator=(const Utf8Locale&) = delete;
+    ~Utf8Locale()
+    {
+        uselocale(m_previous);
+        if (m_locale != nullptr) {
+            freelocale(m_locale);
+        }
+    }
+
+private:
+    locale_t m_locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+    locale_t m_previous = uselocale(m_locale);
+};
+
+class ArchiveReader {
+public:
+    /// `file`, if not null, is `in` itself.
+    ArchiveReader(ByteStream& in, FileStream* file, bool isCompressedStream)
+        : m_in(in)
+        , m_file(file)
+    {
+        if (!m_archive) {
+            throw std::bad_alloc();
+        }
+        if (isCompressedStream) {
+            archive_read_support_filter_xz(get());
+            archive_read_support_filter_bzip2(get());
+            archive_read_support_format_raw(get());
+        } else {
+            archive_read_support_format_zip(get());
+            archive_read_support_format_tar(get());
+        }
+        archive_read_set_callback_data(get(), this);
+        archive_read_set_read_callback(get(), readInput);
+        if (file != nullptr) {
+            archive_read_set_seek_callback(
+                get(), [](archive*, void* self, la_int64_t offset, int whence) -> la_int64_t {
+                    const std::int64_t position = static_cast<ArchiveReader*>(self)->m_file->seek(offset, whence);
+                    return position < 0 ? ARCHIVE_FATAL : position;
+                });
+        }
+    }
+
+    [[nodiscard]] archive* get() const { return m_archive.get(); }
+
+    /// An exception must not cross libarchive's C frames, so it waits until the call has returned.
+    template <class Status>
+    Status checked(Status status) const
+    {
+        if (m_failure) {
+            std::rethrow_exception(m_failure);
+        }
+        return status;
+    }
+
+    [[nodiscard]] std::string fault() const
+    {
+        if (!m_in.fault().empty()) {
+            return m_in.fault();
+        }
+        const char* const detail = archive_error_string(get());
+        return fmt::format(
+            "the archive is damaged or cut short{}", detail != nullptr ? fmt::format(" ({})", trimmed(detail)) : "");
+    }
+
+private:
+    static la_ssize_t readInput(archive* /*archive*/, void* data, const void** bytes)
+    {
+        auto* self = static_cast<ArchiveReader*>(data);
+        try {
+            *bytes = self->m_buffer.data();
+            return static_cast<la_ssize_t>(self->m_in.read(self->m_buffer));
+        } catch (...) {
+            self->m_failure = std::current_exception();
+            return ARCHIVE_FATAL;
+        }
+    }
+
+    ByteStream& m_in;
+    FileStream* m_file;
+    std::string m_buffer = std::string(65'536, '\0');
+    std::exception_ptr m_failure;
+    std::unique_ptr<archive, decltype(&archive_read_free)> m_archive{archive_read_new(), archive_read_free};
+};
+
+class MemberStream final : public ByteStream {
+public:
+    MemberStream(const ArchiveReader& reader, bool isEncrypted)
+        : m_reader(reader)
+    {
+        if (isEncrypted) {
+            setFault("the member is encrypted");
+        }
+    }
+
+    std::size_t read(std::span<char> buffer) override
+    {
+        // Block by block: archive_read_data would drop the good bytes of a read that ends in an error.
+        std::size_t count = 0;
+        while (count < buffer.size() && (!m_block.empty() || readBlock())) {
+            const std::size_t copied = m_block.copy(buffer.data() + count, buffer.size() - count);
+            m_block.remove_prefix(copied);
+            count += copied;
+        }
+        return count;
+    }
+
+private:
+    bool readBlock()
+    {
+        if (m_hasEnded || !fault().empty()) {
+            return false;
+        }
+        const void* bytes = nullptr;
+        std::size_t size = 0;
+        la_int64_t offset = 0;
+        const int status = m_reader.checked(archive_read_data_block(m_reader.get(), &bytes, &size, &offset));
+        m_hasEnded = status == ARCHIVE_EOF;
+        if (status < ARCHIVE_OK) {
+            setFault(m_reader.fault());
+        }
+        if (status >= ARCHIVE_WARN && bytes != nullptr) {
+            m_block = {static_cast<const char*>(bytes), size};
+        }
+        return status >= ARCHIVE_WARN;
+    }
+
+    const ArchiveReader& m_reader;
+    std::string_view m_block;
+    bool m_hasEnded = false;
+};
+
+bool hasZipDirectory(FileStream& file)
+{
+    // The record that ends a zip can be followed by a comment of up to 64 KiB.
+    constexpr std::int64_t longestTail = 66'000;
+    file.seek(std::max<std::int64_t>(0, file.seek(0, SEEK_END) - longestTail), SEEK_SET);
+    std::string tail;
+    readMore(file, tail, longestTail);
+    return contains(tail, "PK\x05\x06");
+}
+
+std::string memberName(archive_entry* entry)
+{
+    const char* const path = archive_entry_pathname(entry);
+    std::string_view name = path != nullptr ? path : "?";
+    while (name.starts_with("./")) {
+        name.remove_prefix(2);
+    }
+    return validUtf8(name);
+}
+
+} // namespace
+
+bool isArchive(PeekStream& in)
+{
+    const std::string_view head = in.peek(512);
+    return isZip(head) || isXzOrBzip2(head) || (head.size() == 512 && head.substr(tarMagicOffset).starts_with("ustar"));
+}
+
+std::string readArchive(PeekStream& in, FileStream* file, const std::function<void(const ArchiveMember&)>& visit)
+{
+    const bool isCompressedStream = isXzOrBzip2(in.peek(16));
+    const bool canSeek = file != nullptr && isZip(in.peek(4)) && file->seek(0, SEEK_SET) == 0;
+    const ArchiveReader reader(
+        canSeek ? static_cast<ByteStream&>(*file) : in, canSeek ? file : nullptr, isCompressedStream);
+    if (reader.checked(archive_read_open1(reader.get())) < ARCHIVE_WARN) {
+        return reader.fault();
+    }
+    const Utf8Locale locale;
+    while (true) {
+        archive_entry* entry = nullptr;
+        const int status = reader.checked(archive_read_next_header(reader.get(), &entry));
+        if (status == ARCHIVE_EOF) {
+            break;
+        }
+        if (status != ARCHIVE_OK && status != ARCHIVE_WARN) {
+            return reader.fault();
+        }
+        if (archive_entry_filetype(entry) != AE_IFDIR) {
+            MemberStream content(reader, archive_entry_is_data_encrypted(entry) != 0);
+            const bool isFile = archive_entry_filetype(entry) == AE_IFREG && archive_entry_hardlink(entry) == nullptr;
+            visit(
+                {isCompressedStream ? "" : memberName(entry), archive_entry_mtime(entry), isFile ? &content : nullptr});
+        }
+    }
+    if (canSeek) {
+        // With no directory to be found, libarchive falls back on the headers and may take a cut for the end.
+        return hasZipDirectory(*file) ? file->fault() : "the archive is cut short: its directory is missing";
+    }
+    skipRest(in);
+    return in.fault();
+}
+
+} // namespace kernlane

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "parsers/io/byte_stream.h"
+
+namespace kernlane {
+
+/// If `in` holds gzip or zstd data, a stream of what that expands to, every member or frame of it. Else null.
+std::unique_ptr<ByteStream> openDecompressed(PeekStream& in);
+
+/// If `in` holds UTF-16 text, a stream of it as UTF-8. Else null, and a UTF-8 byte order mark is passed over.
+std::unique_ptr<ByteStream> openAsUtf8(PeekStream& in);
+
+} // namespace kernlane

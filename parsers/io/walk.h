@@ -1,0 +1,35 @@
+#pragma once
+
+#include "parsers/io/byte_stream.h"
+
+#include <ctime>
+#include <optional>
+#include <stop_token>
+#include <vector>
+
+namespace kernlane {
+
+/// A file, folder or archive that the user named.
+struct Input {
+    std::filesystem::path path;
+    /// If set, these bytes are read, and `path` is only a name.
+    std::optional<std::string_view> bytes;
+};
+
+/// Calls back for each file within an Input, however it is packed.
+struct Walker {
+    /// Gets each file that is neither compressed nor an archive, with a name such as "ci.zip/a/b.json".
+    std::function<void(const std::string& name, std::time_t modified, PeekStream& content)> onFile;
+    /// Gets each file, folder or archive that cannot be read, or not to its end.
+    std::function<void(const std::string& name, const std::string& cause)> onFailure;
+    /// Gets the size of each read from disk.
+    std::function<void(std::size_t bytes)> onRead;
+    std::stop_token stop;
+
+    void walk(const Input& input) const;
+};
+
+/// The bytes on disk, for a progress bar.
+std::uint64_t sizeOnDisk(const Input& input);
+
+} // namespace kernlane

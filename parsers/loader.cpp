@@ -1,0 +1,186 @@
+#include "parsers/loader.h"
+
+#include "model/errors.h"
+#include "model/text.h"
+#include "parsers/io/decoding.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+namespace kernlane {
+namespace {
+
+constexpr std::string_view copyAgain = "Copy or record it again.";
+
+struct Refusal {
+    std::string name;
+    /// The cause and, if it helps, what to do.
+    std::string message;
+    bool isUnknownFormat = false;
+};
+
+std::string supportedFormats()
+{
+    std::vector<std::string_view> titles;
+    std::ranges::transform(formats(), std::back_inserter(titles), &Format::title);
+    return fmt::format("kernlane reads: {}.", fmt::join(titles, "; "));
+}
+
+/// Nothing if the content is in no known format.
+std::optional<Source> readText(PeekStream& in, const ReadOptions& options)
+{
+    const auto format = std::ranges::find_if(formats(), [&](const Format& each) { return each.recognises(in); });
+    if (format == formats().end()) {
+        if (!in.fault().empty()) {
+            throw InputError({}, in.fault(), std::string(copyAgain));
+        }
+        if (trimmed(in.peek(4096)).empty()) {
+            throw InputError({}, "the file is empty", "Check that the profiler finished writing it.");
+        }
+        return std::nullopt;
+    }
+    Source source = format->read(in, options);
+    skipRest(in);
+    if (!in.fault().empty()) {
+        source.isCutShort = true;
+        source.diagnostics.state(
+            Severity::Warning, in.fault() + "; what could be read is shown", Place::byte(in.position()));
+    }
+    return source;
+}
+
+std::optional<Source> readSource(PeekStream& bytes, const ReadOptions& options)
+{
+    const std::unique_ptr<ByteStream> converted = openAsUtf8(bytes);
+    if (!converted) {
+        return readText(bytes, options);
+    }
+    PeekStream text(*converted);
+    return readText(text, options);
+}
+
+class Loader {
+public:
+    Loader(std::vector<Input> inputs, const LoadOptions& options)
+        : m_options(options)
+        , m_result{.inputs = withoutRepeats(std::move(inputs))}
+    {
+        for (const Input& input : m_result.inputs) {
+            m_progress.bytesInAll += options.onProgress ? sizeOnDisk(input) : 0;
+        }
+    }
+
+    LoadResult run()
+    {
+        for (std::size_t input = 0; input < m_result.inputs.size(); ++input) {
+            loadInput(input);
+        }
+        std::vector<Source*> sources;
+        for (LoadedFile& file : m_result.files) {
+            sources.push_back(&file.source);
+        }
+        for (const Format& format : formats()) {
+            if (format.relate != nullptr) {
+                format.relate(sources, m_otherFiles);
+            }
+        }
+        return std::move(m_result);
+    }
+
+private:
+    static std::vector<Input> withoutRepeats(std::vector<Input> inputs)
+    {
+        std::set<std::filesystem::path> seen;
+        std::erase_if(inputs, [&](const Input& input) {
+            std::error_code error;
+            const std::filesystem::path real = std::filesystem::canonical(input.path, error);
+            return !error && !input.bytes && !seen.insert(real).second;
+        });
+        return inputs;
+    }
+
+    void loadInput(std::size_t input)
+    {
+        const std::size_t filesBefore = m_result.files.size();
+        m_refusals.clear();
+        const Walker walker{.onFile = [&](const std::string& name, std::time_t modified,
+                                          PeekStream& content) { loadFile(input, name, modified, content); },
+            .onFailure
+            = [&](const std::string& name, const std::string& cause) { m_refusals.push_back({name, cause + "."}); },
+            .onRead = [&](std::size_t bytes) { reportProgress(bytes); },
+            .stop = m_options.read.stop};
+        walker.walk(m_result.inputs[input]);
+
+        if (m_result.files.size() == filesBefore) {
+            m_result.errors.push_back(errorFor(validUtf8(m_result.inputs[input].path.string())));
+            return;
+        }
+        for (const Refusal& refusal : m_refusals) {
+            m_result.skipped.push_back(
+                {Severity::Warning, fmt::format("{}: skipped: {}", refusal.name, refusal.message)});
+        }
+    }
+
+    void loadFile(std::size_t input, const std::string& name, std::time_t modified, PeekStream& content)
+    {
+        m_progress.file = name;
+        try {
+            if (std::optional<Source> source = readSource(content, m_options.read)) {
+                source->name = name;
+                m_result.files.push_back({std::move(*source), input, modified});
+            } else {
+                m_refusals.push_back({name, "not a trace in a known format.", true});
+                m_otherFiles.push_back(name);
+            }
+        } catch (const InputError& error) {
+            m_refusals.push_back({name, error.what()});
+        } catch (const std::bad_alloc&) {
+            m_refusals.push_back({name, "there is not enough memory to load it. Close other traces or programs."});
+        }
+    }
+
+    void reportProgress(std::size_t bytes)
+    {
+        m_progress.bytesRead += bytes;
+        if (m_options.onProgress) {
+            m_options.onProgress(m_progress);
+        }
+    }
+
+    std::string errorFor(const std::string& input)
+    {
+        if (m_refusals.size() == 1 && m_refusals.front().name == input) {
+            const Refusal& only = m_refusals.front();
+            return fmt::format("{}: {}{}", input, only.message, only.isUnknownFormat ? " " + supportedFormats() : "");
+        }
+        // A damaged trace says more than the files around it that are no trace.
+        std::ranges::stable_sort(m_refusals, {}, &Refusal::isUnknownFormat);
+        constexpr std::size_t listed = 5;
+        std::string message = fmt::format("{}: it holds no readable trace.", input);
+        for (std::size_t i = 0; i < std::min(listed, m_refusals.size()); ++i) {
+            message += fmt::format(" {}: {}", m_refusals[i].name, m_refusals[i].message);
+        }
+        if (m_refusals.size() > listed) {
+            message += fmt::format(" And {} more.", m_refusals.size() - listed);
+        }
+        const bool someUnknown = m_refusals.empty() || m_refusals.back().isUnknownFormat;
+        return someUnknown ? message + " " + supportedFormats() : message;
+    }
+
+    const LoadOptions& m_options;
+    LoadResult m_result;
+    LoadProgress m_progress;
+    std::vector<Refusal> m_refusals;
+    std::vector<std::string> m_otherFiles;
+};
+
+} // namespace
+
+LoadResult load(std::vector<Input> inputs, const LoadOptions& options)
+{
+    return Loader(std::move(inputs), options).run();
+}
+
+} // namespace kernlane

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "parsers/format.h"
+#include "parsers/io/walk.h"
+
+namespace kernlane {
+
+struct LoadProgress {
+    std::string file;
+    std::uint64_t bytesRead = 0;
+    std::uint64_t bytesInAll = 0;
+};
+
+struct LoadOptions {
+    ReadOptions read;
+    /// Called often, from any of the loader's threads but never from two at once.
+    std::function<void(const LoadProgress&)> onProgress;
+};
+
+struct LoadedFile {
+    Source source;
+    /// Its index among the inputs.
+    std::size_t input = 0;
+    std::time_t modified = 0;
+};
+
+struct LoadResult {
+    std::vector<Input> inputs;
+    std::vector<LoadedFile> files;
+    /// A warning for each file in a folder or archive that was passed over, with the cause.
+    std::vector<Notice> skipped;
+    /// A message for each input that gave no trace at all.
+    std::vector<std::string> errors;
+};
+
+/// Reads every trace in the inputs. A bad file never stops the others; only Cancelled is thrown.
+LoadResult load(std::vector<Input> inputs, const LoadOptions& options);
+
+} // namespace kernlane

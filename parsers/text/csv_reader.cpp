@@ -1,0 +1,244 @@
+#include "parsers/text/csv_reader.h"
+
+#include "model/decimal.h"
+#include "model/errors.h"
+#include "model/text.h"
+
+#include <fmt/format.h>
+#include <simdjson.h>
+
+#include <algorithm>
+
+namespace kernlane {
+namespace {
+
+constexpr std::size_t longestCsvRow = 64U << 20U;
+
+constexpr NoticeKind brokenQuote{Severity::Warning, "rows with a broken quote, skipped"};
+constexpr NoticeKind longRow{Severity::Warning, "rows with more cells than the header, skipped"};
+constexpr NoticeKind shortRow{Severity::Warning, "rows with fewer cells than the header, read as far as they go"};
+constexpr NoticeKind textRow{Severity::Warning, "rows of a single cell, skipped"};
+constexpr NoticeKind repeatedHeader{Severity::Note, "repeats of the header row, skipped"};
+constexpr NoticeKind rowNotUtf8{Severity::Warning, "rows with bytes that are not UTF-8, shown as U+FFFD"};
+constexpr NoticeKind notANumber{Severity::Warning, "cells that should hold a number and do not, treated as unknown"};
+constexpr NoticeKind roundedClock{Severity::Warning,
+    "clock readings that a spreadsheet rounded (such as 1.7E+15), treated as unknown; open the original file for them"};
+
+/// What a number shows about its file's decimal mark. "1,234" and "1.234" show nothing: either could be thousands.
+DecimalMark markShownBy(std::string_view number)
+{
+    const std::size_t last = number.find_last_of(".,");
+    if (last == std::string_view::npos || number.find_first_not_of("0123456789.,+-eE") != std::string_view::npos) {
+        return DecimalMark::Unknown;
+    }
+    const bool isComma = number[last] == ',';
+    if (number.find(number[last]) != last) {
+        return isComma ? DecimalMark::Point : DecimalMark::Comma;
+    }
+    const std::string_view whole = number.substr(0, last).substr(number.starts_with('-') ? 1 : 0);
+    const bool couldGroup = number.size() - last == 4 && !whole.empty() && whole.size() <= 3 && !whole.starts_with('0');
+    if (couldGroup) {
+        return DecimalMark::Unknown;
+    }
+    return isComma ? DecimalMark::Comma : DecimalMark::Point;
+}
+
+DecimalMark sniffDecimalMark(std::string_view text, CsvDialect dialect, std::span<const CsvColumn> columns)
+{
+    CsvCells cells;
+    for (CsvRowExtent row = findCsvRow(text, dialect, MoreText::None); row.status != CsvRowExtent::Status::Unterminated;
+        row = findCsvRow(text, dialect, MoreText::None)) {
+        cells.split(text.substr(0, row.length), dialect.delimiter);
+        text.remove_prefix(row.length);
+        for (const CsvColumn column : columns) {
+            if (const DecimalMark mark = markShownBy(column ? cells[*column] : ""); mark != DecimalMark::Unknown) {
+                return mark;
+            }
+        }
+    }
+    return DecimalMark::Unknown;
+}
+
+/// With a point as decimal mark and nothing between the thousands.
+std::string plainNumber(std::string_view number, DecimalMark mark)
+{
+    std::string plain;
+    for (const char c : number) {
+        if (c == (mark == DecimalMark::Comma ? ',' : '.')) {
+            plain += '.';
+        } else if (c != ',' && c != '.' && c != ' ' && c != '\'' && static_cast<unsigned char>(c) < 0x80) {
+            plain += c;
+        }
+    }
+    return plain;
+}
+
+bool hasContent(std::span<const std::string_view> cells)
+{
+    return std::ranges::any_of(cells, [](std::string_view cell) { return !cell.empty() && cell != "\x1A"; });
+}
+
+} // namespace
+
+std::string_view CsvRow::text(CsvColumn column) const
+{
+    const std::string_view cell = column ? m_cells[*column] : std::string_view();
+    return cell == "-" || equalIgnoringCase(cell, "N/A") ? std::string_view() : cell;
+}
+
+Maybe<std::int64_t> CsvRow::number(CsvColumn column, int exponent) const
+{
+    const std::string_view cell = text(column);
+    if (cell.empty()) {
+        return std::nullopt;
+    }
+    std::optional<std::int64_t> value = m_mark == DecimalMark::Comma ? std::nullopt : parseScaled(cell, exponent);
+    if (!value) {
+        const DecimalMark shown = markShownBy(cell);
+        const DecimalMark mark = shown != DecimalMark::Unknown ? shown : m_mark;
+        const bool isNumberLike = cell.find_first_not_of("0123456789,-") == std::string_view::npos;
+        if (mark == DecimalMark::Unknown && isNumberLike && contains(cell, ",")) {
+            throw InputError(Place::row(m_line),
+                fmt::format("the comma in \"{}\" could mark decimals or thousands", cell),
+                "Open the profiler's own file, or save it with a decimal point and no thousands separators.");
+        }
+        value = parseScaled(plainNumber(cell, mark), exponent);
+    }
+    if (!value) {
+        count(notANumber);
+    }
+    return value;
+}
+
+Maybe<std::int64_t> CsvRow::clockReading(CsvColumn column, int exponent) const
+{
+    // A double printed in full has 16 or 17 digits; a spreadsheet's default keeps 6.
+    constexpr std::size_t fullMantissa = 16;
+    const std::string_view cell = text(column);
+    const std::size_t plus = cell.find('+');
+    if (plus > 0 && plus < fullMantissa && (cell[plus - 1] == 'E' || cell[plus - 1] == 'e')) {
+        count(roundedClock);
+        return std::nullopt;
+    }
+    return number(column, exponent);
+}
+
+CsvChunker::CsvChunker(
+    PeekStream& in, const CsvHeader& header, std::span<const CsvColumn> numberColumns, const ReadOptions& options)
+    : m_in(in)
+    , m_header(header)
+    , m_options(options)
+    , m_mark(sniffDecimalMark(
+          in.peek(header.bytesTaken() + 262'144).substr(header.bytesTaken()), header.dialect(), numberColumns))
+    , m_nextLine(static_cast<std::uint32_t>(header.linesTaken()))
+{
+    in.skip(header.bytesTaken());
+}
+
+bool CsvChunker::fetch(Chunk& chunk)
+{
+    chunk.rows.clear();
+    chunk.text = m_unfinishedRow;
+    std::size_t offset = 0;
+    while (chunk.rows.empty() && !m_hasEnded) {
+        throwIfStopped(m_options.stop);
+        if (chunk.text.size() > longestCsvRow) {
+            throw InputError(Place::row(m_nextLine), "the row is longer than 64 MiB, which is the limit",
+                "Check that the file is not damaged.");
+        }
+        m_hasEnded = !readMore(m_in, chunk.text, std::max(m_options.chunkBytes, chunk.text.size()));
+        while (offset < chunk.text.size()) {
+            const CsvRowExtent extent = findCsvRow(std::string_view(chunk.text).substr(offset), m_header.dialect(),
+                m_hasEnded ? MoreText::None : MoreText::MayFollow);
+            if (extent.status == CsvRowExtent::Status::Unterminated && !m_hasEnded) {
+                break;
+            }
+            chunk.rows.push_back({offset, m_nextLine, extent});
+            offset += extent.length;
+            m_nextLine += static_cast<std::uint32_t>(extent.lines);
+        }
+    }
+    m_unfinishedRow = chunk.text.substr(offset);
+    chunk.endsInFault = m_hasEnded && !m_in.fault().empty();
+    return !chunk.rows.empty();
+}
+
+CsvBatch CsvChunker::parse(const Chunk& chunk, const RowVisitor& visit) const
+{
+    CsvBatch batch;
+    CsvCells cells;
+    const bool isAllUtf8 = simdjson::validate_utf8(chunk.text);
+    std::string mended;
+    for (const RowPlace& row : chunk.rows) {
+        std::string_view text = std::string_view(chunk.text).substr(row.offset, row.extent.length);
+        const bool isUtf8 = isAllUtf8 || simdjson::validate_utf8(text);
+        if (!isUtf8) {
+            mended = validUtf8(text);
+            text = mended;
+        }
+        cells.split(text, m_header.dialect().delimiter);
+        if (!isUsable(chunk, row, cells, batch)) {
+            continue;
+        }
+        if (!isUtf8) {
+            batch.diagnostics.count(rowNotUtf8, Place::row(row.line));
+        }
+        ++batch.rowCount;
+        visit(CsvRow(cells, row.line, m_mark, batch), row.line, batch.records.add(text));
+    }
+    batch.records.seal();
+    return batch;
+}
+
+bool CsvChunker::isUsable(const Chunk& chunk, const RowPlace& row, const CsvCells& cells, CsvBatch& batch) const
+{
+    const std::vector<std::string>& names = m_header.names();
+    const Place place = Place::row(row.line);
+    const auto skip = [&](const NoticeKind& kind) {
+        batch.diagnostics.count(kind, place);
+        return false;
+    };
+    if (!hasContent(cells.all())) {
+        return false;
+    }
+    if (row.extent.status == CsvRowExtent::Status::BrokenQuote) {
+        return skip(brokenQuote);
+    }
+    const std::size_t expected = names.size() - (names.back().empty() ? 1 : 0);
+    if (row.extent.status == CsvRowExtent::Status::Unterminated && (cells.size() < expected || chunk.endsInFault)) {
+        batch.isCutShort = true;
+        batch.diagnostics.state(
+            Severity::Warning, "the file is cut short inside a row; the rows before it are shown", place);
+        return false;
+    }
+    if (std::ranges::equal(cells.all(), names)) {
+        return skip(repeatedHeader);
+    }
+    if (cells.size() > names.size() && hasContent(std::span(cells.all()).subspan(names.size()))) {
+        return skip(longRow);
+    }
+    if (!hasContent(std::span(cells.all()).subspan(1))) {
+        return skip(textRow);
+    }
+    if (cells.size() < expected) {
+        batch.diagnostics.count(shortRow, place);
+    }
+    return true;
+}
+
+RecordStore::Decoder CsvChunker::decoder() const
+{
+    return [names = m_header.names(), delimiter = m_header.dialect().delimiter](std::string_view raw) {
+        CsvCells cells;
+        cells.split(raw, delimiter);
+        std::vector<std::string> members;
+        for (std::size_t column = 0; column < names.size(); ++column) {
+            if (!cells[column].empty()) {
+                members.push_back(jsonString(names[column]) + ":" + jsonString(cells[column]));
+            }
+        }
+        return fmt::format("{{{}}}", fmt::join(members, ","));
+    };
+}
+
+} // namespace kernlane

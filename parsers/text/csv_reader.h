@@ -1,0 +1,140 @@
+#pragma once
+
+#include "model/parallel.h"
+#include "parsers/format.h"
+#include "parsers/text/csv_header.h"
+
+namespace kernlane {
+
+/// What one worker gathers from one chunk, besides its rows.
+struct CsvBatch {
+    StringPool strings;
+    RecordStore records;
+    Diagnostics diagnostics;
+    std::size_t rowCount = 0;
+    bool isCutShort = false;
+};
+
+enum class DecimalMark : std::uint8_t { Unknown, Point, Comma };
+
+/// One row of data, as a format's reader sees it. A column that the file lacks gives an empty cell.
+class CsvRow {
+public:
+    CsvRow(const CsvCells& cells, std::uint32_t line, DecimalMark mark, CsvBatch& batch)
+        : m_cells(cells)
+        , m_line(line)
+        , m_mark(mark)
+        , m_batch(batch)
+    {
+    }
+
+    /// Empty for "N/A" and "-", which profilers write for "not measured".
+    [[nodiscard]] std::string_view text(CsvColumn column) const;
+    [[nodiscard]] StringId intern(std::string_view text) const { return m_batch.strings.intern(text); }
+    /// The cell times ten to the power of `exponent`. Text that is no number is counted. Throws InputError for a
+    /// number such as "1,234" that could be read in two ways.
+    [[nodiscard]] Maybe<std::int64_t> number(CsvColumn column, int exponent = 0) const;
+    /// As `number`, for a clock reading, which is of no use once a spreadsheet has rounded it to "1.7E+15".
+    [[nodiscard]] Maybe<std::int64_t> clockReading(CsvColumn column, int exponent = 0) const;
+
+    void count(const NoticeKind& kind) const { m_batch.diagnostics.count(kind, Place::row(m_line)); }
+
+private:
+    const CsvCells& m_cells;
+    std::uint32_t m_line;
+    DecimalMark m_mark;
+    CsvBatch& m_batch;
+};
+
+/// Cuts the rows below a header into chunks, and deals with those that are empty, damaged or cut off.
+class CsvChunker {
+public:
+    struct RowPlace {
+        std::size_t offset = 0;
+        std::uint32_t line = 0;
+        CsvRowExtent extent;
+    };
+    struct Chunk {
+        std::string text;
+        std::vector<RowPlace> rows;
+        bool endsInFault = false;
+    };
+    using RowVisitor = std::function<void(const CsvRow& row, std::uint32_t line, RecordId record)>;
+
+    /// The first rows of `numberColumns` show whether the file has decimal commas.
+    CsvChunker(
+        PeekStream& in, const CsvHeader& header, std::span<const CsvColumn> numberColumns, const ReadOptions& options);
+
+    /// False at the end of the file.
+    bool fetch(Chunk& chunk);
+    /// Safe on several threads at once.
+    CsvBatch parse(const Chunk& chunk, const RowVisitor& visit) const;
+    [[nodiscard]] RecordStore::Decoder decoder() const;
+
+private:
+    [[nodiscard]] bool isUsable(const Chunk& chunk, const RowPlace& row, const CsvCells& cells, CsvBatch& batch) const;
+
+    PeekStream& m_in;
+    const CsvHeader& m_header;
+    const ReadOptions& m_options;
+    DecimalMark m_mark;
+    std::string m_unfinishedRow;
+    std::uint32_t m_nextLine;
+    bool m_hasEnded = false;
+};
+
+/// Reads the rows below `header` on all threads. `readRow(CsvRow)` runs in the workers and returns an optional value
+/// with a member `launch`. `takeRow` gets those values in file order, with the launch's line, record and strings
+/// made valid in `source`.
+template <class ReadRow, class TakeRow>
+void readCsvRows(CsvChunker& chunker, unsigned threads, Source& source, const ReadRow& readRow, const TakeRow& takeRow)
+{
+    using Row = typename std::invoke_result_t<ReadRow, const CsvRow&>::value_type;
+    struct Worker {
+        CsvChunker& chunker;
+        Source& source;
+        const ReadRow& readRow;
+        const TakeRow& takeRow;
+        CsvChunker::Chunk chunk;
+        CsvBatch batch;
+        std::vector<Row> rows;
+        std::exception_ptr failure;
+
+        bool fetch() { return chunker.fetch(chunk); }
+        void parse()
+        {
+            rows.clear();
+            try {
+                batch = chunker.parse(chunk, [&](const CsvRow& cells, std::uint32_t line, RecordId record) {
+                    if (std::optional<Row> row = readRow(cells)) {
+                        row->launch.line = line;
+                        row->launch.record = record;
+                        rows.push_back(*row);
+                    }
+                });
+            } catch (...) {
+                failure = std::current_exception(); // Thrown in turn, so that the file's first fault is the one told.
+            }
+        }
+        void merge()
+        {
+            if (failure) {
+                std::rethrow_exception(failure);
+            }
+            const PerString<StringId> ids = internAll(batch.strings, source.strings);
+            const RecordId shift = source.records.append(std::move(batch.records));
+            source.diagnostics.append(batch.diagnostics);
+            source.eventCount += batch.rowCount;
+            source.isCutShort = source.isCutShort || batch.isCutShort;
+            for (Row& row : rows) {
+                row.launch.translateStrings(ids);
+                row.launch.record = *row.launch.record + shift;
+                takeRow(row);
+            }
+        }
+    };
+    source.records.setDecoder(chunker.decoder());
+    processInOrder(threads, [&] { return Worker{chunker, source, readRow, takeRow}; });
+}
+
+} // namespace kernlane
