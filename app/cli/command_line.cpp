@@ -1,0 +1,246 @@
+#include "app/cli/command_line.h"
+
+#include "app/cli/commands.h"
+#include "model/errors.h"
+#include "model/text.h"
+
+#include <CLI/CLI.hpp>
+#include <fmt/core.h>
+
+#include <unistd.h>
+
+#include <iostream>
+
+namespace kernlane {
+namespace {
+
+/// `side` is "", "base-" or "cand-". The flags of one side are left out of the help, which explains them once.
+void addScopeFlags(CLI::App& command, ScopeFlags& flags, const std::string& side = "")
+{
+    const std::string group = side.empty() ? "Scope" : "";
+    const auto add = [&](const char* name, std::optional<std::string>& value, const char* type, const char* help) {
+        command
+            .add_option_function<std::string>(
+                "--" + side + name, [&value](const std::string& text) { value = text; }, help)
+            ->type_name(type)
+            ->group(group);
+    };
+    add("start", flags.start, "NAME[@N]", "Keep what was issued from this signpost on (@0 first, @-1 last, @all)");
+    add("stop", flags.stop, "NAME[@N]", "Keep what was issued before this signpost");
+    command.add_flag("--" + side + "signposts", flags.usesSignposts, "Short for --start start --stop stop")
+        ->group(group);
+    add("within", flags.within, "NAME[@N]", "Keep what was issued inside the ranges of this name");
+    add("steps", flags.steps, "A[..B]", "Keep these steps, by the trace's own numbers");
+    add("range", flags.range, "FROM..TO", "Keep what starts on the device in this range, such as 1.5ms..2s");
+    add("rank", flags.ranks, "R,...", "Keep these ranks");
+    add("device", flags.devices, "D,...", "Keep these devices");
+    add("kind", flags.kinds, "K,...", "Keep these kinds: compute, communication, memory");
+    add("filter", flags.filter, "TEXT", "Keep kernels whose name contains TEXT; /.../ is a regular expression");
+    command
+        .add_flag(
+            "--" + side + "merge-devices", flags.mergesDevices, "One launch for each op across the chips of a mesh")
+        ->group(group);
+}
+
+void addSideFlags(CLI::App& command, Options& options)
+{
+    addScopeFlags(command, options.baseScope, "base-");
+    addScopeFlags(command, options.candidateScope, "cand-");
+}
+
+void addLoadFlags(CLI::App& command, Options& options)
+{
+    constexpr unsigned mostThreads = 1024;
+    command.add_option("--threads", options.threads, "The most threads to use (default: every core)")
+        ->check(CLI::Range(1U, mostThreads).description(""))
+        ->type_name("N");
+    command.add_flag("--strict", options.isStrict, "Exit with 3 if any data was skipped, damaged or mended");
+}
+
+CLI::App& addTableCommand(CLI::App& app, Options& options, const char* name, const char* summary, const char* example)
+{
+    CLI::App& command = *app.add_subcommand(name, summary);
+    command.footer(fmt::format("Example:\n  kernlane {} {}", name, example));
+    addLoadFlags(command, options);
+    command.add_option("--format", options.format, "Default: what the ending of -o says, else table")
+        ->check(CLI::IsMember({"table", "csv", "json", "md"}))
+        ->group("Output");
+    command.add_option("-o,--output", options.output, "Write to this file, whole or not at all")
+        ->type_name("FILE")
+        ->group("Output");
+    command.add_option("--top", options.top, "Keep the first N rows")
+        ->check(CLI::Range(std::int64_t{0}, std::numeric_limits<std::int64_t>::max()).description(""))
+        ->type_name("N")
+        ->group("Output");
+    command.add_option("--sort", options.sort, "Sort by this column; a leading - for descending")
+        ->type_name("[-]COLUMN")
+        ->group("Output");
+    return command;
+}
+
+CLI::Option* addTraces(CLI::App& command, Options& options)
+{
+    return command.add_option("TRACE", options.traces, "Files, folders or archives; together they make one run")
+        ->type_name("");
+}
+
+struct Subcommand {
+    const CLI::App* parser = nullptr;
+    void (*run)(Invocation&) = nullptr;
+};
+
+std::vector<Subcommand> addTableCommands(CLI::App& app, Options& options)
+{
+    CLI::App& info = addTableCommand(app, options, "info", "List the files of a trace and what they hold", "run.zip");
+    addTraces(info, options)->required();
+
+    CLI::App& signposts
+        = addTableCommand(app, options, "signposts", "List the markers that a scope can be cut to", "trace.json.gz");
+    addTraces(signposts, options)->required();
+    addScopeFlags(signposts, options.scope);
+
+    CLI::App& kernels = addTableCommand(
+        app, options, "kernels", "Total the launches, largest first", "trace.json.gz --steps 3..5 --by shape --top 20");
+    addTraces(kernels, options)->required();
+    kernels.add_option("--by", options.by, "What a row is (default: kernel)")
+        ->check(CLI::IsMember({"kernel", "shape", "op", "kind", "device", "rank"}));
+    addScopeFlags(kernels, options.scope);
+
+    CLI::App& launches = addTableCommand(app, options, "launches", "List the launches in issue order",
+        "ops.csv --kernel Matmul --launch 0 --format json");
+    addTraces(launches, options)->required();
+    CLI::Option* kernel = launches.add_option("--kernel", options.kernel, "Only this kernel")->type_name("NAME");
+    launches.add_option("--launch", options.launch, "Only its N-th launch, from 0, with its arguments")
+        ->type_name("N")
+        ->needs(kernel);
+    addScopeFlags(launches, options.scope);
+
+    CLI::App& compare = addTableCommand(app, options, "compare", "Compare two runs, largest change first",
+        "before.json.gz after.json.gz --within forward --top 20");
+    compare.footer(
+        "Each scope flag also exists for one side: --base-start, --cand-steps and so on.\n\n" + compare.get_footer());
+    compare.add_option("BASELINE", options.baselines, "The run to compare against")
+        ->required()
+        ->expected(1)
+        ->allow_extra_args(false)
+        ->type_name("");
+    compare.add_option("CANDIDATE", options.traces, "The run in question")
+        ->required()
+        ->expected(1)
+        ->allow_extra_args(false)
+        ->type_name("");
+    compare.add_option("--by", options.by, "What is matched (default: shape if both sides have shapes, else kernel)")
+        ->check(CLI::IsMember({"shape", "kernel", "op", "kind"}));
+    compare.add_option("--per", options.per, "What figures are divided by (default: step if both sides have steps)")
+        ->check(CLI::IsMember({"auto", "total", "step", "launch"}));
+    addScopeFlags(compare, options.scope);
+    addSideFlags(compare, options);
+
+    return {{&info, runInfo}, {&signposts, runSignposts}, {&kernels, runKernels}, {&launches, runLaunches},
+        {&compare, runCompare}};
+}
+
+void addOpenCommand(CLI::App& app, Options& options)
+{
+    CLI::App& open = *app.add_subcommand("open", "Open the window; this is the default");
+    open.footer("Example:\n  kernlane open after.json.gz --against before.json.gz --steps 3..5");
+    addTraces(open, options)->description("Files, folders or archives, opened as if dropped on the window");
+    open.add_option("--against", options.baselines, "Compare with this baseline")
+        ->type_name("BASELINE")
+        ->allow_extra_args(false);
+    open.add_flag("--demo", options.opensDemo, "Open the built-in before/after example");
+    open.add_option("--view", options.view, "The tab to show")
+        ->check(CLI::IsMember(std::vector<std::string>(viewNames.begin(), viewNames.end())));
+    open.add_option("--screenshot", options.screenshot, "Save the window as a PNG once loaded, and exit")
+        ->type_name("FILE");
+    open.add_option("--size", options.size, "The window's size, such as 1366x768")->type_name("WxH");
+    addLoadFlags(open, options);
+    addScopeFlags(open, options.scope);
+    addSideFlags(open, options);
+}
+
+/// `kernlane trace.json` is short for `kernlane open trace.json`.
+void defaultToOpen(const CLI::App& app, std::vector<std::string>& arguments)
+{
+    std::vector<std::string_view> names;
+    for (const CLI::App* command : app.get_subcommands({})) {
+        names.emplace_back(command->get_name());
+    }
+    const std::string first = arguments.empty() ? "" : arguments.front();
+    if (std::ranges::count(names, first) > 0 || first == "-h" || first == "--help" || first == "--version") {
+        return;
+    }
+    std::error_code ignored;
+    if (!first.empty() && first.find_first_of("./") == std::string::npos && !first.starts_with('-')
+        && !std::filesystem::exists(first, ignored)) {
+        throw UsageError(fmt::format(
+            "\"{}\" is neither a subcommand nor a file. The subcommands are {}.", first, nearestNames(first, names)));
+    }
+    // Flags may stand before the subcommand.
+    const auto named = first.starts_with('-') ? std::ranges::find_first_of(arguments, names) : arguments.end();
+    if (named != arguments.end()) {
+        std::rotate(arguments.begin(), named, std::next(named));
+    } else {
+        arguments.insert(arguments.begin(), "open");
+    }
+}
+
+ExitCode parseAndRun(std::vector<std::string> arguments, const Console& console, const WindowOpener& openWindow)
+{
+    CLI::App app("A trace viewer for ML accelerators.", "kernlane");
+    app.set_version_flag("--version", "kernlane " KERNLANE_VERSION);
+    app.require_subcommand(1);
+    Options options;
+    const std::vector<Subcommand> subcommands = addTableCommands(app, options);
+    addOpenCommand(app, options);
+    app.footer("`kernlane SUBCOMMAND --help` lists its flags.");
+
+    defaultToOpen(app, arguments);
+    const std::string name = arguments.front();
+    try {
+        std::ranges::reverse(arguments);
+        app.parse(arguments);
+    } catch (const CLI::Success& request) {
+        app.exit(request, console.out, console.err);
+        return ExitCode::Done;
+    } catch (const CLI::ParseError& error) {
+        throw UsageError(fmt::format("{}. See `kernlane {} --help`.", error.what(), name));
+    }
+
+    for (const Subcommand& subcommand : subcommands) {
+        if (subcommand.parser->parsed()) {
+            Invocation invocation(options, console);
+            subcommand.run(invocation);
+            return ExitCode::Done;
+        }
+    }
+    return openWindow(openRequestOf(options));
+}
+
+} // namespace
+
+Console standardConsole()
+{
+    const char* const noColour = std::getenv("NO_COLOR"); // NOLINT(concurrency-mt-unsafe): no thread runs yet.
+    const bool wantsColour = noColour == nullptr || *noColour == '\0';
+    return {std::cout, std::cerr, wantsColour && isatty(STDOUT_FILENO) != 0, isatty(STDERR_FILENO) != 0};
+}
+
+ExitCode runCommandLine(std::vector<std::string> arguments, const Console& console, const WindowOpener& openWindow)
+{
+    const auto fail = [&](std::string_view message, ExitCode code) {
+        console.err << "kernlane: " << printable(message) << '\n';
+        return code;
+    };
+    try {
+        return parseAndRun(std::move(arguments), console, openWindow);
+    } catch (const UsageError& error) {
+        return fail(error.what(), ExitCode::Usage);
+    } catch (const std::bad_alloc&) {
+        return fail("there is not enough memory. Narrow the scope or close other programs.", ExitCode::InputOrOutput);
+    } catch (const std::exception& error) {
+        return fail(error.what(), ExitCode::InputOrOutput);
+    }
+}
+
+} // namespace kernlane

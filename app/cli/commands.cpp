@@ -1,0 +1,103 @@
+#include "app/cli/commands.h"
+
+#include "model/analysis/comparison.h"
+#include "model/analysis/kernel_list.h"
+#include "model/analysis/launch_list.h"
+#include "model/analysis/trace_tables.h"
+
+#include <fmt/core.h>
+
+namespace kernlane {
+namespace {
+
+/// The parser has checked that there is one.
+template <class Enum>
+Enum valueNamed(std::string_view name, std::string_view (*nameOf)(Enum))
+{
+    std::uint8_t value = 0;
+    while (nameOf(static_cast<Enum>(value)) != name) {
+        ++value;
+    }
+    return static_cast<Enum>(value);
+}
+
+std::optional<GroupBy> groupingOf(const Options& options)
+{
+    return options.by.empty() ? std::nullopt : std::optional(valueNamed(options.by, groupingName));
+}
+
+SelectionPtr loadAndSelect(Invocation& invocation)
+{
+    // Before the load, so that a typing error does not have to wait for it.
+    const Scope scope = invocation.options().scope.appliedTo();
+    return invocation.select(invocation.load(invocation.options().traces), scope);
+}
+
+void writeLaunchTable(const Invocation& invocation, const Table& table, const Selection& selection)
+{
+    if (selection.launches.empty() && selection.trace->launchCount() > 0 && !invocation.showsText()) {
+        invocation.tell(summaryOf(selection));
+    }
+    invocation.write(table, summaryOf(selection));
+}
+
+} // namespace
+
+void runInfo(Invocation& invocation) { invocation.write(sourceTable(invocation.load(invocation.options().traces))); }
+
+void runSignposts(Invocation& invocation)
+{
+    const SelectionPtr selection = loadAndSelect(invocation);
+    invocation.write(signpostTable(selection->trace, signpostsInScope(*selection)));
+}
+
+void runKernels(Invocation& invocation)
+{
+    const SelectionPtr selection = loadAndSelect(invocation);
+    const KernelListPtr list = listKernels(*selection, groupingOf(invocation.options()).value_or(GroupBy::Kernel));
+    if (list->by == GroupBy::Shape && !selection->launches.empty() && !hasShapes(*selection)) {
+        invocation.tell("no launch in scope has a recorded shape, so rows are by kernel alone");
+    }
+    writeLaunchTable(invocation, kernelTable(list), *selection);
+}
+
+void runLaunches(Invocation& invocation)
+{
+    const Options& options = invocation.options();
+    const SelectionPtr selection = loadAndSelect(invocation);
+    if (!options.kernel) {
+        const auto list = std::make_shared<const LaunchList>(LaunchList{selection->trace, selection->launches});
+        writeLaunchTable(invocation, launchTable(list), *selection);
+    } else if (!options.launch) {
+        invocation.write(
+            launchTable(std::make_shared<const LaunchList>(launchesOfKernel(*selection, *options.kernel))));
+    } else {
+        const auto list
+            = std::make_shared<const LaunchList>(numberedLaunch(*selection, *options.kernel, *options.launch));
+        Table table = launchTable(list);
+        table.columns.push_back(argumentsColumn(*list));
+        invocation.write(table);
+    }
+}
+
+void runCompare(Invocation& invocation)
+{
+    const Options& options = invocation.options();
+    const Scope baseScope = options.baseScope.appliedTo(options.scope.appliedTo());
+    const Scope candidateScope = options.candidateScope.appliedTo(options.scope.appliedTo());
+    const TracePtr base = invocation.load(options.baselines);
+    const TracePtr candidate = options.traces == options.baselines ? base : invocation.load(options.traces);
+    SelectionPtr baseSelection = invocation.select(base, baseScope);
+    SelectionPtr candidateSelection = invocation.select(candidate, candidateScope);
+    const ComparisonPtr comparison = compare(
+        std::move(baseSelection), std::move(candidateSelection), groupingOf(options), valueNamed(options.per, perName));
+
+    invocation.tell(comparison->diagnostics.notices());
+    const std::string headline = headlineOf(*comparison);
+    invocation.tell(
+        invocation.showsText() ? basisOf(*comparison) : fmt::format("{}: {}", basisOf(*comparison), headline));
+    invocation.write(
+        comparisonTable(comparison), fmt::format("A is {}, B is {}: {}", base->name(), candidate->name(), headline));
+}
+
+} // namespace kernlane

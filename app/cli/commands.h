@@ -1,0 +1,15 @@
+#pragma once
+
+#include "app/cli/invocation.h"
+
+namespace kernlane {
+
+// The subcommands that print a table. Each throws on failure.
+
+void runInfo(Invocation& invocation);
+void runSignposts(Invocation& invocation);
+void runKernels(Invocation& invocation);
+void runLaunches(Invocation& invocation);
+void runCompare(Invocation& invocation);
+
+} // namespace kernlane

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <ostream>
+
+namespace kernlane {
+
+/// Results go to `out`; notices, progress and errors to `err`.
+struct Console {
+    std::ostream& out;
+    std::ostream& err;
+    bool outHasColour = false;
+    bool errIsTerminal = false;
+};
+
+} // namespace kernlane

@@ -1,0 +1,159 @@
+#include "app/cli/invocation.h"
+
+#include "model/errors.h"
+#include "model/output_file.h"
+#include "model/table/writers.h"
+#include "model/text.h"
+#include "parsers/runs.h"
+
+#include <fmt/format.h>
+
+#include <chrono>
+
+namespace kernlane {
+namespace {
+
+/// One line that redraws itself, and is gone when the load ends. A quick load shows nothing.
+class ProgressLine {
+public:
+    explicit ProgressLine(std::ostream& out)
+        : m_out(out)
+    {
+    }
+    ProgressLine(const ProgressLine&) = delete;
+    ProgressLine& operator=(const ProgressLine&) = delete;
+    ~ProgressLine() { m_out << (m_isShown ? "\r\x1b[K" : "") << std::flush; }
+
+    void show(const LoadProgress& progress)
+    {
+        if (Clock::now() < m_nextDraw || progress.bytesInAll == 0) {
+            return;
+        }
+        constexpr std::size_t width = 20;
+        const std::size_t percent = std::min<std::size_t>(100, progress.bytesRead * 100 / progress.bytesInAll);
+        const std::string_view name = std::string_view(progress.file).substr(progress.file.rfind('/') + 1);
+        m_out << fmt::format("\r[{:-<{}}] {:3}%  {}\x1b[K", std::string(percent * width / 100, '#'), width, percent,
+            printable(elided(name, 45)))
+              << std::flush;
+        m_isShown = true;
+        m_nextDraw = Clock::now() + std::chrono::milliseconds(100);
+    }
+
+private:
+    using Clock = std::chrono::steady_clock;
+
+    std::ostream& m_out;
+    Clock::time_point m_nextDraw = Clock::now() + std::chrono::milliseconds(300);
+    bool m_isShown = false;
+};
+
+void writeAs(std::string_view format, std::ostream& out, const Table& table, Colour colour)
+{
+    if (format == "csv") {
+        writeCsv(out, table);
+    } else if (format == "json") {
+        writeJson(out, table);
+    } else if (format == "md") {
+        writeMarkdown(out, table);
+    } else {
+        writeText(out, table, colour);
+    }
+}
+
+} // namespace
+
+TracePtr Invocation::load(const std::vector<std::string>& paths)
+{
+    std::vector<Input> inputs;
+    inputs.reserve(paths.size());
+    for (const std::string& path : paths) {
+        inputs.push_back({path});
+    }
+    LoadResult loaded = [&] {
+        ProgressLine progressLine(m_console.err);
+        LoadOptions options{.read = {.threads = m_options.threads}};
+        if (m_console.errIsTerminal) {
+            options.onProgress = [&](const LoadProgress& progress) { progressLine.show(progress); };
+        }
+        return kernlane::load(std::move(inputs), options);
+    }();
+    if (!loaded.errors.empty()) {
+        throw std::runtime_error(fmt::format("{}", fmt::join(loaded.errors, " ")));
+    }
+    TracePtr trace = asOneRun(loaded);
+    std::ranges::copy(filesOnDisk(*trace), std::back_inserter(m_inputs));
+    tell(loaded.skipped);
+    tell(trace->notices());
+    return trace;
+}
+
+SelectionPtr Invocation::select(TracePtr trace, const Scope& scope)
+{
+    SelectionPtr selection = kernlane::select(std::move(trace), scope);
+    tell(selection->diagnostics.notices());
+    return selection;
+}
+
+void Invocation::tell(const std::vector<Notice>& notices)
+{
+    for (const Notice& notice : notices) {
+        if (notice.severity == Severity::Warning) {
+            m_console.err << "warning: " << printable(notice.text()) << '\n';
+            m_hasWarned = true;
+        } else {
+            tell(notice.text());
+        }
+    }
+}
+
+void Invocation::tell(std::string_view note) const { m_console.err << "note: " << printable(note) << '\n'; }
+
+std::string Invocation::format() const
+{
+    if (!m_options.format.empty()) {
+        return m_options.format;
+    }
+    const std::string ending = lowered(std::filesystem::path(m_options.output).extension().string());
+    return ending == ".csv" || ending == ".json" || ending == ".md" ? ending.substr(1) : "table";
+}
+
+bool Invocation::showsText() const { return m_options.output.empty() && format() == "table"; }
+
+Table Invocation::sortedAndCut(const Table& table) const
+{
+    if (m_options.sort.empty() && !m_options.top) {
+        return table;
+    }
+    RowIndices rows = allRows(table);
+    if (!m_options.sort.empty()) {
+        const bool isDescending = m_options.sort.starts_with('-');
+        sortRows(rows, table.column(std::string_view(m_options.sort).substr(isDescending ? 1 : 0)),
+            isDescending ? SortOrder::Descending : SortOrder::Ascending);
+    }
+    if (m_options.top) {
+        rows.resize(std::min(rows.size(), static_cast<std::size_t>(*m_options.top)));
+    }
+    return withRows(table, std::move(rows));
+}
+
+void Invocation::write(const Table& table, std::string_view footer) const
+{
+    const Table shown = sortedAndCut(table);
+    if (m_options.isStrict && m_hasWarned) {
+        throw std::runtime_error("data was skipped or damaged, and --strict is set. Nothing was written.");
+    }
+    if (!m_options.output.empty()) {
+        writeWholeFile(
+            m_options.output, m_inputs, [&](std::ostream& out) { writeAs(format(), out, shown, Colour::Off); });
+        return;
+    }
+    writeAs(format(), m_console.out, shown, m_console.outHasColour ? Colour::On : Colour::Off);
+    if (showsText() && !footer.empty()) {
+        m_console.out << '\n' << printable(footer) << '\n';
+    }
+    if (!m_console.out.flush()) {
+        throw OutputError("the standard output cannot be written. Check the free space.");
+    }
+}
+
+} // namespace kernlane

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "app/cli/console.h"
+#include "app/cli/options.h"
+#include "model/analysis/selection.h"
+#include "model/table/table.h"
+
+namespace kernlane {
+
+/// What all subcommands do alike: load, tell of notices, and write a table as the output flags ask.
+class Invocation {
+public:
+    Invocation(const Options& options, const Console& console)
+        : m_options(options)
+        , m_console(console)
+    {
+    }
+
+    [[nodiscard]] const Options& options() const { return m_options; }
+
+    /// The paths as one run. Throws if any of them gives no trace.
+    TracePtr load(const std::vector<std::string>& paths);
+    SelectionPtr select(TracePtr trace, const Scope& scope);
+
+    void tell(const std::vector<Notice>& notices);
+    void tell(std::string_view note) const;
+
+    /// Whether the table goes to a person's screen, as against a file or a program.
+    [[nodiscard]] bool showsText() const;
+    /// `footer` follows the table if it is shown as text.
+    void write(const Table& table, std::string_view footer = {}) const;
+
+private:
+    [[nodiscard]] std::string format() const;
+    [[nodiscard]] Table sortedAndCut(const Table& table) const;
+
+    const Options& m_options;
+    const Console& m_console;
+    std::vector<std::filesystem::path> m_inputs;
+    bool m_hasWarned = false;
+};
+
+} // namespace kernlane

@@ -1,0 +1,90 @@
+#include "app/cli/options.h"
+
+#include "model/decimal.h"
+#include "model/errors.h"
+#include "model/table/text_filter.h"
+#include "model/text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace kernlane {
+namespace {
+
+/// An unset shell variable must not quietly widen the scope to the whole trace.
+std::string signpostName(const std::string& text)
+{
+    if (text.empty()) {
+        throw UsageError("a signpost's name is empty. `kernlane signposts TRACE` lists the names.");
+    }
+    return text;
+}
+
+std::string checkedFilter(const std::string& pattern)
+{
+    const TextFilter compiled(pattern);
+    return pattern;
+}
+
+std::pair<int, int> parseSize(std::string_view text)
+{
+    const std::vector<std::string_view> sides = split(text, 'x');
+    const std::int64_t width = parseInteger(sides.front()).value_or(0);
+    const std::int64_t height = parseInteger(sides.back()).value_or(0);
+    constexpr std::int64_t longestSide = 16'384;
+    if (sides.size() != 2 || std::min(width, height) < 1 || std::max(width, height) > longestSide) {
+        throw UsageError(fmt::format("\"{}\" is not a size in pixels, such as 1366x768.", text));
+    }
+    return {static_cast<int>(width), static_cast<int>(height)};
+}
+
+} // namespace
+
+Scope ScopeFlags::appliedTo(Scope scope) const
+{
+    const auto apply = [](const std::optional<std::string>& flag, auto& part, auto parse) {
+        if (flag) {
+            part = parse(*flag);
+        }
+    };
+    if (usesSignposts) {
+        scope.start = "start";
+        scope.stop = "stop";
+    }
+    apply(start, scope.start, signpostName);
+    apply(stop, scope.stop, signpostName);
+    apply(within, scope.within, signpostName);
+    apply(steps, scope.steps, parseStepRange);
+    apply(range, scope.range, parseTimeRange);
+    apply(ranks, scope.ranks, parseNumberList);
+    apply(devices, scope.devices, parseNumberList);
+    apply(kinds, scope.kinds, parseKinds);
+    apply(filter, scope.filter, checkedFilter);
+    scope.mergeDevices = scope.mergeDevices || mergesDevices;
+    return scope;
+}
+
+OpenRequest openRequestOf(const Options& options)
+{
+    OpenRequest request{.paths = {options.traces.begin(), options.traces.end()},
+        .baselinePaths = {options.baselines.begin(), options.baselines.end()},
+        .opensDemo = options.opensDemo,
+        .scope = options.candidateScope.appliedTo(options.scope.appliedTo()),
+        .baselineScope = options.baseScope.appliedTo(options.scope.appliedTo()),
+        .screenshot = options.screenshot,
+        .threads = options.threads,
+        .isStrict = options.isStrict};
+    if (!request.baselinePaths.empty() && request.paths.empty()) {
+        throw UsageError("--against needs a trace to compare: kernlane open CANDIDATE --against BASELINE.");
+    }
+    if (!options.view.empty()) {
+        request.view = static_cast<View>(std::ranges::find(viewNames, options.view) - viewNames.begin());
+    }
+    if (!options.size.empty()) {
+        request.size = parseSize(options.size);
+    }
+    return request;
+}
+
+} // namespace kernlane

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "app/open_request.h"
+#include "model/parallel.h"
+
+namespace kernlane {
+
+/// The scope flags as typed.
+struct ScopeFlags {
+    std::optional<std::string> start;
+    std::optional<std::string> stop;
+    std::optional<std::string> within;
+    std::optional<std::string> steps;
+    std::optional<std::string> range;
+    std::optional<std::string> ranks;
+    std::optional<std::string> devices;
+    std::optional<std::string> kinds;
+    std::optional<std::string> filter;
+    bool usesSignposts = false;
+    bool mergesDevices = false;
+
+    /// `scope` with the parts that these flags give replaced. Throws UsageError.
+    [[nodiscard]] Scope appliedTo(Scope scope = {}) const;
+};
+
+/// The command line as typed. Each subcommand fills the part that it has flags for.
+struct Options {
+    std::vector<std::string> traces;
+    std::vector<std::string> baselines;
+    ScopeFlags scope;
+    ScopeFlags baseScope;
+    ScopeFlags candidateScope;
+    unsigned threads = availableThreads();
+    bool isStrict = false;
+
+    std::string format;
+    std::string output;
+    std::string sort;
+    std::optional<std::int64_t> top;
+
+    std::string by;
+    std::string per = "auto";
+    std::optional<std::string> kernel;
+    std::optional<std::int64_t> launch;
+
+    bool opensDemo = false;
+    std::string view;
+    std::string screenshot;
+    std::string size;
+};
+
+/// Throws UsageError.
+OpenRequest openRequestOf(const Options& options);
+
+} // namespace kernlane

@@ -1,0 +1,113 @@
+#include "app/gui/kernels_page.h"
+
+#include "views/charts/histogram_view.h"
+#include "views/look.h"
+#include "views/table/launch_panel.h"
+
+#include <QComboBox>
+#include <QSplitter>
+#include <QVBoxLayout>
+
+namespace kernlane {
+
+KernelsPage::KernelsPage(QWidget* parent)
+    : QWidget(parent)
+    , m_grouping(new QComboBox)
+    , m_kernels(new TablePanel("kernels", tr("Kernels")))
+    , m_launches(new LaunchPanel("launches", tr("Launches")))
+    , m_histogram(new HistogramView)
+{
+    // In the order of GroupBy.
+    m_grouping->addItems({tr("Kernel"), tr("Kernel and shape"), tr("Op"), tr("Kind"), tr("Device"), tr("Rank")});
+    m_kernels->addControl(tr("Group by"), m_grouping);
+    setFocusProxy(m_kernels);
+
+    auto* lower = new QSplitter;
+    lower->addWidget(m_launches);
+    lower->addWidget(m_histogram);
+    lower->setSizes({6000, 4000});
+    auto* splitter = new QSplitter(Qt::Vertical);
+    splitter->addWidget(m_kernels);
+    splitter->addWidget(lower);
+    splitter->setSizes({5400, 4600});
+    (new QVBoxLayout(this))->addWidget(splitter);
+
+    connect(m_grouping, &QComboBox::currentIndexChanged, this, &KernelsPage::regroup);
+    connect(m_kernels, &TablePanel::tableShown, this, [this] { m_shown = m_next; });
+    connect(m_kernels, &TablePanel::rowsSelected, this, &KernelsPage::showLaunches);
+    connect(m_kernels, &TablePanel::rowActivated, m_launches, &LaunchPanel::enter);
+}
+
+void KernelsPage::showRun(const Run* run)
+{
+    if (run == nullptr || !run->selection()) {
+        m_selection.reset();
+        showMessage(run != nullptr ? run->scopeError() : QString());
+    } else if (std::exchange(m_selection, run->selection()) != m_selection) {
+        regroup();
+    }
+}
+
+void KernelsPage::selectKernel(const std::string& name)
+{
+    m_wantedKernel = name;
+    m_wantedShape.clear();
+    m_kernels->clearSearch();
+    const QSignalBlocker blocker(m_grouping);
+    m_grouping->setCurrentIndex(static_cast<int>(GroupBy::Kernel));
+    regroup();
+}
+
+void KernelsPage::regroup()
+{
+    if (m_selection) {
+        m_job.start([selection = m_selection, by = static_cast<GroupBy>(m_grouping->currentIndex())](
+                        const std::stop_token&) { return listKernels(*selection, by); },
+            [this](KernelListPtr list) { present(std::move(list)); },
+            [this](const QString& message) { showMessage(message); });
+    }
+}
+
+void KernelsPage::present(KernelListPtr list)
+{
+    if (list->rows.empty()) {
+        showMessage(toQString(summaryOf(*m_selection)) + '.');
+        return;
+    }
+    m_next = std::move(list);
+    const std::vector<KernelRow>& rows = m_next->rows;
+    auto wanted = std::ranges::find_if(
+        rows, [&](const KernelRow& row) { return row.key.kernel == m_wantedKernel && row.key.shape == m_wantedShape; });
+    if (wanted == rows.end()) {
+        wanted = std::ranges::find_if(rows, [&](const KernelRow& row) { return row.key.kernel == m_wantedKernel; });
+    }
+    m_kernels->view()->setLeadingColumns(
+        {m_next->by == GroupBy::Shape ? "kernel" : std::string(groupingName(m_next->by)), "kernel", "shape", "launches",
+            "total_ns", "share_pct", "mean_ns", "median_ns", "p95_ns", "min_ns", "max_ns"});
+    m_kernels->setTable(
+        kernelTable(m_next), wanted != rows.end() ? static_cast<std::uint32_t>(wanted - rows.begin()) : 0);
+}
+
+void KernelsPage::showMessage(const QString& message)
+{
+    m_job.cancel();
+    m_next.reset();
+    m_kernels->setMessage(message);
+}
+
+void KernelsPage::showLaunches(const RowIndices& rows)
+{
+    LaunchList list{.trace = m_shown ? m_shown->trace : nullptr};
+    for (const std::uint32_t row : rows) {
+        list.add(m_shown->rows[row].launches);
+    }
+    list.sortIntoIssueOrder();
+    if (!rows.empty()) {
+        m_wantedKernel = m_shown->rows[rows.front()].key.kernel;
+        m_wantedShape = m_shown->rows[rows.front()].key.shape;
+    }
+    m_histogram->setLaunches({list.launches});
+    m_launches->setLaunches(std::move(list), tr("Select a row to see its launches."));
+}
+
+} // namespace kernlane

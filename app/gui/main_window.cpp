@@ -1,0 +1,215 @@
+#include "app/gui/main_window.h"
+
+#include "app/gui/drop_target.h"
+#include "app/gui/exporter.h"
+#include "app/gui/menus.h"
+#include "app/gui/notices_pane.h"
+#include "app/gui/opener.h"
+#include "app/gui/runs_pane.h"
+#include "app/gui/settings.h"
+#include "app/gui/welcome_page.h"
+#include "app/gui/workbench.h"
+#include "model/text.h"
+#include "views/banner.h"
+#include "views/details_pane.h"
+#include "views/look.h"
+#include "views/table/table_panel.h"
+
+#include <QDockWidget>
+#include <QFileDialog>
+#include <QScreen>
+#include <QStackedWidget>
+#include <QStatusBar>
+#include <QStyle>
+#include <QToolButton>
+#include <QVBoxLayout>
+
+namespace kernlane {
+namespace {
+
+std::vector<std::filesystem::path> toPaths(const QStringList& texts)
+{
+    std::vector<std::filesystem::path> paths;
+    for (const QString& text : texts) {
+        paths.emplace_back(text.toStdString());
+    }
+    return paths;
+}
+
+} // namespace
+
+MainWindow::MainWindow(Settings& settings, unsigned threads)
+    : m_settings(settings)
+    , m_runs(new RunSet(this))
+    , m_banner(new Banner)
+    , m_pages(new QStackedWidget)
+    , m_welcome(new WelcomePage)
+    , m_workbench(new Workbench(*m_runs))
+{
+    m_pages->addWidget(m_welcome);
+    m_pages->addWidget(m_workbench);
+    setCentralWidget(new QWidget);
+    auto* layout = new QVBoxLayout(centralWidget());
+    layout->setContentsMargins({});
+    layout->setSpacing(0);
+    layout->addWidget(m_banner);
+    layout->addWidget(m_pages, 1);
+
+    connectOpening(threads);
+    connectExports();
+    addDocks();
+    addMenus(*this);
+    connect(m_runs, &RunSet::changed, this, &MainWindow::refresh);
+    refresh();
+    resetLayout();
+    if (!restoreGeometry(settings.geometry())) {
+        resize(QSize(1440, 860).boundedTo(screen()->availableSize().expandedTo({1280, 720})));
+    }
+}
+
+void MainWindow::open(const OpenRequest& request) { m_opener->open(request); }
+
+void MainWindow::openPaths(const QStringList& paths) { open({.paths = toPaths(paths)}); }
+
+void MainWindow::chooseFiles()
+{
+    askForFiles(tr("Open traces"), [this](const QStringList& paths) { openPaths(paths); });
+}
+
+void MainWindow::chooseFolder()
+{
+    auto* dialog = new QFileDialog(this, tr("Open a folder"));
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setFileMode(QFileDialog::Directory);
+    connect(dialog, &QFileDialog::filesSelected, this, &MainWindow::openPaths);
+    dialog->open();
+}
+
+void MainWindow::chooseComparison()
+{
+    if (const Run* active = m_runs->active()) {
+        askForFiles(tr("Compare with %1").arg(active->name()),
+            [this](const QStringList& paths) { m_opener->compareWithActive(toPaths(paths)); });
+        return;
+    }
+    askForFiles(tr("Choose the baseline (A)"), [this](const QStringList& baseline) {
+        askForFiles(tr("Choose the candidate (B)"), [this, baseline](const QStringList& paths) {
+            open({.paths = toPaths(paths), .baselinePaths = toPaths(baseline)});
+        });
+    });
+}
+
+void MainWindow::resetLayout()
+{
+    const auto [runs, details, notices] = m_docks;
+    addDockWidget(Qt::RightDockWidgetArea, runs);
+    splitDockWidget(runs, details, Qt::Vertical);
+    addDockWidget(Qt::BottomDockWidgetArea, notices);
+    runs->setVisible(m_runs->active() != nullptr);
+    details->setVisible(m_runs->active() != nullptr);
+    notices->hide();
+    resizeDocks({runs, details}, {height() / 7, height() * 6 / 7}, Qt::Vertical);
+}
+
+void MainWindow::closeEvent(QCloseEvent* event)
+{
+    m_settings.setGeometry(saveGeometry());
+    QMainWindow::closeEvent(event);
+}
+
+void MainWindow::addDocks()
+{
+    const auto makeDock = [this](const QString& title, QWidget* content) {
+        auto* dock = new QDockWidget(title, this);
+        dock->setObjectName(content->metaObject()->className());
+        dock->setFeatures(QDockWidget::DockWidgetClosable | QDockWidget::DockWidgetMovable);
+        dock->setWidget(content);
+        return dock;
+    };
+    auto* details = new DetailsPane;
+    auto* notices = new NoticesPane(*m_runs);
+    m_docks = {makeDock(tr("Runs"), new RunsPane(*m_runs)), makeDock(tr("Details"), details),
+        makeDock(tr("Notices"), notices)};
+    connect(m_workbench, &Workbench::detailsChanged, details, &DetailsPane::setDetails);
+    connect(details, &DetailsPane::timelineRequested, m_workbench, &Workbench::showDetailedInTimeline);
+
+    auto* noticeButton = new QToolButton;
+    noticeButton->setAutoRaise(true);
+    noticeButton->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    statusBar()->addPermanentWidget(noticeButton);
+    noticeButton->hide();
+    connect(noticeButton, &QToolButton::clicked, m_docks.back()->toggleViewAction(), &QAction::trigger);
+    connect(notices, &NoticesPane::counted, noticeButton, [noticeButton](std::size_t count, bool hasWarnings) {
+        noticeButton->setText(toQString(counted(count, "notice", "notices")));
+        noticeButton->setIcon(noticeButton->style()->standardIcon(
+            hasWarnings ? QStyle::SP_MessageBoxWarning : QStyle::SP_MessageBoxInformation));
+        noticeButton->setVisible(count > 0);
+    });
+}
+
+void MainWindow::connectOpening(unsigned threads)
+{
+    auto* queue = new LoadQueue(threads, this);
+    statusBar()->addPermanentWidget(queue);
+    queue->hide();
+    connect(
+        queue, &LoadQueue::cancelled, this, [this] { statusBar()->showMessage(tr("Loading was cancelled."), 5000); });
+
+    m_opener = new Opener(*m_runs, *queue, this);
+    connect(m_opener, &Opener::warned, m_banner, &Banner::post);
+    connect(m_opener, &Opener::failed, this, [this](const QString& message) {
+        m_loadErrors << message;
+        m_banner->post(message);
+    });
+    connect(m_opener, &Opener::opened, this, [this](View view, const QStringList& paths) {
+        for (const QString& path : paths) {
+            m_settings.addRecentFile(path);
+        }
+        m_workbench->showView(view);
+    });
+
+    const auto* target = new DropTarget(*m_runs, this);
+    connect(target, &DropTarget::droppedToOpen, this, [this](const auto& paths) { open({.paths = paths}); });
+    connect(target, &DropTarget::droppedToCompare, m_opener, &Opener::compareWithActive);
+    connect(m_welcome, &WelcomePage::openRequested, this, &MainWindow::chooseFiles);
+    connect(m_welcome, &WelcomePage::compareRequested, this, &MainWindow::chooseComparison);
+    connect(m_welcome, &WelcomePage::demoRequested, this, [this] { open({.opensDemo = true}); });
+    connect(m_welcome, &WelcomePage::recentFileChosen, this, [this](const QString& path) { openPaths({path}); });
+}
+
+void MainWindow::connectExports()
+{
+    auto* exporter = new Exporter(*m_runs, this);
+    for (const TablePanel* panel : m_workbench->findChildren<TablePanel*>()) {
+        connect(panel, &TablePanel::exportRequested, exporter, &Exporter::exportTable);
+    }
+    connect(
+        exporter, &Exporter::progressed, this, [this](const QString& message) { statusBar()->showMessage(message); });
+    connect(exporter, &Exporter::failed, m_banner, &Banner::post);
+}
+
+void MainWindow::askForFiles(const QString& title, const std::function<void(const QStringList&)>& onChosen)
+{
+    // No filter by name: content decides what a file is.
+    auto* dialog = new QFileDialog(this, title, QFileInfo(m_settings.recentFiles().value(0, "./")).absolutePath());
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setFileMode(QFileDialog::ExistingFiles);
+    connect(dialog, &QFileDialog::filesSelected, this, onChosen, Qt::QueuedConnection);
+    dialog->open();
+}
+
+void MainWindow::refresh()
+{
+    const Run* active = m_runs->active();
+    setWindowTitle(active != nullptr ? active->name() + " – kernlane" : "kernlane");
+    QWidget* page = active != nullptr ? static_cast<QWidget*>(m_workbench) : m_welcome;
+    if (active == nullptr) {
+        m_welcome->setRecentFiles(m_settings.recentFiles());
+    }
+    if (page != m_pages->currentWidget()) {
+        m_pages->setCurrentWidget(page);
+        resetLayout();
+    }
+}
+
+} // namespace kernlane

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "app/gui/run_set.h"
+#include "app/open_request.h"
+
+#include <QMainWindow>
+
+class QStackedWidget;
+
+namespace kernlane {
+
+class Banner;
+class Opener;
+class Settings;
+class WelcomePage;
+class Workbench;
+
+/// Puts the parts together: the welcome page or the workbench, the docks, the status bar and the ways to open files.
+class MainWindow : public QMainWindow {
+    Q_OBJECT
+
+public:
+    MainWindow(Settings& settings, unsigned threads);
+
+    void open(const OpenRequest& request);
+    void openPaths(const QStringList& paths);
+    void chooseFiles();
+    void chooseFolder();
+    /// Asks for the candidate, and first for the baseline if no run is open.
+    void chooseComparison();
+    void resetLayout();
+
+    [[nodiscard]] RunSet& runs() const { return *m_runs; }
+    [[nodiscard]] Workbench& workbench() const { return *m_workbench; }
+    [[nodiscard]] const Settings& settings() const { return m_settings; }
+    [[nodiscard]] const std::array<QDockWidget*, 3>& docks() const { return m_docks; }
+    [[nodiscard]] const QStringList& loadErrors() const { return m_loadErrors; }
+
+protected:
+    void closeEvent(QCloseEvent* event) override;
+
+private:
+    void addDocks();
+    void connectOpening(unsigned threads);
+    void connectExports();
+    void askForFiles(const QString& title, const std::function<void(const QStringList&)>& onChosen);
+    void refresh();
+
+    Settings& m_settings;
+    RunSet* m_runs;
+    Banner* m_banner;
+    QStackedWidget* m_pages;
+    WelcomePage* m_welcome;
+    Workbench* m_workbench;
+    Opener* m_opener = nullptr;
+    /// Runs, details and notices.
+    std::array<QDockWidget*, 3> m_docks{};
+    QStringList m_loadErrors;
+};
+
+} // namespace kernlane

@@ -1,0 +1,120 @@
+#include "app/gui/menus.h"
+
+#include "app/gui/main_window.h"
+#include "app/gui/settings.h"
+#include "app/gui/workbench.h"
+#include "views/look.h"
+#include "views/table/table_panel.h"
+
+#include <QApplication>
+#include <QDockWidget>
+#include <QFileInfo>
+#include <QMenuBar>
+#include <QMessageBox>
+
+namespace kernlane {
+namespace {
+
+/// The action can be used only while a run is open.
+void needsRun(QAction* action, MainWindow& window)
+{
+    action->setEnabled(false);
+    QObject::connect(&window.runs(), &RunSet::changed, action,
+        [action, &window] { action->setEnabled(window.runs().active() != nullptr); });
+}
+
+void addTableAction(
+    QMenu& menu, MainWindow& window, const QString& text, const QKeySequence& key, void (TablePanel::*act)())
+{
+    needsRun(menu.addAction(text, key, &window,
+                 [&window, act] {
+                     if (TablePanel* table = window.workbench().currentTable()) {
+                         (table->*act)();
+                     }
+                 }),
+        window);
+}
+
+void addRecentMenu(QMenu& file, MainWindow& window)
+{
+    QMenu* recent = file.addMenu(MainWindow::tr("Open &recent"));
+    QObject::connect(recent, &QMenu::aboutToShow, &window, [recent, &window] {
+        recent->clear();
+        for (const QString& path : window.settings().recentFiles()) {
+            recent->addAction(menuText(path), &window, [&window, path] { window.openPaths({path}); })
+                ->setEnabled(QFileInfo::exists(path));
+        }
+        if (recent->isEmpty()) {
+            recent->addAction(MainWindow::tr("None yet"))->setEnabled(false);
+        }
+    });
+}
+
+void addFileMenu(MainWindow& window)
+{
+    QMenu& menu = *window.menuBar()->addMenu(MainWindow::tr("&File"));
+    menu.addAction(MainWindow::tr("&Open…"), QKeySequence::Open, &window, &MainWindow::chooseFiles);
+    menu.addAction(MainWindow::tr("Open &folder…"), QKeySequence("Ctrl+Shift+O"), &window, &MainWindow::chooseFolder);
+    addRecentMenu(menu, window);
+    menu.addAction(MainWindow::tr("Co&mpare…"), QKeySequence("Ctrl+D"), &window, &MainWindow::chooseComparison);
+    menu.addAction(MainWindow::tr("Try an e&xample"), &window, [&window] { window.open({.opensDemo = true}); });
+    menu.addSeparator();
+    addTableAction(menu, window, MainWindow::tr("&Export table…"), QKeySequence("Ctrl+E"), &TablePanel::requestExport);
+    menu.addSeparator();
+    needsRun(menu.addAction(MainWindow::tr("&Close run"), QKeySequence("Ctrl+W"), &window,
+                 [&window] { window.runs().close(window.runs().active()); }),
+        window);
+    menu.addAction(MainWindow::tr("&Quit"), QKeySequence("Ctrl+Q"), &window, &QWidget::close);
+}
+
+void addEditMenu(MainWindow& window)
+{
+    QMenu& menu = *window.menuBar()->addMenu(MainWindow::tr("&Edit"));
+    // The key is only named here: it must keep copying from whatever has the keyboard.
+    addTableAction(menu, window, MainWindow::tr("&Copy rows\tCtrl+C"), {}, &TablePanel::copySelection);
+    addTableAction(menu, window, MainWindow::tr("&Search table"), QKeySequence::Find, &TablePanel::focusSearch);
+    needsRun(menu.addAction(MainWindow::tr("&Filter kernels"), QKeySequence("Ctrl+L"), &window.workbench(),
+                 &Workbench::focusFilter),
+        window);
+}
+
+void addViewMenu(MainWindow& window)
+{
+    QMenu& menu = *window.menuBar()->addMenu(MainWindow::tr("&View"));
+    const QStringList titles{MainWindow::tr("&Overview"), MainWindow::tr("&Timeline"), MainWindow::tr("&Kernels"),
+        MainWindow::tr("&Compare")};
+    for (int index = 0; index < titles.size(); ++index) {
+        needsRun(menu.addAction(titles[index], QKeySequence(QStringLiteral("Ctrl+%1").arg(index + 1)), &window,
+                     [&window, index] { window.workbench().showView(static_cast<View>(index)); }),
+            window);
+    }
+    menu.addSeparator();
+    for (const QDockWidget* dock : window.docks()) {
+        menu.addAction(dock->toggleViewAction());
+    }
+    menu.addAction(MainWindow::tr("&Reset layout"), &window, &MainWindow::resetLayout);
+}
+
+void addHelpMenu(MainWindow& window)
+{
+    window.menuBar()
+        ->addMenu(MainWindow::tr("&Help"))
+        ->addAction(MainWindow::tr("&About kernlane"), &window, [&window] {
+            QMessageBox::about(&window, MainWindow::tr("About kernlane"),
+                MainWindow::tr("kernlane %1\nA trace viewer for ML accelerators.\n\nFree software under the GNU GPL, "
+                               "version 3 or later.")
+                    .arg(QApplication::applicationVersion()));
+        });
+}
+
+} // namespace
+
+void addMenus(MainWindow& window)
+{
+    addFileMenu(window);
+    addEditMenu(window);
+    addViewMenu(window);
+    addHelpMenu(window);
+}
+
+} // namespace kernlane

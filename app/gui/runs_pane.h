@@ -1,0 +1,27 @@
+#pragma once
+
+#include "app/gui/run_set.h"
+
+#include <QTreeWidget>
+
+namespace kernlane {
+
+/// Lists the open runs with their files, and lets the user activate, mark and close them.
+class RunsPane : public QTreeWidget {
+    Q_OBJECT
+
+public:
+    explicit RunsPane(RunSet& runs, QWidget* parent = nullptr);
+
+    [[nodiscard]] QSize sizeHint() const override;
+
+private:
+    void refresh();
+    [[nodiscard]] Run* runOf(const QTreeWidgetItem* item) const;
+    void showRunMenu(QPoint position);
+
+    RunSet& m_runs;
+    std::vector<Run*> m_listed;
+};
+
+} // namespace kernlane

@@ -1,0 +1,169 @@
+#include "app/gui/workbench.h"
+
+#include "app/gui/compare_page.h"
+#include "app/gui/kernels_page.h"
+#include "app/gui/overview_page.h"
+#include "app/gui/scope_panel.h"
+#include "app/gui/timeline_page.h"
+#include "model/analysis/signpost_windows.h"
+#include "views/table/launch_panel.h"
+#include "views/timeline/timeline_view.h"
+
+#include <QMenu>
+#include <QTabWidget>
+#include <QVBoxLayout>
+
+namespace kernlane {
+
+Workbench::Workbench(RunSet& runs, QWidget* parent)
+    : QWidget(parent)
+    , m_runs(runs)
+    , m_scope(new ScopePanel(runs))
+    , m_tabs(new QTabWidget)
+    , m_overview(new OverviewPage)
+    , m_timeline(new TimelinePage)
+    , m_kernels(new KernelsPage)
+    , m_compare(new ComparePage)
+{
+    // In the order of View.
+    m_tabs->addTab(m_overview, tr("Overview"));
+    m_tabs->addTab(m_timeline, tr("Timeline"));
+    m_tabs->addTab(m_kernels, tr("Kernels"));
+    m_tabs->addTab(m_compare, tr("Compare"));
+    for (int index = 0; index < m_tabs->count(); ++index) {
+        m_tabs->widget(index)->layout()->setContentsMargins(6, 6, 6, 6);
+    }
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(6, 6, 2, 0);
+    layout->addWidget(m_scope);
+    layout->addWidget(m_tabs, 1);
+
+    connect(&runs, &RunSet::changed, this, &Workbench::refresh);
+    connect(m_tabs, &QTabWidget::currentChanged, this, [this] {
+        m_scope->setComparing(currentView() == View::Compare);
+        refresh();
+    });
+    connectPages();
+    refresh();
+}
+
+void Workbench::showView(View view)
+{
+    m_tabs->setCurrentIndex(static_cast<int>(view));
+    m_tabs->currentWidget()->setFocus();
+}
+
+View Workbench::currentView() const { return static_cast<View>(m_tabs->currentIndex()); }
+
+void Workbench::showDetailedInTimeline()
+{
+    Run* run = m_runs.find(m_detailedTrace);
+    if (const std::optional<SliceRef> slice = m_detailedSlice; slice && run != nullptr) {
+        m_runs.activate(run);
+        showView(View::Timeline);
+        m_timeline->view()->reveal(*slice);
+    }
+}
+
+void Workbench::focusFilter() { m_scope->focusFilter(); }
+
+TablePanel* Workbench::currentTable() const
+{
+    const QWidget* page = m_tabs->currentWidget();
+    // A page's focus proxy is its main table.
+    for (QWidget* widget : {window()->focusWidget(), page->focusProxy()}) {
+        for (; widget != nullptr && page->isAncestorOf(widget); widget = widget->parentWidget()) {
+            if (auto* panel = qobject_cast<TablePanel*>(widget)) {
+                return panel;
+            }
+        }
+    }
+    return nullptr;
+}
+
+void Workbench::connectPages()
+{
+    const auto showSignpost = [this](SignpostRef signpost) {
+        showDetails(m_runs.active()->trace(), signpostDetails(*m_runs.active()->trace(), signpost));
+    };
+    TimelineView* timeline = m_timeline->view();
+    connect(timeline, &TimelineView::sliceSelected, this, [this](SliceRef slice) {
+        showDetails(m_runs.active()->trace(), sliceDetails(*m_runs.active()->trace(), slice));
+    });
+    connect(timeline, &TimelineView::signpostSelected, this, showSignpost);
+    connect(timeline, &TimelineView::signpostMenuOpening, this, &Workbench::addSignpostActions);
+
+    connect(m_overview, &OverviewPage::signpostSelected, this, showSignpost);
+    connect(m_overview, &OverviewPage::signpostMenuOpening, this, &Workbench::addSignpostActions);
+    connect(m_overview, &OverviewPage::signpostActivated, this, [this, timeline](SignpostRef signpost) {
+        showView(View::Timeline);
+        timeline->reveal(signpost);
+    });
+    connect(m_overview, &OverviewPage::kernelActivated, this, [this](const std::string& name) {
+        showView(View::Kernels);
+        m_kernels->selectKernel(name);
+    });
+
+    connect(m_compare, &ComparePage::swapRequested, this, [this] {
+        if (m_runs.hasPair()) {
+            m_runs.markBaseline(m_runs.candidate());
+        }
+    });
+    for (const LaunchPanel* panel : findChildren<LaunchPanel*>()) {
+        connect(panel, &LaunchPanel::launchSelected, this, &Workbench::showLaunch);
+        connect(panel, &LaunchPanel::launchActivated, this, &Workbench::showDetailedInTimeline);
+    }
+}
+
+void Workbench::refresh()
+{
+    const Run* active = m_runs.active();
+    m_overview->showRun(active);
+    m_timeline->view()->setContent(
+        active != nullptr ? active->trace() : nullptr, active != nullptr ? active->selection() : nullptr);
+    m_kernels->showRun(active);
+    m_compare->showRuns(m_runs.baseline(), m_runs.candidate());
+    if (m_detailedTrace != nullptr && m_runs.find(m_detailedTrace) == nullptr) {
+        showDetails(nullptr, {});
+    }
+}
+
+void Workbench::showDetails(const TracePtr& trace, const Details& details)
+{
+    m_detailedTrace = trace.get();
+    m_detailedSlice = details.slice;
+    Q_EMIT detailsChanged(details);
+}
+
+void Workbench::showLaunch(const TracePtr& trace, const SelectedLaunch& launch)
+{
+    Run* run = m_runs.find(trace.get());
+    if (run == nullptr) {
+        return;
+    }
+    const Details details = launchDetails(*trace, launch);
+    showDetails(trace, details);
+    m_runs.activate(run);
+    if (details.slice) {
+        m_timeline->view()->reveal(*details.slice);
+    }
+}
+
+void Workbench::addSignpostActions(QMenu* menu, SignpostRef signpost)
+{
+    Run* run = m_runs.active();
+    const auto addAction = [&](const QString& text, std::string Scope::* part) {
+        menu->addAction(text, run, [run, part, reference = signpostReference(*run->trace(), signpost)] {
+            Scope scope = run->scope();
+            scope.*part = reference;
+            run->setScope(scope);
+        });
+    };
+    addAction(tr("Start here"), &Scope::start);
+    addAction(tr("Stop here"), &Scope::stop);
+    if (run->trace()->signpost(signpost).isRange) {
+        addAction(tr("Keep what lies within"), &Scope::within);
+    }
+}
+
+} // namespace kernlane

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "app/gui/run_set.h"
+#include "app/open_request.h"
+#include "model/analysis/details.h"
+
+#include <QWidget>
+
+class QMenu;
+class QTabWidget;
+
+namespace kernlane {
+
+class ComparePage;
+class KernelsPage;
+class OverviewPage;
+class ScopePanel;
+class TablePanel;
+class TimelinePage;
+
+/// The scope bar above the tabs. It keeps every page on the current runs, and leads from one page to the next.
+class Workbench : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit Workbench(RunSet& runs, QWidget* parent = nullptr);
+
+    void showView(View view);
+    [[nodiscard]] View currentView() const;
+    /// Goes to the slice that the last details were of.
+    void showDetailedInTimeline();
+    void focusFilter();
+    /// The table with the keyboard, or else the current page's main one; null on the timeline.
+    [[nodiscard]] TablePanel* currentTable() const;
+
+Q_SIGNALS:
+    /// Empty once the run that they were of is closed.
+    void detailsChanged(const kernlane::Details& details);
+
+private:
+    void connectPages();
+    void refresh();
+    void showDetails(const TracePtr& trace, const Details& details);
+    void showLaunch(const TracePtr& trace, const SelectedLaunch& launch);
+    void addSignpostActions(QMenu* menu, SignpostRef signpost);
+
+    RunSet& m_runs;
+    ScopePanel* m_scope;
+    QTabWidget* m_tabs;
+    OverviewPage* m_overview;
+    TimelinePage* m_timeline;
+    KernelsPage* m_kernels;
+    ComparePage* m_compare;
+    const Trace* m_detailedTrace = nullptr;
+    std::optional<SliceRef> m_detailedSlice;
+};
+
+} // namespace kernlane

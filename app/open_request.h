@@ -1,0 +1,32 @@
+#pragma once
+
+#include "model/analysis/scope.h"
+
+#include <filesystem>
+
+namespace kernlane {
+
+/// The window's tabs, in their order.
+enum class View : std::uint8_t { Overview, Timeline, Kernels, Compare };
+inline constexpr std::array<std::string_view, 4> viewNames{"overview", "timeline", "kernels", "compare"};
+
+/// What `kernlane open` asks of the window.
+struct OpenRequest {
+    std::vector<std::filesystem::path> paths;
+    /// If not empty, these make the baseline and `paths` the candidate.
+    std::vector<std::filesystem::path> baselinePaths;
+    bool opensDemo = false;
+    Scope scope;
+    Scope baselineScope;
+    std::optional<View> view;
+    /// If not empty, the window is saved here once it has settled, and the program ends.
+    std::filesystem::path screenshot;
+    std::optional<std::pair<int, int>> size;
+    unsigned threads = 1;
+    bool isStrict = false;
+};
+
+/// A contract with scripts. 1 is kept for a failed regression gate.
+enum class ExitCode : std::uint8_t { Done = 0, Usage = 2, InputOrOutput = 3 };
+
+} // namespace kernlane

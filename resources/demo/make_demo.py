@@ -1,0 +1,172 @@
+#!/usr/bin/env python3
+"""Write the demo: a made-up training run before and after a change.
+
+The change slows one matrix product at one shape, splits a fused activation
+in two, and speeds up the layer norm. The first step of each run warms up;
+the signposts `start` and `stop` enclose the others.
+"""
+
+import gzip
+import json
+import random
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+HOST, MAIN_THREAD, GPU = 4200, 4200, 0
+COMPUTE_STREAM, COLLECTIVE_STREAM = 7, 20
+LAYERS = 6
+STEPS = range(1, 7)
+
+
+@dataclass(frozen=True)
+class Op:
+    name: str
+    dims: list[list[int]]
+    kernel: str
+    microseconds: float
+    category: str = "kernel"
+    stream: int = COMPUTE_STREAM
+
+
+def matmul(rows: int, inner: int, columns: int, microseconds: float) -> Op:
+    dims = [[rows, inner], [inner, columns]]
+    return Op("aten::mm", dims, "gemm_bf16_128x128", microseconds)
+
+
+def elementwise(name: str, width: int, microseconds: float) -> Op:
+    functor = f"demo::{name.title()}Functor"
+    kernel = f"void demo::elementwise<{functor}>(int, {functor})"
+    return Op(f"aten::{name}", [[4096, width]], kernel, microseconds)
+
+
+def forward_ops(after: bool) -> list[Op]:
+    norm = Op("aten::layer_norm", [[4096, 1024], [1024]],
+              "layer_norm_forward", 31 if after else 48)
+    activation = (
+        [elementwise("sigmoid", 4096, 44), elementwise("mul", 4096, 52)]
+        if after else [elementwise("silu", 4096, 58)])
+    return [
+        norm,
+        matmul(4096, 1024, 3072, 142),
+        Op("aten::attention", [[8, 16, 512, 64]], "attention_forward", 196),
+        matmul(4096, 1024, 1024, 55),
+        norm,
+        matmul(4096, 1024, 4096, 181),
+        *activation,
+        matmul(4096, 4096, 1024, 305 if after else 176),
+        elementwise("add", 1024, 19),
+    ]
+
+
+BACKWARD_OPS = [
+    matmul(1024, 4096, 4096, 188),
+    elementwise("mul", 1024, 21),
+    matmul(4096, 3072, 1024, 149),
+    Op("aten::attention_backward", [[8, 16, 512, 64]],
+       "attention_backward", 438),
+    Op("aten::layer_norm_backward", [[4096, 1024]],
+       "layer_norm_backward", 72),
+    Op("c10d::allreduce_", [[12582912]], "ncclKernel_AllReduce_Sum_bf16",
+       410, stream=COLLECTIVE_STREAM),
+]
+INPUT_COPY = Op("aten::copy_", [[8, 512], [8, 512]],
+                "Memcpy HtoD (Pinned -> Device)", 26, "gpu_memcpy")
+OPTIMIZER = Op("aten::fused_adam_", [[75497472]], "fused_adam", 820)
+
+
+class Recorder:
+    """Plays ops on a host clock and on the streams that lag behind it."""
+
+    def __init__(self, seed: int) -> None:
+        self.events: list[dict[str, Any]] = []
+        self.random = random.Random(seed)
+        self.now = 100.0
+        self.stream_ends = {COMPUTE_STREAM: 0.0, COLLECTIVE_STREAM: 0.0}
+        self.slowdown = 1.0
+
+    def add_slice(self, category: str, name: str, track: tuple[int, int],
+                  span: tuple[float, float], args: dict[str, Any]) -> None:
+        start, end = (round(time, 3) for time in span)
+        self.events.append({
+            "ph": "X", "cat": category, "name": name, "pid": track[0],
+            "tid": track[1], "ts": start, "dur": round(end - start, 3),
+            "args": args})
+
+    @contextmanager
+    def on_host(self, category: str, name: str,
+                args: dict[str, Any] | None = None) -> Iterator[None]:
+        start = self.now
+        self.now += self.random.uniform(4, 12)
+        yield
+        self.now += self.random.uniform(4, 12)
+        self.add_slice(category, name, (HOST, MAIN_THREAD),
+                       (start, self.now), args or {})
+        self.now += self.random.uniform(2, 6)
+
+    def run(self, op: Op) -> None:
+        correlation = {"correlation": len(self.events) + 1}
+        shapes = {"Input Dims": op.dims, "Input type": ["bf16"] * len(op.dims)}
+        with self.on_host("cpu_op", op.name, shapes):
+            with self.on_host("cuda_runtime", "cudaLaunchKernel", correlation):
+                pass
+        start = 2 + max(self.now, self.stream_ends[COMPUTE_STREAM],
+                        self.stream_ends[op.stream])
+        spread = self.random.lognormvariate(0, 0.035)
+        end = start + op.microseconds * spread * self.slowdown
+        self.stream_ends[op.stream] = end
+        self.add_slice(op.category, op.kernel, (GPU, op.stream), (start, end),
+                       {**correlation, "device": GPU, "stream": op.stream})
+
+    def run_all(self, annotation: str, ops: list[Op]) -> None:
+        with self.on_host("user_annotation", annotation):
+            for op in ops:
+                self.run(op)
+
+    def synchronise(self) -> None:
+        with self.on_host("cuda_runtime", "cudaDeviceSynchronize"):
+            self.now = max(self.now, *self.stream_ends.values())
+
+    def signpost(self, name: str) -> None:
+        self.events.append({"ph": "i", "s": "g", "name": name, "pid": HOST,
+                            "tid": MAIN_THREAD, "ts": round(self.now, 3)})
+        self.now += 5
+
+    def label(self, field: str, pid: int, tid: int, name: str) -> None:
+        self.events.append({"ph": "M", "name": field, "pid": pid, "tid": tid,
+                            "args": {"name": name}})
+
+
+def record(after: bool) -> dict[str, Any]:
+    recorder = Recorder(seed=int(after))
+    for step in STEPS:
+        recorder.slowdown = 1.5 if step == STEPS[0] else 1.0
+        if step == STEPS[1]:
+            recorder.signpost("start")
+        with recorder.on_host("user_annotation", f"ProfilerStep#{step}"):
+            recorder.run_all("data", [INPUT_COPY])
+            recorder.run_all("forward", forward_ops(after) * LAYERS)
+            recorder.run_all("backward", BACKWARD_OPS * LAYERS)
+            recorder.run_all("optimizer", [OPTIMIZER])
+            recorder.synchronise()
+    recorder.signpost("stop")
+    recorder.label("process_name", HOST, 0, "Host")
+    recorder.label("thread_name", HOST, MAIN_THREAD, "main thread")
+    recorder.label("process_name", GPU, 0, "GPU 0")
+    for stream in recorder.stream_ends:
+        recorder.label("thread_name", GPU, stream, f"stream {stream}")
+    return {"deviceProperties": [{"id": GPU, "name": "Synthetic GPU"}],
+            "traceEvents": recorder.events}
+
+
+def main() -> None:
+    for name in ("before", "after"):
+        text = json.dumps(record(after=name == "after"), separators=(",", ":"))
+        path = Path(__file__).with_name(f"{name}.json.gz")
+        path.write_bytes(gzip.compress(text.encode(), mtime=0))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,24 @@
+add_library(kernlane_views STATIC
+    background_job.cpp
+    banner.cpp
+    details_pane.cpp
+    flow_layout.cpp
+    look.cpp
+    charts/histogram_view.cpp
+    scope/scope_bar.cpp
+    scope/signpost_picker.cpp
+    table/bar_delegate.cpp
+    table/launch_panel.cpp
+    table/table_model.cpp
+    table/table_panel.cpp
+    table/table_view.cpp
+    timeline/geometry.cpp
+    timeline/picking.cpp
+    timeline/scene.cpp
+    timeline/timeline_painter.cpp
+    timeline/timeline_view.cpp
+)
+set_target_properties(kernlane_views PROPERTIES AUTOMOC ON)
+target_compile_definitions(kernlane_views PUBLIC QT_NO_KEYWORDS)
+target_precompile_headers(kernlane_views PRIVATE <QtWidgets>)
+target_link_libraries(kernlane_views PUBLIC kernlane_model Qt6::Widgets Qt6::Charts)

@@ -1,0 +1,230 @@
+#include "views/charts/histogram_view.h"
+
+#include "model/analysis/histogram.h"
+#include "model/analysis/statistics.h"
+#include "model/text.h"
+#include "views/look.h"
+#include "views/timeline/geometry.h"
+
+#include <QAreaSeries>
+#include <QCategoryAxis>
+#include <QChartView>
+#include <QCheckBox>
+#include <QGraphicsLayout>
+#include <QHBoxLayout>
+#include <QLabel>
+#include <QLegendMarker>
+#include <QLineSeries>
+#include <QToolTip>
+#include <QValueAxis>
+
+#include <cmath>
+
+namespace kernlane {
+
+struct HistogramView::Figures {
+    Histogram histogram;
+    HistogramScale scale = HistogramScale::Linear;
+    std::vector<DurationStatistics> statistics;
+
+    /// The chart is linear; a logarithmic scale is drawn by placing values at their logarithm.
+    [[nodiscard]] double place(double value) const
+    {
+        return scale == HistogramScale::Linear ? value : std::log10(std::max(value, histogram.edges.front()));
+    }
+};
+
+namespace {
+
+QString axisNumber(double value) { return toQString(withThousands(decimalText(value, 6))); }
+
+std::vector<double> axisTicks(double low, double high, HistogramScale scale)
+{
+    constexpr double wanted = 4;
+    std::vector<double> ticks;
+    if (scale == HistogramScale::Logarithmic && high / low >= 10) {
+        for (auto decade = static_cast<int>(std::floor(std::log10(low))); std::pow(10, decade) <= high; ++decade) {
+            ticks.push_back(std::pow(10, decade));
+            if (high / low < 1000) {
+                ticks.push_back(3 * std::pow(10, decade));
+            }
+        }
+    } else {
+        const double step = roundStep((high - low) / (wanted + 1));
+        for (auto index = std::llround(std::ceil(low / step)); static_cast<double>(index) * step <= high; ++index) {
+            ticks.push_back(static_cast<double>(index) * step);
+        }
+    }
+    std::erase_if(ticks, [&](double tick) { return tick < low || tick > high; });
+    return ticks;
+}
+
+void styleAxis(QAbstractAxis& axis, const QString& title, const QWidget& host)
+{
+    axis.setTitleText(title);
+    axis.setTitleFont(host.font());
+    axis.setTitleBrush(mutedColour(host.palette()));
+    axis.setLabelsFont(host.font());
+    axis.setLabelsColor(mutedColour(host.palette()));
+    axis.setGridLineColor(ruleColour(host.palette()));
+    axis.setLinePenColor(ruleColour(host.palette()));
+    axis.setTruncateLabels(false);
+}
+
+void addSeries(QChart& chart, QAbstractSeries* series)
+{
+    chart.addSeries(series);
+    for (QAbstractAxis* axis : chart.axes()) {
+        series->attachAxis(axis);
+    }
+}
+
+} // namespace
+
+HistogramView::HistogramView(QWidget* parent)
+    : QWidget(parent)
+    , m_chartView(new QChartView(this))
+    , m_logarithmic(new QCheckBox(tr("Log scale"), this))
+    , m_caption(makeTextLabel(this))
+    , m_sets(std::make_shared<std::vector<SelectedLaunches>>())
+{
+    m_chartView->setAccessibleName(tr("Histogram of durations"));
+    m_chartView->setRenderHint(QPainter::Antialiasing);
+    m_chartView->setAcceptDrops(false); // Else it swallows files that are meant for the window.
+    m_chartView->viewport()->setAcceptDrops(false);
+    m_chartView->setFrameShape(QFrame::StyledPanel);
+    QChart* chart = m_chartView->chart();
+    chart->setBackgroundRoundness(0);
+    chart->setBackgroundBrush(palette().base());
+    chart->setBackgroundPen(Qt::NoPen);
+    chart->setMargins({2, 6, 12, 2});
+    chart->layout()->setContentsMargins(0, 0, 0, 0);
+    chart->legend()->setLabelColor(palette().color(QPalette::Text));
+    chart->legend()->setFont(font());
+    chart->legend()->layout()->setContentsMargins(0, 0, 0, 0);
+
+    auto* top = new QHBoxLayout;
+    top->addWidget(m_caption, 1);
+    top->addWidget(m_logarithmic);
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->setSpacing(4);
+    layout->addLayout(top);
+    layout->addWidget(m_chartView, 1);
+
+    connect(m_logarithmic, &QCheckBox::toggled, this, &HistogramView::recount);
+}
+
+void HistogramView::setLaunches(std::vector<SelectedLaunches> sets)
+{
+    m_sets = std::make_shared<const std::vector<SelectedLaunches>>(std::move(sets));
+    recount();
+}
+
+void HistogramView::recount()
+{
+    m_job.start(
+        [sets = m_sets, scale = m_logarithmic->isChecked() ? HistogramScale::Logarithmic : HistogramScale::Linear](
+            const std::stop_token&) {
+            std::vector<std::vector<Picoseconds>> durations;
+            std::ranges::transform(*sets, std::back_inserter(durations), knownDurations);
+            Figures figures{histogramOf(durations, scale), scale};
+            if (!figures.histogram.edges.empty() && figures.histogram.edges.front() <= 0) {
+                figures.scale = HistogramScale::Linear;
+            }
+            std::ranges::transform(durations, std::back_inserter(figures.statistics), statisticsOf);
+            return figures;
+        },
+        [this](const Figures& figures) { draw(figures); },
+        [this](const QString& message) { m_caption->setText(message); });
+}
+
+void HistogramView::draw(const Figures& figures)
+{
+    QChart& chart = *m_chartView->chart();
+    chart.removeAllSeries();
+    for (QAbstractAxis* axis : chart.axes()) {
+        chart.removeAxis(axis);
+        delete axis;
+    }
+    const Histogram& histogram = figures.histogram;
+    const std::vector<double>& edges = histogram.edges;
+    m_caption->setText(edges.empty() ? tr("No durations to draw") : tr("Durations"));
+    if (edges.empty()) {
+        return;
+    }
+
+    auto* across = new QCategoryAxis;
+    styleAxis(*across, tr("Duration (%1)").arg(toQString(histogram.unit.symbol)), *this);
+    across->setLabelsPosition(QCategoryAxis::AxisLabelsPositionOnValue);
+    across->setRange(figures.place(edges.front()), figures.place(edges.back()));
+    across->setStartValue(across->min());
+    for (const double tick : axisTicks(edges.front(), edges.back(), figures.scale)) {
+        across->append(axisNumber(tick), figures.place(tick));
+    }
+    std::size_t tallest = 1;
+    for (const std::vector<std::size_t>& counts : histogram.counts) {
+        tallest = std::max(tallest, std::ranges::max(counts));
+    }
+    auto* up = new QValueAxis;
+    styleAxis(*up, tr("Launches"), *this);
+    up->setRange(0, static_cast<double>(tallest) * 1.08);
+    up->setTickType(QValueAxis::TicksDynamic);
+    up->setTickInterval(std::max(1.0, roundStep(static_cast<double>(tallest) / 4)));
+    up->setLabelFormat("%.0f");
+    chart.addAxis(across, Qt::AlignBottom);
+    chart.addAxis(up, Qt::AlignLeft);
+
+    const bool isPair = histogram.counts.size() == 2;
+    for (std::size_t set = 0; set < histogram.counts.size(); ++set) {
+        const std::vector<std::size_t>& counts = histogram.counts[set];
+        auto* bars = new QAreaSeries;
+        auto* outline = new QLineSeries(bars);
+        QList<QPointF> points;
+        for (std::size_t bin = 0; bin < counts.size(); ++bin) {
+            const double left = figures.place(edges[bin]);
+            const double right = figures.place(edges[bin + 1]);
+            const auto height = static_cast<double>(counts[bin]);
+            points << QPointF(left, 0) << QPointF(left, height) << QPointF(right, height) << QPointF(right, 0);
+        }
+        outline->replace(points);
+        bars->setUpperSeries(outline);
+        bars->setName(set == 0 ? tr("A") : tr("B"));
+        addSeries(chart, bars);
+
+        // The candidate is hatched, so that the two can be told apart without colour.
+        const QColor colour = set == 0 ? betterColour(palette()) : worseColour(palette());
+        bars->setPen(QPen(colour, 1));
+        bars->setBrush(set == 0 ? QBrush(blended(colour, palette().color(QPalette::Base), 0.45F))
+                                : QBrush(colour, Qt::BDiagPattern));
+        chart.legend()->markers(bars).front()->setVisible(isPair);
+        connect(bars, &QAreaSeries::hovered, this, [figures, set](QPointF point, bool isOver) {
+            const std::vector<double>& all = figures.histogram.edges;
+            const auto right = std::ranges::upper_bound(
+                all.begin() + 1, all.end() - 1, point.x(), {}, [&](double edge) { return figures.place(edge); });
+            const std::size_t count = figures.histogram.counts[set][right - all.begin() - 1];
+            QToolTip::showText(QCursor::pos(),
+                !isOver
+                    ? QString()
+                    : tr("%1 from %2 to %3 %4")
+                          .arg(toQString(counted(count, "launch", "launches")), toQString(decimalText(*(right - 1), 3)),
+                              toQString(decimalText(*right, 3)), toQString(figures.histogram.unit.symbol)));
+        });
+    }
+
+    const auto mark = [&](const QString& name, Maybe<Picoseconds> time, Qt::PenStyle style) {
+        auto* line = new QLineSeries;
+        const double x = figures.place(inUnit(*time, histogram.unit));
+        line->replace({{x, 0}, {x, up->max()}});
+        line->setName(name.arg(toQString(durationText(*time))));
+        addSeries(chart, line);
+        line->setPen(QPen(palette().text(), 1.2, style));
+        chart.legend()->markers(line).front()->setShape(QLegend::MarkerShapeFromSeries);
+    };
+    if (!isPair) {
+        mark(tr("median %1"), figures.statistics.front().median, Qt::SolidLine);
+        mark(tr("p95 %1"), figures.statistics.front().p95, Qt::DotLine);
+    }
+}
+
+} // namespace kernlane

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "model/analysis/selection.h"
+#include "views/background_job.h"
+
+#include <QWidget>
+
+class QChartView;
+class QCheckBox;
+class QLabel;
+
+namespace kernlane {
+
+/// The durations of one set of launches, with the median and p95 marked, or of a baseline and a candidate over each
+/// other. The chart gets bin counts only.
+class HistogramView : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit HistogramView(QWidget* parent = nullptr);
+
+    void setLaunches(std::vector<SelectedLaunches> sets);
+
+private:
+    struct Figures;
+
+    void recount();
+    void draw(const Figures& figures);
+
+    QChartView* m_chartView;
+    QCheckBox* m_logarithmic;
+    QLabel* m_caption;
+    std::shared_ptr<const std::vector<SelectedLaunches>> m_sets;
+    BackgroundJob m_job;
+};
+
+} // namespace kernlane

@@ -1,0 +1,108 @@
+#include "views/details_pane.h"
+
+#include "model/text.h"
+#include "views/look.h"
+
+#include <QHeaderView>
+#include <QLabel>
+#include <QLineEdit>
+#include <QPlainTextEdit>
+#include <QPushButton>
+#include <QTreeWidget>
+#include <QVBoxLayout>
+
+namespace kernlane {
+namespace {
+
+constexpr int wholeValueRole = Qt::UserRole;
+
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the record, which the readers limit.
+void addFieldItems(QTreeWidgetItem* parent, const std::vector<Field>& fields)
+{
+    for (const Field& field : fields) {
+        auto* item = new QTreeWidgetItem(parent, {displayText(field.name), displayText(elided(field.value, 200))});
+        item->setData(1, wholeValueRole, toQString(field.value));
+        item->setToolTip(0, plainToolTip(toQString(field.name)));
+        item->setToolTip(1, plainToolTip(toQString(field.value)));
+        addFieldItems(item, field.children);
+    }
+}
+
+/// Returns whether the item, or one below it, matches.
+// NOLINTNEXTLINE(misc-no-recursion): as above.
+bool showMatches(QTreeWidgetItem* item, const QString& text)
+{
+    const bool matches = item->text(0).contains(text, Qt::CaseInsensitive)
+        || item->data(1, wholeValueRole).toString().contains(text, Qt::CaseInsensitive);
+    bool isShown = matches;
+    for (int child = 0; child < item->childCount(); ++child) {
+        isShown = showMatches(item->child(child), matches ? QString() : text) || isShown;
+    }
+    item->setHidden(!isShown);
+    return isShown;
+}
+
+} // namespace
+
+DetailsPane::DetailsPane(QWidget* parent)
+    : QWidget(parent)
+    , m_title(makeTextLabel(this))
+    , m_search(new QLineEdit(this))
+    , m_tree(new QTreeWidget(this))
+    , m_value(new QPlainTextEdit(this))
+    , m_timelineButton(new QPushButton(tr("Show in timeline"), this))
+{
+    QFont bold = font();
+    bold.setBold(true);
+    m_title->setFont(bold);
+    m_search->setPlaceholderText(tr("Search fields"));
+    m_search->setAccessibleName(tr("Search fields"));
+    m_search->setClearButtonEnabled(true);
+    m_tree->setAccessibleName(tr("Fields"));
+    m_tree->setHeaderLabels({tr("Field"), tr("Value")});
+    m_tree->setUniformRowHeights(true);
+    m_tree->setAlternatingRowColors(true);
+    m_tree->setIndentation(fontMetrics().height() * 3 / 4);
+    m_tree->header()->resizeSection(0, fontMetrics().averageCharWidth() * 19);
+    m_value->setAccessibleName(tr("The whole value"));
+    m_value->setReadOnly(true);
+    m_value->setFixedHeight(fontMetrics().lineSpacing() * 6);
+
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(4, 4, 6, 4);
+    layout->addWidget(m_title);
+    layout->addWidget(m_search);
+    layout->addWidget(m_tree, 1);
+    layout->addWidget(m_value);
+    layout->addWidget(m_timelineButton);
+
+    connect(m_search, &QLineEdit::textChanged, this, &DetailsPane::applySearch);
+    connect(m_timelineButton, &QPushButton::clicked, this, &DetailsPane::timelineRequested);
+    connect(m_tree, &QTreeWidget::currentItemChanged, this, [this](const QTreeWidgetItem* item) {
+        m_value->setPlainText(item != nullptr ? item->data(1, wholeValueRole).toString() : QString());
+    });
+    setDetails({});
+}
+
+void DetailsPane::setDetails(const Details& details)
+{
+    const QString title = details.fields.empty() ? tr("Select a launch or an event.") : displayText(details.title);
+    m_title->setText(fontMetrics().elidedText(title, Qt::ElideMiddle, std::max(width(), sizeHint().width()) * 4 / 5));
+    m_tree->clear();
+    addFieldItems(m_tree->invisibleRootItem(), details.fields);
+    m_tree->expandAll();
+    m_tree->setCurrentItem(m_tree->topLevelItem(0), 1, QItemSelectionModel::NoUpdate);
+    m_timelineButton->setEnabled(details.slice.has_value());
+    applySearch();
+}
+
+QSize DetailsPane::sizeHint() const { return {fontMetrics().averageCharWidth() * 46, QWidget::sizeHint().height()}; }
+
+void DetailsPane::applySearch()
+{
+    for (int index = 0; index < m_tree->topLevelItemCount(); ++index) {
+        showMatches(m_tree->topLevelItem(index), m_search->text());
+    }
+}
+
+} // namespace kernlane

@@ -1,0 +1,203 @@
+#include "views/scope/signpost_picker.h"
+
+#include "model/analysis/signpost_windows.h"
+#include "model/text.h"
+#include "views/look.h"
+
+#include <QAbstractListModel>
+#include <QCompleter>
+#include <QLineEdit>
+#include <QListView>
+
+#include <set>
+
+namespace kernlane {
+
+/// The open end, then each signpost in order, then "every occurrence" of each name that repeats. Text is made only
+/// for the rows on show, since a trace can have a great many.
+class SignpostListModel : public QAbstractListModel {
+public:
+    using Purpose = SignpostPicker::Purpose;
+
+    SignpostListModel(Purpose purpose, QObject* parent)
+        : QAbstractListModel(parent)
+        , m_purpose(purpose)
+    {
+    }
+
+    void offer(const TracePtr& trace, const std::string& start)
+    {
+        if (trace == m_trace && start == m_start) {
+            return;
+        }
+        beginResetModel();
+        m_trace = trace;
+        m_start = start;
+        m_entries.clear();
+        if (m_trace) {
+            listSignposts();
+        }
+        endResetModel();
+    }
+
+    [[nodiscard]] QString openEndText() const
+    {
+        if (m_purpose == Purpose::Within) {
+            return SignpostPicker::tr("anywhere");
+        }
+        return m_purpose == Purpose::Start ? SignpostPicker::tr("beginning") : SignpostPicker::tr("end");
+    }
+
+    [[nodiscard]] bool namesRange(const std::string& reference) const
+    {
+        const auto isRange = [&](SignpostRef ref) { return m_trace->signpost(ref).isRange; };
+        return std::ranges::any_of(
+            m_entries, [&](const Entry& entry) { return isRange(entry.ref) && referenceOf(entry) == reference; });
+    }
+
+    [[nodiscard]] int rowCount(const QModelIndex& parent) const override
+    {
+        return parent.isValid() ? 0 : static_cast<int>(m_entries.size()) + 1;
+    }
+
+    [[nodiscard]] QVariant data(const QModelIndex& index, int role) const override
+    {
+        if (!index.isValid() || (role != Qt::DisplayRole && role != Qt::EditRole)) {
+            return {};
+        }
+        if (index.row() == 0) {
+            return role == Qt::DisplayRole ? openEndText() : QString();
+        }
+        const Entry& entry = m_entries[index.row() - 1];
+        if (role == Qt::EditRole) {
+            return toQString(referenceOf(entry));
+        }
+        const QString name = displayText(elided(nameOf(entry.ref), 70));
+        if (entry.isEvery) {
+            return SignpostPicker::tr("%1  (every occurrence)").arg(name);
+        }
+        const Signpost& signpost = m_trace->signpost(entry.ref);
+        const Maybe<Picoseconds> time
+            = m_trace->aligned(entry.ref.source, (m_purpose == Purpose::Stop ? signpost.end : signpost.begin).time);
+        return QStringLiteral("%1@%2    %3")
+            .arg(name, QString::number(signpost.occurrence), time ? toQString(durationText(*time)) : QString());
+    }
+
+private:
+    struct Entry {
+        SignpostRef ref;
+        bool isEvery = false;
+    };
+
+    [[nodiscard]] std::string_view nameOf(SignpostRef ref) const
+    {
+        return m_trace->source(ref.source).strings[m_trace->signpost(ref).name];
+    }
+
+    [[nodiscard]] std::string referenceOf(const Entry& entry) const
+    {
+        return entry.isEvery ? std::string(nameOf(entry.ref)) + "@all" : signpostReference(*m_trace, entry.ref);
+    }
+
+    [[nodiscard]] const Signpost* startIn(std::uint32_t source) const
+    {
+        for (std::uint32_t index = 0; !m_start.empty() && index < m_trace->source(source).signposts.size(); ++index) {
+            const std::string_view name = nameOf({source, index});
+            if (m_start.starts_with(name)
+                && (m_start == name || m_start == signpostReference(*m_trace, {source, index}))) {
+                return &m_trace->signpost({source, index});
+            }
+        }
+        return nullptr;
+    }
+
+    void listSignposts()
+    {
+        std::vector<Entry> repeated;
+        // Ranks share their signposts, so a later file only adds the names that are new.
+        std::set<std::string_view> earlierNames;
+        for (std::uint32_t source = 0; source < m_trace->sourceCount(); ++source) {
+            const Signpost* const start = startIn(source);
+            std::vector<std::string_view> names;
+            for (std::uint32_t index = 0; index < m_trace->source(source).signposts.size(); ++index) {
+                const SignpostRef ref{source, index};
+                const Signpost& signpost = m_trace->signpost(ref);
+                if (earlierNames.contains(nameOf(ref)) || (m_purpose == Purpose::Within && !signpost.isRange)) {
+                    continue;
+                }
+                if (signpost.occurrence == 0) {
+                    names.push_back(nameOf(ref));
+                } else if (signpost.occurrence == 1) {
+                    repeated.push_back({ref, true});
+                }
+                if (start == nullptr || follows(signpost, *start)) {
+                    m_entries.push_back({ref});
+                }
+            }
+            earlierNames.insert(names.begin(), names.end());
+        }
+        m_entries.insert(
+            m_purpose == Purpose::Within ? m_entries.begin() : m_entries.end(), repeated.begin(), repeated.end());
+    }
+
+    Purpose m_purpose;
+    TracePtr m_trace;
+    std::string m_start;
+    std::vector<Entry> m_entries;
+};
+
+SignpostPicker::SignpostPicker(Purpose purpose, QWidget* parent)
+    : QComboBox(parent)
+    , m_model(new SignpostListModel(purpose, this))
+{
+    auto* list = new QListView(this);
+    list->setUniformItemSizes(true);
+    list->setTextElideMode(Qt::ElideMiddle);
+    setView(list);
+    setEditable(true);
+    setInsertPolicy(NoInsert);
+    setSizeAdjustPolicy(AdjustToMinimumContentsLengthWithIcon);
+    setMinimumContentsLength(purpose == Purpose::Within ? 12 : 19);
+    setMaxVisibleItems(20);
+    setModel(m_model);
+    completer()->setCompletionMode(QCompleter::PopupCompletion);
+    completer()->setFilterMode(Qt::MatchContains);
+    lineEdit()->setPlaceholderText(m_model->openEndText());
+    lineEdit()->setClearButtonEnabled(true);
+
+    connect(this, &QComboBox::activated, this, &SignpostPicker::picked);
+    connect(lineEdit(), &QLineEdit::editingFinished, this, &SignpostPicker::picked);
+    connect(lineEdit(), &QLineEdit::textEdited, this, [this](const QString& text) {
+        if (text.isEmpty()) {
+            Q_EMIT picked();
+        }
+    });
+}
+
+void SignpostPicker::offer(const TracePtr& trace, const std::string& start) { m_model->offer(trace, start); }
+
+void SignpostPicker::setReference(const std::string& reference)
+{
+    const QString text = toQString(reference);
+    if (currentText() != text || itemText(currentIndex()) != text) {
+        setCurrentIndex(std::max(0, findText(text)));
+        setEditText(text);
+    }
+    lineEdit()->setCursorPosition(0);
+    setToolTip(text.isEmpty() ? QString() : plainToolTip(text));
+}
+
+bool SignpostPicker::namesRange() const { return m_model->namesRange(reference()); }
+
+void SignpostPicker::showPopup()
+{
+    constexpr int sampled = 200;
+    int widest = width();
+    for (int row = 0; row < std::min(count(), sampled); ++row) {
+        widest = std::max(widest, fontMetrics().horizontalAdvance(itemData(row, Qt::DisplayRole).toString() + "MMM"));
+    }
+    view()->setMinimumWidth(widest);
+    QComboBox::showPopup();
+}
+
+} // namespace kernlane

@@ -1,0 +1,101 @@
+#include "views/table/table_model.h"
+
+#include "model/table/writers.h"
+#include "model/text.h"
+#include "views/look.h"
+
+namespace kernlane {
+namespace {
+
+int trendOf(const Column& column, const Cell& cell)
+{
+    if (column.type < ColumnType::DurationChange || numberIn(cell) == 0) {
+        return 0;
+    }
+    return numberIn(cell) > 0 ? 1 : -1;
+}
+
+QVariant alignmentOf(const Column& column)
+{
+    return (Qt::AlignVCenter | (column.isNumeric() ? Qt::AlignRight : Qt::AlignLeft)).toInt();
+}
+
+QVariant toolTipOf(const Column& column, const Cell& cell)
+{
+    if (std::holds_alternative<Picoseconds>(cell)) {
+        return toQString(withThousands(exactText(cell)) + " ns");
+    }
+    return column.isNumeric() || isEmpty(cell) ? QVariant() : plainToolTip(toQString(exactText(cell)));
+}
+
+} // namespace
+
+void TableModel::setShown(ShownTable shown)
+{
+    beginResetModel();
+    m_shown = std::move(shown);
+    endResetModel();
+}
+
+int TableModel::rowCount(const QModelIndex& parent) const
+{
+    return parent.isValid() ? 0 : static_cast<int>(m_shown.rows.size());
+}
+
+int TableModel::columnCount(const QModelIndex& parent) const
+{
+    return parent.isValid() ? 0 : static_cast<int>(m_shown.table.columns.size());
+}
+
+QVariant TableModel::data(const QModelIndex& index, int role) const
+{
+    if (!index.isValid()) {
+        return {};
+    }
+    const Column& column = m_shown.table.columns[index.column()];
+    const auto cell = [&] { return column.cell(m_shown.rows[index.row()]); };
+    switch (role) {
+    case Qt::DisplayRole: {
+        // The arrow says what the tint says, for those who cannot see it.
+        const int trend = column.type == ColumnType::DurationChange ? trendOf(column, cell()) : 0;
+        const std::string_view arrow = trend > 0 ? " ▲" : " ▼";
+        return toQString(m_shown.format->text(index.column(), cell()).append(trend != 0 ? arrow : ""));
+    }
+    case Qt::TextAlignmentRole:
+        return alignmentOf(column);
+    case Qt::ToolTipRole:
+        return toolTipOf(column, cell());
+    case barRole:
+        return column.type == ColumnType::Share || column.type == ColumnType::DurationChange
+            ? m_shown.format->fraction(index.column(), cell())
+            : QVariant();
+    case trendRole:
+        return trendOf(column, cell());
+    default:
+        return {};
+    }
+}
+
+QVariant TableModel::headerData(int section, Qt::Orientation orientation, int role) const
+{
+    if (orientation != Qt::Horizontal || section < 0 || section >= columnCount()) {
+        return {};
+    }
+    const Column& column = m_shown.table.columns[section];
+    switch (role) {
+    case Qt::DisplayRole:
+        return toQString(m_shown.format->heading(section));
+    case Qt::ToolTipRole:
+        return plainToolTip(toQString(column.description + " (" + column.name + ")"));
+    case Qt::TextAlignmentRole:
+        return alignmentOf(column);
+    case Qt::InitialSortOrderRole: {
+        const bool isAmount = column.type >= ColumnType::Count && column.type != ColumnType::Timestamp;
+        return isAmount ? Qt::DescendingOrder : Qt::AscendingOrder;
+    }
+    default:
+        return {};
+    }
+}
+
+} // namespace kernlane

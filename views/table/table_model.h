@@ -1,0 +1,43 @@
+#pragma once
+
+#include "model/table/display_format.h"
+
+#include <QAbstractTableModel>
+
+#include <memory>
+
+namespace kernlane {
+
+/// A Table as it is on show: searched, sorted and with its format worked out.
+struct ShownTable {
+    Table table;
+    std::shared_ptr<const DisplayFormat> format;
+    /// Rows of `table`, from top to bottom.
+    RowIndices rows;
+};
+
+/// Adapts a ShownTable for Qt's views, and computes nothing.
+class TableModel : public QAbstractTableModel {
+    Q_OBJECT
+
+public:
+    /// The length of the cell's bar, from -1 to 1; invalid if it has none.
+    static constexpr int barRole = Qt::UserRole;
+    /// 1 if the cell is a change for the worse, -1 if for the better, else 0.
+    static constexpr int trendRole = Qt::UserRole + 1;
+
+    using QAbstractTableModel::QAbstractTableModel;
+
+    void setShown(ShownTable shown);
+    [[nodiscard]] const ShownTable& shown() const { return m_shown; }
+
+    [[nodiscard]] int rowCount(const QModelIndex& parent = {}) const override;
+    [[nodiscard]] int columnCount(const QModelIndex& parent = {}) const override;
+    [[nodiscard]] QVariant data(const QModelIndex& index, int role) const override;
+    [[nodiscard]] QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
+
+private:
+    ShownTable m_shown;
+};
+
+} // namespace kernlane

@@ -1,0 +1,104 @@
+#include "views/timeline/picking.h"
+
+#include "model/analysis/signpost_windows.h"
+#include "model/lanes.h"
+#include "model/table/kernel_labels.h"
+#include "model/text.h"
+#include "views/look.h"
+
+namespace kernlane {
+namespace {
+
+constexpr int forgivenPixels = 4;
+
+/// In pixels; 0 inside the range.
+double distanceTo(TimeRange range, const TimelineFrame& frame, QPoint point)
+{
+    const double x = point.x() - frame.labelWidth + 0.5;
+    return std::max({0.0, frame.viewport.xOf(range.begin) - x, x - frame.viewport.xOf(range.end)});
+}
+
+QString describeSlice(const Trace& trace, SliceRef ref)
+{
+    const Slice& slice = trace.slice(ref);
+    QStringList lines{displayText(elided(shortKernelName(trace.source(ref.source).strings[slice.name]), 140))};
+    if (slice.isTimed()) {
+        lines << toQString(durationText(slice.duration));
+    }
+    if (const std::optional<LaunchRef> launch = trace.launchOf(ref)) {
+        lines << displayText(elided(trace.text(*launch, &Launch::shape), 140))
+              << displayText(trace.text(*launch, &Launch::op));
+    }
+    lines.removeAll(QString());
+    return lines.join('\n');
+}
+
+} // namespace
+
+const TimelineRow* rowAt(const TimelineScene& scene, const TimelineFrame& frame, QPoint point)
+{
+    const auto row = point.y() >= frame.tracksTop() ? scene.rowFrom(frame.laneAt(point.y())) : scene.rows().end();
+    return row != scene.rows().end() ? &*row : nullptr;
+}
+
+std::optional<SliceRef> sliceAt(const TimelineScene& scene, const TimelineFrame& frame, QPoint point)
+{
+    const TimelineRow* row = rowAt(scene, frame, point);
+    if (row == nullptr || !row->track || point.x() < frame.labelWidth) {
+        return std::nullopt;
+    }
+    const Source& source = scene.trace().source(row->source);
+    const std::vector<Lane>& lanes = source.tracks[*row->track].lanes;
+    if (lanes.empty()) {
+        return std::nullopt;
+    }
+    const Lane& lane = lanes[frame.laneAt(point.y()) - row->top];
+    const Picoseconds time
+        = frame.viewport.shifted(scene.trace().offset(row->source)).timeAt(point.x() - frame.labelWidth + 0.5);
+    const auto distance = [&](SliceId id) { return distanceTo(scene.timeOf(SliceRef{row->source, id}), frame, point); };
+    auto nearest = firstEndingFrom(source, lane, time);
+    if (nearest == lane.end() || (nearest != lane.begin() && distance(*std::prev(nearest)) < distance(*nearest))) {
+        --nearest;
+    }
+    return distance(*nearest) <= forgivenPixels ? std::optional(SliceRef{row->source, *nearest}) : std::nullopt;
+}
+
+std::optional<SignpostRef> signpostAt(const TimelineScene& scene, const TimelineFrame& frame, QPoint point)
+{
+    if (point.y() < frame.laneHeight || point.y() >= frame.tracksTop() || point.x() < frame.labelWidth) {
+        return std::nullopt;
+    }
+    const SignpostStrip& strip = scene.strips()[point.y() / frame.laneHeight - 1];
+    const auto distance = [&](SignpostRef ref) { return distanceTo(scene.timeOf(ref), frame, point); };
+    const SignpostRef nearest = std::ranges::min(strip, {}, distance);
+    return distance(nearest) <= 2 * forgivenPixels ? std::optional(nearest) : std::nullopt;
+}
+
+QString describeAt(const TimelineScene& scene, const TimelineFrame& frame, QPoint point)
+{
+    const Trace& trace = scene.trace();
+    if (const std::optional<SliceRef> slice = sliceAt(scene, frame, point)) {
+        return describeSlice(trace, *slice);
+    }
+    if (const std::optional<SignpostRef> signpost = signpostAt(scene, frame, point)) {
+        const TimeRange time = scene.timeOf(*signpost);
+        return displayText(signpostReference(trace, *signpost)) + '\n'
+            + toQString(
+                trace.signpost(*signpost).isRange ? durationText(time.length()) : "at " + durationText(time.begin));
+    }
+    const TimelineRow* row = rowAt(scene, frame, point);
+    if (row == nullptr || !row->track) {
+        return {};
+    }
+    const Track& track = trace.source(row->source).tracks[*row->track];
+    if (point.x() < frame.labelWidth) {
+        return displayText(track.name);
+    }
+    const Picoseconds time = frame.viewport.shifted(trace.offset(row->source)).timeAt(point.x() - frame.labelWidth);
+    const auto next = std::ranges::upper_bound(track.samples, time, {}, &CounterSample::time);
+    return next == track.samples.begin()
+        ? QString()
+        : displayText(track.name) + '\n' + toQString(withThousands(decimalText(std::prev(next)->value, 6)));
+}
+
+} // namespace kernlane
