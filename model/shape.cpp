@@ -40,9 +40,9 @@ std::string shapeKey(std::string_view text)
     std::string compact;
     std::ranges::copy_if(text, std::back_inserter(compact), [](char c) { return !isSpace(c) && c != '"'; });
     if (compact.starts_with('[') && compact.ends_with(']')) {
-        return joinTensors(std::string_view(compact).substr(1, compact.size() - 2)).value_or(compact);
+        compact = joinTensors(std::string_view(compact).substr(1, compact.size() - 2)).value_or(compact);
     }
-    return compact;
+    return compact.empty() && !trimmed(text).empty() ? "[]" : compact;
 }
 
 } // namespace kernlane

@@ -112,6 +112,8 @@ struct Launch {
     /// From 0, in a line-based file.
     Maybe<std::uint32_t> line;
     LaunchKind kind = LaunchKind::Compute;
+    /// Merged across a mesh, it takes the mean of its chips and not the slowest.
+    bool isAveragedOverChips = false;
 
     void translateStrings(const PerString<StringId>& newIds);
 };

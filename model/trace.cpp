@@ -39,6 +39,7 @@ Trace::Trace(std::string name, std::vector<Source> sources)
     alignSources();
     indexLaunches();
     checkRanks();
+    checkForCopies();
 }
 
 std::string_view Trace::text(LaunchRef ref, StringId Launch::* field) const
@@ -142,6 +143,12 @@ void Trace::indexLaunches()
 void Trace::checkRanks()
 {
     std::map<std::int64_t, std::set<std::string_view>> recordings;
+    const auto unranked = std::ranges::count_if(
+        m_sources, [](const Source& source) { return !source.rank && !source.launches.empty(); });
+    if (unranked > 1) {
+        m_diagnostics.state(Severity::Note,
+            fmt::format("{}: {} files tell no rank, and their launches are added together", m_name, unranked));
+    }
     for (const Source& source : m_sources) {
         if (source.rank) {
             recordings[*source.rank].insert(source.recording.empty() ? source.name : source.recording);
@@ -164,6 +171,27 @@ void Trace::checkRanks()
             m_diagnostics.state(Severity::Note,
                 fmt::format(
                     "{}: ranks {} of {} are here; the others are missing", m_name, numberRangesText(m_ranks), world));
+        }
+    }
+}
+
+void Trace::checkForCopies()
+{
+    using Fingerprint
+        = std::tuple<Maybe<std::int64_t>, Maybe<Nanoseconds>, Maybe<Picoseconds>, std::size_t, std::uint64_t>;
+    std::map<Fingerprint, const Source*> seen;
+    for (const Source& source : m_sources) {
+        std::uint64_t mix = 0;
+        for (const Launch& launch : source.launches) {
+            mix = mix * 31 + static_cast<std::uint64_t>(launch.duration.valueOr({}).count())
+                + static_cast<std::uint64_t>(launch.device.valueOr(0));
+        }
+        const auto [first, isNew]
+            = seen.try_emplace({source.rank, source.origin, source.span, source.launches.size(), mix}, &source);
+        if (!isNew && !source.launches.empty()) {
+            m_diagnostics.state(Severity::Warning,
+                fmt::format("{}: it has the same launches as {}, so they count twice. Open only one of the two",
+                    source.name, first->second->name));
         }
     }
 }

@@ -70,6 +70,7 @@ private:
     void alignSources();
     void indexLaunches();
     void checkRanks();
+    void checkForCopies();
 
     std::string m_name;
     std::vector<Source> m_sources;

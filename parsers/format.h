@@ -25,6 +25,8 @@ struct Format {
     Source (*read)(PeekStream& in, const ReadOptions& options) = nullptr;
     /// Optional. Called once all files are read, for rules that span them. `otherFiles` names those that are no trace.
     void (*relate)(std::span<Source* const> sources, std::span<const std::string> otherFiles) = nullptr;
+    /// Optional. Whether a file that is no trace is expected beside one, so that skipping it loses nothing.
+    bool (*isSideFile)(std::string_view path) = nullptr;
 };
 
 /// The values of Source::format. Scripts see them, so they never change.

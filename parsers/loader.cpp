@@ -65,7 +65,7 @@ class Loader {
 public:
     Loader(std::vector<Input> inputs, const LoadOptions& options)
         : m_options(options)
-        , m_result{.inputs = withoutRepeats(std::move(inputs))}
+        , m_result{.inputs = std::move(inputs)}
     {
         for (const Input& input : m_result.inputs) {
             m_progress.bytesInAll += options.onProgress ? sizeOnDisk(input) : 0;
@@ -90,36 +90,53 @@ public:
     }
 
 private:
-    static std::vector<Input> withoutRepeats(std::vector<Input> inputs)
-    {
-        std::set<std::filesystem::path> seen;
-        std::erase_if(inputs, [&](const Input& input) {
-            std::error_code error;
-            const std::filesystem::path real = std::filesystem::canonical(input.path, error);
-            return !error && !input.bytes && !seen.insert(real).second;
-        });
-        return inputs;
-    }
-
     void loadInput(std::size_t input)
     {
         const std::size_t filesBefore = m_result.files.size();
+        const std::string name = validUtf8(m_result.inputs[input].path.string());
+        bool repeatsFiles = false;
         m_refusals.clear();
-        const Walker walker{.onFile = [&](const std::string& name, std::time_t modified,
-                                          PeekStream& content) { loadFile(input, name, modified, content); },
+        const Walker walker{.onFile = [&](const std::string& file, std::time_t modified,
+                                          PeekStream& content) { loadFile(input, file, modified, content); },
             .onFailure
-            = [&](const std::string& name, const std::string& cause) { m_refusals.push_back({name, cause + "."}); },
+            = [&](const std::string& file, const std::string& cause) { m_refusals.push_back({file, cause + "."}); },
             .onRead = [&](std::size_t bytes) { reportProgress(bytes); },
+            .isWanted =
+                [&](const std::filesystem::path& path) {
+                    std::error_code error;
+                    const std::filesystem::path real = std::filesystem::canonical(path, error);
+                    const bool isNew = error || m_seenFiles.insert(real).second;
+                    repeatsFiles = repeatsFiles || !isNew;
+                    return isNew;
+                },
             .stop = m_options.read.stop};
         walker.walk(m_result.inputs[input]);
 
-        if (m_result.files.size() == filesBefore) {
-            m_result.errors.push_back(errorFor(validUtf8(m_result.inputs[input].path.string())));
+        if (m_result.files.size() == filesBefore && !repeatsFiles) {
+            m_result.errors.push_back(errorFor(name));
             return;
         }
+        listRefusals(name);
+    }
+
+    void listRefusals(const std::string& input)
+    {
+        std::vector<std::string_view> sideFiles;
         for (const Refusal& refusal : m_refusals) {
-            m_result.skipped.push_back(
-                {Severity::Warning, fmt::format("{}: skipped: {}", refusal.name, refusal.message)});
+            const auto expectsIt
+                = [&](const Format& format) { return format.isSideFile != nullptr && format.isSideFile(refusal.name); };
+            if (std::ranges::any_of(formats(), expectsIt)) {
+                sideFiles.push_back(std::string_view(refusal.name).substr(refusal.name.rfind('/') + 1));
+            } else {
+                m_result.skipped.push_back(
+                    {Severity::Warning, fmt::format("{}: skipped: {}", refusal.name, refusal.message)});
+            }
+        }
+        if (!sideFiles.empty()) {
+            const std::string names = fmt::format("{}", fmt::join(sideFiles, ", "));
+            m_result.skipped.push_back({Severity::Note,
+                fmt::format("{}: skipped {} of the profiler that list no launches: {}", input,
+                    counted(sideFiles.size(), "file", "files"), elided(names, 300))});
         }
     }
 
@@ -174,6 +191,8 @@ private:
     LoadProgress m_progress;
     std::vector<Refusal> m_refusals;
     std::vector<std::string> m_otherFiles;
+    /// A file that is named twice, or linked to, is read once.
+    std::set<std::filesystem::path> m_seenFiles;
 };
 
 } // namespace

@@ -86,13 +86,13 @@ DetailsPane::DetailsPane(QWidget* parent)
 
 void DetailsPane::setDetails(const Details& details)
 {
-    const QString title = details.fields.empty() ? tr("Select a launch or an event.") : displayText(details.title);
+    const QString title = displayText(details.title);
     m_title->setText(fontMetrics().elidedText(title, Qt::ElideMiddle, std::max(width(), sizeHint().width()) * 4 / 5));
     m_tree->clear();
     addFieldItems(m_tree->invisibleRootItem(), details.fields);
     m_tree->expandAll();
     m_tree->setCurrentItem(m_tree->topLevelItem(0), 1, QItemSelectionModel::NoUpdate);
-    m_timelineButton->setEnabled(details.slice.has_value());
+    m_timelineButton->setVisible(details.slice.has_value());
     applySearch();
 }
 

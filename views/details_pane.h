@@ -12,7 +12,7 @@ class QTreeWidget;
 
 namespace kernlane {
 
-/// Every field of one launch, slice or signpost as a searchable tree, with the current value in full below it.
+/// Every field of whatever is selected as a searchable tree, with the current value in full below it.
 class DetailsPane : public QWidget {
     Q_OBJECT
 

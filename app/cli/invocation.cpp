@@ -117,7 +117,9 @@ std::string Invocation::format() const
     return ending == ".csv" || ending == ".json" || ending == ".md" ? ending.substr(1) : "table";
 }
 
-bool Invocation::showsText() const { return m_options.output.empty() && format() == "table"; }
+bool Invocation::showsText() const { return !writesFile() && format() == "table"; }
+
+bool Invocation::writesFile() const { return !m_options.output.empty() && m_options.output != "-"; }
 
 Table Invocation::sortedAndCut(const Table& table) const
 {
@@ -142,7 +144,7 @@ void Invocation::write(const Table& table, std::string_view footer) const
     if (m_options.isStrict && m_hasWarned) {
         throw std::runtime_error("data was skipped or damaged, and --strict is set. Nothing was written.");
     }
-    if (!m_options.output.empty()) {
+    if (writesFile()) {
         writeWholeFile(
             m_options.output, m_inputs, [&](std::ostream& out) { writeAs(format(), out, shown, Colour::Off); });
         return;

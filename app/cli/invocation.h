@@ -31,6 +31,7 @@ public:
     void write(const Table& table, std::string_view footer = {}) const;
 
 private:
+    [[nodiscard]] bool writesFile() const;
     [[nodiscard]] std::string format() const;
     [[nodiscard]] Table sortedAndCut(const Table& table) const;
 

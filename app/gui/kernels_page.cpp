@@ -83,7 +83,7 @@ void KernelsPage::present(KernelListPtr list)
     }
     m_kernels->view()->setLeadingColumns(
         {m_next->by == GroupBy::Shape ? "kernel" : std::string(groupingName(m_next->by)), "kernel", "shape", "launches",
-            "total_ns", "share_pct", "mean_ns", "median_ns", "p95_ns", "min_ns", "max_ns"});
+            "total_ns", "share_pct", "mean_ns", "median_ns", "p95_ns", "min_ns", "max_ns", "stddev_ns"});
     m_kernels->setTable(
         kernelTable(m_next), wanted != rows.end() ? static_cast<std::uint32_t>(wanted - rows.begin()) : 0);
 }

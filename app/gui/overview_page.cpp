@@ -12,7 +12,11 @@ namespace {
 Table largestKernels(const KernelListPtr& list)
 {
     constexpr std::size_t shown = 10;
-    const Table all = kernelTable(list);
+    Table all = kernelTable(list);
+    std::erase_if(all.columns, [](const Column& column) {
+        return column.name != "kernel" && column.name != "launches" && column.name != "total_ns"
+            && column.name != "share_pct";
+    });
     RowIndices rows = allRows(all);
     rows.resize(std::min(shown, rows.size()));
     return withRows(all, std::move(rows));

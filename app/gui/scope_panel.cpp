@@ -44,11 +44,12 @@ ScopePanel::ScopePanel(RunSet& runs, QWidget* parent)
     auto* layout = new QGridLayout(this);
     layout->setContentsMargins({});
     layout->setVerticalSpacing(3);
+    layout->setHorizontalSpacing(0);
     layout->setColumnStretch(1, 1);
     for (int row = 0; Side & side : m_sides) {
         side = {new QLabel(row == 0 ? tr("A") : tr("B")), new ScopeBar, makeTextLabel()};
         side.summary->setObjectName("scopeSummary");
-        side.mark->setContentsMargins(0, 4, 0, 0);
+        side.mark->setContentsMargins(0, 4, 8, 0);
         layout->addWidget(side.mark, row, 0, Qt::AlignTop);
         layout->addWidget(side.bar, row, 1, 1, 2);
         layout->addWidget(side.summary, row + 2, 0, 1, 2);

@@ -109,6 +109,11 @@ void Workbench::connectPages()
             m_runs.markBaseline(m_runs.candidate());
         }
     });
+    for (const char* name : {"files", "largest-kernels", "kernels", "comparison"}) {
+        const auto* panel = findChild<TablePanel*>(name);
+        connect(panel, &TablePanel::rowsSelected, this, [this, panel] { showRowDetails(*panel); });
+        connect(panel->view(), &QAbstractItemView::clicked, this, [this, panel] { showRowDetails(*panel); });
+    }
     for (const LaunchPanel* panel : findChildren<LaunchPanel*>()) {
         connect(panel, &LaunchPanel::launchSelected, this, &Workbench::showLaunch);
         connect(panel, &LaunchPanel::launchActivated, this, &Workbench::showDetailedInTimeline);
@@ -123,8 +128,8 @@ void Workbench::refresh()
         active != nullptr ? active->trace() : nullptr, active != nullptr ? active->selection() : nullptr);
     m_kernels->showRun(active);
     m_compare->showRuns(m_runs.baseline(), m_runs.candidate());
-    if (m_detailedTrace != nullptr && m_runs.find(m_detailedTrace) == nullptr) {
-        showDetails(nullptr, {});
+    if (m_detailedTrace != (active != nullptr ? active->trace().get() : nullptr)) {
+        active != nullptr ? showDetails(active->trace(), runDetails(*active->trace())) : showDetails(nullptr, {});
     }
 }
 
@@ -135,6 +140,14 @@ void Workbench::showDetails(const TracePtr& trace, const Details& details)
     Q_EMIT detailsChanged(details);
 }
 
+void Workbench::showRowDetails(const TablePanel& panel)
+{
+    const RowIndices rows = panel.view()->selectedTableRows();
+    if (!rows.empty() && m_runs.active() != nullptr && m_tabs->currentWidget()->isAncestorOf(&panel)) {
+        showDetails(m_runs.active()->trace(), rowDetails(panel.view()->shown().table, rows.front()));
+    }
+}
+
 void Workbench::showLaunch(const TracePtr& trace, const SelectedLaunch& launch)
 {
     Run* run = m_runs.find(trace.get());
@@ -142,8 +155,8 @@ void Workbench::showLaunch(const TracePtr& trace, const SelectedLaunch& launch)
         return;
     }
     const Details details = launchDetails(*trace, launch);
-    showDetails(trace, details);
     m_runs.activate(run);
+    showDetails(trace, details);
     if (details.slice) {
         m_timeline->view()->reveal(*details.slice);
     }

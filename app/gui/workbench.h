@@ -34,13 +34,14 @@ public:
     [[nodiscard]] TablePanel* currentTable() const;
 
 Q_SIGNALS:
-    /// Empty once the run that they were of is closed.
+    /// Those of the active run, until something in it is selected.
     void detailsChanged(const kernlane::Details& details);
 
 private:
     void connectPages();
     void refresh();
     void showDetails(const TracePtr& trace, const Details& details);
+    void showRowDetails(const TablePanel& panel);
     void showLaunch(const TracePtr& trace, const SelectedLaunch& launch);
     void addSignpostActions(QMenu* menu, SignpostRef signpost);
 

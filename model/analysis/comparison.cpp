@@ -64,7 +64,29 @@ SelectedLaunches launchesInSteps(const Selection& side, std::string_view role, D
             fmt::format("only {} of the {}'s {} steps issued launches in scope; the figures are divided by all",
                 busySteps.size(), role, side.steps.size()));
     }
+    if (side.cutsSteps) {
+        diagnostics.state(
+            Severity::Note, fmt::format("the {}'s scope holds only part of some steps, and each counts as one", role));
+    }
     return inside;
+}
+
+/// Each rank is divided by its own steps, since ranks need not have recorded the same ones.
+ComparedLaunches measurePerStep(const SelectedLaunches& launches, const Selection& side)
+{
+    std::map<std::size_t, SelectedLaunches> byStepCount;
+    for (const SelectedLaunch& launch : launches) {
+        byStepCount[side.stepsOfRank[launch.ref.source]].push_back(launch);
+    }
+    double count = 0;
+    Maybe<Picoseconds> time;
+    for (const auto& [steps, part] : byStepCount) {
+        count += static_cast<double>(part.size()) / static_cast<double>(steps);
+        if (const Maybe<Picoseconds> total = totalDuration(part)) {
+            time = time.valueOr({}) + dividedRounded(*total, static_cast<std::int64_t>(steps));
+        }
+    }
+    return {.count = count, .time = time};
 }
 
 ComparedLaunches measure(SelectedLaunches launches, const Selection& side, Per per)
@@ -73,15 +95,10 @@ ComparedLaunches measure(SelectedLaunches launches, const Selection& side, Per p
         return {};
     }
     ComparedLaunches result{.count = static_cast<double>(launches.size()), .time = totalDuration(launches)};
-    std::int64_t divisor = 1;
     if (per == Per::Step) {
-        divisor = std::ssize(side.steps);
-        result.count = static_cast<double>(launches.size()) / static_cast<double>(divisor);
-    } else if (per == Per::Launch) {
-        divisor = std::ssize(knownDurations(launches));
-    }
-    if (result.time) {
-        result.time = dividedRounded(*result.time, divisor);
+        result = measurePerStep(launches, side);
+    } else if (per == Per::Launch && result.time) {
+        result.time = dividedRounded(*result.time, std::ssize(knownDurations(launches)));
     }
     result.launches = std::move(launches);
     return result;
@@ -100,9 +117,12 @@ void noteUnlikeSides(Comparison& comparison)
     if (a.worldSize && b.worldSize && a.worldSize != b.worldSize) {
         note(fmt::format("the world sizes differ: {} against {}", *a.worldSize, *b.worldSize));
     }
-    if (!base.ranks().empty() && !candidate.ranks().empty() && base.ranks().size() != candidate.ranks().size()) {
-        note(fmt::format("the traces hold {} against {} ranks, and figures are summed over those in scope",
-            base.ranks().size(), candidate.ranks().size()));
+    const auto ranksIn = [](const Selection& side) {
+        return std::max<std::size_t>(1, (side.scope.ranks.empty() ? side.trace->ranks() : side.scope.ranks).size());
+    };
+    if (ranksIn(*comparison.base) != ranksIn(*comparison.candidate)) {
+        note(fmt::format("the figures are sums over {} against {} ranks", ranksIn(*comparison.base),
+            ranksIn(*comparison.candidate)));
     }
     for (const Trace* trace : {&base, &candidate}) {
         if (trace->isCutShort()) {
@@ -210,8 +230,9 @@ Table comparisonTable(const ComparisonPtr& comparison)
 std::string basisOf(const Comparison& comparison)
 {
     if (comparison.per == Per::Step) {
-        return fmt::format("Figures are per step ({} against {} steps)", countText(comparison.base->steps.size()),
-            countText(comparison.candidate->steps.size()));
+        return fmt::format("Figures are per step ({} against {} steps)",
+            countText(std::ranges::max(comparison.base->stepsOfRank)),
+            countText(std::ranges::max(comparison.candidate->stepsOfRank)));
     }
     return comparison.per == Per::Launch ? "Times are means per launch" : "Figures are totals";
 }

@@ -2,6 +2,7 @@
 
 #include "model/lanes.h"
 #include "model/table/kernel_labels.h"
+#include "model/table/writers.h"
 #include "model/text.h"
 
 #include <fmt/core.h>
@@ -101,6 +102,41 @@ void addIssuer(std::vector<Field>& fields, const Source& source, const Launch& l
 }
 
 } // namespace
+
+Details runDetails(const Trace& trace)
+{
+    const Source& source = trace.sources().back();
+    Details details{.title = trace.name()};
+    addField(details.fields, trace.sourceCount() == 1 ? "File" : "Files",
+        trace.sourceCount() == 1 ? source.name : countText(trace.sourceCount()));
+    addField(details.fields, "Format", source.format);
+    addField(details.fields, "Device model", source.deviceModel);
+    addField(details.fields, "Devices", numberRangesText(trace.devices()));
+    addField(details.fields, "Ranks", numberRangesText(trace.ranks()));
+    addField(details.fields, "World size", source.worldSize);
+    addField(details.fields, "Steps", numberRangesText(trace.steps()));
+    addField(details.fields, "Launches", countText(trace.launchCount()));
+    addField(details.fields, "Span", source.span ? trace.span() : Maybe<Picoseconds>());
+    return details;
+}
+
+Details rowDetails(const Table& table, std::size_t row)
+{
+    Details details;
+    for (const Column& column : table.columns) {
+        const Cell cell = column.cell(row);
+        if (const auto* time = std::get_if<Picoseconds>(&cell)) {
+            addField(details.fields, column.title, durationText(*time));
+        } else if (const auto* real = std::get_if<double>(&cell)) {
+            addField(details.fields, column.title,
+                withThousands(decimalText(*real, 3)) + (column.type == ColumnType::Count ? "" : "%"));
+        } else {
+            addField(details.fields, column.title, exactText(cell));
+        }
+    }
+    details.title = details.fields.empty() ? "" : elided(shortKernelName(details.fields.front().value), 80);
+    return details;
+}
 
 Details launchDetails(const Trace& trace, const SelectedLaunch& selected)
 {

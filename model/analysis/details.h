@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/analysis/selection.h"
+#include "model/table/table.h"
 
 namespace kernlane {
 
@@ -10,7 +11,7 @@ struct Field {
     std::vector<Field> children;
 };
 
-/// All that is known of one launch, slice or signpost, for reading.
+/// All that is known of one thing, for reading.
 struct Details {
     std::string title;
     std::vector<Field> fields;
@@ -18,6 +19,9 @@ struct Details {
     std::optional<SliceRef> slice;
 };
 
+Details runDetails(const Trace& trace);
+/// Every cell of the row in full. The title is its first text.
+Details rowDetails(const Table& table, std::size_t row);
 Details launchDetails(const Trace& trace, const SelectedLaunch& selected);
 /// For the slice of a launch, the launch's details.
 Details sliceDetails(const Trace& trace, SliceRef ref);

@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 namespace kernlane {
@@ -92,6 +93,8 @@ void shareTimesWithinRecordings(const Trace& trace, std::vector<std::vector<Time
     }
 }
 
+using StepsByRank = std::map<Maybe<std::int64_t>, std::set<std::int64_t>>;
+
 /// Applies the parts of a scope one after the other.
 class Selector {
 public:
@@ -172,22 +175,53 @@ private:
 
     void findSteps()
     {
-        std::set<std::int64_t> steps;
-        if (hasWindows(m_scope) || m_scope.range) {
-            for (const SelectedLaunch& launch : m_selection.launches) {
-                if (const Maybe<std::int64_t> step = m_trace.launch(launch.ref).step) {
-                    steps.insert(steps.end(), *step);
-                }
-            }
-        } else {
-            for (std::uint32_t source = 0; source < m_trace.sourceCount(); ++source) {
-                std::ranges::copy_if(
-                    stepNumbers(m_trace.source(source)), std::inserter(steps, steps.end()), [&](std::int64_t step) {
-                        return !m_windows[source].empty() && (!m_scope.steps || m_scope.steps->contains(step));
-                    });
+        const bool isCut = hasWindows(m_scope) || m_scope.range;
+        StepsByRank steps = isCut ? stepsOfLaunches() : chosenSteps();
+        std::set<std::int64_t> all;
+        for (const Source& source : m_trace.sources()) {
+            m_selection.stepsOfRank.push_back(steps[source.rank].size());
+            all.insert(steps[source.rank].begin(), steps[source.rank].end());
+        }
+        m_selection.steps.assign(all.begin(), all.end());
+        m_selection.cutsSteps = isCut && cutsAny(steps);
+    }
+
+    [[nodiscard]] StepsByRank stepsOfLaunches() const
+    {
+        StepsByRank steps;
+        for (const SelectedLaunch& launch : m_selection.launches) {
+            if (const Maybe<std::int64_t> step = m_trace.launch(launch.ref).step) {
+                steps[m_trace.source(launch.ref.source).rank].insert(*step);
             }
         }
-        m_selection.steps.assign(steps.begin(), steps.end());
+        return steps;
+    }
+
+    [[nodiscard]] StepsByRank chosenSteps() const
+    {
+        StepsByRank steps;
+        for (std::uint32_t index = 0; index < m_trace.sourceCount(); ++index) {
+            for (const std::int64_t step : stepNumbers(m_trace.source(index))) {
+                if (!m_windows[index].empty() && (!m_scope.steps || m_scope.steps->contains(step))) {
+                    steps[m_trace.source(index).rank].insert(step);
+                }
+            }
+        }
+        return steps;
+    }
+
+    /// Whether these steps issued more launches than are kept.
+    [[nodiscard]] bool cutsAny(const StepsByRank& steps) const
+    {
+        std::ptrdiff_t issued = 0;
+        for (const Source& source : m_trace.sources()) {
+            const std::set<std::int64_t>& ofRank = steps.at(source.rank);
+            for (const Launch& launch : source.launches) {
+                issued += launch.step && ofRank.contains(*launch.step) ? 1 : 0;
+            }
+        }
+        return issued > std::ranges::count_if(m_selection.launches,
+                   [&](const SelectedLaunch& launch) { return static_cast<bool>(m_trace.launch(launch.ref).step); });
     }
 
     void merge()

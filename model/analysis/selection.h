@@ -21,6 +21,10 @@ struct Selection {
     SelectedLaunches launches;
     /// The steps in scope. Filters by kernel, kind or device do not change them.
     std::vector<std::int64_t> steps;
+    /// For each Source, how many of them its rank has.
+    std::vector<std::size_t> stepsOfRank;
+    /// Whether signposts or a range leave out part of a step in scope.
+    bool cutsSteps = false;
     /// For each Source, the times that its signposts and steps keep, from the trace's start; none if the scope has
     /// no such part.
     std::optional<std::vector<std::vector<TimeRange>>> keptTimes;

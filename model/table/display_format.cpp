@@ -11,6 +11,9 @@
 namespace kernlane {
 namespace {
 
+constexpr std::size_t kernelLabelWidth = 54;
+constexpr std::size_t pathWidth = 40;
+
 bool isDurationType(ColumnType type) { return type == ColumnType::Duration || type == ColumnType::DurationChange; }
 
 std::vector<std::string_view> kernelNamesIn(const Table& table)
@@ -51,7 +54,7 @@ std::string fixedText(double value, int decimals, std::string_view plus)
 } // namespace
 
 DisplayFormat::DisplayFormat(const Table& table, std::size_t textWidth)
-    : m_labels(distinctLabels(kernelNamesIn(table), textWidth))
+    : m_labels(distinctLabels(kernelNamesIn(table), kernelLabelWidth))
     , m_textWidth(textWidth)
 {
     for (const Column& column : table.columns) {
@@ -101,9 +104,9 @@ std::string DisplayFormat::text(std::size_t column, const Cell& cell) const
             return label->second;
         }
         if (format.type == ColumnType::Path) {
-            return printable(pathTail(*text, m_textWidth));
+            return printable(pathTail(*text, pathWidth));
         }
-        return printable(format.type == ColumnType::Json ? *text : elided(*text, m_textWidth * 2 / 3));
+        return printable(format.type == ColumnType::Json ? *text : elided(*text, m_textWidth));
     }
     if (const auto* time = std::get_if<Picoseconds>(&cell)) {
         return fixedText(

@@ -10,7 +10,7 @@ namespace kernlane {
 class DisplayFormat {
 public:
     DisplayFormat() = default;
-    /// Kernel names are cut to about `textWidth` characters, and other text to two thirds of that.
+    /// Text other than kernel names and paths is cut to `textWidth` characters.
     DisplayFormat(const Table& table, std::size_t textWidth);
 
     /// With the unit: "Total (µs)".

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <unordered_set>
 
 namespace kernlane {
@@ -58,45 +59,84 @@ std::size_t sharedLength(std::string_view left, std::string_view right)
     return static_cast<std::size_t>(std::ranges::mismatch(left, right).in1 - left.begin());
 }
 
-/// The beginning of `text`, then what follows from the word at `difference`.
-std::string skippingTo(std::string_view text, std::size_t difference, std::size_t width)
-{
-    const std::size_t headWidth = width / 2;
-    std::size_t word = std::min(difference, text.size());
-    while (word > 0 && isWordByte(text[word - 1]) && difference - word < headWidth / 2) {
-        --word;
-    }
-    while (word > 0 && word < text.size() && utf8Length(text.substr(word)) == 0) {
-        --word;
-    }
-    if (word <= headWidth) {
-        return elided(text, width);
-    }
-    return elided(text, headWidth) + elided(text.substr(word), width - headWidth);
-}
-
 struct LabelDraft {
     std::string_view name;
     std::string text;
+    /// Where `text` first differs from each of the others that begin like it.
+    std::set<std::size_t> forks;
 };
 
-void labelLookalikes(std::vector<LabelDraft>& drafts, std::size_t width)
+/// The word of `text` at `place`, as [begin, end), and no more than a few characters of a long one.
+std::pair<std::size_t, std::size_t> wordAt(std::string_view text, std::size_t place)
+{
+    constexpr std::size_t reach = 12;
+    const auto continuesAt = [&](std::size_t at) {
+        const bool isInCharacter = utf8Length(text.substr(at)) == 0;
+        const std::size_t distance = std::max(at, place) - std::min(at, place);
+        return isInCharacter
+            || (distance < reach && isWordByte(text[at - 1]) && isWordByte(text[at]) && text[at - 1] != '_');
+    };
+    std::size_t begin = std::min(place, text.size() - 1);
+    std::size_t end = begin + 1;
+    while (begin > 0 && continuesAt(begin)) {
+        --begin;
+    }
+    while (end < text.size() && continuesAt(end)) {
+        ++end;
+    }
+    return {begin, end};
+}
+
+/// The beginning of the text, then the words at its last forks, then what else fits.
+std::string abridged(const LabelDraft& draft, std::size_t width)
+{
+    constexpr std::size_t mostForks = 3;
+    constexpr std::size_t shortestGap = 4;
+    const std::string_view text = draft.text;
+    const auto firstFork
+        = std::prev(draft.forks.end(), static_cast<std::ptrdiff_t>(std::min(mostForks, draft.forks.size())));
+    std::size_t shown = text.size() > width ? wordAt(text, width / 3).second : text.size();
+    std::string label(text.substr(0, shown));
+    for (auto fork = firstFork; fork != draft.forks.end(); ++fork) {
+        const auto [begin, end] = wordAt(text, *fork);
+        if (begin > shown + shortestGap) {
+            label += "…";
+            shown = begin;
+        }
+        label += text.substr(shown, end - std::min(end, shown));
+        shown = std::max(shown, end);
+    }
+    return label + elided(text.substr(shown), std::max(shortestGap, width - std::min(width, label.size())));
+}
+
+/// `drafts` are sorted, so a text's forks with all before it follow from those of its neighbour.
+template <class Iterator>
+void findForks(Iterator first, Iterator last)
+{
+    std::set<std::size_t> forks;
+    for (Iterator draft = std::next(first); draft != last; ++draft) {
+        const std::size_t fork = sharedLength(std::prev(draft)->text, draft->text);
+        forks.erase(forks.upper_bound(fork), forks.end());
+        forks.insert(fork);
+        draft->forks.insert(forks.begin(), forks.end());
+    }
+}
+
+void tellApart(std::vector<LabelDraft>& drafts)
 {
     std::ranges::stable_sort(drafts, {}, &LabelDraft::text);
-    if (std::ranges::adjacent_find(drafts, {}, &LabelDraft::text) != drafts.end()) {
-        // Some differ only in what shortening took away.
-        for (LabelDraft& draft : drafts) {
-            draft.text = draft.name.substr(draft.name.starts_with("void ") ? 5 : 0);
+    // Those that differ only in what shortening took away get it back.
+    for (auto same = drafts.begin(); same != drafts.end();) {
+        const auto end
+            = std::find_if(same, drafts.end(), [&](const LabelDraft& draft) { return draft.text != same->text; });
+        for (auto draft = same; end - same > 1 && draft != end; ++draft) {
+            draft->text = draft->name.substr(draft->name.starts_with("void ") ? 5 : 0);
         }
-        std::ranges::stable_sort(drafts, {}, &LabelDraft::text);
+        same = end;
     }
-    std::vector<std::size_t> shared(drafts.size() + 1);
-    for (std::size_t i = 1; i < drafts.size(); ++i) {
-        shared[i] = sharedLength(drafts[i - 1].text, drafts[i].text);
-    }
-    for (std::size_t i = 0; i < drafts.size(); ++i) {
-        drafts[i].text = skippingTo(drafts[i].text, std::max(shared[i], shared[i + 1]), width);
-    }
+    std::ranges::stable_sort(drafts, {}, &LabelDraft::text);
+    findForks(drafts.begin(), drafts.end());
+    findForks(drafts.rbegin(), drafts.rend());
 }
 
 } // namespace
@@ -116,7 +156,7 @@ KernelLabels distinctLabels(std::vector<std::string_view> names, std::size_t wid
     std::map<std::string, std::vector<LabelDraft>> lookalikes;
     for (const std::string_view name : names) {
         std::string text = shortKernelName(name);
-        std::vector<LabelDraft>& drafts = lookalikes[elided(text, width)];
+        std::vector<LabelDraft>& drafts = lookalikes[text.substr(0, width / 3)];
         drafts.push_back({name, std::move(text)});
     }
 
@@ -124,11 +164,12 @@ KernelLabels distinctLabels(std::vector<std::string_view> names, std::size_t wid
     std::unordered_set<std::string> taken;
     std::unordered_map<std::string, int> repeats;
     for (auto& [look, drafts] : lookalikes) {
-        labelLookalikes(drafts, width);
+        tellApart(drafts);
         for (const LabelDraft& draft : drafts) {
-            std::string label = printable(draft.text);
+            const std::string text = draft.text.empty() ? draft.text : printable(abridged(draft, width));
+            std::string label = text;
             while (!taken.insert(label).second) {
-                label = fmt::format("{} #{}", printable(draft.text), ++repeats[draft.text] + 1);
+                label = fmt::format("{} #{}", text, ++repeats[text] + 1);
             }
             labels.emplace(draft.name, std::move(label));
         }

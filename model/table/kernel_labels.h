@@ -13,7 +13,7 @@ std::string shortKernelName(std::string_view name);
 using KernelLabels = std::unordered_map<std::string_view, std::string>;
 
 /// A label of about `width` characters at most for each name. Different names never get the same label: where the
-/// beginnings are equal, a label skips to the part that differs.
+/// beginnings are equal, a label skips to the words that differ.
 KernelLabels distinctLabels(std::vector<std::string_view> names, std::size_t width);
 
 } // namespace kernlane

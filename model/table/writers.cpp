@@ -11,7 +11,7 @@
 namespace kernlane {
 namespace {
 
-constexpr std::size_t terminalTextWidth = 60;
+constexpr std::size_t terminalTextWidth = 48;
 
 std::string delimitedField(const Cell& cell, char separator)
 {

@@ -212,7 +212,8 @@ Format format()
         .howToRecord = "torch_npu.profiler.profile(record_shapes=True, …) or msprof",
         .recognises = [](PeekStream& in) { return CsvHeader::find(in, isKernelHeader).has_value(); },
         .read = read,
-        .relate = relateProfileFiles};
+        .relate = relateProfileFiles,
+        .isSideFile = isProfilerSideFile};
 }
 
 } // namespace kernlane::ascend

@@ -1,6 +1,7 @@
 #include "parsers/ascend/profile_folder.h"
 
 #include "model/decimal.h"
+#include "model/text.h"
 #include "parsers/format.h"
 
 #include <fmt/core.h>
@@ -23,17 +24,24 @@ bool hasHostOps(const Source& source)
 }
 
 /// Those that say more come first.
-enum class Detail : std::uint8_t { KernelDetails, OpSummary, TimelineWithHost, TimelineAlone };
+enum class Detail : std::uint8_t { KernelDetails, OpSummary, TimelineWithHost, TimelineAlone, PartialTable };
+
+bool isWholeTable(Detail detail) { return detail <= Detail::OpSummary; }
+
+bool isTimeline(Detail detail) { return detail == Detail::TimelineWithHost || detail == Detail::TimelineAlone; }
 
 std::optional<Detail> detailOf(const Source& source)
 {
     if (source.format == formatNames::ascendTraceView) {
         return hasHostOps(source) ? Detail::TimelineWithHost : Detail::TimelineAlone;
     }
-    if (source.format == formatNames::ascendOpSummary) {
-        return Detail::OpSummary;
+    if (source.format != formatNames::ascendOpSummary && source.format != formatNames::ascendKernelDetails) {
+        return std::nullopt;
     }
-    return source.format == formatNames::ascendKernelDetails ? std::optional(Detail::KernelDetails) : std::nullopt;
+    if (source.isCutShort) {
+        return Detail::PartialTable;
+    }
+    return source.format == formatNames::ascendOpSummary ? Detail::OpSummary : Detail::KernelDetails;
 }
 
 Nanoseconds clockTime(const Source& source, Picoseconds time)
@@ -66,16 +74,18 @@ struct ProfileFile {
     }
 };
 
-/// Whether most of a sample of `owner`'s launches are in `other` too.
-bool repeatsLaunches(const ProfileFile& other, const ProfileFile& owner)
+/// Whether most of a sample of the smaller file's launches are in the other too.
+bool repeatsLaunches(const ProfileFile& first, const ProfileFile& second)
 {
+    const ProfileFile& sampled = first.starts.size() < second.starts.size() ? first : second;
+    const ProfileFile& other = &sampled == &first ? second : first;
     constexpr std::size_t sampleSize = 64;
     std::size_t tried = 0;
     std::size_t found = 0;
-    for (std::size_t i = 0; i < owner.starts.size(); i += owner.starts.size() / sampleSize + 1) {
-        const auto& [start, index] = owner.starts[i];
+    for (std::size_t i = 0; i < sampled.starts.size(); i += sampled.starts.size() / sampleSize + 1) {
+        const auto& [start, index] = sampled.starts[i];
         const Launch* const same = other.launchAt(start);
-        const Launch& launch = owner.source->launches[index];
+        const Launch& launch = sampled.source->launches[index];
         const bool isOtherDevice = same != nullptr && same->device && launch.device && same->device != launch.device;
         found += same != nullptr && !isOtherDevice ? 1 : 0;
         ++tried;
@@ -93,7 +103,7 @@ std::vector<ProfileFile*> ownersOf(const ProfileFile& file, std::vector<ProfileF
             continue;
         }
         const bool isBeside = folderOf(owner.source->name) == folderOf(file.source->name);
-        const bool isItsTable = isBeside && owner.detail <= Detail::OpSummary && file.detail > Detail::OpSummary;
+        const bool isItsTable = isBeside && isWholeTable(owner.detail) && isTimeline(file.detail);
         if (isItsTable || repeatsLaunches(file, owner)) {
             (isBeside ? sameFolder : elsewhere).push_back(&owner);
         }
@@ -114,8 +124,8 @@ void lendHostSide(const ProfileFile& timeline, ProfileFile& table)
         }
     }
     table.hasHostSide = true;
-    if (stepNumbers(from).empty() && !to.signposts.empty()) {
-        return;
+    if (!std::ranges::includes(stepNumbers(from), stepNumbers(to))) {
+        return; // The table has steps that the timeline lacks, and keeps its own signposts.
     }
     to.signposts.clear();
     for (const Signpost& signpost : from.signposts) {
@@ -177,6 +187,16 @@ Maybe<std::int64_t> rankOf(const Source& source, std::span<const std::string> ot
 
 } // namespace
 
+bool isProfilerSideFile(std::string_view path)
+{
+    const std::string_view folder = folderOf(path);
+    const auto isNamed
+        = [name = path.substr(folder.size())](std::string_view prefix) { return name.starts_with(prefix); };
+    return (contains(folder, "_ascend_pt/") || contains(folder, "ASCEND_PROFILER_OUTPUT/") || contains(folder, "PROF_"))
+        && std::ranges::none_of(std::array{"kernel_details", "op_summary", "trace_view"}, isNamed)
+        && !(isNamed("msprof_") && path.ends_with(".json"));
+}
+
 void relateProfileFiles(std::span<Source* const> sources, std::span<const std::string> otherFiles)
 {
     std::vector<ProfileFile> files;
@@ -194,7 +214,7 @@ void relateProfileFiles(std::span<Source* const> sources, std::span<const std::s
     for (ProfileFile& file : files) {
         const std::vector<ProfileFile*> owners = ownersOf(file, files);
         for (ProfileFile* owner : owners) {
-            if (file.detail > Detail::OpSummary && owner->detail <= Detail::OpSummary && !owner->hasHostSide
+            if (isTimeline(file.detail) && isWholeTable(owner->detail) && !owner->hasHostSide
                 && repeatsLaunches(file, *owner)) {
                 lendHostSide(file, *owner);
             }

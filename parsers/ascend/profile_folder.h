@@ -9,4 +9,7 @@ namespace kernlane::ascend {
 /// the profiler_info_N.json above it.
 void relateProfileFiles(std::span<Source* const> sources, std::span<const std::string> otherFiles);
 
+/// The profiler writes hundreds of raw and summary files beside those that list launches.
+bool isProfilerSideFile(std::string_view path);
+
 } // namespace kernlane::ascend

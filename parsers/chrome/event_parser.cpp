@@ -50,34 +50,59 @@ struct RawKey {
     }
 };
 
-/// A number's digits, a string's content or a container's JSON; empty for null. simdjson passes over values without
-/// checking them, so bare words such as `N/A` are refused here.
-std::string_view textOf(ondemand::value& value)
+[[noreturn]] void refuse() { throw simdjson::simdjson_error(simdjson::TAPE_ERROR); }
+
+/// Refuses bare words such as `N/A`. A number's digits are checked by whoever reads it.
+std::string_view checkedScalar(std::string_view token)
 {
-    const std::string_view token = trimmed(value.raw_json_token());
-    const char first = token.empty() ? '\0' : token.front();
-    if (first == '"') {
-        return value.get_string().value();
+    token = trimmed(token);
+    const bool isNumber = !token.empty() && isDigit(token.back()) && (isDigit(token.front()) || token.front() == '-');
+    if (!isNumber && token != "true" && token != "false" && token != "null") {
+        refuse();
     }
-    if (isDigit(first) || (first == '-' && token.size() > 1 && isDigit(token[1])) || token == "true"
-        || token == "false") {
-        return token;
-    }
-    if (first == '[') {
-        return trimmed(value.get_array().value().raw_json().value());
-    }
-    if (first != '{' && token != "null") {
-        throw simdjson::simdjson_error(simdjson::TAPE_ERROR);
-    }
-    return {};
+    return token;
 }
 
-void checkValue(ondemand::value& value)
+/// simdjson passes over a value by counting brackets, which would let a damaged event swallow its neighbours unseen.
+void checkValue(ondemand::value value, std::size_t depth = 0) // NOLINT(misc-no-recursion): the depth is limited.
 {
-    const char first = *value.raw_json_token().data(); // NOLINT(bugprone-suspicious-stringview-data-usage)
-    if (first != '"' && !isDigit(first) && first != '[') {
-        textOf(value);
+    const std::string_view token = value.raw_json_token();
+    const char first = token.empty() ? '\0' : token.front();
+    if (first == '"') {
+        value.get_raw_json_string().value();
+    } else if (first != '[' && first != '{') {
+        checkedScalar(token);
+    } else if (depth + 2 > deepestJsonNesting) {
+        refuse();
+    } else if (first == '[') {
+        for (const ondemand::value element : value.get_array()) {
+            checkValue(element, depth + 1);
+        }
+    } else {
+        for (ondemand::field field : value.get_object()) {
+            checkValue(field.value(), depth + 1);
+        }
     }
+}
+
+/// From the token that opened a container to the parser's place, once it has left the container.
+std::string_view textSince(std::string_view opening, ondemand::document& document)
+{
+    return trimmed({opening.begin(), document.current_location().value()});
+}
+
+/// A number's digits, a string's content or a container's JSON; empty for null.
+std::string_view textOf(ondemand::document& document, ondemand::value& value)
+{
+    const std::string_view token = value.raw_json_token();
+    if (token.starts_with('"')) {
+        return value.get_string().value();
+    }
+    if (token.starts_with('[') || token.starts_with('{')) {
+        checkValue(value);
+        return textSince(token, document);
+    }
+    return token.starts_with("null") ? std::string_view() : checkedScalar(token);
 }
 
 std::string_view* placeForArgument(RawKey key, JsonEvent& event)
@@ -131,38 +156,37 @@ std::string_view* placeForField(RawKey key, JsonEvent& event)
     }
 }
 
-template <class PlaceFor>
-void readMember(ondemand::field& field, const PlaceFor& placeFor, JsonEvent& event)
+void readInto(std::string_view* place, ondemand::document& document, ondemand::value& value)
 {
-    if (std::string_view* const place = placeFor(RawKey{field.key().raw()}, event)) {
-        *place = textOf(field.value());
+    if (place != nullptr) {
+        *place = textOf(document, value);
     } else {
-        checkValue(field.value());
+        checkValue(value);
     }
 }
 
 void readArguments(ondemand::document& document, ondemand::value& arguments, JsonEvent& event)
 {
-    const char* const begin = arguments.raw_json_token().data(); // NOLINT(bugprone-suspicious-stringview-data-usage)
-    if (*begin != '{') {
+    const std::string_view token = arguments.raw_json_token();
+    if (!token.starts_with('{')) {
         checkValue(arguments);
         return;
     }
     bool hasMembers = false;
     for (ondemand::field field : arguments.get_object()) {
-        readMember(field, placeForArgument, event);
+        readInto(placeForArgument(RawKey{field.key().raw()}, event), document, field.value());
         hasMembers = true;
     }
     if (hasMembers) {
-        event.arguments = trimmed({begin, document.current_location().value()});
+        event.arguments = textSince(token, document);
     }
 }
 
-void readScopedId(ondemand::value& id, JsonEvent& event)
+void readScopedId(ondemand::document& document, ondemand::value& id, JsonEvent& event)
 {
     for (ondemand::field field : id.get_object()) {
         event.isLocalId = RawKey{field.key().raw()}.is("local");
-        event.id = textOf(field.value());
+        event.id = textOf(document, field.value());
     }
 }
 
@@ -174,9 +198,9 @@ JsonEvent readEvent(ondemand::document& document, ondemand::object object)
         if (key.is("args")) {
             readArguments(document, field.value(), event);
         } else if (key.is("id2")) {
-            readScopedId(field.value(), event);
+            readScopedId(document, field.value(), event);
         } else {
-            readMember(field, placeForField, event);
+            readInto(placeForField(key, event), document, field.value());
         }
         event.isEmpty = false;
     }

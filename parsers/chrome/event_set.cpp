@@ -25,6 +25,12 @@ Maybe<Nanoseconds> fromMicroseconds(std::string_view text)
     return count ? Nanoseconds(*count) : Maybe<Nanoseconds>();
 }
 
+/// A file that has passed through a script can have "7.0".
+std::optional<std::int64_t> wholeNumber(std::string_view text)
+{
+    return parseInteger(text.substr(0, text.size() - (text.ends_with(".0") ? 2 : 0)));
+}
+
 std::string_view processOf(const JsonEvent& event) { return event.pid.empty() ? "0" : event.pid; }
 
 std::string_view threadOf(const JsonEvent& event) { return event.tid.empty() ? processOf(event) : event.tid; }
@@ -70,10 +76,15 @@ Role roleOf(std::string_view category)
         {"user_annotation", Role::Annotation},
         {"gpu_user_annotation", Role::DeviceAnnotation},
     }};
-    for (const auto& [name, role] : roles) {
-        if (equalIgnoringCase(category, name)) {
-            return role;
+    // It can be a list: "kernel,gpu".
+    while (!category.empty()) {
+        const std::string_view first = category.substr(0, category.find(','));
+        for (const auto& [name, role] : roles) {
+            if (equalIgnoringCase(first, name)) {
+                return role;
+            }
         }
+        category.remove_prefix(std::min(category.size(), first.size() + 1));
     }
     return Role::Other;
 }
@@ -189,12 +200,12 @@ SliceId EventSet::addSlice(const JsonEvent& event, RawSlice slice, TrackId track
     if (role == Role::HostOp) {
         hostOps.add({id, strings.intern(event.inputDims), strings.intern(event.inputTypes)});
     } else if (role == Role::HostCall) {
-        if (const std::optional<std::int64_t> correlation = parseInteger(event.correlation)) {
+        if (const std::optional<std::int64_t> correlation = wholeNumber(event.correlation)) {
             hostCalls.add({*correlation, id});
         }
     } else if (role == Role::Kernel || role == Role::MemoryOp) {
         deviceEvents.add({id, role, strings.intern(event.grid), strings.intern(event.block),
-            parseInteger(event.correlation), parseInteger(event.device), parseInteger(event.stream)});
+            wholeNumber(event.correlation), wholeNumber(event.device), wholeNumber(event.stream)});
     }
     return id;
 }

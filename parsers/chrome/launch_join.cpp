@@ -37,7 +37,7 @@ auto memoised(StringPool& strings, Convert convert)
 std::string dimensionList(std::string_view json)
 {
     std::string list(json);
-    std::erase_if(list, [](char c) { return c == '[' || c == ']' || isSpace(c); });
+    std::erase_if(list, [](char c) { return c == '[' || c == ']' || c == '"' || isSpace(c); });
     return list;
 }
 

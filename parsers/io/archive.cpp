@@ -14,7 +14,25 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr std::size_t tarMagicOffset = 257;
+constexpr std::size_t tarBlock = 512;
+
+/// The oldest tar format has no magic number, but like all it has the sum of its header's bytes, in octal.
+bool isTar(std::string_view head)
+{
+    constexpr std::size_t magicOffset = 257;
+    constexpr std::size_t sumOffset = 148;
+    constexpr std::size_t sumLength = 8;
+    if (head.size() < tarBlock) {
+        return false;
+    }
+    unsigned sum = 0;
+    for (std::size_t i = 0; i < tarBlock; ++i) {
+        sum += i >= sumOffset && i < sumOffset + sumLength ? ' ' : static_cast<unsigned char>(head[i]);
+    }
+    const std::string_view field = head.substr(sumOffset, sumLength);
+    return head.substr(magicOffset).starts_with("ustar")
+        || (contains(field, "\0"sv) && contains(field, fmt::format("{:o}", sum)));
+}
 
 bool isZip(std::string_view head) { return head.starts_with("PK\x03\x04") || head.starts_with("PK\x05\x06"); }
 
@@ -169,7 +187,9 @@ bool hasZipDirectory(FileStream& file)
     file.seek(std::max<std::int64_t>(0, file.seek(0, SEEK_END) - longestTail), SEEK_SET);
     std::string tail;
     readMore(file, tail, longestTail);
-    return contains(tail, "PK\x05\x06");
+    constexpr std::size_t endRecordBytes = 22;
+    const std::size_t endRecord = tail.rfind("PK\x05\x06");
+    return endRecord != std::string::npos && endRecord + endRecordBytes <= tail.size();
 }
 
 std::string memberName(archive_entry* entry)
@@ -186,8 +206,8 @@ std::string memberName(archive_entry* entry)
 
 bool isArchive(PeekStream& in)
 {
-    const std::string_view head = in.peek(512);
-    return isZip(head) || isXzOrBzip2(head) || (head.size() == 512 && head.substr(tarMagicOffset).starts_with("ustar"));
+    const std::string_view head = in.peek(tarBlock);
+    return isZip(head) || isXzOrBzip2(head) || isTar(head);
 }
 
 std::string readArchive(PeekStream& in, FileStream* file, const std::function<void(const ArchiveMember&)>& visit)

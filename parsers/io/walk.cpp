@@ -107,6 +107,9 @@ void unwrap(const Walker& walker, const Layer& layer, ByteStream& bytes, FileStr
 
 void walkFile(const Walker& walker, const fs::path& path)
 {
+    if (!walker.isWanted(path)) {
+        return;
+    }
     FileStream file(path, [&](std::size_t bytes) {
         throwIfStopped(walker.stop);
         walker.onRead(bytes);

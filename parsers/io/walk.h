@@ -24,6 +24,8 @@ struct Walker {
     std::function<void(const std::string& name, const std::string& cause)> onFailure;
     /// Gets the size of each read from disk.
     std::function<void(std::size_t bytes)> onRead;
+    /// Asked before each file on disk is opened.
+    std::function<bool(const std::filesystem::path& path)> isWanted;
     std::stop_token stop;
 
     void walk(const Input& input) const;

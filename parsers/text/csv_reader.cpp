@@ -43,20 +43,27 @@ DecimalMark markShownBy(std::string_view number)
     return isComma ? DecimalMark::Comma : DecimalMark::Point;
 }
 
-DecimalMark sniffDecimalMark(std::string_view text, CsvDialect dialect, std::span<const CsvColumn> columns)
+std::vector<DecimalMark> sniffDecimalMarks(PeekStream& in, const CsvHeader& header, std::span<const CsvColumn> columns)
 {
+    constexpr std::size_t sniffedBytes = 1U << 20U;
+    std::string_view text = in.peek(header.bytesTaken() + sniffedBytes).substr(header.bytesTaken());
+    const CsvDialect dialect = header.dialect();
+    std::vector<DecimalMark> marks(header.names().size(), DecimalMark::Unknown);
     CsvCells cells;
     for (CsvRowExtent row = findCsvRow(text, dialect, MoreText::None); row.status != CsvRowExtent::Status::Unterminated;
         row = findCsvRow(text, dialect, MoreText::None)) {
         cells.split(text.substr(0, row.length), dialect.delimiter);
         text.remove_prefix(row.length);
         for (const CsvColumn column : columns) {
-            if (const DecimalMark mark = markShownBy(column ? cells[*column] : ""); mark != DecimalMark::Unknown) {
-                return mark;
+            if (column && marks[*column] == DecimalMark::Unknown) {
+                marks[*column] = markShownBy(cells[*column]);
             }
         }
     }
-    return DecimalMark::Unknown;
+    if (std::ranges::count(marks, DecimalMark::Comma) > 0) {
+        std::ranges::replace(marks, DecimalMark::Unknown, DecimalMark::ProbablyComma);
+    }
+    return marks;
 }
 
 /// With a point as decimal mark and nothing between the thousands.
@@ -64,7 +71,7 @@ std::string plainNumber(std::string_view number, DecimalMark mark)
 {
     std::string plain;
     for (const char c : number) {
-        if (c == (mark == DecimalMark::Comma ? ',' : '.')) {
+        if (c == (mark >= DecimalMark::Comma ? ',' : '.')) {
             plain += '.';
         } else if (c != ',' && c != '.' && c != ' ' && c != '\'' && static_cast<unsigned char>(c) < 0x80) {
             plain += c;
@@ -89,17 +96,20 @@ std::string_view CsvRow::text(CsvColumn column) const
 Maybe<std::int64_t> CsvRow::number(CsvColumn column, int exponent) const
 {
     const std::string_view cell = text(column);
-    if (cell.empty()) {
+    if (!column || cell.empty()) {
         return std::nullopt;
     }
-    std::optional<std::int64_t> value = m_mark == DecimalMark::Comma ? std::nullopt : parseScaled(cell, exponent);
+    const DecimalMark columnMark = m_marks[*column];
+    std::optional<std::int64_t> value = columnMark >= DecimalMark::Comma ? std::nullopt : parseScaled(cell, exponent);
     if (!value) {
         const DecimalMark shown = markShownBy(cell);
-        const DecimalMark mark = shown != DecimalMark::Unknown ? shown : m_mark;
-        const bool isNumberLike = cell.find_first_not_of("0123456789,-") == std::string_view::npos;
-        if (mark == DecimalMark::Unknown && isNumberLike && contains(cell, ",")) {
+        const DecimalMark mark = shown != DecimalMark::Unknown ? shown : columnMark;
+        const bool isNumberLike = cell.find_first_not_of("0123456789.,-") == std::string_view::npos;
+        const bool hasComma = contains(cell, ",");
+        if (isNumberLike
+            && (hasComma ? mark == DecimalMark::Unknown : mark == DecimalMark::ProbablyComma && contains(cell, "."))) {
             throw InputError(Place::row(m_line),
-                fmt::format("the comma in \"{}\" could mark decimals or thousands", cell),
+                fmt::format("the {} in \"{}\" could mark decimals or thousands", hasComma ? "comma" : "point", cell),
                 "Open the profiler's own file, or save it with a decimal point and no thousands separators.");
         }
         value = parseScaled(plainNumber(cell, mark), exponent);
@@ -128,8 +138,7 @@ CsvChunker::CsvChunker(
     : m_in(in)
     , m_header(header)
     , m_options(options)
-    , m_mark(sniffDecimalMark(
-          in.peek(header.bytesTaken() + 262'144).substr(header.bytesTaken()), header.dialect(), numberColumns))
+    , m_marks(sniffDecimalMarks(in, header, numberColumns))
     , m_nextLine(static_cast<std::uint32_t>(header.linesTaken()))
 {
     in.skip(header.bytesTaken());
@@ -184,7 +193,7 @@ CsvBatch CsvChunker::parse(const Chunk& chunk, const RowVisitor& visit) const
             batch.diagnostics.count(rowNotUtf8, Place::row(row.line));
         }
         ++batch.rowCount;
-        visit(CsvRow(cells, row.line, m_mark, batch), row.line, batch.records.add(text));
+        visit(CsvRow(cells, row.line, m_marks, batch), row.line, batch.records.add(text));
     }
     batch.records.seal();
     return batch;
@@ -205,7 +214,8 @@ bool CsvChunker::isUsable(const Chunk& chunk, const RowPlace& row, const CsvCell
         return skip(brokenQuote);
     }
     const std::size_t expected = names.size() - (names.back().empty() ? 1 : 0);
-    if (row.extent.status == CsvRowExtent::Status::Unterminated && (cells.size() < expected || chunk.endsInFault)) {
+    if (row.extent.status == CsvRowExtent::Status::Unterminated
+        && (cells.size() < expected || row.extent.endsInsideQuotes || chunk.endsInFault)) {
         batch.isCutShort = true;
         batch.diagnostics.state(
             Severity::Warning, "the file is cut short inside a row; the rows before it are shown", place);

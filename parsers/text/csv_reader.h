@@ -15,15 +15,22 @@ struct CsvBatch {
     bool isCutShort = false;
 };
 
-enum class DecimalMark : std::uint8_t { Unknown, Point, Comma };
+/// Each column has its own: a spreadsheet rewrites the columns that it takes for numbers, and leaves the others.
+enum class DecimalMark : std::uint8_t {
+    Unknown,
+    Point,
+    Comma,
+    /// This column does not show its mark, but another has commas.
+    ProbablyComma,
+};
 
 /// One row of data, as a format's reader sees it. A column that the file lacks gives an empty cell.
 class CsvRow {
 public:
-    CsvRow(const CsvCells& cells, std::uint32_t line, DecimalMark mark, CsvBatch& batch)
+    CsvRow(const CsvCells& cells, std::uint32_t line, std::span<const DecimalMark> marks, CsvBatch& batch)
         : m_cells(cells)
         , m_line(line)
-        , m_mark(mark)
+        , m_marks(marks)
         , m_batch(batch)
     {
     }
@@ -42,7 +49,7 @@ public:
 private:
     const CsvCells& m_cells;
     std::uint32_t m_line;
-    DecimalMark m_mark;
+    std::span<const DecimalMark> m_marks;
     CsvBatch& m_batch;
 };
 
@@ -61,7 +68,7 @@ public:
     };
     using RowVisitor = std::function<void(const CsvRow& row, std::uint32_t line, RecordId record)>;
 
-    /// The first rows of `numberColumns` show whether the file has decimal commas.
+    /// The first rows of `numberColumns` show which have decimal commas.
     CsvChunker(
         PeekStream& in, const CsvHeader& header, std::span<const CsvColumn> numberColumns, const ReadOptions& options);
 
@@ -77,7 +84,7 @@ private:
     PeekStream& m_in;
     const CsvHeader& m_header;
     const ReadOptions& m_options;
-    DecimalMark m_mark;
+    std::vector<DecimalMark> m_marks;
     std::string m_unfinishedRow;
     std::uint32_t m_nextLine;
     bool m_hasEnded = false;

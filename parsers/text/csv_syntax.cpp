@@ -46,9 +46,6 @@ CsvRowExtent findCsvRow(std::string_view text, CsvDialect dialect, MoreText more
     using enum CsvRowExtent::Status;
     const CsvRowExtent unterminated{Unterminated, text.size()};
     const std::size_t firstLineEnd = text.find(dialect.lineEnd);
-    if (firstLineEnd == notFound) {
-        return unterminated;
-    }
     std::size_t end = firstLineEnd;
     for (std::size_t quote = text.substr(0, end).find('"'); quote != notFound;
         quote = text.substr(0, end).find('"', quote + 1)) {
@@ -61,13 +58,14 @@ CsvRowExtent findCsvRow(std::string_view text, CsvDialect dialect, MoreText more
             return unterminated;
         }
         if (closing == notFound || !closesCell(text, closing, dialect.delimiter)) {
-            return {BrokenQuote, firstLineEnd + 1};
+            return firstLineEnd != notFound ? CsvRowExtent{BrokenQuote, firstLineEnd + 1}
+                                            : CsvRowExtent{Unterminated, text.size(), 1, true};
         }
         quote = closing;
         end = closing > end ? text.find(dialect.lineEnd, closing) : end;
-        if (end == notFound) {
-            return unterminated;
-        }
+    }
+    if (end == notFound) {
+        return unterminated;
     }
     const auto innerLines = std::ranges::count(text.substr(firstLineEnd, end - firstLineEnd), dialect.lineEnd);
     return {Complete, end + 1, 1 + static_cast<std::size_t>(innerLines)};

@@ -26,6 +26,8 @@ struct CsvRowExtent {
     /// With its line end.
     std::size_t length = 0;
     std::size_t lines = 1;
+    /// For an unterminated row.
+    bool endsInsideQuotes = false;
 };
 
 enum class MoreText : std::uint8_t { MayFollow, None };

@@ -105,9 +105,15 @@ void readInputs(const CsvRow& row, const Columns& columns, Launch& launch)
 }
 
 /// The ops that tt-perf-report averages over chips.
-bool isCollective(std::string_view name)
+bool isAveraged(std::string_view name)
 {
     return contains(name, "AllGather") || contains(name, "ReduceScatter") || contains(name, "AllReduce");
+}
+
+bool isCollective(std::string_view name)
+{
+    return isAveraged(name) || contains(name, "AllToAll") || contains(name, "AllBroadcast")
+        || contains(name, "PointToPoint");
 }
 
 Maybe<Picoseconds> nanosecondsIn(Maybe<std::int64_t> count)
@@ -135,7 +141,8 @@ std::optional<Row> readRow(const CsvRow& cells, const Columns& columns)
                 .issued = nanosecondsIn(cells.clockReading(columns.hostStart)),
                 .device = cells.number(columns.device),
                 .kernel = cells.intern(name),
-                .kind = isCollective(name) ? LaunchKind::Communication : LaunchKind::Compute}};
+                .kind = isCollective(name) ? LaunchKind::Communication : LaunchKind::Compute,
+                .isAveragedOverChips = isAveraged(name)}};
     if (!row.launch.duration) {
         cells.count(untimedRow);
         row.type = Row::Type::Untimed;
@@ -161,7 +168,10 @@ Source read(PeekStream& in, const ReadOptions& options)
     Source source{.format = formatNames::ttOpsCsv, .vendorColumns = vendorColumns, .isMesh = true};
     BlockVector<ChipTiming> timings;
 
-    CsvChunker chunker(in, header, std::array{columns.duration, columns.hostStart, columns.firmwareEnd}, options);
+    CsvChunker chunker(in, header,
+        std::array{columns.duration, columns.hostStart, columns.firmwareStart, columns.firmwareEnd,
+            columns.firmwareDuration, columns.latency},
+        options);
     readCsvRows(
         chunker, options.threads, source, [&](const CsvRow& cells) { return readRow(cells, columns); },
         [&](const Row& row) {

@@ -180,7 +180,7 @@ void SignpostPicker::setReference(const std::string& reference)
 {
     const QString text = toQString(reference);
     if (currentText() != text || itemText(currentIndex()) != text) {
-        setCurrentIndex(std::max(0, findText(text)));
+        setCurrentIndex(std::max(0, findData(text, Qt::EditRole)));
         setEditText(text);
     }
     lineEdit()->setCursorPosition(0);

@@ -14,6 +14,7 @@ int BarDelegate::barWidth(const QFontMetrics& metrics) { return metrics.averageC
 void BarDelegate::initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const
 {
     QStyledItemDelegate::initStyleOption(option, index);
+    option->textElideMode = static_cast<Qt::TextElideMode>(index.data(TableModel::elideRole).toInt());
     if (const int trend = index.data(TableModel::trendRole).toInt(); trend != 0) {
         const QColor colour = trend > 0 ? worseColour(option->palette) : betterColour(option->palette);
         option->backgroundBrush = blended(colour, option->palette.color(QPalette::Base), 0.10F);
@@ -29,7 +30,7 @@ void BarDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option, c
     }
     const int trend = index.data(TableModel::trendRole).toInt();
     const int textWidth = option.fontMetrics.horizontalAdvance(index.data().toString());
-    const QRectF room = QRectF(option.rect).adjusted(4, option.rect.height() * 0.27, 0, option.rect.height() * -0.27);
+    const QRectF room = QRectF(option.rect).adjusted(5, option.rect.height() * 0.27, 0, option.rect.height() * -0.27);
     const double width = barWidth(option.fontMetrics);
     if (width + textWidth > room.width()) {
         return;

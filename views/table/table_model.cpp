@@ -20,6 +20,15 @@ QVariant alignmentOf(const Column& column)
     return (Qt::AlignVCenter | (column.isNumeric() ? Qt::AlignRight : Qt::AlignLeft)).toInt();
 }
 
+int elideModeOf(const Column& column)
+{
+    // The end of a path, or of a kernel's label, is what tells it from its neighbours.
+    if (column.type == ColumnType::Path) {
+        return Qt::ElideLeft;
+    }
+    return column.type == ColumnType::KernelName ? Qt::ElideMiddle : Qt::ElideRight;
+}
+
 QVariant toolTipOf(const Column& column, const Cell& cell)
 {
     if (std::holds_alternative<Picoseconds>(cell)) {
@@ -69,6 +78,8 @@ QVariant TableModel::data(const QModelIndex& index, int role) const
         return column.type == ColumnType::Share || column.type == ColumnType::DurationChange
             ? m_shown.format->fraction(index.column(), cell())
             : QVariant();
+    case elideRole:
+        return elideModeOf(column);
     case trendRole:
         return trendOf(column, cell());
     default:

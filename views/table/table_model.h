@@ -26,6 +26,9 @@ public:
     /// 1 if the cell is a change for the worse, -1 if for the better, else 0.
     static constexpr int trendRole = Qt::UserRole + 1;
 
+    /// A Qt::TextElideMode: where the text gives way in a narrow column.
+    static constexpr int elideRole = Qt::UserRole + 2;
+
     using QAbstractTableModel::QAbstractTableModel;
 
     void setShown(ShownTable shown);

@@ -158,7 +158,7 @@ void TablePanel::arrange()
     m_job.start(
         [table = m_table, format = m_format, search = m_search->text().toStdString(),
             sortColumn = m_table.find(m_sortColumn), isDescending](const std::stop_token& stop) {
-            constexpr std::size_t textWidth = 90;
+            constexpr std::size_t textWidth = 120;
             ShownTable shown{
                 table, format ? format : std::make_shared<const DisplayFormat>(table, textWidth), allRows(table)};
             if (!search.empty()) {

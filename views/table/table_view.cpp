@@ -6,9 +6,28 @@
 #include <QHeaderView>
 #include <QMenu>
 #include <QPainter>
+#include <QProxyStyle>
 #include <QScopedValueRollback>
 
 namespace kernlane {
+
+namespace {
+
+constexpr int cellPadding = 6;
+
+/// Without it, right-aligned numbers run into the text of the next column.
+class PaddedStyle : public QProxyStyle {
+public:
+    int pixelMetric(PixelMetric metric, const QStyleOption* option, const QWidget* widget) const override
+    {
+        if (metric == PM_HeaderMargin) {
+            return cellPadding;
+        }
+        return metric == PM_FocusFrameHMargin ? cellPadding - 1 : QProxyStyle::pixelMetric(metric, option, widget);
+    }
+};
+
+} // namespace
 
 TableView::TableView(QWidget* parent)
     : QTableView(parent)
@@ -20,8 +39,6 @@ TableView::TableView(QWidget* parent)
     setAlternatingRowColors(true);
     setShowGrid(false);
     setWordWrap(false);
-    // The end of a kernel's label is what tells it from its neighbours.
-    setTextElideMode(Qt::ElideMiddle);
     setTabKeyNavigation(false);
     setHorizontalScrollMode(ScrollPerPixel);
     verticalHeader()->hide();
@@ -30,12 +47,17 @@ TableView::TableView(QWidget* parent)
     verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 7);
 
     QHeaderView* header = horizontalHeader();
+    auto* padded = new PaddedStyle;
+    padded->setParent(this);
+    setStyle(padded);
+    header->setStyle(padded);
     header->setHighlightSections(false);
     header->setSectionsMovable(true);
     header->setSortIndicator(-1, Qt::AscendingOrder);
     header->setSortIndicatorShown(true);
     header->setSortIndicatorClearable(true);
     header->setContextMenuPolicy(Qt::CustomContextMenu);
+    connect(header, &QHeaderView::sortIndicatorChanged, this, &TableView::shareWidthAmongText, Qt::QueuedConnection);
     connect(header, &QWidget::customContextMenuRequested, this, &TableView::showColumnMenu);
     connect(header, &QHeaderView::sectionResized, this, [this] { m_wasSizedByUser = m_wasSizedByUser || !m_isSizing; });
 }
@@ -123,7 +145,10 @@ void TableView::paintEvent(QPaintEvent* event)
 void TableView::resizeEvent(QResizeEvent* event)
 {
     QTableView::resizeEvent(event);
-    shareWidthAmongText();
+    // A change of columns resizes the viewport too, before their widths are known.
+    if (!m_isSizing) {
+        shareWidthAmongText();
+    }
 }
 
 void TableView::orderColumns()
@@ -163,7 +188,7 @@ void TableView::sizeColumns()
         }
         const int heading
             = metrics.horizontalAdvance(m_model->headerData(column, Qt::Horizontal, Qt::DisplayRole).toString());
-        m_contentWidths.push_back(std::max(content, heading + metrics.averageCharWidth()) + metrics.height());
+        m_contentWidths.push_back(std::max(content, heading) + 2 * cellPadding + 3);
     }
     shareWidthAmongText();
 }
@@ -178,17 +203,20 @@ void TableView::shareWidthAmongText()
     const int character = fontMetrics().averageCharWidth();
     const std::vector<std::size_t> columns = visibleColumns();
     std::vector<int> widths = m_contentWidths;
+    if (const int sorted = horizontalHeader()->sortIndicatorSection(); sorted >= 0 && sorted < std::ssize(widths)) {
+        widths[sorted] += fontMetrics().height(); // For the arrow.
+    }
     int spare = viewport()->width();
     for (const std::size_t column : columns) {
         const Column& definition = shown().table.columns[column];
-        const int narrowest = character * (definition.type == ColumnType::KernelName ? 40 : 22);
+        const int narrowest = character * (column == columns.front() ? 44 : 28);
         widths[column] = definition.isNumeric() ? widths[column] : std::min(widths[column], narrowest);
         spare -= widths[column];
     }
     for (bool grew = true; grew && spare > 0;) {
         grew = false;
         for (const std::size_t column : columns) {
-            const int growth = std::min({character, spare, m_contentWidths[column] - widths[column]});
+            const int growth = std::max(0, std::min({character, spare, m_contentWidths[column] - widths[column]}));
             widths[column] += growth;
             spare -= growth;
             grew = grew || growth > 0;

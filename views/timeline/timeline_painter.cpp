@@ -298,20 +298,18 @@ private:
             const SignpostRef ref = *next;
             const int left = leftOf(ref);
             next = std::ranges::upper_bound(next, strip.end(), left, {}, leftOf);
-            const QString name = displayText(trace.source(ref.source).strings[trace.signpost(ref).name]);
             if (areSteps) {
                 const QRect box = QRect(left, area.top() + 1,
                                       std::max(1, m_frame.xOf(m_scene.timeOf(ref).end) - left - 1), area.height() - 3)
                     & area;
                 m_painter.fillRect(box, blended(betterColour(m_palette), m_base, 0.22F));
-                const bool fits = m_metrics.horizontalAdvance(name) + 2 * textMargin < box.width();
-                drawText(
-                    box, fits ? name : QString::number(*trace.signpost(ref).step), m_palette.color(QPalette::Text));
+                drawText(box, QString::number(*trace.signpost(ref).step), m_palette.color(QPalette::Text));
             } else {
                 m_painter.fillRect(left, area.top() + 1, 2, area.height() - 2, worseColour(m_palette));
                 const int right = next != strip.end() ? std::min(leftOf(*next), area.right()) : area.right();
-                drawText(
-                    {left + 1, area.top(), right - left - 1, area.height()}, name, m_palette.color(QPalette::Text));
+                drawText({left + 1, area.top(), right - left - 1, area.height()},
+                    displayText(trace.source(ref.source).strings[trace.signpost(ref).name]),
+                    m_palette.color(QPalette::Text));
             }
         }
     }

@@ -1,0 +1,40 @@
+#include "tests/support/corpus.h"
+#include "tests/support/suite.h"
+#include "tests/support/window_driver.h"
+
+#include <QLabel>
+
+namespace kernlane::test {
+
+class WindowCorpusTest : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void thePairComparesPerStep();
+    void signpostsCutATenstorrentReport();
+};
+
+void WindowCorpusTest::thePairComparesPerStep()
+{
+    WindowDriver driver;
+    driver.drop({corpusFile("chrome-json/diff/test.json.gz"), corpusFile("chrome-json/diff/control.json.gz")});
+    QCOMPARE(driver.find<QLabel>("headline").text(),
+        "83,594.5 µs against 151,207.5 µs (+80.9%), 1,575 against 2,503 launches a step");
+    VERIFY_CONTAINS(
+        driver.find<QLabel>("comparisonNotes").text(), "NVIDIA A100-PG509-200 against Tesla V100-SXM2-16GB");
+}
+
+void WindowCorpusTest::signpostsCutATenstorrentReport()
+{
+    WindowDriver driver;
+    driver.drop({corpusFile("tt-ops-csv/ops_perf_results_2025_09_18_11_39_20.csv")});
+    driver.pick("start", "ResNet module started@0");
+    driver.pick("stop", "ResNet module finished@0");
+    QCOMPARE(driver.summary(), "161 of 621 launches · launch time 41.179 ms (41,179,171 ns)");
+}
+
+const bool hasWindowCorpus = registerSuite<WindowCorpusTest>("window_corpus");
+
+} // namespace kernlane::test
+
+#include "window_corpus_test.moc"

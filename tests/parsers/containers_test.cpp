@@ -1,0 +1,194 @@
+#include "model/errors.h"
+#include "parsers/runs.h"
+#include "tests/support/command.h"
+#include "tests/support/files.h"
+#include "tests/support/suite.h"
+#include "tests/support/traces.h"
+
+namespace kernlane::test {
+
+class ContainersTest : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void compressionIsToldByContent_data();
+    void compressionIsToldByContent();
+    void anArchiveIsOneTrace_data();
+    void anArchiveIsOneTrace();
+    void aFolderIsSearchedInDepthAndOnce();
+    void aCopyThatCountsTwiceIsTold();
+    void aBadMemberLosesNoOther();
+    void aFailedChecksumIsTold();
+    void endlessNestingIsRefused();
+    void theWindowTellsRunsFromRanks();
+    void aLoadReportsProgressAndCanBeStopped();
+};
+
+namespace {
+
+QByteArray rankTrace(int rank, int worldSize = 16)
+{
+    return KinetoTrace().rank(rank, worldSize).launch("gemm", 1, rank + 1).json();
+}
+
+Members twoRanks()
+{
+    return {{"run/ранг-10.json.gz", gzipped(rankTrace(10))}, {"run/README.txt", "notes"}, {"run/rank-2", rankTrace(2)}};
+}
+
+QString runsIn(const QStringList& paths)
+{
+    std::vector<Input> inputs;
+    for (const QString& path : paths) {
+        inputs.push_back({path.toStdString()});
+    }
+    LoadResult loaded = load(inputs, {});
+    QStringList runs;
+    for (const TracePtr& run : asSeparateRuns(loaded)) {
+        runs << QString::fromStdString(run->name() + ": " + numberRangesText(run->ranks()));
+    }
+    runs.sort();
+    return runs.join(" | ");
+}
+
+} // namespace
+
+void ContainersTest::compressionIsToldByContent_data()
+{
+    QTest::addColumn<QByteArray>("bytes");
+    const QByteArray json = rankTrace(2);
+
+    QTest::newRow("gzip") << gzipped(json);
+    QTest::newRow("gzip members") << gzipped(json.left(90)) + gzipped({}) + gzipped(json.mid(90));
+    QTest::newRow("gzip padded with zeros") << gzipped(json) + QByteArray(700, '\0');
+    QTest::newRow("gzip twice") << gzipped(gzipped(json));
+    QTest::newRow("zstd") << zstdCompressed(json);
+    QTest::newRow("zstd frames") << zstdCompressed(json.left(90)) + zstdCompressed(json.mid(90));
+}
+
+void ContainersTest::compressionIsToldByContent()
+{
+    QFETCH(const QByteArray, bytes);
+    Scratch scratch;
+    QCOMPARE(totalsOf({scratch.write("misnamed.csv", bytes), "--strict"}), "1 3000");
+}
+
+void ContainersTest::anArchiveIsOneTrace_data()
+{
+    QTest::addColumn<QByteArray>("bytes");
+
+    QTest::newRow("zip") << zipOf(twoRanks());
+    QTest::newRow("tar") << tarOf(twoRanks());
+    QTest::newRow("the oldest tar") << oldTarOf(twoRanks());
+    QTest::newRow("tar.gz") << gzipped(tarOf(twoRanks()));
+    QTest::newRow("tar.zst") << zstdCompressed(tarOf(twoRanks()));
+    QTest::newRow("tar.xz") << tarXzOf(twoRanks());
+    QTest::newRow("zip in a tar.gz") << gzipped(tarOf({{"inner.zip", zipOf(twoRanks())}}));
+}
+
+void ContainersTest::anArchiveIsOneTrace()
+{
+    QFETCH(const QByteArray, bytes);
+    Scratch scratch;
+    const QString path = scratch.write("my archive", bytes);
+
+    QCOMPARE(cellsOf({"launches", path}, {"rank", "launch", "duration_ns"}), "2 0 3000 | 10 1 11000");
+    VERIFY_CONTAINS(cellsOf({"info", path}, {"source"}), "/run/ранг-10.json.gz");
+    const QString warnings = run({"info", path}).err;
+    VERIFY_CONTAINS(warnings, "/run/README.txt: skipped: not a trace");
+    QCOMPARE(warnings.count("warning:"), 1);
+    QCOMPARE(QDir(scratch.path()).entryList(QDir::AllEntries | QDir::Hidden | QDir::NoDotAndDotDot),
+        QStringList("my archive"));
+}
+
+void ContainersTest::aFolderIsSearchedInDepthAndOnce()
+{
+    Scratch scratch;
+    for (const auto& [name, content] : twoRanks()) {
+        scratch.write("deep/" + name, content);
+    }
+    QVERIFY(QFile::link(scratch.path(), scratch.path("deep/loop")));
+    QVERIFY(QFile::link(scratch.path("deep/run/rank-2"), scratch.path("latest")));
+    QCOMPARE(totalsOf({scratch.path()}), "2 14000");
+    QCOMPARE(totalsOf({scratch.path(), scratch.path("deep/run/rank-2")}), "2 14000");
+}
+
+void ContainersTest::aCopyThatCountsTwiceIsTold()
+{
+    Scratch scratch;
+    scratch.write("trace.json", rankTrace(1));
+    scratch.write("trace.json.gz", gzipped(rankTrace(1)));
+    VERIFY_CONTAINS(run({"kernels", scratch.path()}).err, "trace.json.gz: it has the same launches as");
+}
+
+void ContainersTest::aBadMemberLosesNoOther()
+{
+    Scratch scratch;
+    const QString path = scratch.write("a.zip",
+        zipOf({{"empty.json", ""}, {"bad.json.gz", gzipped(rankTrace(1)).left(30)}, {"good.json", rankTrace(2)}}));
+    QCOMPARE(totalsOf({path}), "1 3000");
+    const QString warnings = run({"kernels", path}).err;
+    VERIFY_CONTAINS(warnings, "a.zip/empty.json: skipped: the file is empty");
+    VERIFY_CONTAINS(warnings, "a.zip/bad.json.gz: skipped: the gzip data is cut short");
+}
+
+void ContainersTest::aFailedChecksumIsTold()
+{
+    Scratch scratch;
+    for (const QByteArray& content : {rankTrace(1), tarOf({{"a", rankTrace(1)}})}) {
+        QByteArray bytes = gzipped(content);
+        bytes[bytes.size() - 6] = static_cast<char>(~bytes[bytes.size() - 6]);
+        VERIFY_CONTAINS(run({"kernels", scratch.write("sum.gz", bytes)}).err, "fails its checksum");
+    }
+}
+
+void ContainersTest::endlessNestingIsRefused()
+{
+    QByteArray bytes = rankTrace(0);
+    for (int layer = 0; layer < 20; ++layer) {
+        bytes = gzipped(bytes);
+    }
+    Scratch scratch;
+    VERIFY_CONTAINS(run({"info", scratch.write("onion", bytes)}).err, "more than 16 layers");
+}
+
+void ContainersTest::theWindowTellsRunsFromRanks()
+{
+    Scratch scratch;
+    const QString a0 = scratch.write("a/0.json", rankTrace(0));
+    const QString a1 = scratch.write("a/1.json", rankTrace(1));
+    const QString b0 = scratch.write("b/0.json", rankTrace(0));
+    scratch.write("b/1.json", rankTrace(1));
+    QCOMPARE(runsIn({a0, a1}), "a: 0..1");
+    QCOMPARE(runsIn({a0, b0}), "a/0.json: 0 | b/0.json: 0");
+    QCOMPARE(runsIn({scratch.path()}), "a: 0..1 | b: 0..1");
+    QCOMPARE(runsIn({a0, scratch.write("c/other.json", rankTrace(1, 2))}), "0.json: 0 | other.json: 1");
+}
+
+void ContainersTest::aLoadReportsProgressAndCanBeStopped()
+{
+    Scratch scratch;
+    const QByteArray json = rankTrace(0) + QByteArray(3'000'000, ' ');
+    const Input input{scratch.write("big.json", json).toStdString()};
+    LoadProgress last;
+    load({input}, {.onProgress = [&](const LoadProgress& now) { last = now; }});
+    QCOMPARE(last.bytesRead, json.size());
+    QCOMPARE(last.bytesInAll, json.size());
+
+    std::stop_source stop;
+    const auto stopHalfway = [&](const LoadProgress& now) {
+        last = now;
+        if (now.bytesRead > 1'000'000) {
+            stop.request_stop();
+        }
+    };
+    QVERIFY_THROWS_EXCEPTION(
+        Cancelled, load({input}, {.read = {.threads = 2, .stop = stop.get_token()}, .onProgress = stopHalfway}));
+    QVERIFY(last.bytesRead < 2'000'000);
+}
+
+const bool hasContainers = registerSuite<ContainersTest>("containers");
+
+} // namespace kernlane::test
+
+#include "containers_test.moc"

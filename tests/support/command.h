@@ -1,0 +1,27 @@
+#pragma once
+
+#include <QStringList>
+
+#include <nlohmann/json.hpp>
+
+namespace kernlane::test {
+
+struct Outcome {
+    int exitCode = 0;
+    QString out;
+    QString err;
+};
+
+/// Runs the command line in this process.
+Outcome run(const QStringList& arguments);
+
+/// The rows that a subcommand prints as JSON. Ends the test program if it fails.
+nlohmann::json rowsOf(QStringList arguments);
+/// Those columns of each row, as "a b | a b", with "-" for null.
+QString cellsOf(const QStringList& arguments, const QStringList& columns);
+double sumOf(const nlohmann::json& rows, const char* column);
+/// "launches total_ns" of `kernels` with these arguments.
+QString totalsOf(const QStringList& arguments);
+QString totalsText(double launches, double nanoseconds);
+
+} // namespace kernlane::test

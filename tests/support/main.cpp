@@ -1,0 +1,39 @@
+#include "tests/support/corpus.h"
+#include "tests/support/suite.h"
+
+#include <QApplication>
+
+#include <iostream>
+
+namespace kernlane::test {
+
+std::map<std::string, SuiteFactory>& suites()
+{
+    static std::map<std::string, SuiteFactory> all;
+    return all;
+}
+
+} // namespace kernlane::test
+
+int main(int argc, char** argv)
+{
+    using namespace kernlane::test;
+    const auto suite = argc > 1 ? suites().find(argv[1]) : suites().end();
+    if (suite == suites().end()) {
+        std::cerr << "usage: kernlane-tests SUITE [Qt Test arguments]\nsuites:";
+        for (const auto& [name, factory] : suites()) {
+            std::cerr << ' ' << name;
+        }
+        std::cerr << '\n';
+        return 2;
+    }
+    if (suite->first.ends_with("_corpus") && !QFileInfo::exists(corpusFile({}))) {
+        constexpr int skipped = 77;
+        std::cout << "Skipped: there is no corpus at " KERNLANE_CORPUS "\n";
+        return skipped;
+    }
+    // Real windows, but on no screen, so that a test neither needs a display nor disturbs one.
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+    const QApplication application(argc, argv);
+    return QTest::qExec(suite->second().get(), argc - 1, argv + 1);
+}

@@ -1,0 +1,125 @@
+#include "tests/support/traces.h"
+
+#include "model/analysis/details.h"
+#include "model/analysis/launch_list.h"
+#include "model/analysis/trace_tables.h"
+#include "model/table/writers.h"
+#include "model/text.h"
+#include "parsers/runs.h"
+
+#include <sstream>
+
+namespace kernlane::test {
+namespace {
+
+TracePtr loadInput(const Input& input, const ReadOptions& options)
+{
+    LoadResult loaded = load({input}, {.read = options});
+    return loaded.files.empty() ? nullptr : asOneRun(loaded);
+}
+
+QString quotedName(const QString& name) { return QString::fromStdString(jsonString(name.toStdString())); }
+
+QString microseconds(double time) { return QString::number(time, 'f', 3); }
+
+QString completeEvent(const QString& category, const QString& name, const QString& track, double start, double duration,
+    const QString& arguments)
+{
+    return QStringLiteral(R"({"ph": "X", "cat": "%1", "name": %2, %3, "ts": %4, "dur": %5, "args": {%6}})")
+        .arg(category, quotedName(name), track, microseconds(start), microseconds(duration), arguments);
+}
+
+constexpr const char* hostTrack = R"("pid": 50, "tid": 50)";
+
+} // namespace
+
+TracePtr loadBytes(const QByteArray& bytes, const ReadOptions& options)
+{
+    return loadInput({"trace", std::string_view(bytes.constData(), bytes.size())}, options);
+}
+
+TracePtr loadFile(const QString& path) { return loadInput({path.toStdString()}, {.threads = 2}); }
+
+QString slicesOf(const Source& source)
+{
+    const auto onClock = [&](Picoseconds time) {
+        return QString::fromStdString(exactText(time + *source.origin % std::chrono::seconds(1), unitUs));
+    };
+    QStringList texts;
+    for (const Track& track : source.tracks) {
+        for (const Lane& lane : track.lanes) {
+            for (const SliceId id : lane) {
+                const Slice& slice = source.slices[id];
+                texts << QString::fromStdString(std::string(source.strings[slice.name])) + ' ' + onClock(slice.start)
+                        + '-' + onClock(slice.end());
+            }
+        }
+    }
+    return texts.join(" | ");
+}
+
+QString noticesOf(const Trace& trace)
+{
+    QStringList texts;
+    for (const Notice& notice : trace.notices()) {
+        texts << QString::fromStdString(notice.text());
+    }
+    return texts.join('\n');
+}
+
+QString everythingIn(const TracePtr& trace)
+{
+    if (!trace) {
+        return "no trace";
+    }
+    const SelectionPtr all = select(trace, {});
+    const auto launches = std::make_shared<const LaunchList>(LaunchList{trace, all->launches});
+    Table table = launchTable(launches);
+    table.columns.push_back(argumentsColumn(*launches));
+    std::ostringstream text;
+    writeCsv(text, sourceTable(trace));
+    writeCsv(text, signpostTable(trace, signpostsInScope(*all)));
+    writeCsv(text, table);
+    return QString::fromStdString(text.str()) + noticesOf(*trace)
+        + (trace->source(0).origin ? slicesOf(trace->source(0)) : "");
+}
+
+KinetoTrace& KinetoTrace::annotation(const QString& name, double start, double duration)
+{
+    return raw(completeEvent("user_annotation", name, hostTrack, start, duration, {}));
+}
+
+KinetoTrace& KinetoTrace::instant(const QString& name, double time)
+{
+    return raw(QStringLiteral(R"({"ph": "i", "name": %1, %2, "ts": %3})")
+            .arg(quotedName(name), hostTrack, microseconds(time)));
+}
+
+KinetoTrace& KinetoTrace::launch(const QString& kernel, double issued, double duration, const QString& dims, int device)
+{
+    const QString correlation = QStringLiteral(R"("correlation": %1)").arg(100 + m_events.size());
+    raw(completeEvent(
+        "cpu_op", "op_" + kernel, hostTrack, issued, 1, dims.isEmpty() ? dims : R"("Input Dims": )" + dims));
+    raw(completeEvent("cuda_runtime", "cudaLaunchKernel", hostTrack, issued, 0.5, correlation));
+    return raw(completeEvent(kernel.startsWith("Memcpy") ? "gpu_memcpy" : "kernel", kernel,
+        QStringLiteral(R"("pid": %1, "tid": 7)").arg(device), issued + 1000, duration, correlation));
+}
+
+KinetoTrace& KinetoTrace::raw(const QString& event)
+{
+    m_events << event;
+    return *this;
+}
+
+KinetoTrace& KinetoTrace::rank(int rank, int worldSize)
+{
+    m_keys = QStringLiteral(R"("distributedInfo": {"rank": %1, "world_size": %2}, )").arg(rank).arg(worldSize);
+    return *this;
+}
+
+QByteArray KinetoTrace::json() const
+{
+    return ("{" + m_keys + "\"traceEvents\": [\n" + m_events.join(",\n") + "\n]}\n").toUtf8();
+}
+
+} // namespace kernlane::test

@@ -1,0 +1,184 @@
+#include "tests/support/window_driver.h"
+
+#include "views/banner.h"
+#include "views/details_pane.h"
+
+#include <QTest>
+#include <QtWidgets>
+
+namespace kernlane::test {
+namespace {
+
+int columnNamed(const TablePanel& panel, const QString& name)
+{
+    const std::optional<std::size_t> column = panel.view()->shown().table.find(name.toStdString());
+    if (!column) {
+        qFatal("the table %s has no column %s", qPrintable(panel.objectName()), qPrintable(name));
+    }
+    return static_cast<int>(*column);
+}
+
+} // namespace
+
+void settle()
+{
+    constexpr int patienceMs = 60'000;
+    QCoreApplication::processEvents();
+    if (!QTest::qWaitFor(BackgroundJob::areAllIdle, patienceMs)) {
+        qFatal("a background job never ended");
+    }
+    QCoreApplication::processEvents();
+}
+
+QString shownCells(const TablePanel& panel, const QStringList& columns, int mostRows)
+{
+    const QAbstractItemModel& model = *panel.view()->model();
+    QStringList lines;
+    for (int row = 0; row < std::min(mostRows, model.rowCount()); ++row) {
+        QStringList cells;
+        for (const QString& column : columns) {
+            const QString text = model.index(row, columnNamed(panel, column)).data().toString();
+            cells << (text.isEmpty() ? "-" : text);
+        }
+        lines << cells.join(' ');
+    }
+    return lines.join(" | ");
+}
+
+void clickRow(TablePanel& panel, int row, Qt::KeyboardModifiers modifiers)
+{
+    TableView& view = *panel.view();
+    view.setFocus();
+    QTest::mouseClick(
+        view.viewport(), Qt::LeftButton, modifiers, {8, view.rowViewportPosition(row) + view.rowHeight(row) / 2});
+    settle();
+}
+
+void clickHeader(TablePanel& panel, const QString& column)
+{
+    const QHeaderView& header = *panel.view()->horizontalHeader();
+    const int section = columnNamed(panel, column);
+    QTest::mouseClick(header.viewport(), Qt::LeftButton, {},
+        {header.sectionViewportPosition(section) + header.sectionSize(section) / 2, 5});
+    settle();
+}
+
+void clickButton(QWidget& parent, const QString& text)
+{
+    for (QAbstractButton* button : parent.findChildren<QAbstractButton*>()) {
+        if (button->text() == text && button->isVisible()) {
+            QTest::mouseClick(button, Qt::LeftButton, {}, {8, button->height() / 2});
+            settle();
+            return;
+        }
+    }
+    qFatal("no button \"%s\" is on show", qPrintable(text));
+}
+
+WindowDriver::WindowDriver()
+{
+    m_window.resize(1366, 768);
+    m_window.show();
+    if (!QTest::qWaitForWindowActive(&m_window)) {
+        qFatal("the window never became active");
+    }
+}
+
+void WindowDriver::drop(const QStringList& paths, QWidget* target, Qt::Alignment side)
+{
+    QList<QUrl> urls;
+    for (const QString& path : paths) {
+        urls << QUrl::fromLocalFile(path);
+    }
+    QMimeData data;
+    data.setUrls(urls);
+    const QPoint point = target != nullptr
+        ? target->mapTo(&m_window, target->rect().center())
+        : QPoint(m_window.width() * (side == Qt::AlignLeft ? 1 : 3) / 4, m_window.height() / 2);
+    // To the window system's window, which finds the widget as it does for a real drop.
+    QDragEnterEvent enter(point, Qt::CopyAction | Qt::MoveAction, &data, Qt::LeftButton, {});
+    QDragMoveEvent move(point, Qt::CopyAction | Qt::MoveAction, &data, Qt::LeftButton, {});
+    QDropEvent dropped(point, Qt::CopyAction | Qt::MoveAction, &data, Qt::LeftButton, {});
+    for (QEvent* event : std::initializer_list<QEvent*>{&enter, &move, &dropped}) {
+        QApplication::sendEvent(m_window.windowHandle(), event);
+    }
+    settle();
+}
+
+void WindowDriver::press(Qt::Key key, Qt::KeyboardModifiers modifiers)
+{
+    m_window.activateWindow();
+    if (!QTest::qWaitForWindowActive(&m_window)) {
+        qFatal("the window lost the keyboard");
+    }
+    QTest::keyClick(m_window.focusWidget() != nullptr ? m_window.focusWidget() : &m_window, key, modifiers);
+    settle();
+}
+
+void WindowDriver::choose(QComboBox& box, const QString& value)
+{
+    const int row = box.findData(value, Qt::EditRole);
+    if (row < 0) {
+        qFatal("\"%s\" is not on offer", qPrintable(value));
+    }
+    box.showPopup();
+    QAbstractItemView& list = *box.view();
+    const QModelIndex entry = list.model()->index(row, 0);
+    list.scrollTo(entry);
+    QTest::mouseClick(list.viewport(), Qt::LeftButton, {}, {10, list.visualRect(entry).center().y()});
+    settle();
+}
+
+void WindowDriver::pick(const QString& picker, const QString& reference) { choose(find<QComboBox>(picker), reference); }
+
+void WindowDriver::type(const QString& field, const QString& text)
+{
+    QWidget& edit = find<QWidget>(field);
+    edit.setFocus();
+    QTest::keyClick(&edit, Qt::Key_A, Qt::ControlModifier);
+    QTest::keyClick(&edit, Qt::Key_Delete);
+    QTest::keyClicks(&edit, text);
+    QTest::keyClick(&edit, Qt::Key_Return);
+    settle();
+}
+
+void WindowDriver::answerFileDialog(const QString& path)
+{
+    auto& name = find<QLineEdit>("fileNameEdit");
+    name.setText(path);
+    QTest::keyClick(&name, Qt::Key_Return);
+    settle();
+}
+
+QByteArray WindowDriver::exportCurrentTable()
+{
+    const QString path = m_scratch.path("export.csv");
+    QFile::remove(path);
+    press(Qt::Key_E, Qt::ControlModifier);
+    answerFileDialog(path);
+    return contentOf(path);
+}
+
+QString WindowDriver::summary()
+{
+    QStringList lines;
+    for (const QLabel* label : m_window.findChildren<QLabel*>("scopeSummary")) {
+        if (label->isVisible()) {
+            lines << label->text();
+        }
+    }
+    return lines.join('\n');
+}
+
+QString WindowDriver::banner() { return m_window.findChild<Banner*>()->messages().join('\n'); }
+
+QString WindowDriver::details()
+{
+    QStringList lines;
+    for (QTreeWidgetItemIterator item(find<DetailsPane>().findChild<QTreeWidget*>()); *item != nullptr; ++item) {
+        lines << (*item)->text(0) + ": " + (*item)->text(1);
+    }
+    return lines.join('\n');
+}
+
+} // namespace kernlane::test

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "app/gui/main_window.h"
+#include "app/gui/settings.h"
+#include "tests/support/files.h"
+#include "views/table/table_panel.h"
+
+namespace kernlane::test {
+
+/// Waits until every background job has delivered its result.
+void settle();
+
+/// Those cells of a table as they are shown, as "a b | a b". The columns go by their names in exports.
+QString shownCells(const TablePanel& panel, const QStringList& columns, int mostRows = 20);
+void clickRow(TablePanel& panel, int row, Qt::KeyboardModifiers modifiers = {});
+void clickHeader(TablePanel& panel, const QString& column);
+void clickButton(QWidget& parent, const QString& text);
+
+/// Works the real window with mouse, keyboard and drops. Each action returns once the window has settled.
+class WindowDriver {
+public:
+    WindowDriver();
+
+    [[nodiscard]] MainWindow& window() { return m_window; }
+    [[nodiscard]] Scratch& scratch() { return m_scratch; }
+
+    /// The first of that type and name that is on show. Ends the test program if there is none.
+    template <class Widget>
+    Widget& find(const QString& name = {})
+    {
+        for (Widget* widget : m_window.findChildren<Widget*>()) {
+            if (widget->isVisible() && (name.isEmpty() || widget->objectName() == name)) {
+                return *widget;
+            }
+        }
+        qFatal("no %s \"%s\" is on show", Widget::staticMetaObject.className(), qPrintable(name));
+    }
+    TablePanel& table(const QString& name) { return find<TablePanel>(name); }
+
+    /// On the middle of `target`, or else on the left or right half of the window.
+    void drop(const QStringList& paths, QWidget* target = nullptr, Qt::Alignment side = Qt::AlignLeft);
+    void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {});
+    /// Opens a drop-down list and clicks the entry with this value.
+    static void choose(QComboBox& box, const QString& value);
+    void pick(const QString& picker, const QString& reference);
+    /// Replaces the text of a field and presses Enter.
+    void type(const QString& field, const QString& text);
+    /// Types the path into the file dialog that is open.
+    void answerFileDialog(const QString& path);
+    /// Presses Ctrl+E, and returns the file.
+    QByteArray exportCurrentTable();
+
+    /// The lines under the scope bar.
+    QString summary();
+    QString banner();
+    /// "Field: value" lines of the details pane.
+    QString details();
+
+private:
+    Scratch m_scratch;
+    Settings m_settings{m_scratch.path("settings.ini")};
+    MainWindow m_window{m_settings, 2};
+};
+
+} // namespace kernlane::test
