@@ -8,6 +8,7 @@ add_library(kernlane_views STATIC
     scope/scope_bar.cpp
     scope/signpost_picker.cpp
     table/bar_delegate.cpp
+    table/column_widths.cpp
     table/launch_panel.cpp
     table/table_model.cpp
     table/table_panel.cpp

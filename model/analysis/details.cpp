@@ -111,8 +111,8 @@ Details runDetails(const Trace& trace)
         trace.sourceCount() == 1 ? source.name : countText(trace.sourceCount()));
     addField(details.fields, "Format", source.format);
     addField(details.fields, "Device model", source.deviceModel);
-    addField(details.fields, "Devices", numberRangesText(trace.devices()));
-    addField(details.fields, "Ranks", numberRangesText(trace.ranks()));
+    addField(details.fields, trace.devices().size() == 1 ? "Device" : "Devices", numberRangesText(trace.devices()));
+    addField(details.fields, trace.ranks().size() == 1 ? "Rank" : "Ranks", numberRangesText(trace.ranks()));
     addField(details.fields, "World size", source.worldSize);
     addField(details.fields, "Steps", numberRangesText(trace.steps()));
     addField(details.fields, "Launches", countText(trace.launchCount()));

@@ -11,7 +11,7 @@
 namespace kernlane {
 namespace {
 
-constexpr std::size_t kernelLabelWidth = 54;
+constexpr std::size_t kernelLabelWidth = 50;
 constexpr std::size_t pathWidth = 40;
 
 bool isDurationType(ColumnType type) { return type == ColumnType::Duration || type == ColumnType::DurationChange; }

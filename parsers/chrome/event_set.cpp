@@ -31,9 +31,12 @@ std::optional<std::int64_t> wholeNumber(std::string_view text)
     return parseInteger(text.substr(0, text.size() - (text.ends_with(".0") ? 2 : 0)));
 }
 
-std::string_view processOf(const JsonEvent& event) { return event.pid.empty() ? "0" : event.pid; }
+/// Kineto has a process whose id is the empty string, which is not the same as having none.
+bool isAbsent(std::string_view field) { return field.data() == nullptr; }
 
-std::string_view threadOf(const JsonEvent& event) { return event.tid.empty() ? processOf(event) : event.tid; }
+std::string_view processOf(const JsonEvent& event) { return isAbsent(event.pid) ? "0" : event.pid; }
+
+std::string_view threadOf(const JsonEvent& event) { return isAbsent(event.tid) ? processOf(event) : event.tid; }
 
 /// Stands for the texts in a pairing key. There can be millions of ids, too many to keep as strings.
 std::uint64_t hashOf(std::initializer_list<std::string_view> texts)

@@ -126,6 +126,8 @@ void WindowDriver::choose(QComboBox& box, const QString& value)
     const QModelIndex entry = list.model()->index(row, 0);
     list.scrollTo(entry);
     QTest::mouseClick(list.viewport(), Qt::LeftButton, {}, {10, list.visualRect(entry).center().y()});
+    // With no window system, nobody gives the keyboard back to the window when the list closes.
+    box.window()->windowHandle()->requestActivate();
     settle();
 }
 

@@ -3,6 +3,7 @@
 #include "tests/support/traces.h"
 #include "tests/support/window_driver.h"
 #include "views/scope/signpost_picker.h"
+#include "views/table/column_widths.h"
 
 #include <QAbstractItemModelTester>
 #include <QtWidgets>
@@ -17,6 +18,7 @@ private Q_SLOTS:
     void cleanup();
     void aHeaderSortsByValueAndKeepsTheSelection();
     void aSearchNarrowsAndABadOneIsSurvived();
+    void noNumberIsCutAtTheEdge();
     void onlyTheLatestTableIsShown();
     void copyingGivesTheSelectedRowsAndVisibleColumns();
     void aToolTipShowsMarkupAsTyped();
@@ -74,6 +76,17 @@ void TablePanelTest::aSearchNarrowsAndABadOneIsSurvived()
         settle();
         QCOMPARE(shownCells(*m_panel, {"kernel"}), kernels);
     }
+}
+
+void TablePanelTest::noNumberIsCutAtTheEdge()
+{
+    // A name that would like 500 and can do with 200, then two numbers.
+    const std::vector<ColumnNeed> needs{{200, 300, 500}, {100, 100, 100}, {100, 100, 100}};
+    QCOMPARE(fitColumns(needs, 900), (std::vector{500, 100, 100}));
+    QCOMPARE(fitColumns(needs, 600), (std::vector{400, 100, 100}));
+    QCOMPARE(fitColumns(needs, 450), (std::vector{250, 100, 100}));
+    QCOMPARE(fitColumns(needs, 350), (std::vector{250, 100, 100}));
+    QCOMPARE(fitColumns({{290, 300, 500}, {100, 100, 100}}, 350), (std::vector{350, 100}));
 }
 
 void TablePanelTest::onlyTheLatestTableIsShown()

@@ -8,10 +8,38 @@
 #include <QCompleter>
 #include <QLineEdit>
 #include <QListView>
+#include <QPainter>
+#include <QStyledItemDelegate>
 
 #include <set>
 
 namespace kernlane {
+
+namespace {
+
+constexpr int signpostTimeRole = Qt::UserRole;
+
+/// Sets each signpost's time at the right edge of its row.
+class SignpostDelegate : public QStyledItemDelegate {
+public:
+    using QStyledItemDelegate::QStyledItemDelegate;
+
+    void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override
+    {
+        QStyledItemDelegate::paint(painter, option, index);
+        const bool isSelected = option.state.testFlag(QStyle::State_Selected);
+        painter->setPen(isSelected ? option.palette.color(QPalette::HighlightedText) : mutedColour(option.palette));
+        painter->drawText(option.rect.adjusted(0, 0, -6, 0), Qt::AlignRight | Qt::AlignVCenter,
+            index.data(signpostTimeRole).toString());
+    }
+
+    [[nodiscard]] QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override
+    {
+        return QStyledItemDelegate::sizeHint(option, index) + QSize(0, 5);
+    }
+};
+
+} // namespace
 
 /// The open end, then each signpost in order, then "every occurrence" of each name that repeats. Text is made only
 /// for the rows on show, since a trace can have a great many.
@@ -62,6 +90,9 @@ public:
 
     [[nodiscard]] QVariant data(const QModelIndex& index, int role) const override
     {
+        if (role == signpostTimeRole && index.row() > 0) {
+            return timeOf(m_entries[index.row() - 1]);
+        }
         if (!index.isValid() || (role != Qt::DisplayRole && role != Qt::EditRole)) {
             return {};
         }
@@ -76,11 +107,7 @@ public:
         if (entry.isEvery) {
             return SignpostPicker::tr("%1  (every occurrence)").arg(name);
         }
-        const Signpost& signpost = m_trace->signpost(entry.ref);
-        const Maybe<Picoseconds> time
-            = m_trace->aligned(entry.ref.source, (m_purpose == Purpose::Stop ? signpost.end : signpost.begin).time);
-        return QStringLiteral("%1@%2    %3")
-            .arg(name, QString::number(signpost.occurrence), time ? toQString(durationText(*time)) : QString());
+        return QStringLiteral("%1@%2").arg(name, QString::number(m_trace->signpost(entry.ref).occurrence));
     }
 
 private:
@@ -92,6 +119,14 @@ private:
     [[nodiscard]] std::string_view nameOf(SignpostRef ref) const
     {
         return m_trace->source(ref.source).strings[m_trace->signpost(ref).name];
+    }
+
+    [[nodiscard]] QString timeOf(const Entry& entry) const
+    {
+        const Signpost& signpost = m_trace->signpost(entry.ref);
+        const Maybe<Picoseconds> time
+            = m_trace->aligned(entry.ref.source, (m_purpose == Purpose::Stop ? signpost.end : signpost.begin).time);
+        return time && !entry.isEvery ? toQString(durationText(*time)) : QString();
     }
 
     [[nodiscard]] std::string referenceOf(const Entry& entry) const
@@ -155,6 +190,7 @@ SignpostPicker::SignpostPicker(Purpose purpose, QWidget* parent)
     list->setTextElideMode(Qt::ElideMiddle);
     setView(list);
     setEditable(true);
+    setItemDelegate(new SignpostDelegate(this));
     setInsertPolicy(NoInsert);
     setSizeAdjustPolicy(AdjustToMinimumContentsLengthWithIcon);
     setMinimumContentsLength(purpose == Purpose::Within ? 12 : 19);
@@ -194,7 +230,8 @@ void SignpostPicker::showPopup()
     constexpr int sampled = 200;
     int widest = width();
     for (int row = 0; row < std::min(count(), sampled); ++row) {
-        widest = std::max(widest, fontMetrics().horizontalAdvance(itemData(row, Qt::DisplayRole).toString() + "MMM"));
+        widest = std::max(
+            widest, fontMetrics().horizontalAdvance(itemData(row, Qt::DisplayRole).toString() + "MMM 000.000 ms"));
     }
     view()->setMinimumWidth(widest);
     QComboBox::showPopup();

@@ -2,6 +2,7 @@
 
 #include "views/look.h"
 #include "views/table/bar_delegate.h"
+#include "views/table/column_widths.h"
 
 #include <QHeaderView>
 #include <QMenu>
@@ -57,7 +58,7 @@ TableView::TableView(QWidget* parent)
     header->setSortIndicatorShown(true);
     header->setSortIndicatorClearable(true);
     header->setContextMenuPolicy(Qt::CustomContextMenu);
-    connect(header, &QHeaderView::sortIndicatorChanged, this, &TableView::shareWidthAmongText, Qt::QueuedConnection);
+    connect(header, &QHeaderView::sortIndicatorChanged, this, &TableView::fitToViewport, Qt::QueuedConnection);
     connect(header, &QWidget::customContextMenuRequested, this, &TableView::showColumnMenu);
     connect(header, &QHeaderView::sectionResized, this, [this] { m_wasSizedByUser = m_wasSizedByUser || !m_isSizing; });
 }
@@ -147,7 +148,7 @@ void TableView::resizeEvent(QResizeEvent* event)
     QTableView::resizeEvent(event);
     // A change of columns resizes the viewport too, before their widths are known.
     if (!m_isSizing) {
-        shareWidthAmongText();
+        fitToViewport();
     }
 }
 
@@ -190,40 +191,29 @@ void TableView::sizeColumns()
             = metrics.horizontalAdvance(m_model->headerData(column, Qt::Horizontal, Qt::DisplayRole).toString());
         m_contentWidths.push_back(std::max(content, heading) + 2 * cellPadding + 3);
     }
-    shareWidthAmongText();
+    fitToViewport();
 }
 
-void TableView::shareWidthAmongText()
+void TableView::fitToViewport()
 {
     if (m_wasSizedByUser) {
         return;
     }
     const QScopedValueRollback sizing(m_isSizing, true);
-    // Numbers get all the room that they need. Text starts narrow, and grows into what is left in equal shares.
     const int character = fontMetrics().averageCharWidth();
     const std::vector<std::size_t> columns = visibleColumns();
-    std::vector<int> widths = m_contentWidths;
-    if (const int sorted = horizontalHeader()->sortIndicatorSection(); sorted >= 0 && sorted < std::ssize(widths)) {
-        widths[sorted] += fontMetrics().height(); // For the arrow.
-    }
-    int spare = viewport()->width();
+    std::vector<ColumnNeed> needs;
     for (const std::size_t column : columns) {
-        const Column& definition = shown().table.columns[column];
-        const int narrowest = character * (column == columns.front() ? 44 : 28);
-        widths[column] = definition.isNumeric() ? widths[column] : std::min(widths[column], narrowest);
-        spare -= widths[column];
+        const bool hasArrow = std::cmp_equal(horizontalHeader()->sortIndicatorSection(), column);
+        const int whole = m_contentWidths[column] + (hasArrow ? fontMetrics().height() : 0);
+        const int usual = needs.empty() ? std::min(character * 60, viewport()->width() * 2 / 5) : character * 28;
+        const auto atMost
+            = [&](int width) { return shown().table.columns[column].isNumeric() ? whole : std::min(whole, width); };
+        needs.push_back({atMost(usual * 2 / 3), atMost(usual), whole});
     }
-    for (bool grew = true; grew && spare > 0;) {
-        grew = false;
-        for (const std::size_t column : columns) {
-            const int growth = std::max(0, std::min({character, spare, m_contentWidths[column] - widths[column]}));
-            widths[column] += growth;
-            spare -= growth;
-            grew = grew || growth > 0;
-        }
-    }
-    for (const std::size_t column : columns) {
-        setColumnWidth(static_cast<int>(column), widths[column]);
+    const std::vector<int> widths = fitColumns(needs, viewport()->width());
+    for (std::size_t place = 0; place < columns.size(); ++place) {
+        setColumnWidth(static_cast<int>(columns[place]), widths[place]);
     }
 }
 

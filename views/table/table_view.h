@@ -35,7 +35,7 @@ protected:
 private:
     void orderColumns();
     void sizeColumns();
-    void shareWidthAmongText();
+    void fitToViewport();
     void showColumnMenu(QPoint position);
 
     TableModel* m_model;
