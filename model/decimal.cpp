@@ -68,7 +68,7 @@ std::optional<DecimalParts> splitDecimal(std::string_view text)
     return text.empty() && parts.digitCount() > 0 ? std::optional(parts) : std::nullopt;
 }
 
-bool roundsUp(const DecimalParts& parts, std::size_t firstDropped, std::int64_t kept)
+bool roundsUp(const DecimalParts& parts, std::size_t firstDropped, std::int64_t value)
 {
     if (parts.digit(firstDropped) != 5) {
         return parts.digit(firstDropped) > 5;
@@ -78,7 +78,7 @@ bool roundsUp(const DecimalParts& parts, std::size_t firstDropped, std::int64_t 
             return true;
         }
     }
-    return kept % 2 == 1;
+    return value % 2 == 1;
 }
 
 } // namespace

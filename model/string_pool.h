@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,16 +8,16 @@
 namespace kernlane {
 
 /// Valid only in the pool that gave it. Match strings of two pools by their text.
-enum class StringId : std::uint32_t { Empty = 0 };
+enum class StringId : std::uint32_t { Empty = 0 }; // NOLINT(performance-enum-size): it has unnamed values.
 
 /// Holds each distinct string once. Views of them stay valid while the pool lives, also if it is moved.
 class StringPool {
 public:
     StringPool();
     StringPool(const StringPool&) = delete;
-    StringPool(StringPool&&) = default;
+    StringPool(StringPool&&) noexcept = default;
     StringPool& operator=(const StringPool&) = delete;
-    StringPool& operator=(StringPool&&) = default;
+    StringPool& operator=(StringPool&&) noexcept = default;
     ~StringPool() = default;
 
     StringId intern(std::string_view text);
@@ -34,7 +33,7 @@ private:
     std::string_view store(std::string_view text);
     void growSlots();
 
-    std::deque<std::string> m_arena;
+    std::vector<std::string> m_arena;
     std::vector<std::string_view> m_texts;
     std::vector<Slot> m_slots;
 };

@@ -174,7 +174,7 @@ std::string jsonString(std::string_view text)
 
 std::string decimalText(double value, int decimals)
 {
-    std::string text = withoutTrailingZeros(fmt::format("{:.{}f}", value, decimals));
+    const std::string text = withoutTrailingZeros(fmt::format("{:.{}f}", value, decimals));
     return text == "-0" ? "0" : text;
 }
 

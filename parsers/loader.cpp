@@ -78,6 +78,7 @@ public:
             loadInput(input);
         }
         std::vector<Source*> sources;
+        sources.reserve(m_result.files.size());
         for (LoadedFile& file : m_result.files) {
             sources.push_back(&file.source);
         }

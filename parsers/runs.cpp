@@ -111,6 +111,7 @@ std::vector<TracePtr> asSeparateRuns(LoadResult& loaded)
     std::vector<std::string> paths;
     std::ranges::transform(runs, std::back_inserter(paths), runPath);
     std::vector<TracePtr> traces;
+    traces.reserve(runs.size());
     for (std::size_t i = 0; i < runs.size(); ++i) {
         traces.push_back(makeTrace(shortestDistinctTail(paths[i], paths), runs[i]));
     }

@@ -16,7 +16,6 @@ namespace {
 
 constexpr int wholeValueRole = Qt::UserRole;
 
-// NOLINTNEXTLINE(misc-no-recursion): as deep as the record, which the readers limit.
 void addFieldItems(QTreeWidgetItem* parent, const std::vector<Field>& fields)
 {
     for (const Field& field : fields) {
@@ -29,7 +28,6 @@ void addFieldItems(QTreeWidgetItem* parent, const std::vector<Field>& fields)
 }
 
 /// Returns whether the item, or one below it, matches.
-// NOLINTNEXTLINE(misc-no-recursion): as above.
 bool showMatches(QTreeWidgetItem* item, const QString& text)
 {
     const bool matches = item->text(0).contains(text, Qt::CaseInsensitive)
@@ -87,7 +85,8 @@ DetailsPane::DetailsPane(QWidget* parent)
 void DetailsPane::setDetails(const Details& details)
 {
     const QString title = displayText(details.title);
-    m_title->setText(fontMetrics().elidedText(title, Qt::ElideMiddle, std::max(width(), sizeHint().width()) * 4 / 5));
+    m_title->setText(m_title->fontMetrics().elidedText(
+        title, Qt::ElideMiddle, (isVisible() ? width() : sizeHint().width()) * 9 / 10));
     m_tree->clear();
     addFieldItems(m_tree->invisibleRootItem(), details.fields);
     m_tree->expandAll();

@@ -242,8 +242,11 @@ std::string headlineOf(const Comparison& comparison)
     const ComparisonRow& total = comparison.total;
     const TimeUnit unit = std::max(total.base.time, total.candidate.time) >= 10 * unitS.length ? unitMs : unitUs;
     const auto timeText = [&](const ComparedLaunches& side) {
-        return side.time ? fmt::format("{} {}", withThousands(decimalText(inUnit(*side.time, unit), 3)), unit.symbol)
-                         : "no launch time";
+        return side.time
+            ? fmt::format("{} {}",
+                  withThousands(decimalText(inUnit(*side.time, unit), *side.time < 100 * unit.length ? 3 : 1)),
+                  unit.symbol)
+            : "no launch time";
     };
     const auto launchesText
         = [](const ComparedLaunches& side) { return withThousands(decimalText(side.count.value_or(0), 2)); };

@@ -36,7 +36,7 @@ void addField(std::vector<Field>& fields, std::string_view name, Maybe<Picosecon
 }
 
 /// Objects become branches. The readers limit how deep they nest.
-std::vector<Field> fieldsOf(const Json& object) // NOLINT(misc-no-recursion)
+std::vector<Field> fieldsOf(const Json& object)
 {
     std::vector<Field> fields;
     for (const auto& [key, value] : object.items()) {
@@ -58,7 +58,10 @@ Json recordOf(const Source& source, Maybe<RecordId> record)
     }
     const std::string text = source.records.json(*record);
     Json parsed = Json::parse(text, nullptr, false);
-    return parsed.is_object() ? parsed : Json{{"text", text}};
+    if (parsed.is_object()) {
+        return parsed;
+    }
+    return {{"text", text}};
 }
 
 Json argumentsOf(const Source& source, SliceId slice)

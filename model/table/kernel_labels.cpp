@@ -111,7 +111,7 @@ std::string abridged(const LabelDraft& draft, std::size_t width)
 
 /// `drafts` are sorted, so a text's forks with all before it follow from those of its neighbour.
 template <class Iterator>
-void findForks(Iterator first, Iterator last)
+void findForks(const Iterator& first, const Iterator& last)
 {
     std::set<std::size_t> forks;
     for (Iterator draft = std::next(first); draft != last; ++draft) {

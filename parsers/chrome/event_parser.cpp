@@ -64,7 +64,7 @@ std::string_view checkedScalar(std::string_view token)
 }
 
 /// simdjson passes over a value by counting brackets, which would let a damaged event swallow its neighbours unseen.
-void checkValue(ondemand::value value, std::size_t depth = 0) // NOLINT(misc-no-recursion): the depth is limited.
+void checkValue(ondemand::value value, std::size_t depth = 0)
 {
     const std::string_view token = value.raw_json_token();
     const char first = token.empty() ? '\0' : token.front();
@@ -312,6 +312,14 @@ bool EventParser::parseAlone(std::string_view event, std::uint64_t offset, Event
     return isValid;
 }
 
+void EventParser::parseOrMend(std::string_view raw, std::string_view mended, std::uint64_t offset, EventSet& events)
+{
+    // As it stands first, so that an event gets the same verdict alone as in a chunk.
+    if (!parseAlone(raw, offset, events)) {
+        events.diagnostics.count(parseAlone(mended, offset, events) ? mendedEvent : damagedEvents, Place::byte(offset));
+    }
+}
+
 void EventParser::parseOneByOne(const EventText& text, MoreEvents more, ParsedEvents& parsed)
 {
     using enum MendedJson::Status;
@@ -329,11 +337,7 @@ void EventParser::parseOneByOne(const EventText& text, MoreEvents more, ParsedEv
         const std::string_view raw = rest.substr(0, event.length);
         const bool swallowedAnother = event.hadRawQuotes && findNextEventStart(raw) != nowhere;
         if (event.status == Complete && !swallowedAnother) {
-            // As it stands first, so that an event gets the same verdict alone as in a chunk.
-            if (!parseAlone(raw, offset, parsed.events)) {
-                const bool isMended = parseAlone(event.text, offset, parsed.events);
-                parsed.events.diagnostics.count(isMended ? mendedEvent : damagedEvents, Place::byte(offset));
-            }
+            parseOrMend(raw, event.text, offset, parsed.events);
             used += event.length;
             continue;
         }

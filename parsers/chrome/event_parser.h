@@ -53,6 +53,7 @@ private:
 
     bool parseWhole(EventText& text, EventSet& events);
     void parseOneByOne(const EventText& text, MoreEvents more, ParsedEvents& parsed);
+    void parseOrMend(std::string_view raw, std::string_view mended, std::uint64_t offset, EventSet& events);
     bool parseAlone(std::string_view event, std::uint64_t offset, EventSet& events);
 
     std::unique_ptr<Scanner> m_scanner;

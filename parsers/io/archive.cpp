@@ -94,8 +94,7 @@ public:
     [[nodiscard]] archive* get() const { return m_archive.get(); }
 
     /// An exception must not cross libarchive's C frames, so it waits until the call has returned.
-    template <class Status>
-    Status checked(Status status) const
+    [[nodiscard]] int checked(int status) const
     {
         if (m_failure) {
             std::rethrow_exception(m_failure);

@@ -72,7 +72,6 @@ struct Layer {
     int depth = 0;
 };
 
-// NOLINTNEXTLINE(misc-no-recursion): archives hold archives, up to mostLayers.
 void unwrap(const Walker& walker, const Layer& layer, ByteStream& bytes, FileStream* file)
 {
     throwIfStopped(walker.stop);

@@ -75,7 +75,7 @@ public:
     /// False at the end of the file.
     bool fetch(Chunk& chunk);
     /// Safe on several threads at once.
-    CsvBatch parse(const Chunk& chunk, const RowVisitor& visit) const;
+    [[nodiscard]] CsvBatch parse(const Chunk& chunk, const RowVisitor& visit) const;
     [[nodiscard]] RecordStore::Decoder decoder() const;
 
 private:

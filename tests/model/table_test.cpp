@@ -30,8 +30,7 @@ Table tableOf(ColumnType type, const std::vector<Cell>& cells)
     return {{{"value", "Value", "", type, [cells](std::size_t row) { return cells[row]; }}}, cells.size()};
 }
 
-template <class Write>
-QString written(const Table& table, Write write)
+QString written(const Table& table, void (*write)(std::ostream&, const Table&))
 {
     std::ostringstream out;
     write(out, table);

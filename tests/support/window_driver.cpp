@@ -135,7 +135,7 @@ void WindowDriver::pick(const QString& picker, const QString& reference) { choos
 
 void WindowDriver::type(const QString& field, const QString& text)
 {
-    QWidget& edit = find<QWidget>(field);
+    auto& edit = find<QWidget>(field);
     edit.setFocus();
     QTest::keyClick(&edit, Qt::Key_A, Qt::ControlModifier);
     QTest::keyClick(&edit, Qt::Key_Delete);

@@ -5,6 +5,8 @@
 #include "tests/support/files.h"
 #include "views/table/table_panel.h"
 
+#include <QComboBox>
+
 namespace kernlane::test {
 
 /// Waits until every background job has delivered its result.

@@ -87,6 +87,7 @@ void TablePanelTest::noNumberIsCutAtTheEdge()
     QCOMPARE(fitColumns(needs, 450), (std::vector{250, 100, 100}));
     QCOMPARE(fitColumns(needs, 350), (std::vector{250, 100, 100}));
     QCOMPARE(fitColumns({{290, 300, 500}, {100, 100, 100}}, 350), (std::vector{350, 100}));
+    QCOMPARE(fitColumns({{40, 40, 40}, {100, 100, 100}, {100, 100, 100}}, 181), (std::vector{60, 121, 100}));
 }
 
 void TablePanelTest::onlyTheLatestTableIsShown()

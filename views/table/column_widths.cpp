@@ -38,7 +38,15 @@ std::vector<int> fitColumns(const std::vector<ColumnNeed>& needs, int room)
     if (cut > 0) {
         const int slack = widths.front() - needs.front().least;
         const int overhang = total - room <= slack ? total - room : left + widths[cut] - room;
-        widths.front() += overhang <= slack ? -overhang : room - left;
+        if (overhang <= slack) {
+            widths.front() -= overhang;
+        } else {
+            // A name can use all the rest; among numbers it looks better spread out.
+            const std::size_t takers = needs.front().least < needs.front().whole ? 1 : cut;
+            for (std::size_t column = 0; column < takers; ++column) {
+                widths[column] += (room - left + static_cast<int>(column)) / static_cast<int>(takers);
+            }
+        }
     }
     return widths;
 }

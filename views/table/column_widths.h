@@ -11,7 +11,7 @@ struct ColumnNeed {
     int whole = 0;
 };
 
-/// Text grows into spare room in equal shares. If there is none, the first column gives or takes so that the edge of
+/// Text grows into spare room in equal shares. If there is none, columns give or take so that the edge of
 /// the room falls between two columns: half a number would read as another number.
 std::vector<int> fitColumns(const std::vector<ColumnNeed>& needs, int room);
 

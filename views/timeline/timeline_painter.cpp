@@ -20,7 +20,7 @@ constexpr int leftAligned = Qt::AlignLeft | Qt::AlignVCenter | Qt::TextSingleLin
 QString groupTitle(const Trace& trace, const TimelineRow& row)
 {
     const Source& source = trace.source(row.source);
-    const QString name = displayText(source.trackGroups[row.group].name);
+    QString name = displayText(source.trackGroups[row.group].name);
     if (trace.sourceCount() == 1) {
         return name;
     }
@@ -87,11 +87,10 @@ private:
 
     NameLook& lookOf(std::string_view name)
     {
-        const auto [entry, isNew]
-            = m_looks.try_emplace(name.data()); // NOLINT(bugprone-suspicious-stringview-data-usage)
+        const auto [entry, isNew] = m_looks.try_emplace(name.data());
         if (isNew) {
             const QColor colour = colourOfName(name);
-            entry->second = {colour, blended(blended(colour, m_muted, 0.55F), m_base, 0.30F)};
+            entry->second = {colour, blended(blended(colour, m_muted, 0.55F), m_base, 0.38F)};
         }
         return entry->second;
     }
