@@ -45,4 +45,11 @@ std::string shapeKey(std::string_view text)
     return compact.empty() && !trimmed(text).empty() ? "[]" : compact;
 }
 
+std::string dimensionList(std::string_view json)
+{
+    std::string list(json);
+    std::erase_if(list, [](char c) { return c == '[' || c == ']' || c == '"' || isSpace(c); });
+    return list;
+}
+
 } // namespace kernlane

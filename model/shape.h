@@ -11,4 +11,7 @@ namespace kernlane {
 /// shape that was recorded but has no dimensions, such as one scalar, is `[]`.
 std::string shapeKey(std::string_view text);
 
+/// A grid or block: `[64, 1, 1]` becomes `64,1,1`.
+std::string dimensionList(std::string_view json);
+
 } // namespace kernlane

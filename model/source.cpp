@@ -42,7 +42,7 @@ std::string_view kindName(LaunchKind kind)
 
 void Launch::translateStrings(const PerString<StringId>& newIds)
 {
-    for (StringId* id : {&kernel, &shape, &dtype, &op, &grid, &block}) {
+    for (StringId* id : {&kernel, &shape, &dtype, &op, &grid, &block, &hash}) {
         *id = newIds[*id];
     }
     for (StringId& id : vendorValues) {

@@ -8,6 +8,7 @@
 #include "model/time.h"
 
 #include <array>
+#include <map>
 #include <optional>
 #include <span>
 
@@ -103,6 +104,8 @@ struct Launch {
     StringId op{};
     StringId grid{};
     StringId block{};
+    /// Of the compiled kernel.
+    StringId hash{};
     /// In the order of Source::vendorColumns.
     std::array<StringId, 3> vendorValues{};
     Maybe<SliceId> slice;
@@ -150,6 +153,9 @@ struct UntimedOp {
     Maybe<Picoseconds> issued;
 };
 
+/// The length of one mark in a Source that has an order but no times.
+inline constexpr Picoseconds ordinalStep = unitUs.length;
+
 /// All that one file holds. A reader fills it; in a Trace it no longer changes.
 struct Source {
     /// As shown to the user: "run.zip/rank-0.json".
@@ -164,6 +170,8 @@ struct Source {
     /// The file's own clock at time 0.
     Maybe<Nanoseconds> origin;
     Maybe<Picoseconds> span;
+    /// The file has no times: slices and span are counted in `ordinalStep`s, and must never be shown as times.
+    bool isOrdinal = false;
     std::size_t eventCount = 0;
     bool isCutShort = false;
     Diagnostics diagnostics;
@@ -187,9 +195,15 @@ struct Source {
     /// Each op appears once for every chip, and `--merge-devices` applies.
     bool isMesh = false;
     std::vector<UntimedOp> untimedOps;
+    /// By hash: the record with a kernel's source, IR and options.
+    std::map<StringId, RecordId> compilations;
+    /// By kernel: each setting that differs between its launches, with its values.
+    std::map<StringId, std::vector<std::pair<std::string, std::string>>> launchDifferences;
 
     /// In the order of their beginnings.
     std::vector<Signpost> signposts;
+
+    [[nodiscard]] bool isDrawn(const Launch& launch) const { return launch.slice && slices[*launch.slice].isPlaced(); }
 };
 
 /// Whether the Source's origin is a date, so that it can be set against another's.

@@ -82,6 +82,8 @@ std::optional<LaunchRef> Trace::launchOf(SliceRef slice) const
 
 bool Trace::isMesh() const { return std::ranges::any_of(m_sources, &Source::isMesh); }
 
+bool Trace::isOrdinal() const { return std::ranges::all_of(m_sources, &Source::isOrdinal); }
+
 bool Trace::isCutShort() const { return std::ranges::any_of(m_sources, &Source::isCutShort); }
 
 std::vector<Notice> Trace::notices() const
@@ -111,7 +113,7 @@ void Trace::alignSources()
             ++aligned;
         }
     }
-    if (m_sources.size() > 1 && aligned < m_sources.size()) {
+    if (m_sources.size() > 1 && aligned < m_sources.size() && !isOrdinal()) {
         m_diagnostics.state(Severity::Note,
             fmt::format("{}: not all files share a clock and a day; those that do not start at time 0", m_name));
     }
@@ -188,7 +190,7 @@ void Trace::checkForCopies()
         }
         const auto [first, isNew]
             = seen.try_emplace({source.rank, source.origin, source.span, source.launches.size(), mix}, &source);
-        if (!isNew && !source.launches.empty()) {
+        if (!isNew && !source.launches.empty() && !source.isOrdinal) {
             m_diagnostics.state(Severity::Warning,
                 fmt::format("{}: it has the same launches as {}, so they count twice. Open only one of the two",
                     source.name, first->second->name));

@@ -19,6 +19,9 @@ add_library(kernlane_parsers STATIC
     text/csv_reader.cpp
     text/csv_syntax.cpp
     text/json_mender.cpp
+    triton/log_events.cpp
+    triton/log_views.cpp
+    triton/triton_log.cpp
     ttmetal/chip_timeline.cpp
     ttmetal/ops_csv.cpp
 )

@@ -1,6 +1,7 @@
 #include "parsers/ascend/kernel_csv.h"
 #include "parsers/chrome/chrome_reader.h"
 #include "parsers/format.h"
+#include "parsers/triton/triton_log.h"
 #include "parsers/ttmetal/ops_csv.h"
 
 namespace kernlane {
@@ -9,6 +10,7 @@ std::span<const Format> formats()
 {
     static const std::array all{
         chrome::format(),
+        triton::format(),
         ttmetal::format(),
         ascend::format(),
     };

@@ -12,6 +12,7 @@ set(test_files
     app/window_test.cpp
     corpus/ascend_corpus_test.cpp
     corpus/chrome_corpus_test.cpp
+    corpus/triton_corpus_test.cpp
     corpus/ttmetal_corpus_test.cpp
     corpus/window_corpus_test.cpp
     model/numbers_test.cpp
@@ -22,6 +23,7 @@ set(test_files
     parsers/containers_test.cpp
     parsers/csv_test.cpp
     parsers/damage_test.cpp
+    parsers/triton_test.cpp
     parsers/ttmetal_test.cpp
     views/table_panel_test.cpp
     views/timeline_test.cpp

@@ -3,11 +3,13 @@
 #include "model/text.h"
 #include "views/look.h"
 
+#include <QFontDatabase>
 #include <QHeaderView>
 #include <QLabel>
 #include <QLineEdit>
 #include <QPlainTextEdit>
 #include <QPushButton>
+#include <QSplitter>
 #include <QTreeWidget>
 #include <QVBoxLayout>
 
@@ -24,6 +26,9 @@ void addFieldItems(QTreeWidgetItem* parent, const std::vector<Field>& fields)
         item->setToolTip(0, plainToolTip(toQString(field.name)));
         item->setToolTip(1, plainToolTip(toQString(field.value)));
         addFieldItems(item, field.children);
+        // Long branches, such as a kernel's compile options, would push all else out of sight.
+        constexpr int mostShownAtOnce = 24;
+        item->setExpanded(item->parent() == nullptr || item->childCount() <= mostShownAtOnce);
     }
 }
 
@@ -37,6 +42,7 @@ bool showMatches(QTreeWidgetItem* item, const QString& text)
         isShown = showMatches(item->child(child), matches ? QString() : text) || isShown;
     }
     item->setHidden(!isShown);
+    item->setExpanded(item->isExpanded() || (isShown && !matches));
     return isShown;
 }
 
@@ -64,14 +70,17 @@ DetailsPane::DetailsPane(QWidget* parent)
     m_tree->header()->resizeSection(0, fontMetrics().averageCharWidth() * 19);
     m_value->setAccessibleName(tr("The whole value"));
     m_value->setReadOnly(true);
-    m_value->setFixedHeight(fontMetrics().lineSpacing() * 6);
+    m_value->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
+    auto* splitter = new QSplitter(Qt::Vertical);
+    splitter->addWidget(m_tree);
+    splitter->addWidget(m_value);
+    splitter->setSizes({7500, 2500});
 
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(4, 4, 6, 4);
     layout->addWidget(m_title);
     layout->addWidget(m_search);
-    layout->addWidget(m_tree, 1);
-    layout->addWidget(m_value);
+    layout->addWidget(splitter, 1);
     layout->addWidget(m_timelineButton);
 
     connect(m_search, &QLineEdit::textChanged, this, &DetailsPane::applySearch);
@@ -89,7 +98,6 @@ void DetailsPane::setDetails(const Details& details)
         title, Qt::ElideMiddle, (isVisible() ? width() : sizeHint().width()) * 9 / 10));
     m_tree->clear();
     addFieldItems(m_tree->invisibleRootItem(), details.fields);
-    m_tree->expandAll();
     m_tree->setCurrentItem(m_tree->topLevelItem(0), 1, QItemSelectionModel::NoUpdate);
     m_timelineButton->setVisible(details.slice.has_value());
     applySearch();

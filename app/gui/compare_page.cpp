@@ -108,6 +108,7 @@ void ComparePage::recompare()
 void ComparePage::present(ComparisonPtr comparison)
 {
     m_next = std::move(comparison);
+    m_histogram->setVisible(!m_next->base->trace->isOrdinal() || !m_next->candidate->trace->isOrdinal());
     m_match->setCurrentIndex(m_match->findData(static_cast<int>(m_next->by)));
     m_per->setCurrentIndex(m_per->findData(static_cast<int>(m_next->per)));
     m_headline->setText(sentence(headlineOf(*m_next)));

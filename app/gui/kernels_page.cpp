@@ -75,6 +75,7 @@ void KernelsPage::present(KernelListPtr list)
         return;
     }
     m_next = std::move(list);
+    m_histogram->setVisible(!m_next->trace->isOrdinal());
     const std::vector<KernelRow>& rows = m_next->rows;
     auto wanted = std::ranges::find_if(
         rows, [&](const KernelRow& row) { return row.key.kernel == m_wantedKernel && row.key.shape == m_wantedShape; });

@@ -188,8 +188,11 @@ ComparisonPtr compare(SelectionPtr base, SelectionPtr candidate, std::optional<G
     for (auto& [key, row] : rows) {
         comparison.rows.push_back(std::move(row));
     }
-    std::ranges::stable_sort(comparison.rows, std::greater{},
-        [](const ComparisonRow& row) { return std::chrono::abs(row.delta().valueOr({})); });
+    std::ranges::stable_sort(comparison.rows, std::greater{}, [](const ComparisonRow& row) {
+        // Where there are no times, the change in launches decides.
+        return std::pair(std::chrono::abs(row.delta().valueOr({})),
+            std::abs(row.candidate.count.value_or(0) - row.base.count.value_or(0)));
+    });
     return std::make_shared<const Comparison>(std::move(comparison));
 }
 
@@ -250,6 +253,9 @@ std::string headlineOf(const Comparison& comparison)
     };
     const auto launchesText
         = [](const ComparedLaunches& side) { return withThousands(decimalText(side.count.value_or(0), 2)); };
+    if (!total.base.time && !total.candidate.time) {
+        return fmt::format("{} against {} launches", launchesText(total.base), launchesText(total.candidate));
+    }
     const std::optional<double> percent = total.deltaPercent();
     return fmt::format("{} against {}{}{}, {} against {} launches{}", timeText(total.base), timeText(total.candidate),
         comparison.per == Per::Launch ? " a launch" : "", percent ? fmt::format(" ({:+.1f}%)", *percent) : "",

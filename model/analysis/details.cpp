@@ -35,12 +35,12 @@ void addField(std::vector<Field>& fields, std::string_view name, Maybe<Picosecon
     }
 }
 
-/// Objects become branches. The readers limit how deep they nest.
+/// Objects, and lists of them, become branches. The readers limit how deep they nest.
 std::vector<Field> fieldsOf(const Json& object)
 {
     std::vector<Field> fields;
     for (const auto& [key, value] : object.items()) {
-        if (value.is_object()) {
+        if (value.is_object() || (value.is_array() && !value.empty() && value.front().is_object())) {
             fields.push_back({.name = key, .children = fieldsOf(value)});
         } else if (value.is_string()) {
             fields.push_back({.name = key, .value = value.get<std::string>()});
@@ -88,6 +88,17 @@ void addParents(std::vector<Field>& fields, const Source& source, SliceId slice)
     }
 }
 
+void addDifferences(std::vector<Field>& fields, const Source& source, StringId kernel)
+{
+    const auto found = source.launchDifferences.find(kernel);
+    if (found != source.launchDifferences.end() && !found->second.empty()) {
+        Field& differences = fields.emplace_back(Field{.name = "Differs between launches"});
+        for (const auto& [name, values] : found->second) {
+            addField(differences.children, name, values);
+        }
+    }
+}
+
 void addIssuer(std::vector<Field>& fields, const Source& source, const Launch& launch)
 {
     if (launch.callSlice) {
@@ -119,7 +130,7 @@ Details runDetails(const Trace& trace)
     addField(details.fields, "World size", source.worldSize);
     addField(details.fields, "Steps", numberRangesText(trace.steps()));
     addField(details.fields, "Launches", countText(trace.launchCount()));
-    addField(details.fields, "Span", source.span ? trace.span() : Maybe<Picoseconds>());
+    addField(details.fields, "Span", source.span && !trace.isOrdinal() ? trace.span() : Maybe<Picoseconds>());
     return details;
 }
 
@@ -172,11 +183,16 @@ Details launchDetails(const Trace& trace, const SelectedLaunch& selected)
     addField(fields, "Rank", source.rank);
     addField(fields, "Device", launch.device);
     addField(fields, "Stream", launch.stream);
+    addField(fields, "Hash", source.strings[launch.hash]);
     addIssuer(fields, source, launch);
+    addDifferences(fields, source, launch.kernel);
     addField(fields, "File",
         launch.line ? fmt::format("{}, {}", source.name, Place::row(*launch.line).text()) : source.name);
     addArguments(fields, launch.slice ? argumentsOf(source, *launch.slice) : recordOf(source, launch.record));
-    if (launch.slice && launch.start) {
+    if (const auto compiled = source.compilations.find(launch.hash); compiled != source.compilations.end()) {
+        fields.push_back({.name = "Compilation", .children = fieldsOf(recordOf(source, compiled->second))});
+    }
+    if (source.isDrawn(launch)) {
         details.slice = SliceRef{selected.ref.source, *launch.slice};
     }
     return details;
@@ -197,7 +213,9 @@ Details sliceDetails(const Trace& trace, SliceRef ref)
     } else if (slice.form == SliceForm::Unfinished) {
         addField(details.fields, "Duration", "unfinished when the trace ends");
     }
-    addField(details.fields, "Start", trace.aligned(ref.source, slice.start));
+    if (!source.isOrdinal) {
+        addField(details.fields, "Start", trace.aligned(ref.source, slice.start));
+    }
     addField(details.fields, "Track", source.tracks[slice.track].name);
     addParents(details.fields, source, ref.slice);
     addField(details.fields, "File", source.name);

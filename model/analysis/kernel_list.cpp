@@ -30,6 +30,9 @@ KernelRow kernelRow(const Trace& trace, const GroupKey& key, SelectedLaunches la
         const std::set<std::string_view> kernels = distinctTexts(trace, launches, &Launch::kernel);
         row.key.kernel = kernels.size() == 1 ? *kernels.begin() : std::string_view();
     }
+    if (!row.key.kernel.empty()) {
+        row.hash = trace.text(launches.back().ref, &Launch::hash);
+    }
     const auto kindOf = [&](const SelectedLaunch& launch) { return trace.launch(launch.ref).kind; };
     if (std::ranges::count(launches, kindOf(launches.front()), kindOf) == std::ssize(launches)) {
         row.key.kind = kindName(kindOf(launches.front()));
@@ -111,8 +114,8 @@ Table kernelTable(const KernelListPtr& list)
     addStatistic("max_ns", "Max", "The longest launch", &DurationStatistics::max);
     addStatistic("p95_ns", "p95", "The 95th percentile, interpolated", &DurationStatistics::p95);
     addStatistic("stddev_ns", "Std dev", "The sample standard deviation", &DurationStatistics::stddev);
-    table.add("hash", "Hash", Text, "The compiled kernel's hash, in formats that record one",
-        [](const KernelRow&) { return Cell(); });
+    table.add("hash", "Hash", Text, "The compiled kernel's hash in the last launch, in formats that record one",
+        [](const KernelRow& row) { return toCell(row.hash); });
     if (list->by != GroupBy::Shape) {
         table.add("shapes", "Shapes", Count, "Distinct input shapes",
             [](const KernelRow& row) { return row.shapeCount > 0 ? toCell(row.shapeCount) : Cell(); });

@@ -11,6 +11,8 @@ struct KernelRow {
     GroupKey key;
     SelectedLaunches launches;
     DurationStatistics durations;
+    /// Of the last launch, if all are of one kernel.
+    std::string_view hash;
     std::size_t shapeCount = 0;
     /// Each distinct list of input types, when grouped by shape.
     std::string dtypes;

@@ -161,6 +161,7 @@ Table launchTable(const LaunchListPtr& list)
     addNumber("step", "Step", "The step that issued it", &Launch::step);
     table.add("kind", "Kind", Text, "Compute, communication or memory",
         [trace](const SelectedLaunch& row) { return kindName(trace->launch(row.ref).kind); });
+    addText("hash", "Hash", Text, "The compiled kernel's hash", &Launch::hash);
     addVendorColumns(table, trace);
     return table.take();
 }

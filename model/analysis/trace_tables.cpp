@@ -78,7 +78,7 @@ Table sourceTable(const TracePtr& trace)
         [](const Row& row) { return toCell(row.source->signposts.size()); });
     table.add("steps", "Steps", Count, "Profiler steps", [](const Row& row) { return toCell(row.steps); });
     table.add("span_ns", "Span", Duration, "From the first event's start to the last one's end",
-        [](const Row& row) { return toCell(row.source->span); });
+        [](const Row& row) { return row.source->isOrdinal ? Cell() : toCell(row.source->span); });
     table.add("notices", "Notices", Count, "Kinds of things that were skipped, mended or guessed",
         [](const Row& row) { return toCell(row.source->diagnostics.notices().size()); });
     table.add("device_span_ns", "Device span", Duration, "From the first launch's start to the last one's end",

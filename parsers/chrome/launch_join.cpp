@@ -33,14 +33,6 @@ auto memoised(StringPool& strings, Convert convert)
     };
 }
 
-/// `[64, 1, 1]` becomes `64,1,1`.
-std::string dimensionList(std::string_view json)
-{
-    std::string list(json);
-    std::erase_if(list, [](char c) { return c == '[' || c == ']' || c == '"' || isSpace(c); });
-    return list;
-}
-
 /// `["float", "", "long int"]` becomes `float;;long int`.
 std::string typeList(std::string_view json)
 {

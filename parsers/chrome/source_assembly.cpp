@@ -185,13 +185,6 @@ void addSignposts(Source& source)
     }
 }
 
-std::string decodeArguments(std::string_view raw)
-{
-    MendedJson arguments = mendJson(raw);
-    return arguments.status == MendedJson::Status::Complete ? std::move(arguments.text)
-                                                            : fmt::format(R"({{"text":{}}})", jsonString(raw));
-}
-
 void takeEnvelope(const Envelope& envelope, Source& source)
 {
     source.rank = envelope.rank;
@@ -222,7 +215,7 @@ Source assembleSource(EventSet events, const Envelope& envelope, const ReadOptio
         .diagnostics = std::move(events.diagnostics),
         .strings = std::move(events.strings),
         .records = std::move(events.records)};
-    source.records.setDecoder(decodeArguments);
+    source.records.setDecoder(jsonOfRecord);
     source.tracks.resize(events.tracks.size());
 
     takeSlices(events, source);

@@ -241,6 +241,13 @@ private:
 
 MendedJson mendJson(std::string_view text) { return Mender(text).run(); }
 
+std::string jsonOfRecord(std::string_view raw)
+{
+    MendedJson record = mendJson(raw);
+    return record.status == MendedJson::Status::Complete ? std::move(record.text)
+                                                         : R"({"text":)" + jsonString(raw) + '}';
+}
+
 bool isJsonNumber(std::string_view token)
 {
     const auto takeOneOf = [&](std::string_view characters) {

@@ -34,6 +34,9 @@ struct MendedJson {
 /// It goes byte by byte, so it is for the few records that the fast parser refuses.
 MendedJson mendJson(std::string_view text);
 
+/// A RecordStore::Decoder for records that are JSON objects.
+std::string jsonOfRecord(std::string_view raw);
+
 bool isJsonNumber(std::string_view token);
 
 } // namespace kernlane

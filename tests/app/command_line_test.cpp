@@ -83,7 +83,7 @@ void CommandLineTest::columnsAreAContract_data()
     QTest::newRow("kernels --by op") << "op,kernel," + totals + ",shapes";
     QTest::newRow("kernels --by device") << "rank,device,kernel," + totals + ",shapes,source";
     QTest::newRow("launches")
-        << "kernel,launch,rank,device,stream,start_ns,duration_ns,shape,dtype,op,grid,block,line,step,kind";
+        << "kernel,launch,rank,device,stream,start_ns,duration_ns,shape,dtype,op,grid,block,line,step,kind,hash";
     QTest::newRow("compare TRACE") << changes;
     QTest::newRow("compare TRACE --by kind") << "kind," + changes;
 }

@@ -202,7 +202,7 @@ void ScopeBar::markParts()
     m_stopPart.show(m_start->hasChoices(), !m_scope.stop.empty());
     m_withinPart.show(m_within->hasChoices(), !m_scope.within.empty());
     m_stepsPart.show(!m_trace->steps().empty(), m_scope.steps.has_value());
-    m_rangePart.show(true, m_scope.range.has_value());
+    m_rangePart.show(!m_trace->isOrdinal(), m_scope.range.has_value());
     m_ranksPart.show(m_trace->ranks().size() > 1, !m_scope.ranks.empty());
     m_devicesPart.show(hasSeveralDevices, !m_scope.devices.empty());
     m_kindsPart.show(hasLaunches, !m_scope.kinds.empty());

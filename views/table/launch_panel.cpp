@@ -6,8 +6,8 @@ LaunchPanel::LaunchPanel(const QString& name, const QString& title, QWidget* par
     : TablePanel(name, title, parent)
 {
     // The kernel is known from the row above, and the pane is narrow.
-    view()->setLeadingColumns(
-        {"launch", "duration_ns", "start_ns", "step", "shape", "op", "dtype", "rank", "device", "stream"});
+    view()->setLeadingColumns({"launch", "duration_ns", "start_ns", "step", "autotune", "shape", "op", "grid", "dtype",
+        "rank", "device", "stream"});
     connect(this, &TablePanel::tableShown, this, [this] {
         m_shown = m_next;
         if (std::exchange(m_entersWhenShown, false)) {

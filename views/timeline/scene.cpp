@@ -154,7 +154,7 @@ TimeRange TimelineScene::scopeExtent() const
     }
     for (std::size_t i = 0; !m_launchCounts.empty() && i < m_selection->launches.size(); ++i) {
         const LaunchRef ref = m_selection->launches[i].ref;
-        if (const Launch& launch = m_trace->launch(ref); launch.slice && launch.start) {
+        if (const Launch& launch = m_trace->launch(ref); m_trace->source(ref.source).isDrawn(launch)) {
             include(timeOf(SliceRef{ref.source, *launch.slice}));
         }
     }

@@ -250,15 +250,15 @@ private:
         m_painter.fillRect(0, 0, m_frame.size.width(), area.height(), m_palette.window());
         const Viewport& viewport = m_frame.viewport;
         const Picoseconds end = viewport.timeAt(area.width());
-        const Picoseconds step(
-            std::llround(roundStep(viewport.picosecondsPerPixel * m_metrics.averageCharWidth() * 14)));
+        const bool isOrdinal = m_scene.trace().isOrdinal();
+        const Picoseconds step = std::max(isOrdinal ? ordinalStep : Picoseconds(1),
+            Picoseconds(std::llround(roundStep(viewport.picosecondsPerPixel * m_metrics.averageCharWidth() * 14))));
         const Picoseconds first = std::max(Picoseconds::zero(), viewport.start / step * step);
 
         // Far into a trace, ticks count from a round time that stands at the left, or they would all begin alike.
         const Picoseconds coarse(
             std::llround(std::pow(10, std::min(18.0, std::ceil(std::log10(static_cast<double>(step.count()))) + 2))));
-        const Picoseconds base
-            = first > 10 * step && first / 10 >= coarse ? first / coarse * coarse : Picoseconds::zero();
+        const Picoseconds base = !isOrdinal && first / 10 >= coarse ? first / coarse * coarse : Picoseconds::zero();
         const TimeUnit unit = fittingUnit(std::max(step, (end - base) / 10));
         const auto textOf = [](Picoseconds time, const TimeUnit& in) {
             return toQString(withThousands(exactText(time, in)) + " " + std::string(in.symbol));
@@ -269,7 +269,7 @@ private:
         }
         for (Picoseconds time = first; time <= end; time += step) {
             const int x = m_frame.xOf(time);
-            const QString text = textOf(time - base, unit);
+            const QString text = isOrdinal ? QStringLiteral("#%1").arg(time / ordinalStep) : textOf(time - base, unit);
             const int width = m_metrics.horizontalAdvance(text) + 3 * textMargin;
             if (x >= area.left()) {
                 m_painter.fillRect(x, area.height() / 3, 1, area.height() - area.height() / 3, m_muted);

@@ -1,0 +1,229 @@
+#include "parsers/triton/log_events.h"
+
+#include "model/shape.h"
+#include "model/text.h"
+#include "parsers/text/json_mender.h"
+
+#include <fmt/format.h>
+#include <simdjson.h>
+
+namespace kernlane::triton {
+namespace {
+
+/// A missing key gives an error value, and so does any lookup in that.
+using Value = simdjson::simdjson_result<simdjson::dom::element>;
+
+constexpr NoticeKind mendedLine{Severity::Note, "lines with NaN, Infinity or other invalid JSON, mended"};
+constexpr NoticeKind damagedLine{Severity::Warning, "lines that are damaged or no events, skipped"};
+constexpr NoticeKind namelessLaunch{Severity::Warning, "launches with no kernel name, skipped"};
+constexpr NoticeKind autotuneTrial{Severity::Note, "launches that are autotune trials, counted like the others"};
+
+std::string_view stringIn(const Value& value)
+{
+    std::string_view text;
+    return value.get(text) == simdjson::SUCCESS ? text : std::string_view();
+}
+
+Maybe<std::int64_t> integerIn(const Value& value)
+{
+    std::int64_t number = 0;
+    return value.get(number) == simdjson::SUCCESS ? number : Maybe<std::int64_t>();
+}
+
+/// Empty if it is missing.
+std::string jsonOf(const Value& value)
+{
+    simdjson::dom::element element;
+    return value.get(element) == simdjson::SUCCESS && !element.is_null() ? simdjson::minify(element) : std::string();
+}
+
+template <class Container, class Visit>
+void forEachIn(const Value& value, const Visit& visit)
+{
+    Container container;
+    if (value.get(container) == simdjson::SUCCESS) {
+        for (const auto member : container) {
+            visit(member);
+        }
+    }
+}
+
+bool isCalledByAutotuner(const Value& event)
+{
+    bool isTrial = stringIn(event["autotune_launch_type"]) == "benchmark";
+    forEachIn<simdjson::dom::array>(event["stack"], [&](simdjson::dom::element frame) {
+        isTrial = isTrial
+            || (stringIn(frame["name"]) == "_bench"
+                && contains(stringIn(frame["filename"]), "triton/runtime/autotuner.py"));
+    });
+    return isTrial;
+}
+
+/// What a launch's arguments say about it.
+struct ArgumentSummary {
+    std::vector<std::string> shapes;
+    std::vector<std::string_view> dtypes;
+    std::string signature;
+
+    void addSetting(std::string_view name, std::string_view part, const Value& value)
+    {
+        if (const std::string text = jsonOf(value); !text.empty()) {
+            // JSON text has neither tabs nor line breaks.
+            signature += fmt::format("{}{}\t{}\n", printable(name), part, text);
+        }
+    }
+
+    /// Addresses and a tensor's statistics change between launches that are otherwise equal, and are left out.
+    void addArgument(std::string_view name, const Value& argument)
+    {
+        const Value tensor = stringIn(argument["type"]) == "TensorDescriptor" ? argument["base"] : argument;
+        if (tensor["shape"].error() != simdjson::SUCCESS) {
+            addSetting(name, "", argument["value"].error() == simdjson::SUCCESS ? argument["value"] : argument["repr"]);
+            return;
+        }
+        shapes.push_back(jsonOf(tensor["shape"]));
+        dtypes.push_back(stringIn(tensor["dtype"]));
+        addSetting(name, " shape", tensor["shape"]);
+        addSetting(name, " stride", tensor["stride"]);
+        addSetting(name, " dtype", tensor["dtype"]);
+    }
+};
+
+void addLaunch(const Value& event, std::string_view line, Place place, LogEvents& events)
+{
+    Source& source = events.source;
+    const Value metadata = event["compilation_metadata"];
+    const std::string_view name
+        = stringIn(metadata["name"]).empty() ? stringIn(event["name"]) : stringIn(metadata["name"]);
+    if (name.empty()) {
+        source.diagnostics.count(namelessLaunch, place);
+        return;
+    }
+    const bool isTrial = isCalledByAutotuner(event);
+    if (isTrial) {
+        source.diagnostics.count(autotuneTrial);
+    }
+    ArgumentSummary arguments;
+    arguments.addSetting("grid", "", event["grid"]);
+    arguments.addSetting("num_warps", "", metadata["num_warps"]);
+    arguments.addSetting("num_stages", "", metadata["num_stages"]);
+    forEachIn<simdjson::dom::object>(event["extracted_args"], [&](simdjson::dom::key_value_pair argument) {
+        arguments.addArgument(argument.key, simdjson::dom::element(argument.value));
+    });
+
+    StringPool& strings = source.strings;
+    source.launches.add({.stream = integerIn(event["stream"]),
+        .kernel = strings.intern(name),
+        .shape = strings.intern(
+            arguments.shapes.empty() ? "" : shapeKey(fmt::format("[{}]", fmt::join(arguments.shapes, ",")))),
+        .dtype = strings.intern(fmt::format("{}", fmt::join(arguments.dtypes, ";"))),
+        .grid = strings.intern(dimensionList(jsonOf(event["grid"]))),
+        .hash = strings.intern(stringIn(metadata["hash"])),
+        .vendorValues = {strings.intern(isTrial ? "trial" : ""), strings.intern(jsonOf(metadata["num_warps"])),
+            strings.intern(jsonOf(metadata["num_stages"]))},
+        .record = source.records.add(line),
+        .line = events.lineCount});
+    events.extras.add({integerIn(event["occurrence_id"]), events.signatures.intern(arguments.signature)});
+}
+
+/// Keeps the options, the source and the IR. The paths in it name files of another machine, and are never opened.
+void addCompilation(const Value& payload, LogEvents& events)
+{
+    std::vector<std::string> members;
+    for (const auto& [name, key] :
+        {std::pair("source", "python_source"), {"IR", "file_content"}, {"options", "metadata"}}) {
+        if (const std::string json = jsonOf(payload[key]); !json.empty()) {
+            members.push_back(fmt::format(R"("{}":{})", name, json));
+        }
+    }
+    Source& source = events.source;
+    events.compilations.push_back({source.strings.intern(stringIn(payload["metadata"]["name"])),
+        source.strings.intern(stringIn(payload["metadata"]["hash"])),
+        source.records.add(fmt::format("{{{}}}", fmt::join(members, ",")))});
+}
+
+void addPlacesInRun(const Value& event, LogEvents& events)
+{
+    PlacesInRun& places
+        = events.places.emplace_back(PlacesInRun{events.source.strings.intern(stringIn(event["hash"]))});
+    forEachIn<simdjson::dom::array>(event["launch_index_map"], [&](simdjson::dom::element range) {
+        places.ranges.emplace_back(integerIn(range["start"]).valueOr(0), integerIn(range["end"]).valueOr(-1));
+    });
+}
+
+/// Returns whether the line is an event.
+bool addLine(std::string_view line, Place place, LogEvents& events)
+{
+    thread_local simdjson::dom::parser parser;
+    Value event = parser.parse(line.data(), line.size());
+    if (event.error() != simdjson::SUCCESS) {
+        const MendedJson mended = mendJson(line);
+        if (mended.status != MendedJson::Status::Complete || mended.length < line.size() || mended.hadRawQuotes) {
+            return false;
+        }
+        event = parser.parse(mended.text);
+        events.source.diagnostics.count(mendedLine, place);
+    }
+    const std::string_view type = stringIn(event["event_type"]);
+    if (type == "launch") {
+        addLaunch(event, line, place, events);
+    } else if (type == "compilation") {
+        addCompilation(event["payload"], events);
+    } else if (type == "launch_diff") {
+        addPlacesInRun(event, events);
+    }
+    return !type.empty();
+}
+
+} // namespace
+
+void LogEvents::append(LogEvents later)
+{
+    const PerString<StringId> text = internAll(later.source.strings, source.strings);
+    const PerString<StringId> signature = internAll(later.signatures, signatures);
+    const RecordId recordShift = source.records.append(std::move(later.source.records));
+    later.source.launches.drain([&](Launch launch) {
+        launch.translateStrings(text);
+        launch.record = *launch.record + recordShift;
+        launch.line = *launch.line + lineCount;
+        source.launches.add(launch);
+    });
+    later.extras.drain([&](const LaunchExtras& each) { extras.add({each.occurrence, signature[each.signature]}); });
+    for (const Compilation& each : later.compilations) {
+        compilations.push_back({text[each.kernel], text[each.hash], each.record + recordShift});
+    }
+    for (PlacesInRun& each : later.places) {
+        places.push_back({text[each.hash], std::move(each.ranges)});
+    }
+    lineCount += later.lineCount;
+    source.eventCount += later.source.eventCount;
+    source.isCutShort = source.isCutShort || later.source.isCutShort;
+    source.diagnostics.append(later.source.diagnostics);
+}
+
+LogEvents parseLines(std::string_view lines, std::uint64_t firstLine)
+{
+    LogEvents events;
+    const std::vector<std::string_view> all = split(lines, '\n');
+    for (std::size_t index = 0; index < all.size(); ++index) {
+        const std::string_view line = trimmed(all[index]);
+        if (line.empty()) {
+            continue;
+        }
+        const Place place = Place::row(firstLine + index);
+        if (addLine(line, place, events)) {
+            ++events.source.eventCount;
+        } else if (index + 1 == all.size()) {
+            events.source.isCutShort = true;
+            events.source.diagnostics.state(
+                Severity::Warning, "the file is cut short inside a line; the lines before it are shown", place);
+        } else {
+            events.source.diagnostics.count(damagedLine, place);
+        }
+        ++events.lineCount;
+    }
+    events.source.records.seal();
+    return events;
+}
+
+} // namespace kernlane::triton

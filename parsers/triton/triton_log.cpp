@@ -1,0 +1,114 @@
+#include "parsers/triton/triton_log.h"
+
+#include "model/decimal.h"
+#include "model/errors.h"
+#include "model/parallel.h"
+#include "model/text.h"
+#include "parsers/text/json_mender.h"
+#include "parsers/triton/log_events.h"
+#include "parsers/triton/log_views.h"
+
+#include <algorithm>
+
+namespace kernlane::triton {
+namespace {
+
+constexpr std::size_t longestLine = 256U << 20U;
+
+/// Hands out the file in chunks of whole lines.
+class LineCutter {
+public:
+    LineCutter(PeekStream& in, const ReadOptions& options)
+        : m_in(in)
+        , m_options(options)
+    {
+    }
+
+    bool fetch(std::string& lines, std::uint64_t& firstLine)
+    {
+        lines = m_unfinishedLine;
+        std::size_t end = 0;
+        while (end == 0 && !m_hasEnded) {
+            throwIfStopped(m_options.stop);
+            if (lines.size() > longestLine) {
+                throw InputError(Place::row(m_nextLine), "the line is longer than 256 MiB, which is the limit",
+                    "Check that the file is not damaged.");
+            }
+            m_hasEnded = !readMore(m_in, lines, std::max(m_options.chunkBytes, lines.size()));
+            end = m_hasEnded ? lines.size() : lines.rfind('\n') + 1;
+        }
+        m_unfinishedLine = lines.substr(end);
+        lines.resize(end);
+        firstLine = m_nextLine;
+        m_nextLine += std::ranges::count(lines, '\n');
+        return end > 0;
+    }
+
+private:
+    PeekStream& m_in;
+    const ReadOptions& m_options;
+    std::string m_unfinishedLine;
+    std::uint64_t m_nextLine = 0;
+    bool m_hasEnded = false;
+};
+
+struct LineWorker {
+    LineCutter& cutter;
+    LogEvents& all;
+    std::string lines;
+    std::uint64_t firstLine = 0;
+    LogEvents parsed;
+
+    bool fetch() { return cutter.fetch(lines, firstLine); }
+    void parse() { parsed = parseLines(lines, firstLine); }
+    void merge() { all.append(std::move(parsed)); }
+};
+
+bool isLog(PeekStream& in)
+{
+    const std::string_view head = trimmed(in.peek(1U << 20U));
+    return head.starts_with('{') && contains(head.substr(0, head.find('\n')), "\"event_type\"");
+}
+
+Source read(PeekStream& in, const ReadOptions& options)
+{
+    LogEvents events;
+    LineCutter cutter(in, options);
+    processInOrder(options.threads, [&] { return LineWorker{cutter, events}; });
+    if (events.source.eventCount == 0) {
+        throw InputError(Place::row(0), "no line of the log can be read", "Copy or record it again.");
+    }
+    Source& source = events.source;
+    source.format = formatNames::tritonNdjson;
+    source.vendorColumns = logColumns;
+    source.records.setDecoder(jsonOfRecord);
+    drawInRunOrder(events, options.threads);
+    describeDifferences(events);
+    return std::move(source);
+}
+
+/// The rank is only in the file's name.
+void takeRanksFromNames(std::span<Source* const> sources, std::span<const std::string> /*otherFiles*/)
+{
+    constexpr std::string_view marker = "_rank_";
+    for (Source* source : sources) {
+        const std::string_view name = std::string_view(source->name).substr(source->name.rfind('/') + 1);
+        if (source->format == formatNames::tritonNdjson && contains(name, marker)) {
+            const std::string_view rest = name.substr(name.rfind(marker) + marker.size());
+            source->rank = parseInteger(rest.substr(0, rest.find_first_of("_.")));
+        }
+    }
+}
+
+} // namespace
+
+Format format()
+{
+    return {.title = "Triton launch logs from tritonparse",
+        .howToRecord = "tritonparse.structured_logging.init(FOLDER, enable_trace_launch=True)",
+        .recognises = isLog,
+        .read = read,
+        .relate = takeRanksFromNames};
+}
+
+} // namespace kernlane::triton
