@@ -20,6 +20,7 @@ add_library(kernlane_model STATIC
     analysis/launch_list.cpp
     analysis/scope.cpp
     analysis/selection.cpp
+    analysis/shape_comparison.cpp
     analysis/signpost_windows.cpp
     analysis/statistics.cpp
     analysis/trace_tables.cpp

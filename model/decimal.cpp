@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <limits>
 
 namespace kernlane {
@@ -106,6 +107,14 @@ std::optional<std::int64_t> parseScaled(std::string_view text, int exponent)
         ++value;
     }
     return parts->negative ? -value : value;
+}
+
+std::optional<double> parseReal(std::string_view text)
+{
+    double value = 0;
+    const char* const end = text.data() + text.size();
+    const auto [stop, error] = std::from_chars(text.data(), end, value);
+    return error == std::errc() && stop == end && std::isfinite(value) ? std::optional(value) : std::nullopt;
 }
 
 std::optional<std::int64_t> parseInteger(std::string_view text)

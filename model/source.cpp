@@ -50,6 +50,13 @@ void Launch::translateStrings(const PerString<StringId>& newIds)
     }
 }
 
+void ScriptLaunch::translateStrings(const PerString<StringId>& newIds)
+{
+    for (StringId* id : {&kernel, &shapeKey, &origin}) {
+        *id = newIds[*id];
+    }
+}
+
 bool isOnWallClock(const Source& source)
 {
     // No machine has been up for 30 years.

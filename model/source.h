@@ -117,6 +117,19 @@ struct Launch {
     LaunchKind kind = LaunchKind::Compute;
     /// Merged across a mesh, it takes the mean of its chips and not the slowest.
     bool isAveragedOverChips = false;
+    /// It is left out when a simulation is compared with a measurement, since only one of them lists such launches.
+    bool hasNoCounterpart = false;
+
+    void translateStrings(const PerString<StringId>& newIds);
+};
+
+/// A launch as Ascend's per-shape comparison script sees it. Integer times cannot give that script's sums.
+struct ScriptLaunch {
+    StringId kernel{};
+    StringId shapeKey{};
+    /// Where the simulator took the time from.
+    StringId origin{};
+    double microseconds = 0;
 
     void translateStrings(const PerString<StringId>& newIds);
 };
@@ -195,6 +208,10 @@ struct Source {
     /// Each op appears once for every chip, and `--merge-devices` applies.
     bool isMesh = false;
     std::vector<UntimedOp> untimedOps;
+    bool isSimulated = false;
+    /// Whether `scriptLaunches` is filled, in file order.
+    bool hasScriptFigures = false;
+    BlockVector<ScriptLaunch> scriptLaunches;
     /// By hash: the record with a kernel's source, IR and options.
     std::map<StringId, RecordId> compilations;
     /// By kernel: each setting that differs between its launches, with its values.

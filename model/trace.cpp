@@ -82,6 +82,8 @@ std::optional<LaunchRef> Trace::launchOf(SliceRef slice) const
 
 bool Trace::isMesh() const { return std::ranges::any_of(m_sources, &Source::isMesh); }
 
+bool Trace::isSimulated() const { return std::ranges::any_of(m_sources, &Source::isSimulated); }
+
 bool Trace::isOrdinal() const { return std::ranges::all_of(m_sources, &Source::isOrdinal); }
 
 bool Trace::isCutShort() const { return std::ranges::any_of(m_sources, &Source::isCutShort); }

@@ -55,6 +55,7 @@ public:
     [[nodiscard]] const std::vector<std::int64_t>& ranks() const { return m_ranks; }
     [[nodiscard]] const std::vector<std::int64_t>& devices() const { return m_devices; }
     [[nodiscard]] bool isMesh() const;
+    [[nodiscard]] bool isSimulated() const;
     /// Whether no file has times.
     [[nodiscard]] bool isOrdinal() const;
     [[nodiscard]] bool isCutShort() const;

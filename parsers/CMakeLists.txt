@@ -4,12 +4,14 @@ add_library(kernlane_parsers STATIC
     runs.cpp
     ascend/kernel_csv.cpp
     ascend/profile_folder.cpp
+    ascend/script_rules.cpp
     chrome/chrome_reader.cpp
     chrome/envelope.cpp
     chrome/event_parser.cpp
     chrome/event_set.cpp
     chrome/launch_join.cpp
     chrome/source_assembly.cpp
+    chrome/tensorcast.cpp
     chrome/track_table.cpp
     io/archive.cpp
     io/byte_stream.cpp
@@ -19,6 +21,7 @@ add_library(kernlane_parsers STATIC
     text/csv_reader.cpp
     text/csv_syntax.cpp
     text/json_mender.cpp
+    text/python_literal.cpp
     triton/log_events.cpp
     triton/log_views.cpp
     triton/triton_log.cpp

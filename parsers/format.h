@@ -32,6 +32,7 @@ struct Format {
 /// The values of Source::format. Scripts see them, so they never change.
 namespace formatNames {
 inline constexpr std::string_view chromeJson = "chrome-json";
+inline constexpr std::string_view tensorCastJson = "tensorcast-json";
 inline constexpr std::string_view tritonNdjson = "triton-ndjson";
 inline constexpr std::string_view ttOpsCsv = "tt-ops-csv";
 inline constexpr std::string_view ascendKernelDetails = "ascend-kernel-details";

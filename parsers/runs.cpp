@@ -105,7 +105,8 @@ std::vector<TracePtr> asSeparateRuns(LoadResult& loaded)
     const bool allDated
         = std::ranges::all_of(runs, [](const RunFiles& run) { return isOnWallClock(run.front()->source); });
     std::ranges::stable_sort(runs, {}, [allDated](const RunFiles& run) {
-        return std::pair(allDated ? *run.front()->source.origin : Nanoseconds(), run.front()->modified);
+        return std::tuple(run.front()->source.isSimulated, allDated ? *run.front()->source.origin : Nanoseconds(),
+            run.front()->modified);
     });
 
     std::vector<std::string> paths;

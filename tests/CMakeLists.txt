@@ -9,6 +9,7 @@ set(KERNLANE_CORPUS ${PROJECT_SOURCE_DIR}/../shared/corpus CACHE PATH
 set(test_files
     app/command_line_test.cpp
     app/compare_test.cpp
+    app/shape_compare_test.cpp
     app/window_test.cpp
     corpus/ascend_corpus_test.cpp
     corpus/chrome_corpus_test.cpp

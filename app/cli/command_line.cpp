@@ -140,6 +140,20 @@ std::vector<Subcommand> addTableCommands(CLI::App& app, Options& options)
         {&compare, runCompare}};
 }
 
+Subcommand addShapeCompareCommand(CLI::App& app, Options& options)
+{
+    CLI::App& command = *app.add_subcommand(
+        "shape-compare", "Set a TensorCast simulation against an Ascend profile, as Ascend's script does");
+    command.footer(
+        "Example:\n  kernlane shape-compare --tc-trace trace.json --prof-trace kernel_details.csv --output shapes.csv");
+    command.add_option("--tc-trace", options.simulation, "The simulator's Chrome trace")->required()->type_name("FILE");
+    command.add_option("--prof-trace", options.profile, "The profile's kernel CSV")->required()->type_name("FILE");
+    command.add_option("-o,--output", options.output, "The CSV to write (default: the standard output)")
+        ->type_name("FILE");
+    addLoadFlags(command, options);
+    return {&command, runShapeCompare};
+}
+
 void addOpenCommand(CLI::App& app, Options& options)
 {
     CLI::App& open = *app.add_subcommand("open", "Open the window; this is the default");
@@ -191,7 +205,8 @@ ExitCode parseAndRun(std::vector<std::string> arguments, const Console& console,
     app.set_version_flag("--version", "kernlane " KERNLANE_VERSION);
     app.require_subcommand(1);
     Options options;
-    const std::vector<Subcommand> subcommands = addTableCommands(app, options);
+    std::vector<Subcommand> subcommands = addTableCommands(app, options);
+    subcommands.push_back(addShapeCompareCommand(app, options));
     addOpenCommand(app, options);
     app.footer("`kernlane SUBCOMMAND --help` lists its flags.");
 

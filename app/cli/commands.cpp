@@ -3,6 +3,7 @@
 #include "model/analysis/comparison.h"
 #include "model/analysis/kernel_list.h"
 #include "model/analysis/launch_list.h"
+#include "model/analysis/shape_comparison.h"
 #include "model/analysis/trace_tables.h"
 
 #include <fmt/core.h>
@@ -98,6 +99,19 @@ void runCompare(Invocation& invocation)
         invocation.showsText() ? basisOf(*comparison) : fmt::format("{}: {}", basisOf(*comparison), headline));
     invocation.write(
         comparisonTable(comparison), fmt::format("A is {}, B is {}: {}", base->name(), candidate->name(), headline));
+}
+
+void runShapeCompare(Invocation& invocation)
+{
+    const Options& options = invocation.options();
+    const TracePtr simulation = invocation.load({options.simulation});
+    const TracePtr profile = invocation.load({options.profile});
+    const std::vector<ShapeComparisonRow> rows = compareShapes(*simulation, *profile);
+    invocation.deliver([&](std::ostream& out) { writeShapeComparison(out, rows); });
+    if (invocation.writesFile()) {
+        // Word for word what the vendor's script prints, for the scripts that look for it.
+        invocation.say(fmt::format("Generated {} per-shape comparison rows → {}", rows.size(), options.output));
+    }
 }
 
 } // namespace kernlane

@@ -11,5 +11,6 @@ void runSignposts(Invocation& invocation);
 void runKernels(Invocation& invocation);
 void runLaunches(Invocation& invocation);
 void runCompare(Invocation& invocation);
+void runShapeCompare(Invocation& invocation);
 
 } // namespace kernlane

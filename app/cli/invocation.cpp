@@ -141,21 +141,29 @@ Table Invocation::sortedAndCut(const Table& table) const
 void Invocation::write(const Table& table, std::string_view footer) const
 {
     const Table shown = sortedAndCut(table);
+    deliver([&](std::ostream& out) {
+        writeAs(format(), out, shown, m_console.outHasColour && !writesFile() ? Colour::On : Colour::Off);
+        if (showsText() && !footer.empty()) {
+            out << '\n' << printable(footer) << '\n';
+        }
+    });
+}
+
+void Invocation::deliver(const std::function<void(std::ostream&)>& write) const
+{
     if (m_options.isStrict && m_hasWarned) {
         throw std::runtime_error("data was skipped or damaged, and --strict is set. Nothing was written.");
     }
     if (writesFile()) {
-        writeWholeFile(
-            m_options.output, m_inputs, [&](std::ostream& out) { writeAs(format(), out, shown, Colour::Off); });
+        writeWholeFile(m_options.output, m_inputs, write);
         return;
     }
-    writeAs(format(), m_console.out, shown, m_console.outHasColour ? Colour::On : Colour::Off);
-    if (showsText() && !footer.empty()) {
-        m_console.out << '\n' << printable(footer) << '\n';
-    }
+    write(m_console.out);
     if (!m_console.out.flush()) {
         throw OutputError("the standard output cannot be written. Check the free space.");
     }
 }
+
+void Invocation::say(std::string_view line) const { m_console.out << printable(line) << '\n'; }
 
 } // namespace kernlane

@@ -30,8 +30,13 @@ public:
     /// `footer` follows the table if it is shown as text.
     void write(const Table& table, std::string_view footer = {}) const;
 
-private:
+    /// Writes to the output file, whole or not at all, or else to the console.
+    void deliver(const std::function<void(std::ostream&)>& write) const;
     [[nodiscard]] bool writesFile() const;
+    /// A line on the standard output.
+    void say(std::string_view line) const;
+
+private:
     [[nodiscard]] std::string format() const;
     [[nodiscard]] Table sortedAndCut(const Table& table) const;
 

@@ -43,6 +43,9 @@ struct Options {
     std::optional<std::string> kernel;
     std::optional<std::int64_t> launch;
 
+    std::string simulation;
+    std::string profile;
+
     bool opensDemo = false;
     std::string view;
     std::string screenshot;

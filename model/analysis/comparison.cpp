@@ -104,6 +104,33 @@ ComparedLaunches measure(SelectedLaunches launches, const Selection& side, Per p
     return result;
 }
 
+bool isSimulationAgainstMeasurement(const Comparison& comparison)
+{
+    return comparison.base->trace->isSimulated() != comparison.candidate->trace->isSimulated();
+}
+
+void keepThoseWithCounterparts(
+    SelectedLaunches& launches, const Trace& trace, std::string_view role, Diagnostics& diagnostics)
+{
+    const std::size_t dropped = std::erase_if(
+        launches, [&](const SelectedLaunch& launch) { return trace.launch(launch.ref).hasNoCounterpart; });
+    if (dropped > 0) {
+        diagnostics.state(Severity::Note,
+            fmt::format("{} of the {}, left out: {}",
+                trace.isSimulated() ? "ops with no kernel type" : "repeated collectives and AICPU kernels", role,
+                countText(dropped)));
+    }
+}
+
+/// What a column's title calls this side.
+std::string_view sideName(const Comparison& comparison, const Selection& side, std::string_view letter)
+{
+    if (!isSimulationAgainstMeasurement(comparison)) {
+        return letter;
+    }
+    return side.trace->isSimulated() ? "Simulated" : "Measured";
+}
+
 void noteUnlikeSides(Comparison& comparison)
 {
     const Trace& base = *comparison.base->trace;
@@ -111,6 +138,10 @@ void noteUnlikeSides(Comparison& comparison)
     const auto note = [&](std::string text) { comparison.diagnostics.state(Severity::Note, std::move(text)); };
     const Source& a = base.sources().back();
     const Source& b = candidate.sources().back();
+    if (isSimulationAgainstMeasurement(comparison)) {
+        note(fmt::format(
+            "this is simulated against measured, and the simulation is {}", base.isSimulated() ? "A" : "B"));
+    }
     if (!a.deviceModel.empty() && !b.deviceModel.empty() && a.deviceModel != b.deviceModel) {
         note(fmt::format("the devices differ: {} against {}", a.deviceModel, b.deviceModel));
     }
@@ -175,6 +206,9 @@ ComparisonPtr compare(SelectionPtr base, SelectionPtr candidate, std::optional<G
     const auto addSide = [&](const Selection& side, std::string_view role, ComparedLaunches ComparisonRow::* half) {
         SelectedLaunches launches
             = comparison.per == Per::Step ? launchesInSteps(side, role, comparison.diagnostics) : side.launches;
+        if (isSimulationAgainstMeasurement(comparison)) {
+            keepThoseWithCounterparts(launches, *side.trace, role, comparison.diagnostics);
+        }
         for (auto& [key, members] : groupLaunches(*side.trace, launches, comparison.by)) {
             ComparisonRow& row = rows[key];
             row.key = key;
@@ -213,13 +247,15 @@ Table comparisonTable(const ComparisonPtr& comparison)
         "kernel", "Kernel", KernelName, "The kernel's name", [](const Row& row) { return toCell(row.key.kernel); });
     table.add("shape", "Shape", Text, "Input dimensions, with a semicolon between inputs",
         [](const Row& row) { return toCell(row.key.shape); });
-    table.add("base_launches", "A launches", Count, "The baseline's launches",
+    const std::string a(sideName(*comparison, *comparison->base, "A"));
+    const std::string b(sideName(*comparison, *comparison->candidate, "B"));
+    table.add("base_launches", a + " launches", Count, "The baseline's launches",
         [](const Row& row) { return toCell(row.base.count); });
-    table.add("cand_launches", "B launches", Count, "The candidate's launches",
+    table.add("cand_launches", b + " launches", Count, "The candidate's launches",
         [](const Row& row) { return toCell(row.candidate.count); });
-    table.add("base_ns", "A time", Duration, "The baseline's launch time",
+    table.add("base_ns", a + " time", Duration, "The baseline's launch time",
         [](const Row& row) { return toCell(row.base.time); });
-    table.add("cand_ns", "B time", Duration, "The candidate's launch time",
+    table.add("cand_ns", b + " time", Duration, "The candidate's launch time",
         [](const Row& row) { return toCell(row.candidate.time); });
     table.add("delta_ns", "Delta", DurationChange, "Candidate minus baseline; a missing side counts as 0",
         [](const Row& row) { return toCell(row.delta()); });

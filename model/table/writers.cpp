@@ -22,14 +22,7 @@ std::string delimitedField(const Cell& cell, char separator)
     if (text.find_first_of("=+-@\t\r") == 0) {
         text.insert(0, 1, '\'');
     }
-    if (text.find_first_of(std::string{separator, '"', '\r', '\n'}) == std::string::npos) {
-        return text;
-    }
-    std::string quoted = "\"";
-    for (const char c : text) {
-        quoted.append(c == '"' ? 2 : 1, c);
-    }
-    return quoted + '"';
+    return quotedField(text, separator);
 }
 
 void writeDelimited(
@@ -102,6 +95,18 @@ std::string exactText(const Cell& cell)
     }
     const auto* real = std::get_if<double>(&cell);
     return real != nullptr ? decimalText(*real, 6) : std::string();
+}
+
+std::string quotedField(std::string_view text, char separator)
+{
+    if (text.find_first_of(std::string{separator, '"', '\r', '\n'}) == std::string::npos) {
+        return std::string(text);
+    }
+    std::string quoted = "\"";
+    for (const char c : text) {
+        quoted.append(c == '"' ? 2 : 1, c);
+    }
+    return quoted + '"';
 }
 
 void writeCsv(std::ostream& out, const Table& table, const std::stop_token& stop)

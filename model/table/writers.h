@@ -11,6 +11,9 @@ enum class Colour : std::uint8_t { Off, On };
 /// The exact value: a whole name, or a plain number with times in nanoseconds. The locale plays no part.
 std::string exactText(const Cell& cell);
 
+/// In quotes if it holds the separator, a quote or a line break.
+std::string quotedField(std::string_view text, char separator = ',');
+
 /// RFC 4180. Text that a spreadsheet would run as a formula gets a leading apostrophe.
 void writeCsv(std::ostream& out, const Table& table, const std::stop_token& stop = {});
 /// As CSV, but with tabs and plain line ends: what spreadsheets take from the clipboard.

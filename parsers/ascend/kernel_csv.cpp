@@ -1,11 +1,14 @@
 #include "parsers/ascend/kernel_csv.h"
 
+#include "model/decimal.h"
 #include "model/lanes.h"
 #include "model/origin.h"
 #include "model/shape.h"
 #include "model/text.h"
 #include "parsers/ascend/profile_folder.h"
+#include "parsers/ascend/script_rules.h"
 #include "parsers/text/csv_reader.h"
+#include "parsers/text/python_literal.h"
 
 #include <fmt/core.h>
 
@@ -58,7 +61,16 @@ struct Columns {
 struct Row {
     Launch launch;
     Maybe<Nanoseconds> start;
+    ScriptRow script;
 };
+
+/// The double that the cell spells. If a spreadsheet has respelled it, the nearest to what was read; 0 if unknown.
+double scriptMicroseconds(std::string_view cell, Maybe<Nanoseconds> read)
+{
+    const double approximate = static_cast<double>(read.valueOr({}).count()) / 1000;
+    const double spelled = parseReal(cell).value_or(approximate);
+    return std::abs(spelled - approximate) < 1 ? spelled : approximate;
+}
 
 LaunchKind kindOf(std::string_view kernel, std::string_view core)
 {
@@ -85,7 +97,9 @@ std::optional<Row> readRow(const CsvRow& cells, const Columns& columns)
     }
     const std::string shape = shapeKey(cells.text(columns.shapes));
     const std::string_view core = cells.text(columns.core);
-    const Row row{.launch = {.duration = plausibleDuration(asNanoseconds(cells.number(columns.duration, microToNano))),
+    const Maybe<Nanoseconds> duration = asNanoseconds(cells.number(columns.duration, microToNano));
+    const Maybe<Nanoseconds> start = asNanoseconds(cells.clockReading(columns.start, microToNano));
+    const Row row{.launch = {.duration = plausibleDuration(duration),
                       .device = cells.number(columns.device),
                       .stream = cells.number(columns.stream),
                       .step = cells.number(columns.step),
@@ -95,7 +109,11 @@ std::optional<Row> readRow(const CsvRow& cells, const Columns& columns)
                       .block = cells.intern(cells.text(columns.blocks)),
                       .vendorValues = {cells.intern(name), cells.intern(core)},
                       .kind = kindOf(kernel, core)},
-        .start = asNanoseconds(cells.clockReading(columns.start, microToNano))};
+        .start = start,
+        .script
+        = {{cells.intern(cells.asWritten(columns.type)), cells.intern(scriptShapeKey(cells.asWritten(columns.shapes))),
+               {}, scriptMicroseconds(cells.text(columns.duration), duration)},
+            scriptMicroseconds(cells.text(columns.start), start)}};
     if (!row.launch.duration) {
         cells.count(noDuration);
     }
@@ -186,14 +204,18 @@ Source read(PeekStream& in, const ReadOptions& options)
     const CsvHeader header = CsvHeader::recognised(in, isKernelHeader);
     const Columns columns{header};
     Source source{.format = isOpSummary(header) ? formatNames::ascendOpSummary : formatNames::ascendKernelDetails,
-        .vendorColumns = vendorColumns};
+        .vendorColumns = vendorColumns,
+        .hasScriptFigures = true};
+    ScriptRules scriptRules;
     BlockVector<Maybe<Nanoseconds>> starts;
 
     CsvChunker chunker(in, header, std::array{columns.duration, columns.start, columns.wait}, options);
     readCsvRows(
         chunker, options.threads, source, [&](const CsvRow& cells) { return readRow(cells, columns); },
-        [&](const Row& row) {
+        [&](Row& row, const PerString<StringId>& newIds) {
             source.launches.add(row.launch);
+            row.script.figures.translateStrings(newIds);
+            scriptRules.apply(row.script, source);
             starts.add(row.start);
         });
     setStarts(source, starts);

@@ -168,6 +168,7 @@ void giveUpLaunches(ProfileFile& file, const std::vector<ProfileFile*>& owners)
         each->source->recording = source.recording;
     }
     source.launches = {};
+    source.scriptLaunches = {};
     source.signposts.clear();
     file.starts.clear();
 }

@@ -117,6 +117,8 @@ std::string_view* placeForArgument(RawKey key, JsonEvent& event)
         return key.is("correlation") ? &event.correlation : nullptr;
     case 'd':
         return key.is("device") ? &event.device : nullptr;
+    case 'k':
+        return key.is("kernel_type") ? &event.simulation : nullptr;
     case 'g':
         return key.is("grid") ? &event.grid : nullptr;
     case 'b':
@@ -124,6 +126,9 @@ std::string_view* placeForArgument(RawKey key, JsonEvent& event)
     case 's':
         if (key.is("stream")) {
             return &event.stream;
+        }
+        if (key.is("simulation_shapes")) {
+            return &event.simulation;
         }
         return key.is("sort_index") ? &event.metadataValue : nullptr;
     default:

@@ -8,8 +8,6 @@
 #include <fmt/core.h>
 #include <simdjson.h>
 
-#include <charconv>
-
 namespace kernlane::chrome {
 namespace {
 
@@ -172,11 +170,15 @@ void EventSet::addComplete(const JsonEvent& event, Maybe<Nanoseconds> time, Plac
         diagnostics.count(noDuration, place);
     }
     const TrackId track = threadTrack(event);
-    addSlice(event,
+    const SliceId slice = addSlice(event,
         {.start = time,
             .duration = duration.valueOr({}),
             .form = duration ? SliceForm::Complete : SliceForm::UnknownDuration},
         track);
+
+    if (!isAbsent(event.simulation)) {
+        addSimulatedKernels(event, slice, *this);
+    }
 
     const bool comesIn = event.flowIn == "true";
     const bool goesOut = event.flowOut == "true";
@@ -237,16 +239,15 @@ void EventSet::addCounter(const JsonEvent& event, Nanoseconds time, Place place)
     for (const auto& [key, element] : series) {
         double value = 0;
         std::string_view text;
-        const bool isNumber = element.get(value) == simdjson::SUCCESS
-            || (element.get(text) == simdjson::SUCCESS && isJsonNumber(text)
-                && std::from_chars(text.data(), text.data() + text.size(), value).ec == std::errc());
-        if (!isNumber) {
+        const std::optional<double> written = element.get(text) == simdjson::SUCCESS ? parseReal(text) : std::nullopt;
+        if (!written && element.get(value) != simdjson::SUCCESS) {
             diagnostics.count(counterNoNumber, place);
             continue;
         }
         const std::string name = fmt::format("{}{}{} {}", event.name, event.id.empty() ? "" : " ", event.id, key);
         const StringId process = strings.intern(processOf(event));
-        counterPoints.add({time, value, tracks.idOf({process, TrackKind::Counter, strings.intern(name)})});
+        counterPoints.add(
+            {time, written.value_or(value), tracks.idOf({process, TrackKind::Counter, strings.intern(name)})});
     }
 }
 
@@ -310,6 +311,10 @@ void EventSet::append(EventSet later)
         event.grid = text[event.grid];
         event.block = text[event.block];
         deviceEvents.add(event);
+    });
+    later.simulatedKernels.drain([&](SimulatedKernel kernel) {
+        kernel.figures.translateStrings(text);
+        simulatedKernels.add({kernel.slice + sliceShift, kernel.figures, text[kernel.shape]});
     });
     later.spanEdges.drain([&](const SpanEdge& edge) {
         spanEdges.add({edge.time, edge.channel, edge.offset, text[edge.name], shifted(edge.begunSlice, sliceShift),

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/source.h"
+#include "parsers/chrome/tensorcast.h"
 #include "parsers/chrome/track_table.h"
 
 namespace kernlane::chrome {
@@ -32,6 +33,8 @@ struct JsonEvent {
     std::string_view inputDims;
     std::string_view inputTypes;
     std::string_view metadataValue;
+    /// Set by any argument that only the TensorCast simulator writes.
+    std::string_view simulation;
 };
 
 /// What Kineto means by a category.
@@ -119,6 +122,7 @@ public:
     BlockVector<HostOp> hostOps;
     BlockVector<HostCall> hostCalls;
     BlockVector<DeviceEvent> deviceEvents;
+    BlockVector<SimulatedKernel> simulatedKernels;
     BlockVector<SpanEdge> spanEdges;
     BlockVector<FlowPoint> flowPoints;
     BlockVector<CounterPoint> counterPoints;

@@ -242,6 +242,7 @@ void joinLaunches(EventSet& events, std::vector<IssueFlow> issueFlows, Source& s
     addKinetoLaunches(events, source, issues);
     addAscendLaunches(events.tracks, std::move(issueFlows), source, issues);
     addIssuingOps(events, std::move(issues), source, threads);
+    addSimulatedLaunches(events, source);
     sortLaunchesByIssueTime(source);
 }
 

@@ -89,7 +89,7 @@ bool hasContent(std::span<const std::string_view> cells)
 
 std::string_view CsvRow::text(CsvColumn column) const
 {
-    const std::string_view cell = column ? m_cells[*column] : std::string_view();
+    const std::string_view cell = asWritten(column);
     return cell == "-" || equalIgnoringCase(cell, "N/A") ? std::string_view() : cell;
 }
 

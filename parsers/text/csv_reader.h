@@ -37,6 +37,7 @@ public:
 
     /// Empty for "N/A" and "-", which profilers write for "not measured".
     [[nodiscard]] std::string_view text(CsvColumn column) const;
+    [[nodiscard]] std::string_view asWritten(CsvColumn column) const { return column ? m_cells[*column] : ""; }
     [[nodiscard]] StringId intern(std::string_view text) const { return m_batch.strings.intern(text); }
     /// The cell times ten to the power of `exponent`. Text that is no number is counted. Throws InputError for a
     /// number such as "1,234" that could be read in two ways.
@@ -92,7 +93,7 @@ private:
 
 /// Reads the rows below `header` on all threads. `readRow(CsvRow)` runs in the workers and returns an optional value
 /// with a member `launch`. `takeRow` gets those values in file order, with the launch's line, record and strings
-/// made valid in `source`.
+/// made valid in `source`, and the new ids of any other strings.
 template <class ReadRow, class TakeRow>
 void readCsvRows(CsvChunker& chunker, unsigned threads, Source& source, const ReadRow& readRow, const TakeRow& takeRow)
 {
@@ -136,7 +137,7 @@ void readCsvRows(CsvChunker& chunker, unsigned threads, Source& source, const Re
             for (Row& row : rows) {
                 row.launch.translateStrings(ids);
                 row.launch.record = *row.launch.record + shift;
-                takeRow(row);
+                takeRow(row, ids);
             }
         }
     };

@@ -174,7 +174,7 @@ Source read(PeekStream& in, const ReadOptions& options)
         options);
     readCsvRows(
         chunker, options.threads, source, [&](const CsvRow& cells) { return readRow(cells, columns); },
-        [&](const Row& row) {
+        [&](const Row& row, const PerString<StringId>& /*newIds*/) {
             const Launch& launch = row.launch;
             const SignpostEdge edge{*launch.line, static_cast<LaunchIndex>(source.launches.size())};
             if (row.type == Row::Type::Signpost) {

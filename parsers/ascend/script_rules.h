@@ -1,0 +1,33 @@
+#pragma once
+
+#include "model/source.h"
+
+#include <map>
+
+namespace kernlane::ascend {
+
+/// A row as the vendor's per-shape comparison script reads it.
+struct ScriptRow {
+    /// The kernel is empty for a row with no type.
+    ScriptLaunch figures;
+    double startMicroseconds = 0;
+};
+
+/// Decides which launches of a profile are set against a simulation. The profiler lists a collective twice, and adds
+/// AICPU companions that the simulator does not have.
+class ScriptRules {
+public:
+    /// For the launch that was last added to `source`. The rows come in file order.
+    void apply(const ScriptRow& row, Source& source);
+
+private:
+    struct Collective {
+        std::uint32_t scriptLaunch = 0;
+        LaunchIndex longest = 0;
+    };
+
+    /// By start in whole microseconds, type and shape.
+    std::map<std::tuple<double, StringId, StringId>, Collective> m_collectives;
+};
+
+} // namespace kernlane::ascend
