@@ -17,6 +17,7 @@ add_library(kernlane_gui STATIC
     gui/menus.cpp
     gui/notices_pane.cpp
     gui/opener.cpp
+    gui/ops_page.cpp
     gui/overview_page.cpp
     gui/run_set.cpp
     gui/runs_pane.cpp

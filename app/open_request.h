@@ -7,8 +7,8 @@
 namespace kernlane {
 
 /// The window's tabs, in their order.
-enum class View : std::uint8_t { Overview, Timeline, Kernels, Compare };
-inline constexpr std::array<std::string_view, 4> viewNames{"overview", "timeline", "kernels", "compare"};
+enum class View : std::uint8_t { Overview, Timeline, Kernels, Compare, Ops };
+inline constexpr std::array<std::string_view, 5> viewNames{"overview", "timeline", "kernels", "compare", "ops"};
 
 /// What `kernlane open` asks of the window.
 struct OpenRequest {

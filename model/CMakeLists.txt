@@ -14,10 +14,13 @@ add_library(kernlane_model STATIC
     analysis/comparison.cpp
     analysis/details.cpp
     analysis/device_merge.cpp
+    analysis/failure_cause.cpp
     analysis/grouping.cpp
     analysis/histogram.cpp
     analysis/kernel_list.cpp
     analysis/launch_list.cpp
+    analysis/op_results.cpp
+    analysis/op_tables.cpp
     analysis/scope.cpp
     analysis/selection.cpp
     analysis/shape_comparison.cpp

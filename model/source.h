@@ -3,6 +3,7 @@
 #include "model/block_vector.h"
 #include "model/diagnostics.h"
 #include "model/maybe.h"
+#include "model/op_test.h"
 #include "model/record_store.h"
 #include "model/string_pool.h"
 #include "model/time.h"
@@ -212,6 +213,8 @@ struct Source {
     /// Whether `scriptLaunches` is filled, in file order.
     bool hasScriptFigures = false;
     BlockVector<ScriptLaunch> scriptLaunches;
+    /// Empty, or parallel to the launches.
+    std::vector<OpTest> opTests;
     /// By hash: the record with a kernel's source, IR and options.
     std::map<StringId, RecordId> compilations;
     /// By kernel: each setting that differs between its launches, with its values.

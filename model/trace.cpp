@@ -84,6 +84,11 @@ bool Trace::isMesh() const { return std::ranges::any_of(m_sources, &Source::isMe
 
 bool Trace::isSimulated() const { return std::ranges::any_of(m_sources, &Source::isSimulated); }
 
+bool Trace::hasOpTests() const
+{
+    return std::ranges::any_of(m_sources, [](const Source& source) { return !source.opTests.empty(); });
+}
+
 bool Trace::isOrdinal() const { return std::ranges::all_of(m_sources, &Source::isOrdinal); }
 
 bool Trace::isCutShort() const { return std::ranges::any_of(m_sources, &Source::isCutShort); }
@@ -149,7 +154,7 @@ void Trace::checkRanks()
     std::map<std::int64_t, std::set<std::string_view>> recordings;
     const auto unranked = std::ranges::count_if(
         m_sources, [](const Source& source) { return !source.rank && !source.launches.empty(); });
-    if (unranked > 1) {
+    if (unranked > 1 && !hasOpTests()) {
         m_diagnostics.state(Severity::Note,
             fmt::format("{}: {} files tell no rank, and their launches are added together", m_name, unranked));
     }

@@ -56,6 +56,7 @@ public:
     [[nodiscard]] const std::vector<std::int64_t>& devices() const { return m_devices; }
     [[nodiscard]] bool isMesh() const;
     [[nodiscard]] bool isSimulated() const;
+    [[nodiscard]] bool hasOpTests() const;
     /// Whether no file has times.
     [[nodiscard]] bool isOrdinal() const;
     [[nodiscard]] bool isCutShort() const;

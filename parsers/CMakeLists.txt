@@ -27,6 +27,8 @@ add_library(kernlane_parsers STATIC
     triton/triton_log.cpp
     ttmetal/chip_timeline.cpp
     ttmetal/ops_csv.cpp
+    ttxla/op_report.cpp
+    ttxla/tensor_list.cpp
 )
 target_link_libraries(kernlane_parsers
     PUBLIC kernlane_model

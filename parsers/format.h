@@ -34,6 +34,7 @@ namespace formatNames {
 inline constexpr std::string_view chromeJson = "chrome-json";
 inline constexpr std::string_view tensorCastJson = "tensorcast-json";
 inline constexpr std::string_view tritonNdjson = "triton-ndjson";
+inline constexpr std::string_view ttXlaOpByOp = "tt-xla-op-by-op";
 inline constexpr std::string_view ttOpsCsv = "tt-ops-csv";
 inline constexpr std::string_view ascendKernelDetails = "ascend-kernel-details";
 inline constexpr std::string_view ascendOpSummary = "ascend-op-summary";

@@ -3,6 +3,7 @@
 #include "parsers/format.h"
 #include "parsers/triton/triton_log.h"
 #include "parsers/ttmetal/ops_csv.h"
+#include "parsers/ttxla/op_report.h"
 
 namespace kernlane {
 
@@ -11,6 +12,7 @@ std::span<const Format> formats()
     static const std::array all{
         chrome::format(),
         triton::format(),
+        ttxla::format(),
         ttmetal::format(),
         ascend::format(),
     };

@@ -65,12 +65,15 @@ bool sharesRecording(const RunFiles& run, const LoadedFile& file)
     });
 }
 
-bool isAnotherRank(const RunFiles& run, const LoadedFile& file, const std::vector<Input>& inputs)
+bool isAnotherPart(const RunFiles& run, const LoadedFile& file, const std::vector<Input>& inputs)
 {
     const auto isLoose
         = [&](const LoadedFile& each) { return each.source.name == validUtf8(inputs[each.input].path.string()); };
     const LoadedFile& first = *run.front();
     const bool cameTogether = first.input == file.input || (isLoose(first) && isLoose(file));
+    if (!first.source.opTests.empty() && !file.source.opTests.empty()) {
+        return first.input == file.input; // The shards of one report.
+    }
     return cameTogether && file.source.rank && first.source.rank && first.source.worldSize == file.source.worldSize
         && first.source.deviceModel == file.source.deviceModel
         && std::ranges::none_of(run, [&](const LoadedFile* other) { return other->source.rank == file.source.rank; });
@@ -96,7 +99,7 @@ std::vector<TracePtr> asSeparateRuns(LoadResult& loaded)
             runs.rbegin(), runs.rend(), [&](const RunFiles& each) { return sharesRecording(each, file); });
         if (run == runs.rend()) {
             run = std::find_if(runs.rbegin(), runs.rend(),
-                [&](const RunFiles& each) { return isAnotherRank(each, file, loaded.inputs); });
+                [&](const RunFiles& each) { return isAnotherPart(each, file, loaded.inputs); });
         }
         (run == runs.rend() ? runs.emplace_back() : *run).push_back(&file);
     }

@@ -9,7 +9,8 @@ namespace kernlane {
 TracePtr asOneRun(LoadResult& loaded);
 
 /// The loaded files as the runs that they seem to be, the oldest first and simulations last. Files are one run if they
-/// are parts of one recording, or distinct ranks with equal world size and device model. `loaded.files` is used up.
+/// are parts of one recording, distinct ranks with equal world size and device model, or op reports from one input.
+/// `loaded.files` is used up.
 std::vector<TracePtr> asSeparateRuns(LoadResult& loaded);
 
 /// The files and archives that the trace was read from, which no export may replace.

@@ -9,12 +9,14 @@ set(KERNLANE_CORPUS ${PROJECT_SOURCE_DIR}/../shared/corpus CACHE PATH
 set(test_files
     app/command_line_test.cpp
     app/compare_test.cpp
+    app/ops_test.cpp
     app/shape_compare_test.cpp
     app/window_test.cpp
     corpus/ascend_corpus_test.cpp
     corpus/chrome_corpus_test.cpp
     corpus/triton_corpus_test.cpp
     corpus/ttmetal_corpus_test.cpp
+    corpus/ttxla_corpus_test.cpp
     corpus/window_corpus_test.cpp
     model/numbers_test.cpp
     model/scope_test.cpp

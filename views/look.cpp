@@ -48,6 +48,17 @@ QLabel* makeTextLabel(QWidget* parent)
     return label;
 }
 
+QLabel* makeHeadline()
+{
+    QLabel* label = makeTextLabel();
+    QFont large = label->font();
+    large.setPointSizeF(large.pointSizeF() * 1.15);
+    large.setBold(true);
+    label->setFont(large);
+    label->setObjectName("headline");
+    return label;
+}
+
 void setTextColour(QWidget& widget, const QColor& colour)
 {
     QPalette palette = widget.palette();

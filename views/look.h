@@ -23,6 +23,8 @@ QString plainToolTip(const QString& text);
 QString menuText(QString text);
 /// It shows text as typed, wraps, can be copied from, and never widens the window.
 QLabel* makeTextLabel(QWidget* parent = nullptr);
+/// A text label for the sentence that sums up a page.
+QLabel* makeHeadline();
 void setTextColour(QWidget& widget, const QColor& colour);
 
 /// Orange for worse and blue for better (Okabe-Ito), which stay apart for colour-blind readers.

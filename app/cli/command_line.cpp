@@ -140,6 +140,21 @@ std::vector<Subcommand> addTableCommands(CLI::App& app, Options& options)
         {&compare, runCompare}};
 }
 
+Subcommand addOpsCommand(CLI::App& app, Options& options)
+{
+    CLI::App& ops = addTableCommand(
+        app, options, "ops", "List the tests of op-by-op reports", "reports.zip --by cause --baseline yesterday.zip");
+    addTraces(ops, options)->required();
+    ops.add_option("--by", options.by, "What a row is (default: test)")
+        ->check(CLI::IsMember({"test", "op", "cause", "model"}));
+    ops.add_flag("--failed", options.keepsFailedOnly, "Only the tests that failed");
+    ops.add_option("--baseline", options.baselines, "Tell what changed since this report")
+        ->type_name("REPORT")
+        ->allow_extra_args(false);
+    addScopeFlags(ops, options.scope);
+    return {&ops, runOps};
+}
+
 Subcommand addShapeCompareCommand(CLI::App& app, Options& options)
 {
     CLI::App& command = *app.add_subcommand(
@@ -206,6 +221,7 @@ ExitCode parseAndRun(std::vector<std::string> arguments, const Console& console,
     app.require_subcommand(1);
     Options options;
     std::vector<Subcommand> subcommands = addTableCommands(app, options);
+    subcommands.push_back(addOpsCommand(app, options));
     subcommands.push_back(addShapeCompareCommand(app, options));
     addOpenCommand(app, options);
     app.footer("`kernlane SUBCOMMAND --help` lists its flags.");

@@ -3,6 +3,7 @@
 #include "model/analysis/comparison.h"
 #include "model/analysis/kernel_list.h"
 #include "model/analysis/launch_list.h"
+#include "model/analysis/op_tables.h"
 #include "model/analysis/shape_comparison.h"
 #include "model/analysis/trace_tables.h"
 
@@ -99,6 +100,24 @@ void runCompare(Invocation& invocation)
         invocation.showsText() ? basisOf(*comparison) : fmt::format("{}: {}", basisOf(*comparison), headline));
     invocation.write(
         comparisonTable(comparison), fmt::format("A is {}, B is {}: {}", base->name(), candidate->name(), headline));
+}
+
+void runOps(Invocation& invocation)
+{
+    const Options& options = invocation.options();
+    const SelectionPtr selection = loadAndSelect(invocation);
+    const SelectionPtr baseline
+        = options.baselines.empty() ? nullptr : invocation.select(invocation.load(options.baselines), selection->scope);
+    const OpResultsPtr results
+        = opResults(*selection, baseline, options.keepsFailedOnly ? OpFilter::Failed : OpFilter::All);
+    const OpGrouping by = options.by.empty() ? OpGrouping::Test : valueNamed(options.by, opGroupingName);
+    if (by != OpGrouping::Test) {
+        invocation.write(opGroupTable(results, groupOps(*results, by), by), summaryOf(*results));
+    } else {
+        // Sorting may name any column, so only an unsorted table is cut down for the screen.
+        const bool isBrief = invocation.showsText() && options.sort.empty();
+        invocation.write(isBrief ? briefOpTestTable(results) : opTestTable(results), summaryOf(*results));
+    }
 }
 
 void runShapeCompare(Invocation& invocation)

@@ -11,6 +11,7 @@ void runSignposts(Invocation& invocation);
 void runKernels(Invocation& invocation);
 void runLaunches(Invocation& invocation);
 void runCompare(Invocation& invocation);
+void runOps(Invocation& invocation);
 void runShapeCompare(Invocation& invocation);
 
 } // namespace kernlane

@@ -43,6 +43,7 @@ struct Options {
     std::optional<std::string> kernel;
     std::optional<std::int64_t> launch;
 
+    bool keepsFailedOnly = false;
     std::string simulation;
     std::string profile;
 

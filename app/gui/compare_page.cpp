@@ -14,7 +14,7 @@ namespace kernlane {
 
 ComparePage::ComparePage(QWidget* parent)
     : QWidget(parent)
-    , m_headline(makeTextLabel())
+    , m_headline(makeHeadline())
     , m_notes(makeTextLabel())
     , m_match(new QComboBox)
     , m_per(new QComboBox)
@@ -23,11 +23,6 @@ ComparePage::ComparePage(QWidget* parent)
     , m_candidateLaunches(new LaunchPanel("candidate-launches", tr("B")))
     , m_histogram(new HistogramView)
 {
-    QFont large = font();
-    large.setPointSizeF(large.pointSizeF() * 1.15);
-    large.setBold(true);
-    m_headline->setFont(large);
-    m_headline->setObjectName("headline");
     m_notes->setObjectName("comparisonNotes");
     setTextColour(*m_notes, mutedColour(palette()));
     auto* swap = new QToolButton;

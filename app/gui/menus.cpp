@@ -82,7 +82,7 @@ void addViewMenu(MainWindow& window)
 {
     QMenu& menu = *window.menuBar()->addMenu(MainWindow::tr("&View"));
     const QStringList titles{MainWindow::tr("&Overview"), MainWindow::tr("&Timeline"), MainWindow::tr("&Kernels"),
-        MainWindow::tr("&Compare")};
+        MainWindow::tr("&Compare"), MainWindow::tr("O&ps")};
     for (int index = 0; index < titles.size(); ++index) {
         needsRun(menu.addAction(titles[index], QKeySequence(QStringLiteral("Ctrl+%1").arg(index + 1)), &window,
                      [&window, index] { window.workbench().showView(static_cast<View>(index)); }),

@@ -130,7 +130,8 @@ void Opener::present(const std::vector<Run*>& runs, const OpenRequest& request)
         m_runs.markCandidate(runs[1]);
     }
     m_runs.activate(runs[isPair ? 1 : 0]);
-    Q_EMIT opened(request.view.value_or(isPair ? View::Compare : View::Overview), paths);
+    const View forTraces = isPair ? View::Compare : View::Overview;
+    Q_EMIT opened(request.view.value_or(m_runs.active()->trace()->hasOpTests() ? View::Ops : forTraces), paths);
 }
 
 } // namespace kernlane

@@ -12,7 +12,7 @@ class Opener : public QObject {
 public:
     Opener(RunSet& runs, LoadQueue& queue, QObject* parent);
 
-    /// One run opens on the overview, and two or more on the comparison.
+    /// One run opens on the overview, two or more on the comparison, and op reports on their tests.
     void open(const OpenRequest& request);
     /// Makes the active run the baseline, and what these paths hold the candidate.
     void compareWithActive(const std::vector<std::filesystem::path>& paths);

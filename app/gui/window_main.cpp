@@ -56,6 +56,10 @@ void saveScreenshot(MainWindow& window, const OpenRequest& request)
     if (request.view == View::Compare && !window.runs().hasPair()) {
         throw UsageError("the compare view needs two runs: kernlane open CANDIDATE --against BASELINE.");
     }
+    if (const Run* active = window.runs().active();
+        request.view == View::Ops && (active == nullptr || !active->trace()->hasOpTests())) {
+        throw UsageError("the ops view needs an op-by-op report.");
+    }
     QBuffer png;
     window.grab().save(&png, "PNG");
     writeWholeFile(request.screenshot, window.runs().filesRead(),

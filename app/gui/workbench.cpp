@@ -2,6 +2,7 @@
 
 #include "app/gui/compare_page.h"
 #include "app/gui/kernels_page.h"
+#include "app/gui/ops_page.h"
 #include "app/gui/overview_page.h"
 #include "app/gui/scope_panel.h"
 #include "app/gui/timeline_page.h"
@@ -24,12 +25,14 @@ Workbench::Workbench(RunSet& runs, QWidget* parent)
     , m_timeline(new TimelinePage)
     , m_kernels(new KernelsPage)
     , m_compare(new ComparePage)
+    , m_ops(new OpsPage)
 {
     // In the order of View.
     m_tabs->addTab(m_overview, tr("Overview"));
     m_tabs->addTab(m_timeline, tr("Timeline"));
     m_tabs->addTab(m_kernels, tr("Kernels"));
     m_tabs->addTab(m_compare, tr("Compare"));
+    m_tabs->addTab(m_ops, tr("Ops"));
     for (int index = 0; index < m_tabs->count(); ++index) {
         m_tabs->widget(index)->layout()->setContentsMargins(6, 6, 6, 6);
     }
@@ -49,7 +52,9 @@ Workbench::Workbench(RunSet& runs, QWidget* parent)
 
 void Workbench::showView(View view)
 {
-    m_tabs->setCurrentIndex(static_cast<int>(view));
+    if (m_tabs->isTabVisible(static_cast<int>(view))) {
+        m_tabs->setCurrentIndex(static_cast<int>(view));
+    }
     m_tabs->currentWidget()->setFocus();
 }
 
@@ -109,7 +114,7 @@ void Workbench::connectPages()
             m_runs.markBaseline(m_runs.candidate());
         }
     });
-    for (const char* name : {"files", "largest-kernels", "kernels", "comparison"}) {
+    for (const char* name : {"files", "largest-kernels", "kernels", "comparison", "op-groups", "op-tests"}) {
         const auto* panel = findChild<TablePanel*>(name);
         connect(panel, &TablePanel::rowsSelected, this, [this, panel] { showRowDetails(*panel); });
         connect(panel->view(), &QAbstractItemView::clicked, this, [this, panel] { showRowDetails(*panel); });
@@ -128,6 +133,12 @@ void Workbench::refresh()
         active != nullptr ? active->trace() : nullptr, active != nullptr ? active->selection() : nullptr);
     m_kernels->showRun(active);
     m_compare->showRuns(m_runs.baseline(), m_runs.candidate());
+    m_ops->showRuns(m_runs);
+    const bool isReport = active != nullptr && active->trace()->hasOpTests();
+    if (!isReport && currentView() == View::Ops) {
+        showView(View::Overview);
+    }
+    m_tabs->setTabVisible(static_cast<int>(View::Ops), isReport);
     if (m_detailedTrace != (active != nullptr ? active->trace().get() : nullptr)) {
         active != nullptr ? showDetails(active->trace(), runDetails(*active->trace())) : showDetails(nullptr, {});
     }

@@ -13,6 +13,7 @@ namespace kernlane {
 
 class ComparePage;
 class KernelsPage;
+class OpsPage;
 class OverviewPage;
 class ScopePanel;
 class TablePanel;
@@ -52,6 +53,7 @@ private:
     TimelinePage* m_timeline;
     KernelsPage* m_kernels;
     ComparePage* m_compare;
+    OpsPage* m_ops;
     const Trace* m_detailedTrace = nullptr;
     std::optional<SliceRef> m_detailedSlice;
 };

@@ -144,6 +144,9 @@ Details rowDetails(const Table& table, std::size_t row)
         } else if (const auto* real = std::get_if<double>(&cell)) {
             addField(details.fields, column.title,
                 withThousands(decimalText(*real, 3)) + (column.type == ColumnType::Count ? "" : "%"));
+        } else if (column.type == ColumnType::Json) {
+            const Json named{{column.title, Json::parse(exactText(cell), nullptr, false)}};
+            details.fields.push_back(fieldsOf(named).front());
         } else {
             addField(details.fields, column.title, exactText(cell));
         }
