@@ -3,8 +3,27 @@
 
 #include <iostream>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
+namespace {
+
+/// Left to itself, glibc soon keeps freed blocks in the arena of the thread that made them, where the later stages of
+/// a load cannot reuse them. That adds two fifths to the peak.
+void returnFreedBlocksToTheSystem()
+{
+#ifdef __GLIBC__
+    constexpr int smallestBlock = 128 * 1024;
+    mallopt(M_MMAP_THRESHOLD, smallestBlock); // NOLINT(concurrency-mt-unsafe): no thread runs yet.
+#endif
+}
+
+} // namespace
+
 int main(int argc, char** argv)
 {
+    returnFreedBlocksToTheSystem();
     std::ios::sync_with_stdio(false);
     // Only `runWindow` makes a QApplication, so the other subcommands need no display.
     return static_cast<int>(

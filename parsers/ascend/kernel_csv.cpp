@@ -18,7 +18,10 @@
 namespace kernlane::ascend {
 namespace {
 
+constexpr std::string_view openTheOriginal = "Open the kernel_details.csv or op_summary CSV as the profiler wrote it.";
+
 constexpr NoticeKind namelessRow{Severity::Warning, "rows with neither a type nor a name, skipped"};
+constexpr NoticeKind sumRow{Severity::Warning, "rows of totals added in a spreadsheet, skipped"};
 constexpr NoticeKind noDuration{Severity::Warning, "launches with no usable duration, counted without a time"};
 constexpr NoticeKind noStart{Severity::Note, "launches with no start time, which the timeline cannot draw"};
 
@@ -34,21 +37,19 @@ bool isOpSummary(const CsvHeader& header)
 
 bool isKernelHeader(const CsvHeader& header)
 {
-    // Two of these will do, so that a file that lacks its durations is told so.
+    // Not all are needed, so that a file that lacks a column is told which.
     constexpr std::array signs{"Duration(us)", "Start Time(us)", "Accelerator Core", "Input Shapes"};
-    return isOpSummary(header) || (header.has("Type") && std::ranges::count_if(signs, [&](const char* name) {
-        return header.has(name);
-    }) >= 2);
+    const auto found = std::ranges::count_if(signs, [&](const char* name) { return header.has(name); });
+    return isOpSummary(header) || found >= (header.has("Type") ? 2 : 3);
 }
 
 struct Columns {
     const CsvHeader& header;
     CsvColumn name = header.column({"Name", "Op Name"});
-    CsvColumn type = header.column({"Type", "OP Type"});
+    CsvColumn type = header.require(isOpSummary(header) ? "OP Type" : "Type", openTheOriginal);
     CsvColumn core = header.column({"Accelerator Core", "Task Type"});
     CsvColumn start = header.column({"Start Time(us)", "Task Start Time(us)"});
-    CsvColumn duration = header.require(isOpSummary(header) ? "Task Duration(us)" : "Duration(us)",
-        "Open the kernel_details.csv or op_summary CSV as the profiler wrote it.");
+    CsvColumn duration = header.require(isOpSummary(header) ? "Task Duration(us)" : "Duration(us)", openTheOriginal);
     CsvColumn wait = header.column({"Wait Time(us)", "Task Wait Time(us)"});
     CsvColumn step = header.column({"Step Id"});
     CsvColumn device = header.column({"Device_id"});
@@ -80,6 +81,12 @@ LaunchKind kindOf(std::string_view kernel, std::string_view core)
     return kernel.starts_with("MEMCPY") || contains(core, "DMA") ? LaunchKind::Memory : LaunchKind::Compute;
 }
 
+bool isSumLabel(std::string_view text)
+{
+    return std::ranges::any_of(std::array{"total", "totals", "grand total", "sum", "合计", "总计"},
+        [text](std::string_view label) { return equalIgnoringCase(text, label); });
+}
+
 Maybe<Nanoseconds> asNanoseconds(Maybe<std::int64_t> count)
 {
     return count ? Nanoseconds(*count) : Maybe<Nanoseconds>();
@@ -93,6 +100,10 @@ std::optional<Row> readRow(const CsvRow& cells, const Columns& columns)
     const std::string_view kernel = type.empty() ? name : type;
     if (kernel.empty()) {
         cells.count(namelessRow);
+        return std::nullopt;
+    }
+    if (cells.text(columns.start).empty() && isSumLabel(kernel)) {
+        cells.count(sumRow);
         return std::nullopt;
     }
     const std::string shape = shapeKey(cells.text(columns.shapes));

@@ -16,6 +16,7 @@ using Value = simdjson::simdjson_result<simdjson::dom::element>;
 constexpr NoticeKind mendedLine{Severity::Note, "lines with NaN, Infinity or other invalid JSON, mended"};
 constexpr NoticeKind damagedLine{Severity::Warning, "lines that are damaged or no events, skipped"};
 constexpr NoticeKind namelessLaunch{Severity::Warning, "launches with no kernel name, skipped"};
+constexpr NoticeKind otherEvent{Severity::Note, "events that are neither launches nor compilations, not shown"};
 constexpr NoticeKind autotuneTrial{Severity::Note, "launches that are autotune trials, counted like the others"};
 
 std::string_view stringIn(const Value& value)
@@ -171,6 +172,8 @@ bool addLine(std::string_view line, Place place, LogEvents& events)
         addCompilation(event["payload"], events);
     } else if (type == "launch_diff") {
         addPlacesInRun(event, events);
+    } else if (!type.empty()) {
+        events.source.diagnostics.count(otherEvent, place);
     }
     return !type.empty();
 }

@@ -76,7 +76,8 @@ Source read(PeekStream& in, const ReadOptions& options)
     LineCutter cutter(in, options);
     processInOrder(options.threads, [&] { return LineWorker{cutter, events}; });
     if (events.source.eventCount == 0) {
-        throw InputError(Place::row(0), "no line of the log can be read", "Copy or record it again.");
+        throw InputError(
+            Place::row(0), "no line of the log can be read", "Each must be one JSON object and end in a line feed.");
     }
     Source& source = events.source;
     source.format = formatNames::tritonNdjson;

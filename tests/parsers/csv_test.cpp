@@ -90,6 +90,7 @@ void CsvTest::faultsAreTold_data()
     QTest::newRow("rounded by a spreadsheet")
         << cleanCsv().replace("1700000000000000.25", "1.7E+15") << "2 1236625" << "spreadsheet rounded";
     QTest::newRow("Latin-1") << QString::fromUtf8(cleanCsv()).toLatin1() << "2 1236625" << "not UTF-8";
+    QTest::newRow("a row of totals") << cleanCsv() + "Total,,1236.625,\n" << "2 1236625" << "rows of totals";
     QTest::newRow("a line of text") << cleanCsv() + "Exported on Monday\n" << "2 1236625" << "single cell";
 }
 
@@ -124,6 +125,8 @@ void CsvTest::aMissingColumnIsNamed()
     const Outcome outcome = run({"kernels", scratch.write("k.csv", cleanCsv().replace("Duration(us)", "Length"))});
     QCOMPARE(outcome.exitCode, 3);
     VERIFY_CONTAINS(outcome.err, R"x(k.csv: at row 1: no "Duration(us)" column among Type, Start Time(us), Length)x");
+    VERIFY_CONTAINS(
+        run({"kernels", scratch.write("k.csv", cleanCsv().replace("Type", "Op"))}).err, "no \"Type\" column");
 }
 
 const bool hasCsv = registerSuite<CsvTest>("csv");

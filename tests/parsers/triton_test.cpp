@@ -86,6 +86,8 @@ void TritonTest::oddValuesAreKeptInOrder()
 void TritonTest::trialsAreToldApart()
 {
     QCOMPARE(cellsOf({"launches", tritonCase("autotune")}, {"autotune"}), "trial | trial | - | -");
+    VERIFY_CONTAINS(
+        run({"info", tritonCase("autotune")}).err, "neither launches nor compilations, not shown: 1 (at row 5)");
     QCOMPARE(cellsOf({"kernels", tritonCase("autotune")}, {"launches", "hash"}), "4 " + QString(64, 'a'));
 }
 

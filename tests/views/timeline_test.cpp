@@ -90,9 +90,9 @@ void TimelineTest::nothingVanishesAndLongSlicesReachIn()
 
 void TimelineTest::aDenseLaneCostsOneSpanAPixel()
 {
-    std::vector<TimeRange> slices;
-    for (std::int64_t i = 0; i < 40'000; ++i) {
-        slices.push_back({Nanoseconds(i), Nanoseconds(i + 1)});
+    std::vector<TimeRange> slices(40'000);
+    for (std::int64_t i = 0; i < std::ssize(slices); ++i) {
+        slices[i] = {Nanoseconds(i), Nanoseconds(i + 1)};
     }
     QCOMPARE(spansOf(slices, Viewport::showing({0ns, 40us}, 4), 4), "0-1 1-2 2-3 3-4");
 }
