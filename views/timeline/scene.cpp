@@ -103,6 +103,9 @@ void TimelineScene::unfoldAround(SliceRef slice)
 
 void TimelineScene::setScope(SelectionPtr selection)
 {
+    if (selection == m_selection) {
+        return;
+    }
     m_selection = std::move(selection);
     m_launchCounts.clear();
     if (m_selection && m_selection->launches.size() < m_trace->launchCount()) {
