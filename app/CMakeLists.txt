@@ -12,6 +12,7 @@ add_library(kernlane_gui STATIC
     gui/drop_target.cpp
     gui/exporter.cpp
     gui/kernels_page.cpp
+    gui/llo_page.cpp
     gui/load_queue.cpp
     gui/main_window.cpp
     gui/menus.cpp
@@ -23,6 +24,7 @@ add_library(kernlane_gui STATIC
     gui/runs_pane.cpp
     gui/scope_panel.cpp
     gui/settings.cpp
+    gui/sql_page.cpp
     gui/timeline_page.cpp
     gui/welcome_page.cpp
     gui/window_main.cpp

@@ -7,8 +7,12 @@
 namespace kernlane {
 
 /// The window's tabs, in their order.
-enum class View : std::uint8_t { Overview, Timeline, Kernels, Compare, Ops };
-inline constexpr std::array<std::string_view, 5> viewNames{"overview", "timeline", "kernels", "compare", "ops"};
+enum class View : std::uint8_t { Overview, Timeline, Kernels, Compare, Ops, Llo, Sql };
+inline constexpr std::array<std::string_view, 7> viewNames{
+    "overview", "timeline", "kernels", "compare", "ops", "llo", "sql"};
+
+inline constexpr std::string_view strictRefusal
+    = "data was skipped or damaged, and --strict is set. Nothing was written.";
 
 /// What `kernlane open` asks of the window.
 struct OpenRequest {

@@ -1,6 +1,8 @@
 add_library(kernlane_model STATIC
     decimal.cpp
+    device_launches.cpp
     diagnostics.cpp
+    intervals.cpp
     lanes.cpp
     output_file.cpp
     parallel.cpp
@@ -11,6 +13,7 @@ add_library(kernlane_model STATIC
     text.cpp
     time.cpp
     trace.cpp
+    analysis/arguments.cpp
     analysis/comparison.cpp
     analysis/details.cpp
     analysis/device_merge.cpp
@@ -19,14 +22,25 @@ add_library(kernlane_model STATIC
     analysis/histogram.cpp
     analysis/kernel_list.cpp
     analysis/launch_list.cpp
+    analysis/llo_findings.cpp
+    analysis/llo_instructions.cpp
+    analysis/llo_tables.cpp
     analysis/op_results.cpp
     analysis/op_tables.cpp
     analysis/scope.cpp
     analysis/selection.cpp
     analysis/shape_comparison.cpp
     analysis/signpost_windows.cpp
+    analysis/slice_scope.cpp
     analysis/statistics.cpp
     analysis/trace_tables.cpp
+    sql/connection.cpp
+    sql/database_export.cpp
+    sql/examples.cpp
+    sql/query.cpp
+    sql/schema.cpp
+    sql/source_state.cpp
+    sql/virtual_table.cpp
     table/display_format.cpp
     table/kernel_labels.cpp
     table/table.cpp
@@ -35,5 +49,5 @@ add_library(kernlane_model STATIC
 )
 target_link_libraries(kernlane_model
     PUBLIC fmt::fmt Threads::Threads
-    PRIVATE nlohmann_json::nlohmann_json PkgConfig::re2 PkgConfig::zstd
+    PRIVATE nlohmann_json::nlohmann_json PkgConfig::re2 PkgConfig::zstd SQLite::SQLite3
 )

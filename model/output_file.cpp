@@ -61,16 +61,29 @@ private:
     fs::path m_path;
 };
 
-std::error_code replaceFile(const fs::path& path, const std::function<void(std::ostream&)>& write)
+/// A pipe or a device cannot be replaced, only written to.
+bool isSpecial(const fs::path& path)
+{
+    std::error_code ignored;
+    return fs::exists(path, ignored) && !fs::is_regular_file(path, ignored);
+}
+
+void throwIfFailed(const fs::path& path, std::error_code error)
+{
+    if (error) {
+        throw OutputError(
+            fmt::format("{}: cannot be written: {}. Check the folder, its permissions and the free space.",
+                path.string(), error.message()));
+    }
+}
+
+std::error_code replaceFile(const fs::path& path, const std::function<std::error_code(const fs::path&)>& fill)
 {
     std::error_code error;
     const fs::file_status old = fs::status(path, error);
-    if (fs::exists(old) && !fs::is_regular_file(old)) {
-        return writeStream(path, write); // A pipe or a device cannot be replaced, only written to.
-    }
     const fs::path target = fs::exists(old) ? fs::canonical(path, error) : path;
     const DraftFile draft(target);
-    error = writeStream(draft.path(), write);
+    error = fill(draft.path());
     if (!error) {
         error = flushToDisk(draft.path());
     }
@@ -88,16 +101,35 @@ std::error_code replaceFile(const fs::path& path, const std::function<void(std::
 void writeWholeFile(
     const fs::path& path, std::span<const fs::path> inputs, const std::function<void(std::ostream&)>& write)
 {
+    refuseToOverwrite(path, inputs);
+    const auto fill = [&](const fs::path& file) { return writeStream(file, write); };
+    throwIfFailed(path, isSpecial(path) ? fill(path) : replaceFile(path, fill));
+}
+
+void makeWholeFile(
+    const fs::path& path, std::span<const fs::path> inputs, const std::function<void(const fs::path&)>& make)
+{
+    refuseToOverwrite(path, inputs);
+    if (isSpecial(path)) {
+        throw OutputError(
+            fmt::format("{}: not written, as it is no regular file. Choose another name.", path.string()));
+    }
+    throwIfFailed(path, replaceFile(path, [&](const fs::path& draft) {
+        const std::error_code error = writeStream(draft, [](std::ostream&) { });
+        if (!error) {
+            make(draft);
+        }
+        return error;
+    }));
+}
+
+void refuseToOverwrite(const fs::path& path, std::span<const fs::path> inputs)
+{
     for (const fs::path& input : inputs) {
         std::error_code ignored;
         if (fs::equivalent(path, input, ignored)) {
             throw OutputError(fmt::format("{}: not written, as it is an input. Choose another name.", path.string()));
         }
-    }
-    if (const std::error_code error = replaceFile(path, write)) {
-        throw OutputError(
-            fmt::format("{}: cannot be written: {}. Check the folder, its permissions and the free space.",
-                path.string(), error.message()));
     }
 }
 

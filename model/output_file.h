@@ -12,4 +12,11 @@ namespace kernlane {
 void writeWholeFile(const std::filesystem::path& path, std::span<const std::filesystem::path> inputs,
     const std::function<void(std::ostream&)>& write);
 
+/// The same for a library that writes files itself. `make` gets the path of an empty draft.
+void makeWholeFile(const std::filesystem::path& path, std::span<const std::filesystem::path> inputs,
+    const std::function<void(const std::filesystem::path& draft)>& make);
+
+/// Throws OutputError if `path` is one of `inputs`.
+void refuseToOverwrite(const std::filesystem::path& path, std::span<const std::filesystem::path> inputs);
+
 } // namespace kernlane

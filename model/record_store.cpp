@@ -77,19 +77,27 @@ RecordId RecordStore::append(RecordStore later)
     return shift;
 }
 
-std::string RecordStore::json(RecordId id) const
+std::string RecordStore::json(RecordId id) const { return Reader(*this).json(id); }
+
+std::string RecordStore::Reader::json(RecordId id)
 {
-    assert(id < m_firstPending);
-    const Block& block = *std::prev(std::ranges::upper_bound(m_blocks, id, {}, &Block::first));
-    std::string raw(block.rawBytes, '\0');
-    if (ZSTD_decompress(raw.data(), raw.size(), block.compressed.data(), block.compressed.size()) != raw.size()) {
-        throw std::bad_alloc(); // We wrote the block, so it is sound.
+    assert(id < m_store->m_firstPending);
+    const auto block = std::prev(std::ranges::upper_bound(m_store->m_blocks, id, {}, &Block::first));
+    auto& [first, raw, starts]
+        = m_blocks.at(static_cast<std::size_t>(block - m_store->m_blocks.begin()) % m_blocks.size());
+    if (starts.empty() || first != block->first) {
+        first = block->first;
+        starts.clear();
+        raw.resize(block->rawBytes);
+        if (ZSTD_decompress(raw.data(), raw.size(), block->compressed.data(), block->compressed.size()) != raw.size()) {
+            throw std::bad_alloc(); // We wrote the block, so it is sound.
+        }
+        for (std::string_view rest = raw; !rest.empty(); takeRecord(rest)) {
+            starts.push_back(raw.size() - rest.size());
+        }
     }
-    std::string_view records = raw;
-    for (RecordId skipped = block.first; skipped < id; ++skipped) {
-        takeRecord(records);
-    }
-    return m_decoder(takeRecord(records));
+    std::string_view record = std::string_view(raw).substr(starts[id - first]);
+    return m_store->m_decoder(takeRecord(record));
 }
 
 } // namespace kernlane

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -25,6 +26,27 @@ public:
 
     void setDecoder(Decoder decoder) { m_decoder = std::move(decoder); }
     [[nodiscard]] std::string json(RecordId id) const;
+
+    /// For one thread that reads many records: it keeps the blocks that it expanded last.
+    class Reader {
+    public:
+        explicit Reader(const RecordStore& store)
+            : m_store(&store)
+        {
+        }
+        std::string json(RecordId id);
+
+    private:
+        struct Expanded {
+            RecordId first = 0;
+            std::string raw;
+            /// Where each record begins in `raw`.
+            std::vector<std::size_t> starts;
+        };
+
+        const RecordStore* m_store;
+        std::array<Expanded, 16> m_blocks;
+    };
 
 private:
     struct Block {

@@ -115,7 +115,7 @@ void assignSteps(Source& source)
     // Where steps overlap, the earlier keeps the launch, so that none counts twice.
     LaunchIndex next = 0;
     for (const Signpost& signpost : source.signposts) {
-        if (!signpost.step) {
+        if (!signpost.step || signpost.device) {
             continue;
         }
         for (next = std::max(next, signpost.begin.nextLaunch); next < signpost.end.nextLaunch; ++next) {
@@ -127,15 +127,15 @@ void assignSteps(Source& source)
 
 void numberSignposts(Source& source)
 {
-    PerString<std::uint32_t> seen(source.strings);
+    std::map<std::pair<StringId, Maybe<std::int64_t>>, std::uint32_t> seen;
     for (Signpost& signpost : source.signposts) {
-        signpost.occurrence = seen[signpost.name]++;
+        signpost.occurrence = seen[{signpost.name, signpost.device}]++;
     }
 }
 
 std::vector<std::int64_t> stepNumbers(const Source& source)
 {
-    std::set<std::int64_t> steps;
+    std::set<std::int64_t> steps(source.unmarkedSteps.begin(), source.unmarkedSteps.end());
     for (const Signpost& signpost : source.signposts) {
         if (signpost.step) {
             steps.insert(*signpost.step);

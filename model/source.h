@@ -2,6 +2,7 @@
 
 #include "model/block_vector.h"
 #include "model/diagnostics.h"
+#include "model/llo_event.h"
 #include "model/maybe.h"
 #include "model/op_test.h"
 #include "model/record_store.h"
@@ -148,13 +149,19 @@ struct SignpostEdge {
 /// A named point or range in the issue order. A point begins where it ends.
 struct Signpost {
     StringId name{};
-    /// Its number among those of its name, from 0.
+    /// Its number among those of its name and device, from 0.
     std::uint32_t occurrence = 0;
     SignpostEdge begin;
     SignpostEdge end;
     bool isRange = false;
     Maybe<std::int64_t> step;
     Maybe<RecordId> record;
+    /// Known for a range on one device, such as a run of a program. It bounds that device's launches and no others.
+    Maybe<std::int64_t> device;
+    /// The launches between its edges that are another device's.
+    LaunchIndex foreignLaunches = 0;
+
+    [[nodiscard]] LaunchIndex launchCount() const { return end.nextLaunch - begin.nextLaunch - foreignLaunches; }
 };
 
 /// An op that a chip ran but that was not timed. It is no launch, yet the ops of a mesh only line up with it in place.
@@ -178,6 +185,7 @@ struct Source {
     Maybe<std::int64_t> rank;
     Maybe<std::int64_t> worldSize;
     std::string deviceModel;
+    std::string host;
     /// Equal, and not empty, in files that are parts of one rank's recording.
     std::string recording;
 
@@ -205,7 +213,7 @@ struct Source {
     BlockVector<Launch> launches;
     /// The launches before this one were issued before the recording began, and lie in no window or step.
     LaunchIndex firstRecordedLaunch = 0;
-    std::span<const VendorColumn> vendorColumns;
+    std::vector<VendorColumn> vendorColumns;
     /// Each op appears once for every chip, and `--merge-devices` applies.
     bool isMesh = false;
     std::vector<UntimedOp> untimedOps;
@@ -222,6 +230,12 @@ struct Source {
 
     /// In the order of their beginnings.
     std::vector<Signpost> signposts;
+    /// Steps that issued launches, but whose signposts were cut away.
+    std::vector<std::int64_t> unmarkedSteps;
+
+    std::vector<LloLine> lloLines;
+    /// In the order of their slices.
+    BlockVector<LloEvent> lloEvents;
 
     [[nodiscard]] bool isDrawn(const Launch& launch) const { return launch.slice && slices[*launch.slice].isPlaced(); }
 };
@@ -240,7 +254,7 @@ void sortLaunchesByIssueTime(Source& source);
 Signpost timedSignpost(StringId name, Picoseconds begin, Maybe<Picoseconds> end);
 /// Sorts the signposts and finds their places among launches that are sorted by issue time.
 void placeSignpostsByTime(Source& source);
-/// Gives each launch that has no step yet the step that issued it.
+/// Gives each launch that has no step yet the step that issued it. Steps of one device are left out.
 void assignSteps(Source& source);
 void numberSignposts(Source& source);
 

@@ -156,6 +156,15 @@ std::string elided(std::string_view text, std::size_t characters)
     return std::string(text);
 }
 
+std::string hexText(std::string_view bytes)
+{
+    std::string text;
+    for (const char byte : bytes) {
+        text += fmt::format("{:02x}", static_cast<unsigned char>(byte));
+    }
+    return text;
+}
+
 std::string jsonString(std::string_view text)
 {
     std::string result = "\"";

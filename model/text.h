@@ -29,6 +29,11 @@ constexpr bool contains(std::string_view text, std::string_view part)
     return text.find(part) != std::string_view::npos;
 }
 
+/// What follows the last slash.
+constexpr std::string_view fileNameOf(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+/// Up to and with the last slash.
+constexpr std::string_view folderOf(std::string_view path) { return path.substr(0, path.rfind('/') + 1); }
+
 std::vector<std::string_view> split(std::string_view text, char separator);
 /// ASCII letters only, so the locale plays no part.
 std::string lowered(std::string_view text);
@@ -44,6 +49,8 @@ std::string validUtf8(std::string_view text);
 std::string printable(std::string_view text);
 /// At most `characters` long, ending in "…" if it was cut.
 std::string elided(std::string_view text, std::size_t characters);
+/// Two lower-case digits a byte.
+std::string hexText(std::string_view bytes);
 /// As a JSON string, quotes included.
 std::string jsonString(std::string_view text);
 

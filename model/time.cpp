@@ -27,6 +27,12 @@ Picoseconds dividedRounded(Picoseconds total, std::int64_t parts)
     return Picoseconds(quotient + (2 * std::abs(remainder) >= parts ? away : 0));
 }
 
+std::optional<double> percentOf(Picoseconds part, Picoseconds whole)
+{
+    return whole > Picoseconds::zero() ? std::optional(100 * inUnit(part, unitNs) / inUnit(whole, unitNs))
+                                       : std::nullopt;
+}
+
 double inUnit(Picoseconds time, const TimeUnit& unit)
 {
     return static_cast<double>(time.count()) / static_cast<double>(unit.length.count());

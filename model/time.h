@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -40,6 +41,9 @@ inline constexpr TimeUnit unitS{"s", Picoseconds(1'000'000'000'000), 12};
 /// Throws std::overflow_error rather than wrap around.
 Picoseconds checkedSum(Picoseconds left, Picoseconds right);
 Picoseconds dividedRounded(Picoseconds total, std::int64_t parts);
+
+/// Unknown unless `whole` is above 0.
+std::optional<double> percentOf(Picoseconds part, Picoseconds whole);
 
 double inUnit(Picoseconds time, const TimeUnit& unit);
 /// The largest unit in which `time` is at least 1.

@@ -39,7 +39,9 @@ Trace::Trace(std::string name, std::vector<Source> sources)
     alignSources();
     indexLaunches();
     checkRanks();
-    checkForCopies();
+    if (m_sources.size() > 1) {
+        checkForCopies();
+    }
 }
 
 std::string_view Trace::text(LaunchRef ref, StringId Launch::* field) const
@@ -50,6 +52,11 @@ std::string_view Trace::text(LaunchRef ref, StringId Launch::* field) const
 Maybe<Picoseconds> Trace::aligned(std::uint32_t source, Maybe<Picoseconds> time) const
 {
     return time ? *time + offset(source) : time;
+}
+
+TimeRange Trace::timeOf(SliceRef ref) const
+{
+    return {slice(ref).start + offset(ref.source), slice(ref).end() + offset(ref.source)};
 }
 
 Picoseconds Trace::span() const
@@ -87,6 +94,13 @@ bool Trace::isSimulated() const { return std::ranges::any_of(m_sources, &Source:
 bool Trace::hasOpTests() const
 {
     return std::ranges::any_of(m_sources, [](const Source& source) { return !source.opTests.empty(); });
+}
+
+bool Trace::hasLloInstructions() const
+{
+    return std::ranges::any_of(m_sources, [](const Source& source) {
+        return std::ranges::any_of(source.lloLines, [](const LloLine& line) { return line.unit != LloUnit::Note; });
+    });
 }
 
 bool Trace::isOrdinal() const { return std::ranges::all_of(m_sources, &Source::isOrdinal); }

@@ -17,7 +17,7 @@ struct SliceRef {
     std::uint32_t source = 0;
     SliceId slice = 0;
 
-    bool operator==(const SliceRef&) const = default;
+    auto operator<=>(const SliceRef&) const = default;
 };
 
 struct SignpostRef {
@@ -43,6 +43,8 @@ public:
     [[nodiscard]] Picoseconds offset(std::uint32_t source) const { return m_indices[source].offset; }
     /// A time of that Source, counted from the trace's start.
     [[nodiscard]] Maybe<Picoseconds> aligned(std::uint32_t source, Maybe<Picoseconds> time) const;
+    /// Of a slice that is placed, from the trace's start.
+    [[nodiscard]] TimeRange timeOf(SliceRef ref) const;
     [[nodiscard]] Picoseconds span() const;
 
     [[nodiscard]] std::size_t launchCount() const;
@@ -57,6 +59,7 @@ public:
     [[nodiscard]] bool isMesh() const;
     [[nodiscard]] bool isSimulated() const;
     [[nodiscard]] bool hasOpTests() const;
+    [[nodiscard]] bool hasLloInstructions() const;
     /// Whether no file has times.
     [[nodiscard]] bool isOrdinal() const;
     [[nodiscard]] bool isCutShort() const;

@@ -27,6 +27,10 @@ struct Format {
     void (*relate)(std::span<Source* const> sources, std::span<const std::string> otherFiles) = nullptr;
     /// Optional. Whether a file that is no trace is expected beside one, so that skipping it loses nothing.
     bool (*isSideFile)(std::string_view path) = nullptr;
+    /// Optional. Whether `other` is a lesser copy of `source` that the profiler writes beside it.
+    bool (*supersedes)(const Source& source, const Source& other) = nullptr;
+    /// In place of `read`, for a file that holds all Sources of a run. Their names tell them apart within it.
+    std::vector<Source> (*readRun)(PeekStream& in, const ReadOptions& options) = nullptr;
 };
 
 /// The values of Source::format. Scripts see them, so they never change.
@@ -39,7 +43,12 @@ inline constexpr std::string_view ttOpsCsv = "tt-ops-csv";
 inline constexpr std::string_view ascendKernelDetails = "ascend-kernel-details";
 inline constexpr std::string_view ascendOpSummary = "ascend-op-summary";
 inline constexpr std::string_view ascendTraceView = "ascend-trace-view";
+inline constexpr std::string_view xspace = "xspace";
+inline constexpr std::string_view database = "kernlane-sqlite";
 } // namespace formatNames
+
+/// Whether a GPU kernel is NCCL's, RCCL's or MSCCL's.
+bool isGpuCollective(std::string_view kernel);
 
 /// Every reader, in the order in which they are tried.
 std::span<const Format> formats();

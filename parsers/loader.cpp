@@ -29,7 +29,7 @@ std::string supportedFormats()
 }
 
 /// Nothing if the content is in no known format.
-std::optional<Source> readText(PeekStream& in, const ReadOptions& options)
+std::vector<Source> readText(PeekStream& in, const ReadOptions& options)
 {
     const auto format = std::ranges::find_if(formats(), [&](const Format& each) { return each.recognises(in); });
     if (format == formats().end()) {
@@ -39,19 +39,24 @@ std::optional<Source> readText(PeekStream& in, const ReadOptions& options)
         if (trimmed(in.peek(4096)).empty()) {
             throw InputError({}, "the file is empty", "Check that the profiler finished writing it.");
         }
-        return std::nullopt;
+        return {};
     }
-    Source source = format->read(in, options);
+    std::vector<Source> sources;
+    if (format->readRun != nullptr) {
+        sources = format->readRun(in, options);
+    } else {
+        sources.push_back(format->read(in, options));
+    }
     skipRest(in);
     if (!in.fault().empty()) {
-        source.isCutShort = true;
-        source.diagnostics.state(
+        sources.back().isCutShort = true;
+        sources.back().diagnostics.state(
             Severity::Warning, in.fault() + "; what could be read is shown", Place::byte(in.position()));
     }
-    return source;
+    return sources;
 }
 
-std::optional<Source> readSource(PeekStream& bytes, const ReadOptions& options)
+std::vector<Source> readSources(PeekStream& bytes, const ReadOptions& options)
 {
     const std::unique_ptr<ByteStream> converted = openAsUtf8(bytes);
     if (!converted) {
@@ -77,6 +82,7 @@ public:
         for (std::size_t input = 0; input < m_result.inputs.size(); ++input) {
             loadInput(input);
         }
+        dropLesserCopies();
         std::vector<Source*> sources;
         sources.reserve(m_result.files.size());
         for (LoadedFile& file : m_result.files) {
@@ -91,6 +97,31 @@ public:
     }
 
 private:
+    [[nodiscard]] const LoadedFile* betterCopyOf(const Source& source) const
+    {
+        for (const Format& format : formats()) {
+            for (std::size_t i = 0; format.supersedes != nullptr && i < m_result.files.size(); ++i) {
+                if (format.supersedes(m_result.files[i].source, source)) {
+                    return &m_result.files[i];
+                }
+            }
+        }
+        return nullptr;
+    }
+
+    void dropLesserCopies()
+    {
+        for (auto file = m_result.files.begin(); file != m_result.files.end();) {
+            const LoadedFile* better = betterCopyOf(file->source);
+            if (better != nullptr) {
+                m_result.skipped.push_back({Severity::Note,
+                    fmt::format("{}: skipped, as it is a shortened copy of {}", file->source.name,
+                        fileNameOf(better->source.name))});
+            }
+            file = better != nullptr ? m_result.files.erase(file) : std::next(file);
+        }
+    }
+
     void loadInput(std::size_t input)
     {
         const std::size_t filesBefore = m_result.files.size();
@@ -127,7 +158,7 @@ private:
             const auto expectsIt
                 = [&](const Format& format) { return format.isSideFile != nullptr && format.isSideFile(refusal.name); };
             if (std::ranges::any_of(formats(), expectsIt)) {
-                sideFiles.push_back(std::string_view(refusal.name).substr(refusal.name.rfind('/') + 1));
+                sideFiles.push_back(fileNameOf(refusal.name));
             } else {
                 m_result.skipped.push_back(
                     {Severity::Warning, fmt::format("{}: skipped: {}", refusal.name, refusal.message)});
@@ -145,10 +176,13 @@ private:
     {
         m_progress.file = name;
         try {
-            if (std::optional<Source> source = readSource(content, m_options.read)) {
-                source->name = name;
-                m_result.files.push_back({std::move(*source), input, modified});
-            } else {
+            std::vector<Source> sources = readSources(content, m_options.read);
+            const bool isWhole = sources.size() == 1;
+            for (Source& source : sources) {
+                source.name = isWhole ? name : name + '/' + source.name;
+                m_result.files.push_back({std::move(source), input, modified, isWhole ? "" : name});
+            }
+            if (sources.empty()) {
                 m_refusals.push_back({name, "not a trace in a known format.", true});
                 m_otherFiles.push_back(name);
             }

@@ -22,6 +22,8 @@ struct LoadedFile {
     /// Its index among the inputs.
     std::size_t input = 0;
     std::time_t modified = 0;
+    /// If it is one of several Sources in a file, that file's name.
+    std::string partOf;
 };
 
 struct LoadResult {

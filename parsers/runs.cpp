@@ -14,8 +14,7 @@ using RunFiles = std::vector<LoadedFile*>;
 
 std::string_view lastComponent(std::string_view path)
 {
-    path = path.substr(0, path.find_last_not_of('/') + 1);
-    return path.substr(path.rfind('/') + 1);
+    return fileNameOf(path.substr(0, path.find_last_not_of('/') + 1));
 }
 
 /// The file's name, or the folder or archive that holds all the files.
@@ -60,6 +59,9 @@ TracePtr makeTrace(std::string name, const RunFiles& files)
 
 bool sharesRecording(const RunFiles& run, const LoadedFile& file)
 {
+    if (!file.partOf.empty() || !run.front()->partOf.empty()) {
+        return file.partOf == run.front()->partOf;
+    }
     return !file.source.recording.empty() && std::ranges::any_of(run, [&](const LoadedFile* other) {
         return other->source.recording == file.source.recording;
     });
@@ -70,6 +72,9 @@ bool isAnotherPart(const RunFiles& run, const LoadedFile& file, const std::vecto
     const auto isLoose
         = [&](const LoadedFile& each) { return each.source.name == validUtf8(inputs[each.input].path.string()); };
     const LoadedFile& first = *run.front();
+    if (!file.partOf.empty() || !first.partOf.empty()) {
+        return false;
+    }
     const bool cameTogether = first.input == file.input || (isLoose(first) && isLoose(file));
     if (!first.source.opTests.empty() && !file.source.opTests.empty()) {
         return first.input == file.input; // The shards of one report.

@@ -9,15 +9,20 @@ set(KERNLANE_CORPUS ${PROJECT_SOURCE_DIR}/../shared/corpus CACHE PATH
 set(test_files
     app/command_line_test.cpp
     app/compare_test.cpp
+    app/export_test.cpp
+    app/llo_test.cpp
     app/ops_test.cpp
     app/shape_compare_test.cpp
+    app/sql_test.cpp
     app/window_test.cpp
     corpus/ascend_corpus_test.cpp
     corpus/chrome_corpus_test.cpp
+    corpus/export_corpus_test.cpp
     corpus/triton_corpus_test.cpp
     corpus/ttmetal_corpus_test.cpp
     corpus/ttxla_corpus_test.cpp
     corpus/window_corpus_test.cpp
+    corpus/xspace_corpus_test.cpp
     model/numbers_test.cpp
     model/scope_test.cpp
     model/table_test.cpp
@@ -28,6 +33,7 @@ set(test_files
     parsers/damage_test.cpp
     parsers/triton_test.cpp
     parsers/ttmetal_test.cpp
+    parsers/xspace_test.cpp
     views/table_panel_test.cpp
     views/timeline_test.cpp
 )
@@ -40,8 +46,10 @@ add_executable(kernlane-tests
     support/main.cpp
     support/traces.cpp
     support/window_driver.cpp
+    support/xspace_writer.cpp
     ${test_files}
 )
+target_include_directories(kernlane-tests SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 set_target_properties(kernlane-tests PROPERTIES AUTOMOC ON)
 # Tests wait on the code that they call, not on their own, and unoptimised they compile in half the time.
 target_compile_options(kernlane-tests PRIVATE -O0)

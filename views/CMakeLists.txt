@@ -4,9 +4,13 @@ add_library(kernlane_views STATIC
     details_pane.cpp
     flow_layout.cpp
     look.cpp
+    charts/chart_view.cpp
     charts/histogram_view.cpp
+    charts/utilisation_view.cpp
     scope/scope_bar.cpp
     scope/signpost_picker.cpp
+    sql/schema_tree.cpp
+    sql/sql_editor.cpp
     table/bar_delegate.cpp
     table/column_widths.cpp
     table/launch_panel.cpp

@@ -57,11 +57,17 @@ void addLoadFlags(CLI::App& command, Options& options)
     command.add_flag("--strict", options.isStrict, "Exit with 3 if any data was skipped, damaged or mended");
 }
 
-CLI::App& addTableCommand(CLI::App& app, Options& options, const char* name, const char* summary, const char* example)
+CLI::App& addCommand(CLI::App& app, Options& options, const char* name, const char* summary, const char* example)
 {
     CLI::App& command = *app.add_subcommand(name, summary);
     command.footer(fmt::format("Example:\n  kernlane {} {}", name, example));
     addLoadFlags(command, options);
+    return command;
+}
+
+CLI::App& addTableCommand(CLI::App& app, Options& options, const char* name, const char* summary, const char* example)
+{
+    CLI::App& command = addCommand(app, options, name, summary, example);
     command.add_option("--format", options.format, "Default: what the ending of -o says, else table")
         ->check(CLI::IsMember({"table", "csv", "json", "md"}))
         ->group("Output");
@@ -157,16 +163,65 @@ Subcommand addOpsCommand(CLI::App& app, Options& options)
 
 Subcommand addShapeCompareCommand(CLI::App& app, Options& options)
 {
-    CLI::App& command = *app.add_subcommand(
-        "shape-compare", "Set a TensorCast simulation against an Ascend profile, as Ascend's script does");
-    command.footer(
-        "Example:\n  kernlane shape-compare --tc-trace trace.json --prof-trace kernel_details.csv --output shapes.csv");
+    CLI::App& command = addCommand(app, options, "shape-compare",
+        "Set a TensorCast simulation against an Ascend profile, as Ascend's script does",
+        "--tc-trace trace.json --prof-trace kernel_details.csv --output shapes.csv");
     command.add_option("--tc-trace", options.simulation, "The simulator's Chrome trace")->required()->type_name("FILE");
     command.add_option("--prof-trace", options.profile, "The profile's kernel CSV")->required()->type_name("FILE");
     command.add_option("-o,--output", options.output, "The CSV to write (default: the standard output)")
         ->type_name("FILE");
-    addLoadFlags(command, options);
     return {&command, runShapeCompare};
+}
+
+std::vector<Subcommand> addLloCommands(CLI::App& app, Options& options)
+{
+    CLI::App& llo = addTableCommand(
+        app, options, "llo", "Total the low-level instructions of a TPU profile", "host.xplane.pb --by launch");
+    addTraces(llo, options)->required();
+    llo.add_option("--by", options.by, "What a row is (default: unit)")
+        ->check(CLI::IsMember({"unit", "opcode", "bundle", "launch"}));
+    addScopeFlags(llo, options.scope);
+
+    CLI::App& load = addCommand(
+        app, options, "llo-load", "Fill the table llo_events of a SQLite file", "host.xplane.pb --db_path llo.db");
+    addTraces(load, options)->required();
+    load.add_option("--db_path", options.database, "The file; its other tables are kept")->required()->type_name("DB");
+    addScopeFlags(load, options.scope);
+
+    CLI::App& query = addTableCommand(
+        app, options, "llo-query", "Query a file that llo-load filled", "--db_path llo.db --query instruction_mix");
+    query.add_option("--db_path", options.database, "The file, which is only read")->required()->type_name("DB");
+    query.add_option("--query", options.query, "SQL, or instruction_mix, top_pallas_primitives or longest_events")
+        ->required()
+        ->type_name("SQL");
+    return {{&llo, runLlo}, {&load, runLloLoad}, {&query, runLloQuery}};
+}
+
+std::vector<Subcommand> addSqlCommands(CLI::App& app, Options& options)
+{
+    CLI::App& sql = addTableCommand(app, options, "sql", "Run a read-only SQL query on the scope of a trace",
+        "'SELECT kernel, max(duration_ns) FROM launches GROUP BY kernel' trace.json.gz");
+    sql.footer(
+        "The tables are launches, events, signposts, tracks, sources, counters, flows, op_tests and llo_events.\n"
+        "`PRAGMA table_info(launches)` lists the columns of one.\n\n"
+        + sql.get_footer());
+    sql.add_option("QUERY", options.query, "One statement, in SQLite's dialect")->required()->type_name("");
+    addTraces(sql, options)->required();
+    sql.add_option(
+           "--baseline", options.baselines, "A second run: its tables are a.launches and so on, and TRACE's b.launches")
+        ->type_name("TRACE")
+        ->allow_extra_args(false);
+    addScopeFlags(sql, options.scope);
+
+    CLI::App& exporting = addCommand(app, options, "export",
+        "Write the scope of a trace as a SQLite file, which opens again as a trace",
+        "trace.json.gz --steps 3 -o step3.sqlite");
+    addTraces(exporting, options)->required();
+    exporting.add_option("-o,--output", options.output, "The file, written whole or not at all")
+        ->required()
+        ->type_name("FILE");
+    addScopeFlags(exporting, options.scope);
+    return {{&sql, runSql}, {&exporting, runExport}};
 }
 
 void addOpenCommand(CLI::App& app, Options& options)
@@ -223,6 +278,8 @@ ExitCode parseAndRun(std::vector<std::string> arguments, const Console& console,
     std::vector<Subcommand> subcommands = addTableCommands(app, options);
     subcommands.push_back(addOpsCommand(app, options));
     subcommands.push_back(addShapeCompareCommand(app, options));
+    std::ranges::copy(addLloCommands(app, options), std::back_inserter(subcommands));
+    std::ranges::copy(addSqlCommands(app, options), std::back_inserter(subcommands));
     addOpenCommand(app, options);
     app.footer("`kernlane SUBCOMMAND --help` lists its flags.");
 

@@ -3,9 +3,15 @@
 #include "model/analysis/comparison.h"
 #include "model/analysis/kernel_list.h"
 #include "model/analysis/launch_list.h"
+#include "model/analysis/llo_tables.h"
 #include "model/analysis/op_tables.h"
 #include "model/analysis/shape_comparison.h"
 #include "model/analysis/trace_tables.h"
+#include "model/errors.h"
+#include "model/sql/database_export.h"
+#include "model/sql/examples.h"
+#include "model/sql/query.h"
+#include "model/text.h"
 
 #include <fmt/core.h>
 
@@ -33,6 +39,13 @@ SelectionPtr loadAndSelect(Invocation& invocation)
     // Before the load, so that a typing error does not have to wait for it.
     const Scope scope = invocation.options().scope.appliedTo();
     return invocation.select(invocation.load(invocation.options().traces), scope);
+}
+
+/// In the same scope. Null if none is named.
+SelectionPtr loadBaseline(Invocation& invocation, const Selection& selection)
+{
+    const std::vector<std::string>& paths = invocation.options().baselines;
+    return paths.empty() ? nullptr : invocation.select(invocation.load(paths), selection.scope);
 }
 
 void writeLaunchTable(const Invocation& invocation, const Table& table, const Selection& selection)
@@ -85,8 +98,8 @@ void runLaunches(Invocation& invocation)
 void runCompare(Invocation& invocation)
 {
     const Options& options = invocation.options();
-    const Scope baseScope = options.baseScope.appliedTo(options.scope.appliedTo());
-    const Scope candidateScope = options.candidateScope.appliedTo(options.scope.appliedTo());
+    const Scope baseScope = options.scopeOfBaseline();
+    const Scope candidateScope = options.scopeOfCandidate();
     const TracePtr base = invocation.load(options.baselines);
     const TracePtr candidate = options.traces == options.baselines ? base : invocation.load(options.traces);
     SelectionPtr baseSelection = invocation.select(base, baseScope);
@@ -106,8 +119,7 @@ void runOps(Invocation& invocation)
 {
     const Options& options = invocation.options();
     const SelectionPtr selection = loadAndSelect(invocation);
-    const SelectionPtr baseline
-        = options.baselines.empty() ? nullptr : invocation.select(invocation.load(options.baselines), selection->scope);
+    const SelectionPtr baseline = loadBaseline(invocation, *selection);
     const OpResultsPtr results
         = opResults(*selection, baseline, options.keepsFailedOnly ? OpFilter::Failed : OpFilter::All);
     const OpGrouping by = options.by.empty() ? OpGrouping::Test : valueNamed(options.by, opGroupingName);
@@ -118,6 +130,58 @@ void runOps(Invocation& invocation)
         const bool isBrief = invocation.showsText() && options.sort.empty();
         invocation.write(isBrief ? briefOpTestTable(results) : opTestTable(results), summaryOf(*results));
     }
+}
+
+void runLlo(Invocation& invocation)
+{
+    const std::string& by = invocation.options().by;
+    const LloInstructionsPtr instructions = lloInstructions(loadAndSelect(invocation));
+    if (instructions->count == 0 && !invocation.showsText()) {
+        invocation.tell(summaryOf(*instructions));
+    }
+    invocation.write(
+        groupInstructions(instructions, by.empty() ? LloGrouping::Unit : valueNamed(by, lloGroupingName)).table,
+        summaryOf(*instructions));
+}
+
+void runLloLoad(Invocation& invocation)
+{
+    const std::string& path = invocation.options().database;
+    const SelectionPtr selection = loadAndSelect(invocation);
+    if (!selection->trace->hasLloInstructions()) {
+        invocation.tell(summaryOf(*lloInstructions(selection)));
+    }
+    invocation.checkStrictness();
+    const std::size_t rows = writeLloDatabase(selection, path, invocation.inputs());
+    invocation.say(fmt::format("Loaded {} into llo_events of {}", counted(rows, "row", "rows"), path));
+}
+
+void runLloQuery(Invocation& invocation)
+{
+    const Options& options = invocation.options();
+    invocation.addInput(options.database);
+    invocation.write(runQuery(sqlOrNamedQuery(options.query), options.database));
+}
+
+void runSql(Invocation& invocation)
+{
+    const SelectionPtr selection = loadAndSelect(invocation);
+    const SelectionPtr baseline = loadBaseline(invocation, *selection);
+    invocation.write(
+        runQuery(sqlOrNamedQuery(invocation.options().query), {selection, baseline, baseline ? selection : nullptr}));
+}
+
+void runExport(Invocation& invocation)
+{
+    const std::string& path = invocation.options().output;
+    const std::string ending = lowered(std::filesystem::path(path).extension().string());
+    if (ending != ".sqlite" && ending != ".sqlite3" && ending != ".db") {
+        throw UsageError(fmt::format("the name \"{}\" does not tell what to write. End it in .sqlite.", path));
+    }
+    const SelectionPtr selection = loadAndSelect(invocation);
+    invocation.checkStrictness();
+    exportDatabase(selection, path, invocation.inputs());
+    invocation.tell(fmt::format("wrote {}: {}", path, summaryOf(*selection)));
 }
 
 void runShapeCompare(Invocation& invocation)

@@ -12,6 +12,11 @@ void runKernels(Invocation& invocation);
 void runLaunches(Invocation& invocation);
 void runCompare(Invocation& invocation);
 void runOps(Invocation& invocation);
+void runLlo(Invocation& invocation);
+void runLloLoad(Invocation& invocation);
+void runLloQuery(Invocation& invocation);
+void runSql(Invocation& invocation);
+void runExport(Invocation& invocation);
 void runShapeCompare(Invocation& invocation);
 
 } // namespace kernlane

@@ -31,7 +31,7 @@ public:
         }
         constexpr std::size_t width = 20;
         const std::size_t percent = std::min<std::size_t>(100, progress.bytesRead * 100 / progress.bytesInAll);
-        const std::string_view name = std::string_view(progress.file).substr(progress.file.rfind('/') + 1);
+        const std::string_view name = fileNameOf(progress.file);
         m_out << fmt::format("\r[{:-<{}}] {:3}%  {}\x1b[K", std::string(percent * width / 100, '#'), width, percent,
             printable(elided(name, 45)))
               << std::flush;
@@ -149,11 +149,16 @@ void Invocation::write(const Table& table, std::string_view footer) const
     });
 }
 
-void Invocation::deliver(const std::function<void(std::ostream&)>& write) const
+void Invocation::checkStrictness() const
 {
     if (m_options.isStrict && m_hasWarned) {
-        throw std::runtime_error("data was skipped or damaged, and --strict is set. Nothing was written.");
+        throw std::runtime_error(std::string(strictRefusal));
     }
+}
+
+void Invocation::deliver(const std::function<void(std::ostream&)>& write) const
+{
+    checkStrictness();
     if (writesFile()) {
         writeWholeFile(m_options.output, m_inputs, write);
         return;

@@ -22,6 +22,12 @@ public:
     TracePtr load(const std::vector<std::string>& paths);
     SelectionPtr select(TracePtr trace, const Scope& scope);
 
+    /// The files that were read, which no output may replace.
+    [[nodiscard]] const std::vector<std::filesystem::path>& inputs() const { return m_inputs; }
+    void addInput(const std::filesystem::path& path) { m_inputs.push_back(path); }
+    /// Throws if there was a warning and `--strict` is set. It comes before anything is written.
+    void checkStrictness() const;
+
     void tell(const std::vector<Notice>& notices);
     void tell(std::string_view note) const;
 

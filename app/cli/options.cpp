@@ -70,8 +70,8 @@ OpenRequest openRequestOf(const Options& options)
     OpenRequest request{.paths = {options.traces.begin(), options.traces.end()},
         .baselinePaths = {options.baselines.begin(), options.baselines.end()},
         .opensDemo = options.opensDemo,
-        .scope = options.candidateScope.appliedTo(options.scope.appliedTo()),
-        .baselineScope = options.baseScope.appliedTo(options.scope.appliedTo()),
+        .scope = options.scopeOfCandidate(),
+        .baselineScope = options.scopeOfBaseline(),
         .screenshot = options.screenshot,
         .threads = options.threads,
         .isStrict = options.isStrict};

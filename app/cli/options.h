@@ -47,10 +47,17 @@ struct Options {
     std::string simulation;
     std::string profile;
 
+    std::string query;
+    std::string database;
+
     bool opensDemo = false;
     std::string view;
     std::string screenshot;
     std::string size;
+
+    /// The scope flags with those of one side over them. Both throw UsageError.
+    [[nodiscard]] Scope scopeOfBaseline() const { return baseScope.appliedTo(scope.appliedTo()); }
+    [[nodiscard]] Scope scopeOfCandidate() const { return candidateScope.appliedTo(scope.appliedTo()); }
 };
 
 /// Throws UsageError.

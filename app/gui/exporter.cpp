@@ -1,6 +1,7 @@
 #include "app/gui/exporter.h"
 
 #include "model/output_file.h"
+#include "model/sql/database_export.h"
 #include "model/table/writers.h"
 #include "model/text.h"
 #include "views/look.h"
@@ -18,29 +19,50 @@ Exporter::Exporter(const RunSet& runs, QWidget* window)
 
 void Exporter::exportTable(const Table& table, const QString& name)
 {
-    const QString title = tr("Export %1").arg(toQString(counted(table.rowCount, "row", "rows")));
-    auto* dialog = new QFileDialog(m_window, title, m_lastFolder, tr("CSV files (*.csv)"));
+    ask(toQString(counted(table.rowCount, "row", "rows")), name + ".csv", tr("CSV files (*.csv)"),
+        [table](const auto& path, auto inputs, const auto& stop) {
+            writeWholeFile(path, inputs, [&](std::ostream& out) { writeCsv(out, table, stop); });
+        });
+}
+
+void Exporter::exportActiveRun()
+{
+    const SelectionPtr selection = m_runs.active()->selection();
+    if (!selection) {
+        Q_EMIT failed(tr("There is no scope to export yet. %1").arg(m_runs.active()->scopeError()).trimmed());
+        return;
+    }
+    ask(toQString(counted(selection->launches.size(), "launch", "launches")), "run.sqlite",
+        tr("SQLite databases (*.sqlite)"), [selection](const auto& path, auto inputs, const auto& stop) {
+            exportDatabase(selection, path, inputs, stop);
+        });
+}
+
+void Exporter::ask(const QString& content, const QString& fileName, const QString& kind, const Writer& writer)
+{
+    auto* dialog = new QFileDialog(m_window, tr("Export %1").arg(content), m_lastFolder, kind);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setAcceptMode(QFileDialog::AcceptSave);
-    dialog->setDefaultSuffix("csv");
-    dialog->selectFile(name + ".csv");
-    connect(dialog, &QFileDialog::fileSelected, this, [this, table](const QString& path) { write(table, path); });
+    dialog->setDefaultSuffix(QFileInfo(fileName).suffix());
+    dialog->selectFile(fileName);
+    connect(dialog, &QFileDialog::fileSelected, this,
+        [this, content, writer](const QString& path) { write(content, path, writer); });
     dialog->open();
 }
 
-void Exporter::write(const Table& table, const QString& path)
+void Exporter::write(const QString& content, const QString& path, const Writer& writer)
 {
     m_lastFolder = QFileInfo(path).absolutePath();
     Q_EMIT progressed(tr("Writing %1…").arg(path));
     const auto job = m_jobs.emplace(m_jobs.end());
     job->start(
-        [table, path, inputs = m_runs.filesRead()](const std::stop_token& stop) {
-            writeWholeFile(path.toStdString(), inputs, [&](std::ostream& out) { writeCsv(out, table, stop); });
-            return table.rowCount;
+        [writer, path, inputs = m_runs.filesRead()](const std::stop_token& stop) {
+            writer(path.toStdString(), inputs, stop);
+            return path;
         },
-        [this, job, path](std::size_t rows) {
+        [this, job, content](const QString& written) {
             m_jobs.erase(job);
-            Q_EMIT progressed(tr("Wrote %1 to %2").arg(toQString(counted(rows, "row", "rows")), path));
+            Q_EMIT progressed(tr("Wrote %1 to %2").arg(content, written));
         },
         [this, job](const QString& message) {
             m_jobs.erase(job);

@@ -9,21 +9,29 @@ class QWidget;
 
 namespace kernlane {
 
-/// Asks where a table should go, and writes it there as CSV in the background.
+/// Asks where a table or a run should go, and writes it there in the background.
 class Exporter : public QObject {
     Q_OBJECT
 
 public:
     Exporter(const RunSet& runs, QWidget* window);
 
+    /// As CSV.
     void exportTable(const Table& table, const QString& name);
+    /// Its scope, as a SQLite file.
+    void exportActiveRun();
 
 Q_SIGNALS:
     void progressed(const QString& message);
     void failed(const QString& message);
 
 private:
-    void write(const Table& table, const QString& path);
+    using Writer = std::function<void(
+        const std::filesystem::path& path, std::span<const std::filesystem::path> inputs, const std::stop_token& stop)>;
+
+    /// `content` says how much there is, such as "12 rows".
+    void ask(const QString& content, const QString& fileName, const QString& kind, const Writer& writer);
+    void write(const QString& content, const QString& path, const Writer& writer);
 
     const RunSet& m_runs;
     QWidget* m_window;

@@ -44,7 +44,8 @@ MainWindow::MainWindow(Settings& settings, unsigned threads)
     , m_banner(new Banner)
     , m_pages(new QStackedWidget)
     , m_welcome(new WelcomePage)
-    , m_workbench(new Workbench(*m_runs))
+    , m_workbench(new Workbench(*m_runs, settings))
+    , m_exporter(new Exporter(*m_runs, this))
 {
     m_pages->addWidget(m_welcome);
     m_pages->addWidget(m_workbench);
@@ -179,13 +180,12 @@ void MainWindow::connectOpening(unsigned threads)
 
 void MainWindow::connectExports()
 {
-    auto* exporter = new Exporter(*m_runs, this);
     for (const TablePanel* panel : m_workbench->findChildren<TablePanel*>()) {
-        connect(panel, &TablePanel::exportRequested, exporter, &Exporter::exportTable);
+        connect(panel, &TablePanel::exportRequested, m_exporter, &Exporter::exportTable);
     }
     connect(
-        exporter, &Exporter::progressed, this, [this](const QString& message) { statusBar()->showMessage(message); });
-    connect(exporter, &Exporter::failed, m_banner, &Banner::post);
+        m_exporter, &Exporter::progressed, this, [this](const QString& message) { statusBar()->showMessage(message); });
+    connect(m_exporter, &Exporter::failed, m_banner, &Banner::post);
 }
 
 void MainWindow::askForFiles(const QString& title, const std::function<void(const QStringList&)>& onChosen)

@@ -10,6 +10,7 @@ class QStackedWidget;
 namespace kernlane {
 
 class Banner;
+class Exporter;
 class Opener;
 class Settings;
 class WelcomePage;
@@ -32,6 +33,7 @@ public:
 
     [[nodiscard]] RunSet& runs() const { return *m_runs; }
     [[nodiscard]] Workbench& workbench() const { return *m_workbench; }
+    [[nodiscard]] Exporter& exporter() const { return *m_exporter; }
     [[nodiscard]] const Settings& settings() const { return m_settings; }
     [[nodiscard]] const std::array<QDockWidget*, 3>& docks() const { return m_docks; }
     [[nodiscard]] const QStringList& loadErrors() const { return m_loadErrors; }
@@ -52,6 +54,7 @@ private:
     QStackedWidget* m_pages;
     WelcomePage* m_welcome;
     Workbench* m_workbench;
+    Exporter* m_exporter;
     Opener* m_opener = nullptr;
     /// Runs, details and notices.
     std::array<QDockWidget*, 3> m_docks{};

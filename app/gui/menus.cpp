@@ -1,5 +1,6 @@
 #include "app/gui/menus.h"
 
+#include "app/gui/exporter.h"
 #include "app/gui/main_window.h"
 #include "app/gui/settings.h"
 #include "app/gui/workbench.h"
@@ -60,6 +61,9 @@ void addFileMenu(MainWindow& window)
     menu.addAction(MainWindow::tr("Try an e&xample"), &window, [&window] { window.open({.opensDemo = true}); });
     menu.addSeparator();
     addTableAction(menu, window, MainWindow::tr("&Export table…"), QKeySequence("Ctrl+E"), &TablePanel::requestExport);
+    needsRun(menu.addAction(MainWindow::tr("Export as &database…"), QKeySequence("Ctrl+Shift+E"), &window.exporter(),
+                 &Exporter::exportActiveRun),
+        window);
     menu.addSeparator();
     needsRun(menu.addAction(MainWindow::tr("&Close run"), QKeySequence("Ctrl+W"), &window,
                  [&window] { window.runs().close(window.runs().active()); }),
@@ -82,7 +86,7 @@ void addViewMenu(MainWindow& window)
 {
     QMenu& menu = *window.menuBar()->addMenu(MainWindow::tr("&View"));
     const QStringList titles{MainWindow::tr("&Overview"), MainWindow::tr("&Timeline"), MainWindow::tr("&Kernels"),
-        MainWindow::tr("&Compare"), MainWindow::tr("O&ps")};
+        MainWindow::tr("&Compare"), MainWindow::tr("O&ps"), MainWindow::tr("&LLO"), MainWindow::tr("&SQL")};
     for (int index = 0; index < titles.size(); ++index) {
         needsRun(menu.addAction(titles[index], QKeySequence(QStringLiteral("Ctrl+%1").arg(index + 1)), &window,
                      [&window, index] { window.workbench().showView(static_cast<View>(index)); }),

@@ -14,23 +14,30 @@ QString Settings::standardFile()
     return QStandardPaths::writableLocation(QStandardPaths::GenericConfigLocation) + "/kernlane/settings.ini";
 }
 
-QStringList Settings::recentFiles() const
-{
-    return m_file ? m_file->value("recentFiles").toStringList() : QStringList();
-}
+QStringList Settings::recentFiles() const { return list("recentFiles"); }
 
-void Settings::addRecentFile(const QString& path)
-{
-    constexpr qsizetype kept = 10;
-    QStringList files = recentFiles();
-    files.removeAll(path);
-    files.prepend(path);
-    store("recentFiles", files.mid(0, kept));
-}
+void Settings::addRecentFile(const QString& path) { putFirst("recentFiles", path, 10); }
+
+QStringList Settings::queries() const { return list("queries"); }
+
+void Settings::addQuery(const QString& query) { putFirst("queries", query, 30); }
 
 QByteArray Settings::geometry() const { return m_file ? m_file->value("geometry").toByteArray() : QByteArray(); }
 
 void Settings::setGeometry(const QByteArray& geometry) { store("geometry", geometry); }
+
+QStringList Settings::list(const QString& key) const
+{
+    return m_file ? m_file->value(key).toStringList() : QStringList();
+}
+
+void Settings::putFirst(const QString& key, const QString& entry, qsizetype kept)
+{
+    QStringList entries = list(key);
+    entries.removeAll(entry);
+    entries.prepend(entry);
+    store(key, entries.mid(0, kept));
+}
 
 void Settings::store(const QString& key, const QVariant& value)
 {

@@ -17,10 +17,15 @@ public:
     /// The latest first.
     [[nodiscard]] QStringList recentFiles() const;
     void addRecentFile(const QString& path);
+    /// The SQL console's history, the latest first.
+    [[nodiscard]] QStringList queries() const;
+    void addQuery(const QString& query);
     [[nodiscard]] QByteArray geometry() const;
     void setGeometry(const QByteArray& geometry);
 
 private:
+    [[nodiscard]] QStringList list(const QString& key) const;
+    void putFirst(const QString& key, const QString& entry, qsizetype kept);
     void store(const QString& key, const QVariant& value);
 
     std::unique_ptr<QSettings> m_file;

@@ -2,6 +2,7 @@
 
 #include "app/gui/main_window.h"
 #include "app/gui/settings.h"
+#include "app/gui/workbench.h"
 #include "model/errors.h"
 #include "model/output_file.h"
 
@@ -50,7 +51,7 @@ void saveScreenshot(MainWindow& window, const OpenRequest& request)
             throw UsageError(run->scopeError().toStdString());
         }
         if (request.isStrict && run->hasWarnings()) {
-            throw std::runtime_error("data was skipped or damaged, and --strict is set. Nothing was written.");
+            throw std::runtime_error(std::string(strictRefusal));
         }
     }
     if (request.view == View::Compare && !window.runs().hasPair()) {
@@ -59,6 +60,10 @@ void saveScreenshot(MainWindow& window, const OpenRequest& request)
     if (const Run* active = window.runs().active();
         request.view == View::Ops && (active == nullptr || !active->trace()->hasOpTests())) {
         throw UsageError("the ops view needs an op-by-op report.");
+    }
+    if (request.view == View::Llo && window.workbench().currentView() != View::Llo) {
+        throw UsageError("the llo view needs a TPU profile with LLO instructions. To record one, "
+            + std::string(howToRecordLlo) + ".");
     }
     QBuffer png;
     window.grab().save(&png, "PNG");

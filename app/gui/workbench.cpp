@@ -2,9 +2,11 @@
 
 #include "app/gui/compare_page.h"
 #include "app/gui/kernels_page.h"
+#include "app/gui/llo_page.h"
 #include "app/gui/ops_page.h"
 #include "app/gui/overview_page.h"
 #include "app/gui/scope_panel.h"
+#include "app/gui/sql_page.h"
 #include "app/gui/timeline_page.h"
 #include "model/analysis/signpost_windows.h"
 #include "views/table/launch_panel.h"
@@ -16,7 +18,7 @@
 
 namespace kernlane {
 
-Workbench::Workbench(RunSet& runs, QWidget* parent)
+Workbench::Workbench(RunSet& runs, Settings& settings, QWidget* parent)
     : QWidget(parent)
     , m_runs(runs)
     , m_scope(new ScopePanel(runs))
@@ -26,6 +28,8 @@ Workbench::Workbench(RunSet& runs, QWidget* parent)
     , m_kernels(new KernelsPage)
     , m_compare(new ComparePage)
     , m_ops(new OpsPage)
+    , m_llo(new LloPage)
+    , m_sql(new SqlPage(runs, settings))
 {
     // In the order of View.
     m_tabs->addTab(m_overview, tr("Overview"));
@@ -33,6 +37,8 @@ Workbench::Workbench(RunSet& runs, QWidget* parent)
     m_tabs->addTab(m_kernels, tr("Kernels"));
     m_tabs->addTab(m_compare, tr("Compare"));
     m_tabs->addTab(m_ops, tr("Ops"));
+    m_tabs->addTab(m_llo, tr("LLO"));
+    m_tabs->addTab(m_sql, tr("SQL"));
     for (int index = 0; index < m_tabs->count(); ++index) {
         m_tabs->widget(index)->layout()->setContentsMargins(6, 6, 6, 6);
     }
@@ -75,8 +81,9 @@ void Workbench::focusFilter() { m_scope->focusFilter(); }
 TablePanel* Workbench::currentTable() const
 {
     const QWidget* page = m_tabs->currentWidget();
-    // A page's focus proxy is its main table.
-    for (QWidget* widget : {window()->focusWidget(), page->focusProxy()}) {
+    // A page's focus proxy is its main table, unless it has only one.
+    for (QWidget* widget :
+        {window()->focusWidget(), page->focusProxy(), static_cast<QWidget*>(page->findChild<TablePanel*>())}) {
         for (; widget != nullptr && page->isAncestorOf(widget); widget = widget->parentWidget()) {
             if (auto* panel = qobject_cast<TablePanel*>(widget)) {
                 return panel;
@@ -92,9 +99,8 @@ void Workbench::connectPages()
         showDetails(m_runs.active()->trace(), signpostDetails(*m_runs.active()->trace(), signpost));
     };
     TimelineView* timeline = m_timeline->view();
-    connect(timeline, &TimelineView::sliceSelected, this, [this](SliceRef slice) {
-        showDetails(m_runs.active()->trace(), sliceDetails(*m_runs.active()->trace(), slice));
-    });
+    connect(timeline, &TimelineView::sliceSelected, this,
+        [this](SliceRef slice) { showSlice(m_runs.active()->trace(), slice); });
     connect(timeline, &TimelineView::signpostSelected, this, showSignpost);
     connect(timeline, &TimelineView::signpostMenuOpening, this, &Workbench::addSignpostActions);
 
@@ -109,12 +115,18 @@ void Workbench::connectPages()
         m_kernels->selectKernel(name);
     });
 
+    connect(m_llo, &LloPage::sliceSelected, this, &Workbench::showSlice);
+    connect(m_llo, &LloPage::sliceActivated, this, &Workbench::showDetailedInTimeline);
+    connect(m_sql, &SqlPage::sliceSelected, this, &Workbench::showSlice);
+    connect(m_sql, &SqlPage::sliceActivated, this, &Workbench::showDetailedInTimeline);
+
     connect(m_compare, &ComparePage::swapRequested, this, [this] {
         if (m_runs.hasPair()) {
             m_runs.markBaseline(m_runs.candidate());
         }
     });
-    for (const char* name : {"files", "largest-kernels", "kernels", "comparison", "op-groups", "op-tests"}) {
+    for (const char* name :
+        {"files", "largest-kernels", "kernels", "comparison", "op-groups", "op-tests", "llo", "query"}) {
         const auto* panel = findChild<TablePanel*>(name);
         connect(panel, &TablePanel::rowsSelected, this, [this, panel] { showRowDetails(*panel); });
         connect(panel->view(), &QAbstractItemView::clicked, this, [this, panel] { showRowDetails(*panel); });
@@ -134,15 +146,27 @@ void Workbench::refresh()
     m_kernels->showRun(active);
     m_compare->showRuns(m_runs.baseline(), m_runs.candidate());
     m_ops->showRuns(m_runs);
-    const bool isReport = active != nullptr && active->trace()->hasOpTests();
-    if (!isReport && currentView() == View::Ops) {
-        showView(View::Overview);
-    }
-    m_tabs->setTabVisible(static_cast<int>(View::Ops), isReport);
+    m_llo->showRun(active);
+    // A query can take any time, so it runs only while someone looks.
+    currentView() == View::Sql ? m_sql->refresh() : m_sql->forgetClosedRuns();
+    offerView(View::Ops, active != nullptr && active->trace()->hasOpTests());
+    offerView(View::Llo, active != nullptr && active->trace()->hasLloInstructions());
     if (m_detailedTrace != (active != nullptr ? active->trace().get() : nullptr)) {
         active != nullptr ? showDetails(active->trace(), runDetails(*active->trace())) : showDetails(nullptr, {});
     }
 }
+
+void Workbench::offerView(View view, bool isOffered)
+{
+    if (!isOffered && currentView() == view) {
+        showView(View::Overview);
+    }
+    if (m_tabs->isTabVisible(static_cast<int>(view)) != isOffered) {
+        m_tabs->setTabVisible(static_cast<int>(view), isOffered);
+    }
+}
+
+void Workbench::showSlice(const TracePtr& trace, SliceRef slice) { showDetails(trace, sliceDetails(*trace, slice)); }
 
 void Workbench::showDetails(const TracePtr& trace, const Details& details)
 {

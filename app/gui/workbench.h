@@ -13,9 +13,12 @@ namespace kernlane {
 
 class ComparePage;
 class KernelsPage;
+class LloPage;
 class OpsPage;
 class OverviewPage;
 class ScopePanel;
+class Settings;
+class SqlPage;
 class TablePanel;
 class TimelinePage;
 
@@ -24,7 +27,7 @@ class Workbench : public QWidget {
     Q_OBJECT
 
 public:
-    explicit Workbench(RunSet& runs, QWidget* parent = nullptr);
+    Workbench(RunSet& runs, Settings& settings, QWidget* parent = nullptr);
 
     void showView(View view);
     [[nodiscard]] View currentView() const;
@@ -43,6 +46,8 @@ private:
     void refresh();
     void showDetails(const TracePtr& trace, const Details& details);
     void showRowDetails(const TablePanel& panel);
+    void showSlice(const TracePtr& trace, SliceRef slice);
+    void offerView(View view, bool isOffered);
     void showLaunch(const TracePtr& trace, const SelectedLaunch& launch);
     void addSignpostActions(QMenu* menu, SignpostRef signpost);
 
@@ -54,6 +59,8 @@ private:
     KernelsPage* m_kernels;
     ComparePage* m_compare;
     OpsPage* m_ops;
+    LloPage* m_llo;
+    SqlPage* m_sql;
     const Trace* m_detailedTrace = nullptr;
     std::optional<SliceRef> m_detailedSlice;
 };

@@ -1,5 +1,6 @@
 #include "model/analysis/details.h"
 
+#include "model/analysis/arguments.h"
 #include "model/lanes.h"
 #include "model/table/kernel_labels.h"
 #include "model/table/writers.h"
@@ -51,12 +52,11 @@ std::vector<Field> fieldsOf(const Json& object)
     return fields;
 }
 
-Json recordOf(const Source& source, Maybe<RecordId> record)
+Json objectOf(std::string_view text)
 {
-    if (!record) {
+    if (text.empty()) {
         return Json::object();
     }
-    const std::string text = source.records.json(*record);
     Json parsed = Json::parse(text, nullptr, false);
     if (parsed.is_object()) {
         return parsed;
@@ -64,15 +64,12 @@ Json recordOf(const Source& source, Maybe<RecordId> record)
     return {{"text", text}};
 }
 
-Json argumentsOf(const Source& source, SliceId slice)
+Json recordOf(const Source& source, Maybe<RecordId> record)
 {
-    Json arguments = recordOf(source, source.slices[slice].record);
-    const auto end = std::ranges::lower_bound(source.endRecords, std::pair(slice, RecordId{0}));
-    if (end != source.endRecords.end() && end->first == slice) {
-        arguments.update(recordOf(source, end->second));
-    }
-    return arguments;
+    return objectOf(record ? source.records.json(*record) : "");
 }
+
+Json argumentsOf(const Trace& trace, SliceRef slice) { return objectOf(ArgumentReader(trace).of(slice)); }
 
 void addArguments(std::vector<Field>& fields, const Json& arguments)
 {
@@ -99,8 +96,10 @@ void addDifferences(std::vector<Field>& fields, const Source& source, StringId k
     }
 }
 
-void addIssuer(std::vector<Field>& fields, const Source& source, const Launch& launch)
+void addIssuer(std::vector<Field>& fields, const Trace& trace, LaunchRef ref)
 {
+    const Source& source = trace.source(ref.source);
+    const Launch& launch = trace.launch(ref);
     if (launch.callSlice) {
         addField(fields, "Host call", source.strings[source.slices[*launch.callSlice].name]);
     }
@@ -110,7 +109,7 @@ void addIssuer(std::vector<Field>& fields, const Source& source, const Launch& l
     Field issuer{.name = "Issued by", .value = std::string(source.strings[launch.op])};
     if (launch.opSlice) {
         addParents(issuer.children, source, *launch.opSlice);
-        addArguments(issuer.children, argumentsOf(source, *launch.opSlice));
+        addArguments(issuer.children, argumentsOf(trace, {ref.source, *launch.opSlice}));
     }
     fields.push_back(std::move(issuer));
 }
@@ -141,14 +140,14 @@ Details rowDetails(const Table& table, std::size_t row)
         const Cell cell = column.cell(row);
         if (const auto* time = std::get_if<Picoseconds>(&cell)) {
             addField(details.fields, column.title, durationText(*time));
-        } else if (const auto* real = std::get_if<double>(&cell)) {
+        } else if (const auto* real = std::get_if<double>(&cell); real != nullptr && column.type >= ColumnType::Count) {
             addField(details.fields, column.title,
                 withThousands(decimalText(*real, 3)) + (column.type == ColumnType::Count ? "" : "%"));
         } else if (column.type == ColumnType::Json) {
             const Json named{{column.title, Json::parse(exactText(cell), nullptr, false)}};
             details.fields.push_back(fieldsOf(named).front());
         } else {
-            addField(details.fields, column.title, exactText(cell));
+            addField(details.fields, column.title, exactText(cell, column.type));
         }
     }
     details.title = details.fields.empty() ? "" : elided(shortKernelName(details.fields.front().value), 80);
@@ -187,11 +186,12 @@ Details launchDetails(const Trace& trace, const SelectedLaunch& selected)
     addField(fields, "Device", launch.device);
     addField(fields, "Stream", launch.stream);
     addField(fields, "Hash", source.strings[launch.hash]);
-    addIssuer(fields, source, launch);
+    addIssuer(fields, trace, selected.ref);
     addDifferences(fields, source, launch.kernel);
     addField(fields, "File",
         launch.line ? fmt::format("{}, {}", source.name, Place::row(*launch.line).text()) : source.name);
-    addArguments(fields, launch.slice ? argumentsOf(source, *launch.slice) : recordOf(source, launch.record));
+    addArguments(fields,
+        launch.slice ? argumentsOf(trace, {selected.ref.source, *launch.slice}) : recordOf(source, launch.record));
     if (const auto compiled = source.compilations.find(launch.hash); compiled != source.compilations.end()) {
         fields.push_back({.name = "Compilation", .children = fieldsOf(recordOf(source, compiled->second))});
     }
@@ -222,7 +222,7 @@ Details sliceDetails(const Trace& trace, SliceRef ref)
     addField(details.fields, "Track", source.tracks[slice.track].name);
     addParents(details.fields, source, ref.slice);
     addField(details.fields, "File", source.name);
-    addArguments(details.fields, argumentsOf(source, ref.slice));
+    addArguments(details.fields, argumentsOf(trace, ref));
     return details;
 }
 
@@ -235,8 +235,9 @@ Details signpostDetails(const Trace& trace, SignpostRef ref)
     addField(details.fields, "Start", trace.aligned(ref.source, signpost.begin.time));
     if (signpost.isRange && signpost.begin.time && signpost.end.time) {
         addField(details.fields, "Duration", Maybe(*signpost.end.time - *signpost.begin.time));
-        addField(details.fields, "Launches issued", countText(signpost.end.nextLaunch - signpost.begin.nextLaunch));
+        addField(details.fields, "Launches issued", countText(signpost.launchCount()));
     }
+    addField(details.fields, "Device", signpost.device);
     addField(details.fields, "Rank", source.rank);
     addField(details.fields, "File", source.name);
     addArguments(details.fields, recordOf(source, signpost.record));

@@ -105,8 +105,7 @@ Table kernelTable(const KernelListPtr& list)
     addStatistic("total_ns", "Total", "The sum of the launches' durations on the device", &DurationStatistics::total);
     table.add("share_pct", "Share", Share, "The total as a share of all launch time in scope",
         [whole = list->total](const KernelRow& row) {
-            const bool isKnown = row.durations.total && whole.count() > 0;
-            return isKnown ? Cell(100 * inUnit(*row.durations.total, unitNs) / inUnit(whole, unitNs)) : Cell();
+            return row.durations.total ? toCell(percentOf(*row.durations.total, whole)) : Cell();
         });
     addStatistic("mean_ns", "Mean", "The total over the launches that have a duration", &DurationStatistics::mean);
     addStatistic("median_ns", "Median", "Half of the launches are shorter", &DurationStatistics::median);

@@ -81,8 +81,7 @@ Table opTestTable(const OpResultsPtr& results)
 Table opGroupTable(const OpResultsPtr& results, std::vector<OpGroup> groups, OpGrouping by)
 {
     using enum ColumnType;
-    const auto data = std::make_shared<std::pair<OpResultsPtr, std::vector<OpGroup>>>(results, std::move(groups));
-    TableBuilder table(data, data->second);
+    TableBuilder table(std::move(groups), results);
     const auto nameOf = [](const OpGroup& group) { return toCell(group.name); };
     if (by == OpGrouping::Cause) {
         table.add(

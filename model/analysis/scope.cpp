@@ -39,6 +39,13 @@ std::string typedTime(Picoseconds time)
 
 } // namespace
 
+bool Scope::keepsRank(Maybe<std::int64_t> rank) const { return ranks.empty() || std::ranges::count(ranks, rank) > 0; }
+
+bool Scope::keepsDevice(Maybe<std::int64_t> device) const
+{
+    return devices.empty() || std::ranges::count(devices, device) > 0;
+}
+
 StepRange parseStepRange(std::string_view text)
 {
     const std::size_t dots = text.find("..");

@@ -29,6 +29,8 @@ struct Scope {
     std::string filter;
     bool mergeDevices = false;
 
+    [[nodiscard]] bool keepsRank(Maybe<std::int64_t> rank) const;
+    [[nodiscard]] bool keepsDevice(Maybe<std::int64_t> device) const;
     bool operator==(const Scope&) const = default;
 };
 

@@ -3,6 +3,7 @@
 #include "model/analysis/device_merge.h"
 #include "model/analysis/signpost_windows.h"
 #include "model/errors.h"
+#include "model/intervals.h"
 #include "model/table/text_filter.h"
 #include "model/text.h"
 
@@ -14,12 +15,6 @@
 
 namespace kernlane {
 namespace {
-
-template <class T, class Value>
-bool isListedOrAny(const std::vector<T>& list, const Value& value)
-{
-    return list.empty() || std::find(list.begin(), list.end(), value) != list.end();
-}
 
 [[noreturn]] void throwMissing(
     const Trace& trace, std::string_view noun, std::string_view wanted, std::span<const std::int64_t> present)
@@ -74,7 +69,7 @@ std::vector<TimeRange> timesKept(const Trace& trace, std::uint32_t source, const
             times.push_back(time);
         }
     }
-    return times;
+    return !windows.empty() && windows.front().device ? Intervals(std::move(times)).ranges() : times;
 }
 
 /// A file that only draws a recording is shaded like the one that holds its launches.
@@ -112,13 +107,14 @@ public:
         keepStepsAndRange();
         findSteps();
         if (!m_scope.devices.empty()) {
-            keep("device", [&](LaunchRef ref) { return isListedOrAny(m_scope.devices, m_trace.launch(ref).device); });
+            keep("device", [&](LaunchRef ref) { return m_scope.keepsDevice(m_trace.launch(ref).device); });
         }
         if (m_scope.mergeDevices) {
             merge();
         }
         if (!m_scope.kinds.empty()) {
-            keep("kind", [&](LaunchRef ref) { return isListedOrAny(m_scope.kinds, m_trace.launch(ref).kind); });
+            keep(
+                "kind", [&](LaunchRef ref) { return std::ranges::count(m_scope.kinds, m_trace.launch(ref).kind) > 0; });
         }
         if (!m_scope.filter.empty()) {
             keepMatchingKernels();
@@ -143,10 +139,16 @@ private:
         for (std::uint32_t source = 0; source < m_trace.sourceCount(); ++source) {
             for (const Window& window : m_windows[source]) {
                 for (LaunchIndex index = window.firstLaunch; index < window.endLaunch; ++index) {
-                    m_selection.launches.push_back({{source, index}, m_trace.launch({source, index}).duration});
+                    if (const Launch& launch = m_trace.launch({source, index});
+                        !window.device || window.device == launch.device) {
+                        m_selection.launches.push_back({{source, index}, launch.duration});
+                    }
                 }
             }
             times.push_back(timesKept(m_trace, source, m_scope, m_windows[source]));
+        }
+        if (!std::ranges::is_sorted(m_selection.launches, {}, &SelectedLaunch::ref)) {
+            std::ranges::sort(m_selection.launches, {}, &SelectedLaunch::ref);
         }
         shareTimesWithinRecordings(m_trace, times);
         if (m_selection.launches.empty() && m_trace.launchCount() > 0) {

@@ -18,6 +18,8 @@ struct SignpostChoice {
     std::string_view name;
     std::optional<std::int64_t> occurrence;
     bool isAll = false;
+    /// If known, the signposts of other devices are passed over.
+    Maybe<std::int64_t> device;
 };
 
 using Signposts = std::vector<const Signpost*>;
@@ -63,7 +65,8 @@ Signposts candidates(const Source& source, const SignpostChoice& choice)
 {
     Signposts named;
     for (const Signpost& signpost : source.signposts) {
-        if (source.strings[signpost.name] == choice.name) {
+        const bool isOtherDevice = choice.device && signpost.device && signpost.device != choice.device;
+        if (!isOtherDevice && source.strings[signpost.name] == choice.name) {
             named.push_back(&signpost);
         }
     }
@@ -103,7 +106,11 @@ Window windowBetween(const Source& source, const Signpost* start, const Signpost
 void unite(Windows& windows, const Window& window)
 {
     if (windows.empty() || window.beginOrder >= windows.back().endOrder) {
+        // A device's ranges go by its own time, so two can share a stretch of the issue order.
+        const LaunchIndex taken = windows.empty() ? 0 : windows.back().endLaunch;
         windows.push_back(window);
+        windows.back().firstLaunch = std::max(window.firstLaunch, taken);
+        windows.back().endLaunch = std::max(window.endLaunch, taken);
         return;
     }
     windows.back().endOrder = std::max(windows.back().endOrder, window.endOrder);
@@ -190,6 +197,46 @@ Windows windowsOf(const Source& source, const WindowChoices& choices, Diagnostic
     return choices.within ? intersection(windows, windowsWithin(source, *choices.within)) : windows;
 }
 
+bool namesDeviceSignpost(const Source& source, const WindowChoices& choices)
+{
+    return std::ranges::any_of(source.signposts, [&](const Signpost& signpost) {
+        const auto namesIt = [&](const std::optional<SignpostChoice>& choice) {
+            return choice && choice->name == source.strings[signpost.name];
+        };
+        return signpost.device && (namesIt(choices.start) || namesIt(choices.stop) || namesIt(choices.within));
+    });
+}
+
+Windows windowsByDevice(const Source& source, WindowChoices choices, Diagnostics& diagnostics)
+{
+    Windows all;
+    std::vector<std::int64_t> lacking;
+    std::string failure;
+    for (const std::int64_t device : deviceNumbers(source)) {
+        for (std::optional<SignpostChoice>* choice : {&choices.start, &choices.stop, &choices.within}) {
+            if (*choice) {
+                (*choice)->device = device;
+            }
+        }
+        try {
+            for (const Window& window : windowsOf(source, choices, diagnostics)) {
+                all.emplace_back(window).device = device;
+            }
+        } catch (const UsageError& error) {
+            lacking.push_back(device);
+            failure = failure.empty() ? error.what() : failure;
+        }
+    }
+    if (all.empty() && !lacking.empty()) {
+        throw UsageError(failure);
+    }
+    if (!lacking.empty()) {
+        diagnostics.state(Severity::Note,
+            fmt::format("{}: devices that lack these signposts, left out: {}", source.name, numberRangesText(lacking)));
+    }
+    return all;
+}
+
 } // namespace
 
 std::vector<Windows> resolveWindows(const Trace& trace, const Scope& scope, Diagnostics& diagnostics)
@@ -201,13 +248,13 @@ std::vector<Windows> resolveWindows(const Trace& trace, const Scope& scope, Diag
     bool someResolved = false;
     for (std::uint32_t index = 0; index < trace.sourceCount(); ++index) {
         const Source& source = trace.source(index);
-        const bool isOtherRank = !scope.ranks.empty() && std::ranges::count(scope.ranks, source.rank) == 0;
         const bool onlyDraws = source.launches.empty() && trace.launchCount() > 0;
-        if (isOtherRank || onlyDraws) {
+        if (!scope.keepsRank(source.rank) || onlyDraws) {
             continue;
         }
         try {
-            all[index] = windowsOf(source, choices, diagnostics);
+            all[index] = namesDeviceSignpost(source, choices) ? windowsByDevice(source, choices, diagnostics)
+                                                              : windowsOf(source, choices, diagnostics);
             someResolved = true;
         } catch (const UsageError& error) {
             failures.emplace_back(error.what());

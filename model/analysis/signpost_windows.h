@@ -14,13 +14,16 @@ struct Window {
     /// SignpostEdge::order of its ends.
     std::int64_t beginOrder = std::numeric_limits<std::int64_t>::min();
     std::int64_t endOrder = std::numeric_limits<std::int64_t>::max();
+    /// If known, the window holds only this device's launches.
+    Maybe<std::int64_t> device;
 };
 
-/// Rising, and no two overlap.
+/// Device by device if they have one; rising, and no two of a device overlap.
 using Windows = std::vector<Window>;
 
 /// For each Source, what the scope's start, stop and within leave of it, by its own signposts. A Source that lacks
-/// them keeps nothing, with a warning. Throws UsageError if all lack them.
+/// them keeps nothing, with a warning. Throws UsageError if all lack them. Where signposts belong to devices, each
+/// device goes by its own.
 std::vector<Windows> resolveWindows(const Trace& trace, const Scope& scope, Diagnostics& diagnostics);
 
 /// Whether a window can run from the beginning of `start` to the end of `stop`, two signposts of one Source.

@@ -3,15 +3,10 @@
 #include "model/table/table_builder.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace kernlane {
 namespace {
-
-template <class Row>
-struct RowsOfTrace {
-    TracePtr trace;
-    std::vector<Row> rows;
-};
 
 struct SourceRow {
     const Source* source = nullptr;
@@ -56,12 +51,21 @@ bool beginsInKeptTime(const Selection& selection, SignpostRef ref)
 
 Table sourceTable(const TracePtr& trace)
 {
+    std::vector<std::uint32_t> all(trace->sourceCount());
+    std::iota(all.begin(), all.end(), 0U);
+    return sourceTable(trace, all);
+}
+
+Table sourceTable(const TracePtr& trace, std::span<const std::uint32_t> sources)
+{
     using enum ColumnType;
     using Row = SourceRow;
-    auto data = std::make_shared<RowsOfTrace<Row>>(RowsOfTrace<Row>{.trace = trace});
-    std::ranges::transform(trace->sources(), std::back_inserter(data->rows), sourceRow);
+    std::vector<Row> rows;
+    for (const std::uint32_t source : sources) {
+        rows.push_back(sourceRow(trace->source(source)));
+    }
 
-    TableBuilder table(data, data->rows);
+    TableBuilder table(std::move(rows), trace);
     table.add("source", "File", Path, "The file, or the member of an archive",
         [](const Row& row) { return toCell(row.source->name); });
     table.add("format", "Format", Text, "As recognised from the content",
@@ -93,14 +97,14 @@ Table sourceTable(const TracePtr& trace)
 std::vector<SignpostRef> signpostsInScope(const Selection& selection)
 {
     const Trace& trace = *selection.trace;
-    const std::vector<std::int64_t>& ranks = selection.scope.ranks;
     std::vector<SignpostRef> signposts;
     for (std::uint32_t source = 0; source < trace.sourceCount(); ++source) {
-        if (!ranks.empty() && std::ranges::count(ranks, trace.source(source).rank) == 0) {
+        if (!selection.scope.keepsRank(trace.source(source).rank)) {
             continue;
         }
         for (std::uint32_t index = 0; index < trace.source(source).signposts.size(); ++index) {
-            if (beginsInKeptTime(selection, {source, index})) {
+            const Maybe<std::int64_t> device = trace.signpost({source, index}).device;
+            if ((!device || selection.scope.keepsDevice(device)) && beginsInKeptTime(selection, {source, index})) {
                 signposts.push_back({source, index});
             }
         }
@@ -111,13 +115,11 @@ std::vector<SignpostRef> signpostsInScope(const Selection& selection)
 Table signpostTable(const TracePtr& trace, std::vector<SignpostRef> signposts)
 {
     using enum ColumnType;
-    const auto data = std::make_shared<RowsOfTrace<SignpostRef>>(RowsOfTrace<SignpostRef>{trace, std::move(signposts)});
     const Trace* run = trace.get();
-
-    TableBuilder table(data, data->rows);
+    TableBuilder table(std::move(signposts), trace);
     table.add("name", "Signpost", Text, "The signpost's name",
         [run](SignpostRef ref) { return toCell(run->source(ref.source).strings[run->signpost(ref).name]); });
-    table.add("occurrence", "@", Identifier, "Its number among those of its name and rank, from 0",
+    table.add("occurrence", "@", Identifier, "Its number among those of its name, rank and device, from 0",
         [run](SignpostRef ref) { return std::int64_t{run->signpost(ref).occurrence}; });
     table.add("rank", "Rank", Identifier, "The rank that the file records",
         [run](SignpostRef ref) { return toCell(run->source(ref.source).rank); });
@@ -130,8 +132,12 @@ Table signpostTable(const TracePtr& trace, std::vector<SignpostRef> signposts)
     });
     table.add("launches", "Launches", Count, "The launches issued inside a range", [run](SignpostRef ref) {
         const Signpost& signpost = run->signpost(ref);
-        return signpost.isRange ? Cell(std::int64_t{signpost.end.nextLaunch - signpost.begin.nextLaunch}) : Cell();
+        return signpost.isRange ? Cell(std::int64_t{signpost.launchCount()}) : Cell();
     });
+    table.add("device", "Device", Identifier, "The device, for a range that belongs to one",
+        [run](SignpostRef ref) { return toCell(run->signpost(ref).device); });
+    table.add("step", "Step", Identifier, "Its number, if it is a step",
+        [run](SignpostRef ref) { return toCell(run->signpost(ref).step); });
     return table.take();
 }
 

@@ -7,6 +7,7 @@ namespace kernlane {
 
 /// A row for each file of the trace.
 Table sourceTable(const TracePtr& trace);
+Table sourceTable(const TracePtr& trace, std::span<const std::uint32_t> sources);
 
 /// The signposts of the ranks in scope that begin in the times that it keeps: by Source, then in order.
 std::vector<SignpostRef> signpostsInScope(const Selection& selection);

@@ -1,5 +1,6 @@
 #include "model/table/display_format.h"
 
+#include "model/table/writers.h"
 #include "model/text.h"
 
 #include <fmt/core.h>
@@ -65,7 +66,9 @@ DisplayFormat::DisplayFormat(const Table& table, std::size_t textWidth)
 
 DisplayFormat::ColumnFormat DisplayFormat::survey(const Column& column, std::size_t rowCount)
 {
-    ColumnFormat format{.type = column.type, .heading = column.title, .isFilled = rowCount == 0};
+    ColumnFormat format{.type = column.type,
+        .heading = printable(column.title),
+        .isFilled = rowCount == 0 || column.type == ColumnType::Number};
     const bool needsLargest = column.type >= ColumnType::Share;
     for (std::size_t row = 0; row < rowCount && (needsLargest || !format.isFilled); ++row) {
         const Cell cell = column.cell(row);
@@ -91,6 +94,10 @@ void DisplayFormat::chooseUnits()
             = (isTimestamp ? column.largest : longest) / static_cast<double>(unitMs.length.count());
         column.unit = milliseconds >= (isTimestamp ? 10 : 10'000) ? unitMs : unitUs;
         column.decimals = column.unit.length == unitUs.length && milliseconds >= 0.1 ? 1 : 3;
+        if (milliseconds > 0 && milliseconds < 0.001) {
+            column.unit = unitNs;
+            column.decimals = 1;
+        }
         column.heading += fmt::format(" ({})", column.unit.symbol);
     }
 }
@@ -116,8 +123,8 @@ std::string DisplayFormat::text(std::size_t column, const Cell& cell) const
         return format.type == ColumnType::Count ? withThousands(std::to_string(*integer)) : std::to_string(*integer);
     }
     if (const auto* real = std::get_if<double>(&cell)) {
-        if (format.type == ColumnType::Count) {
-            return withoutTrailingZeros(fixedText(*real, 2, ""));
+        if (format.type <= ColumnType::Count) {
+            return format.type == ColumnType::Count ? withoutTrailingZeros(fixedText(*real, 2, "")) : exactText(cell);
         }
         return withThousands(
                    fmt::format("{}{:.1f}", format.type == ColumnType::PercentChange && *real > 0 ? "+" : "", *real))

@@ -9,7 +9,6 @@ namespace kernlane {
 /// names, and no control characters. Making one reads the whole table.
 class DisplayFormat {
 public:
-    DisplayFormat() = default;
     /// Text other than kernel names and paths is cut to `textWidth` characters.
     DisplayFormat(const Table& table, std::size_t textWidth);
 

@@ -11,6 +11,17 @@
 #include <unordered_map>
 
 namespace kernlane {
+namespace {
+
+bool comesBefore(const Cell& left, const Cell& right)
+{
+    // A query's column can hold integers beside reals.
+    const bool isMixed = left.index() != right.index() && !std::holds_alternative<std::string_view>(left)
+        && !std::holds_alternative<std::string_view>(right);
+    return isMixed ? numberIn(left) < numberIn(right) : left < right;
+}
+
+} // namespace
 
 double numberIn(const Cell& cell)
 {
@@ -62,7 +73,8 @@ void sortRows(RowIndices& rows, const Column& column, SortOrder order)
         }
     }
     std::ranges::stable_sort(keyed, [order](const Keyed& left, const Keyed& right) {
-        return order == SortOrder::Ascending ? left.first < right.first : right.first < left.first;
+        return order == SortOrder::Ascending ? comesBefore(left.first, right.first)
+                                             : comesBefore(right.first, left.first);
     });
     std::ranges::copy(unknown, std::ranges::transform(keyed, rows.begin(), &Keyed::second).out);
 }

@@ -34,6 +34,8 @@ enum class ColumnType : std::uint8_t {
     Json,
     /// A number that names something, such as a rank.
     Identifier,
+    /// Of no known meaning, and so shown as it is.
+    Number,
     Count,
     /// Percent of a whole.
     Share,

@@ -17,6 +17,15 @@ public:
     {
     }
 
+    /// `owner` holds any text that a cell refers to.
+    TableBuilder(std::vector<Row> rows, std::shared_ptr<const void> owner)
+        : m_table{.rowCount = rows.size()}
+    {
+        const auto both = std::make_shared<std::pair<std::shared_ptr<const void>, std::vector<Row>>>(
+            std::move(owner), std::move(rows));
+        m_rows = {both, &both->second};
+    }
+
     /// `valueOf` takes a Row and returns a Cell.
     template <class ValueOf>
     void add(

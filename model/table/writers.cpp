@@ -13,9 +13,9 @@ namespace {
 
 constexpr std::size_t terminalTextWidth = 48;
 
-std::string delimitedField(const Cell& cell, char separator)
+std::string delimitedField(const Cell& cell, ColumnType type, char separator)
 {
-    std::string text = exactText(cell);
+    std::string text = exactText(cell, type);
     if (!std::holds_alternative<std::string_view>(cell)) {
         return text;
     }
@@ -36,10 +36,10 @@ void writeDelimited(
         }
         out << std::string_view(line).substr(0, line.size() - 1) << lineEnd;
     };
-    writeLine([](const Column& column) { return column.name; });
+    writeLine([&](const Column& column) { return delimitedField(column.name, ColumnType::Text, separator); });
     for (std::size_t row = 0; row < table.rowCount && out; ++row) {
         throwIfStopped(stop);
-        writeLine([&](const Column& column) { return delimitedField(column.cell(row), separator); });
+        writeLine([&](const Column& column) { return delimitedField(column.cell(row), column.type, separator); });
     }
 }
 
@@ -49,7 +49,7 @@ std::string jsonValue(const Cell& cell, ColumnType type)
         return "null";
     }
     const auto* text = std::get_if<std::string_view>(&cell);
-    return text != nullptr && type != ColumnType::Json ? jsonString(*text) : exactText(cell);
+    return text != nullptr && type != ColumnType::Json ? jsonString(*text) : exactText(cell, type);
 }
 
 /// In terminal cells. fmt pads by them, so the padding that it adds tells the width.
@@ -82,7 +82,7 @@ std::string markdownText(std::string_view text)
 
 } // namespace
 
-std::string exactText(const Cell& cell)
+std::string exactText(const Cell& cell, ColumnType type)
 {
     if (const auto* text = std::get_if<std::string_view>(&cell)) {
         return std::string(*text);
@@ -94,7 +94,11 @@ std::string exactText(const Cell& cell)
         return std::to_string(*integer);
     }
     const auto* real = std::get_if<double>(&cell);
-    return real != nullptr ? decimalText(*real, 6) : std::string();
+    if (real == nullptr) {
+        return {};
+    }
+    // A real of no known meaning gets SQLite's 15 digits.
+    return type < ColumnType::Count ? fmt::format("{:.15g}", *real) : decimalText(*real, 6);
 }
 
 std::string quotedField(std::string_view text, char separator)

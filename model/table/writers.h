@@ -9,7 +9,7 @@ namespace kernlane {
 enum class Colour : std::uint8_t { Off, On };
 
 /// The exact value: a whole name, or a plain number with times in nanoseconds. The locale plays no part.
-std::string exactText(const Cell& cell);
+std::string exactText(const Cell& cell, ColumnType type = ColumnType::Number);
 
 /// In quotes if it holds the separator, a quote or a line break.
 std::string quotedField(std::string_view text, char separator = ',');

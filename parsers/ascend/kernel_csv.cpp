@@ -215,7 +215,7 @@ Source read(PeekStream& in, const ReadOptions& options)
     const CsvHeader header = CsvHeader::recognised(in, isKernelHeader);
     const Columns columns{header};
     Source source{.format = isOpSummary(header) ? formatNames::ascendOpSummary : formatNames::ascendKernelDetails,
-        .vendorColumns = vendorColumns,
+        .vendorColumns = {vendorColumns.begin(), vendorColumns.end()},
         .hasScriptFigures = true};
     ScriptRules scriptRules;
     BlockVector<Maybe<Nanoseconds>> starts;

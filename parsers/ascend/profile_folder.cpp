@@ -11,8 +11,6 @@
 namespace kernlane::ascend {
 namespace {
 
-std::string_view folderOf(std::string_view path) { return path.substr(0, path.rfind('/') + 1); }
-
 bool hasHostOps(const Source& source)
 {
     for (const Launch& launch : source.launches) {

@@ -86,8 +86,7 @@ void addKinetoLaunches(EventSet& events, Source& source, IssuesByTrack& issues)
         launch.block = dimensions(event.block);
         std::optional<bool>& collective = isCollective[launch.kernel];
         if (!collective) {
-            const std::string_view name = source.strings[launch.kernel];
-            collective = contains(name, "nccl") || contains(name, "rccl") || contains(name, "msccl");
+            collective = isGpuCollective(source.strings[launch.kernel]);
         }
         const LaunchKind kernelKind = *collective ? LaunchKind::Communication : LaunchKind::Compute;
         launch.kind = event.role == Role::MemoryOp ? LaunchKind::Memory : kernelKind;

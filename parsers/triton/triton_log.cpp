@@ -81,7 +81,7 @@ Source read(PeekStream& in, const ReadOptions& options)
     }
     Source& source = events.source;
     source.format = formatNames::tritonNdjson;
-    source.vendorColumns = logColumns;
+    source.vendorColumns.assign(logColumns.begin(), logColumns.end());
     source.records.setDecoder(jsonOfRecord);
     drawInRunOrder(events, options.threads);
     describeDifferences(events);
@@ -93,7 +93,7 @@ void takeRanksFromNames(std::span<Source* const> sources, std::span<const std::s
 {
     constexpr std::string_view marker = "_rank_";
     for (Source* source : sources) {
-        const std::string_view name = std::string_view(source->name).substr(source->name.rfind('/') + 1);
+        const std::string_view name = fileNameOf(source->name);
         if (source->format == formatNames::tritonNdjson && contains(name, marker)) {
             const std::string_view rest = name.substr(name.rfind(marker) + marker.size());
             source->rank = parseInteger(rest.substr(0, rest.find_first_of("_.")));

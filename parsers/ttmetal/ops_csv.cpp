@@ -165,7 +165,8 @@ Source read(PeekStream& in, const ReadOptions& options)
 {
     const CsvHeader header = CsvHeader::recognised(in, isOpsHeader);
     const Columns columns{header};
-    Source source{.format = formatNames::ttOpsCsv, .vendorColumns = vendorColumns, .isMesh = true};
+    Source source{
+        .format = formatNames::ttOpsCsv, .vendorColumns = {vendorColumns.begin(), vendorColumns.end()}, .isMesh = true};
     BlockVector<ChipTiming> timings;
 
     CsvChunker chunker(in, header,

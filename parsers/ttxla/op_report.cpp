@@ -147,7 +147,7 @@ bool isPytestReport(PeekStream& in)
 void takeFieldsFromNames(std::span<Source* const> sources, std::span<const std::string> /*otherFiles*/)
 {
     for (Source* source : sources) {
-        const std::string_view file = std::string_view(source->name).substr(source->name.rfind('/') + 1);
+        const std::string_view file = fileNameOf(source->name);
         const std::string_view stem = file.substr(0, file.find('.'));
         for (OpTest& test : source->opTests) {
             test.fullName = source->name + "::" + test.testCase;

@@ -2,6 +2,7 @@
 #include "tests/support/files.h"
 #include "tests/support/suite.h"
 #include "tests/support/traces.h"
+#include "tests/support/xspace_writer.h"
 
 #include <random>
 
@@ -49,6 +50,7 @@ void DamageTest::noCutPassesInSilence_data()
     QTest::newRow("zstd") << zstdCompressed(soundTrace());
     QTest::newRow("zip") << zipOf({{"a", soundTrace()}, {"b", soundTrace().replace("2.000", "3.000")}});
     QTest::newRow("tar.gz") << gzipped(tarOf({{"a", soundTrace()}, {"b", soundTrace().replace("2.000", "3.000")}}));
+    QTest::newRow("XSpace") << xplane::plane("/device:TPU:0", {{"XLA Ops", {{"%a = f32[] add()", 0, 10}}}});
     QTest::newRow("CSV in gzip") << gzipped(contentOf(fixture("tt-ops-csv/trace-replay.csv")));
 }
 
@@ -79,6 +81,9 @@ void DamageTest::flippedBytesGiveOneResultForAnyChunkSize_data()
     QTest::newRow("Kineto") << soundTrace();
     QTest::newRow("Ascend JSON") << contentOf(fixture("chrome-json/ascend-string-times.json"));
     QTest::newRow("begin and end") << contentOf(fixture("chrome-json/begin-end.json"));
+    QTest::newRow("XSpace of a GPU") << contentOf(fixture("xspace/wide-hlo-ids.xplane.pb"));
+    QTest::newRow("XSpace of a TPU") << contentOf(fixture("xspace/loop-and-async.xplane.pb"));
+    QTest::newRow("LLO") << contentOf(fixture("tpu-llo/synthetic-names.xplane.pb"));
     QTest::newRow("tt-metal") << contentOf(fixture("tt-ops-csv/two-chips-signposts.csv"));
 }
 

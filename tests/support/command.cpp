@@ -61,6 +61,20 @@ QString totalsOf(const QStringList& arguments)
     return totalsText(sumOf(rows, "launches"), sumOf(rows, "total_ns"));
 }
 
+QString tablesOf(const QString& path)
+{
+    const Outcome kernels = run({"kernels", path, "--format", "csv"});
+    QString text = kernels.exitCode == 0 ? kernels.out : kernels.err;
+    for (const QString query : {"* FROM launches", "* FROM signposts", "* FROM events", "* FROM tracks",
+             "* FROM counters", "* FROM flows", "* FROM llo_events",
+             "op_name, result, message, inputs, outputs, full_test_name, test_end_ts, github_job_id FROM op_tests",
+             "rank, events, steps, span_ns, device_model, origin_ns, world_size FROM sources"}) {
+        const Outcome outcome = run({"sql", "SELECT " + query, path, "--format", "csv"});
+        text += outcome.exitCode == 0 ? outcome.out : outcome.err;
+    }
+    return text;
+}
+
 QString totalsText(double launches, double nanoseconds)
 {
     return QString::number(launches, 'g', 16) + ' ' + QString::number(nanoseconds, 'g', 16);

@@ -22,6 +22,8 @@ QString cellsOf(const QStringList& arguments, const QStringList& columns);
 double sumOf(const nlohmann::json& rows, const char* column);
 /// "launches total_ns" of `kernels` with these arguments.
 QString totalsOf(const QStringList& arguments);
+/// The kernels of a trace and each SQL table that does not name its files, as CSV.
+QString tablesOf(const QString& path);
 QString totalsText(double launches, double nanoseconds);
 
 } // namespace kernlane::test

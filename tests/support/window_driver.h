@@ -2,6 +2,7 @@
 
 #include "app/gui/main_window.h"
 #include "app/gui/settings.h"
+#include "app/gui/workbench.h"
 #include "tests/support/files.h"
 #include "views/table/table_panel.h"
 

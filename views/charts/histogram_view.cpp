@@ -3,19 +3,17 @@
 #include "model/analysis/histogram.h"
 #include "model/analysis/statistics.h"
 #include "model/text.h"
+#include "views/charts/chart_view.h"
 #include "views/look.h"
 #include "views/timeline/geometry.h"
 
 #include <QAreaSeries>
 #include <QCategoryAxis>
-#include <QChartView>
 #include <QCheckBox>
-#include <QGraphicsLayout>
 #include <QHBoxLayout>
 #include <QLabel>
 #include <QLegendMarker>
 #include <QLineSeries>
-#include <QToolTip>
 #include <QValueAxis>
 
 #include <cmath>
@@ -36,11 +34,8 @@ struct HistogramView::Figures {
 
 namespace {
 
-QString axisNumber(double value) { return toQString(withThousands(decimalText(value, 6))); }
-
 std::vector<double> axisTicks(double low, double high, HistogramScale scale)
 {
-    constexpr double wanted = 4;
     std::vector<double> ticks;
     if (scale == HistogramScale::Logarithmic && high / low >= 10) {
         for (auto decade = static_cast<int>(std::floor(std::log10(low))); std::pow(10, decade) <= high; ++decade) {
@@ -50,59 +45,21 @@ std::vector<double> axisTicks(double low, double high, HistogramScale scale)
             }
         }
     } else {
-        const double step = roundStep((high - low) / (wanted + 1));
-        for (auto index = std::llround(std::ceil(low / step)); static_cast<double>(index) * step <= high; ++index) {
-            ticks.push_back(static_cast<double>(index) * step);
-        }
+        ticks = roundTicks(low, high, 5);
     }
     std::erase_if(ticks, [&](double tick) { return tick < low || tick > high; });
     return ticks;
-}
-
-void styleAxis(QAbstractAxis& axis, const QString& title, const QWidget& host)
-{
-    axis.setTitleText(title);
-    axis.setTitleFont(host.font());
-    axis.setTitleBrush(mutedColour(host.palette()));
-    axis.setLabelsFont(host.font());
-    axis.setLabelsColor(mutedColour(host.palette()));
-    axis.setGridLineColor(ruleColour(host.palette()));
-    axis.setLinePenColor(ruleColour(host.palette()));
-    axis.setTruncateLabels(false);
-}
-
-void addSeries(QChart& chart, QAbstractSeries* series)
-{
-    chart.addSeries(series);
-    for (QAbstractAxis* axis : chart.axes()) {
-        series->attachAxis(axis);
-    }
 }
 
 } // namespace
 
 HistogramView::HistogramView(QWidget* parent)
     : QWidget(parent)
-    , m_chartView(new QChartView(this))
+    , m_chartView(new ChartView(tr("Histogram of durations"), this))
     , m_logarithmic(new QCheckBox(tr("Log scale"), this))
     , m_caption(makeTextLabel(this))
     , m_sets(std::make_shared<std::vector<SelectedLaunches>>())
 {
-    m_chartView->setAccessibleName(tr("Histogram of durations"));
-    m_chartView->setRenderHint(QPainter::Antialiasing);
-    m_chartView->setAcceptDrops(false); // Else it swallows files that are meant for the window.
-    m_chartView->viewport()->setAcceptDrops(false);
-    m_chartView->setFrameShape(QFrame::StyledPanel);
-    QChart* chart = m_chartView->chart();
-    chart->setBackgroundRoundness(0);
-    chart->setBackgroundBrush(palette().base());
-    chart->setBackgroundPen(Qt::NoPen);
-    chart->setMargins({2, 6, 12, 2});
-    chart->layout()->setContentsMargins(0, 0, 0, 0);
-    chart->legend()->setLabelColor(palette().color(QPalette::Text));
-    chart->legend()->setFont(font());
-    chart->legend()->layout()->setContentsMargins(0, 0, 0, 0);
-
     auto* top = new QHBoxLayout;
     top->addWidget(m_caption, 1);
     top->addWidget(m_logarithmic);
@@ -141,12 +98,8 @@ void HistogramView::recount()
 
 void HistogramView::draw(const Figures& figures)
 {
-    QChart& chart = *m_chartView->chart();
-    chart.removeAllSeries();
-    for (QAbstractAxis* axis : chart.axes()) {
-        chart.removeAxis(axis);
-        delete axis;
-    }
+    m_chartView->clear();
+    const QChart& chart = *m_chartView->chart();
     const Histogram& histogram = figures.histogram;
     const std::vector<double>& edges = histogram.edges;
     m_caption->setText(edges.empty() ? tr("No durations to draw") : tr("Durations"));
@@ -155,7 +108,6 @@ void HistogramView::draw(const Figures& figures)
     }
 
     auto* across = new QCategoryAxis;
-    styleAxis(*across, tr("Duration (%1)").arg(toQString(histogram.unit.symbol)), *this);
     across->setLabelsPosition(QCategoryAxis::AxisLabelsPositionOnValue);
     across->setRange(figures.place(edges.front()), figures.place(edges.back()));
     across->setStartValue(across->min());
@@ -167,13 +119,12 @@ void HistogramView::draw(const Figures& figures)
         tallest = std::max(tallest, std::ranges::max(counts));
     }
     auto* up = new QValueAxis;
-    styleAxis(*up, tr("Launches"), *this);
     up->setRange(0, static_cast<double>(tallest) * 1.08);
     up->setTickType(QValueAxis::TicksDynamic);
     up->setTickInterval(std::max(1.0, roundStep(static_cast<double>(tallest) / 4)));
     up->setLabelFormat("%.0f");
-    chart.addAxis(across, Qt::AlignBottom);
-    chart.addAxis(up, Qt::AlignLeft);
+    m_chartView->addAxis(across, Qt::AlignBottom, tr("Duration (%1)").arg(toQString(histogram.unit.symbol)));
+    m_chartView->addAxis(up, Qt::AlignLeft, tr("Launches"));
 
     const bool isPair = histogram.counts.size() == 2;
     for (std::size_t set = 0; set < histogram.counts.size(); ++set) {
@@ -190,7 +141,7 @@ void HistogramView::draw(const Figures& figures)
         outline->replace(points);
         bars->setUpperSeries(outline);
         bars->setName(set == 0 ? tr("A") : tr("B"));
-        addSeries(chart, bars);
+        m_chartView->addSeries(bars);
 
         // The candidate is hatched, so that the two can be told apart without colour.
         const QColor colour = set == 0 ? betterColour(palette()) : worseColour(palette());
@@ -203,8 +154,7 @@ void HistogramView::draw(const Figures& figures)
             const auto right = std::ranges::upper_bound(
                 all.begin() + 1, all.end() - 1, point.x(), {}, [&](double edge) { return figures.place(edge); });
             const std::size_t count = figures.histogram.counts[set][right - all.begin() - 1];
-            QToolTip::showText(QCursor::pos(),
-                !isOver
+            ChartView::showHint(!isOver
                     ? QString()
                     : tr("%1 from %2 to %3 %4")
                           .arg(toQString(counted(count, "launch", "launches")), toQString(decimalText(*(right - 1), 3)),
@@ -217,7 +167,7 @@ void HistogramView::draw(const Figures& figures)
         const double x = figures.place(inUnit(*time, histogram.unit));
         line->replace({{x, 0}, {x, up->max()}});
         line->setName(name.arg(toQString(durationText(*time))));
-        addSeries(chart, line);
+        m_chartView->addSeries(line);
         line->setPen(QPen(palette().text(), 1.2, style));
         chart.legend()->markers(line).front()->setShape(QLegend::MarkerShapeFromSeries);
     };

@@ -5,11 +5,12 @@
 
 #include <QWidget>
 
-class QChartView;
 class QCheckBox;
 class QLabel;
 
 namespace kernlane {
+
+class ChartView;
 
 /// The durations of one set of launches, with the median and p95 marked, or of a baseline and a candidate over each
 /// other. The chart gets bin counts only.
@@ -27,7 +28,7 @@ private:
     void recount();
     void draw(const Figures& figures);
 
-    QChartView* m_chartView;
+    ChartView* m_chartView;
     QCheckBox* m_logarithmic;
     QLabel* m_caption;
     std::shared_ptr<const std::vector<SelectedLaunches>> m_sets;

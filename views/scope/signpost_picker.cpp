@@ -154,10 +154,15 @@ private:
         for (std::uint32_t source = 0; source < m_trace->sourceCount(); ++source) {
             const Signpost* const start = startIn(source);
             std::vector<std::string_view> names;
+            std::set<std::pair<StringId, std::uint32_t>> listedOfDevices;
             for (std::uint32_t index = 0; index < m_trace->source(source).signposts.size(); ++index) {
                 const SignpostRef ref{source, index};
                 const Signpost& signpost = m_trace->signpost(ref);
                 if (earlierNames.contains(nameOf(ref)) || (m_purpose == Purpose::Within && !signpost.isRange)) {
+                    continue;
+                }
+                // Devices share their ranges too.
+                if (signpost.device && !listedOfDevices.emplace(signpost.name, signpost.occurrence).second) {
                     continue;
                 }
                 if (signpost.occurrence == 0) {

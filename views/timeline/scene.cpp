@@ -5,9 +5,19 @@
 #include <algorithm>
 
 namespace kernlane {
+namespace {
 
-TimelineScene::TimelineScene(TracePtr trace)
+bool holdsInstructions(const Source& source, TrackId track)
+{
+    return std::ranges::any_of(
+        source.lloLines, [&](const LloLine& line) { return line.track == track && line.unit != LloUnit::Note; });
+}
+
+} // namespace
+
+TimelineScene::TimelineScene(TracePtr trace, TrackChoice tracks)
     : m_trace(std::move(trace))
+    , m_tracks(tracks)
 {
     layOutRows();
     pinSignposts();
@@ -48,12 +58,6 @@ std::optional<int> TimelineScene::laneOf(SliceRef slice) const
         m_rows, [&](const TimelineRow& each) { return each.source == slice.source && each.track == track; });
     const int depth = placeInTrack(slice).first;
     return row != m_rows.end() && depth >= 0 ? std::optional(row->top + depth) : std::nullopt;
-}
-
-TimeRange TimelineScene::timeOf(SliceRef slice) const
-{
-    const Picoseconds offset = m_trace->offset(slice.source);
-    return {m_trace->slice(slice).start + offset, m_trace->slice(slice).end() + offset};
 }
 
 TimeRange TimelineScene::timeOf(SignpostRef signpost) const
@@ -107,15 +111,7 @@ void TimelineScene::setScope(SelectionPtr selection)
         return;
     }
     m_selection = std::move(selection);
-    m_launchCounts.clear();
-    if (m_selection && m_selection->launches.size() < m_trace->launchCount()) {
-        for (const Source& source : m_trace->sources()) {
-            m_launchCounts.emplace_back(source.launches.size());
-        }
-        for (const SelectedLaunch& launch : m_selection->launches) {
-            m_launchCounts[launch.ref.source][launch.ref.index] = true;
-        }
-    }
+    m_slicesKept = m_selection ? std::optional(SliceScope(m_selection)) : std::nullopt;
     pinSignposts();
 }
 
@@ -128,23 +124,6 @@ const std::vector<TimeRange>* TimelineScene::keptTimes(std::uint32_t source) con
     return kept ? &(*kept)[source] : nullptr;
 }
 
-bool TimelineScene::isInScope(SliceRef slice) const
-{
-    const std::vector<TimeRange>* kept = keptTimes(slice.source);
-    if (kept == nullptr && m_launchCounts.empty()) {
-        return true;
-    }
-    if (const std::optional<LaunchRef> launch = m_trace->launchOf(slice)) {
-        return m_launchCounts.empty() || m_launchCounts[launch->source][launch->index];
-    }
-    if (kept == nullptr) {
-        return true;
-    }
-    const TimeRange time = timeOf(slice);
-    const auto range = std::ranges::upper_bound(*kept, time.begin, {}, &TimeRange::end);
-    return range != kept->end() && (range->begin < time.end || range->begin == time.begin);
-}
-
 TimeRange TimelineScene::scopeExtent() const
 {
     TimeRange extent{Picoseconds::max(), Picoseconds::min()};
@@ -155,7 +134,8 @@ TimeRange TimelineScene::scopeExtent() const
             std::ranges::for_each(*kept, include);
         }
     }
-    for (std::size_t i = 0; !m_launchCounts.empty() && i < m_selection->launches.size(); ++i) {
+    const bool leavesSomeOut = m_selection && m_selection->launches.size() < m_trace->launchCount();
+    for (std::size_t i = 0; leavesSomeOut && i < m_selection->launches.size(); ++i) {
         const LaunchRef ref = m_selection->launches[i].ref;
         if (const Launch& launch = m_trace->launch(ref); m_trace->source(ref.source).isDrawn(launch)) {
             include(timeOf(SliceRef{ref.source, *launch.slice}));
@@ -176,7 +156,7 @@ void TimelineScene::select(std::optional<SliceRef> slice)
     const SliceId id = slice->slice;
     for (const Launch& launch : source.launches) {
         if ((launch.slice == id || launch.callSlice == id || launch.opSlice == id) && launch.callSlice
-            && launch.start) {
+            && source.isDrawn(launch)) {
             m_arrows.push_back({*launch.callSlice, *launch.slice});
             if (launch.opSlice) {
                 m_arrows.push_back({*launch.opSlice, *launch.callSlice});
@@ -213,6 +193,9 @@ void TimelineScene::layOutRows()
             bool hasHeading = false;
             for (const TrackId id : source.trackGroups[group].tracks) {
                 const Track& track = source.tracks[id];
+                if (m_tracks == TrackChoice::LloUnits && !holdsInstructions(source, id)) {
+                    continue;
+                }
                 const int height = track.samples.empty() ? static_cast<int>(track.lanes.size()) : counterLanes;
                 if (height > 0 && !std::exchange(hasHeading, true)) {
                     m_rows.push_back({sourceIndex, group, std::nullopt, laneCount()});
@@ -231,14 +214,14 @@ void TimelineScene::pinSignposts()
     m_strips.clear();
     for (std::uint32_t index = 0; index < m_trace->sourceCount() && m_strips.empty(); ++index) {
         const Source& source = m_trace->source(index);
-        if (m_selection && !m_selection->scope.ranks.empty()
-            && std::ranges::count(m_selection->scope.ranks, source.rank) == 0) {
+        if (m_selection && !m_selection->scope.keepsRank(source.rank)) {
             continue;
         }
         m_strips.resize(2);
         for (std::uint32_t i = 0; i < source.signposts.size(); ++i) {
             const Signpost& signpost = source.signposts[i];
-            if (signpost.begin.time && (signpost.step || !signpost.isRange)) {
+            // A device's steps have a track of their own.
+            if (signpost.begin.time && !signpost.device && (signpost.step || !signpost.isRange)) {
                 m_strips[signpost.step ? 0 : 1].push_back({index, i});
             }
         }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/analysis/selection.h"
+#include "model/analysis/slice_scope.h"
 
 #include <set>
 
@@ -20,10 +20,12 @@ struct TimelineRow {
 /// A row of the strip that stays above the tracks: the steps, or the point signposts, of one Source.
 using SignpostStrip = std::vector<SignpostRef>;
 
+enum class TrackChoice : std::uint8_t { All, LloUnits };
+
 /// What the timeline shows, apart from where it is scrolled and zoomed to. It knows nothing of pixels.
 class TimelineScene {
 public:
-    explicit TimelineScene(TracePtr trace);
+    explicit TimelineScene(TracePtr trace, TrackChoice tracks = TrackChoice::All);
 
     [[nodiscard]] const Trace& trace() const { return *m_trace; }
     /// The trace with a margin.
@@ -36,7 +38,7 @@ public:
     /// Nothing while its group is folded.
     [[nodiscard]] std::optional<int> laneOf(SliceRef slice) const;
     [[nodiscard]] const std::vector<SignpostStrip>& strips() const { return m_strips; }
-    [[nodiscard]] TimeRange timeOf(SliceRef slice) const;
+    [[nodiscard]] TimeRange timeOf(SliceRef slice) const { return m_trace->timeOf(slice); }
     [[nodiscard]] TimeRange timeOf(SignpostRef signpost) const;
     [[nodiscard]] std::optional<SignpostRef> signpostOf(SliceRef slice) const;
 
@@ -48,8 +50,7 @@ public:
     void setScope(SelectionPtr selection);
     /// The times of this Source that lie in scope; null if all do.
     [[nodiscard]] const std::vector<TimeRange>* keptTimes(std::uint32_t source) const;
-    /// A launch is in scope if it counts, wherever it ran; any other slice if it touches a kept time.
-    [[nodiscard]] bool isInScope(SliceRef slice) const;
+    [[nodiscard]] bool isInScope(SliceRef slice) const { return !m_slicesKept || m_slicesKept->keeps(slice); }
     /// The kept times and the launches in scope.
     [[nodiscard]] TimeRange scopeExtent() const;
 
@@ -66,12 +67,12 @@ private:
     [[nodiscard]] std::pair<int, Lane::const_iterator> placeInTrack(SliceRef slice) const;
 
     TracePtr m_trace;
+    TrackChoice m_tracks;
     std::vector<TimelineRow> m_rows;
     std::vector<SignpostStrip> m_strips;
     std::set<std::pair<std::uint32_t, std::uint32_t>> m_folded;
     SelectionPtr m_selection;
-    /// By Source and launch; empty if all launches count.
-    std::vector<std::vector<bool>> m_launchCounts;
+    std::optional<SliceScope> m_slicesKept;
     std::optional<SliceRef> m_selected;
     std::vector<Flow> m_arrows;
 };

@@ -19,8 +19,9 @@ constexpr double zoomStep = 1.3;
 
 } // namespace
 
-TimelineView::TimelineView(QWidget* parent)
+TimelineView::TimelineView(QWidget* parent, TrackChoice tracks)
     : QAbstractScrollArea(parent)
+    , m_tracks(tracks)
 {
     setAccessibleName(tr("Timeline"));
     setFocusPolicy(Qt::StrongFocus);
@@ -31,7 +32,7 @@ TimelineView::TimelineView(QWidget* parent)
 void TimelineView::setContent(const TracePtr& trace, const SelectionPtr& selection)
 {
     if (!m_scene || &m_scene->trace() != trace.get()) {
-        m_scene = trace ? std::make_unique<TimelineScene>(trace) : nullptr;
+        m_scene = trace ? std::make_unique<TimelineScene>(trace, m_tracks) : nullptr;
         m_hovered.reset();
         m_drag.reset();
         verticalScrollBar()->setValue(0);
@@ -52,9 +53,10 @@ void TimelineView::reveal(SliceRef slice)
     updateScrollRange();
 }
 
-void TimelineView::reveal(SignpostRef signpost)
+void TimelineView::reveal(SignpostRef signpost) { reveal(m_scene->timeOf(signpost)); }
+
+void TimelineView::reveal(TimeRange time)
 {
-    const TimeRange time = m_scene->timeOf(signpost);
     const Picoseconds margin = time.length().count() > 0 ? Picoseconds::zero() : m_scene->trace().span() / 40;
     fit({time.begin - margin, time.end + margin}, 0.9);
 }

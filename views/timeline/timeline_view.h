@@ -13,13 +13,14 @@ class TimelineView : public QAbstractScrollArea {
     Q_OBJECT
 
 public:
-    explicit TimelineView(QWidget* parent = nullptr);
+    explicit TimelineView(QWidget* parent = nullptr, TrackChoice tracks = TrackChoice::All);
 
     /// Either may be null. The view keeps its place while the trace stays the same.
     void setContent(const TracePtr& trace, const SelectionPtr& selection);
     /// Selects the slice, and scrolls and zooms so that it can be seen.
     void reveal(SliceRef slice);
     void reveal(SignpostRef signpost);
+    void reveal(TimeRange time);
     void fitTrace();
     void fitScope();
     void fitSelection();
@@ -64,6 +65,7 @@ private:
     void stepSelection(int direction);
     void setHovered(std::optional<SliceRef> slice);
 
+    TrackChoice m_tracks;
     std::unique_ptr<TimelineScene> m_scene;
     Viewport m_viewport;
     /// The width that `m_viewport` was made for: a resize keeps the times on show.

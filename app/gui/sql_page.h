@@ -1,0 +1,66 @@
+#pragma once
+
+#include "app/gui/run_set.h"
+#include "model/table/table.h"
+
+#include <QWidget>
+
+class QCheckBox;
+class QLabel;
+class QMenu;
+class QToolButton;
+
+namespace kernlane {
+
+class SchemaTree;
+class Settings;
+class SqlEditor;
+class TablePanel;
+
+/// The SQL console: the schema beside an editor and its result. Plain table names are the active run's.
+class SqlPage : public QWidget {
+    Q_OBJECT
+
+public:
+    SqlPage(const RunSet& runs, Settings& settings, QWidget* parent = nullptr);
+
+    /// Follows the active run and the scopes: a result that no longer holds is worked out again.
+    void refresh();
+    /// Lets go of the runs if one that it uses was closed.
+    void forgetClosedRuns();
+
+Q_SIGNALS:
+    void sliceSelected(const kernlane::TracePtr& trace, kernlane::SliceRef slice);
+    void sliceActivated();
+
+private:
+    QLayout* makeBar();
+    void listExamples(QMenu& menu);
+    void listHistory(QMenu& menu);
+    void runTyped();
+    void run();
+    void cancel();
+    void finish(const QString& status, const QString& error = {});
+    /// Whether the row names an event.
+    bool selectEvent(std::uint32_t row);
+
+    const RunSet& m_runs;
+    Settings& m_settings;
+    SchemaTree* m_schema;
+    SqlEditor* m_editor;
+    QToolButton* m_cancel;
+    QCheckBox* m_withinScope;
+    QLabel* m_status;
+    QLabel* m_error;
+    TablePanel* m_result;
+
+    /// The active run's, A's and B's.
+    std::array<SelectionPtr, 3> m_selections;
+    /// What was run last; empty once it is cancelled.
+    QString m_query;
+    /// The run that the event ids on show belong to; null if that is not certain.
+    TracePtr m_resultTrace;
+    BackgroundJob m_job;
+};
+
+} // namespace kernlane

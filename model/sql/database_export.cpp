@@ -1,0 +1,96 @@
+#include "model/sql/database_export.h"
+
+#include "model/analysis/llo_tables.h"
+#include "model/errors.h"
+#include "model/output_file.h"
+#include "model/sql/connection.h"
+#include "model/sql/schema.h"
+#include "model/sql/source_state.h"
+
+#include <fmt/format.h>
+
+namespace kernlane {
+namespace {
+
+namespace fs = std::filesystem;
+
+void copyTable(Connection& connection, std::string_view name, const Table& table, const std::stop_token& stop)
+{
+    connection.execute(fmt::format("CREATE TABLE {} {}", name, columnDefinitions(table)));
+    Statement insert = connection.prepare(
+        fmt::format("INSERT INTO {} VALUES ({})", name, fmt::join(std::vector(table.columns.size(), '?'), ", ")));
+    for (std::size_t row = 0; row < table.rowCount; ++row) {
+        throwIfStopped(stop);
+        for (int column = 0; column < std::ssize(table.columns); ++column) {
+            insert.bind(column, table.columns[column].cell(row));
+        }
+        insert.step();
+    }
+}
+
+OutputError unwritable(const fs::path& path, const SqliteError& error)
+{
+    return OutputError(fmt::format(
+        "{}: cannot be written: {}. Check the file, its folder and the free space.", path.string(), error.what()));
+}
+
+void writeNewDatabase(const fs::path& path, std::span<const fs::path> inputs, const std::stop_token& stop,
+    const std::function<void(Connection&)>& fill)
+{
+    try {
+        makeWholeFile(path, inputs, [&](const fs::path& draft) {
+            Connection connection(draft, Connection::Access::Write, stop);
+            // A draft that fails is thrown away, so it needs no journal.
+            connection.execute("PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN");
+            fill(connection);
+            connection.execute("COMMIT");
+        });
+    } catch (const SqliteError& error) {
+        throw unwritable(path, error);
+    }
+}
+
+} // namespace
+
+void exportDatabase(
+    const SelectionPtr& selection, const fs::path& path, std::span<const fs::path> inputs, const std::stop_token& stop)
+{
+    writeNewDatabase(path, inputs, stop, [&](Connection& connection) {
+        connection.execute(
+            fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", exportApplicationId, exportVersion));
+        for (const SqlTable& table : sqlTables(selection)) {
+            copyTable(connection, table.name, table.load(), stop);
+        }
+        copyTable(connection, "kernlane_state", stateTable(selection), stop);
+    });
+}
+
+std::size_t writeLloDatabase(const SelectionPtr& selection, const fs::path& path, std::span<const fs::path> inputs)
+{
+    const Table events = lloEventTable(selection->trace, lloEventsInScope(selection));
+    std::error_code ignored;
+    if (!fs::is_regular_file(path, ignored) || fs::is_empty(path, ignored)) {
+        writeNewDatabase(path, inputs, {}, [&](Connection& connection) {
+            constexpr int lloVersion = 1;
+            connection.execute(fmt::format("PRAGMA user_version = {}", lloVersion));
+            copyTable(connection, "llo_events", events, {});
+        });
+        return events.rowCount;
+    }
+    refuseToOverwrite(path, inputs);
+    try {
+        Connection connection(path, Connection::Access::Write, {});
+        if (connection.number("PRAGMA application_id") == exportApplicationId) {
+            throw OutputError(
+                fmt::format("{}: not written, as it is the export of a trace. Choose another name.", path.string()));
+        }
+        connection.execute("BEGIN IMMEDIATE; DROP TABLE IF EXISTS llo_events");
+        copyTable(connection, "llo_events", events, {});
+        connection.execute("COMMIT");
+    } catch (const SqliteError& error) {
+        throw unwritable(path, error);
+    }
+    return events.rowCount;
+}
+
+} // namespace kernlane

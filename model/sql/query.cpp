@@ -1,0 +1,234 @@
+#include "model/sql/query.h"
+
+#include "model/errors.h"
+#include "model/sql/virtual_table.h"
+#include "model/text.h"
+
+#include <fmt/format.h>
+#include <sqlite3.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace kernlane {
+namespace {
+
+constexpr std::string_view writesAreRefused
+    = "queries are read-only. To change the tables, write them to a file with `kernlane export`.";
+
+/// Why a query may not do this; empty if it may.
+std::string_view refusalOf(int action, std::string_view first, std::string_view second)
+{
+    switch (action) {
+    case SQLITE_SELECT:
+    case SQLITE_READ:
+    case SQLITE_RECURSIVE:
+        return {};
+    case SQLITE_FUNCTION:
+        return second == "load_extension" ? "queries are read-only, and loading extensions is refused." : "";
+    case SQLITE_ATTACH:
+    case SQLITE_DETACH:
+        return "queries are read-only, and ATTACH is refused: they reach no other file.";
+    case SQLITE_PRAGMA:
+        return lowered(first).starts_with("table_")
+            ? ""
+            : "queries are read-only, and of the pragmas only table_info and table_list are allowed.";
+    default:
+        // Table-valued functions such as json_each ask for this when they declare their columns.
+        return action == SQLITE_UPDATE && first == "sqlite_master" ? "" : writesAreRefused;
+    }
+}
+
+struct QueryResult {
+    StringPool strings;
+    std::vector<BlockVector<Cell>> columns;
+
+    Cell kept(const Cell& cell, std::string_view column)
+    {
+        if (const auto* text = std::get_if<std::string_view>(&cell)) {
+            return text->empty() ? std::string_view("") : strings[strings.intern(*text)];
+        }
+        const auto* real = std::get_if<double>(&cell);
+        if (real != nullptr && std::isinf(*real)) {
+            return std::string_view(*real > 0 ? "Inf" : "-Inf"); // JSON has no number for it.
+        }
+        // A time ends at the picosecond. Further digits of a sum of reals are only rounding errors.
+        const bool isTime = real != nullptr && column.ends_with("_ns") && std::abs(*real) < 1e12;
+        return isTime ? Cell(std::round(*real * 1000) / 1000) : cell;
+    }
+};
+
+ColumnType typeOfResult(std::string_view name, const BlockVector<Cell>& cells)
+{
+    for (const Cell& cell : cells) {
+        if (std::holds_alternative<std::string_view>(cell)) {
+            return name == "kernel" ? ColumnType::KernelName : ColumnType::Text;
+        }
+    }
+    return ColumnType::Number;
+}
+
+Table collectRows(Statement& statement)
+{
+    constexpr std::size_t mostCells = 100'000'000;
+    const std::vector<std::string> names = statement.columnNames();
+    const auto result = std::make_shared<QueryResult>();
+    result->columns.resize(names.size());
+    Table table;
+    for (; statement.step(); ++table.rowCount) {
+        if (table.rowCount * names.size() >= mostCells) {
+            throw UsageError(fmt::format("the result has more than {} values, which is the limit. Add a LIMIT, or "
+                                         "use `kernlane export`.",
+                countText(mostCells)));
+        }
+        for (int column = 0; column < std::ssize(names); ++column) {
+            result->columns[column].add(result->kept(statement.value(column), names[column]));
+        }
+    }
+    for (std::size_t column = 0; column < names.size(); ++column) {
+        // Names are the keys of JSON objects, so each must be there once.
+        std::string name = names[column];
+        for (int copy = 1; table.find(name); ++copy) {
+            name = fmt::format("{}:{}", names[column], copy);
+        }
+        table.columns.push_back({name, name, "A column of the query", typeOfResult(name, result->columns[column]),
+            [result, column](std::size_t row) { return result->columns[column][row]; }});
+    }
+    return table;
+}
+
+std::string placeInQuery(std::string_view sql, int offset)
+{
+    if (offset < 0) {
+        return {};
+    }
+    const std::string_view before = sql.substr(0, offset);
+    return fmt::format(
+        " (line {}, column {})", std::ranges::count(before, '\n') + 1, before.size() - before.rfind('\n'));
+}
+
+std::string adviceOn(std::string_view message, Connection& connection)
+{
+    const bool isTable = message.starts_with("no such table: ");
+    if (!isTable && !message.starts_with("no such column: ")) {
+        return {};
+    }
+    Statement listed = connection.prepare(isTable
+            ? "SELECT name FROM sqlite_master WHERE type = 'table'"
+            : "SELECT DISTINCT c.name FROM sqlite_master t, pragma_table_info(t.name) c WHERE t.type = 'table'");
+    StringPool pool;
+    std::vector<std::string_view> names;
+    while (listed.step()) {
+        names.push_back(pool[pool.intern(std::get<std::string_view>(listed.value(0)))]);
+    }
+    if (names.empty()) {
+        return " There are no tables.";
+    }
+    return isTable
+        ? fmt::format(" The tables are {}.", fmt::join(names, ", "))
+        : fmt::format(" The nearest are {}.", nearestNames(message.substr(message.find_last_of(" .") + 1), names));
+}
+
+Table runGuarded(std::string_view sql, Connection& connection)
+{
+    connection.execute("PRAGMA query_only = ON");
+    std::string_view refusal;
+    sqlite3_set_authorizer(
+        connection.handle(),
+        [](void* firstRefusal, int action, const char* first, const char* second, const char*, const char*) {
+            const std::string_view reason
+                = refusalOf(action, first != nullptr ? first : "", second != nullptr ? second : "");
+            if (!reason.empty()) {
+                *static_cast<std::string_view*>(firstRefusal) = reason;
+            }
+            return reason.empty() ? SQLITE_OK : SQLITE_DENY;
+        },
+        &refusal);
+
+    std::string_view rest = sql;
+    try {
+        Statement statement = connection.prepareNext(rest);
+        if (statement.handle() == nullptr) {
+            throw UsageError("the query is empty. Try: SELECT name FROM sqlite_master");
+        }
+        if (sqlite3_stmt_readonly(statement.handle()) == 0 || statement.columnNames().empty()) {
+            throw UsageError(std::string(writesAreRefused));
+        }
+        if (connection.prepareNext(rest).handle() != nullptr) {
+            throw UsageError("the query has several statements. Run one at a time.");
+        }
+        return collectRows(statement);
+    } catch (const SqliteError& error) {
+        if (!refusal.empty()) {
+            throw UsageError(std::string(refusal));
+        }
+        if (!error.isInStatement()) {
+            throw;
+        }
+        const int offset = sqlite3_error_offset(connection.handle());
+        const std::string place
+            = placeInQuery(sql, offset < 0 ? offset : offset + static_cast<int>(sql.size() - rest.size()));
+        throw UsageError(fmt::format("{}{}.{}", error.what(), place, adviceOn(error.what(), connection)));
+    }
+}
+
+} // namespace
+
+Table runQuery(std::string_view sql, const QueryRuns& runs, const std::stop_token& stop)
+{
+    Connection connection(stop);
+    connection.execute("ATTACH ':memory:' AS a; ATTACH ':memory:' AS b");
+    for (const auto& [schema, selection] : {std::pair("main", runs.main), {"a", runs.a}, {"b", runs.b}}) {
+        for (SqlTable& table : selection ? sqlTables(selection) : std::vector<SqlTable>()) {
+            addVirtualTable(connection, schema, std::move(table));
+        }
+    }
+    return runGuarded(sql, connection);
+}
+
+Table runQuery(std::string_view sql, const std::filesystem::path& database)
+{
+    try {
+        Connection connection(database, Connection::Access::Read, {});
+        connection.number("SELECT count(*) FROM sqlite_master");
+        return runGuarded(sql, connection);
+    } catch (const SqliteError& error) {
+        throw InputError(
+            {}, fmt::format("{}: {}", database.string(), error.what()), "Write it with `kernlane llo-load`.");
+    }
+}
+
+std::string_view statementAt(std::string_view script, std::size_t offset)
+{
+    std::string_view found;
+    for (std::size_t begin = 0; begin < script.size();) {
+        std::size_t end = script.find(';', begin);
+        // A semicolon in a string or a comment ends nothing.
+        while (end != std::string_view::npos
+            && sqlite3_complete(std::string(script.substr(begin, end + 1 - begin)).c_str()) == 0) {
+            end = script.find(';', end + 1);
+        }
+        end = std::min(end, script.size() - 1) + 1;
+        const std::string_view statement = trimmed(script.substr(begin, end - begin));
+        const auto start = static_cast<std::size_t>(statement.data() - script.data());
+        if (!statement.empty() && (found.empty() || start < offset || (start == offset && start > begin))) {
+            found = statement;
+        }
+        begin = end;
+    }
+    return found;
+}
+
+std::vector<std::string_view> sqlKeywords()
+{
+    std::vector<std::string_view> words;
+    for (int index = 0; index < sqlite3_keyword_count(); ++index) {
+        const char* word = nullptr;
+        int length = 0;
+        sqlite3_keyword_name(index, &word, &length);
+        words.emplace_back(word, length);
+    }
+    return words;
+}
+
+} // namespace kernlane

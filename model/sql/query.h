@@ -1,0 +1,26 @@
+#pragma once
+
+#include "model/analysis/selection.h"
+#include "model/table/table.h"
+
+#include <filesystem>
+
+namespace kernlane {
+
+/// What a query can read. The tables of `a` and `b`, which may be null, are named `a.launches` and so on.
+struct QueryRuns {
+    SelectionPtr main;
+    SelectionPtr a;
+    SelectionPtr b;
+};
+
+/// Runs one statement that only reads. Throws UsageError for any other, and for a mistake in it.
+Table runQuery(std::string_view sql, const QueryRuns& runs, const std::stop_token& stop = {});
+/// The same on a SQLite file, which stays as it is. Throws InputError if that cannot be read.
+Table runQuery(std::string_view sql, const std::filesystem::path& database);
+
+/// The statement of `script` in which `offset` lies or, between two, the one before.
+std::string_view statementAt(std::string_view script, std::size_t offset);
+std::vector<std::string_view> sqlKeywords();
+
+} // namespace kernlane

@@ -1,0 +1,219 @@
+#include "model/sql/virtual_table.h"
+
+#include <fmt/core.h>
+#include <sqlite3.h>
+
+#include <algorithm>
+
+namespace kernlane {
+namespace {
+
+/// SQLite builds no index of its own on a virtual table, and without one a join takes quadratic time.
+struct EqualityIndex {
+    /// The first lookup scans, as most queries make only one.
+    bool wasAskedFor = false;
+    /// Those with a value, in its order.
+    std::optional<RowIndices> rows;
+};
+
+struct VirtualTable : sqlite3_vtab {
+    const SqlTable* definition = nullptr;
+    std::optional<Table> loaded;
+    std::map<int, EqualityIndex> indices;
+
+    const Table& table() { return loaded ? *loaded : loaded.emplace(definition->load()); }
+};
+
+struct VirtualCursor : sqlite3_vtab_cursor {
+    const Table* table = nullptr;
+    /// Null for a scan of all rows.
+    const RowIndices* index = nullptr;
+    std::size_t place = 0;
+    std::size_t end = 0;
+
+    [[nodiscard]] std::size_t row() const { return index != nullptr ? (*index)[place] : place; }
+};
+
+/// No exception may cross SQLite's C code.
+template <class Work>
+int guarded(sqlite3_vtab* table, Work work)
+{
+    try {
+        work();
+        return SQLITE_OK;
+    } catch (const std::bad_alloc&) {
+        return SQLITE_NOMEM;
+    } catch (const std::exception& error) {
+        table->zErrMsg = sqlite3_mprintf("%s", error.what());
+        return SQLITE_ERROR;
+    }
+}
+
+bool holdsIntegers(const Column& column)
+{
+    return column.type == ColumnType::Identifier || column.type == ColumnType::Count;
+}
+
+bool holdsLastingText(const Column& column) { return !column.isNumeric() && column.type != ColumnType::Json; }
+
+int connectTable(sqlite3* connection, void* definition, int /*argc*/, const char* const* /*argv*/,
+    sqlite3_vtab** result, char** /*error*/)
+{
+    try {
+        auto table = std::make_unique<VirtualTable>();
+        table->definition = static_cast<const SqlTable*>(definition);
+        const int code = sqlite3_declare_vtab(
+            connection, ("CREATE TABLE x" + columnDefinitions(table->definition->header)).c_str());
+        *result = code == SQLITE_OK ? table.release() : nullptr;
+        return code;
+    } catch (const std::bad_alloc&) {
+        return SQLITE_NOMEM;
+    }
+}
+
+int disconnectTable(sqlite3_vtab* table)
+{
+    delete static_cast<VirtualTable*>(table);
+    return SQLITE_OK;
+}
+
+/// The plan's number is that of the column to look up, or -1 for a scan. SQLite checks each row again.
+int choosePlan(sqlite3_vtab* table, sqlite3_index_info* plan)
+{
+    const std::vector<Column>& columns = static_cast<VirtualTable*>(table)->definition->header.columns;
+    plan->idxNum = -1;
+    plan->estimatedRows = 1'000'000;
+    int chosen = -1;
+    for (int i = 0; i < plan->nConstraint; ++i) {
+        const auto& constraint = plan->aConstraint[i];
+        if (constraint.usable == 0 || constraint.op != SQLITE_INDEX_CONSTRAINT_EQ || constraint.iColumn < 0
+            || sqlite3_stricmp(sqlite3_vtab_collation(plan, i), "BINARY") != 0) {
+            continue;
+        }
+        const Column& column = columns[constraint.iColumn];
+        const bool isKey = column.name == "id" || column.name.ends_with("event_id");
+        const sqlite3_int64 rows = isKey ? 1 : 10'000;
+        if ((holdsIntegers(column) || holdsLastingText(column)) && rows < plan->estimatedRows) {
+            plan->idxNum = constraint.iColumn;
+            plan->estimatedRows = rows;
+            chosen = i;
+        }
+    }
+    if (chosen >= 0) {
+        plan->aConstraintUsage[chosen].argvIndex = 1;
+    }
+    plan->estimatedCost = static_cast<double>(plan->estimatedRows);
+    return SQLITE_OK;
+}
+
+/// Nothing if the value is of another type than the column's, since SQLite may then convert either.
+std::optional<Cell> lookupKey(const Column& column, sqlite3_value* value)
+{
+    const int type = sqlite3_value_type(value);
+    if (type == SQLITE_INTEGER && holdsIntegers(column)) {
+        return std::int64_t{sqlite3_value_int64(value)};
+    }
+    if (type == SQLITE_TEXT && holdsLastingText(column)) {
+        const auto* text = reinterpret_cast<const char*>(sqlite3_value_text(value));
+        return std::string_view(text, sqlite3_value_bytes(value));
+    }
+    return type == SQLITE_NULL ? std::optional(Cell()) : std::nullopt;
+}
+
+void narrow(VirtualCursor& cursor, EqualityIndex& index, const Column& column, const Cell& key)
+{
+    if (!index.rows) {
+        RowIndices rows = allRows(*cursor.table);
+        std::erase_if(rows, [&](std::uint32_t row) { return isEmpty(column.cell(row)); });
+        if (!std::ranges::is_sorted(rows, {}, std::cref(column.cell))) {
+            sortRows(rows, column, SortOrder::Ascending);
+        }
+        index.rows = std::move(rows);
+    }
+    cursor.index = &*index.rows;
+    const auto found = std::ranges::equal_range(*cursor.index, key, {}, std::cref(column.cell));
+    cursor.place = found.begin() - cursor.index->begin();
+    cursor.end = found.end() - cursor.index->begin();
+}
+
+int startScan(sqlite3_vtab_cursor* base, int plan, const char* /*planText*/, int /*argc*/, sqlite3_value** values)
+{
+    return guarded(base->pVtab, [&] {
+        auto& owner = *static_cast<VirtualTable*>(base->pVtab);
+        auto& cursor = *static_cast<VirtualCursor*>(base);
+        cursor.table = &owner.table();
+        cursor.index = nullptr;
+        cursor.place = 0;
+        cursor.end = cursor.table->rowCount;
+        if (plan >= 0 && std::exchange(owner.indices[plan].wasAskedFor, true)) {
+            if (const std::optional<Cell> key = lookupKey(cursor.table->columns[plan], values[0])) {
+                narrow(cursor, owner.indices[plan], cursor.table->columns[plan], *key);
+            }
+        }
+    });
+}
+
+int readCell(sqlite3_vtab_cursor* base, sqlite3_context* result, int column)
+{
+    return guarded(base->pVtab, [&] {
+        const auto& cursor = *static_cast<VirtualCursor*>(base);
+        const Column& definition = cursor.table->columns[column];
+        const Cell cell = sqlValue(definition.cell(cursor.row()));
+        if (const auto* text = std::get_if<std::string_view>(&cell)) {
+            // SQLite reads text up to a closing zero, which a view lacks, so it gets a copy.
+            sqlite3_result_text64(result, text->data(), text->size(), SQLITE_TRANSIENT, SQLITE_UTF8);
+        } else if (const auto* integer = std::get_if<std::int64_t>(&cell)) {
+            sqlite3_result_int64(result, *integer);
+        } else if (const auto* real = std::get_if<double>(&cell)) {
+            sqlite3_result_double(result, *real);
+        }
+    });
+}
+
+constexpr sqlite3_module tableModule{
+    // With the same function for both, SQLite would offer each module as a table of its own.
+    .xCreate = [](auto... arguments) { return connectTable(arguments...); },
+    .xConnect = connectTable,
+    .xBestIndex = choosePlan,
+    .xDisconnect = disconnectTable,
+    .xDestroy = disconnectTable,
+    .xOpen = [](sqlite3_vtab* table,
+                 sqlite3_vtab_cursor** cursor) { return guarded(table, [&] { *cursor = new VirtualCursor(); }); },
+    .xClose =
+        [](sqlite3_vtab_cursor* cursor) {
+            delete static_cast<VirtualCursor*>(cursor);
+            return SQLITE_OK;
+        },
+    .xFilter = startScan,
+    .xNext =
+        [](sqlite3_vtab_cursor* cursor) {
+            ++static_cast<VirtualCursor*>(cursor)->place;
+            return SQLITE_OK;
+        },
+    .xEof =
+        [](sqlite3_vtab_cursor* base) {
+            const auto& cursor = *static_cast<VirtualCursor*>(base);
+            return static_cast<int>(cursor.place >= cursor.end);
+        },
+    .xColumn = readCell,
+    .xRowid =
+        [](sqlite3_vtab_cursor* cursor, sqlite3_int64* id) {
+            *id = static_cast<sqlite3_int64>(static_cast<VirtualCursor*>(cursor)->row()) + 1;
+            return SQLITE_OK;
+        },
+    // Never called. With it, a write gets as far as the refusal that explains itself.
+    .xUpdate = [](sqlite3_vtab*, int, sqlite3_value**, sqlite3_int64*) { return SQLITE_READONLY; },
+};
+
+} // namespace
+
+void addVirtualTable(Connection& connection, std::string_view schema, SqlTable table)
+{
+    const std::string_view name = table.name;
+    const std::string moduleName = fmt::format("kernlane_{}_{}", schema, name);
+    sqlite3_create_module_v2(connection.handle(), moduleName.c_str(), &tableModule, new SqlTable(std::move(table)),
+        [](void* definition) { delete static_cast<SqlTable*>(definition); });
+    connection.execute(fmt::format("CREATE VIRTUAL TABLE {}.{} USING {}", sqlName(schema), name, sqlName(moduleName)));
+}
+
+} // namespace kernlane

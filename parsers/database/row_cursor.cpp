@@ -1,0 +1,66 @@
+#include "parsers/database/row_cursor.h"
+
+#include "model/table/writers.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace kernlane::database {
+
+RowCursor::RowCursor(Connection& connection, std::string_view table)
+    : m_table(table)
+    , m_statement(connection.prepare(fmt::format("SELECT * FROM {} ORDER BY rowid", table)))
+{
+    for (const std::string& name : m_statement.columnNames()) {
+        m_columns.emplace(name, m_columns.size());
+    }
+}
+
+std::string_view RowCursor::text(std::string_view column)
+{
+    const Cell cell = value(column);
+    const auto* text = std::get_if<std::string_view>(&cell);
+    return text != nullptr ? *text : std::string_view(m_digits = exactText(cell));
+}
+
+Maybe<std::int64_t> RowCursor::number(std::string_view column)
+{
+    const Cell cell = value(column);
+    const auto* number = std::get_if<std::int64_t>(&cell);
+    if (number == nullptr && !isEmpty(cell)) {
+        refuse(column);
+    }
+    return number != nullptr ? *number : Maybe<std::int64_t>();
+}
+
+Maybe<Picoseconds> RowCursor::time(std::string_view column)
+{
+    const Cell cell = value(column);
+    if (isEmpty(cell)) {
+        return std::nullopt;
+    }
+    const double nanoseconds = numberIn(cell);
+    if (std::holds_alternative<std::string_view>(cell)
+        || std::abs(nanoseconds) > 1.1 * static_cast<double>(longestSpan.count())) {
+        refuse(column);
+    }
+    const double whole = std::floor(nanoseconds);
+    return Nanoseconds(std::llround(whole)) + Picoseconds(std::llround((nanoseconds - whole) * 1000));
+}
+
+void RowCursor::refuse(std::string_view column) const
+{
+    throw std::invalid_argument(fmt::format("{}.{} is missing, or holds a value that does not fit", m_table, column));
+}
+
+Cell RowCursor::value(std::string_view column)
+{
+    const auto found = m_columns.find(column);
+    if (found == m_columns.end()) {
+        refuse(column);
+    }
+    return m_statement.value(found->second);
+}
+
+} // namespace kernlane::database

@@ -1,0 +1,30 @@
+#include "tests/support/command.h"
+#include "tests/support/corpus.h"
+#include "tests/support/files.h"
+#include "tests/support/suite.h"
+
+namespace kernlane::test {
+
+class ExportCorpusTest : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void aRealRunOfEachFormatOpensAgain();
+};
+
+void ExportCorpusTest::aRealRunOfEachFormatOpensAgain()
+{
+    const Scratch scratch;
+    for (const char* name : {"chrome-json/ranks", "tt-ops-csv/bh_8xp150_deepseek_v3_d_p.csv", "ascend/train-step",
+             "ascend/timeline", "triton-ndjson/complex_mapped.ndjson.gz",
+             "tt-xla-op-by-op/op-by-op-report-0-86083933793", "xspace/tpu-v6e-offload.xplane.pb"}) {
+        QCOMPARE(run({"export", corpusFile(name), "-o", scratch.path("run.sqlite")}).exitCode, 0);
+        QVERIFY2(tablesOf(scratch.path("run.sqlite")) == tablesOf(corpusFile(name)), name);
+    }
+}
+
+const bool hasExportCorpus = registerSuite<ExportCorpusTest>("export_corpus");
+
+} // namespace kernlane::test
+
+#include "export_corpus_test.moc"

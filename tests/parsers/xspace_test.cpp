@@ -1,0 +1,221 @@
+#include "parsers/runs.h"
+#include "tests/support/command.h"
+#include "tests/support/files.h"
+#include "tests/support/suite.h"
+#include "tests/support/traces.h"
+#include "tests/support/xspace_writer.h"
+
+namespace kernlane::test {
+
+class XspaceTest : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void cases_data();
+    void cases();
+    void gridAndBlockStandWhereNoInstructionMatches();
+    void stepsOnTheHostHoldTheirLaunches();
+    void unreadableFilesNameTheCause();
+    void eachDeviceGoesByItsOwnRanges();
+    void aDeviceStepHoldsWhatRanInIt();
+    void derivedLinesAndCopiesAreDrawnButNotCounted();
+    void kindsFollowTheOpcode();
+    void oddTimesAreCounted();
+    void theHostsOfARunAreItsRanks();
+    void theJsonCopyIsLeftOut();
+    void aPerfettoTraceIsNotTakenForOne();
+};
+
+namespace {
+
+QString xspaceCase(const QString& name) { return fixture("xspace/" + name + ".xplane.pb"); }
+
+xplane::Event tpuOp(
+    const std::string& name, std::int64_t startNs, std::int64_t durationNs, const std::string& opcode = "add")
+{
+    return {"%" + name + " = f32[8]{0} " + opcode + "(f32[8]{0} %x)", startNs * 1000, durationNs * 1000};
+}
+
+xplane::Event gpuKernel(const std::string& name, std::int64_t startNs, std::int64_t correlation)
+{
+    return {name, startNs * 1000, 2000, {{"kernel_details", "grid:1,1,1"}, {"correlation_id", correlation}}};
+}
+
+QByteArray hostOfRun(const std::string& name, std::int64_t startNs)
+{
+    return xplane::plane("/device:TPU:0", {{"XLA Ops", {tpuOp(name, 0, 1000)}}})
+        + xplane::plane("Task Environment", {}, {{"profile_start_time", 1'700'000'000'000'000'000 + startNs}})
+        + xplane::host(name);
+}
+
+} // namespace
+
+void XspaceTest::cases_data()
+{
+    QTest::addColumn<QString>("launches");
+    QTest::addColumn<QString>("notice");
+
+    const QString pair = "add 0 2000 - | mul 4000 3000 -";
+    QTest::newRow("wide-hlo-ids") << "fusion_1 0 2000 bf16[8,64],s32[64] -> pred[8]" << "";
+    QTest::newRow("no-instruction-match") << "fusion_1 0 2000 - | fusion_1 4000 2000 -" << "is not in the file";
+    QTest::newRow("hlo-text") << "sel.1 0 1000 pred[8],s32[8],s32[8] -> s32[8] | "
+                                 "fusion.2 1000 1000 f8e4m3fn[<=16,4] -> ((bf16[2,4],u32[]),token[]) | "
+                                 "iota.3 2000 1000  -> u64[4] | cut.4 3000 1000 -"
+                              << "gives no shape: 1";
+    QTest::newRow("loop-and-async")
+        << "add.1 1000 4000 s32[],s32[] -> s32[] | add.1 5000 4000.078 s32[],s32[] -> s32[] | "
+           "add.1 9000.5 0 s32[],s32[] -> s32[]"
+        << "around other ops, not counted as launches: 1";
+    QTest::newRow("dropped-events") << pair << "the activity buffer was full.*12 device events were lost";
+    QTest::newRow("host-only") << "" << "no device activity was recorded";
+    QTest::newRow("epoch-times") << "add 0 2000 - | add 4000 1000 -" << "totals of many events";
+    QTest::newRow("bad-utf8") << "add 0 2000 - | m\uFFFDl 4000 3000 -" << "";
+    QTest::newRow("truncated") << pair << "warning: .* cut short";
+}
+
+void XspaceTest::cases()
+{
+    QFETCH(const QString, notice);
+    const QString path = xspaceCase(QTest::currentDataTag());
+    QTEST(cellsOf({"launches", path}, {"kernel", "start_ns", "duration_ns", "shape"}), "launches");
+    const QString told = run({"info", path}).err.simplified();
+    QVERIFY2(notice.isEmpty() ? told.isEmpty() : told.contains(QRegularExpression(notice)), qPrintable(told));
+}
+
+void XspaceTest::gridAndBlockStandWhereNoInstructionMatches()
+{
+    QCOMPARE(
+        cellsOf({"launches", xspaceCase("no-instruction-match")}, {"grid", "block"}), "4,1,1 128,1,1 | 4,1,1 128,1,1");
+    QCOMPARE(cellsOf({"launches", xspaceCase("epoch-times")}, {"grid", "block"}), "1,1,1 64,1,1 | 2,1,1 64,1,1");
+}
+
+void XspaceTest::stepsOnTheHostHoldTheirLaunches()
+{
+    const QString path = xspaceCase("host-steps");
+    QCOMPARE(cellsOf({"signposts", path}, {"step", "start_ns", "duration_ns"}), "0 0 4000 | 1 4000 5000");
+    QCOMPARE(cellsOf({"launches", path}, {"kernel", "step"}), "add 0 | mul 1");
+    QCOMPARE(cellsOf({"info", xspaceCase("host-only")}, {"events", "launches"}), "2 0");
+    QCOMPARE(cellsOf({"signposts", xspaceCase("loop-and-async")}, {"name", "launches"}), "jit_f(1) 3");
+}
+
+void XspaceTest::unreadableFilesNameTheCause()
+{
+    for (const auto& [name, cause] : {std::pair("text-mangled", "is damaged"), {"empty", "is empty"}}) {
+        const Outcome outcome = run({"kernels", xspaceCase(name)});
+        QCOMPARE(outcome.exitCode, 3);
+        VERIFY_CONTAINS(outcome.err, cause);
+    }
+}
+
+void XspaceTest::eachDeviceGoesByItsOwnRanges()
+{
+    // The second device runs 15 ns behind, so its first run overlaps the other's second.
+    const auto device = [](const char* name, std::int64_t late) {
+        return xplane::plane(name,
+            {{"XLA Modules", {{"f(1)", late * 1000, 20'000}, {"f(1)", (late + 20) * 1000, 20'000}}},
+                {"XLA Ops",
+                    {tpuOp("a", late, 5), tpuOp("b", late + 10, 5), tpuOp("c", late + 20, 0),
+                        tpuOp("d", late + 30, 5)}}});
+    };
+    Scratch scratch;
+    const QString path = scratch.write("run.pb",
+        device("/device:TPU:0", 0) + device("/device:TPU:1", 15)
+            + xplane::plane("/device:TPU:1 SparseCore 0", {{"Sparse Core Ops", {tpuOp("sparse", 22, 1)}}}));
+    QCOMPARE(cellsOf({"signposts", path}, {"occurrence", "device", "launches"}), "0 0 2 | 0 1 2 | 1 0 2 | 1 1 2");
+    QCOMPARE(cellsOf({"launches", path, "--within", "f(1)@1"}, {"kernel", "device"}), "c 0 | d 0 | c 1 | d 1");
+    QCOMPARE(cellsOf({"launches", path, "--stop", "f(1)@0"}, {"kernel", "device"}), "a 0 | b 0 | a 1 | b 1");
+    VERIFY_CONTAINS(
+        run({"kernels", path, "--within", "f(1)"}).err, "devices that lack these signposts, left out: 1001");
+    QCOMPARE(run({"kernels", path, "--within", "f(1)@2"}).exitCode, 2);
+}
+
+void XspaceTest::aDeviceStepHoldsWhatRanInIt()
+{
+    // Both are issued before the first step begins on the device.
+    Scratch scratch;
+    const QString path = scratch.write("run.pb",
+        xplane::plane("/device:GPU:0",
+            {{"Stream #1", {gpuKernel("first", 100, 1), gpuKernel("second", 200, 2)}},
+                {"Steps", {{"7", 100'000, 50'000}, {"8", 200'000, 50'000}}}})
+            + xplane::plane("/host:CPU",
+                {{"python",
+                    {{"launch", 0, 1000, {{"correlation_id", 1}}},
+                        {"launch", 10'000, 1000, {{"correlation_id", 2}}}}}}));
+    QCOMPARE(
+        cellsOf({"sql", "SELECT * FROM launches", path}, {"kernel", "step", "issued_ns"}), "first 7 0 | second 8 10");
+    QCOMPARE(cellsOf({"launches", path, "--within", "Step 8"}, {"kernel"}), "second");
+}
+
+void XspaceTest::derivedLinesAndCopiesAreDrawnButNotCounted()
+{
+    Scratch scratch;
+    const QString path = scratch.write("run.pb",
+        xplane::plane("/device:GPU:0",
+            {{"Stream #1", {gpuKernel("k", 0, 1), {"MemcpyH2D", 5000, 3000, {{"memcpy_details", "size:4"}}}}},
+                {"XLA Ops", {gpuKernel("k", 0, 1)}, 0, -559038734}}));
+    QCOMPARE(totalsOf({path}), "1 2");
+    QCOMPARE(cellsOf({"sql", "SELECT * FROM events", path}, {"name", "category"}), "k kernel | MemcpyH2D memcpy | k -");
+    VERIFY_CONTAINS(run({"info", path}).err, "are no launches: 1 (3 ns)");
+}
+
+void XspaceTest::kindsFollowTheOpcode()
+{
+    Scratch scratch;
+    xplane::Event dot = tpuOp("dot", 0, 1, "dot");
+    dot.stats = {{"tf_op", "jit(f)/jit(main)/dot_general:"}};
+    const QString path = scratch.write("run.pb",
+        xplane::plane("/device:TPU:0",
+            {{"XLA Ops",
+                {dot, tpuOp("sum", 1, 1, "all-reduce-start"), tpuOp("in", 2, 1, "copy-done"),
+                    tpuOp("leaf", 3, 1, "call")}}}));
+    QCOMPARE(cellsOf({"launches", path}, {"kernel", "kind", "op"}),
+        "dot compute dot_general | sum communication - | in memory - | leaf compute -");
+}
+
+void XspaceTest::oddTimesAreCounted()
+{
+    Scratch scratch;
+    const QString path = scratch.write("run.pb",
+        xplane::plane("/device:TPU:0",
+            {{"XLA Ops", {tpuOp("early", -3, 1), tpuOp("negative", 1, -1)}, 1'700'000'000'000'000'000},
+                {"XLA Ops", {tpuOp("stray", 0, 2)}}}));
+    QCOMPARE(
+        cellsOf({"launches", path}, {"kernel", "start_ns", "duration_ns"}), "early 0 1 | negative 4 - | stray - 2");
+    QCOMPARE(run({"info", path}).err.count("warning:"), 2);
+}
+
+void XspaceTest::theHostsOfARunAreItsRanks()
+{
+    Scratch scratch;
+    scratch.write("one/a.xplane.pb", hostOfRun("w10", 0));
+    scratch.write("one/b.xplane.pb", hostOfRun("w2", 300));
+    QCOMPARE(cellsOf({"launches", scratch.path("one")}, {"kernel", "rank", "start_ns"}), "w2 0 300 | w10 1 0");
+    LoadResult together = load({{scratch.path("one").toStdString()}}, {});
+    QCOMPARE(asSeparateRuns(together).size(), 1);
+
+    scratch.write("two/a.xplane.pb", hostOfRun("w0", 0));
+    scratch.write("two/b.xplane.pb", hostOfRun("w1", 5000));
+    LoadResult oneAfterTheOther = load({{scratch.path("two").toStdString()}}, {});
+    QCOMPARE(asSeparateRuns(oneAfterTheOther).size(), 2);
+}
+
+void XspaceTest::theJsonCopyIsLeftOut()
+{
+    Scratch scratch;
+    const QString path = scratch.write("run.zip",
+        zipOf({{"p/h.trace.json.gz", gzipped(KinetoTrace().launch("copy", 0, 1).json())},
+            {"p/h.xplane.pb", hostOfRun("h", 0)}, {"p/jit_f(1).hlo_proto.pb", "cache"}}));
+    QCOMPARE(cellsOf({"kernels", path, "--strict"}, {"kernel"}), "h");
+    VERIFY_CONTAINS(run({"info", path}).err, "h.trace.json.gz: skipped, as it is a shortened copy of h.xplane.pb");
+}
+
+void XspaceTest::aPerfettoTraceIsNotTakenForOne()
+{
+    QVERIFY(!loadBytes(QByteArray::fromHex("0a0a12080a0408011002100a")));
+}
+
+const bool hasXspace = registerSuite<XspaceTest>("xspace");
+
+} // namespace kernlane::test
+
+#include "xspace_test.moc"

@@ -1,0 +1,107 @@
+#include "views/charts/chart_view.h"
+
+#include "model/text.h"
+#include "views/look.h"
+#include "views/timeline/geometry.h"
+
+#include <QCategoryAxis>
+#include <QGraphicsLayout>
+#include <QToolTip>
+
+#include <cmath>
+
+namespace kernlane {
+
+ChartView::ChartView(const QString& accessibleName, QWidget* parent)
+    : QChartView(parent)
+{
+    setAccessibleName(accessibleName);
+    setRenderHint(QPainter::Antialiasing);
+    setAcceptDrops(false);
+    viewport()->setAcceptDrops(false);
+    setFrameShape(QFrame::StyledPanel);
+    chart()->setBackgroundRoundness(0);
+    chart()->setBackgroundBrush(palette().base());
+    chart()->setBackgroundPen(Qt::NoPen);
+    chart()->setMargins({2, 6, 12, 2});
+    chart()->layout()->setContentsMargins(0, 0, 0, 0);
+    chart()->legend()->setLabelColor(palette().color(QPalette::Text));
+    chart()->legend()->setFont(font());
+    chart()->legend()->layout()->setContentsMargins(0, 0, 0, 0);
+}
+
+void ChartView::paintEvent(QPaintEvent* event)
+{
+    QChartView::paintEvent(event);
+    if (chart()->series().isEmpty()) {
+        QPainter painter(viewport());
+        painter.setPen(mutedColour(palette()));
+        painter.drawText(viewport()->rect().adjusted(16, 0, -16, 0), Qt::AlignCenter | Qt::TextWordWrap, m_message);
+    }
+}
+
+void ChartView::clear(const QString& message)
+{
+    chart()->removeAllSeries();
+    for (QAbstractAxis* axis : chart()->axes()) {
+        chart()->removeAxis(axis);
+        delete axis;
+    }
+    m_message = message;
+    viewport()->update();
+}
+
+void ChartView::addAxis(QAbstractAxis* axis, Qt::Alignment side, const QString& title)
+{
+    axis->setTitleText(title);
+    axis->setTitleFont(font());
+    axis->setTitleBrush(mutedColour(palette()));
+    axis->setLabelsFont(font());
+    axis->setLabelsColor(mutedColour(palette()));
+    axis->setGridLineColor(ruleColour(palette()));
+    axis->setLinePenColor(ruleColour(palette()));
+    axis->setTruncateLabels(false);
+    chart()->addAxis(axis, side);
+}
+
+QCategoryAxis* ChartView::addNumberAxis(Qt::Alignment side, const QString& title, double low, double high, int ticks)
+{
+    // Qt's own number axis would follow the locale, and the tables do not.
+    auto* axis = new QCategoryAxis;
+    axis->setLabelsPosition(QCategoryAxis::AxisLabelsPositionOnValue);
+    high = high > low ? high : low + 1;
+    axis->setRange(low, high);
+    axis->setStartValue(low);
+    for (const double tick : roundTicks(low, high, ticks)) {
+        axis->append(axisNumber(tick), tick);
+    }
+    addAxis(axis, side, title);
+    return axis;
+}
+
+void ChartView::addSeries(QAbstractSeries* series)
+{
+    chart()->addSeries(series);
+    for (QAbstractAxis* axis : chart()->axes()) {
+        series->attachAxis(axis);
+    }
+}
+
+void ChartView::showHint(const QString& text)
+{
+    QToolTip::showText(QCursor::pos(), text.isEmpty() ? text : plainToolTip(text));
+}
+
+QString axisNumber(double value) { return toQString(withThousands(decimalText(value, 6))); }
+
+std::vector<double> roundTicks(double low, double high, int count)
+{
+    std::vector<double> ticks;
+    const double step = roundStep((high - low) / count);
+    for (auto index = std::llround(std::ceil(low / step)); static_cast<double>(index) * step <= high; ++index) {
+        ticks.push_back(static_cast<double>(index) * step);
+    }
+    return ticks;
+}
+
+} // namespace kernlane

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <QChartView>
+
+class QCategoryAxis;
+
+namespace kernlane {
+
+/// A chart in the window's palette and font, which lets drops through to the window.
+class ChartView : public QChartView {
+    Q_OBJECT
+
+public:
+    explicit ChartView(const QString& accessibleName, QWidget* parent = nullptr);
+
+    /// Removes the series and the axes, and shows a sentence in their place.
+    void clear(const QString& message = {});
+    /// The chart takes the axis.
+    void addAxis(QAbstractAxis* axis, Qt::Alignment side, const QString& title);
+    /// A linear axis with about `ticks` round numbers on it.
+    QCategoryAxis* addNumberAxis(Qt::Alignment side, const QString& title, double low, double high, int ticks = 5);
+    /// On all axes.
+    void addSeries(QAbstractSeries* series);
+    /// Text from a file stays text. Null for none.
+    static void showHint(const QString& text);
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+
+private:
+    QString m_message;
+};
+
+/// "1,234.5".
+QString axisNumber(double value);
+/// Round numbers from `low` to `high`, about `count` of them.
+std::vector<double> roundTicks(double low, double high, int count);
+
+} // namespace kernlane
