@@ -147,6 +147,9 @@ bool isPytestReport(PeekStream& in)
 void takeFieldsFromNames(std::span<Source* const> sources, std::span<const std::string> /*otherFiles*/)
 {
     for (Source* source : sources) {
+        if (source->format != formatNames::ttXlaOpByOp) {
+            continue;
+        }
         const std::string_view file = fileNameOf(source->name);
         const std::string_view stem = file.substr(0, file.find('.'));
         for (OpTest& test : source->opTests) {
