@@ -30,7 +30,7 @@ struct OpenRequest {
     bool isStrict = false;
 };
 
-/// A contract with scripts. 1 is kept for a failed regression gate.
-enum class ExitCode : std::uint8_t { Done = 0, Usage = 2, InputOrOutput = 3 };
+/// A contract with scripts.
+enum class ExitCode : std::uint8_t { Done = 0, GateFailed = 1, Usage = 2, InputOrOutput = 3 };
 
 } // namespace kernlane

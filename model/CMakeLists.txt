@@ -14,12 +14,21 @@ add_library(kernlane_model STATIC
     time.cpp
     trace.cpp
     analysis/arguments.cpp
-    analysis/comparison.cpp
+    analysis/compare/comparability.cpp
+    analysis/compare/comparison.cpp
+    analysis/compare/comparison_table.cpp
+    analysis/compare/explanation.cpp
+    analysis/compare/gate.cpp
+    analysis/compare/markdown_report.cpp
+    analysis/compare/spread.cpp
+    analysis/compare/verdicts.cpp
     analysis/details.cpp
     analysis/device_merge.cpp
     analysis/failure_cause.cpp
+    analysis/findings.cpp
     analysis/grouping.cpp
     analysis/histogram.cpp
+    analysis/idle_gaps.cpp
     analysis/kernel_list.cpp
     analysis/launch_list.cpp
     analysis/llo_findings.cpp
@@ -32,7 +41,10 @@ add_library(kernlane_model STATIC
     analysis/shape_comparison.cpp
     analysis/signpost_windows.cpp
     analysis/slice_scope.cpp
+    analysis/slowest_rank.cpp
     analysis/statistics.cpp
+    analysis/step_times.cpp
+    analysis/time_breakdown.cpp
     analysis/trace_tables.cpp
     sql/connection.cpp
     sql/database_export.cpp
@@ -49,5 +61,5 @@ add_library(kernlane_model STATIC
 )
 target_link_libraries(kernlane_model
     PUBLIC fmt::fmt Threads::Threads
-    PRIVATE nlohmann_json::nlohmann_json PkgConfig::re2 PkgConfig::zstd SQLite::SQLite3
+    PRIVATE Boost::boost nlohmann_json::nlohmann_json PkgConfig::re2 PkgConfig::zstd SQLite::SQLite3
 )

@@ -25,6 +25,8 @@ struct Place {
 enum class Severity : std::uint8_t {
     /// A rule was applied or a guess made, and nothing is missing.
     Note,
+    /// Nothing is missing, but the figures may not mean what they seem to.
+    Caution,
     /// Data was skipped, damaged or mended. `--strict` fails on it.
     Warning,
 };

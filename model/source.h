@@ -186,6 +186,10 @@ struct Source {
     Maybe<std::int64_t> worldSize;
     std::string deviceModel;
     std::string host;
+    /// Those that are on, with commas between. Nothing if the file would not tell.
+    std::optional<std::string> profilerOptions;
+    /// By library.
+    std::map<std::string, std::string> versions;
     /// Equal, and not empty, in files that are parts of one rank's recording.
     std::string recording;
 

@@ -87,6 +87,12 @@ std::optional<LaunchRef> Trace::launchOf(SliceRef slice) const
     return LaunchRef{slice.source, found->second};
 }
 
+std::optional<SliceRef> Trace::sliceOf(LaunchRef ref) const
+{
+    return m_sources[ref.source].isDrawn(launch(ref)) ? std::optional(SliceRef{ref.source, *launch(ref).slice})
+                                                      : std::nullopt;
+}
+
 bool Trace::isMesh() const { return std::ranges::any_of(m_sources, &Source::isMesh); }
 
 bool Trace::isSimulated() const { return std::ranges::any_of(m_sources, &Source::isSimulated); }
@@ -134,7 +140,8 @@ void Trace::alignSources()
             ++aligned;
         }
     }
-    if (m_sources.size() > 1 && aligned < m_sources.size() && !isOrdinal()) {
+    m_hasCommonClock = m_sources.size() == 1 || aligned == m_sources.size();
+    if (!m_hasCommonClock && !isOrdinal()) {
         m_diagnostics.state(Severity::Note,
             fmt::format("{}: not all files share a clock and a day; those that do not start at time 0", m_name));
     }

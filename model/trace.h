@@ -41,6 +41,8 @@ public:
 
     /// From the trace's start to the Source's time 0. Only Sources on the wall clock are aligned; others start at 0.
     [[nodiscard]] Picoseconds offset(std::uint32_t source) const { return m_indices[source].offset; }
+    /// Whether all Sources are aligned.
+    [[nodiscard]] bool hasCommonClock() const { return m_hasCommonClock; }
     /// A time of that Source, counted from the trace's start.
     [[nodiscard]] Maybe<Picoseconds> aligned(std::uint32_t source, Maybe<Picoseconds> time) const;
     /// Of a slice that is placed, from the trace's start.
@@ -51,6 +53,8 @@ public:
     /// Its place among all launches of its kernel, from 0: by rank, then in issue order.
     [[nodiscard]] std::uint32_t launchNumber(LaunchRef ref) const { return m_indices[ref.source].numbers[ref.index]; }
     [[nodiscard]] std::optional<LaunchRef> launchOf(SliceRef slice) const;
+    /// Where the timeline draws it.
+    [[nodiscard]] std::optional<SliceRef> sliceOf(LaunchRef ref) const;
 
     /// Distinct and rising.
     [[nodiscard]] const std::vector<std::int64_t>& steps() const { return m_steps; }
@@ -85,6 +89,7 @@ private:
     std::vector<std::int64_t> m_steps;
     std::vector<std::int64_t> m_ranks;
     std::vector<std::int64_t> m_devices;
+    bool m_hasCommonClock = false;
     Diagnostics m_diagnostics;
 };
 

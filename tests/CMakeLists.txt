@@ -9,15 +9,18 @@ set(KERNLANE_CORPUS ${PROJECT_SOURCE_DIR}/../shared/corpus CACHE PATH
 set(test_files
     app/command_line_test.cpp
     app/compare_test.cpp
+    app/explain_test.cpp
     app/export_test.cpp
     app/llo_test.cpp
     app/ops_test.cpp
     app/shape_compare_test.cpp
     app/sql_test.cpp
+    app/steps_test.cpp
     app/window_test.cpp
     corpus/ascend_corpus_test.cpp
     corpus/chrome_corpus_test.cpp
     corpus/export_corpus_test.cpp
+    corpus/traps_corpus_test.cpp
     corpus/triton_corpus_test.cpp
     corpus/ttmetal_corpus_test.cpp
     corpus/ttxla_corpus_test.cpp
@@ -26,6 +29,7 @@ set(test_files
     model/numbers_test.cpp
     model/scope_test.cpp
     model/table_test.cpp
+    model/verdict_test.cpp
     parsers/ascend_test.cpp
     parsers/chrome_test.cpp
     parsers/containers_test.cpp

@@ -4,9 +4,11 @@ add_library(kernlane_views STATIC
     details_pane.cpp
     flow_layout.cpp
     look.cpp
+    charts/breakdown_view.cpp
     charts/chart_view.cpp
     charts/histogram_view.cpp
     charts/utilisation_view.cpp
+    charts/waterfall_view.cpp
     scope/scope_bar.cpp
     scope/signpost_picker.cpp
     sql/schema_tree.cpp

@@ -3,6 +3,7 @@
 #include "model/text.h"
 
 #include <QLabel>
+#include <QSplitter>
 
 #include <array>
 
@@ -57,6 +58,18 @@ QLabel* makeHeadline()
     label->setFont(large);
     label->setObjectName("headline");
     return label;
+}
+
+QSplitter* makeSplitter(Qt::Orientation orientation, std::initializer_list<std::pair<QWidget*, int>> parts)
+{
+    auto* splitter = new QSplitter(orientation);
+    QList<int> sizes;
+    for (const auto& [widget, percent] : parts) {
+        splitter->addWidget(widget);
+        sizes << percent * 100; // Above any minimum size, so that they count as proportions.
+    }
+    splitter->setSizes(sizes);
+    return splitter;
 }
 
 void setTextColour(QWidget& widget, const QColor& colour)

@@ -7,6 +7,7 @@
 #include <string_view>
 
 class QLabel;
+class QSplitter;
 
 namespace kernlane {
 
@@ -25,6 +26,8 @@ QString menuText(QString text);
 QLabel* makeTextLabel(QWidget* parent = nullptr);
 /// A text label for the sentence that sums up a page.
 QLabel* makeHeadline();
+/// Each part with its percent of the room.
+QSplitter* makeSplitter(Qt::Orientation orientation, std::initializer_list<std::pair<QWidget*, int>> parts);
 void setTextColour(QWidget& widget, const QColor& colour);
 
 /// Orange for worse and blue for better (Okabe-Ito), which stay apart for colour-blind readers.

@@ -109,7 +109,7 @@ std::vector<Subcommand> addTableCommands(CLI::App& app, Options& options)
         app, options, "kernels", "Total the launches, largest first", "trace.json.gz --steps 3..5 --by shape --top 20");
     addTraces(kernels, options)->required();
     kernels.add_option("--by", options.by, "What a row is (default: kernel)")
-        ->check(CLI::IsMember({"kernel", "shape", "op", "kind", "device", "rank"}));
+        ->check(CLI::IsMember({"kernel", "shape", "family", "op", "kind", "device", "rank"}));
     addScopeFlags(kernels, options.scope);
 
     CLI::App& launches = addTableCommand(app, options, "launches", "List the launches in issue order",
@@ -136,14 +136,38 @@ std::vector<Subcommand> addTableCommands(CLI::App& app, Options& options)
         ->allow_extra_args(false)
         ->type_name("");
     compare.add_option("--by", options.by, "What is matched (default: shape if both sides have shapes, else kernel)")
-        ->check(CLI::IsMember({"shape", "kernel", "op", "kind"}));
+        ->check(CLI::IsMember({"shape", "kernel", "family", "op", "kind"}));
     compare.add_option("--per", options.per, "What figures are divided by (default: step if both sides have steps)")
         ->check(CLI::IsMember({"auto", "total", "step", "launch"}));
+    compare
+        .add_option("--threshold", options.threshold, "A change of at most this many percent is `same` (default: 2)")
+        ->type_name("PCT");
+    compare
+        .add_option("--fail-above", options.failAbove,
+            "Exit with 1 if the total, or a row with 1% of the baseline's time, is slower by more than this, beyond "
+            "noise")
+        ->type_name("PCT");
     addScopeFlags(compare, options.scope);
     addSideFlags(compare, options);
 
     return {{&info, runInfo}, {&signposts, runSignposts}, {&kernels, runKernels}, {&launches, runLaunches},
         {&compare, runCompare}};
+}
+
+std::vector<Subcommand> addTimeCommands(CLI::App& app, Options& options)
+{
+    CLI::App& steps = addTableCommand(app, options, "steps",
+        "Split each step into compute, communication, memory and idle time", "ranks/ --steps 3..5");
+    addTraces(steps, options)->required();
+    steps.add_option("--by", options.by, "What a row is (default: step, of each rank)")
+        ->check(CLI::IsMember({"step", "rank", "device"}));
+    addScopeFlags(steps, options.scope);
+
+    CLI::App& gaps = addTableCommand(
+        app, options, "gaps", "List the longest idle gaps, with what the host was doing", "trace.json.gz --top 10");
+    addTraces(gaps, options)->required();
+    addScopeFlags(gaps, options.scope);
+    return {{&steps, runSteps}, {&gaps, runGaps}};
 }
 
 Subcommand addOpsCommand(CLI::App& app, Options& options)
@@ -276,6 +300,7 @@ ExitCode parseAndRun(std::vector<std::string> arguments, const Console& console,
     app.require_subcommand(1);
     Options options;
     std::vector<Subcommand> subcommands = addTableCommands(app, options);
+    std::ranges::copy(addTimeCommands(app, options), std::back_inserter(subcommands));
     subcommands.push_back(addOpsCommand(app, options));
     subcommands.push_back(addShapeCompareCommand(app, options));
     std::ranges::copy(addLloCommands(app, options), std::back_inserter(subcommands));
@@ -299,7 +324,7 @@ ExitCode parseAndRun(std::vector<std::string> arguments, const Console& console,
         if (subcommand.parser->parsed()) {
             Invocation invocation(options, console);
             subcommand.run(invocation);
-            return ExitCode::Done;
+            return invocation.exitCode();
         }
     }
     return openWindow(openRequestOf(options));

@@ -1,6 +1,9 @@
 #include "app/cli/commands.h"
 
-#include "model/analysis/comparison.h"
+#include "model/analysis/compare/comparison_table.h"
+#include "model/analysis/compare/explanation.h"
+#include "model/analysis/compare/markdown_report.h"
+#include "model/analysis/findings.h"
 #include "model/analysis/kernel_list.h"
 #include "model/analysis/launch_list.h"
 #include "model/analysis/llo_tables.h"
@@ -14,6 +17,8 @@
 #include "model/text.h"
 
 #include <fmt/core.h>
+
+#include <algorithm>
 
 namespace kernlane {
 namespace {
@@ -53,7 +58,32 @@ void writeLaunchTable(const Invocation& invocation, const Table& table, const Se
     if (selection.launches.empty() && selection.trace->launchCount() > 0 && !invocation.showsText()) {
         invocation.tell(summaryOf(selection));
     }
-    invocation.write(table, summaryOf(selection));
+    invocation.write(table, {summaryOf(selection)});
+}
+
+void writeComparison(
+    const Invocation& invocation, const ComparisonPtr& comparison, const std::optional<GateResult>& gate)
+{
+    const Table table = comparisonTable(comparison);
+    const std::string headline = headlineOf(*comparison);
+    invocation.tell(
+        invocation.showsText() ? basisOf(*comparison) : fmt::format("{}. {}", basisOf(*comparison), headline));
+    if (invocation.format() == "md") {
+        // A comment on a pull request has little room.
+        constexpr std::size_t listed = 15;
+        Table rows = invocation.sortedAndCut(table);
+        rows.rowCount = invocation.options().top ? rows.rowCount : std::min(rows.rowCount, listed);
+        invocation.deliver([&](std::ostream& out) { writeMarkdownReport(out, *comparison, rows, gate); });
+    } else if (invocation.showsText()) {
+        std::vector<std::string> footer{
+            fmt::format("A is {}, B is {}", comparison->base->trace->name(), comparison->candidate->trace->name()),
+            headline};
+        std::ranges::move(accountOf(*comparison), std::back_inserter(footer));
+        // Sorting may name any column, so only an unsorted table is cut down for the screen.
+        invocation.write(invocation.options().sort.empty() ? briefComparison(table, *comparison) : table, footer);
+    } else {
+        invocation.write(table);
+    }
 }
 
 } // namespace
@@ -98,21 +128,58 @@ void runLaunches(Invocation& invocation)
 void runCompare(Invocation& invocation)
 {
     const Options& options = invocation.options();
+    CompareOptions how{groupingOf(options), valueNamed(options.per, perName)};
+    if (options.threshold) {
+        how.thresholdPercent = parsePercent(*options.threshold, "--threshold");
+    }
+    const double limit = options.failAbove ? parsePercent(*options.failAbove, "--fail-above") : how.thresholdPercent;
+    how.thresholdPercent = std::min(how.thresholdPercent, limit);
     const Scope baseScope = options.scopeOfBaseline();
     const Scope candidateScope = options.scopeOfCandidate();
+
     const TracePtr base = invocation.load(options.baselines);
     const TracePtr candidate = options.traces == options.baselines ? base : invocation.load(options.traces);
     SelectionPtr baseSelection = invocation.select(base, baseScope);
-    SelectionPtr candidateSelection = invocation.select(candidate, candidateScope);
-    const ComparisonPtr comparison = compare(
-        std::move(baseSelection), std::move(candidateSelection), groupingOf(options), valueNamed(options.per, perName));
-
+    const ComparisonPtr comparison
+        = compare(std::move(baseSelection), invocation.select(candidate, candidateScope), how);
     invocation.tell(comparison->diagnostics.notices());
-    const std::string headline = headlineOf(*comparison);
-    invocation.tell(
-        invocation.showsText() ? basisOf(*comparison) : fmt::format("{}: {}", basisOf(*comparison), headline));
-    invocation.write(
-        comparisonTable(comparison), fmt::format("A is {}, B is {}: {}", base->name(), candidate->name(), headline));
+    const std::optional<GateResult> gate
+        = options.failAbove ? std::optional(applyGate(*comparison, limit)) : std::nullopt;
+    writeComparison(invocation, comparison, gate);
+    if (gate) {
+        for (const std::string& line : gate->lines) {
+            invocation.tell(line, gate->hasFailed ? "kernlane" : "note");
+        }
+        if (gate->hasFailed) {
+            invocation.failGate();
+        }
+    }
+}
+
+void runSteps(Invocation& invocation)
+{
+    const std::string& name = invocation.options().by;
+    const BreakdownBy by = name.empty() ? BreakdownBy::Step : valueNamed(name, breakdownName);
+    const SelectionPtr selection = loadAndSelect(invocation);
+    const TimeBreakdownPtr breakdown = breakDownTime(*selection, by);
+    invocation.tell(breakdown->diagnostics.notices());
+    if (by == BreakdownBy::Step && selection->steps.empty()) {
+        invocation.tell("there are no steps in scope; --by device splits the whole scope");
+    }
+    std::vector<std::string> footer;
+    if (invocation.showsText()) {
+        const Overview overview = overviewOf(selection);
+        footer.push_back(overview.description);
+        std::ranges::transform(overview.findings, std::back_inserter(footer), &Finding::text);
+    }
+    invocation.write(breakdownTable(breakdown), footer);
+}
+
+void runGaps(Invocation& invocation)
+{
+    const SelectionPtr selection = loadAndSelect(invocation);
+    const auto top = static_cast<std::size_t>(invocation.options().top.value_or(0));
+    invocation.write(gapTable(selection->trace, longestGaps(selection, std::max(top, gapsListed))));
 }
 
 void runOps(Invocation& invocation)
@@ -124,11 +191,11 @@ void runOps(Invocation& invocation)
         = opResults(*selection, baseline, options.keepsFailedOnly ? OpFilter::Failed : OpFilter::All);
     const OpGrouping by = options.by.empty() ? OpGrouping::Test : valueNamed(options.by, opGroupingName);
     if (by != OpGrouping::Test) {
-        invocation.write(opGroupTable(results, groupOps(*results, by), by), summaryOf(*results));
+        invocation.write(opGroupTable(results, groupOps(*results, by), by), {summaryOf(*results)});
     } else {
         // Sorting may name any column, so only an unsorted table is cut down for the screen.
         const bool isBrief = invocation.showsText() && options.sort.empty();
-        invocation.write(isBrief ? briefOpTestTable(results) : opTestTable(results), summaryOf(*results));
+        invocation.write(isBrief ? briefOpTestTable(results) : opTestTable(results), {summaryOf(*results)});
     }
 }
 
@@ -141,7 +208,7 @@ void runLlo(Invocation& invocation)
     }
     invocation.write(
         groupInstructions(instructions, by.empty() ? LloGrouping::Unit : valueNamed(by, lloGroupingName)).table,
-        summaryOf(*instructions));
+        {summaryOf(*instructions)});
 }
 
 void runLloLoad(Invocation& invocation)

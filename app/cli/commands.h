@@ -11,6 +11,8 @@ void runSignposts(Invocation& invocation);
 void runKernels(Invocation& invocation);
 void runLaunches(Invocation& invocation);
 void runCompare(Invocation& invocation);
+void runSteps(Invocation& invocation);
+void runGaps(Invocation& invocation);
 void runOps(Invocation& invocation);
 void runLlo(Invocation& invocation);
 void runLloLoad(Invocation& invocation);

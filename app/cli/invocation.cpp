@@ -97,16 +97,15 @@ SelectionPtr Invocation::select(TracePtr trace, const Scope& scope)
 void Invocation::tell(const std::vector<Notice>& notices)
 {
     for (const Notice& notice : notices) {
-        if (notice.severity == Severity::Warning) {
-            m_console.err << "warning: " << printable(notice.text()) << '\n';
-            m_hasWarned = true;
-        } else {
-            tell(notice.text());
-        }
+        tell(notice.text(), notice.severity == Severity::Note ? "note" : "warning");
+        m_hasWarned = m_hasWarned || notice.severity == Severity::Warning;
     }
 }
 
-void Invocation::tell(std::string_view note) const { m_console.err << "note: " << printable(note) << '\n'; }
+void Invocation::tell(std::string_view note, std::string_view label) const
+{
+    m_console.err << label << ": " << printable(note) << '\n';
+}
 
 std::string Invocation::format() const
 {
@@ -138,13 +137,13 @@ Table Invocation::sortedAndCut(const Table& table) const
     return withRows(table, std::move(rows));
 }
 
-void Invocation::write(const Table& table, std::string_view footer) const
+void Invocation::write(const Table& table, const std::vector<std::string>& footer) const
 {
     const Table shown = sortedAndCut(table);
     deliver([&](std::ostream& out) {
         writeAs(format(), out, shown, m_console.outHasColour && !writesFile() ? Colour::On : Colour::Off);
-        if (showsText() && !footer.empty()) {
-            out << '\n' << printable(footer) << '\n';
+        for (std::size_t line = 0; showsText() && line < footer.size(); ++line) {
+            out << (line == 0 ? "\n" : "") << printable(footer[line]) << '\n';
         }
     });
 }

@@ -29,12 +29,12 @@ public:
     void checkStrictness() const;
 
     void tell(const std::vector<Notice>& notices);
-    void tell(std::string_view note) const;
+    void tell(std::string_view note, std::string_view label = "note") const;
 
     /// Whether the table goes to a person's screen, as against a file or a program.
     [[nodiscard]] bool showsText() const;
-    /// `footer` follows the table if it is shown as text.
-    void write(const Table& table, std::string_view footer = {}) const;
+    /// The lines of `footer` follow the table if it is shown as text.
+    void write(const Table& table, const std::vector<std::string>& footer = {}) const;
 
     /// Writes to the output file, whole or not at all, or else to the console.
     void deliver(const std::function<void(std::ostream&)>& write) const;
@@ -42,14 +42,18 @@ public:
     /// A line on the standard output.
     void say(std::string_view line) const;
 
-private:
     [[nodiscard]] std::string format() const;
     [[nodiscard]] Table sortedAndCut(const Table& table) const;
 
+    void failGate() { m_exitCode = ExitCode::GateFailed; }
+    [[nodiscard]] ExitCode exitCode() const { return m_exitCode; }
+
+private:
     const Options& m_options;
     const Console& m_console;
     std::vector<std::filesystem::path> m_inputs;
     bool m_hasWarned = false;
+    ExitCode m_exitCode = ExitCode::Done;
 };
 
 } // namespace kernlane

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace kernlane {
 namespace {
@@ -63,6 +64,15 @@ Scope ScopeFlags::appliedTo(Scope scope) const
     apply(filter, scope.filter, checkedFilter);
     scope.mergeDevices = scope.mergeDevices || mergesDevices;
     return scope;
+}
+
+double parsePercent(std::string_view text, std::string_view flag)
+{
+    const double percent = parseReal(text.substr(0, text.size() - (text.ends_with('%') ? 1 : 0))).value_or(-1);
+    if (!std::isfinite(percent) || percent < 0) {
+        throw UsageError(fmt::format("{} takes a percentage of 0 or more, such as 5, and not \"{}\".", flag, text));
+    }
+    return percent;
 }
 
 OpenRequest openRequestOf(const Options& options)

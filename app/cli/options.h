@@ -40,6 +40,8 @@ struct Options {
 
     std::string by;
     std::string per = "auto";
+    std::optional<std::string> threshold;
+    std::optional<std::string> failAbove;
     std::optional<std::string> kernel;
     std::optional<std::int64_t> launch;
 
@@ -59,6 +61,9 @@ struct Options {
     [[nodiscard]] Scope scopeOfBaseline() const { return baseScope.appliedTo(scope.appliedTo()); }
     [[nodiscard]] Scope scopeOfCandidate() const { return candidateScope.appliedTo(scope.appliedTo()); }
 };
+
+/// "5", "2.5" or "5%". Throws UsageError, which names the flag.
+double parsePercent(std::string_view text, std::string_view flag);
 
 /// Throws UsageError.
 OpenRequest openRequestOf(const Options& options);

@@ -1,11 +1,15 @@
 #include "app/gui/compare_page.h"
 
+#include "model/analysis/compare/comparison_table.h"
 #include "views/charts/histogram_view.h"
+#include "views/charts/waterfall_view.h"
 #include "views/look.h"
 #include "views/table/launch_panel.h"
 
 #include <QComboBox>
+#include <QDoubleSpinBox>
 #include <QLabel>
+#include <QScrollArea>
 #include <QSplitter>
 #include <QToolButton>
 #include <QVBoxLayout>
@@ -15,63 +19,99 @@ namespace kernlane {
 ComparePage::ComparePage(QWidget* parent)
     : QWidget(parent)
     , m_headline(makeHeadline())
+    , m_warnings(makeTextLabel())
+    , m_account(makeTextLabel())
     , m_notes(makeTextLabel())
+    , m_waterfall(new WaterfallView)
     , m_match(new QComboBox)
     , m_per(new QComboBox)
+    , m_threshold(new QDoubleSpinBox)
     , m_rows(new TablePanel("comparison", tr("Changes")))
     , m_baseLaunches(new LaunchPanel("baseline-launches", tr("A")))
     , m_candidateLaunches(new LaunchPanel("candidate-launches", tr("B")))
     , m_histogram(new HistogramView)
 {
-    m_notes->setObjectName("comparisonNotes");
-    setTextColour(*m_notes, mutedColour(palette()));
     auto* swap = new QToolButton;
     swap->setText(tr("Swap A and B"));
+    addControls();
+    setFocusProxy(m_rows);
 
+    auto* top = new QHBoxLayout;
+    top->addWidget(m_headline, 1);
+    top->addWidget(swap, 0, Qt::AlignTop);
+    QSplitter* upper = makeSplitter(Qt::Horizontal, {{makeExplanation(), 51}, {m_waterfall, 49}});
+    QSplitter* lower
+        = makeSplitter(Qt::Horizontal, {{m_baseLaunches, 31}, {m_candidateLaunches, 31}, {m_histogram, 38}});
+    auto* layout = new QVBoxLayout(this);
+    layout->setSpacing(4);
+    layout->addLayout(top);
+    layout->addWidget(makeSplitter(Qt::Vertical, {{upper, 33}, {m_rows, 36}, {lower, 31}}), 1);
+
+    connect(swap, &QToolButton::clicked, this, &ComparePage::swapRequested);
+    connect(m_waterfall, &WaterfallView::rowClicked, m_rows, &TablePanel::selectRow);
+    connect(m_rows, &TablePanel::tableShown, this, [this] { m_shown = m_next; });
+    connect(m_rows, &TablePanel::rowsSelected, this, &ComparePage::showLaunches);
+    connect(m_rows, &TablePanel::rowActivated, this, [this](std::uint32_t row) {
+        (m_shown->rows[row].candidate.launches.empty() ? m_baseLaunches : m_candidateLaunches)->enter();
+    });
+}
+
+QWidget* ComparePage::makeExplanation()
+{
+    m_warnings->setObjectName("comparisonWarnings");
+    m_account->setObjectName("comparisonAccount");
+    m_notes->setObjectName("comparisonNotes");
+    setTextColour(*m_warnings, errorColour(palette()));
+    setTextColour(*m_notes, mutedColour(palette()));
+    auto* text = new QWidget;
+    auto* layout = new QVBoxLayout(text);
+    layout->setContentsMargins(0, 0, 4, 0);
+    layout->setSpacing(4);
+    for (QLabel* label : {m_warnings, m_account, m_notes}) {
+        layout->addWidget(label);
+    }
+    layout->addStretch();
+    auto* area = new QScrollArea;
+    area->setAccessibleName(tr("Explanation"));
+    area->setFrameShape(QFrame::NoFrame);
+    area->setWidgetResizable(true);
+    area->setWidget(text);
+    text->setAutoFillBackground(false);
+    area->viewport()->setAutoFillBackground(false);
+    return area;
+}
+
+void ComparePage::addControls()
+{
     m_match->addItem(tr("Kernel and shape"), static_cast<int>(GroupBy::Shape));
     m_match->addItem(tr("Kernel"), static_cast<int>(GroupBy::Kernel));
+    m_match->addItem(tr("Family"), static_cast<int>(GroupBy::Family));
     m_match->addItem(tr("Op"), static_cast<int>(GroupBy::Op));
     m_match->addItem(tr("Kind"), static_cast<int>(GroupBy::Kind));
     m_per->addItem(tr("Totals"), static_cast<int>(Per::Total));
     m_per->addItem(tr("Per step"), static_cast<int>(Per::Step));
     m_per->addItem(tr("Per launch"), static_cast<int>(Per::Launch));
+    m_threshold->setObjectName("threshold");
+    m_threshold->setToolTip(tr("A smaller change counts as the same"));
+    m_threshold->setDecimals(1);
+    m_threshold->setSuffix("%");
+    m_threshold->setKeyboardTracking(false);
+    m_threshold->setValue(m_chosen.thresholdPercent);
     m_rows->addControl(tr("Match"), m_match);
     m_rows->addControl(tr("Show"), m_per);
-    m_rows->view()->setLeadingColumns(
-        {"op", "kind", "kernel", "shape", "delta_ns", "delta_pct", "verdict", "base_ns", "cand_ns"});
-    setFocusProxy(m_rows);
+    m_rows->addControl(tr("Threshold"), m_threshold);
 
-    auto* top = new QHBoxLayout;
-    top->addWidget(m_headline, 1);
-    top->addWidget(swap);
-    auto* lower = new QSplitter;
-    lower->addWidget(m_baseLaunches);
-    lower->addWidget(m_candidateLaunches);
-    lower->addWidget(m_histogram);
-    lower->setSizes({3300, 3300, 3400});
-    auto* splitter = new QSplitter(Qt::Vertical);
-    splitter->addWidget(m_rows);
-    splitter->addWidget(lower);
-    splitter->setSizes({5700, 4300});
-    auto* layout = new QVBoxLayout(this);
-    layout->setSpacing(4);
-    layout->addLayout(top);
-    layout->addWidget(m_notes);
-    layout->addWidget(splitter, 1);
-
-    connect(swap, &QToolButton::clicked, this, &ComparePage::swapRequested);
     connect(m_match, &QComboBox::activated, this, [this] {
-        m_chosenMatch = static_cast<GroupBy>(m_match->currentData().toInt());
+        m_chosen.by = static_cast<GroupBy>(m_match->currentData().toInt());
         recompare();
     });
     connect(m_per, &QComboBox::activated, this, [this] {
-        m_chosenPer = static_cast<Per>(m_per->currentData().toInt());
+        m_chosen.per = static_cast<Per>(m_per->currentData().toInt());
         recompare();
     });
-    connect(m_rows, &TablePanel::tableShown, this, [this] { m_shown = m_next; });
-    connect(m_rows, &TablePanel::rowsSelected, this, &ComparePage::showLaunches);
-    connect(m_rows, &TablePanel::rowActivated, this, [this](std::uint32_t row) {
-        (m_shown->rows[row].candidate.launches.empty() ? m_baseLaunches : m_candidateLaunches)->enter();
+    connect(m_threshold, &QDoubleSpinBox::valueChanged, this, [this](double percent) {
+        m_chosen.thresholdPercent = percent;
+        recompare();
     });
 }
 
@@ -93,25 +133,41 @@ void ComparePage::showRuns(const Run* baseline, const Run* candidate)
 void ComparePage::recompare()
 {
     if (m_base && m_candidate) {
-        m_job.start([base = m_base, candidate = m_candidate, by = m_chosenMatch, per = m_chosenPer](
-                        const std::stop_token&) { return compare(base, candidate, by, per); },
-            [this](ComparisonPtr comparison) { present(std::move(comparison)); },
+        m_job.start(
+            [base = m_base, candidate = m_candidate, options = m_chosen](const std::stop_token&) {
+                const ComparisonPtr comparison = compare(base, candidate, options);
+                return std::pair(comparison, accountOf(*comparison));
+            },
+            [this](const auto& result) { present(result.first, result.second); },
             [this](const QString& message) { showMessage(message); });
     }
 }
 
-void ComparePage::present(ComparisonPtr comparison)
+void ComparePage::present(ComparisonPtr comparison, const std::vector<std::string>& account)
 {
     m_next = std::move(comparison);
     m_histogram->setVisible(!m_next->base->trace->isOrdinal() || !m_next->candidate->trace->isOrdinal());
     m_match->setCurrentIndex(m_match->findData(static_cast<int>(m_next->by)));
     m_per->setCurrentIndex(m_per->findData(static_cast<int>(m_next->per)));
     m_headline->setText(sentence(headlineOf(*m_next)));
-    QStringList notes{toQString(basisOf(*m_next))};
+    QStringList warnings;
+    QStringList notes{toQString(basisOf(*m_next)) + '.'};
     for (const Notice& notice : m_next->diagnostics.notices()) {
-        notes << sentence(notice.text());
+        (notice.severity == Severity::Note ? notes : warnings) << sentence(notice.text()) + '.';
     }
-    m_notes->setText(notes.join(". ") + '.');
+    QStringList lines;
+    for (const std::string& line : account) {
+        lines << displayText(line) + '.';
+    }
+    m_warnings->setText("⚠ " + warnings.join(' '));
+    m_warnings->setVisible(!warnings.isEmpty());
+    m_account->setText(lines.join('\n'));
+    m_notes->setText(notes.join(' '));
+    m_rows->view()->setLeadingColumns({"op", "kind", "family", "kernel", "shape", "delta_ns", "delta_pct", "verdict",
+        "cause", rowsWithTooFewSamples(*m_next) > 0 ? "samples" : "", "count_effect_ns", "speed_effect_ns", "base_ns",
+        "cand_ns"});
+    constexpr std::size_t changesDrawn = 5;
+    m_waterfall->setBars(waterfallOf(*m_next, changesDrawn));
 
     // The row that was selected stays so if it is still there.
     const RowIndices selected = m_rows->view()->selectedTableRows();
@@ -126,8 +182,10 @@ void ComparePage::showMessage(const QString& message)
 {
     m_job.cancel();
     m_next.reset();
-    m_headline->clear();
-    m_notes->clear();
+    for (QLabel* label : {m_headline, m_warnings, m_account, m_notes}) {
+        label->clear();
+    }
+    m_waterfall->clear();
     m_rows->setMessage(message);
 }
 

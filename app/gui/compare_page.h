@@ -1,11 +1,13 @@
 #pragma once
 
 #include "app/gui/run_set.h"
-#include "model/analysis/comparison.h"
+#include "model/analysis/compare/explanation.h"
+#include "model/table/table.h"
 
 #include <QWidget>
 
 class QComboBox;
+class QDoubleSpinBox;
 class QLabel;
 
 namespace kernlane {
@@ -13,8 +15,10 @@ namespace kernlane {
 class HistogramView;
 class LaunchPanel;
 class TablePanel;
+class WaterfallView;
 
-/// The baseline and the candidate side by side, above both sides' launches and histograms for the selected rows.
+/// Why the candidate differs from the baseline, in words and as a waterfall; the two side by side; and both sides'
+/// launches and histograms for the selected rows.
 class ComparePage : public QWidget {
     Q_OBJECT
 
@@ -28,15 +32,21 @@ Q_SIGNALS:
     void swapRequested();
 
 private:
+    QWidget* makeExplanation();
+    void addControls();
     void recompare();
-    void present(ComparisonPtr comparison);
+    void present(ComparisonPtr comparison, const std::vector<std::string>& account);
     void showMessage(const QString& message);
     void showLaunches(const RowIndices& rows);
 
     QLabel* m_headline;
+    QLabel* m_warnings;
+    QLabel* m_account;
     QLabel* m_notes;
+    WaterfallView* m_waterfall;
     QComboBox* m_match;
     QComboBox* m_per;
+    QDoubleSpinBox* m_threshold;
     TablePanel* m_rows;
     LaunchPanel* m_baseLaunches;
     LaunchPanel* m_candidateLaunches;
@@ -45,8 +55,7 @@ private:
     SelectionPtr m_base;
     SelectionPtr m_candidate;
     /// What the user chose, as against what suits the runs.
-    std::optional<GroupBy> m_chosenMatch;
-    Per m_chosenPer = Per::Auto;
+    CompareOptions m_chosen;
     /// The comparison that the table is about to show, and the one that its rows refer to now.
     ComparisonPtr m_next;
     ComparisonPtr m_shown;

@@ -18,19 +18,13 @@ KernelsPage::KernelsPage(QWidget* parent)
     , m_histogram(new HistogramView)
 {
     // In the order of GroupBy.
-    m_grouping->addItems({tr("Kernel"), tr("Kernel and shape"), tr("Op"), tr("Kind"), tr("Device"), tr("Rank")});
+    m_grouping->addItems(
+        {tr("Kernel"), tr("Kernel and shape"), tr("Op"), tr("Kind"), tr("Device"), tr("Rank"), tr("Family")});
     m_kernels->addControl(tr("Group by"), m_grouping);
     setFocusProxy(m_kernels);
 
-    auto* lower = new QSplitter;
-    lower->addWidget(m_launches);
-    lower->addWidget(m_histogram);
-    lower->setSizes({6000, 4000});
-    auto* splitter = new QSplitter(Qt::Vertical);
-    splitter->addWidget(m_kernels);
-    splitter->addWidget(lower);
-    splitter->setSizes({5400, 4600});
-    (new QVBoxLayout(this))->addWidget(splitter);
+    QSplitter* lower = makeSplitter(Qt::Horizontal, {{m_launches, 60}, {m_histogram, 40}});
+    (new QVBoxLayout(this))->addWidget(makeSplitter(Qt::Vertical, {{m_kernels, 54}, {lower, 46}}));
 
     connect(m_grouping, &QComboBox::currentIndexChanged, this, &KernelsPage::regroup);
     connect(m_kernels, &TablePanel::tableShown, this, [this] { m_shown = m_next; });

@@ -27,14 +27,8 @@ LloPage::LloPage(QWidget* parent)
     m_lanes->setObjectName("lloLanes");
     setFocusProxy(m_groups);
 
-    auto* upper = new QSplitter;
-    upper->addWidget(m_groups);
-    upper->addWidget(m_chart);
-    upper->setSizes({5400, 4600});
-    auto* splitter = new QSplitter(Qt::Vertical);
-    splitter->addWidget(upper);
-    splitter->addWidget(m_lanes);
-    splitter->setSizes({4600, 5400});
+    QSplitter* upper = makeSplitter(Qt::Horizontal, {{m_groups, 54}, {m_chart, 46}});
+    QSplitter* splitter = makeSplitter(Qt::Vertical, {{upper, 46}, {m_lanes, 54}});
     auto* layout = new QVBoxLayout(this);
     layout->addWidget(m_headline);
     layout->addWidget(splitter, 1);

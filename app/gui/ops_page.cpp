@@ -28,10 +28,7 @@ OpsPage::OpsPage(QWidget* parent)
     auto* top = new QHBoxLayout;
     top->addWidget(m_headline, 1);
     top->addWidget(m_failedOnly);
-    auto* splitter = new QSplitter(Qt::Vertical);
-    splitter->addWidget(m_groups);
-    splitter->addWidget(m_tests);
-    splitter->setSizes({3500, 6500});
+    QSplitter* splitter = makeSplitter(Qt::Vertical, {{m_groups, 35}, {m_tests, 65}});
     auto* layout = new QVBoxLayout(this);
     layout->addLayout(top);
     layout->addWidget(splitter, 1);

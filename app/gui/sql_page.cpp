@@ -55,14 +55,8 @@ SqlPage::SqlPage(const RunSet& runs, Settings& settings, QWidget* parent)
     setTextColour(*m_status, mutedColour(palette()));
     setTextColour(*m_error, errorColour(palette()));
 
-    auto* console = new QSplitter(Qt::Vertical);
-    console->addWidget(stacked({m_editor, m_error}));
-    console->addWidget(m_result);
-    console->setSizes({2800, 7200});
-    auto* splitter = new QSplitter;
-    splitter->addWidget(stacked({m_schema, meaning}));
-    splitter->addWidget(console);
-    splitter->setSizes({2000, 8000});
+    QSplitter* console = makeSplitter(Qt::Vertical, {{stacked({m_editor, m_error}), 28}, {m_result, 72}});
+    QSplitter* splitter = makeSplitter(Qt::Horizontal, {{stacked({m_schema, meaning}), 20}, {console, 80}});
     auto* layout = new QVBoxLayout(this);
     layout->setSpacing(4);
     layout->addLayout(makeBar());

@@ -110,6 +110,15 @@ void Workbench::connectPages()
         showView(View::Timeline);
         timeline->reveal(signpost);
     });
+    connect(m_overview, &OverviewPage::timeActivated, this,
+        [this, timeline](TimeRange time, std::optional<SliceRef> slice) {
+            showView(View::Timeline);
+            if (slice) {
+                showSlice(m_runs.active()->trace(), *slice);
+                timeline->reveal(*slice);
+            }
+            timeline->reveal(time);
+        });
     connect(m_overview, &OverviewPage::kernelActivated, this, [this](const std::string& name) {
         showView(View::Kernels);
         m_kernels->selectKernel(name);
@@ -125,8 +134,8 @@ void Workbench::connectPages()
             m_runs.markBaseline(m_runs.candidate());
         }
     });
-    for (const char* name :
-        {"files", "largest-kernels", "kernels", "comparison", "op-groups", "op-tests", "llo", "query"}) {
+    for (const char* name : {"steps", "gaps", "files", "largest-kernels", "kernels", "comparison", "op-groups",
+             "op-tests", "llo", "query"}) {
         const auto* panel = findChild<TablePanel*>(name);
         connect(panel, &TablePanel::rowsSelected, this, [this, panel] { showRowDetails(*panel); });
         connect(panel->view(), &QAbstractItemView::clicked, this, [this, panel] { showRowDetails(*panel); });

@@ -195,9 +195,7 @@ Details launchDetails(const Trace& trace, const SelectedLaunch& selected)
     if (const auto compiled = source.compilations.find(launch.hash); compiled != source.compilations.end()) {
         fields.push_back({.name = "Compilation", .children = fieldsOf(recordOf(source, compiled->second))});
     }
-    if (source.isDrawn(launch)) {
-        details.slice = SliceRef{selected.ref.source, *launch.slice};
-    }
+    details.slice = trace.sliceOf(selected.ref);
     return details;
 }
 

@@ -10,6 +10,7 @@ std::uint64_t localKey(const Launch& launch, GroupBy by)
 {
     switch (by) {
     case GroupBy::Kernel:
+    case GroupBy::Family:
         return static_cast<std::uint64_t>(launch.kernel);
     case GroupBy::Shape:
         return static_cast<std::uint64_t>(launch.kernel) << 32U | static_cast<std::uint64_t>(launch.shape);
@@ -32,6 +33,8 @@ GroupKey groupKey(const Source& source, const Launch& launch, GroupBy by)
         return {.kernel = source.strings[launch.kernel]};
     case GroupBy::Shape:
         return {.kernel = source.strings[launch.kernel], .shape = source.strings[launch.shape]};
+    case GroupBy::Family:
+        return {.family = kernelFamily(source.strings[launch.kernel])};
     case GroupBy::Op:
         return {.op = source.strings[launch.op]};
     case GroupBy::Kind:
@@ -48,8 +51,23 @@ GroupKey groupKey(const Source& source, const Launch& launch, GroupBy by)
 
 std::string_view groupingName(GroupBy by)
 {
-    constexpr std::array<std::string_view, 6> names{"kernel", "shape", "op", "kind", "device", "rank"};
+    constexpr std::array<std::string_view, 7> names{"kernel", "shape", "op", "kind", "device", "rank", "family"};
     return names.at(static_cast<std::size_t>(by));
+}
+
+std::string_view kernelFamily(std::string_view kernel)
+{
+    std::string_view name = kernel.substr(kernel.starts_with("void ") ? 5 : 0);
+    name.remove_suffix(name.ends_with(".kd") ? 3 : 0);
+    // The brackets of "Memcpy HtoD (Host -> Device)" and of "a::(anonymous namespace)::b" are part of the name.
+    std::size_t end = name.find_first_of("<(", 1);
+    while (end != std::string_view::npos && (name[end - 1] == ' ' || name[end - 1] == ':')) {
+        end = name.find_first_of("<(", end + 1);
+    }
+    name = name.substr(0, end);
+    const std::size_t dot = name.find_last_not_of("0123456789");
+    name = dot != std::string_view::npos && name[dot] == '.' ? name.substr(0, dot) : name;
+    return name.empty() ? kernel : name;
 }
 
 LaunchGroups groupLaunches(const Trace& trace, const SelectedLaunches& launches, GroupBy by)

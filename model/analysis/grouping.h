@@ -6,7 +6,7 @@
 
 namespace kernlane {
 
-enum class GroupBy : std::uint8_t { Kernel, Shape, Op, Kind, Device, Rank };
+enum class GroupBy : std::uint8_t { Kernel, Shape, Op, Kind, Device, Rank, Family };
 
 /// As the command line spells it: "kernel", "shape".
 std::string_view groupingName(GroupBy by);
@@ -16,6 +16,7 @@ std::string_view groupingName(GroupBy by);
 struct GroupKey {
     std::string_view kernel;
     std::string_view shape;
+    std::string_view family;
     std::string_view op;
     std::string_view kind;
     Maybe<std::int64_t> rank;
@@ -25,6 +26,12 @@ struct GroupKey {
 
     auto operator<=>(const GroupKey&) const = default;
 };
+
+inline constexpr std::string_view familyMeaning
+    = "The kernel's name without template arguments, parameters or an instance number";
+
+/// `void at::fill<4>(int)` gives `at::fill`, and `fusion.12` gives `fusion`.
+std::string_view kernelFamily(std::string_view kernel);
 
 using LaunchGroups = std::map<GroupKey, SelectedLaunches>;
 

@@ -56,6 +56,10 @@ void addGroupColumns(TableBuilder<KernelRow>& table, const KernelList& list)
         table.add("op", "Op", Text, "The innermost host op around the call that issued the launches",
             [](const KernelRow& row) { return toCell(row.key.op); });
     }
+    if (list.by == GroupBy::Family) {
+        table.add(
+            "family", "Family", KernelName, familyMeaning, [](const KernelRow& row) { return toCell(row.key.family); });
+    }
     if (list.by == GroupBy::Rank || list.by == GroupBy::Device) {
         table.add("rank", "Rank", Identifier, "The rank that the file records",
             [](const KernelRow& row) { return toCell(row.key.rank); });

@@ -18,6 +18,7 @@ using State = nlohmann::json;
 /// What a scope leaves of one Source.
 struct KeptPart {
     const Source& source;
+    Picoseconds offset{};
     /// Nothing is left out or merged.
     bool isWhole = false;
     std::vector<SliceId> slices;
@@ -65,6 +66,10 @@ State headerOf(const KeptPart& kept, const Selection& selection)
         {"events", kept.isWhole ? source.eventCount : kept.slices.size()}, {"is_ordinal", source.isOrdinal},
         {"is_mesh", source.isMesh && !selection.scope.mergeDevices}, {"is_simulated", source.isSimulated},
         {"is_cut_short", source.isCutShort}, {"columns", State::array()}, {"notices", State::array()}};
+    header["versions"] = source.versions;
+    if (source.profilerOptions) {
+        header["profiler_options"] = *source.profilerOptions;
+    }
     for (const VendorColumn& column : source.vendorColumns) {
         header["columns"].push_back({column.name, column.title, column.description, column.isNumber});
     }
@@ -79,6 +84,12 @@ State headerOf(const KeptPart& kept, const Selection& selection)
     return header;
 }
 
+/// Past two hours, a double cannot hold nanoseconds to three decimals.
+bool isTooFineForReal(Picoseconds time)
+{
+    return time > std::chrono::hours(2) && time % unitNs.length != Picoseconds::zero();
+}
+
 void saveLaunches(const KeptPart& kept, const Selection& selection, State& state)
 {
     const Source& source = kept.source;
@@ -91,6 +102,9 @@ void saveLaunches(const KeptPart& kept, const Selection& selection, State& state
         }
         if (launch.hasNoCounterpart) {
             state["no_counterpart"].push_back(place);
+        }
+        if (isTooFineForReal(launch.duration.valueOr({})) || isTooFineForReal(launch.start.valueOr({}) + kept.offset)) {
+            state["exact_times_ps"].push_back({place, stateOf(launch.start), stateOf(launch.duration)});
         }
         if (source.isMesh && !selection.scope.mergeDevices) {
             state["host_times_ps"].push_back(stateOf(launch.issued));
@@ -122,6 +136,11 @@ void restoreLaunches(Source& source, State& state)
     source.firstRecordedLaunch = storedIndex(state.at("first_recorded"), count + 1);
     require(state.at("op_tests") == 0 || state.at("op_tests") == count);
     source.opTests.resize(state.at("op_tests"));
+    for (const State& times : state["exact_times_ps"]) {
+        Launch& launch = source.launches[storedIndex(times.at(0), count)];
+        launch.start = storedTime(times.at(1));
+        launch.duration = storedTime(times.at(2));
+    }
     for (const State& place : state["averaged"]) {
         source.launches[storedIndex(place, count)].isAveragedOverChips = true;
     }
@@ -219,8 +238,9 @@ std::vector<KeptPart> keptParts(const SelectionPtr& selection)
     Scope withoutRanks = selection->scope;
     withoutRanks.ranks.clear();
     std::vector<KeptPart> parts;
-    for (const Source& source : selection->trace->sources()) {
-        parts.push_back({source, withoutRanks == Scope()});
+    parts.reserve(selection->trace->sourceCount());
+    for (std::uint32_t index = 0; index < selection->trace->sourceCount(); ++index) {
+        parts.push_back({selection->trace->source(index), selection->trace->offset(index), withoutRanks == Scope()});
     }
     for (const SliceRef ref : slicesInScope(selection)) {
         parts[ref.source].slices.push_back(ref.slice);
@@ -271,6 +291,10 @@ void restoreHeader(Source& source, std::string_view header)
     const State stored = State::parse(header);
     source.host = stored.at("host");
     source.recording = stored.at("recording");
+    stored.value("versions", State::object()).get_to(source.versions);
+    if (stored.contains("profiler_options")) {
+        source.profilerOptions = stored["profiler_options"].get<std::string>();
+    }
     source.span = storedTime(stored.at("span_ps"));
     source.eventCount = stored.at("events");
     source.isOrdinal = stored.at("is_ordinal");

@@ -15,7 +15,10 @@ namespace {
 constexpr std::size_t kernelLabelWidth = 50;
 constexpr std::size_t pathWidth = 40;
 
-bool isDurationType(ColumnType type) { return type == ColumnType::Duration || type == ColumnType::DurationChange; }
+bool isDurationType(ColumnType type)
+{
+    return type == ColumnType::Duration || type == ColumnType::DurationOffset || type == ColumnType::DurationChange;
+}
 
 std::vector<std::string_view> kernelNamesIn(const Table& table)
 {
@@ -117,7 +120,7 @@ std::string DisplayFormat::text(std::size_t column, const Cell& cell) const
     }
     if (const auto* time = std::get_if<Picoseconds>(&cell)) {
         return fixedText(
-            inUnit(*time, format.unit), format.decimals, format.type == ColumnType::DurationChange ? "+" : "");
+            inUnit(*time, format.unit), format.decimals, format.type >= ColumnType::DurationOffset ? "+" : "");
     }
     if (const auto* integer = std::get_if<std::int64_t>(&cell)) {
         return format.type == ColumnType::Count ? withThousands(std::to_string(*integer)) : std::to_string(*integer);

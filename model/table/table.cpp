@@ -51,6 +51,21 @@ const Column& Table::column(std::string_view name) const
     throw UsageError(fmt::format("no column \"{}\". The columns are {}.", name, fmt::join(names, ", ")));
 }
 
+int trendOf(const Column& column, const Cell& cell)
+{
+    if (column.type < ColumnType::DurationChange || numberIn(cell) == 0) {
+        return 0;
+    }
+    return numberIn(cell) > 0 ? 1 : -1;
+}
+
+bool isRealChange(const Table& table, std::size_t row)
+{
+    const auto verdicts = std::ranges::find(table.columns, ColumnType::Verdict, &Column::type);
+    const Cell verdict = verdicts != table.columns.end() ? verdicts->cell(row) : Cell();
+    return verdict != Cell("same") && verdict != Cell("noise");
+}
+
 RowIndices allRows(const Table& table)
 {
     RowIndices rows(table.rowCount);

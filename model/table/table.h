@@ -32,6 +32,8 @@ enum class ColumnType : std::uint8_t {
     Path,
     /// Text that is a JSON value.
     Json,
+    /// Text that tells whether its row's change is real.
+    Verdict,
     /// A number that names something, such as a rank.
     Identifier,
     /// Of no known meaning, and so shown as it is.
@@ -42,6 +44,8 @@ enum class ColumnType : std::uint8_t {
     Duration,
     /// A time counted from the trace's start.
     Timestamp,
+    /// Signed.
+    DurationOffset,
     /// Signed, and a rise is bad.
     DurationChange,
     PercentChange,
@@ -72,6 +76,11 @@ struct Table {
     /// Throws UsageError, with the valid names, if there is no such column.
     [[nodiscard]] const Column& column(std::string_view name) const;
 };
+
+/// 1 for a change for the worse, -1 for one for the better, and 0 for any other cell.
+int trendOf(const Column& column, const Cell& cell);
+/// False if the row's verdict is `same` or `noise`, so that its change should not catch the eye.
+bool isRealChange(const Table& table, std::size_t row);
 
 enum class SortOrder : std::uint8_t { Ascending, Descending };
 

@@ -60,18 +60,18 @@ std::size_t displayWidth(std::string_view text)
 }
 
 /// Orange for worse and blue for better, which stay apart for colour-blind readers.
-std::string_view changeColour(const Column& column, const Cell& cell)
+std::string_view changeColour(int trend)
 {
-    if (column.type < ColumnType::DurationChange || numberIn(cell) == 0) {
-        return {};
-    }
-    return numberIn(cell) > 0 ? "38;5;172" : "38;5;32";
+    const std::string_view colour = trend > 0 ? "38;5;172" : "38;5;32";
+    return trend != 0 ? colour : "";
 }
+
+} // namespace
 
 std::string markdownText(std::string_view text)
 {
     std::string escaped;
-    for (const char c : text) {
+    for (const char c : printable(text)) {
         if (std::string_view("\\`*_[]<>|&~$@#!").find(c) != std::string_view::npos) {
             escaped += '\\';
         }
@@ -79,8 +79,6 @@ std::string markdownText(std::string_view text)
     }
     return escaped;
 }
-
-} // namespace
 
 std::string exactText(const Cell& cell, ColumnType type)
 {
@@ -167,7 +165,8 @@ void writeText(std::ostream& out, const Table& table, Colour colour)
     for (std::size_t row = 0; row < table.rowCount && out; ++row) {
         for (const std::size_t column : shown) {
             const Cell cell = table.columns[column].cell(row);
-            addCell(column, format.text(column, cell), changeColour(table.columns[column], cell));
+            addCell(column, format.text(column, cell),
+                changeColour(isRealChange(table, row) ? trendOf(table.columns[column], cell) : 0));
         }
         endLine();
     }

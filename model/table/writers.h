@@ -14,6 +14,9 @@ std::string exactText(const Cell& cell, ColumnType type = ColumnType::Number);
 /// In quotes if it holds the separator, a quote or a line break.
 std::string quotedField(std::string_view text, char separator = ',');
 
+/// With whatever Markdown or a code host would act on escaped.
+std::string markdownText(std::string_view text);
+
 /// RFC 4180. Text that a spreadsheet would run as a formula gets a leading apostrophe.
 void writeCsv(std::ostream& out, const Table& table, const std::stop_token& stop = {});
 /// As CSV, but with tabs and plain line ends: what spreadsheets take from the clipboard.

@@ -60,18 +60,42 @@ Maybe<std::int64_t> integerAt(const nlohmann::json& object, const char* key)
     return parseScaled(value->is_string() ? value->get<std::string>() : value->dump(), 0);
 }
 
+bool isProfilerOption(std::string_view key)
+{
+    return key == "record_shapes" || key == "profile_memory" || key.starts_with("with_");
+}
+
+void readSettings(const nlohmann::json& keys, Envelope& envelope)
+{
+    for (const auto& [key, value] : keys.items()) {
+        if (isProfilerOption(key) && (value == 1 || value == true)) {
+            envelope.options.insert(key);
+        } else if (key.ends_with("_version") && value.is_primitive()) {
+            envelope.versions[key.substr(0, key.rfind('_'))]
+                = value.is_string() ? value.get<std::string>() : value.dump();
+        }
+    }
+}
+
 void readKeys(const std::string& object, Envelope& envelope)
 {
     // Other keys, such as "stackFrames", can be huge.
     const auto isWanted = [](int depth, nlohmann::json::parse_event_t event, const nlohmann::json& key) {
-        return depth != 1 || event != nlohmann::json::parse_event_t::key || key == "distributedInfo"
-            || key == "deviceProperties" || key == "baseTimeNanoseconds";
+        if (depth != 1 || event != nlohmann::json::parse_event_t::key) {
+            return true;
+        }
+        const auto& name = key.get_ref<const std::string&>();
+        return name == "distributedInfo" || name == "deviceProperties" || name == "baseTimeNanoseconds"
+            || name == "schemaVersion" || isProfilerOption(name) || name.ends_with("_version");
     };
     const nlohmann::json keys = nlohmann::json::parse(object, isWanted, false);
     if (const auto info = keys.find("distributedInfo"); info != keys.end()) {
         envelope.rank = integerAt(*info, "rank");
         envelope.worldSize = integerAt(*info, "world_size");
+        readSettings(*info, envelope);
     }
+    envelope.isKineto = envelope.isKineto || keys.contains("schemaVersion");
+    readSettings(keys, envelope);
     envelope.baseTime = Nanoseconds(integerAt(keys, "baseTimeNanoseconds").valueOr(envelope.baseTime.count()));
     if (const auto devices = keys.find("deviceProperties"); devices != keys.end()) {
         for (const nlohmann::json& device : *devices) {

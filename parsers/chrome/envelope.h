@@ -5,6 +5,7 @@
 #include "parsers/io/byte_stream.h"
 
 #include <map>
+#include <set>
 
 namespace kernlane::chrome {
 
@@ -17,6 +18,10 @@ struct Envelope {
     /// Added to each event's time.
     Nanoseconds baseTime{};
     std::map<std::int64_t, std::string> deviceModels;
+    /// Only Kineto tells its options.
+    bool isKineto = false;
+    std::set<std::string> options;
+    std::map<std::string, std::string> versions;
     /// Known if the file ends too early.
     Place cutAt;
     Diagnostics diagnostics;

@@ -8,7 +8,7 @@
 #include "parsers/chrome/launch_join.h"
 #include "parsers/text/json_mender.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <unordered_map>
 
@@ -189,6 +189,10 @@ void takeEnvelope(const Envelope& envelope, Source& source)
 {
     source.rank = envelope.rank;
     source.worldSize = envelope.worldSize;
+    source.versions = envelope.versions;
+    if (envelope.isKineto || !envelope.options.empty()) {
+        source.profilerOptions = fmt::format("{}", fmt::join(envelope.options, ", "));
+    }
     if (source.origin && envelope.baseTime > Nanoseconds::zero()
         && *source.origin < Nanoseconds::max() - envelope.baseTime) {
         source.origin = *source.origin + envelope.baseTime;

@@ -73,7 +73,8 @@ void CommandLineTest::columnsAreAContract_data()
 {
     QTest::addColumn<QString>("header");
     const QString totals = "kind,launches,total_ns,share_pct,mean_ns,median_ns,min_ns,max_ns,p95_ns,stddev_ns,hash";
-    const QString changes = "kernel,shape,base_launches,cand_launches,base_ns,cand_ns,delta_ns,delta_pct,verdict";
+    const QString changes = "kernel,shape,base_launches,cand_launches,base_ns,cand_ns,delta_ns,delta_pct,count_effect_"
+                            "ns,speed_effect_ns,verdict,cause,delta_low_ns,delta_high_ns,samples,remark";
 
     QTest::newRow("info") << "source,format,rank,devices,events,launches,signposts,steps,span_ns,notices,device_"
                              "span_ns,device_model,origin_ns";
@@ -84,6 +85,10 @@ void CommandLineTest::columnsAreAContract_data()
     QTest::newRow("kernels --by device") << "rank,device,kernel," + totals + ",shapes,source";
     QTest::newRow("launches")
         << "kernel,launch,rank,device,stream,start_ns,duration_ns,shape,dtype,op,grid,block,line,step,kind,hash";
+    QTest::newRow("steps") << "step,rank,duration_ns,launches,total_ns,device_span_ns,compute_ns,communication_ns,"
+                              "memory_ns,idle_ns,slowest_rank,wait_ns";
+    QTest::newRow("gaps") << "duration_ns,host_op,start_ns,step,rank,device,next_kernel";
+    QTest::newRow("llo") << "unit,events,total_ns,busy_ns,busy_pct";
     QTest::newRow("compare TRACE") << changes;
     QTest::newRow("compare TRACE --by kind") << "kind," + changes;
 }
@@ -140,7 +145,7 @@ void CommandLineTest::failures_data()
 
     QTest::newRow("kernls TRACE") << 2 << "The subcommands are \"kernels\"";
     QTest::newRow("kernels") << 2 << "TRACE is required";
-    QTest::newRow("kernels TRACE --by colour") << 2 << "kernel,shape,op,kind,device,rank";
+    QTest::newRow("kernels TRACE --by colour") << 2 << "kernel,shape,family,op,kind,device,rank";
     QTest::newRow("kernels TRACE --threads 0") << 2 << "--threads";
     QTest::newRow("kernels TRACE --top -1") << 2 << "--top";
     QTest::newRow("kernels TRACE --sort speed") << 2 << "total_ns";

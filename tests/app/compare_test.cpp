@@ -55,19 +55,19 @@ void CompareTest::rows_data()
     QTest::addColumn<QString>("rows");
     QTest::addColumn<QString>("basis");
 
-    QTest::newRow("--per auto") << "gemm 4,8 1 2 15000 21000 6000 40 - | Memcpy 1 - 1 - 4000 4000 - new | old 1 "
-                                   "0.5 - 1500 - -1500 - gone | "
-                                   "gemm 2 1 1 2000 1000 -1000 -50 -"
+    QTest::newRow("--per auto") << "gemm 4,8 1 2 15000 21000 6000 40 | Memcpy 1 - 1 - 4000 4000 - | old 1 "
+                                   "0.5 - 1500 - -1500 - | "
+                                   "gemm 2 1 1 2000 1000 -1000 -50"
                                 << "per step (2 against 1 steps)";
     QTest::newRow("--per total --by kernel")
-        << "gemm - 5 3 134000 22000 -112000 -83.58209 - | Memcpy - - 1 - 4000 4000 - new | "
-           "old - 1 - 3000 - -3000 - gone"
+        << "gemm - 5 3 134000 22000 -112000 -83.58209 | Memcpy - - 1 - 4000 4000 - | "
+           "old - 1 - 3000 - -3000 -"
         << "totals";
     QTest::newRow("--per launch --filter gemm --base-steps 1..2")
-        << "gemm 4,8 2 2 15000 10500 -4500 -30 - | gemm 2 2 1 2000 1000 -1000 -50 -" << "per launch";
-    QTest::newRow("--filter old") << "old 1 0.5 - 1500 - -1500 - gone" << "per step";
+        << "gemm 4,8 2 2 15000 10500 -4500 -30 | gemm 2 2 1 2000 1000 -1000 -50" << "per launch";
+    QTest::newRow("--filter old") << "old 1 0.5 - 1500 - -1500 -" << "per step";
     QTest::newRow("--by kernel --filter gemm --steps 2 --cand-steps 9")
-        << "gemm - 2 3 22000 22000 0 0 -" << "1 against 1";
+        << "gemm - 2 3 22000 22000 0 0" << "1 against 1";
 }
 
 void CompareTest::rows()
@@ -76,8 +76,7 @@ void CompareTest::rows()
     const QStringList arguments
         = QStringList{"compare", m_base, m_candidate} + QString(QTest::currentDataTag()).split(' ');
     QTEST(cellsOf(arguments,
-              {"kernel", "shape", "base_launches", "cand_launches", "base_ns", "cand_ns", "delta_ns", "delta_pct",
-                  "verdict"}),
+              {"kernel", "shape", "base_launches", "cand_launches", "base_ns", "cand_ns", "delta_ns", "delta_pct"}),
         "rows");
     VERIFY_CONTAINS(run(arguments).err, basis);
 }

@@ -110,7 +110,7 @@ void ShapeCompareTest::theWindowNamesTheSides()
     QCOMPARE(shown.column("cand_ns").title, "Simulated time");
     QCOMPARE(shownCells(driver.table("comparison"), {"kernel", "base_ns", "cand_ns", "delta_pct"}, 1),
         "MatMulV2 100.0 75.0 -25.0%");
-    VERIFY_CONTAINS(driver.find<QLabel>("comparisonNotes").text(), "simulated against measured");
+    VERIFY_CONTAINS(driver.find<QLabel>("comparisonWarnings").text(), "simulated against measured");
 }
 
 const bool hasShapeCompare = registerSuite<ShapeCompareTest>("shape_compare");

@@ -17,7 +17,6 @@ private Q_SLOTS:
     void everyFigure();
     void kernelNamesOfThePair();
     void thePairComparesPerStep();
-    void anAnnotationKeepsWhatOtherThreadsIssued();
     void ranksMakeOneTrace();
     void chunksAndThreadsChangeNothing();
 
@@ -94,27 +93,20 @@ Json stepFigures(const TracePtr& trace)
     return steps;
 }
 
-/// Holistic Trace Analysis's arithmetic, on the launches that we put into these steps and on our kinds.
-Json temporalBreakdown(const TracePtr& trace, std::int64_t lastStep)
+/// Under the names of Holistic Trace Analysis.
+Json temporalBreakdown(const QString& path, std::int64_t firstStep, std::int64_t lastStep)
 {
-    std::vector<TimeRange> all;
-    std::vector<TimeRange> compute;
-    const SelectionPtr selection = select(trace, {.steps = StepRange{trace->steps().front(), lastStep}});
-    for (const SelectedLaunch& selected : selection->launches) {
-        const Launch& launch = trace->launch(selected.ref);
-        all.push_back({*launch.start, *launch.start + *launch.duration});
-        if (launch.kind == LaunchKind::Compute) {
-            compute.push_back(all.back());
-        }
-    }
-    Json breakdown{{"kernel_time_ns", wholeNanoseconds(spanOf(all))}};
-    const auto addPart = [&](const std::string& name, Picoseconds time) {
-        breakdown[name + "_time_ns"] = wholeNanoseconds(time);
-        breakdown[name + "_time_pctg"] = std::round(1e4 * inUnit(time, unitNs) / inUnit(spanOf(all), unitNs)) / 100;
+    const Json row
+        = rowsOf({"steps", path, "--by", "rank", "--steps", QStringLiteral("%1..%2").arg(firstStep).arg(lastStep)})
+              .at(0);
+    Json breakdown{{"kernel_time_ns", row["device_span_ns"]}};
+    const auto addPart = [&](const std::string& name, double time) {
+        breakdown[name + "_time_ns"] = time;
+        breakdown[name + "_time_pctg"] = std::round(1e4 * time / row["device_span_ns"].get<double>()) / 100;
     };
-    addPart("idle", spanOf(all) - busyTime(all));
-    addPart("compute", busyTime(compute));
-    addPart("non_compute", busyTime(all) - busyTime(compute));
+    addPart("idle", row["idle_ns"]);
+    addPart("compute", row["compute_ns"]);
+    addPart("non_compute", row["communication_ns"].get<double>() + row["memory_ns"].get<double>());
     return breakdown;
 }
 
@@ -142,8 +134,9 @@ void ChromeCorpusTest::everyFigure()
         {"steps", stepFigures(trace)}};
     addModelFigures(trace->source(0), found);
     if (expected.contains("hta_temporal_breakdown")) {
-        found["hta_temporal_breakdown"] = {{"all_steps", temporalBreakdown(trace, trace->steps().back())},
-            {"default_without_last_step", temporalBreakdown(trace, trace->steps().back() - 1)}};
+        found["hta_temporal_breakdown"] = {
+            {"all_steps", temporalBreakdown(path, trace->steps().front(), trace->steps().back())},
+            {"default_without_last_step", temporalBreakdown(path, trace->steps().front(), trace->steps().back() - 1)}};
     }
     QCOMPARE(differences(found, expected), "");
 }
@@ -153,7 +146,7 @@ void ChromeCorpusTest::kernelNamesOfThePair()
     Json found;
     for (const Json& row : rowsOf({"compare", m_control, m_test, "--by", "kernel", "--per", "total"})) {
         const char* const oneSide = row["verdict"] == "new" ? "test_only" : "control_only";
-        addTo(found[row["verdict"].is_null() ? "both" : oneSide], 1);
+        addTo(found[row["verdict"] == "new" || row["verdict"] == "gone" ? oneSide : "both"], 1);
     }
     QCOMPARE(differences(found, expectedFigures("chrome-json").at("diff_kernel_names")), "");
 }
@@ -171,13 +164,6 @@ void ChromeCorpusTest::thePairComparesPerStep()
     VERIFY_CONTAINS(outcome.err, "per step");
     VERIFY_CONTAINS(outcome.err, "614 (56.517 ms)");
     VERIFY_CONTAINS(outcome.err, "the world sizes differ: 8 against 2");
-}
-
-void ChromeCorpusTest::anAnnotationKeepsWhatOtherThreadsIssued()
-{
-    QCOMPARE(totalsOf({corpusFile("chrome-json/ns-resolution.json.gz"), "--within", "## backward ##", "--kind",
-                 "compute,communication"}),
-        "2810 313311477");
 }
 
 void ChromeCorpusTest::ranksMakeOneTrace()

@@ -19,9 +19,10 @@ void WindowCorpusTest::thePairComparesPerStep()
     WindowDriver driver;
     driver.drop({corpusFile("chrome-json/diff/test.json.gz"), corpusFile("chrome-json/diff/control.json.gz")});
     QCOMPARE(driver.find<QLabel>("headline").text(),
-        "83,594.5 µs against 151,207.5 µs (+80.9%), 1,575 against 2,503 launches a step");
+        "B is slower, mostly from new kernels and shapes: 83,594.5 µs against 151,207.5 µs (+80.9%), 1,575 against "
+        "2,503 launches a step");
     VERIFY_CONTAINS(
-        driver.find<QLabel>("comparisonNotes").text(), "NVIDIA A100-PG509-200 against Tesla V100-SXM2-16GB");
+        driver.find<QLabel>("comparisonWarnings").text(), "NVIDIA A100-PG509-200 against Tesla V100-SXM2-16GB");
 }
 
 void WindowCorpusTest::signpostsCutATenstorrentReport()

@@ -64,7 +64,8 @@ void ChartView::addAxis(QAbstractAxis* axis, Qt::Alignment side, const QString& 
     chart()->addAxis(axis, side);
 }
 
-QCategoryAxis* ChartView::addNumberAxis(Qt::Alignment side, const QString& title, double low, double high, int ticks)
+QCategoryAxis* ChartView::addNumberAxis(
+    Qt::Alignment side, const QString& title, double low, double high, int ticks, std::string_view unit)
 {
     // Qt's own number axis would follow the locale, and the tables do not.
     auto* axis = new QCategoryAxis;
@@ -73,7 +74,7 @@ QCategoryAxis* ChartView::addNumberAxis(Qt::Alignment side, const QString& title
     axis->setRange(low, high);
     axis->setStartValue(low);
     for (const double tick : roundTicks(low, high, ticks)) {
-        axis->append(axisNumber(tick), tick);
+        axis->append(unit.empty() ? axisNumber(tick) : axisNumber(tick) + ' ' + toQString(unit), tick);
     }
     addAxis(axis, side, title);
     return axis;
@@ -90,6 +91,11 @@ void ChartView::addSeries(QAbstractSeries* series)
 void ChartView::showHint(const QString& text)
 {
     QToolTip::showText(QCursor::pos(), text.isEmpty() ? text : plainToolTip(text));
+}
+
+QString categoryLabel(const QString& html, qsizetype place)
+{
+    return QStringLiteral("<span id='%1'>%2</span>").arg(QString::number(place), html);
 }
 
 QString axisNumber(double value) { return toQString(withThousands(decimalText(value, 6))); }

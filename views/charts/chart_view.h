@@ -18,7 +18,8 @@ public:
     /// The chart takes the axis.
     void addAxis(QAbstractAxis* axis, Qt::Alignment side, const QString& title);
     /// A linear axis with about `ticks` round numbers on it.
-    QCategoryAxis* addNumberAxis(Qt::Alignment side, const QString& title, double low, double high, int ticks = 5);
+    QCategoryAxis* addNumberAxis(
+        Qt::Alignment side, const QString& title, double low, double high, int ticks = 5, std::string_view unit = {});
     /// On all axes.
     void addSeries(QAbstractSeries* series);
     /// Text from a file stays text. Null for none.
@@ -31,6 +32,8 @@ private:
     QString m_message;
 };
 
+/// An axis takes each label only once, and as rich text. This makes the label at `place` unique without showing it.
+QString categoryLabel(const QString& html, qsizetype place);
 /// "1,234.5".
 QString axisNumber(double value);
 /// Round numbers from `low` to `high`, about `count` of them.

@@ -15,7 +15,8 @@ void BarDelegate::initStyleOption(QStyleOptionViewItem* option, const QModelInde
 {
     QStyledItemDelegate::initStyleOption(option, index);
     option->textElideMode = static_cast<Qt::TextElideMode>(index.data(TableModel::elideRole).toInt());
-    if (const int trend = index.data(TableModel::trendRole).toInt(); trend != 0) {
+    if (const int trend = index.data(TableModel::trendRole).toInt();
+        trend != 0 && index.data(TableModel::realChangeRole).toBool()) {
         const QColor colour = trend > 0 ? worseColour(option->palette) : betterColour(option->palette);
         option->backgroundBrush = blended(colour, option->palette.color(QPalette::Base), 0.10F);
     }
@@ -38,6 +39,7 @@ void BarDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option, c
 
     const bool isSelected = option.state.testFlag(QStyle::State_Selected);
     QColor colour = trend > 0 ? worseColour(option.palette) : betterColour(option.palette);
+    colour = index.data(TableModel::realChangeRole).toBool() ? colour : mutedColour(option.palette);
     colour = isSelected ? option.palette.color(QPalette::HighlightedText) : colour;
     const double zero = room.left() + (trend != 0 ? width / 2 : 0);
     const double length = std::max(1.0, std::abs(fraction) * (trend != 0 ? width / 2 : width));

@@ -7,14 +7,6 @@
 namespace kernlane {
 namespace {
 
-int trendOf(const Column& column, const Cell& cell)
-{
-    if (column.type < ColumnType::DurationChange || numberIn(cell) == 0) {
-        return 0;
-    }
-    return numberIn(cell) > 0 ? 1 : -1;
-}
-
 QVariant alignmentOf(const Column& column)
 {
     return (Qt::AlignVCenter | (column.isNumeric() ? Qt::AlignRight : Qt::AlignLeft)).toInt();
@@ -35,6 +27,19 @@ QVariant toolTipOf(const Column& column, const Cell& cell)
         return toQString(withThousands(exactText(cell)) + " ns");
     }
     return column.isNumeric() || isEmpty(cell) ? QVariant() : plainToolTip(toQString(exactText(cell)));
+}
+
+/// The columns after a verdict say what it rests on.
+QVariant groundsOf(const Table& table, std::size_t row, const Column& verdict)
+{
+    std::string text;
+    for (const Column& column : std::span(table.columns).subspan(&verdict - table.columns.data())) {
+        const Cell cell = column.cell(row);
+        const auto* time = std::get_if<Picoseconds>(&cell);
+        text += isEmpty(cell) ? ""
+                              : column.title + ": " + (time != nullptr ? durationText(*time) : exactText(cell)) + '\n';
+    }
+    return plainToolTip(toQString(text + '\n' + verdict.description));
 }
 
 } // namespace
@@ -68,12 +73,17 @@ QVariant TableModel::data(const QModelIndex& index, int role) const
         // The arrow says what the tint says, for those who cannot see it.
         const int trend = column.type == ColumnType::DurationChange ? trendOf(column, cell()) : 0;
         const std::string_view arrow = trend > 0 ? " ▲" : " ▼";
-        return toQString(m_shown.format->text(index.column(), cell()).append(trend != 0 ? arrow : ""));
+        const std::string_view mark
+            = trend != 0 && isRealChange(m_shown.table, m_shown.rows[index.row()]) ? arrow : " ≈";
+        return toQString(m_shown.format->text(index.column(), cell()).append(trend != 0 ? mark : ""));
     }
     case Qt::TextAlignmentRole:
         return alignmentOf(column);
     case Qt::ToolTipRole:
-        return toolTipOf(column, cell());
+        return column.type == ColumnType::Verdict ? groundsOf(m_shown.table, m_shown.rows[index.row()], column)
+                                                  : toolTipOf(column, cell());
+    case realChangeRole:
+        return isRealChange(m_shown.table, m_shown.rows[index.row()]);
     case barRole:
         return column.type == ColumnType::Share || column.type == ColumnType::DurationChange
             ? m_shown.format->fraction(index.column(), cell())

@@ -28,6 +28,8 @@ public:
 
     /// A Qt::TextElideMode: where the text gives way in a narrow column.
     static constexpr int elideRole = Qt::UserRole + 2;
+    /// False in a row whose change is within the threshold or the noise.
+    static constexpr int realChangeRole = Qt::UserRole + 3;
 
     using QAbstractTableModel::QAbstractTableModel;
 

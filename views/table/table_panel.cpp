@@ -107,6 +107,18 @@ void TablePanel::addControl(const QString& label, QWidget* control)
     m_bar->insertWidget(place, new QLabel(label));
 }
 
+void TablePanel::selectRow(std::uint32_t row)
+{
+    const RowIndices& rows = m_view->shown().rows;
+    if (const auto place = std::ranges::find(rows, row); place != rows.end()) {
+        m_view->selectRow(static_cast<int>(place - rows.begin()));
+    } else {
+        m_view->clearSelection();
+        m_rowToSelect = row;
+        clearSearch();
+    }
+}
+
 void TablePanel::focusSearch()
 {
     m_search->setFocus();

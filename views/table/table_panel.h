@@ -29,6 +29,8 @@ public:
     void addControl(const QString& label, QWidget* control);
 
     [[nodiscard]] TableView* view() const { return m_view; }
+    /// It clears a search that hides the row.
+    void selectRow(std::uint32_t row);
     void focusSearch();
     void clearSearch();
     void requestExport();

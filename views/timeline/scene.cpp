@@ -136,9 +136,8 @@ TimeRange TimelineScene::scopeExtent() const
     }
     const bool leavesSomeOut = m_selection && m_selection->launches.size() < m_trace->launchCount();
     for (std::size_t i = 0; leavesSomeOut && i < m_selection->launches.size(); ++i) {
-        const LaunchRef ref = m_selection->launches[i].ref;
-        if (const Launch& launch = m_trace->launch(ref); m_trace->source(ref.source).isDrawn(launch)) {
-            include(timeOf(SliceRef{ref.source, *launch.slice}));
+        if (const std::optional<SliceRef> slice = m_trace->sliceOf(m_selection->launches[i].ref)) {
+            include(timeOf(*slice));
         }
     }
     return extent.begin <= extent.end ? extent : TimeRange{{}, m_trace->span()};

@@ -1,0 +1,279 @@
+#include "model/analysis/compare/comparison.h"
+
+#include "model/analysis/compare/comparability.h"
+#include "model/analysis/compare/verdicts.h"
+#include "model/analysis/statistics.h"
+#include "model/errors.h"
+#include "model/text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+namespace kernlane {
+namespace {
+
+GroupBy defaultMatch(const Comparison& comparison, Diagnostics& notes)
+{
+    const bool baseHas = hasShapes(*comparison.base);
+    const bool candidateHas = hasShapes(*comparison.candidate);
+    if (baseHas == candidateHas) {
+        return baseHas ? GroupBy::Shape : GroupBy::Kernel;
+    }
+    if (comparison.base->launches.empty() || comparison.candidate->launches.empty()) {
+        return GroupBy::Shape;
+    }
+    notes.state(Severity::Note,
+        fmt::format("only the {} records shapes, so kernels are matched by name", baseHas ? "baseline" : "candidate"));
+    return GroupBy::Kernel;
+}
+
+Per chosenBasis(const Selection& base, const Selection& candidate, Per wanted)
+{
+    const bool bothHaveSteps = !base.steps.empty() && !candidate.steps.empty();
+    if (wanted == Per::Step && !bothHaveSteps) {
+        throw UsageError(fmt::format("{} has no steps in scope, so figures cannot be per step. Compare totals or per "
+                                     "launch.",
+            (base.steps.empty() ? base : candidate).trace->name()));
+    }
+    if (wanted == Per::Auto) {
+        return bothHaveSteps ? Per::Step : Per::Total;
+    }
+    return wanted;
+}
+
+SelectedLaunches launchesInSteps(const Selection& side, std::string_view role, Diagnostics& diagnostics)
+{
+    SelectedLaunches inside;
+    SelectedLaunches outside;
+    std::set<std::int64_t> busySteps;
+    for (const SelectedLaunch& launch : side.launches) {
+        const Maybe<std::int64_t> step = side.trace->launch(launch.ref).step;
+        (step ? inside : outside).push_back(launch);
+        if (step) {
+            busySteps.insert(busySteps.end(), *step);
+        }
+    }
+    if (!outside.empty()) {
+        diagnostics.state(Severity::Note,
+            fmt::format("launches of the {} outside every step, left out of per-step figures: {} ({})", role,
+                countText(outside.size()), durationText(totalDuration(outside).valueOr({}))));
+    }
+    if (!busySteps.empty() && busySteps.size() < side.steps.size()) {
+        diagnostics.state(Severity::Note,
+            fmt::format("only {} of the {}'s {} steps issued launches in scope; the figures are divided by all",
+                busySteps.size(), role, side.steps.size()));
+    }
+    if (side.cutsSteps) {
+        diagnostics.state(
+            Severity::Note, fmt::format("the {}'s scope holds only part of some steps, and each counts as one", role));
+    }
+    return inside;
+}
+
+/// Each rank is divided by its own steps, since ranks need not have recorded the same ones.
+ComparedLaunches measurePerStep(const SelectedLaunches& launches, const Selection& side)
+{
+    struct Tally {
+        std::size_t launches = 0;
+        Maybe<Picoseconds> time;
+    };
+    std::map<std::size_t, Tally> byStepCount;
+    for (const SelectedLaunch& launch : launches) {
+        Tally& tally = byStepCount[side.stepsOfRank[launch.ref.source]];
+        ++tally.launches;
+        tally.time = launch.duration ? checkedSum(tally.time.valueOr({}), *launch.duration) : tally.time;
+    }
+    double count = 0;
+    Maybe<Picoseconds> time;
+    for (const auto& [steps, tally] : byStepCount) {
+        count += static_cast<double>(tally.launches) / static_cast<double>(steps);
+        if (tally.time) {
+            time = time.valueOr({}) + dividedRounded(*tally.time, static_cast<std::int64_t>(steps));
+        }
+    }
+    return {.count = count, .time = time};
+}
+
+ComparedLaunches measure(SelectedLaunches launches, const Selection& side, Per per)
+{
+    if (launches.empty()) {
+        return {};
+    }
+    ComparedLaunches result{.count = static_cast<double>(launches.size()), .time = totalDuration(launches)};
+    if (per == Per::Step) {
+        result = measurePerStep(launches, side);
+    } else if (per == Per::Launch && result.time) {
+        result.time = dividedRounded(*result.time, std::ssize(knownDurations(launches)));
+    }
+    result.launches = std::move(launches);
+    return result;
+}
+
+void keepThoseWithCounterparts(
+    SelectedLaunches& launches, const Trace& trace, std::string_view role, Diagnostics& diagnostics)
+{
+    const std::size_t dropped = std::erase_if(
+        launches, [&](const SelectedLaunch& launch) { return trace.launch(launch.ref).hasNoCounterpart; });
+    if (dropped > 0) {
+        diagnostics.state(Severity::Note,
+            fmt::format("{} of the {}, left out: {}",
+                trace.isSimulated() ? "ops with no kernel type" : "repeated collectives and AICPU kernels", role,
+                countText(dropped)));
+    }
+}
+
+void noteWhatIsUncertain(const Comparison& comparison, Diagnostics& notes)
+{
+    if (const std::size_t unjudged = rowsWithTooFewSamples(comparison); unjudged > 0) {
+        notes.state(Severity::Note,
+            fmt::format(
+                "rows with too few samples to tell noise, judged by the threshold alone: {}", countText(unjudged)));
+    }
+    const Judgement& total = comparison.total.judgement;
+    constexpr double fewDegreesOfFreedom = 4;
+    if (total.goesBySteps && total.spread.degreesOfFreedom <= fewDegreesOfFreedom) {
+        notes.state(Severity::Note,
+            "with so few steps, only large changes can be told from noise; five a side or more do better");
+    }
+    const auto isChangedCollective = [&](const ComparisonRow& row) {
+        const Verdict verdict = row.judgement.verdict;
+        return (verdict == Verdict::Slower || verdict == Verdict::Faster) && isCommunication(comparison, row);
+    };
+    if (std::ranges::any_of(comparison.rows, isChangedCollective)) {
+        notes.state(
+            Severity::Note, "the time of communication includes waiting for other ranks, and compute may hide it");
+    }
+    if (comparison.by == GroupBy::Op && std::ranges::count(comparison.rows, GroupKey(), &ComparisonRow::key) > 0) {
+        notes.state(Severity::Note, "launches with no known op share one row");
+    }
+}
+
+} // namespace
+
+std::string_view perName(Per per)
+{
+    constexpr std::array<std::string_view, 4> names{"auto", "total", "step", "launch"};
+    return names.at(static_cast<std::size_t>(per));
+}
+
+std::string_view verdictName(Verdict verdict)
+{
+    constexpr std::array<std::string_view, 7> names{"", "slower", "faster", "same", "noise", "new", "gone"};
+    return names.at(static_cast<std::size_t>(verdict));
+}
+
+Maybe<Picoseconds> ComparisonRow::delta() const
+{
+    const auto isUntimed = [](const ComparedLaunches& side) { return side.count && !side.time; };
+    if (isUntimed(base) || isUntimed(candidate)) {
+        return std::nullopt;
+    }
+    return candidate.time.valueOr({}) - base.time.valueOr({});
+}
+
+std::optional<double> ComparisonRow::deltaPercent() const
+{
+    return base.time && candidate.time ? percentOf(*candidate.time - *base.time, *base.time) : std::nullopt;
+}
+
+std::optional<Effects> ComparisonRow::effects(Per per) const
+{
+    const Maybe<Picoseconds> change = delta();
+    if (!change) {
+        return std::nullopt;
+    }
+    if (!isMatched()) {
+        return Effects{.count = *change};
+    }
+    const long double growth
+        = per == Per::Launch ? 1 : static_cast<long double>(candidate.count.value_or(0)) / base.count.value_or(1);
+    const long double count = (growth - 1) * static_cast<long double>((*base.time).count());
+    if (std::abs(count) > 0x1p62L) {
+        return std::nullopt;
+    }
+    const Picoseconds speed = *change - Picoseconds(std::llround(count));
+    // Figures per step are rounded to the picosecond, which is no change of speed.
+    const bool isRounding = per == Per::Step && growth != 1 && std::abs(speed.count()) <= 1 + growth;
+    return isRounding ? Effects{.count = *change} : Effects{*change - speed, speed};
+}
+
+bool Effects::suggestsAnotherMix() const
+{
+    const Picoseconds delta = std::chrono::abs(count + speed);
+    return std::chrono::abs(count) > delta && std::chrono::abs(speed) > delta;
+}
+
+ComparisonPtr compare(SelectionPtr base, SelectionPtr candidate, const CompareOptions& options)
+{
+    Comparison comparison{
+        .base = std::move(base), .candidate = std::move(candidate), .thresholdPercent = options.thresholdPercent};
+    Diagnostics notes;
+    comparison.per = chosenBasis(*comparison.base, *comparison.candidate, options.per);
+    comparison.by = options.by ? *options.by : defaultMatch(comparison, notes);
+
+    const auto measureSide = [&](const Selection& side, std::string_view role) {
+        SelectedLaunches launches = comparison.per == Per::Step ? launchesInSteps(side, role, notes) : side.launches;
+        if (isSimulationAgainstMeasurement(comparison)) {
+            keepThoseWithCounterparts(launches, *side.trace, role, notes);
+        }
+        return measure(std::move(launches), side, comparison.per);
+    };
+    comparison.total.base = measureSide(*comparison.base, "baseline");
+    comparison.total.candidate = measureSide(*comparison.candidate, "candidate");
+    comparison.rows = joinedRows(comparison, comparison.by);
+    std::ranges::stable_sort(comparison.rows, std::greater{}, [](const ComparisonRow& row) {
+        // Where there are no times, the change in launches decides.
+        return std::pair(std::chrono::abs(row.delta().valueOr({})),
+            std::abs(row.candidate.count.value_or(0) - row.base.count.value_or(0)));
+    });
+    judge(comparison);
+    noteWhatIsUncertain(comparison, notes);
+    comparison.diagnostics = unlikenessOf(comparison);
+    comparison.diagnostics.append(notes);
+    return std::make_shared<const Comparison>(std::move(comparison));
+}
+
+std::vector<ComparisonRow> joinedRows(const Comparison& comparison, GroupBy by)
+{
+    std::map<GroupKey, ComparisonRow> byKey;
+    const auto addSide = [&](const Selection& side, ComparedLaunches ComparisonRow::* half) {
+        for (auto& [key, members] : groupLaunches(*side.trace, (comparison.total.*half).launches, by)) {
+            ComparisonRow& row = byKey[key];
+            row.key = key;
+            row.*half = measure(std::move(members), side, comparison.per);
+        }
+    };
+    addSide(*comparison.base, &ComparisonRow::base);
+    addSide(*comparison.candidate, &ComparisonRow::candidate);
+    std::vector<ComparisonRow> rows;
+    rows.reserve(byKey.size());
+    for (auto& [key, row] : byKey) {
+        rows.push_back(std::move(row));
+    }
+    return rows;
+}
+
+bool isCommunication(const Comparison& comparison, const ComparisonRow& row)
+{
+    const auto communicates = [](const ComparedLaunches& side, const Trace& trace) {
+        return std::ranges::all_of(side.launches,
+            [&](const SelectedLaunch& launch) { return trace.launch(launch.ref).kind == LaunchKind::Communication; });
+    };
+    return communicates(row.base, *comparison.base->trace) && communicates(row.candidate, *comparison.candidate->trace);
+}
+
+std::size_t rowsWithTooFewSamples(const Comparison& comparison)
+{
+    return std::ranges::count_if(comparison.rows,
+        [](const ComparisonRow& row) { return row.judgement.baseSamples > 0 && !row.judgement.margin; });
+}
+
+bool isSimulationAgainstMeasurement(const Comparison& comparison)
+{
+    return comparison.base->trace->isSimulated() != comparison.candidate->trace->isSimulated();
+}
+
+} // namespace kernlane

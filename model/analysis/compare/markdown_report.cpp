@@ -1,0 +1,48 @@
+#include "model/analysis/compare/markdown_report.h"
+
+#include "model/analysis/compare/comparison_table.h"
+#include "model/analysis/compare/explanation.h"
+#include "model/table/writers.h"
+#include "model/text.h"
+
+#include <fmt/core.h>
+
+namespace kernlane {
+namespace {
+
+void writeNotices(std::ostream& out, const Comparison& comparison, Severity severity, std::string_view lead)
+{
+    for (const Notice& notice : comparison.diagnostics.notices()) {
+        if (notice.severity == severity) {
+            out << lead << markdownText(notice.text()) << '\n';
+        }
+    }
+}
+
+} // namespace
+
+void writeMarkdownReport(
+    std::ostream& out, const Comparison& comparison, const Table& rows, const std::optional<GateResult>& gate)
+{
+    out << "### " << markdownText(headlineOf(comparison)) << "\n\n";
+    out << markdownText(fmt::format("A is {}, B is {}. {}.", comparison.base->trace->name(),
+        comparison.candidate->trace->name(), basisOf(comparison)))
+        << "\n\n";
+    writeNotices(out, comparison, Severity::Caution, "- **Warning:** ");
+    for (const std::string& line : accountOf(comparison)) {
+        out << "- " << markdownText(line) << '\n';
+    }
+    for (std::size_t index = 0; gate && index < gate->lines.size(); ++index) {
+        const std::string text = markdownText(gate->lines[index]);
+        out << (index == 0 ? fmt::format("- **T{}**\n", text.substr(1)) : fmt::format("  - {}\n", text));
+    }
+    writeNotices(out, comparison, Severity::Note, "- Note: ");
+    out << '\n';
+    writeMarkdown(out, briefComparison(rows, comparison));
+    if (rows.rowCount < comparison.rows.size()) {
+        out << fmt::format(
+            "\n{} not listed.\n", counted(comparison.rows.size() - rows.rowCount, "more row is", "more rows are"));
+    }
+}
+
+} // namespace kernlane

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "model/analysis/selection.h"
+#include "model/table/table.h"
+
+namespace kernlane {
+
+enum class BreakdownBy : std::uint8_t { Step, Rank, Device };
+/// As the command line spells it.
+std::string_view breakdownName(BreakdownBy by);
+
+/// Unions of intervals, which add up to the span.
+struct TimeShares {
+    /// From the first launch's start to the last one's end, on the trace's clock.
+    TimeRange span;
+    Picoseconds compute{};
+    /// Not under compute.
+    Picoseconds communication{};
+    /// Under neither.
+    Picoseconds memory{};
+    Picoseconds idle{};
+};
+
+struct BreakdownRow {
+    Maybe<std::int64_t> step;
+    Maybe<std::int64_t> rank;
+    Maybe<std::int64_t> device;
+    /// The step's own range.
+    std::optional<TimeRange> range;
+    SelectedLaunches launches;
+    /// Nothing if no launch has a start.
+    std::optional<TimeShares> shares;
+    /// Among several ranks.
+    Maybe<std::int64_t> slowestRank;
+    /// How long this rank's collectives waited for that one. Unknown if none could be matched across ranks.
+    Maybe<Picoseconds> wait;
+};
+
+struct TimeBreakdown {
+    TracePtr trace;
+    BreakdownBy by = BreakdownBy::Step;
+    /// By step, rank and device.
+    std::vector<BreakdownRow> rows;
+    Diagnostics diagnostics;
+};
+
+using TimeBreakdownPtr = std::shared_ptr<const TimeBreakdown>;
+
+TimeBreakdownPtr breakDownTime(const Selection& selection, BreakdownBy by);
+Table breakdownTable(const TimeBreakdownPtr& breakdown);
+
+} // namespace kernlane

@@ -1,0 +1,303 @@
+#include "model/analysis/grouping.h"
+#include "tests/support/command.h"
+#include "tests/support/suite.h"
+#include "tests/support/traces.h"
+#include "tests/support/window_driver.h"
+#include "views/charts/waterfall_view.h"
+#include "views/table/table_model.h"
+
+#include <QAbstractBarSeries>
+#include <QBarCategoryAxis>
+#include <QBarSet>
+#include <QLabel>
+
+namespace kernlane::test {
+
+class ExplainTest : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void countAndSpeed();
+    void verdictsAndIntervals();
+    void theHeadlineAndItsAccount();
+    void unlikeRunsAreWarnedOf_data();
+    void unlikeRunsAreWarnedOf();
+    void families_data();
+    void families();
+    void theGate_data();
+    void theGate();
+    void aGateThatCannotFailIsAnError();
+    void theReportFitsAPullRequest();
+    void theWindowExplains();
+};
+
+namespace {
+
+using StepOfLaunches = std::vector<std::pair<QString, double>>;
+
+/// Steps 1, 2 and so on of 1,000 µs each, whose launches are issued 100 µs apart.
+KinetoTrace runOfSteps(const std::vector<StepOfLaunches>& steps, const QString& dims = {})
+{
+    KinetoTrace trace;
+    for (int step = 0; step < std::ssize(steps); ++step) {
+        trace.annotation(QStringLiteral("ProfilerStep#%1").arg(step + 1), step * 1000, 1000);
+        for (int index = 0; index < std::ssize(steps[step]); ++index) {
+            trace.launch(steps[step][index].first, step * 1000 + index * 100, steps[step][index].second, dims);
+        }
+    }
+    return trace;
+}
+
+KinetoTrace gemmSteps(const std::vector<double>& durations, const QString& dims = {})
+{
+    std::vector<StepOfLaunches> steps;
+    steps.reserve(durations.size());
+    for (const double duration : durations) {
+        steps.push_back({{"gemm", duration}});
+    }
+    return runOfSteps(steps, dims);
+}
+
+QByteArray withKeys(const KinetoTrace& trace, const QByteArray& keys)
+{
+    return "{" + keys + ", " + trace.json().mid(1);
+}
+
+/// gemm doubles its launches and each takes a fifth longer; norm is noisy; relu gives way to gelu.
+QStringList changedPair(Scratch& scratch)
+{
+    const auto before
+        = [](double norm) { return StepOfLaunches{{"gemm", 10}, {"norm", norm}, {"relu", 3}, {"add", 50}}; };
+    const auto after = [](double norm) {
+        return StepOfLaunches{{"gemm", 12}, {"gemm", 12}, {"norm", norm}, {"<b>gelu", 5}, {"add", 50.5}};
+    };
+    return {scratch.write("a.json", runOfSteps({before(10), before(12), before(14)}).json()),
+        scratch.write("b.json", runOfSteps({after(11), after(13), after(15)}).json())};
+}
+
+} // namespace
+
+void ExplainTest::countAndSpeed()
+{
+    Scratch scratch;
+    const QStringList columns{"kernel", "delta_ns", "count_effect_ns", "speed_effect_ns", "cause"};
+    QCOMPARE(cellsOf(QStringList("compare") + changedPair(scratch), columns),
+        "gemm 14000 10000 4000 count | <b>gelu 5000 5000 0 - | relu -3000 -3000 0 - | norm 1000 0 1000 - | add 500 0 "
+        "500 -");
+
+    // One copy of 90 µs, joined by three of 2 µs: nothing got faster.
+    const QString one = scratch.write("one.json", runOfSteps({{{"Memcpy", 90}}}).json());
+    const QString four = scratch.write(
+        "four.json", runOfSteps({{{"Memcpy", 90}, {"Memcpy", 2}, {"Memcpy", 2}, {"Memcpy", 2}}}).json());
+    QCOMPARE(cellsOf({"compare", one, four}, columns), "Memcpy 6000 270000 -264000 mix changed");
+}
+
+void ExplainTest::verdictsAndIntervals()
+{
+    Scratch scratch;
+    const QStringList command = QStringList("compare") + changedPair(scratch);
+    QCOMPARE(cellsOf(command, {"verdict", "samples"}),
+        "slower 3 and 3 steps | new - | gone - | noise 3 and 3 steps | same 3 and 3 steps");
+    QCOMPARE(cellsOf(command + QStringList{"--threshold", "0.5%", "--filter", "add"}, {"verdict"}), "slower");
+    // 1 µs, give or take 5.598 times the root of 8/3.
+    const nlohmann::json norm = rowsOf(command + QStringList{"--filter", "norm"}).front();
+    QCOMPARE(qRound(norm["delta_low_ns"].get<double>() / 10), -814);
+    QCOMPARE(qRound(norm["delta_high_ns"].get<double>() / 10), 1014);
+    QCOMPARE(cellsOf(command + QStringList{"--filter", "norm", "--steps", "1"}, {"verdict", "samples", "delta_low_ns"}),
+        "slower too few: n=1 -");
+
+    const QString log = fixture("triton-ndjson/plain.ndjson");
+    QCOMPARE(cellsOf({"compare", log, log, "--top", "1"}, {"verdict", "count_effect_ns"}), "same -");
+}
+
+void ExplainTest::theHeadlineAndItsAccount()
+{
+    Scratch scratch;
+    const QString text = run(QStringList("compare") + changedPair(scratch)).out;
+    VERIFY_CONTAINS(text,
+        "\nB is slower, mostly from more launches: 75 µs against 92.5 µs (+23.3%), 4 against 5 launches a step\n");
+    // From the first start to the last end is 2,350 against 2,450.5 µs, in three steps.
+    VERIFY_CONTAINS(text,
+        "A step takes 783.333 µs → 816.833 µs (+4.3%) on the device and 1 ms → 1 ms (+0.0%) on the host; idle 708.333 "
+        "µs → 724.333 µs");
+    VERIFY_CONTAINS(
+        text, "Launch time +17.5 µs: compute +17.5 µs. By cause: count +10 µs, speed +5.5 µs, new +5 µs, gone -3 µs");
+    VERIFY_CONTAINS(text, "96% of A's time and 95% of B's is matched");
+}
+
+void ExplainTest::unlikeRunsAreWarnedOf_data()
+{
+    QTest::addColumn<QByteArray>("candidate");
+    QTest::addColumn<QString>("warning");
+
+    const QByteArray usual = R"("schemaVersion": 1, "deviceProperties": [{"id": 0, "name": "X"}], "record_shapes": 1, )"
+                             R"("cuda_runtime_version": 12000, "distributedInfo": {"rank": 0, "world_size": 2})";
+    const KinetoTrace same = gemmSteps({10, 10, 10}, "[[8, 4]]");
+    const auto changed
+        = [&](const char* from, const char* to) { return withKeys(same, QByteArray(usual).replace(from, to)); };
+    QTest::newRow("alike") << withKeys(same, usual) << "";
+    QTest::newRow("device") << changed("X", "Y") << "the devices differ: X against Y";
+    QTest::newRow("world") << changed("2}", "4}") << "the world sizes differ: 2 against 4";
+    QTest::newRow("rank") << changed("\"rank\": 0", "\"rank\": 1") << "the ranks differ: 0 against 1";
+    QTest::newRow("version") << changed("12000", "12040")
+                             << "the library versions differ: cuda_runtime 12000 against 12040";
+    QTest::newRow("options")
+        << withKeys(same, usual + R"(, "with_stack": 1)")
+        << "the profiler options differ, and each slows the host: record_shapes against record_shapes, with_stack";
+    QTest::newRow("steps") << withKeys(gemmSteps({10, 10}, "[[8, 4]]"), usual) << "the runs have 3 against 2 steps";
+    QTest::newRow("warm-up") << withKeys(gemmSteps({30, 10, 10}, "[[8, 4]]"),
+        usual) << "in the candidate, step 1 looks like warm-up: its launches take 3.0 times the median of the others";
+    QTest::newRow("a short first step") << withKeys(gemmSteps({3, 10, 10}, "[[8, 4]]"), usual) << "";
+    QTest::newRow("cut off") << withKeys(runOfSteps({{{"gemm", 10}}, {{"gemm", 10}}, {}}, "[[8, 4]]"), usual)
+                             << "in the candidate, step 3 looks cut off: it has 0 launches, and the others at least 1";
+    QTest::newRow("batch")
+        << withKeys(gemmSteps({10, 10, 10}, "[[16, 4]]"), usual)
+        << "the shapes differ, as with another batch size: op_gemm has 8,4 against 16,4 | only 0% of the "
+           "baseline's time and 0% of the candidate's found a partner; matching by kernel pairs 100% and 100%";
+}
+
+void ExplainTest::unlikeRunsAreWarnedOf()
+{
+    QFETCH(const QByteArray, candidate);
+    static const QByteArray baseline = candidate;
+    Scratch scratch;
+    // A caution loses no data, so --strict lets it pass.
+    const Outcome outcome
+        = run({"compare", scratch.write("a.json", baseline), scratch.write("b.json", candidate), "--strict"});
+    QCOMPARE(outcome.exitCode, 0);
+    QTEST(outcome.err.split('\n').filter("warning: ").join(" | ").remove("warning: "), "warning");
+}
+
+void ExplainTest::families_data()
+{
+    QTest::addColumn<QString>("family");
+
+    QTest::newRow("void at::native::fill<4, Op<float> >(int, Op<float>)") << "at::native::fill";
+    QTest::newRow("a::(anonymous namespace)::pack(float*)") << "a::(anonymous namespace)::pack";
+    QTest::newRow("Memcpy HtoD (Pinned -> Device)") << "Memcpy HtoD (Pinned -> Device)";
+    QTest::newRow("fusion.12") << "fusion";
+    QTest::newRow("gemm_128x64.kd") << "gemm_128x64";
+    QTest::newRow(".5") << ".5";
+}
+
+void ExplainTest::families()
+{
+    QTEST(QString::fromStdString(std::string(kernelFamily(QTest::currentDataTag()))), "family");
+}
+
+void ExplainTest::theGate_data()
+{
+    QTest::addColumn<QByteArray>("baseline");
+    QTest::addColumn<QByteArray>("candidate");
+    QTest::addColumn<QString>("percent");
+    QTest::addColumn<int>("exitCode");
+    QTest::addColumn<QString>("message");
+
+    const auto row
+        = [](const char* name, const KinetoTrace& a, const KinetoTrace& b, const char* percent = "5") -> QTestData& {
+        return QTest::newRow(name) << a.json() << b.json() << percent;
+    };
+    const auto beside
+        = [](double small) { return runOfSteps(std::vector(3, StepOfLaunches{{"gemm", 97}, {"small", small}})); };
+    row("real", gemmSteps({50, 51, 50}), gemmSteps({60, 61, 60})) << 1 << "the total is slower by 19.9%";
+    row("real but allowed", gemmSteps({50, 51, 50}), gemmSteps({60, 61, 60}), "25") << 0 << "the gate passed";
+    row("noise", gemmSteps({50, 70, 60}), gemmSteps({80, 55, 70})) << 0 << "the gate passed";
+    row("faster", gemmSteps({60, 61, 60}), gemmSteps({50, 51, 50})) << 0 << "the gate passed";
+    row("a row of 1%", beside(1), beside(2)) << 1 << "small is slower by 100.0%";
+    row("a smaller row", beside(0.9), beside(2)) << 0 << "the gate passed";
+    row("below the threshold", gemmSteps({50, 50, 50}), gemmSteps({50.5, 50.5, 50.5}), "0.5") << 1 << "slower by 1.0%";
+    row("one sample", gemmSteps({50}), gemmSteps({53})) << 1 << "5% alone decides";
+    row("one sample, allowed", gemmSteps({50}), gemmSteps({52})) << 0 << "5% alone decides";
+    row("two samples, far apart", gemmSteps({10, 12}), gemmSteps({30, 36})) << 1 << "from two samples a side";
+    row("two samples, overlapping", gemmSteps({50, 70}), gemmSteps({58, 78})) << 0 << "five a side or more do better";
+}
+
+void ExplainTest::theGate()
+{
+    QFETCH(const QByteArray, baseline);
+    QFETCH(const QByteArray, candidate);
+    QFETCH(const QString, percent);
+    QFETCH(const QString, message);
+    Scratch scratch;
+    const Outcome outcome = run({"compare", scratch.write("a.json", baseline), scratch.write("b.json", candidate),
+        "--fail-above", percent, "-o", scratch.path("changes.csv")});
+    QTEST(outcome.exitCode, "exitCode");
+    VERIFY_CONTAINS(outcome.err, message);
+    QVERIFY(contentOf(scratch.path("changes.csv")).contains("gemm"));
+}
+
+void ExplainTest::aGateThatCannotFailIsAnError()
+{
+    const QString log = fixture("triton-ndjson/plain.ndjson");
+    const QString demo = demoTrace("after");
+    QCOMPARE(run({"compare", log, log, "--fail-above", "5"}).exitCode, 2);
+    QCOMPARE(run({"compare", demo, demo, "--filter", "no such kernel", "--fail-above", "5"}).exitCode, 2);
+    for (const char* percent : {"", "nan", "inf", "-1", "5,0"}) {
+        QCOMPARE(run({"compare", demo, demo, "--fail-above", percent}).exitCode, 2);
+    }
+}
+
+void ExplainTest::theReportFitsAPullRequest()
+{
+    Scratch scratch;
+    StepOfLaunches many{{"@team|<img>", 50}};
+    for (int kernel = 0; kernel < 8; ++kernel) {
+        many.emplace_back(QStringLiteral("new%1").arg(kernel), 1);
+    }
+    StepOfLaunches before{{"@team|<img>", 10}};
+    for (int kernel = 0; kernel < 8; ++kernel) {
+        before.emplace_back(QStringLiteral("old%1").arg(kernel), 1);
+    }
+    const Outcome outcome = run({"compare", scratch.write("a_1.json", runOfSteps(std::vector(5, before)).json()),
+        scratch.write("b.json", runOfSteps(std::vector(5, many)).json()), "--format", "md", "--fail-above", "5"});
+    QCOMPARE(outcome.exitCode, 1);
+    QVERIFY(outcome.out.startsWith("### B is slower, mostly from slower launches: 18 µs against 58 µs (+222.2%)"));
+    VERIFY_CONTAINS(outcome.out, "A is a\\_1.json");
+    VERIFY_CONTAINS(outcome.out, "- **Warning:** only 56% of the baseline's time");
+    VERIFY_CONTAINS(outcome.out, "- **The gate failed: 2 regressions above 5%**\n");
+    QCOMPARE(outcome.out.count("\\@team\\|\\<img\\>"), 2);
+    QVERIFY(!outcome.out.contains("<img>"));
+    VERIFY_CONTAINS(outcome.out, "2 more rows are not listed.");
+}
+
+void ExplainTest::theWindowExplains()
+{
+    WindowDriver driver;
+    const QStringList pair = changedPair(driver.scratch());
+    driver.drop({pair[0]});
+    driver.drop({pair[1]}, nullptr, Qt::AlignRight);
+    VERIFY_CONTAINS(driver.find<QLabel>("headline").text(), "B is slower, mostly from more launches");
+    VERIFY_CONTAINS(driver.find<QLabel>("comparisonAccount").text(), "count +10 µs, speed +5.5 µs");
+    TablePanel& table = driver.table("comparison");
+    QCOMPARE(shownCells(table, {"delta_ns"}), "+14.000 ▲ | +5.000 ▲ | -3.000 ▼ | +1.000 ≈ | +0.500 ≈");
+
+    // From the bottom: B, the five changes from the smallest, and A.
+    auto& waterfall = driver.find<WaterfallView>();
+    auto* series = qobject_cast<QAbstractBarSeries*>(waterfall.chart()->series().front());
+    QStringList ends;
+    for (int bar = 0; bar < series->barSets().front()->count(); ++bar) {
+        double top = 0;
+        for (const QBarSet* set : series->barSets()) {
+            top += set->at(bar);
+        }
+        ends << QString::number(top);
+    }
+    QCOMPARE(ends.join(' '), "92.5 92.5 92 94 94 89 75");
+    VERIFY_CONTAINS(
+        qobject_cast<QBarCategoryAxis*>(waterfall.chart()->axes(Qt::Vertical).front())->at(4), "&lt;b&gt;gelu");
+    QTest::mouseClick(waterfall.viewport(), Qt::LeftButton, {}, waterfall.chart()->mapToPosition({92.5, 3}).toPoint());
+    settle();
+    QCOMPARE(shownCells(driver.table("baseline-launches"), {"kernel"}, 1), "relu");
+
+    driver.type("threshold", "0.5");
+    QCOMPARE(shownCells(table, {"verdict"}), "slower | new | gone | noise | slower");
+    driver.type("filter", "relu");
+    QCOMPARE(driver.exportCurrentTable(),
+        run(QStringList{"compare", "--filter", "relu", "--format", "csv"} + pair).out.toUtf8());
+}
+
+const bool hasExplain = registerSuite<ExplainTest>("explain");
+
+} // namespace kernlane::test
+
+#include "explain_test.moc"

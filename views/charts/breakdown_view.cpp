@@ -1,0 +1,122 @@
+#include "views/charts/breakdown_view.h"
+
+#include "model/table/table.h"
+#include "views/look.h"
+
+#include <QBarSet>
+#include <QCategoryAxis>
+#include <QScatterSeries>
+#include <QStackedBarSeries>
+
+namespace kernlane {
+namespace {
+
+Picoseconds heightOf(const BreakdownRow& row)
+{
+    return std::max(row.shares.value_or(TimeShares()).span.length(), row.range.value_or(TimeRange()).length());
+}
+
+/// Of too many rows, the tallest among each few neighbours, so that no slow step is lost.
+RowIndices rowsToDraw(const std::vector<BreakdownRow>& rows)
+{
+    constexpr std::size_t mostBars = 80;
+    const std::size_t bars = std::min(mostBars, rows.size());
+    RowIndices drawn;
+    for (std::size_t bar = 0; bar < bars; ++bar) {
+        const auto rowAt
+            = [&](std::size_t place) { return rows.begin() + static_cast<std::ptrdiff_t>(rows.size() * place / bars); };
+        drawn.push_back(static_cast<std::uint32_t>(
+            std::ranges::max_element(rowAt(bar), rowAt(bar + 1), {}, heightOf) - rows.begin()));
+    }
+    return drawn;
+}
+
+QString barName(const BreakdownRow& row, const TimeBreakdown& breakdown)
+{
+    const Maybe<std::int64_t> number = breakdown.by == BreakdownBy::Step ? row.step : row.device;
+    QStringList parts;
+    if (number) {
+        parts << QString::number(*number);
+    }
+    if (row.rank && (breakdown.trace->ranks().size() > 1 || !number)) {
+        parts << QStringLiteral("r%1").arg(*row.rank);
+    }
+    return parts.isEmpty() ? BreakdownView::tr("all") : parts.join(' ');
+}
+
+} // namespace
+
+BreakdownView::BreakdownView(QWidget* parent)
+    : ChartView(tr("Where the time goes"), parent)
+{
+    chart()->setMargins({2, 0, 8, 2});
+}
+
+void BreakdownView::setBreakdown(const TimeBreakdownPtr& breakdown)
+{
+    const std::vector<BreakdownRow>& rows = breakdown->rows;
+    clear(rows.empty() ? tr("Nothing is in scope.") : tr("These launches have no start times."));
+    if (std::ranges::none_of(rows, [](const BreakdownRow& row) { return row.shares.has_value(); })) {
+        return;
+    }
+    const RowIndices drawn = rowsToDraw(rows);
+    const Picoseconds tallest = heightOf(*std::ranges::max_element(rows, {}, heightOf));
+    const TimeUnit unit = fittingUnit(tallest);
+
+    auto* names = new QCategoryAxis;
+    names->setLabelsPosition(QCategoryAxis::AxisLabelsPositionOnValue);
+    names->setRange(-0.5, static_cast<double>(drawn.size()) - 0.5);
+    names->setStartValue(-0.5);
+    constexpr std::size_t mostNames = 6;
+    for (std::size_t bar = 0; bar < drawn.size(); bar += (drawn.size() + mostNames - 1) / mostNames) {
+        names->append(categoryLabel(barName(rows[drawn[bar]], *breakdown), names->count()), static_cast<double>(bar));
+    }
+    const QString title = std::array{tr("Step"), tr("Rank"), tr("Device")}.at(static_cast<std::size_t>(breakdown->by));
+    addAxis(
+        names, Qt::AlignBottom, drawn.size() < rows.size() ? tr("%1 (the longest of every few)").arg(title) : title);
+    names->setGridLineVisible(false);
+    addNumberAxis(Qt::AlignLeft, tr("Time (%1)").arg(toQString(unit.symbol)), 0, inUnit(tallest, unit) * 1.06, 4);
+
+    auto* bars = new QStackedBarSeries;
+    bars->setBarWidth(drawn.size() > 2 ? 0.7 : 0.35);
+    const QColor base = palette().color(QPalette::Base);
+    for (const auto& [name, part, colour] : {std::tuple(tr("Compute"), &TimeShares::compute, betterColour(palette())),
+             {tr("Comm."), &TimeShares::communication, QColor(0xE69F00U)},
+             {tr("Memory"), &TimeShares::memory, QColor(0x009E73U)},
+             {tr("Idle"), &TimeShares::idle, blended(palette().color(QPalette::Text), base, 0.18F)}}) {
+        auto* set = new QBarSet(name);
+        set->setBrush(colour);
+        set->setPen(QPen(Qt::transparent, 0));
+        for (const std::uint32_t row : drawn) {
+            *set << inUnit(rows[row].shares.value_or(TimeShares()).*part, unit);
+        }
+        bars->append(set);
+    }
+    addSeries(bars);
+    connect(bars, &QAbstractBarSeries::clicked, this, [this, drawn](int index) { Q_EMIT rowClicked(drawn[index]); });
+    connect(bars, &QAbstractBarSeries::hovered, this,
+        [breakdown, drawn, title, unit](bool isOver, int index, QBarSet* set) {
+            const QString text = QStringLiteral("%1 %2\n%3: %4 %5")
+                                     .arg(title, barName(breakdown->rows[drawn[index]], *breakdown), set->label(),
+                                         axisNumber(set->at(index)), toQString(unit.symbol));
+            showHint(isOver ? text : QString());
+        });
+
+    if (breakdown->by == BreakdownBy::Step) {
+        auto* marks = new QScatterSeries;
+        marks->setName(tr("Step time"));
+        for (std::size_t bar = 0; bar < drawn.size(); ++bar) {
+            if (const std::optional<TimeRange> range = rows[drawn[bar]].range) {
+                marks->append(static_cast<double>(bar), inUnit(range->length(), unit));
+            }
+        }
+        addSeries(marks);
+        marks->setMarkerSize(8);
+        marks->setBrush(palette().text());
+        marks->setPen(QPen(base, 1));
+        connect(marks, &QScatterSeries::clicked, this,
+            [this, drawn](QPointF point) { Q_EMIT rowClicked(drawn.at(qRound(point.x()))); });
+    }
+}
+
+} // namespace kernlane
