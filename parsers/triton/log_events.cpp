@@ -127,6 +127,23 @@ void addLaunch(const Value& event, std::string_view line, Place place, LogEvents
     events.extras.add({integerIn(event["occurrence_id"]), events.signatures.intern(arguments.signature)});
 }
 
+/// For each stage of the IR, the Python line behind each of its lines; for Python, the lines of the first stage.
+std::string sourceLines(const Value& mappings)
+{
+    std::vector<std::string> stages;
+    forEachIn<simdjson::dom::object>(mappings, [&](simdjson::dom::key_value_pair stage) {
+        std::vector<std::string> lines;
+        forEachIn<simdjson::dom::object>(simdjson::dom::element(stage.value), [&](simdjson::dom::key_value_pair line) {
+            const std::string target = jsonOf(line.value[stage.key == "python" ? "ttir_lines" : "line"]);
+            lines.push_back(fmt::format("{}:{}", jsonString(line.key), target.empty() ? "null" : target));
+        });
+        if (!lines.empty()) {
+            stages.push_back(fmt::format("{}:{{{}}}", jsonString(stage.key), fmt::join(lines, ",")));
+        }
+    });
+    return fmt::format("{}", fmt::join(stages, ","));
+}
+
 /// Keeps the options, the source and the IR. The paths in it name files of another machine, and are never opened.
 void addCompilation(const Value& payload, LogEvents& events)
 {
@@ -137,10 +154,14 @@ void addCompilation(const Value& payload, LogEvents& events)
             members.push_back(fmt::format(R"("{}":{})", name, json));
         }
     }
-    Source& source = events.source;
-    events.compilations.push_back({source.strings.intern(stringIn(payload["metadata"]["name"])),
-        source.strings.intern(stringIn(payload["metadata"]["hash"])),
-        source.records.add(fmt::format("{{{}}}", fmt::join(members, ",")))});
+    if (const std::string mappings = sourceLines(payload["source_mappings"]); !mappings.empty()) {
+        members.push_back(fmt::format(R"("source mappings":{{{}}})", mappings));
+    }
+    StringPool& strings = events.source.strings;
+    events.compilations.push_back({.kernel = strings.intern(stringIn(payload["metadata"]["name"])),
+        .hash = strings.intern(stringIn(payload["metadata"]["hash"])),
+        .line = events.lineCount,
+        .members = fmt::format("{}{}", members.empty() ? "" : ",", fmt::join(members, ","))});
 }
 
 void addPlacesInRun(const Value& event, LogEvents& events)
@@ -193,8 +214,10 @@ void LogEvents::append(LogEvents later)
     });
     later.extras.drain([&](const LaunchExtras& each) { extras.add({each.occurrence, signature[each.signature]}); });
     for (const Compilation& each : later.compilations) {
-        compilations.push_back({text[each.kernel], text[each.hash], each.record + recordShift});
+        compilations.push_back({text[each.kernel], text[each.hash],
+            source.records.add(fmt::format(R"({{"line":{}{}}})", lineCount + each.line, each.members))});
     }
+    source.records.seal();
     for (PlacesInRun& each : later.places) {
         places.push_back({text[each.hash], std::move(each.ranges)});
     }

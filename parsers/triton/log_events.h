@@ -23,6 +23,9 @@ struct Compilation {
     StringId kernel{};
     StringId hash{};
     RecordId record = 0;
+    /// Its line within its chunk and the rest of its record, until the chunks before it are counted.
+    std::uint32_t line = 0;
+    std::string members;
 };
 
 /// From an older parsed log: inclusive ranges of places in the run, which pair with the launches of one hash.

@@ -84,9 +84,20 @@ void TritonCorpusTest::kernels()
         }
     }
     QCOMPARE(differences(found, expected["by_kernel"]), "");
-    QCOMPARE(source.eventCount,
-        std::accumulate(expected["events"].begin(), expected["events"].end(), std::size_t{0},
-            [](std::size_t sum, const nlohmann::json& count) { return sum + count.get<std::size_t>(); }));
+    // What is neither a launch nor a compilation, and gets no notice, sums up a kernel's launches.
+    const nlohmann::json totals
+        = rowsOf({"sql",
+                     "SELECT count(*) launches, count(DISTINCT kernel) kernels, sum(duration_ns) total_ns, "
+                     "count(autotune) autotune_trials, "
+                     "count(DISTINCT args ->> 'timestamp') distinct_launch_timestamps FROM launches",
+                     path})
+              .front();
+    for (const auto& [figure, value] : totals.items()) {
+        QCOMPARE(value.dump(), expected[figure].dump());
+    }
+    QCOMPARE(source.launches.size(), expected["events"].value("launch", 0U));
+    QCOMPARE(source.slices.size() - source.launches.size(), expected["events"].value("compilation", 0U));
+    QCOMPARE(source.eventCount - source.slices.size(), expected["events"].value("launch_diff", 0U));
 }
 
 void TritonCorpusTest::compilations_data() { addCorpusRows("triton-ndjson"); }
@@ -105,18 +116,21 @@ void TritonCorpusTest::compilations()
         for (const char* option : {"name", "hash", "num_warps", "num_stages"}) {
             figures[option] = compiled["options"][option];
         }
+        figures["line_index"] = compiled["line"];
+        const nlohmann::json mappings = compiled.value("source mappings", nlohmann::json::object());
+        figures["mapped_lines"] = nlohmann::json::object();
+        for (const auto& [stage, lines] : mappings.items()) {
+            figures["mapped_lines"][stage] = lines.size();
+        }
         for (const auto& [stage, text] : compiled["IR"].items()) {
             const std::string ir = text;
             figures["ir_lines"][stage] = std::ranges::count(ir, '\n') + (ir.ends_with('\n') ? 0 : 1);
         }
     }
-    // Source mappings and a compilation's line are not kept.
     nlohmann::json expected;
     const nlohmann::json listed
         = expectedFigures("triton-ndjson").at("files").at(name.toStdString()).at("compilations");
-    for (nlohmann::json compilation : listed) {
-        compilation.erase("line_index");
-        compilation.erase("mapped_lines");
+    for (const nlohmann::json& compilation : listed) {
         expected[compilation["hash"].get<std::string>()] = compilation;
     }
     QCOMPARE(differences(found, expected), "");
