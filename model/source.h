@@ -200,6 +200,8 @@ struct Source {
     bool isOrdinal = false;
     std::size_t eventCount = 0;
     bool isCutShort = false;
+    /// It is an export that lacks launches within its span, so a time with none need not be idle.
+    bool isFiltered = false;
     Diagnostics diagnostics;
 
     StringPool strings;

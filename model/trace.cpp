@@ -155,6 +155,7 @@ void Trace::indexLaunches()
         SourceIndex& index = m_indices[sourceIndex];
         index.numbers.reserve(source.launches.size());
         index.launchesBySlice.reserve(source.launches.size());
+        index.isLaunch.resize(source.slices.size());
         PerString<std::uint32_t*> counters(source.strings);
         for (const Launch& launch : source.launches) {
             std::uint32_t*& seen = counters[launch.kernel];
@@ -162,6 +163,7 @@ void Trace::indexLaunches()
                 seen = &seenByName[source.strings[launch.kernel]];
             }
             if (launch.slice) {
+                index.isLaunch[*launch.slice] = true;
                 index.launchesBySlice.emplace_back(*launch.slice, static_cast<LaunchIndex>(index.numbers.size()));
             }
             index.numbers.push_back((*seen)++);

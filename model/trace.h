@@ -52,6 +52,7 @@ public:
     [[nodiscard]] std::size_t launchCount() const;
     /// Its place among all launches of its kernel, from 0: by rank, then in issue order.
     [[nodiscard]] std::uint32_t launchNumber(LaunchRef ref) const { return m_indices[ref.source].numbers[ref.index]; }
+    [[nodiscard]] bool isLaunch(SliceRef slice) const { return m_indices[slice.source].isLaunch[slice.slice]; }
     [[nodiscard]] std::optional<LaunchRef> launchOf(SliceRef slice) const;
     /// Where the timeline draws it.
     [[nodiscard]] std::optional<SliceRef> sliceOf(LaunchRef ref) const;
@@ -76,6 +77,8 @@ private:
         Picoseconds offset{};
         std::vector<std::uint32_t> numbers;
         std::vector<std::pair<SliceId, LaunchIndex>> launchesBySlice;
+        /// By slice.
+        std::vector<bool> isLaunch;
     };
 
     void alignSources();

@@ -64,10 +64,12 @@ void findHostEventIn(const Trace& trace, std::uint32_t index, IdleGap& gap, doub
 std::vector<IdleGap> longestGaps(const SelectionPtr& selection, std::size_t count)
 {
     const Trace& trace = *selection->trace;
-    const SliceScope scope(selection);
+    const SliceScope scope(*selection);
     std::vector<IdleGap> gaps;
     for (std::uint32_t source = 0; source < trace.sourceCount(); ++source) {
-        addGapsOfSource(trace, source, scope, gaps);
+        if (!trace.source(source).isFiltered) {
+            addGapsOfSource(trace, source, scope, gaps);
+        }
     }
     const auto kept = gaps.begin() + static_cast<std::ptrdiff_t>(std::min(count, gaps.size()));
     std::ranges::partial_sort(

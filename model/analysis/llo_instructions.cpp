@@ -31,7 +31,7 @@ void spreadOverParts(TimeRange busy, TimeRange time, double weight, std::vector<
 
 std::vector<LloRef> lloEventsInScope(const SelectionPtr& selection)
 {
-    const SliceScope scope(selection);
+    const SliceScope scope(*selection);
     std::vector<LloRef> refs;
     for (std::uint32_t source = 0; source < selection->trace->sourceCount(); ++source) {
         const BlockVector<LloEvent>& events = selection->trace->source(source).lloEvents;

@@ -114,6 +114,8 @@ void addLloKeyColumns(TableBuilder<LloRow>& table, const Trace* trace, LloGroupi
             const Maybe<LaunchIndex> launch = row.stretch->launch;
             return launch ? Cell(std::int64_t{trace->launchNumber({row.stretch->source, *launch})}) : Cell();
         });
+        table.add("rank", "Rank", Identifier, "The host's rank",
+            [trace](const LloRow& row) { return toCell(trace->source(row.stretch->source).rank); });
         table.add("device", "Device", Identifier, "The device's number in its file",
             [](const LloRow& row) { return row.stretch->device; });
         table.add("start_ns", "Start", Timestamp, "Its first instruction's start, from the trace's start",

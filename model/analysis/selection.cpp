@@ -88,6 +88,18 @@ void shareTimesWithinRecordings(const Trace& trace, std::vector<std::vector<Time
     }
 }
 
+/// Less those that only devices outside the scope have.
+std::set<std::int64_t> stepsOfDevices(const Source& source, const Scope& scope)
+{
+    std::set<std::int64_t> steps(source.unmarkedSteps.begin(), source.unmarkedSteps.end());
+    for (const Signpost& signpost : source.signposts) {
+        if (signpost.step && (!signpost.device || scope.keepsDevice(signpost.device))) {
+            steps.insert(*signpost.step);
+        }
+    }
+    return steps;
+}
+
 using StepsByRank = std::map<Maybe<std::int64_t>, std::set<std::int64_t>>;
 
 /// Applies the parts of a scope one after the other.
@@ -119,10 +131,27 @@ public:
         if (!m_scope.filter.empty()) {
             keepMatchingKernels();
         }
+        if (m_selection.launches.size() < m_trace.launchCount()) {
+            flagKeptLaunches();
+        }
         return std::move(m_selection);
     }
 
 private:
+    void flagKeptLaunches()
+    {
+        for (const Source& source : m_trace.sources()) {
+            m_selection.keptLaunches.emplace_back(source.launches.size());
+            m_selection.keptLaunchSlices.emplace_back(source.slices.size());
+        }
+        for (const auto& [ref, duration] : m_selection.launches) {
+            m_selection.keptLaunches[ref.source][ref.index] = true;
+            if (const Maybe<SliceId> slice = m_trace.launch(ref).slice) {
+                m_selection.keptLaunchSlices[ref.source][*slice] = true;
+            }
+        }
+    }
+
     template <class Predicate>
     void keep(std::string_view part, Predicate predicate)
     {
@@ -203,7 +232,7 @@ private:
     {
         StepsByRank steps;
         for (std::uint32_t index = 0; index < m_trace.sourceCount(); ++index) {
-            for (const std::int64_t step : stepNumbers(m_trace.source(index))) {
+            for (const std::int64_t step : stepsOfDevices(m_trace.source(index), m_scope)) {
                 if (!m_windows[index].empty() && (!m_scope.steps || m_scope.steps->contains(step))) {
                     steps[m_trace.source(index).rank].insert(step);
                 }

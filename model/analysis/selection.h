@@ -19,6 +19,9 @@ struct Selection {
     TracePtr trace;
     Scope scope;
     SelectedLaunches launches;
+    /// The same by Source, as a flag for each launch and for each slice. Both are empty if all launches are kept.
+    std::vector<std::vector<bool>> keptLaunches;
+    std::vector<std::vector<bool>> keptLaunchSlices;
     /// The steps in scope. Filters by kernel, kind or device do not change them.
     std::vector<std::int64_t> steps;
     /// For each Source, how many of them its rank has.

@@ -4,28 +4,12 @@
 
 namespace kernlane {
 
-SliceScope::SliceScope(SelectionPtr selection)
-    : m_selection(std::move(selection))
-{
-    if (m_selection->launches.size() < m_selection->trace->launchCount()) {
-        for (const Source& source : m_selection->trace->sources()) {
-            m_counts.emplace_back(source.launches.size());
-        }
-        for (const SelectedLaunch& launch : m_selection->launches) {
-            m_counts[launch.ref.source][launch.ref.index] = true;
-        }
-    }
-}
-
 bool SliceScope::keeps(SliceRef slice) const
 {
-    if (!m_selection->keptTimes && m_counts.empty()) {
-        return true;
+    if (const std::optional<bool> counts = keepsAsLaunch(slice)) {
+        return *counts;
     }
     const Trace& trace = *m_selection->trace;
-    if (const std::optional<LaunchRef> launch = trace.launchOf(slice)) {
-        return keeps(*launch);
-    }
     return trace.slice(slice).isPlaced() ? touches(slice.source, trace.timeOf(slice)) : !m_selection->keptTimes;
 }
 
@@ -53,7 +37,7 @@ bool SliceScope::touches(std::uint32_t source, TimeRange time) const
 
 std::vector<SliceRef> slicesInScope(const SelectionPtr& selection)
 {
-    const SliceScope scope(selection);
+    const SliceScope scope(*selection);
     std::vector<SliceRef> slices;
     for (std::uint32_t index = 0; index < selection->trace->sourceCount(); ++index) {
         const Source& source = selection->trace->source(index);

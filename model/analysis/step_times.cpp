@@ -169,6 +169,7 @@ bool showsIdleTime(const Selection& selection)
     const Scope& scope = selection.scope;
     const std::optional<std::vector<std::vector<TimeRange>>>& kept = selection.keptTimes;
     return scope.filter.empty() && scope.kinds.empty() && !scope.mergeDevices
+        && std::ranges::none_of(selection.trace->sources(), &Source::isFiltered)
         && (!kept || std::ranges::all_of(*kept, [](const std::vector<TimeRange>& times) { return times.size() <= 1; }));
 }
 

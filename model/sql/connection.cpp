@@ -89,7 +89,7 @@ void Statement::bind(int parameter, const Cell& value)
     checkSqlite(result, sqlite3_db_handle(handle()));
 }
 
-std::vector<std::string> Statement::columnNames() const
+std::vector<std::string> Statement::columnNames()
 {
     std::vector<std::string> names(sqlite3_column_count(handle()));
     for (int column = 0; column < std::ssize(names); ++column) {

@@ -42,10 +42,10 @@ public:
     /// From 0.
     void bind(int parameter, const Cell& value);
 
-    [[nodiscard]] std::vector<std::string> columnNames() const;
+    [[nodiscard]] std::vector<std::string> columnNames();
     /// Text lasts until the next call. It is valid UTF-8, and a blob is its hex digits.
     Cell value(int column);
-    [[nodiscard]] sqlite3_stmt* handle() const { return m_handle.get(); }
+    [[nodiscard]] sqlite3_stmt* handle() { return m_handle.get(); }
 
 private:
     std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> m_handle;
@@ -66,7 +66,7 @@ public:
     Statement prepare(std::string_view sql) { return prepareNext(sql); }
     /// The first value of the first row, or 0.
     std::int64_t number(std::string_view sql);
-    [[nodiscard]] sqlite3* handle() const { return m_handle.get(); }
+    [[nodiscard]] sqlite3* handle() { return m_handle.get(); }
 
 private:
     Connection(const std::string& name, int flags, std::stop_token stop);

@@ -28,9 +28,9 @@ void copyTable(Connection& connection, std::string_view name, const Table& table
     }
 }
 
-OutputError unwritable(const fs::path& path, const SqliteError& error)
+[[noreturn]] void throwUnwritable(const fs::path& path, const SqliteError& error)
 {
-    return OutputError(fmt::format(
+    throw OutputError(fmt::format(
         "{}: cannot be written: {}. Check the file, its folder and the free space.", path.string(), error.what()));
 }
 
@@ -46,7 +46,7 @@ void writeNewDatabase(const fs::path& path, std::span<const fs::path> inputs, co
             connection.execute("COMMIT");
         });
     } catch (const SqliteError& error) {
-        throw unwritable(path, error);
+        throwUnwritable(path, error);
     }
 }
 
@@ -88,7 +88,7 @@ std::size_t writeLloDatabase(const SelectionPtr& selection, const fs::path& path
         copyTable(connection, "llo_events", events, {});
         connection.execute("COMMIT");
     } catch (const SqliteError& error) {
-        throw unwritable(path, error);
+        throwUnwritable(path, error);
     }
     return events.rowCount;
 }

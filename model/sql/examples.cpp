@@ -1,5 +1,10 @@
 #include "model/sql/examples.h"
 
+#include "model/errors.h"
+#include "model/text.h"
+
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace kernlane {
@@ -77,6 +82,12 @@ std::span<const ExampleQuery> exampleQueries() { return examples; }
 std::string_view sqlOrNamedQuery(std::string_view text)
 {
     const auto* const found = std::ranges::find(examples, text, &ExampleQuery::name);
+    if (found == examples.end() && !text.empty()
+        && text.find_first_not_of("abcdefghijklmnopqrstuvwxyz_") == std::string_view::npos && contains(text, "_")) {
+        std::vector<std::string_view> names;
+        std::ranges::transform(examples, std::back_inserter(names), &ExampleQuery::name);
+        throw UsageError(fmt::format("no query is named \"{}\". The nearest are {}.", text, nearestNames(text, names)));
+    }
     return found != examples.end() ? found->sql : text;
 }
 

@@ -15,7 +15,7 @@ struct ExampleQuery {
 };
 
 std::span<const ExampleQuery> exampleQueries();
-/// The SQL of the example with this name, or else the text as it is.
+/// The SQL of the example with this name, or else the text as it is. Throws UsageError for what can only be a name.
 std::string_view sqlOrNamedQuery(std::string_view text);
 
 } // namespace kernlane

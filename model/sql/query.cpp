@@ -110,6 +110,9 @@ std::string placeInQuery(std::string_view sql, int offset)
 std::string adviceOn(std::string_view message, Connection& connection)
 {
     const bool isTable = message.starts_with("no such table: ");
+    if (isTable && (contains(message, ": a.") || contains(message, ": b."))) {
+        return " The tables of a and b are there when two runs are open, or with --baseline.";
+    }
     if (!isTable && !message.starts_with("no such column: ")) {
         return {};
     }

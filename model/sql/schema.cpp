@@ -212,7 +212,7 @@ Table sqlCounters(const SelectionPtr& selection, Rows rows)
     const Trace& trace = *selection->trace;
     std::vector<Row> samples;
     for (const std::uint32_t source : sourcesInScope(*selection, rows)) {
-        const SliceScope scope(selection);
+        const SliceScope scope(*selection);
         for (TrackId track = 0; track < trace.source(source).tracks.size(); ++track) {
             for (const CounterSample& sample : trace.source(source).tracks[track].samples) {
                 if (const Picoseconds time = sample.time + trace.offset(source); scope.touches(source, {time, time})) {
@@ -236,7 +236,7 @@ Table sqlFlows(const SelectionPtr& selection, Rows rows)
     using Row = std::pair<std::uint32_t, Flow>;
     std::vector<Row> flows;
     for (const std::uint32_t source : sourcesInScope(*selection, rows)) {
-        const SliceScope scope(selection);
+        const SliceScope scope(*selection);
         for (const Flow flow : selection->trace->source(source).flows) {
             if (scope.keeps(SliceRef{source, flow.from}) && scope.keeps(SliceRef{source, flow.to})) {
                 flows.emplace_back(source, flow);

@@ -2,6 +2,7 @@
 
 #include "model/analysis/llo_instructions.h"
 #include "model/analysis/slice_scope.h"
+#include "model/analysis/step_times.h"
 #include "model/analysis/trace_tables.h"
 #include "model/table/table_builder.h"
 #include "model/text.h"
@@ -66,6 +67,7 @@ State headerOf(const KeptPart& kept, const Selection& selection)
         {"events", kept.isWhole ? source.eventCount : kept.slices.size()}, {"is_ordinal", source.isOrdinal},
         {"is_mesh", source.isMesh && !selection.scope.mergeDevices}, {"is_simulated", source.isSimulated},
         {"is_cut_short", source.isCutShort}, {"columns", State::array()}, {"notices", State::array()}};
+    header["is_filtered"] = !showsIdleTime(selection);
     header["versions"] = source.versions;
     if (source.profilerOptions) {
         header["profiler_options"] = *source.profilerOptions;
@@ -301,6 +303,7 @@ void restoreHeader(Source& source, std::string_view header)
     source.isMesh = stored.at("is_mesh");
     source.isSimulated = stored.at("is_simulated");
     source.isCutShort = stored.at("is_cut_short");
+    source.isFiltered = stored.value("is_filtered", false);
     const auto pooled
         = [&](const State& text) { return source.strings[source.strings.intern(text.get<std::string>())]; };
     require(stored.at("columns").size() <= Launch().vendorValues.size());

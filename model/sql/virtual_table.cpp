@@ -4,6 +4,7 @@
 #include <sqlite3.h>
 
 #include <algorithm>
+#include <bit>
 
 namespace kernlane {
 namespace {
@@ -77,30 +78,28 @@ int disconnectTable(sqlite3_vtab* table)
     return SQLITE_OK;
 }
 
-/// The plan's number is that of the column to look up, or -1 for a scan. SQLite checks each row again.
+/// The plan's number has a bit for each column that can be looked up. SQLite checks each row again.
 int choosePlan(sqlite3_vtab* table, sqlite3_index_info* plan)
 {
+    constexpr int mostColumns = 31;
     const std::vector<Column>& columns = static_cast<VirtualTable*>(table)->definition->header.columns;
-    plan->idxNum = -1;
-    plan->estimatedRows = 1'000'000;
-    int chosen = -1;
+    std::map<int, int> constraintOfColumn;
     for (int i = 0; i < plan->nConstraint; ++i) {
         const auto& constraint = plan->aConstraint[i];
-        if (constraint.usable == 0 || constraint.op != SQLITE_INDEX_CONSTRAINT_EQ || constraint.iColumn < 0
-            || sqlite3_stricmp(sqlite3_vtab_collation(plan, i), "BINARY") != 0) {
-            continue;
-        }
-        const Column& column = columns[constraint.iColumn];
-        const bool isKey = column.name == "id" || column.name.ends_with("event_id");
-        const sqlite3_int64 rows = isKey ? 1 : 10'000;
-        if ((holdsIntegers(column) || holdsLastingText(column)) && rows < plan->estimatedRows) {
-            plan->idxNum = constraint.iColumn;
-            plan->estimatedRows = rows;
-            chosen = i;
+        const int index = constraint.iColumn;
+        if (constraint.usable != 0 && constraint.op == SQLITE_INDEX_CONSTRAINT_EQ && index >= 0 && index < mostColumns
+            && (holdsIntegers(columns[index]) || holdsLastingText(columns[index]))
+            && sqlite3_stricmp(sqlite3_vtab_collation(plan, i), "BINARY") == 0) {
+            constraintOfColumn[index] = i;
         }
     }
-    if (chosen >= 0) {
-        plan->aConstraintUsage[chosen].argvIndex = 1;
+    plan->estimatedRows = 1'000'000;
+    int argument = 0;
+    for (const auto& [index, constraint] : constraintOfColumn) {
+        plan->idxNum |= 1 << index;
+        plan->aConstraintUsage[constraint].argvIndex = ++argument;
+        const bool isKey = columns[index].name == "id" || columns[index].name.ends_with("event_id");
+        plan->estimatedRows = isKey ? 1 : std::max<sqlite3_int64>(1, plan->estimatedRows / 20);
     }
     plan->estimatedCost = static_cast<double>(plan->estimatedRows);
     return SQLITE_OK;
@@ -120,6 +119,7 @@ std::optional<Cell> lookupKey(const Column& column, sqlite3_value* value)
     return type == SQLITE_NULL ? std::optional(Cell()) : std::nullopt;
 }
 
+/// Moves the cursor to the rows with this key, if they are fewer than it has.
 void narrow(VirtualCursor& cursor, EqualityIndex& index, const Column& column, const Cell& key)
 {
     if (!index.rows) {
@@ -130,10 +130,12 @@ void narrow(VirtualCursor& cursor, EqualityIndex& index, const Column& column, c
         }
         index.rows = std::move(rows);
     }
-    cursor.index = &*index.rows;
-    const auto found = std::ranges::equal_range(*cursor.index, key, {}, std::cref(column.cell));
-    cursor.place = found.begin() - cursor.index->begin();
-    cursor.end = found.end() - cursor.index->begin();
+    const auto found = std::ranges::equal_range(*index.rows, key, {}, std::cref(column.cell));
+    if (found.size() < cursor.end - cursor.place) {
+        cursor.index = &*index.rows;
+        cursor.place = found.begin() - cursor.index->begin();
+        cursor.end = cursor.place + found.size();
+    }
 }
 
 int startScan(sqlite3_vtab_cursor* base, int plan, const char* /*planText*/, int /*argc*/, sqlite3_value** values)
@@ -145,9 +147,12 @@ int startScan(sqlite3_vtab_cursor* base, int plan, const char* /*planText*/, int
         cursor.index = nullptr;
         cursor.place = 0;
         cursor.end = cursor.table->rowCount;
-        if (plan >= 0 && std::exchange(owner.indices[plan].wasAskedFor, true)) {
-            if (const std::optional<Cell> key = lookupKey(cursor.table->columns[plan], values[0])) {
-                narrow(cursor, owner.indices[plan], cursor.table->columns[plan], *key);
+        sqlite3_value* const* value = values;
+        for (auto bits = static_cast<unsigned>(plan); bits != 0; bits &= bits - 1) {
+            const int index = std::countr_zero(bits);
+            const std::optional<Cell> key = lookupKey(cursor.table->columns[index], *value++);
+            if (std::exchange(owner.indices[index].wasAskedFor, true) && key) {
+                narrow(cursor, owner.indices[index], cursor.table->columns[index], *key);
             }
         }
     });

@@ -28,8 +28,8 @@ public:
 
     /// `valueOf` takes a Row and returns a Cell.
     template <class ValueOf>
-    void add(
-        std::string_view name, std::string_view title, ColumnType type, std::string_view description, ValueOf valueOf)
+    void add(std::string_view name, std::string_view title, ColumnType type, std::string_view description,
+        const ValueOf& valueOf)
     {
         m_table.columns.push_back({std::string(name), std::string(title), std::string(description), type,
             [rows = m_rows, valueOf](std::size_t row) { return Cell(valueOf((*rows)[row])); }});

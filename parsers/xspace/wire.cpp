@@ -73,7 +73,7 @@ Maybe<std::int64_t> truncated(double value)
 
 std::string jsonOfStat(const Dictionary::StatName& name, const StatValue& value)
 {
-    std::string text = textOf(value);
+    const std::string text = textOf(value);
     if (name.meaning == Stat::LloScopes && text.starts_with("[\"") && text.ends_with("\"]") && !contains(text, "\\")) {
         const std::vector<std::string_view> pieces = split(text, '"');
         std::string path;

@@ -19,6 +19,8 @@ class ExplainTest : public QObject {
 private Q_SLOTS:
     void countAndSpeed();
     void verdictsAndIntervals();
+    void missingDurationsMakeNothingFaster();
+    void ranksWithUnevenStepsAreNoNoise();
     void theHeadlineAndItsAccount();
     void unlikeRunsAreWarnedOf_data();
     void unlikeRunsAreWarnedOf();
@@ -72,7 +74,7 @@ QStringList changedPair(Scratch& scratch)
         return StepOfLaunches{{"gemm", 12}, {"gemm", 12}, {"norm", norm}, {"<b>gelu", 5}, {"add", 50.5}};
     };
     return {scratch.write("a.json", runOfSteps({before(10), before(12), before(14)}).json()),
-        scratch.write("b.json", runOfSteps({after(11), after(13), after(15)}).json())};
+        scratch.write("b.json", runOfSteps({after(15), after(11), after(13)}).json())};
 }
 
 } // namespace
@@ -108,6 +110,29 @@ void ExplainTest::verdictsAndIntervals()
 
     const QString log = fixture("triton-ndjson/plain.ndjson");
     QCOMPARE(cellsOf({"compare", log, log, "--top", "1"}, {"verdict", "count_effect_ns"}), "same -");
+}
+
+void ExplainTest::missingDurationsMakeNothingFaster()
+{
+    Scratch scratch;
+    const QByteArray whole = runOfSteps({{{"gemm", 50}, {"gemm", 50.5}}}).json();
+    const QStringList command{"compare", scratch.write("a.json", whole),
+        scratch.write("b.json", QByteArray(whole).replace(R"("dur": 50.500, )", ""))};
+    QCOMPARE(cellsOf(command, {"verdict", "count_effect_ns"}), "- -50250");
+    VERIFY_CONTAINS(run(command).err, "0 against 1 launches have no duration");
+    QVERIFY(!run(command).out.contains("faster"));
+}
+
+void ExplainTest::ranksWithUnevenStepsAreNoNoise()
+{
+    Scratch scratch;
+    scratch.write("a/0.json", gemmSteps({20, 20.1, 20, 20.1, 20, 20.1}).rank(0).json());
+    scratch.write("a/1.json", gemmSteps({20, 20.1, 20}).rank(1).json());
+    scratch.write("b/0.json", gemmSteps({24, 24.1, 24, 24.1, 24}).rank(0).json());
+    scratch.write("b/1.json", gemmSteps({24, 24.1}).rank(1).json());
+    const QStringList command{"compare", scratch.path("a"), scratch.path("b")};
+    QCOMPARE(cellsOf(command, {"verdict"}), "slower");
+    VERIFY_CONTAINS(run(command).out, "A step takes 1 ms → 1 ms (+0.0%) on the host\n");
 }
 
 void ExplainTest::theHeadlineAndItsAccount()
@@ -206,6 +231,18 @@ void ExplainTest::theGate_data()
     row("a row of 1%", beside(1), beside(2)) << 1 << "small is slower by 100.0%";
     row("a smaller row", beside(0.9), beside(2)) << 0 << "the gate passed";
     row("below the threshold", gemmSteps({50, 50, 50}), gemmSteps({50.5, 50.5, 50.5}), "0.5") << 1 << "slower by 1.0%";
+    row("an empty last step", runOfSteps({{{"gemm", 10}}, {}}), runOfSteps({{{"gemm", 30}}, {}}))
+        << 1 << "slower by 200.0%";
+    const auto periodic = [](double rare) {
+        std::vector<StepOfLaunches> steps(10, {{"gemm", 10}});
+        steps[4].emplace_back("rare", rare);
+        steps[9].emplace_back("rare", rare * 1.01);
+        return runOfSteps(steps);
+    };
+    row("every fifth step", periodic(10), periodic(50)) << 1 << "rare is slower by 400.0%";
+    row("a warm-up in both", gemmSteps({80, 20, 20.1, 20.2}), gemmSteps({96, 24.1, 24, 24.2}))
+        << 1 << "the total is slower";
+    row("from nothing", gemmSteps({0}), gemmSteps({5})) << 1 << "the total is slower (+5 µs)";
     row("one sample", gemmSteps({50}), gemmSteps({53})) << 1 << "5% alone decides";
     row("one sample, allowed", gemmSteps({50}), gemmSteps({52})) << 0 << "5% alone decides";
     row("two samples, far apart", gemmSteps({10, 12}), gemmSteps({30, 36})) << 1 << "from two samples a side";
@@ -268,7 +305,7 @@ void ExplainTest::theWindowExplains()
     driver.drop({pair[1]}, nullptr, Qt::AlignRight);
     VERIFY_CONTAINS(driver.find<QLabel>("headline").text(), "B is slower, mostly from more launches");
     VERIFY_CONTAINS(driver.find<QLabel>("comparisonAccount").text(), "count +10 µs, speed +5.5 µs");
-    TablePanel& table = driver.table("comparison");
+    const TablePanel& table = driver.table("comparison");
     QCOMPARE(shownCells(table, {"delta_ns"}), "+14.000 ▲ | +5.000 ▲ | -3.000 ▼ | +1.000 ≈ | +0.500 ≈");
 
     // From the bottom: B, the five changes from the smallest, and A.

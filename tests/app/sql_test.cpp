@@ -103,7 +103,7 @@ void SqlTest::anythingButReadingIsRefused_data()
     QTest::newRow("update behind WITH") << "WITH x AS (SELECT 1) UPDATE events SET name = 'x'"
                                         << "read-only";
     QTest::newRow("create") << "CREATE TEMP TABLE t AS SELECT 1" << "read-only";
-    QTest::newRow("drop") << "DROP TABLE a.events; DROP TABLE events" << "no such table";
+    QTest::newRow("drop") << "DROP TABLE events" << "read-only";
     QTest::newRow("pragma") << "PRAGMA query_only = OFF" << "read-only";
     QTest::newRow("after a select") << "SELECT 1; DROP TABLE events" << "read-only";
     QTest::newRow("two selects") << "SELECT 1; SELECT 2" << "one at a time";
@@ -156,6 +156,8 @@ void SqlTest::lookupsGiveWhatSqliteGives_data()
         << "SELECT count(*), count(l.kernel) FROM signposts s LEFT JOIN launches l ON l.step = s.step";
     QTest::newRow("any case")
         << "SELECT count(*) FROM signposts s CROSS JOIN events e ON e.name = upper(s.name) COLLATE NOCASE";
+    QTest::newRow("two columns")
+        << "SELECT count(*) FROM launches l JOIN events e ON e.source_id = l.source_id AND e.name = l.kernel";
     QTest::newRow("list") << "SELECT count(*) FROM launches WHERE step IN (1, 2, 99) OR kind = 'memory'";
     QTest::newRow("arguments") << "SELECT count(*), sum(e.args ->> 'correlation') FROM launches l JOIN events e ON "
                                   "e.id = l.event_id WHERE e.args = l.args";

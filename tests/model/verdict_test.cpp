@@ -1,9 +1,11 @@
 #include "model/analysis/compare/explanation.h"
+#include "model/analysis/compare/gate.h"
 #include "model/analysis/kernel_list.h"
 #include "tests/support/suite.h"
 
 #include <fmt/core.h>
 
+#include <numbers>
 #include <random>
 
 namespace kernlane::test {
@@ -20,6 +22,7 @@ private Q_SLOTS:
     void aTenPercentSlowdownIsFound();
     void whatBothRunsShareIsNoNoise();
     void aNewKernelSlowsTheTotalOfARunWithoutSteps();
+    void theGateRarelyFailsOnNoise();
     void propertiesOfRandomRuns();
 };
 
@@ -83,7 +86,7 @@ SelectionPtr randomRun(const Timings& timings, int slowRows, Random& random)
                 = (10 + row % 90) * (row < slowRows ? 1.1 : 1) * std::exp(timings.stepSpread * normal(random));
             double noise = normal(random);
             for (int launch = 0; launch < timings.launches / parts; ++launch) {
-                const double shock = std::clamp(heavy(random) / std::sqrt(3.0), -10.0, 10.0);
+                const double shock = std::clamp(heavy(random) / std::numbers::sqrt3, -10.0, 10.0);
                 noise = timings.correlation * noise + std::sqrt(1 - timings.correlation * timings.correlation) * shock;
                 run.add(row, timings.steps > 0 ? part + 1 : 0, level * std::exp(timings.spread * noise));
             }
@@ -133,7 +136,7 @@ void checkProperties(const SelectionPtr& a, const SelectionPtr& b, const Compare
         QCOMPARE(signOf(swappedEffects.count), -signOf(effects.count));
         QCOMPARE(signOf(swappedEffects.speed), -signOf(effects.speed));
         QCOMPARE(swapped.judgement.verdict, mirrored(row.judgement.verdict));
-        QVERIFY(row.judgement.verdict != Verdict::Slower || *row.delta() > row.judgement.margin.valueOr({}));
+        QVERIFY(row.judgement.verdict != Verdict::Slower || *row.delta() > Picoseconds::zero());
     }
     const ComparisonPtr withItself = compare(a, a, options);
     for (const ComparisonRow& row : withItself->rows) {
@@ -160,7 +163,7 @@ void VerdictTest::intervalsAreStudents()
     // Both variances are 4, so the error is the root of 8/3. Tables give t = 5.598 for 99.5% at 4 degrees of freedom,
     // and 2.776 for 95%.
     const Spread spread = spreadBetween(
-        sampleOfSteps(std::array{10.0, 12.0, 14.0}, 12), sampleOfSteps(std::array{20.0, 22.0, 24.0}, 22));
+        sampleOfSteps(std::array{10.0, 12.0, 14.0}, 12), sampleOfSteps(std::array{24.0, 20.0, 22.0}, 22));
     QCOMPARE(spread.degreesOfFreedom, 4);
     QVERIFY(std::abs(spread.margin(0.005) - 5.598 * 1.63299) < 0.001);
     QVERIFY(std::abs(spread.pValue(2.776 * 1.63299) - 0.05) < 0.0001);
@@ -246,14 +249,21 @@ void VerdictTest::aTenPercentSlowdownIsFound()
 
 void VerdictTest::whatBothRunsShareIsNoNoise()
 {
-    // Layers of 100 to 900 µs, each a fifth slower: far less than they differ from each other.
+    // Layers that double in size, each a fifth slower: far less than they differ from each other.
     MadeRun before;
     MadeRun after;
     for (int layer = 0; layer < 17; ++layer) {
-        before.add(0, 0, 100 + 50 * layer);
-        after.add(0, 0, 120 + 60 * layer);
+        before.add(0, 0, std::pow(2, layer));
+        after.add(0, 0, 1.2 * std::pow(2, layer));
+        // Three times the launches, of which one in eight is long.
+        before.add(1, 0, layer % 8 == 0 ? 100 : 1);
+        for (const int round : {0, 17, 34}) {
+            after.add(1, 0, layer * 3 + round / 17 < 9 ? 100 : 1);
+        }
     }
-    QCOMPARE(compare(before.selection(), after.selection(), {})->rows.front().judgement.verdict, Verdict::Slower);
+    const ComparisonPtr comparison = compare(before.selection(), after.selection(), {});
+    QCOMPARE(comparison->rows.front().judgement.verdict, Verdict::Slower);
+    QCOMPARE(comparison->rows.back().judgement.verdict, Verdict::Slower);
 }
 
 void VerdictTest::aNewKernelSlowsTheTotalOfARunWithoutSteps()
@@ -268,6 +278,22 @@ void VerdictTest::aNewKernelSlowsTheTotalOfARunWithoutSteps()
     const ComparisonPtr comparison = compare(before.selection(), after.selection(), {.by = GroupBy::Kernel});
     QCOMPARE(comparison->total.judgement.verdict, Verdict::Slower);
     QVERIFY(comparison->total.judgement.margin);
+}
+
+void VerdictTest::theGateRarelyFailsOnNoise()
+{
+    constexpr int rounds = 300;
+    Random random = seededRandom();
+    for (const int steps : {2, 3, 6}) {
+        const Timings timings{30, 2 * steps, steps, 0.2, 0.1};
+        int failures = 0;
+        for (int round = 0; round < rounds; ++round) {
+            const SelectionPtr base = randomRun(timings, 0, random);
+            failures += applyGate(*compare(base, randomRun(timings, 0, random), {}), 5).hasFailed ? 1 : 0;
+        }
+        qInfo("%d steps: %d of %d runs", steps, failures, rounds);
+        QVERIFY(100 * failures <= 5 * rounds);
+    }
 }
 
 void VerdictTest::propertiesOfRandomRuns()

@@ -144,6 +144,12 @@ void XspaceTest::aDeviceStepHoldsWhatRanInIt()
     QCOMPARE(
         cellsOf({"sql", "SELECT * FROM launches", path}, {"kernel", "step", "issued_ns"}), "first 7 0 | second 8 10");
     QCOMPARE(cellsOf({"launches", path, "--within", "Step 8"}, {"kernel"}), "second");
+
+    const QString two = scratch.write("two.pb",
+        contentOf(path)
+            + xplane::plane(
+                "/device:GPU:1", {{"Stream #1", {gpuKernel("first", 100, 3)}}, {"Steps", {{"7", 100'000, 50'000}}}}));
+    QCOMPARE(cellsOf({"compare", two, two, "--device", "1"}, {"base_launches"}), "1");
 }
 
 void XspaceTest::derivedLinesAndCopiesAreDrawnButNotCounted()

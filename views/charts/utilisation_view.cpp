@@ -29,8 +29,8 @@ void UtilisationView::setUtilisation(const LloUtilisation& utilisation)
     bands->setRange(0, static_cast<double>(utilisation.units.size()));
     addAxis(bands, Qt::AlignLeft, tr("Busy, 0 to 100%"));
 
-    double floor = 0;
-    for (auto band = utilisation.units.rbegin(); band != utilisation.units.rend(); ++band, ++floor) {
+    for (auto band = utilisation.units.rbegin(); band != utilisation.units.rend(); ++band) {
+        const auto floor = static_cast<double>(band - utilisation.units.rbegin());
         const QString name = toQString(unitName(band->first));
         const std::vector<double>& shares = band->second;
         const double part = width / static_cast<double>(shares.size());

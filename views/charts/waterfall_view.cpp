@@ -97,7 +97,7 @@ void WaterfallView::layOut()
     labelWidth = std::clamp(viewport()->width() * 3 / 5 - valueWidth, 0, labelWidth + 1);
     QStringList labels;
     for (const WaterfallBar& bar : m_bars) {
-        const QString label = plain.elidedText(displayText(bar.label), Qt::ElideMiddle, labelWidth);
+        const QString label = plain.elidedText(displayText(bar.label), Qt::ElideRight, labelWidth);
         labels << categoryLabel(label.toHtmlEscaped() + "&nbsp; <b>" + valueOf(bar) + "</b>", labels.size());
     }
     names->setCategories(labels);

@@ -101,10 +101,12 @@ void TablePanel::setTitle(const QString& title)
 
 void TablePanel::addControl(const QString& label, QWidget* control)
 {
-    control->setAccessibleName(label);
     const int place = m_bar->indexOf(m_search);
     m_bar->insertWidget(place, control);
-    m_bar->insertWidget(place, new QLabel(label));
+    if (!label.isEmpty()) {
+        control->setAccessibleName(label);
+        m_bar->insertWidget(place, new QLabel(label));
+    }
 }
 
 void TablePanel::selectRow(std::uint32_t row)

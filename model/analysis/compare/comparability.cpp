@@ -110,6 +110,15 @@ void checkScopes(const Comparison& comparison, Cautions& cautions)
         cautions.add("the runs have {} against {} steps{}", a.steps.size(), b.steps.size(),
             comparison.per == Per::Total ? ", so their totals are of different lengths" : "");
     }
+    const auto untimed = [](const ComparedLaunches& side) {
+        return static_cast<std::size_t>(
+            std::ranges::count(side.launches, Maybe<Picoseconds>(), &SelectedLaunch::duration));
+    };
+    const ComparisonRow& total = comparison.total;
+    if ((total.base.time || total.candidate.time) && untimed(total.base) + untimed(total.candidate) > 0) {
+        cautions.add("{} against {} launches have no duration, so the times are too low",
+            countText(untimed(total.base)), countText(untimed(total.candidate)));
+    }
     const auto cutOf = [](const Scope& scope) {
         return std::tuple(scope.filter, scope.kinds, scope.mergeDevices, scope.start.empty(), scope.stop.empty(),
             scope.within.empty());

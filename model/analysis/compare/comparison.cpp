@@ -108,6 +108,9 @@ ComparedLaunches measure(SelectedLaunches launches, const Selection& side, Per p
     } else if (per == Per::Launch && result.time) {
         result.time = dividedRounded(*result.time, std::ssize(knownDurations(launches)));
     }
+    const auto timed = std::ranges::count_if(
+        launches, [](const SelectedLaunch& launch) { return static_cast<bool>(launch.duration); });
+    result.timedCount = result.count.value_or(0) * (static_cast<double>(timed) / static_cast<double>(launches.size()));
     result.launches = std::move(launches);
     return result;
 }
@@ -189,7 +192,7 @@ std::optional<Effects> ComparisonRow::effects(Per per) const
         return Effects{.count = *change};
     }
     const long double growth
-        = per == Per::Launch ? 1 : static_cast<long double>(candidate.count.value_or(0)) / base.count.value_or(1);
+        = per == Per::Launch ? 1 : static_cast<long double>(candidate.timedCount) / base.timedCount;
     const long double count = (growth - 1) * static_cast<long double>((*base.time).count());
     if (std::abs(count) > 0x1p62L) {
         return std::nullopt;

@@ -11,7 +11,7 @@ enum class Per : std::uint8_t { Auto, Total, Step, Launch };
 /// As the command line spells it: "auto", "total".
 std::string_view perName(Per per);
 
-/// Unknown is for a row with no durations whose count changed.
+/// Unknown is for a change that missing durations hide or may have made.
 enum class Verdict : std::uint8_t { Unknown, Slower, Faster, Same, Noise, New, Gone };
 
 std::string_view verdictName(Verdict verdict);
@@ -21,6 +21,8 @@ struct ComparedLaunches {
     SelectedLaunches launches;
     std::optional<double> count;
     Maybe<Picoseconds> time;
+    /// The part of `count` that has a duration.
+    double timedCount = 0;
 };
 
 /// They add up to a delta exactly.

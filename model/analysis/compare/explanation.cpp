@@ -54,14 +54,36 @@ std::vector<Part> partsByCause(const Comparison& comparison)
         parts[row.isMatched() ? 0 : oneSided].change += effects.count;
         parts[1].change += effects.speed;
     }
+    for (const ComparisonRow& row : comparison.rows) {
+        if (!row.delta()) {
+            parts.resize(5, {"timed on one side only"});
+            parts.back().change += row.candidate.time.valueOr({}) - row.base.time.valueOr({});
+        }
+    }
     return balanced(std::move(parts), *comparison.total.delta());
+}
+
+/// `sign` is that of the delta.
+std::string_view mainCause(const Comparison& comparison, int sign)
+{
+    std::vector<Part> parts = partsByCause(comparison);
+    // Where shapes come and go, the other parts are large and cancel. So speed is set against them all together.
+    const Part speed = parts[1];
+    if (2 * sign * speed.change >= sign * *comparison.total.delta()) {
+        return sign > 0 ? speed.whenMore : speed.whenLess;
+    }
+    parts.erase(parts.begin() + 1);
+    const Part largest = std::ranges::max(parts, {}, [sign](const Part& part) { return sign * part.change; });
+    const double moreLaunches = comparison.total.candidate.count.value_or(0) - comparison.total.base.count.value_or(0);
+    const std::string_view name = sign > 0 ? largest.whenMore : largest.whenLess;
+    return name.empty() || (largest.name == "count" && sign * moreLaunches <= 0) ? "another mix of launches" : name;
 }
 
 std::vector<Part> partsByKind(const Comparison& comparison)
 {
     std::vector<Part> parts;
     for (const ComparisonRow& row : joinedRows(comparison, GroupBy::Kind)) {
-        parts.push_back({row.key.kind, row.delta().valueOr({})});
+        parts.push_back({row.key.kind, row.candidate.time.valueOr({}) - row.base.time.valueOr({})});
     }
     std::ranges::stable_sort(parts, std::greater{}, [](const Part& part) { return std::chrono::abs(part.change); });
     return balanced(std::move(parts), *comparison.total.delta());
@@ -92,10 +114,7 @@ std::string conclusionOf(const Comparison& comparison)
     }
     std::string cause;
     if (addsUp(comparison)) {
-        const int sign = verdict == Verdict::Slower ? 1 : -1;
-        const Part largest
-            = std::ranges::max(partsByCause(comparison), {}, [sign](const Part& part) { return sign * part.change; });
-        cause = fmt::format(", mostly from {}", sign > 0 ? largest.whenMore : largest.whenLess);
+        cause = fmt::format(", mostly from {}", mainCause(comparison, verdict == Verdict::Slower ? 1 : -1));
     }
     return fmt::format("B is {}{}: ", verdictName(verdict), cause);
 }
@@ -114,6 +133,11 @@ std::string elapsedText(const Comparison& comparison)
     const std::optional<Pace> b = paceOf(*comparison.candidate, comparison.total.candidate.launches, isPerStep);
     if (!a || !b) {
         return {};
+    }
+    // N steps have N - 1 pauses between them, so the device's spans compare only if N is the same.
+    if (isPerStep
+        && std::ranges::max(comparison.base->stepsOfRank) != std::ranges::max(comparison.candidate->stepsOfRank)) {
+        return a->onHost && b->onHost ? fmt::format("A step takes {} on the host", fromTo(*a->onHost, *b->onHost)) : "";
     }
     return fmt::format("{} {} on the device{}; idle {} → {}", isPerStep ? "A step takes" : "The scope takes",
         fromTo(a->onDevice, b->onDevice),
@@ -191,7 +215,7 @@ std::string labelOf(const GroupKey& key, std::size_t width)
 {
     const std::string name = shortKernelName(std::max({key.kernel, key.family, key.op, key.kind}));
     if (key.shape.empty()) {
-        return name.empty() ? "(no op)" : elided(name, width);
+        return name.empty() ? "(unnamed)" : elided(name, width);
     }
     const std::string shortName = elided(name, std::max(width / 2, width - std::min(width, key.shape.size())));
     return elided(fmt::format("{} {}", shortName, key.shape), width + 1);
@@ -202,7 +226,7 @@ std::vector<WaterfallBar> waterfallOf(const Comparison& comparison, std::size_t 
     if (!addsUp(comparison)) {
         return {};
     }
-    constexpr std::size_t labelWidth = 34;
+    constexpr std::size_t labelWidth = 30;
     const Picoseconds end = comparison.total.candidate.time.valueOr({});
     std::vector<WaterfallBar> bars{{"A", {}, comparison.total.base.time.valueOr({})}};
     const auto changes = static_cast<std::size_t>(std::ranges::count_if(
@@ -210,16 +234,18 @@ std::vector<WaterfallBar> waterfallOf(const Comparison& comparison, std::size_t 
     const std::size_t shown = changes > mostChanges + 1 ? mostChanges : changes;
 
     std::vector<std::string_view> names;
+    names.reserve(shown);
     for (std::size_t index = 0; index < shown; ++index) {
         names.push_back(comparison.rows[index].key.kernel);
     }
     const KernelLabels labels = distinctLabels(names, labelWidth);
     for (std::uint32_t index = 0; index < shown; ++index) {
         const ComparisonRow& row = comparison.rows[index];
-        const bool isKernel = !row.key.kernel.empty() && row.key.shape.empty();
         const Picoseconds from = bars.back().to;
-        bars.push_back(
-            {isKernel ? labels.at(row.key.kernel) : labelOf(row.key, labelWidth), from, from + *row.delta(), index});
+        const std::string label = row.key.kernel.empty()
+            ? labelOf(row.key, labelWidth)
+            : fmt::format("{} {}", labels.at(row.key.kernel), elided(row.key.shape, 100));
+        bars.push_back({std::string(trimmed(label)), from, from + *row.delta(), index});
     }
     if (shown < changes) {
         bars.push_back({counted(changes - shown, "other row", "other rows"), bars.back().to, end});

@@ -11,11 +11,11 @@ namespace {
 
 /// Two samples a side tell the spread so loosely that even a tripling can be noise at the verdicts' level. A gate
 /// that lets that pass is worse than one that asks for more steps.
-bool isLikelySlower(const ComparisonRow& row)
+bool isLikelySlower(const ComparisonRow& row, double errorRate)
 {
     const Spread& spread = row.judgement.spread;
     return row.judgement.verdict == Verdict::Noise && spread.degreesOfFreedom == 2
-        && spread.pValue(static_cast<double>((*row.delta()).count())) < 0.05;
+        && spread.pValue(static_cast<double>((*row.delta()).count())) < errorRate;
 }
 
 } // namespace
@@ -30,24 +30,31 @@ GateResult applyGate(const Comparison& comparison, double percent)
     }
     std::vector<std::string> failures;
     std::size_t unjudged = 0;
-    const auto check = [&](const ComparisonRow& row, const std::string& name) {
+    const auto check = [&](const ComparisonRow& row, const std::string& name, double errorRate) {
         const bool hasSpread = row.judgement.spread.isKnown();
         unjudged += hasSpread ? 0 : 1;
         // From nothing, any rise is more than every percentage.
-        const double rise = row.deltaPercent().value_or(std::numeric_limits<double>::infinity());
-        if (rise > percent && (row.judgement.verdict == Verdict::Slower || isLikelySlower(row))) {
+        const std::optional<double> rise = row.deltaPercent();
+        const bool isSure = row.judgement.verdict == Verdict::Slower;
+        if ((!rise || *rise > percent) && (isSure || isLikelySlower(row, errorRate))) {
             const char* const doubt
                 = hasSpread ? ", at 95% only, from two samples a side" : ", with too few samples to judge the spread";
-            failures.push_back(fmt::format("{} is slower by {:.1f}% ({}){}", name, rise, changeText(*row.delta()),
-                hasSpread && !isLikelySlower(row) ? "" : doubt));
+            failures.push_back(fmt::format("{} is slower{} ({}){}", name, rise ? fmt::format(" by {:.1f}%", *rise) : "",
+                changeText(*row.delta()), hasSpread && isSure ? "" : doubt));
         }
     };
-    check(total, "the total");
     const Picoseconds baseline = *totalDuration(total.base.launches);
+    std::vector<const ComparisonRow*> weighty;
     for (const ComparisonRow& row : comparison.rows) {
         if (row.isMatched() && row.delta() && percentOf(*totalDuration(row.base.launches), baseline) >= 1.0) {
-            check(row, labelOf(row.key, 100));
+            weighty.push_back(&row);
         }
+    }
+    // The total and the rows share 5% of false alarms between them.
+    constexpr double halfOfTheRisk = 0.025;
+    check(total, "the total", halfOfTheRisk);
+    for (const ComparisonRow* row : weighty) {
+        check(*row, labelOf(row->key, 100), halfOfTheRisk / static_cast<double>(weighty.size()));
     }
 
     constexpr std::size_t listed = 10;
@@ -57,6 +64,10 @@ GateResult applyGate(const Comparison& comparison, double percent)
             ? fmt::format("the gate failed: {} above {}%", counted(failures.size(), "regression", "regressions"), limit)
             : fmt::format("the gate passed: nothing is slower by more than {}% beyond noise", limit));
     std::ranges::move(std::span(failures).first(std::min(listed, failures.size())), std::back_inserter(result.lines));
+    if (total.judgement.verdict == Verdict::Unknown) {
+        result.lines.emplace_back(
+            "the total cannot be judged, as its change may come from launches that have no duration");
+    }
     if (unjudged > 0) {
         result.lines.push_back(
             fmt::format("there are too few samples to judge the spread of {}, so there {}% alone decides",

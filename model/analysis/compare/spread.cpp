@@ -36,6 +36,37 @@ double unitVariance(const Sample& sample)
 
 double figurePerMean(const Sample& sample) { return sample.mean != 0 ? sample.figure / sample.mean : 1; }
 
+Spread spreadApart(const Sample& a, const Sample& b)
+{
+    const double freedom = freedomOf(a) + freedomOf(b);
+    if (freedom == 0) {
+        return {};
+    }
+    const double pooled = (unitVariance(a) * freedomOf(a) + unitVariance(b) * freedomOf(b)) / freedom;
+    const auto varianceOf = [pooled](const Sample& own, const Sample& other) {
+        // A few skewed timings mostly miss the tail, so the smaller side is taken to vary no less than both together.
+        const double variance = own.units < other.units ? std::max(unitVariance(own), pooled) : unitVariance(own);
+        return own.units == 0 ? 0 : std::pow(figurePerMean(own), 2) * variance / static_cast<double>(own.units);
+    };
+    return {std::sqrt(varianceOf(a, b) + varianceOf(b, a)), freedom};
+}
+
+/// The jackknife of the logarithm of the ratio. It is 0 if all batches change in proportion, and large if one batch
+/// makes all the change.
+Spread spreadInPairs(const Sample& a, const Sample& b)
+{
+    const double sumA = std::accumulate(a.batches.begin(), a.batches.end(), 0.0);
+    const double sumB = std::accumulate(b.batches.begin(), b.batches.end(), 0.0);
+    std::vector<double> ratios;
+    std::ranges::transform(a.batches, b.batches, std::back_inserter(ratios),
+        [&](double before, double after) { return std::log(sumB - after) - std::log(sumA - before); });
+    const double error = std::sqrt(sumOfSquares(ratios) * freedomOf(a) / static_cast<double>(ratios.size()));
+    // The logarithmic mean turns a difference of logarithms into one of figures.
+    const double logRatio = std::log(b.figure) - std::log(a.figure);
+    const double scale = std::abs(logRatio) > 1e-9 ? (b.figure - a.figure) / logRatio : a.figure;
+    return std::isfinite(error) && std::isfinite(logRatio) ? Spread{error * scale, freedomOf(a)} : Spread();
+}
+
 } // namespace
 
 Sample sampleOfSteps(std::span<const double> totals, double figure)
@@ -69,28 +100,11 @@ double Spread::margin(double errorRate) const
 
 Spread spreadBetween(const Sample& a, const Sample& b)
 {
-    const double freedom = freedomOf(a) + freedomOf(b);
-    if (freedom == 0) {
-        return {};
-    }
-    const double pooled = (unitVariance(a) * freedomOf(a) + unitVariance(b) * freedomOf(b)) / freedom;
-    const auto varianceOf = [pooled](const Sample& own, const Sample& other) {
-        // A few skewed timings mostly miss the tail, so the smaller side is taken to vary no less than both together.
-        const double variance = own.units < other.units ? std::max(unitVariance(own), pooled) : unitVariance(own);
-        return own.units == 0 ? 0 : std::pow(figurePerMean(own), 2) * variance / static_cast<double>(own.units);
-    };
-    return {std::sqrt(varianceOf(a, b) + varianceOf(b, a)), freedom};
-}
-
-Spread spreadInPairs(const Sample& a, const Sample& b)
-{
-    if (a.units != b.units || a.units < launchBatches) {
-        return spreadBetween(a, b);
-    }
-    std::vector<double> differences;
-    std::ranges::transform(a.batches, b.batches, std::back_inserter(differences),
-        [&](double before, double after) { return after * figurePerMean(b) - before * figurePerMean(a); });
-    return {std::sqrt(sumOfSquares(differences) / freedomOf(a) / launchBatches), freedomOf(a)};
+    const Spread apart = spreadApart(a, b);
+    const Spread inPairs = a.units == b.units ? spreadInPairs(a, b) : Spread();
+    // Pairs halve the degrees of freedom, and a few of them often match by luck, so they must earn their place.
+    const double leastGain = a.batches.size() < 6 ? 10 : 3;
+    return inPairs.isKnown() && inPairs.standardError < apart.standardError / leastGain ? inPairs : apart;
 }
 
 std::vector<double> errorRatesFor(std::span<const double> pValues, std::span<const double> weights)

@@ -32,10 +32,9 @@ struct Spread {
     [[nodiscard]] double margin(double errorRate) const;
 };
 
+/// Where both sides have equally many units and share a pattern, such as layers of different sizes or a warm-up, batch
+/// is set against batch, so that the pattern is not taken for noise.
 Spread spreadBetween(const Sample& a, const Sample& b);
-/// For runs of equally many launches. Batch is set against batch, so what both runs share, such as layers of different
-/// sizes, is not taken for noise. Other samples go to `spreadBetween`.
-Spread spreadInPairs(const Sample& a, const Sample& b);
 
 /// The most that any one interval may miss.
 inline constexpr double loosestErrorRate = 0.005;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 namespace kernlane {
 namespace {
@@ -14,26 +15,82 @@ bool liesInSteps(const ComparedLaunches& side, const Selection& selection)
         [&](const SelectedLaunch& launch) { return static_cast<bool>(selection.trace->launch(launch.ref).step); });
 }
 
-/// The ranks of a step wait for each other, so together they make one sample.
-Sample stepSample(const ComparedLaunches& side, const Selection& selection, Per per)
-{
-    std::vector<double> totals(selection.steps.size());
-    std::vector<double> counts(totals.size());
-    double timed = 0;
-    for (const SelectedLaunch& launch : side.launches) {
-        const auto step = std::ranges::lower_bound(selection.steps, *selection.trace->launch(launch.ref).step);
-        if (launch.duration && step != selection.steps.end()) {
-            totals[step - selection.steps.begin()] += picosecondsOf(launch.duration);
-            ++counts[step - selection.steps.begin()];
-            ++timed;
+/// The steps of one side that can serve as samples.
+class StepSampler {
+public:
+    explicit StepSampler(const Selection& selection)
+        : m_selection(selection)
+    {
+        // A step in which a rank launched nothing at all was not recorded there, and tells nothing.
+        std::map<Maybe<std::int64_t>, std::set<std::int64_t>> recorded;
+        std::set<std::int64_t> all;
+        for (const Source& source : selection.trace->sources()) {
+            Maybe<std::int64_t> last;
+            for (std::size_t index = 0; selection.scope.keepsRank(source.rank) && index < source.launches.size();
+                ++index) {
+                const Maybe<std::int64_t> step = source.launches[index].step;
+                if (std::exchange(last, step) != step && step && std::ranges::binary_search(selection.steps, *step)) {
+                    recorded[source.rank].insert(*step);
+                    all.insert(*step);
+                }
+            }
+        }
+        m_steps.assign(all.begin(), all.end());
+        for (const auto& [rank, steps] : recorded) {
+            for (std::size_t place = 0; place < m_steps.size(); ++place) {
+                if (!steps.contains(m_steps[place])) {
+                    m_missing[rank].push_back(place);
+                }
+            }
         }
     }
-    // A mean does not vary because a step launches more often, so that part is taken out.
-    for (std::size_t step = 0; per == Per::Launch && step < totals.size(); ++step) {
-        totals[step] -= picosecondsOf(side.time) * (counts[step] - timed / static_cast<double>(totals.size()));
+
+    /// The row's time in each step. The ranks of a step wait for each other, so together they make one sample; a rank
+    /// that lacks the step adds its mean.
+    [[nodiscard]] std::vector<double> totalsOf(const ComparedLaunches& side, Per per) const
+    {
+        std::vector<double> totals(m_steps.size());
+        std::vector<double> counts(m_steps.size());
+        std::map<Maybe<std::int64_t>, std::pair<double, double>> ofShortRanks;
+        for (const SelectedLaunch& launch : side.launches) {
+            const auto step = std::ranges::lower_bound(m_steps, *m_selection.trace->launch(launch.ref).step);
+            if (!launch.duration || step == m_steps.end()) {
+                continue;
+            }
+            totals[step - m_steps.begin()] += picosecondsOf(launch.duration);
+            ++counts[step - m_steps.begin()];
+            if (const Maybe<std::int64_t> rank = m_selection.trace->source(launch.ref.source).rank;
+                m_missing.contains(rank)) {
+                ofShortRanks[rank].first += picosecondsOf(launch.duration);
+                ++ofShortRanks[rank].second;
+            }
+        }
+        for (const auto& [rank, sums] : ofShortRanks) {
+            const auto recorded = static_cast<double>(m_steps.size() - m_missing.at(rank).size());
+            for (const std::size_t place : m_missing.at(rank)) {
+                totals[place] += sums.first / recorded;
+                counts[place] += sums.second / recorded;
+            }
+        }
+        if (per == Per::Launch) {
+            std::ranges::transform(totals, counts, totals.begin(),
+                [](double total, double count) { return count > 0 ? total / count : 0; });
+            std::erase(totals, 0.0);
+        }
+        return totals;
     }
-    return sampleOfSteps(totals, picosecondsOf(side.time));
-}
+
+private:
+    const Selection& m_selection;
+    std::vector<std::int64_t> m_steps;
+    /// By rank, the places in `m_steps` that it lacks.
+    std::map<Maybe<std::int64_t>, std::vector<std::size_t>> m_missing;
+};
+
+struct StepSamplers {
+    StepSampler base;
+    StepSampler candidate;
+};
 
 Sample launchSample(const ComparedLaunches& side)
 {
@@ -47,20 +104,44 @@ Sample launchSample(const ComparedLaunches& side)
     return sampleOfLaunches(durations, picosecondsOf(side.time));
 }
 
-Judgement spreadOf(const ComparisonRow& row, const Comparison& comparison)
+Judgement spreadOf(const ComparisonRow& row, const Comparison& comparison, const StepSamplers& samplers)
 {
-    const Selection& base = *comparison.base;
-    const Selection& candidate = *comparison.candidate;
+    std::vector<double> before;
+    std::vector<double> after;
+    if (comparison.per == Per::Step
+        || (liesInSteps(row.base, *comparison.base) && liesInSteps(row.candidate, *comparison.candidate))) {
+        before = samplers.base.totalsOf(row.base, comparison.per);
+        after = samplers.candidate.totalsOf(row.candidate, comparison.per);
+    }
+    // A kernel that runs in every fifth step of both runs does so by design, and its pauses are no noise.
+    if (std::ranges::count(before, 0.0) * std::ssize(after) == std::ranges::count(after, 0.0) * std::ssize(before)) {
+        std::erase(before, 0.0);
+        std::erase(after, 0.0);
+    }
     constexpr std::size_t fewestSteps = 4;
-    const bool goesBySteps = !base.steps.empty() && !candidate.steps.empty()
-        && base.steps.size() + candidate.steps.size() >= fewestSteps
-        && (comparison.per == Per::Step || (liesInSteps(row.base, base) && liesInSteps(row.candidate, candidate)));
-    const Sample a = goesBySteps ? stepSample(row.base, base, comparison.per) : launchSample(row.base);
-    const Sample b = goesBySteps ? stepSample(row.candidate, candidate, comparison.per) : launchSample(row.candidate);
-    return {.spread = goesBySteps ? spreadBetween(a, b) : spreadInPairs(a, b),
-        .goesBySteps = goesBySteps,
-        .baseSamples = a.units,
-        .candidateSamples = b.units};
+    const bool goesBySteps = !before.empty() && !after.empty() && before.size() + after.size() >= fewestSteps;
+    const Sample a = goesBySteps ? sampleOfSteps(before, picosecondsOf(row.base.time)) : launchSample(row.base);
+    const Sample b
+        = goesBySteps ? sampleOfSteps(after, picosecondsOf(row.candidate.time)) : launchSample(row.candidate);
+    return {
+        .spread = spreadBetween(a, b), .goesBySteps = goesBySteps, .baseSamples = a.units, .candidateSamples = b.units};
+}
+
+/// With no steps, counts are exact. A large change in them is no noise, however unlike the launches are.
+bool isMadeByCount(const ComparisonRow& row, Per per)
+{
+    const double growth = row.candidate.timedCount / row.base.timedCount;
+    const double meanRatio = picosecondsOf(row.candidate.time) / picosecondsOf(row.base.time) / growth;
+    return !row.judgement.goesBySteps && per != Per::Launch && std::abs(std::log(growth)) >= std::log(1.5)
+        && std::abs(std::log(meanRatio)) < std::abs(std::log(growth)) / 3;
+}
+
+/// The side that seems to take less time has more launches whose time is unknown.
+bool mayComeFromMissingTimes(const ComparisonRow& row, Per per)
+{
+    const double more = row.candidate.count.value_or(0) - row.candidate.timedCount
+        - (row.base.count.value_or(0) - row.base.timedCount);
+    return per != Per::Launch && std::abs(more) > 1e-9 && more * picosecondsOf(row.delta()) < 0;
 }
 
 /// With no steps, the launches of a whole run differ mostly by what they are. Their noise is at most that of each
@@ -73,7 +154,7 @@ Spread spreadOverShapes(const Comparison& comparison)
     double judgedTime = 0;
     double freedom = 0;
     for (const ComparisonRow& row : comparison.by == GroupBy::Shape ? comparison.rows : regrouped) {
-        if (const Spread spread = spreadInPairs(launchSample(row.base), launchSample(row.candidate));
+        if (const Spread spread = spreadBetween(launchSample(row.base), launchSample(row.candidate));
             spread.isKnown()) {
             const double time = picosecondsOf(row.base.time) + picosecondsOf(row.candidate.time);
             sum.standardError += spread.standardError;
@@ -86,7 +167,7 @@ Spread spreadOverShapes(const Comparison& comparison)
     return sum;
 }
 
-void decide(ComparisonRow& row, double errorRate, double thresholdPercent)
+void decide(ComparisonRow& row, double errorRate, const Comparison& comparison)
 {
     Judgement& judgement = row.judgement;
     const Maybe<Picoseconds> delta = row.delta();
@@ -104,21 +185,25 @@ void decide(ComparisonRow& row, double errorRate, double thresholdPercent)
         judgement.margin = Picoseconds(std::llround(std::min(judgement.spread.margin(errorRate), widest)));
     }
     // Of the smaller side, so that swapping the sides swaps slower and faster and changes nothing else.
-    const double threshold = thresholdPercent / 100 * picosecondsOf(std::min(row.base.time, row.candidate.time));
+    const double threshold
+        = comparison.thresholdPercent / 100 * picosecondsOf(std::min(row.base.time, row.candidate.time));
     if (std::abs(picosecondsOf(delta)) <= threshold) {
         judgement.verdict = Verdict::Same;
-    } else if (judgement.margin && std::chrono::abs(*delta) <= *judgement.margin) {
+    } else if (mayComeFromMissingTimes(row, comparison.per)) {
+        judgement.verdict = Verdict::Unknown;
+    } else if (judgement.margin && std::chrono::abs(*delta) <= *judgement.margin
+        && !isMadeByCount(row, comparison.per)) {
         judgement.verdict = Verdict::Noise;
     } else {
         judgement.verdict = *delta > Picoseconds::zero() ? Verdict::Slower : Verdict::Faster;
     }
 }
 
-void judgeTotal(Comparison& comparison)
+void judgeTotal(Comparison& comparison, const StepSamplers& samplers)
 {
     ComparisonRow& total = comparison.total;
     if (total.isMatched() && total.delta()) {
-        total.judgement = spreadOf(total, comparison);
+        total.judgement = spreadOf(total, comparison, samplers);
         Spread& spread = total.judgement.spread;
         if (!total.judgement.goesBySteps && comparison.per != Per::Launch) {
             const Spread overShapes = spreadOverShapes(comparison);
@@ -126,7 +211,7 @@ void judgeTotal(Comparison& comparison)
         }
     }
     if (total.base.count || total.candidate.count) {
-        decide(total, loosestErrorRate, comparison.thresholdPercent);
+        decide(total, loosestErrorRate, comparison);
     }
 }
 
@@ -134,20 +219,21 @@ void judgeTotal(Comparison& comparison)
 
 void judge(Comparison& comparison)
 {
+    const StepSamplers samplers{StepSampler(*comparison.base), StepSampler(*comparison.candidate)};
     std::vector<ComparisonRow*> tested;
     std::vector<double> pValues;
     std::vector<double> weights;
     double allTime = 0;
     for (ComparisonRow& row : comparison.rows) {
         if (row.isMatched() && row.delta()) {
-            row.judgement = spreadOf(row, comparison);
+            row.judgement = spreadOf(row, comparison, samplers);
         }
         if (row.judgement.spread.isKnown()) {
             tested.push_back(&row);
             pValues.push_back(row.judgement.spread.pValue(picosecondsOf(row.delta())));
             allTime += weights.emplace_back(picosecondsOf(row.base.time) + picosecondsOf(row.candidate.time) + 1);
         } else {
-            decide(row, 0, comparison.thresholdPercent);
+            decide(row, 0, comparison);
         }
     }
     // Half of the allowance for errors goes where the time is, so thousands of tiny rows cannot hide a large one.
@@ -156,9 +242,9 @@ void judge(Comparison& comparison)
     }
     const std::vector<double> errorRates = errorRatesFor(pValues, weights);
     for (std::size_t index = 0; index < tested.size(); ++index) {
-        decide(*tested[index], errorRates[index], comparison.thresholdPercent);
+        decide(*tested[index], errorRates[index], comparison);
     }
-    judgeTotal(comparison);
+    judgeTotal(comparison, samplers);
 }
 
 } // namespace kernlane
