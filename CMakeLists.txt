@@ -14,7 +14,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-# The tests stay out of a plain build, so that it makes the program and nothing else.
+# The tests stay out of a plain build, so that it makes the program and its benchmark and nothing else.
 option(KERNLANE_TESTS "Build the tests" OFF)
 
 find_package(Threads REQUIRED)
@@ -40,6 +40,7 @@ add_subdirectory(parsers)
 add_subdirectory(views)
 add_subdirectory(app)
 add_subdirectory(packaging)
+add_subdirectory(tests/benchmarks)
 
 if(KERNLANE_TESTS)
     enable_testing()

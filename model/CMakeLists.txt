@@ -41,6 +41,7 @@ add_library(kernlane_model STATIC
     analysis/shape_comparison.cpp
     analysis/signpost_windows.cpp
     analysis/slice_scope.cpp
+    analysis/slice_search.cpp
     analysis/slowest_rank.cpp
     analysis/statistics.cpp
     analysis/step_times.cpp

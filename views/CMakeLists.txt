@@ -19,11 +19,18 @@ add_library(kernlane_views STATIC
     table/table_model.cpp
     table/table_panel.cpp
     table/table_view.cpp
+    timeline/canvas.cpp
     timeline/geometry.cpp
+    timeline/header_painter.cpp
+    timeline/overlay_painter.cpp
+    timeline/paint_cache.cpp
     timeline/picking.cpp
     timeline/scene.cpp
-    timeline/timeline_painter.cpp
+    timeline/scene_navigation.cpp
+    timeline/timeline_commands.cpp
+    timeline/timeline_input.cpp
     timeline/timeline_view.cpp
+    timeline/track_painter.cpp
 )
 set_target_properties(kernlane_views PROPERTIES AUTOMOC ON)
 target_compile_definitions(kernlane_views PUBLIC QT_NO_KEYWORDS)

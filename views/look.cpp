@@ -96,6 +96,11 @@ QColor ruleColour(const QPalette& palette)
     return blended(palette.color(QPalette::Text), palette.color(QPalette::Base), 0.12F);
 }
 
+QColor outOfScopeColour(const QPalette& palette)
+{
+    return blended(mutedColour(palette), palette.color(QPalette::Base), 0.13F);
+}
+
 QColor colourOfName(std::string_view name)
 {
     constexpr std::array<QRgb, 14> colours{0x7FB2E5, 0xF2B26B, 0x85C99A, 0xE896A0, 0xB3A2E3, 0x6FC7C9, 0xDCC866,

@@ -36,6 +36,7 @@ QColor betterColour(const QPalette& palette);
 QColor errorColour(const QPalette& palette);
 QColor mutedColour(const QPalette& palette);
 QColor ruleColour(const QPalette& palette);
+QColor outOfScopeColour(const QPalette& palette);
 /// The same for a name in every run. Dark text is legible on it.
 QColor colourOfName(std::string_view name);
 /// `share` of `colour` over `background`.

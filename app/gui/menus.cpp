@@ -76,7 +76,9 @@ void addEditMenu(MainWindow& window)
     QMenu& menu = *window.menuBar()->addMenu(MainWindow::tr("&Edit"));
     // The key is only named here: it must keep copying from whatever has the keyboard.
     addTableAction(menu, window, MainWindow::tr("&Copy rows\tCtrl+C"), {}, &TablePanel::copySelection);
-    addTableAction(menu, window, MainWindow::tr("&Search table"), QKeySequence::Find, &TablePanel::focusSearch);
+    needsRun(
+        menu.addAction(MainWindow::tr("&Search"), QKeySequence::Find, &window.workbench(), &Workbench::focusSearch),
+        window);
     needsRun(menu.addAction(MainWindow::tr("&Filter kernels"), QKeySequence("Ctrl+L"), &window.workbench(),
                  &Workbench::focusFilter),
         window);

@@ -44,6 +44,13 @@ void Run::setScope(const Scope& scope)
     }
 }
 
+void Run::setMarks(std::vector<UserMark> marks)
+{
+    m_marks = std::move(marks);
+    std::ranges::stable_sort(m_marks, {}, [](const UserMark& mark) { return mark.time.begin; });
+    Q_EMIT changed();
+}
+
 void Run::resolveScope()
 {
     const auto finish = [this](SelectionPtr selection, const QString& summary, const QString& error) {

@@ -2,6 +2,7 @@
 
 #include "model/analysis/selection.h"
 #include "views/background_job.h"
+#include "views/timeline/user_mark.h"
 
 #include <QObject>
 
@@ -42,6 +43,10 @@ public:
     [[nodiscard]] const QString& summary() const { return m_summary; }
     [[nodiscard]] const QString& scopeError() const { return m_scopeError; }
 
+    /// The signposts that the user added, by time.
+    [[nodiscard]] const std::vector<UserMark>& marks() const { return m_marks; }
+    void setMarks(std::vector<UserMark> marks);
+
 Q_SIGNALS:
     void changed();
 
@@ -52,6 +57,7 @@ private:
     RunOrigin m_origin;
     Scope m_scope;
     SelectionPtr m_selection;
+    std::vector<UserMark> m_marks;
     QString m_summary;
     QString m_scopeError;
     BackgroundJob m_job;

@@ -9,6 +9,7 @@
 #include "app/gui/sql_page.h"
 #include "app/gui/timeline_page.h"
 #include "model/analysis/signpost_windows.h"
+#include "model/table/writers.h"
 #include "views/table/launch_panel.h"
 #include "views/timeline/timeline_view.h"
 
@@ -24,7 +25,7 @@ Workbench::Workbench(RunSet& runs, Settings& settings, QWidget* parent)
     , m_scope(new ScopePanel(runs))
     , m_tabs(new QTabWidget)
     , m_overview(new OverviewPage)
-    , m_timeline(new TimelinePage)
+    , m_timeline(new TimelinePage(runs))
     , m_kernels(new KernelsPage)
     , m_compare(new ComparePage)
     , m_ops(new OpsPage)
@@ -48,10 +49,13 @@ Workbench::Workbench(RunSet& runs, Settings& settings, QWidget* parent)
     layout->addWidget(m_tabs, 1);
 
     connect(&runs, &RunSet::changed, this, &Workbench::refresh);
-    connect(m_tabs, &QTabWidget::currentChanged, this, [this] {
-        m_scope->setComparing(currentView() == View::Compare);
+    const auto changeView = [this] {
+        m_scope->setComparing(
+            currentView() == View::Compare || (currentView() == View::Timeline && m_timeline->isStacked()));
         refresh();
-    });
+    };
+    connect(m_tabs, &QTabWidget::currentChanged, this, changeView);
+    connect(m_timeline, &TimelinePage::stackingChanged, this, changeView);
     connectPages();
     refresh();
 }
@@ -78,6 +82,15 @@ void Workbench::showDetailedInTimeline()
 
 void Workbench::focusFilter() { m_scope->focusFilter(); }
 
+void Workbench::focusSearch()
+{
+    if (currentView() == View::Timeline) {
+        m_timeline->focusSearch();
+    } else if (TablePanel* table = currentTable()) {
+        table->focusSearch();
+    }
+}
+
 TablePanel* Workbench::currentTable() const
 {
     const QWidget* page = m_tabs->currentWidget();
@@ -98,27 +111,25 @@ void Workbench::connectPages()
     const auto showSignpost = [this](SignpostRef signpost) {
         showDetails(m_runs.active()->trace(), signpostDetails(*m_runs.active()->trace(), signpost));
     };
-    TimelineView* timeline = m_timeline->view();
-    connect(timeline, &TimelineView::sliceSelected, this,
+    connect(m_timeline, &TimelinePage::sliceSelected, this,
         [this](SliceRef slice) { showSlice(m_runs.active()->trace(), slice); });
-    connect(timeline, &TimelineView::signpostSelected, this, showSignpost);
-    connect(timeline, &TimelineView::signpostMenuOpening, this, &Workbench::addSignpostActions);
+    connect(m_timeline, &TimelinePage::signpostSelected, this, showSignpost);
+    connect(m_timeline, &TimelinePage::signpostMenuOpening, this, &Workbench::addSignpostActions);
 
     connect(m_overview, &OverviewPage::signpostSelected, this, showSignpost);
     connect(m_overview, &OverviewPage::signpostMenuOpening, this, &Workbench::addSignpostActions);
-    connect(m_overview, &OverviewPage::signpostActivated, this, [this, timeline](SignpostRef signpost) {
+    connect(m_overview, &OverviewPage::signpostActivated, this, [this](SignpostRef signpost) {
         showView(View::Timeline);
-        timeline->reveal(signpost);
+        m_timeline->view()->reveal(signpost);
     });
-    connect(m_overview, &OverviewPage::timeActivated, this,
-        [this, timeline](TimeRange time, std::optional<SliceRef> slice) {
-            showView(View::Timeline);
-            if (slice) {
-                showSlice(m_runs.active()->trace(), *slice);
-                timeline->reveal(*slice);
-            }
-            timeline->reveal(time);
-        });
+    connect(m_overview, &OverviewPage::timeActivated, this, [this](TimeRange time, std::optional<SliceRef> slice) {
+        showView(View::Timeline);
+        if (slice) {
+            showSlice(m_runs.active()->trace(), *slice);
+            m_timeline->view()->reveal(*slice);
+        }
+        m_timeline->view()->reveal(time);
+    });
     connect(m_overview, &OverviewPage::kernelActivated, this, [this](const std::string& name) {
         showView(View::Kernels);
         m_kernels->selectKernel(name);
@@ -150,8 +161,7 @@ void Workbench::refresh()
 {
     const Run* active = m_runs.active();
     m_overview->showRun(active);
-    m_timeline->view()->setContent(
-        active != nullptr ? active->trace() : nullptr, active != nullptr ? active->selection() : nullptr);
+    m_timeline->refresh();
     m_kernels->showRun(active);
     m_compare->showRuns(m_runs.baseline(), m_runs.candidate());
     m_ops->showRuns(m_runs);
@@ -189,6 +199,13 @@ void Workbench::showRowDetails(const TablePanel& panel)
     const RowIndices rows = panel.view()->selectedTableRows();
     if (!rows.empty() && m_runs.active() != nullptr && m_tabs->currentWidget()->isAncestorOf(&panel)) {
         showDetails(m_runs.active()->trace(), rowDetails(panel.view()->shown().table, rows.front()));
+        const Table& table = panel.view()->shown().table;
+        const auto textIn = [&](std::string_view name) {
+            return table.find(name) ? exactText(table.column(name).cell(rows.front())) : "";
+        };
+        if (const std::string kernel = textIn("kernel"); !kernel.empty()) {
+            m_timeline->highlightKernel(kernel, textIn("shape"));
+        }
     }
 }
 

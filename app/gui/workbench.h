@@ -34,6 +34,9 @@ public:
     /// Goes to the slice that the last details were of.
     void showDetailedInTimeline();
     void focusFilter();
+    /// The timeline's, or that of the current table.
+    void focusSearch();
+    [[nodiscard]] TimelinePage& timeline() const { return *m_timeline; }
     /// The table with the keyboard, or else the current page's main one; null on the timeline.
     [[nodiscard]] TablePanel* currentTable() const;
 

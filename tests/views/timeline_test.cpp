@@ -51,7 +51,7 @@ QString spansOf(const std::vector<TimeRange>& slices, const Viewport& viewport, 
         lane.push_back(source.slices.add({.start = slice.begin, .duration = slice.length()}));
     }
     QStringList texts;
-    for (const LaneSpan& span : visibleSpans(source, lane, viewport, width)) {
+    for (const LaneSpan& span : visibleSpans(source, lane, summarise(source, lane), viewport, width)) {
         texts << QStringLiteral("%1-%2").arg(span.left).arg(span.right);
     }
     return texts.join(' ');
@@ -145,7 +145,7 @@ void TimelineTest::clicksAndKeysSelect()
 void TimelineTest::hoveringDescribes()
 {
     QCOMPARE(describeAt(*m_view->scene(), m_view->frame(), middleOf(kernel(0))), "first\n100 µs\n4,8\nop_first");
-    const QPoint mark(m_view->frame().xOf(200us), m_view->frame().laneHeight * 3 / 2);
+    const QPoint mark(m_view->frame().xOf(200us), m_view->frame().yOfStrip(0) + 5);
     QCOMPARE(describeAt(*m_view->scene(), m_view->frame(), mark), "start@0\nat 200 µs");
 }
 

@@ -10,6 +10,20 @@ namespace {
 
 constexpr double finestPicosecondsPerPixel = 1;
 
+/// The first index from `first` on for which `isBefore` no longer holds. It is usually near.
+template <class IsBefore>
+std::size_t gallop(std::size_t first, std::size_t end, const IsBefore& isBefore)
+{
+    std::size_t step = 1;
+    for (; first + step <= end && isBefore(first + step - 1); step *= 2) {
+        first += step;
+    }
+    for (step /= 2; step > 0; step /= 2) {
+        first += first + step <= end && isBefore(first + step - 1) ? step : 0;
+    }
+    return first;
+}
+
 } // namespace
 
 Picoseconds Viewport::timeAt(double x) const
@@ -43,31 +57,60 @@ Viewport Viewport::keptWithin(TimeRange bounds, int width) const
     return {std::clamp(start, bounds.begin, std::max(bounds.begin, latestStart)), picosecondsPerPixel};
 }
 
-std::vector<LaneSpan> visibleSpans(const Source& source, const Lane& lane, const Viewport& viewport, int width)
+LaneSummary summarise(const Source& source, const Lane& lane)
 {
-    const auto pixelOf
-        = [&](Picoseconds time) { return std::clamp(viewport.xOf(time), 0.0, static_cast<double>(width)); };
+    constexpr std::size_t shortestSummarised = 4096;
+    LaneSummary summary;
+    const std::size_t samples = lane.size() < shortestSummarised ? 0 : (lane.size() - 1) / LaneSummary::stride + 1;
+    summary.starts.resize(samples);
+    summary.names.resize(samples);
+    for (std::size_t sample = 0; sample < samples; ++sample) {
+        const Slice& slice = source.slices[lane[sample * LaneSummary::stride]];
+        summary.starts[sample] = slice.start;
+        summary.names[sample] = slice.name;
+    }
+    return summary;
+}
+
+std::vector<LaneSpan> visibleSpans(
+    const Source& source, const Lane& lane, const LaneSummary& summary, const Viewport& viewport, int width)
+{
+    constexpr std::size_t stride = LaneSummary::stride;
+    const double pixelsPerPicosecond = 1 / viewport.picosecondsPerPixel;
+    const auto xOf
+        = [&](Picoseconds time) { return static_cast<double>((time - viewport.start).count()) * pixelsPerPicosecond; };
+    const auto pixelOf = [&](Picoseconds time) { return std::clamp(xOf(time), 0.0, static_cast<double>(width)); };
     std::vector<LaneSpan> spans;
+    spans.reserve(std::min<std::size_t>(lane.size(), width));
     int covered = 0;
-    const auto addsNothing = [&](SliceId id) {
-        const Slice& slice = source.slices[id];
-        return viewport.xOf(slice.end()) <= covered && viewport.xOf(slice.start) < covered;
+    const auto addsNothing = [&](std::size_t index) {
+        const Slice& slice = source.slices[lane[index]];
+        return xOf(slice.end()) <= covered && xOf(slice.start) < covered;
     };
-    for (auto next = firstEndingFrom(source, lane, viewport.start); next != lane.end() && covered < width;) {
-        const Slice& slice = source.slices[*next];
+
+    auto next = static_cast<std::size_t>(firstEndingFrom(source, lane, viewport.start) - lane.begin());
+    std::size_t sample = next / stride;
+    while (next < lane.size() && covered < width) {
+        sample = gallop(
+            sample, summary.starts.size(), [&](std::size_t index) { return xOf(summary.starts[index]) < covered; });
+        if (sample < summary.starts.size() && xOf(summary.starts[sample]) < covered + 1) {
+            spans.push_back({covered, covered + 1, lane[sample * stride], summary.names[sample]});
+            ++covered;
+            continue;
+        }
+        // Of the slices that start before this pixel, only the last can reach into it.
+        next = gallop(std::max(next, sample > 0 && !summary.starts.empty() ? (sample - 1) * stride : 0), lane.size(),
+            addsNothing);
+        if (next == lane.size()) {
+            break;
+        }
+        const Slice& slice = source.slices[lane[next]];
         const int left = std::max(covered, static_cast<int>(pixelOf(slice.start)));
         if (left >= width) {
             break;
         }
         covered = std::max(left + 1, static_cast<int>(std::ceil(pixelOf(slice.end()))));
-        spans.push_back({left, covered, *next});
-
-        // Galloping: the next slice to draw is usually near.
-        std::ptrdiff_t stride = 1;
-        for (++next; stride < lane.end() - next && addsNothing(next[stride - 1]); stride *= 2) {
-            next += stride;
-        }
-        next = std::partition_point(next, next + std::min(stride, lane.end() - next), addsNothing);
+        spans.push_back({left, covered, lane[next++], slice.name});
     }
     return spans;
 }

@@ -31,11 +31,24 @@ struct LaneSpan {
     int left = 0;
     int right = 0;
     SliceId slice = 0;
+    StringId name{};
 };
 
+/// Every few slices of a long lane, packed closely. Where a pixel holds one of them, the slices themselves, which lie
+/// all over memory, need not be read.
+struct LaneSummary {
+    static constexpr std::size_t stride = 4;
+    std::vector<Picoseconds> starts;
+    std::vector<StringId> names;
+};
+
+/// Empty for a short lane.
+LaneSummary summarise(const Source& source, const Lane& lane);
+
 /// What a lane shows in `width` pixels. Every pixel that a slice touches is covered, and slices that share a pixel
-/// fold into the first of them, so the cost follows the width and not the number of slices.
-std::vector<LaneSpan> visibleSpans(const Source& source, const Lane& lane, const Viewport& viewport, int width);
+/// fold into one of them, so the cost follows the width and not the number of slices. `summary` may be empty.
+std::vector<LaneSpan> visibleSpans(
+    const Source& source, const Lane& lane, const LaneSummary& summary, const Viewport& viewport, int width);
 
 /// The least of 1, 2 or 5 times a power of ten that is at least `step`.
 double roundStep(double step);

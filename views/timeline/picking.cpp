@@ -6,6 +6,8 @@
 #include "model/text.h"
 #include "views/look.h"
 
+#include <QObject>
+
 namespace kernlane {
 namespace {
 
@@ -65,13 +67,46 @@ std::optional<SliceRef> sliceAt(const TimelineScene& scene, const TimelineFrame&
 
 std::optional<SignpostRef> signpostAt(const TimelineScene& scene, const TimelineFrame& frame, QPoint point)
 {
-    if (point.y() < frame.laneHeight || point.y() >= frame.tracksTop() || point.x() < frame.labelWidth) {
+    if (point.y() < frame.yOfStrip(0) || point.y() >= frame.yOfStrip(static_cast<int>(scene.strips().size()))
+        || point.x() < frame.labelWidth) {
         return std::nullopt;
     }
-    const SignpostStrip& strip = scene.strips()[point.y() / frame.laneHeight - 1];
+    const SignpostStrip& strip = scene.strips()[(point.y() - frame.yOfStrip(0)) / frame.laneHeight];
     const auto distance = [&](SignpostRef ref) { return distanceTo(scene.timeOf(ref), frame, point); };
     const SignpostRef nearest = std::ranges::min(strip, {}, distance);
     return distance(nearest) <= 2 * forgivenPixels ? std::optional(nearest) : std::nullopt;
+}
+
+std::optional<std::size_t> markAt(const TimelineScene& scene, const TimelineFrame& frame, QPoint point)
+{
+    if (point.y() < frame.yOfStrip(static_cast<int>(scene.strips().size())) || point.y() >= frame.tracksTop()
+        || point.x() < frame.labelWidth) {
+        return std::nullopt;
+    }
+    const auto distance = [&](const UserMark& mark) { return distanceTo(mark.time, frame, point); };
+    const auto nearest = std::ranges::min_element(scene.marks(), {}, distance);
+    return distance(*nearest) <= 2 * forgivenPixels ? std::optional<std::size_t>(nearest - scene.marks().begin())
+                                                    : std::nullopt;
+}
+
+std::pair<Picoseconds, std::optional<SignpostRef>> snappedEdge(
+    const TimelineScene& scene, const TimelineFrame& frame, int x, Picoseconds TimeRange::* end)
+{
+    const std::uint32_t source = scene.leadingSource();
+    std::pair<Picoseconds, std::optional<SignpostRef>> edge{
+        std::clamp(frame.timeAt(x), {}, scene.trace().span()), std::nullopt};
+    // Of those that are equally near, a point or a step says more than the ranges that begin or end with it.
+    std::pair best(2 * forgivenPixels, 2);
+    for (SignpostRef ref{source, 0}; ref.index < scene.trace().source(source).signposts.size(); ++ref.index) {
+        const Signpost& signpost = scene.trace().signpost(ref);
+        const std::pair rank(std::abs(frame.xOf(scene.timeOf(ref).*end) - x),
+            signpost.isRange ? 1 + static_cast<int>(!signpost.step) : 0);
+        if (signpost.begin.time && signpost.end.time && rank < best) {
+            best = rank;
+            edge = {scene.timeOf(ref).*end, ref};
+        }
+    }
+    return edge;
 }
 
 QString describeAt(const TimelineScene& scene, const TimelineFrame& frame, QPoint point)
@@ -86,13 +121,20 @@ QString describeAt(const TimelineScene& scene, const TimelineFrame& frame, QPoin
             + toQString(
                 trace.signpost(*signpost).isRange ? durationText(time.length()) : "at " + durationText(time.begin));
     }
+    if (const std::optional<std::size_t> mark = markAt(scene, frame, point)) {
+        return displayText(scene.marks()[*mark].name);
+    }
+    if (point.y() < frame.yOfStrip(0)) {
+        return QObject::tr(
+            "Drag the blue handles to move the scope's ends.\nDrag on the ruler, or with Shift, to measure.");
+    }
     const TimelineRow* row = rowAt(scene, frame, point);
     if (row == nullptr || !row->track) {
         return {};
     }
     const Track& track = trace.source(row->source).tracks[*row->track];
     if (point.x() < frame.labelWidth) {
-        return displayText(track.name);
+        return displayText(scene.groupTitle(*row)) + '\n' + displayText(track.name);
     }
     const Picoseconds time = frame.viewport.shifted(trace.offset(row->source)).timeAt(point.x() - frame.labelWidth);
     const auto next = std::ranges::upper_bound(track.samples, time, {}, &CounterSample::time);

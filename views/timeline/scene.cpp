@@ -1,6 +1,9 @@
 #include "views/timeline/scene.h"
 
 #include "model/lanes.h"
+#include "model/text.h"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -93,16 +96,72 @@ void TimelineScene::toggleFolded(const TimelineRow& row)
     layOutRows();
 }
 
-void TimelineScene::unfoldAround(SliceRef slice)
+void TimelineScene::togglePinned(const TimelineRow& row)
 {
-    const TrackId track = m_trace->slice(slice).track;
-    const auto holdsIt = [&](const auto& folded) {
-        return folded.first == slice.source
-            && std::ranges::count(m_trace->source(slice.source).trackGroups[folded.second].tracks, track) > 0;
-    };
-    if (std::erase_if(m_folded, holdsIt) > 0) {
+    if (m_pinned.erase({row.source, *row.track}) == 0) {
+        m_pinned.insert({row.source, *row.track});
+    }
+    layOutRows();
+}
+
+void TimelineScene::filterTracks(const std::string& text)
+{
+    if (std::exchange(m_trackFilter, lowered(text)) != m_trackFilter) {
         layOutRows();
     }
+}
+
+std::vector<TrackRef> TimelineScene::tracksInLanes(int first, int end) const
+{
+    std::vector<TrackRef> tracks;
+    for (auto row = rowFrom(first); row != m_rows.end() && row->top < end; ++row) {
+        if (row->track) {
+            tracks.push_back({row->source, *row->track});
+        }
+    }
+    return tracks;
+}
+
+TimelineRow TimelineScene::rowOfTrack(TrackRef track) const
+{
+    const std::vector<TrackGroup>& groups = m_trace->source(track.source).trackGroups;
+    const auto group = std::ranges::find_if(
+        groups, [&](const TrackGroup& each) { return std::ranges::count(each.tracks, track.track) > 0; });
+    return {track.source, static_cast<std::uint32_t>(group - groups.begin()), track.track};
+}
+
+std::string TimelineScene::groupTitle(const TimelineRow& row) const
+{
+    const Source& source = m_trace->source(row.source);
+    std::string name = row.group < source.trackGroups.size() ? source.trackGroups[row.group].name : "";
+    if (m_trace->sourceCount() == 1) {
+        return name;
+    }
+    return source.rank ? fmt::format("Rank {} · {}", *source.rank, name)
+                       : fmt::format("{} · {}", name, fileNameOf(source.name));
+}
+
+std::string TimelineScene::lengthText(TimeRange time) const
+{
+    return m_trace->isOrdinal() ? counted(dividedRounded(time.length(), ordinalStep.count()).count(), "place", "places")
+                                : durationText(time.length());
+}
+
+TimeRange TimelineScene::scopeEdges() const
+{
+    const std::vector<TimeRange>* kept = keptTimes(m_leadingSource);
+    return kept != nullptr && !kept->empty() ? TimeRange{kept->front().begin, kept->back().end}
+                                             : TimeRange{{}, m_trace->span()};
+}
+
+std::optional<TimeRange> TimelineScene::selectedTime() const
+{
+    return m_measured || !m_selected ? m_measured : timeOf(*m_selected);
+}
+
+const Lane* TimelineScene::matchesIn(const Lane& lane) const
+{
+    return m_matches && m_matches->lanes.contains(&lane) ? &m_matches->lanes.at(&lane) : nullptr;
 }
 
 void TimelineScene::setScope(SelectionPtr selection)
@@ -111,7 +170,6 @@ void TimelineScene::setScope(SelectionPtr selection)
         return;
     }
     m_selection = std::move(selection);
-    m_slicesKept = m_selection ? std::optional(SliceScope(m_selection)) : std::nullopt;
     pinSignposts();
 }
 
@@ -150,6 +208,10 @@ void TimelineScene::select(std::optional<SliceRef> slice)
     if (!slice) {
         return;
     }
+    if (const TimelineRow row = rowOfTrack({slice->source, m_trace->slice(*slice).track});
+        isFolded(row) && !isPinned(row)) {
+        toggleFolded(row);
+    }
     constexpr std::size_t mostArrows = 500;
     const Source& source = m_trace->source(slice->source);
     const SliceId id = slice->slice;
@@ -167,41 +229,45 @@ void TimelineScene::select(std::optional<SliceRef> slice)
     m_arrows.resize(std::min(m_arrows.size(), mostArrows));
 }
 
-std::optional<SliceRef> TimelineScene::neighbour(int direction) const
+int TimelineScene::heightOf(TrackRef track) const
 {
-    if (!m_selected) {
-        return std::nullopt;
+    constexpr int counterLanes = 2;
+    const Source& source = m_trace->source(track.source);
+    if (m_tracks == TrackChoice::LloUnits && !holdsInstructions(source, track.track)) {
+        return 0;
     }
-    const auto [depth, place] = placeInTrack(*m_selected);
-    if (depth < 0) {
-        return std::nullopt;
-    }
-    const Lane& lane = m_trace->source(m_selected->source).tracks[m_trace->slice(*m_selected).track].lanes[depth];
-    const std::ptrdiff_t index = place - lane.begin() + direction;
-    return index >= 0 && index < std::ssize(lane) ? std::optional(SliceRef{m_selected->source, lane[index]})
-                                                  : std::nullopt;
+    const Track& found = source.tracks[track.track];
+    return found.samples.empty() ? static_cast<int>(found.lanes.size()) : counterLanes;
 }
 
 void TimelineScene::layOutRows()
 {
-    constexpr int counterLanes = 2;
     m_rows.clear();
-    for (std::uint32_t sourceIndex = 0; sourceIndex < m_trace->sourceCount(); ++sourceIndex) {
-        const Source& source = m_trace->source(sourceIndex);
-        for (std::uint32_t group = 0; group < source.trackGroups.size(); ++group) {
-            bool hasHeading = false;
-            for (const TrackId id : source.trackGroups[group].tracks) {
-                const Track& track = source.tracks[id];
-                if (m_tracks == TrackChoice::LloUnits && !holdsInstructions(source, id)) {
-                    continue;
-                }
-                const int height = track.samples.empty() ? static_cast<int>(track.lanes.size()) : counterLanes;
-                if (height > 0 && !std::exchange(hasHeading, true)) {
-                    m_rows.push_back({sourceIndex, group, std::nullopt, laneCount()});
-                }
-                if (height > 0 && !m_folded.contains({sourceIndex, group})) {
-                    m_rows.push_back({sourceIndex, group, id, laneCount(), height});
-                }
+    const auto addRow = [this](TimelineRow row, int height) {
+        row.top = laneCount();
+        row.height = height;
+        m_rows.push_back(row);
+    };
+    for (const TrackRef track : m_pinned) {
+        addRow(rowOfTrack(track), heightOf(track));
+    }
+    m_pinnedLaneCount = laneCount();
+    const auto passesFilter
+        = [this](std::string_view name) { return m_trackFilter.empty() || contains(lowered(name), m_trackFilter); };
+    for (std::uint32_t index = 0; index < m_trace->sourceCount(); ++index) {
+        const Source& source = m_trace->source(index);
+        for (TimelineRow heading{index}; heading.group < source.trackGroups.size(); ++heading.group) {
+            const bool keepsAll = passesFilter(groupTitle(heading));
+            std::vector<TrackId> tracks = source.trackGroups[heading.group].tracks;
+            std::erase_if(tracks, [&](TrackId id) {
+                return heightOf({index, id}) == 0 || m_pinned.contains({index, id})
+                    || !(keepsAll || passesFilter(source.tracks[id].name));
+            });
+            if (!tracks.empty()) {
+                addRow(heading, 1);
+            }
+            for (const TrackId id : isFolded(heading) ? std::span<const TrackId>() : tracks) {
+                addRow({index, heading.group, id}, heightOf({index, id}));
             }
         }
     }
@@ -209,12 +275,16 @@ void TimelineScene::layOutRows()
 
 void TimelineScene::pinSignposts()
 {
-    // Those of the first rank in scope: the ranks' signposts would cover each other. Other ranges are slices already.
+    // Ranges other than steps are slices already.
     m_strips.clear();
+    bool hasLeader = false;
     for (std::uint32_t index = 0; index < m_trace->sourceCount() && m_strips.empty(); ++index) {
         const Source& source = m_trace->source(index);
         if (m_selection && !m_selection->scope.keepsRank(source.rank)) {
             continue;
+        }
+        if (!std::exchange(hasLeader, true) || m_trace->source(m_leadingSource).signposts.empty()) {
+            m_leadingSource = index;
         }
         m_strips.resize(2);
         for (std::uint32_t i = 0; i < source.signposts.size(); ++i) {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "model/analysis/slice_scope.h"
+#include "model/analysis/slice_search.h"
+#include "views/timeline/user_mark.h"
 
 #include <set>
 
@@ -37,32 +39,87 @@ public:
     [[nodiscard]] std::vector<TimelineRow>::const_iterator rowFrom(int lane) const;
     /// Nothing while its group is folded.
     [[nodiscard]] std::optional<int> laneOf(SliceRef slice) const;
+    /// The tracks that have a lane from `first` up to `end`.
+    [[nodiscard]] std::vector<TrackRef> tracksInLanes(int first, int end) const;
+    /// With no place, as it may be folded away.
+    [[nodiscard]] TimelineRow rowOfTrack(TrackRef track) const;
+    [[nodiscard]] std::string groupTitle(const TimelineRow& row) const;
     [[nodiscard]] const std::vector<SignpostStrip>& strips() const { return m_strips; }
+    /// The first in scope that has signposts. Its are shown: those of all ranks would cover each other.
+    [[nodiscard]] std::uint32_t leadingSource() const { return m_leadingSource; }
+    [[nodiscard]] const std::vector<UserMark>& marks() const { return m_marks; }
+    /// By time.
+    void setMarks(std::vector<UserMark> marks) { m_marks = std::move(marks); }
+    /// In a log with no times, the number of places.
+    [[nodiscard]] std::string lengthText(TimeRange time) const;
     [[nodiscard]] TimeRange timeOf(SliceRef slice) const { return m_trace->timeOf(slice); }
     [[nodiscard]] TimeRange timeOf(SignpostRef signpost) const;
     [[nodiscard]] std::optional<SignpostRef> signpostOf(SliceRef slice) const;
 
     [[nodiscard]] bool isFolded(const TimelineRow& row) const { return m_folded.contains({row.source, row.group}); }
     void toggleFolded(const TimelineRow& row);
-    void unfoldAround(SliceRef slice);
+    /// Pinned tracks leave their groups and come first.
+    [[nodiscard]] bool isPinned(const TimelineRow& row) const
+    {
+        return row.track && m_pinned.contains({row.source, *row.track});
+    }
+    [[nodiscard]] const std::set<TrackRef>& pinned() const { return m_pinned; }
+    [[nodiscard]] int pinnedLaneCount() const { return m_pinnedLaneCount; }
+    void togglePinned(const TimelineRow& row);
+    /// Keeps the pinned tracks, and those whose name or group has this text in any letter case.
+    void filterTracks(const std::string& text);
+    [[nodiscard]] const std::string& trackFilter() const { return m_trackFilter; }
 
     /// Null for no scope.
     void setScope(SelectionPtr selection);
     /// The times of this Source that lie in scope; null if all do.
     [[nodiscard]] const std::vector<TimeRange>* keptTimes(std::uint32_t source) const;
-    [[nodiscard]] bool isInScope(SliceRef slice) const { return !m_slicesKept || m_slicesKept->keeps(slice); }
+    [[nodiscard]] bool hasScope() const
+    {
+        return m_selection && (m_selection->keptTimes || !m_selection->keptLaunches.empty());
+    }
+    /// Whether the slice's launch is in scope, wherever it ran; nothing if it is no launch. It needs a scope.
+    [[nodiscard]] std::optional<bool> launchCounts(SliceRef slice) const
+    {
+        return SliceScope(*m_selection).keepsAsLaunch(slice);
+    }
+    /// Where the leading Source's kept times begin and end.
+    [[nodiscard]] TimeRange scopeEdges() const;
     /// The kept times and the launches in scope.
     [[nodiscard]] TimeRange scopeExtent() const;
 
+    /// It unfolds the slice's group.
     void select(std::optional<SliceRef> slice);
     [[nodiscard]] std::optional<SliceRef> selected() const { return m_selected; }
     /// From the selected slice's op to its call to its launches, and the file's own flows that touch it.
     [[nodiscard]] const std::vector<Flow>& arrows() const { return m_arrows; }
-    /// The slice before or after the selected one in its lane.
+    void measure(std::optional<TimeRange> time) { m_measured = time; }
+    [[nodiscard]] std::optional<TimeRange> measured() const { return m_measured; }
+    /// The measured range, or else the selected slice's.
+    [[nodiscard]] std::optional<TimeRange> selectedTime() const;
+
+    /// Null for none.
+    void setMatches(SliceMatchesPtr matches) { m_matches = std::move(matches); }
+    [[nodiscard]] const SliceMatchesPtr& matches() const { return m_matches; }
+    [[nodiscard]] const Lane* matchesIn(const Lane& lane) const;
+    /// Of the selected slice.
+    [[nodiscard]] std::optional<std::size_t> placeAmongMatches() const;
+
+    // Where the keys lead from the selected slice. `direction` is -1 or 1.
     [[nodiscard]] std::optional<SliceRef> neighbour(int direction) const;
+    /// The nearest in the next lane on show: its parent, a child, or a slice of the next track.
+    [[nodiscard]] std::optional<SliceRef> verticalNeighbour(int direction) const;
+    [[nodiscard]] std::optional<SliceRef> alongFlow(int direction) const;
+    /// It wraps around, and needs no selection.
+    [[nodiscard]] std::optional<SliceRef> nextMatch(int direction) const;
+    /// In the topmost lane that has one.
+    [[nodiscard]] std::optional<SliceRef> firstSliceIn(TimeRange time) const;
 
 private:
     void layOutRows();
+    [[nodiscard]] int heightOf(TrackRef track) const;
+    /// Null for a heading or a counter.
+    [[nodiscard]] std::pair<std::uint32_t, const Lane*> laneAt(int lane) const;
     void pinSignposts();
     [[nodiscard]] std::pair<int, Lane::const_iterator> placeInTrack(SliceRef slice) const;
 
@@ -72,7 +129,13 @@ private:
     std::vector<SignpostStrip> m_strips;
     std::set<std::pair<std::uint32_t, std::uint32_t>> m_folded;
     SelectionPtr m_selection;
-    std::optional<SliceScope> m_slicesKept;
+    std::uint32_t m_leadingSource = 0;
+    std::set<TrackRef> m_pinned;
+    int m_pinnedLaneCount = 0;
+    std::string m_trackFilter;
+    std::vector<UserMark> m_marks;
+    SliceMatchesPtr m_matches;
+    std::optional<TimeRange> m_measured;
     std::optional<SliceRef> m_selected;
     std::vector<Flow> m_arrows;
 };

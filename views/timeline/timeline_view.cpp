@@ -1,23 +1,13 @@
 #include "views/timeline/timeline_view.h"
 
+#include "model/intervals.h"
 #include "views/look.h"
-#include "views/timeline/picking.h"
+#include "views/timeline/timeline_input.h"
 
-#include <QApplication>
-#include <QMenu>
-#include <QMouseEvent>
 #include <QPainter>
 #include <QScrollBar>
-#include <QToolTip>
-
-#include <cmath>
 
 namespace kernlane {
-namespace {
-
-constexpr double zoomStep = 1.3;
-
-} // namespace
 
 TimelineView::TimelineView(QWidget* parent, TrackChoice tracks)
     : QAbstractScrollArea(parent)
@@ -26,17 +16,22 @@ TimelineView::TimelineView(QWidget* parent, TrackChoice tracks)
     setAccessibleName(tr("Timeline"));
     setFocusPolicy(Qt::StrongFocus);
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    // Views above each other must be equally wide.
+    setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOn);
     viewport()->setMouseTracking(true);
+    viewport()->setAttribute(Qt::WA_OpaquePaintEvent);
+    new TimelineInput(this);
 }
 
 void TimelineView::setContent(const TracePtr& trace, const SelectionPtr& selection)
 {
-    if (!m_scene || &m_scene->trace() != trace.get()) {
+    if ((m_scene ? &m_scene->trace() : nullptr) != trace.get()) {
+        m_cache = trace ? std::make_unique<PaintCache>(*trace) : nullptr;
         m_scene = trace ? std::make_unique<TimelineScene>(trace, m_tracks) : nullptr;
-        m_hovered.reset();
-        m_drag.reset();
+        m_pointer = {};
+        m_history = {};
         verticalScrollBar()->setValue(0);
-        fitTrace();
+        follow(Viewport::showing(bounds(), frame().timeWidth()));
     }
     if (m_scene) {
         m_scene->setScope(selection);
@@ -44,9 +39,93 @@ void TimelineView::setContent(const TracePtr& trace, const SelectionPtr& selecti
     updateScrollRange();
 }
 
+void TimelineView::changeScene(const std::function<void(TimelineScene&)>& change)
+{
+    if (m_scene) {
+        change(*m_scene);
+        updateScrollRange();
+    }
+}
+
+TimelineFrame TimelineView::frame() const
+{
+    const int laneHeight = fontMetrics().height() + 6;
+    TimelineFrame frame{.viewport = m_viewport,
+        .size = viewport()->size(),
+        .labelWidth = fontMetrics().averageCharWidth() * 30,
+        .laneHeight = laneHeight,
+        .overviewHeight = m_tracks == TrackChoice::All ? laneHeight * 3 / 2 : 0,
+        .scroll = verticalScrollBar()->value()};
+    frame.whole = Viewport::showing(bounds(), frame.timeWidth());
+    if (m_scene) {
+        frame.strips = static_cast<int>(m_scene->strips().size()) + (m_scene->marks().empty() ? 0 : 1);
+        // Pinned tracks that would leave too little room scroll with the others.
+        const bool fit = m_scene->pinnedLaneCount() * laneHeight <= (frame.size.height() - frame.tracksTop()) * 2 / 3;
+        frame.pinnedLanes = fit ? m_scene->pinnedLaneCount() : 0;
+    }
+    return frame;
+}
+
+void TimelineView::paintOn(QPainter& painter)
+{
+    const TimelineFrame now = frame();
+    painter.setFont(font());
+    painter.fillRect(viewport()->rect(), palette().base());
+    if (!m_scene) {
+        return;
+    }
+    if (m_scene->rows().empty()) {
+        const QString whyEmpty = m_scene->trace().launchCount() > 0 ? tr("This trace has launches but no start times.")
+                                                                    : tr("This trace has no events to draw.");
+        painter.setPen(mutedColour(palette()));
+        painter.drawText(viewport()->rect(), Qt::AlignCenter,
+            m_scene->trackFilter().empty() ? whyEmpty : tr("No track has that name."));
+        return;
+    }
+    m_cache->startFrame(font(), painter.device()->devicePixelRatio());
+    const TimelineCanvas canvas{painter, palette(), *m_scene, now, *m_cache};
+    paintTracks(canvas);
+    paintHeader(canvas);
+    paintOverlay(canvas, m_pointer);
+}
+
+TimeRange TimelineView::timeOnShow() const { return {m_viewport.start, m_viewport.timeAt(m_timeWidth)}; }
+
+void TimelineView::follow(Viewport viewport)
+{
+    m_timeWidth = frame().timeWidth();
+    m_viewport = viewport.keptWithin(bounds(), m_timeWidth);
+    this->viewport()->update();
+}
+
+void TimelineView::setExtraBounds(std::optional<TimeRange> bounds)
+{
+    m_extraBounds = bounds;
+    follow(m_viewport);
+}
+
+void TimelineView::moveTo(Viewport viewport, ViewHistory::Move kind)
+{
+    const TimeRange before = timeOnShow();
+    setViewport(viewport);
+    if (timeOnShow() != before) {
+        m_history.record(before, kind);
+    }
+}
+
+void TimelineView::zoomBy(double factor)
+{
+    const TimelineFrame now = frame();
+    moveTo(m_viewport.zoomed(factor, m_pointerX ? std::max(0, *m_pointerX - now.labelWidth) : now.timeWidth() / 2),
+        ViewHistory::Move::Zoom);
+}
+
+void TimelineView::goBack() { setViewport(Viewport::showing(m_history.back(timeOnShow()), m_timeWidth)); }
+
+void TimelineView::goForward() { setViewport(Viewport::showing(m_history.forward(timeOnShow()), m_timeWidth)); }
+
 void TimelineView::reveal(SliceRef slice)
 {
-    m_scene->unfoldAround(slice);
     m_scene->select(slice);
     fit(m_scene->timeOf(slice), 0.12);
     m_scrollsToSelection = true;
@@ -61,12 +140,7 @@ void TimelineView::reveal(TimeRange time)
     fit({time.begin - margin, time.end + margin}, 0.9);
 }
 
-void TimelineView::fitTrace()
-{
-    if (m_scene) {
-        setViewport(Viewport::showing(m_scene->bounds(), frame().timeWidth()));
-    }
-}
+void TimelineView::fitTrace() { fit(bounds(), 1); }
 
 void TimelineView::fitScope()
 {
@@ -77,197 +151,72 @@ void TimelineView::fitScope()
 
 void TimelineView::fitSelection()
 {
-    if (const std::optional<SliceRef> selected = m_scene ? m_scene->selected() : std::nullopt) {
-        fit(m_scene->timeOf(*selected), 0.8);
+    if (const std::optional<TimeRange> time = m_scene ? m_scene->selectedTime() : std::nullopt) {
+        fit(*time, 0.8);
     }
 }
 
-void TimelineView::zoomBy(double factor)
+void TimelineView::choose(std::optional<SliceRef> slice)
 {
-    const TimelineFrame now = frame();
-    setViewport(
-        m_viewport.zoomed(factor, m_pointerX ? std::max(0, *m_pointerX - now.labelWidth) : now.timeWidth() / 2));
+    if (!slice) {
+        return;
+    }
+    m_scene->select(slice);
+    const TimeRange time = m_scene->timeOf(*slice);
+    if (const TimeRange shown = timeOnShow(); time.end < shown.begin || time.begin > shown.end) {
+        moveTo(m_viewport.panned(m_viewport.xOf(time.begin) - m_timeWidth / 3.0), ViewHistory::Move::Pan);
+    }
+    m_scrollsToSelection = true;
+    updateScrollRange();
+    Q_EMIT sliceSelected(*slice);
 }
 
-TimelineFrame TimelineView::frame() const
+void TimelineView::measure(std::optional<TimeRange> time, std::vector<TrackRef> tracks)
 {
-    return {.viewport = m_viewport,
-        .size = viewport()->size(),
-        .labelWidth = fontMetrics().averageCharWidth() * 30,
-        .laneHeight = fontMetrics().height() + 6,
-        .pinnedLanes = 1 + (m_scene ? static_cast<int>(m_scene->strips().size()) : 0),
-        .scroll = verticalScrollBar()->value()};
+    changeScene([&](TimelineScene& scene) {
+        scene.measure(time);
+        if (time && tracks.empty()) {
+            tracks = scene.tracksInLanes(0, scene.laneCount());
+        }
+    });
+    Q_EMIT measured(time, tracks);
 }
 
-bool TimelineView::viewportEvent(QEvent* event)
+void TimelineView::clearSelection()
 {
-    if (event->type() == QEvent::ToolTip && m_scene) {
-        const auto* help = static_cast<QHelpEvent*>(event);
-        const QString text = describeAt(*m_scene, frame(), help->pos());
-        QToolTip::showText(help->globalPos(), text.isEmpty() ? text : plainToolTip(text), viewport());
-        return true;
+    changeScene([](TimelineScene& scene) { scene.select(std::nullopt); });
+    measure(std::nullopt);
+    Q_EMIT selectionCleared();
+}
+
+void TimelineView::setPointer(const TimelinePointer& pointer, std::optional<int> x)
+{
+    m_pointerX = x;
+    if (pointer.hovered != m_pointer.hovered || pointer.edge != m_pointer.edge) {
+        m_pointer = pointer;
+        viewport()->update();
     }
-    if (event->type() == QEvent::NativeGesture) {
-        const auto* gesture = static_cast<QNativeGestureEvent*>(event);
-        zoomBy(gesture->gestureType() == Qt::ZoomNativeGesture ? std::max(0.1, 1 + gesture->value()) : 1);
-        return true;
-    }
-    if (event->type() == QEvent::Leave) {
-        m_pointerX.reset();
-        setHovered(std::nullopt);
-    }
-    return QAbstractScrollArea::viewportEvent(event);
 }
 
 void TimelineView::paintEvent(QPaintEvent* /*event*/)
 {
     m_scrollsToSelection = false;
     QPainter painter(viewport());
-    if (m_scene && !m_scene->rows().empty()) {
-        paintTimeline(painter, palette(), *m_scene, frame(), m_hovered);
-    } else if (m_scene) {
-        painter.setPen(mutedColour(palette()));
-        painter.drawText(viewport()->rect(), Qt::AlignCenter,
-            m_scene->trace().launchCount() > 0 ? tr("This trace has launches but no start times.")
-                                               : tr("This trace has no events to draw."));
-    }
+    paintOn(painter);
 }
 
 void TimelineView::resizeEvent(QResizeEvent* /*event*/)
 {
-    setViewport({m_viewport.start, m_viewport.picosecondsPerPixel * m_timeWidth / frame().timeWidth()});
+    follow({m_viewport.start, m_viewport.picosecondsPerPixel * m_timeWidth / frame().timeWidth()});
     updateScrollRange();
 }
 
-void TimelineView::wheelEvent(QWheelEvent* event)
-{
-    constexpr double notch = 120;
-    const QPoint turn = event->angleDelta();
-    const bool isSideways = std::abs(turn.x()) > std::abs(turn.y());
-    m_pointerX = event->position().toPoint().x();
-    if (event->modifiers().testFlag(Qt::ControlModifier)) {
-        zoomBy(std::pow(zoomStep, turn.y() / notch));
-    } else if (isSideways || event->modifiers().testFlag(Qt::ShiftModifier)) {
-        setViewport(m_viewport.panned(-(isSideways ? turn.x() : turn.y())));
-    } else {
-        QAbstractScrollArea::wheelEvent(event);
-    }
-}
-
-void TimelineView::keyPressEvent(QKeyEvent* event)
-{
-    const double stride = frame().timeWidth() / 10.0;
-    switch (m_scene && !event->modifiers().testFlag(Qt::ControlModifier) ? event->key() : 0) {
-    case Qt::Key_W:
-    case Qt::Key_Plus:
-        zoomBy(zoomStep);
-        break;
-    case Qt::Key_S:
-    case Qt::Key_Minus:
-        zoomBy(1 / zoomStep);
-        break;
-    case Qt::Key_A:
-        setViewport(m_viewport.panned(-stride));
-        break;
-    case Qt::Key_D:
-        setViewport(m_viewport.panned(stride));
-        break;
-    case Qt::Key_F:
-        fitSelection();
-        break;
-    case Qt::Key_0:
-        fitScope();
-        break;
-    case Qt::Key_Home:
-        fitTrace();
-        break;
-    case Qt::Key_Comma:
-    case Qt::Key_Left:
-        stepSelection(-1);
-        break;
-    case Qt::Key_Period:
-    case Qt::Key_Right:
-        stepSelection(1);
-        break;
-    case Qt::Key_Escape:
-        m_scene->select(std::nullopt);
-        viewport()->update();
-        break;
-    default:
-        QAbstractScrollArea::keyPressEvent(event);
-    }
-}
-
-void TimelineView::mousePressEvent(QMouseEvent* event)
-{
-    if (m_scene && (event->button() == Qt::LeftButton || event->button() == Qt::MiddleButton)) {
-        m_drag = Drag{event->pos(), m_viewport, verticalScrollBar()->value()};
-    }
-}
-
-void TimelineView::mouseMoveEvent(QMouseEvent* event)
-{
-    m_pointerX = event->pos().x();
-    if (!m_drag) {
-        setHovered(m_scene ? sliceAt(*m_scene, frame(), event->pos()) : std::nullopt);
-        return;
-    }
-    const QPoint moved = event->pos() - m_drag->from;
-    m_drag->hasMoved = m_drag->hasMoved || moved.manhattanLength() >= QApplication::startDragDistance();
-    if (const Drag drag = *m_drag; drag.hasMoved) {
-        viewport()->setCursor(Qt::ClosedHandCursor);
-        setViewport(drag.viewport.panned(-moved.x()));
-        verticalScrollBar()->setValue(drag.scroll - moved.y());
-    }
-}
-
-void TimelineView::mouseReleaseEvent(QMouseEvent* event)
-{
-    viewport()->unsetCursor();
-    if (const std::optional<Drag> drag = std::exchange(m_drag, std::nullopt);
-        drag && !drag->hasMoved && event->button() == Qt::LeftButton) {
-        click(event->pos());
-    }
-}
-
-void TimelineView::mouseDoubleClickEvent(QMouseEvent* event)
-{
-    if (!m_scene) {
-        return;
-    }
-    if (const std::optional<SignpostRef> signpost = signpostAt(*m_scene, frame(), event->pos())) {
-        reveal(*signpost);
-    } else {
-        fitSelection();
-    }
-}
-
-void TimelineView::contextMenuEvent(QContextMenuEvent* event)
-{
-    if (!m_scene) {
-        return;
-    }
-    auto* menu = new QMenu(this);
-    menu->setAttribute(Qt::WA_DeleteOnClose);
-    const std::optional<SliceRef> slice
-        = event->reason() == QContextMenuEvent::Mouse ? sliceAt(*m_scene, frame(), event->pos()) : m_scene->selected();
-    if (const std::optional<SignpostRef> signpost
-        = slice ? m_scene->signpostOf(*slice) : signpostAt(*m_scene, frame(), event->pos())) {
-        Q_EMIT signpostMenuOpening(menu, *signpost);
-        menu->addSeparator();
-    }
-    menu->addAction(tr("Fit the selection\tF"), this, &TimelineView::fitSelection)
-        ->setEnabled(m_scene->selected().has_value());
-    menu->addAction(tr("Fit the scope\t0"), this, &TimelineView::fitScope);
-    menu->addAction(tr("Fit the whole trace\tHome"), this, &TimelineView::fitTrace);
-    menu->popup(event->globalPos());
-}
+TimeRange TimelineView::bounds() const { return m_scene ? hull(m_extraBounds, m_scene->bounds()) : TimeRange(); }
 
 void TimelineView::setViewport(Viewport viewport)
 {
-    m_timeWidth = frame().timeWidth();
-    m_viewport = m_scene ? viewport.keptWithin(m_scene->bounds(), m_timeWidth) : viewport;
-    this->viewport()->update();
+    follow(viewport);
+    Q_EMIT moved(m_viewport);
 }
 
 void TimelineView::fit(TimeRange range, double share)
@@ -275,7 +224,8 @@ void TimelineView::fit(TimeRange range, double share)
     // What has no length gets a microsecond around it.
     const Picoseconds margin = range.length().count() > 0 ? Picoseconds::zero() : unitUs.length / 2;
     const int width = frame().timeWidth();
-    setViewport(Viewport::showing({range.begin - margin, range.end + margin}, width).zoomed(share, width / 2.0));
+    moveTo(Viewport::showing({range.begin - margin, range.end + margin}, width).zoomed(share, width / 2.0),
+        ViewHistory::Move::Jump);
 }
 
 void TimelineView::updateScrollRange()
@@ -289,50 +239,14 @@ void TimelineView::updateScrollRange()
 
     // A hidden view learns its size only when it is shown, so this holds until the next frame is painted.
     const std::optional<SliceRef> selected = m_scene && m_scrollsToSelection ? m_scene->selected() : std::nullopt;
-    if (const std::optional<int> lane = selected ? m_scene->laneOf(*selected) : std::nullopt) {
-        const int top = *lane * now.laneHeight;
-        bar->setValue(top + 2 * now.laneHeight < visible ? 0 : top - visible / 3);
-    }
-    viewport()->update();
-}
-
-void TimelineView::click(QPoint point)
-{
-    const TimelineRow* row = rowAt(*m_scene, frame(), point);
-    if (const std::optional<SignpostRef> signpost = signpostAt(*m_scene, frame(), point)) {
-        m_scene->select(std::nullopt);
-        Q_EMIT signpostSelected(*signpost);
-    } else if (row != nullptr && !row->track) {
-        m_scene->toggleFolded(*row);
-    } else {
-        const std::optional<SliceRef> slice = sliceAt(*m_scene, frame(), point);
-        m_scene->select(slice);
-        if (slice) {
-            Q_EMIT sliceSelected(*slice);
+    if (const std::optional<int> lane = selected ? m_scene->laneOf(*selected) : std::nullopt;
+        lane && *lane >= now.pinnedLanes) {
+        const int y = frame().yOfLane(*lane);
+        if (y < now.scrollingTop() || y + now.laneHeight > now.size.height()) {
+            bar->setValue(bar->value() + y - (2 * now.scrollingTop() + now.size.height()) / 3);
         }
     }
-    updateScrollRange();
-}
-
-void TimelineView::stepSelection(int direction)
-{
-    const std::optional<SliceRef> next = m_scene->neighbour(direction);
-    if (!next) {
-        return;
-    }
-    m_scene->select(next);
-    const double x = m_viewport.xOf(m_scene->timeOf(*next).begin);
-    const int width = frame().timeWidth();
-    setViewport(x < 0 || x > width * 0.9 ? m_viewport.panned(x - width / 3.0) : m_viewport);
-    Q_EMIT sliceSelected(*next);
-}
-
-void TimelineView::setHovered(std::optional<SliceRef> slice)
-{
-    if (slice != m_hovered) {
-        m_hovered = slice;
-        viewport()->update();
-    }
+    viewport()->update();
 }
 
 } // namespace kernlane

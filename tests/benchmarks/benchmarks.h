@@ -1,0 +1,17 @@
+#pragma once
+
+#include "model/trace.h"
+
+#include <QJsonObject>
+
+namespace kernlane::bench {
+
+/// 50 full lanes of 200 names, stored in the order of time as a profiler writes them, with a start and a stop signpost.
+TracePtr madeTrace(std::size_t events, bool areLaunches);
+
+/// `small_p95_ms`, `large_p95_ms` and `floor_ms`.
+void measureFrames(QJsonObject& figures);
+/// The longest pause of the event loop while loading, sorting and changing the scope.
+void measureStalls(QJsonObject& figures);
+
+} // namespace kernlane::bench

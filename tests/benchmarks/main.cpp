@@ -1,0 +1,32 @@
+#include "tests/benchmarks/benchmarks.h"
+
+#include <QApplication>
+#include <QJsonDocument>
+
+#include <iostream>
+
+int main(int argc, char** argv)
+{
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+    const QApplication application(argc, argv);
+    const QStringList arguments = QApplication::arguments();
+    if (arguments.value(1) != "frames") {
+        std::cerr << "usage: kernlane-bench frames [--json] [--no-stalls]\n";
+        return 2;
+    }
+    QJsonObject figures;
+    kernlane::bench::measureFrames(figures);
+    if (!arguments.contains("--no-stalls")) {
+        kernlane::bench::measureStalls(figures);
+    }
+    for (auto figure = figures.begin(); figure != figures.end(); ++figure) {
+        *figure = std::round(figure->toDouble() * 100) / 100;
+        if (!arguments.contains("--json")) {
+            std::cout << figure.key().toStdString() << ' ' << figure->toDouble() << '\n';
+        }
+    }
+    if (arguments.contains("--json")) {
+        std::cout << QJsonDocument(figures).toJson().toStdString();
+    }
+    return 0;
+}

@@ -1,0 +1,183 @@
+#include "model/text.h"
+#include "views/look.h"
+#include "views/timeline/canvas.h"
+
+#include <QCoreApplication>
+#include <QPainter>
+
+#include <cmath>
+
+namespace kernlane {
+namespace {
+
+void paintEdgeHandles(const TimelineCanvas& canvas, const QRect& area)
+{
+    if (canvas.scene.trace().isOrdinal()) {
+        return;
+    }
+    const TimeRange edges = canvas.scene.scopeEdges();
+    for (const Picoseconds edge : {edges.begin, edges.end}) {
+        canvas.painter.fillRect(
+            QRect(canvas.frame.xOf(edge) - 2, area.top() + area.height() / 2, 5, area.height()) & area,
+            betterColour(canvas.palette));
+    }
+}
+
+void paintOverview(const TimelineCanvas& canvas)
+{
+    const TimelineFrame frame = canvas.frame.ofOverview();
+    const TimelineCanvas whole{canvas.painter, canvas.palette, canvas.scene, frame, canvas.cache};
+    const QRect area = frame.band(0, frame.overviewHeight - 1);
+    const Picoseconds span = canvas.scene.trace().span();
+    QPainter& painter = canvas.painter;
+    whole.shade(whole.keptColumns(canvas.scene.leadingSource()), area);
+    const std::vector<float>& density = canvas.cache.density();
+    const QColor bars = blended(mutedColour(canvas.palette), canvas.palette.color(QPalette::Base), 0.55F);
+    const int left = frame.xOf({});
+    const int width = frame.xOf(span) - left;
+    const auto parts = static_cast<int>(density.size());
+    for (int part = 0; part < parts; ++part) {
+        const auto height = static_cast<int>(std::ceil(density[part] * static_cast<float>(area.height() - 3)));
+        const int x = left + width * part / parts;
+        painter.fillRect(
+            x, area.bottom() + 1 - height, std::max(1, left + width * (part + 1) / parts - x), height, bars);
+    }
+    paintEdgeHandles(whole, area);
+
+    const int viewLeft = frame.xOf(canvas.frame.viewport.start);
+    const int viewRight = frame.xOf(canvas.frame.viewport.timeAt(frame.timeWidth()));
+    painter.setPen(QPen(canvas.palette.text(), 1));
+    painter.setBrush(Qt::NoBrush);
+    painter.drawRect(
+        (QRect(viewLeft, 0, std::max(3, viewRight - viewLeft), area.height()) & area).adjusted(0, 0, -1, -1));
+    canvas.drawText({0, 0, frame.labelWidth, area.height()},
+        canvas.scene.trace().isOrdinal()
+            ? QCoreApplication::translate("Timeline", "Whole log")
+            : QCoreApplication::translate("Timeline", "Whole trace, %1").arg(toQString(durationText(span))),
+        mutedColour(canvas.palette));
+}
+
+void paintRuler(const TimelineCanvas& canvas)
+{
+    const TimelineFrame& frame = canvas.frame;
+    const QFontMetrics metrics = canvas.painter.fontMetrics();
+    const QRect area = frame.band(frame.overviewHeight, frame.laneHeight);
+    const QColor muted = mutedColour(canvas.palette);
+    canvas.painter.fillRect(0, area.top(), frame.size.width(), area.height(), canvas.palette.window());
+    const Viewport& viewport = frame.viewport;
+    const Picoseconds end = viewport.timeAt(area.width());
+    const bool isOrdinal = canvas.scene.trace().isOrdinal();
+    const Picoseconds step = std::max(isOrdinal ? ordinalStep : Picoseconds(1),
+        Picoseconds(std::llround(roundStep(viewport.picosecondsPerPixel * metrics.averageCharWidth() * 14))));
+    const Picoseconds first = std::max(Picoseconds::zero(), viewport.start / step * step);
+
+    // Far into a trace, ticks count from a round time that stands at the left, or they would all begin alike.
+    const Picoseconds coarse(
+        std::llround(std::pow(10, std::min(18.0, std::ceil(std::log10(static_cast<double>(step.count()))) + 2))));
+    const Picoseconds base = !isOrdinal && first / 10 >= coarse ? first / coarse * coarse : Picoseconds::zero();
+    const TimeUnit unit = fittingUnit(std::max(step, (end - base) / 10));
+    const auto textOf = [](Picoseconds time, const TimeUnit& in) {
+        return toQString(withThousands(exactText(time, in)) + " " + std::string(in.symbol));
+    };
+    if (base > Picoseconds::zero()) {
+        canvas.drawText({0, area.top(), frame.labelWidth, area.height()}, textOf(base, fittingUnit(base)) + " +",
+            canvas.palette.color(QPalette::WindowText));
+    }
+    for (Picoseconds time = first; time <= end; time += step) {
+        const int x = frame.xOf(time);
+        const QString text = isOrdinal ? QStringLiteral("#%1").arg(time / ordinalStep) : textOf(time - base, unit);
+        const int width = metrics.horizontalAdvance(text) + 3 * TimelineCanvas::textMargin;
+        if (x >= area.left()) {
+            canvas.painter.fillRect(x, area.top() + area.height() / 3, 1, area.height() - area.height() / 3, muted);
+        }
+        if (x >= area.left() && x + width <= area.right()) {
+            canvas.drawText({x, area.top(), width, area.height()}, text, muted);
+        }
+    }
+    paintEdgeHandles(canvas, area);
+}
+
+void paintRange(
+    const TimelineCanvas& canvas, const QRect& area, TimeRange time, const QString& name, const QColor& colour)
+{
+    const int left = canvas.frame.xOf(time.begin);
+    const QRect box
+        = QRect(left, area.top() + 1, std::max(1, canvas.frame.xOf(time.end) - left - 1), area.height() - 3) & area;
+    canvas.painter.fillRect(box, blended(colour, canvas.palette.color(QPalette::Base), 0.22F));
+    canvas.drawText(box, name, canvas.palette.color(QPalette::Text));
+}
+
+void paintPoint(const TimelineCanvas& canvas, const QRect& room, const QString& name)
+{
+    canvas.painter.fillRect(room.left(), room.top() + 1, 2, room.height() - 2, worseColour(canvas.palette));
+    canvas.drawText(room.adjusted(1, 0, 0, 0), name, canvas.palette.color(QPalette::Text));
+}
+
+void paintStrip(const TimelineCanvas& canvas, const SignpostStrip& strip, const QRect& area)
+{
+    const TimelineScene& scene = canvas.scene;
+    const Trace& trace = scene.trace();
+    const bool areSteps = trace.signpost(strip.front()).isRange;
+    canvas.drawText({0, area.top(), canvas.frame.labelWidth, area.height()},
+        areSteps ? QCoreApplication::translate("Timeline", "Steps")
+                 : QCoreApplication::translate("Timeline", "Signposts"),
+        mutedColour(canvas.palette));
+
+    const auto leftOf = [&](SignpostRef ref) { return canvas.frame.xOf(scene.timeOf(ref).begin); };
+    auto next = std::ranges::lower_bound(strip, area.left(), {}, leftOf);
+    next -= areSteps && next != strip.begin() ? 1 : 0;
+    while (next != strip.end() && leftOf(*next) <= area.right()) {
+        const SignpostRef ref = *next;
+        const int left = leftOf(ref);
+        next = std::ranges::upper_bound(next, strip.end(), left, {}, leftOf);
+        if (areSteps) {
+            paintRange(canvas, area, scene.timeOf(ref), QString::number(*trace.signpost(ref).step),
+                betterColour(canvas.palette));
+        } else {
+            const int right = next != strip.end() ? std::min(leftOf(*next), area.right()) : area.right();
+            paintPoint(canvas, {left, area.top(), right - left, area.height()},
+                displayText(trace.source(ref.source).strings[trace.signpost(ref).name]));
+        }
+    }
+}
+
+void paintMarks(const TimelineCanvas& canvas, const QRect& area)
+{
+    canvas.drawText({0, area.top(), canvas.frame.labelWidth, area.height()},
+        QCoreApplication::translate("Timeline", "Your signposts"), mutedColour(canvas.palette));
+    const std::vector<UserMark>& marks = canvas.scene.marks();
+    for (std::size_t index = 0; index < marks.size(); ++index) {
+        const TimeRange time = marks[index].time;
+        paintRange(canvas, area, time, {}, worseColour(canvas.palette));
+        const int left = std::max(area.left(), canvas.frame.xOf(time.begin));
+        const int right = index + 1 < marks.size()
+            ? std::min(area.right(), canvas.frame.xOf(marks[index + 1].time.begin))
+            : area.right();
+        if (canvas.frame.xOf(time.end) >= area.left()) {
+            paintPoint(canvas, {left, area.top(), right - left, area.height()}, displayText(marks[index].name));
+        }
+    }
+}
+
+} // namespace
+
+void paintHeader(const TimelineCanvas& canvas)
+{
+    const TimelineFrame& frame = canvas.frame;
+    if (frame.overviewHeight > 0) {
+        paintOverview(canvas);
+    }
+    paintRuler(canvas);
+    canvas.shade(canvas.keptColumns(canvas.scene.leadingSource()),
+        frame.band(frame.yOfStrip(0), frame.strips * frame.laneHeight));
+    int strip = 0;
+    for (const SignpostStrip& signposts : canvas.scene.strips()) {
+        paintStrip(canvas, signposts, frame.band(frame.yOfStrip(strip++), frame.laneHeight));
+    }
+    if (!canvas.scene.marks().empty()) {
+        paintMarks(canvas, frame.band(frame.yOfStrip(strip), frame.laneHeight));
+    }
+    canvas.painter.fillRect(0, frame.tracksTop() - 1, frame.size.width(), 1, mutedColour(canvas.palette));
+}
+
+} // namespace kernlane
