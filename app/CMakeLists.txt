@@ -8,6 +8,7 @@ target_compile_definitions(kernlane_cli PRIVATE KERNLANE_VERSION="${PROJECT_VERS
 target_link_libraries(kernlane_cli PUBLIC kernlane_parsers PRIVATE CLI11::CLI11)
 
 add_library(kernlane_gui STATIC
+    gui/command_dialogs.cpp
     gui/compare_page.cpp
     gui/drop_target.cpp
     gui/exporter.cpp

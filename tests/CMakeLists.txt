@@ -16,6 +16,7 @@ set(test_files
     app/shape_compare_test.cpp
     app/sql_test.cpp
     app/steps_test.cpp
+    app/timeline_page_test.cpp
     app/window_test.cpp
     corpus/ascend_corpus_test.cpp
     corpus/chrome_corpus_test.cpp

@@ -191,21 +191,33 @@ void ComparePage::showMessage(const QString& message)
 
 void ComparePage::showLaunches(const RowIndices& rows)
 {
-    const auto launchesOf = [&](SelectionPtr Comparison::* side, ComparedLaunches ComparisonRow::* half) {
-        LaunchList list{.trace = m_shown ? ((*m_shown).*side)->trace : nullptr};
-        for (const std::uint32_t row : rows) {
-            list.add((m_shown->rows[row].*half).launches);
-        }
-        list.sortIntoIssueOrder();
-        return list;
+    const auto present = [this](const std::vector<LaunchListPtr>& sides, const QString& ifNew, const QString& ifGone) {
+        m_histogram->setLaunches(sides);
+        m_baseLaunches->setLaunches(sides.empty() ? nullptr : sides.front(), ifNew);
+        m_candidateLaunches->setLaunches(sides.empty() ? nullptr : sides.back(), ifGone);
     };
-    LaunchList base = launchesOf(&Comparison::base, &ComparisonRow::base);
-    LaunchList candidate = launchesOf(&Comparison::candidate, &ComparisonRow::candidate);
-    m_histogram->setLaunches({base.launches, candidate.launches});
-    m_baseLaunches->setLaunches(
-        std::move(base), rows.empty() ? QString() : tr("New: the baseline has no such launches."));
-    m_candidateLaunches->setLaunches(
-        std::move(candidate), rows.empty() ? QString() : tr("Gone: the candidate has no such launches."));
+    if (rows.empty()) {
+        m_launchesJob.cancel();
+        present({}, {}, {});
+        return;
+    }
+    m_baseLaunches->expectLaunches();
+    m_candidateLaunches->expectLaunches();
+    m_launchesJob.start(
+        [comparison = m_shown, rows](const std::stop_token&) {
+            const auto launchesOf = [&](const SelectionPtr& side, ComparedLaunches ComparisonRow::* half) {
+                return gatherLaunches(side->trace, rows, [&](std::uint32_t row) -> const SelectedLaunches& {
+                    return (comparison->rows[row].*half).launches;
+                });
+            };
+            return std::vector{launchesOf(comparison->base, &ComparisonRow::base),
+                launchesOf(comparison->candidate, &ComparisonRow::candidate)};
+        },
+        [present](const std::vector<LaunchListPtr>& sides) {
+            present(
+                sides, tr("New: the baseline has no such launches."), tr("Gone: the candidate has no such launches."));
+        },
+        [present](const QString& message) { present({}, message, message); });
 }
 
 } // namespace kernlane

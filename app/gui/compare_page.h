@@ -60,6 +60,7 @@ private:
     ComparisonPtr m_next;
     ComparisonPtr m_shown;
     BackgroundJob m_job;
+    BackgroundJob m_launchesJob;
 };
 
 } // namespace kernlane

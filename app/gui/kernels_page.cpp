@@ -92,17 +92,21 @@ void KernelsPage::showMessage(const QString& message)
 
 void KernelsPage::showLaunches(const RowIndices& rows)
 {
-    LaunchList list{.trace = m_shown ? m_shown->trace : nullptr};
-    for (const std::uint32_t row : rows) {
-        list.add(m_shown->rows[row].launches);
-    }
-    list.sortIntoIssueOrder();
     if (!rows.empty()) {
         m_wantedKernel = m_shown->rows[rows.front()].key.kernel;
         m_wantedShape = m_shown->rows[rows.front()].key.shape;
     }
-    m_histogram->setLaunches({list.launches});
-    m_launches->setLaunches(std::move(list), tr("Select a row to see its launches."));
+    m_launches->expectLaunches();
+    m_launchesJob.start(
+        [kernels = m_shown, rows](const std::stop_token&) {
+            return gatherLaunches(kernels ? kernels->trace : nullptr, rows,
+                [&](std::uint32_t row) -> const SelectedLaunches& { return kernels->rows[row].launches; });
+        },
+        [this](const LaunchListPtr& list) {
+            m_histogram->setLaunches({list});
+            m_launches->setLaunches(list, tr("Select a row to see its launches."));
+        },
+        [this](const QString& message) { m_launches->setLaunches(nullptr, message); });
 }
 
 } // namespace kernlane

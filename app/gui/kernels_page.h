@@ -42,6 +42,7 @@ private:
     std::string m_wantedKernel;
     std::string m_wantedShape;
     BackgroundJob m_job;
+    BackgroundJob m_launchesJob;
 };
 
 } // namespace kernlane

@@ -1,11 +1,14 @@
 #include "app/gui/menus.h"
 
+#include "app/gui/command_dialogs.h"
 #include "app/gui/exporter.h"
 #include "app/gui/main_window.h"
 #include "app/gui/settings.h"
+#include "app/gui/timeline_page.h"
 #include "app/gui/workbench.h"
 #include "views/look.h"
 #include "views/table/table_panel.h"
+#include "views/timeline/timeline_commands.h"
 
 #include <QApplication>
 #include <QDockWidget>
@@ -39,6 +42,7 @@ void addTableAction(
 void addRecentMenu(QMenu& file, MainWindow& window)
 {
     QMenu* recent = file.addMenu(MainWindow::tr("Open &recent"));
+    recent->setProperty("holdsFiles", true);
     QObject::connect(recent, &QMenu::aboutToShow, &window, [recent, &window] {
         recent->clear();
         for (const QString& path : window.settings().recentFiles()) {
@@ -101,16 +105,33 @@ void addViewMenu(MainWindow& window)
     menu.addAction(MainWindow::tr("&Reset layout"), &window, &MainWindow::resetLayout);
 }
 
+void addGoMenu(MainWindow& window)
+{
+    QMenu& menu = *window.menuBar()->addMenu(MainWindow::tr("&Go"));
+    for (const TimelineCommand& command : timelineCommands()) {
+        needsRun(menu.addAction(command.menuText(), &window,
+                     [&window, &command] {
+                         window.workbench().showView(View::Timeline);
+                         if (TimelineView* view = window.workbench().timeline().view(); view->scene() != nullptr) {
+                             command.run(*view);
+                         }
+                     }),
+            window);
+    }
+}
+
 void addHelpMenu(MainWindow& window)
 {
-    window.menuBar()
-        ->addMenu(MainWindow::tr("&Help"))
-        ->addAction(MainWindow::tr("&About kernlane"), &window, [&window] {
-            QMessageBox::about(&window, MainWindow::tr("About kernlane"),
-                MainWindow::tr("kernlane %1\nA trace viewer for ML accelerators.\n\nFree software under the GNU GPL, "
-                               "version 3 or later.")
-                    .arg(QApplication::applicationVersion()));
-        });
+    QMenu& menu = *window.menuBar()->addMenu(MainWindow::tr("&Help"));
+    menu.addAction(
+        MainWindow::tr("&Commands…"), QKeySequence("Ctrl+K"), &window, [&window] { showCommandPalette(window); });
+    menu.addAction(MainWindow::tr("&Shortcuts"), Qt::Key_F1, &window, [&window] { showShortcutSheet(window); });
+    menu.addAction(MainWindow::tr("&About kernlane"), &window, [&window] {
+        QMessageBox::about(&window, MainWindow::tr("About kernlane"),
+            MainWindow::tr("kernlane %1\nA trace viewer for ML accelerators.\n\nFree software under the GNU GPL, "
+                           "version 3 or later.")
+                .arg(QApplication::applicationVersion()));
+    });
 }
 
 } // namespace
@@ -120,6 +141,7 @@ void addMenus(MainWindow& window)
     addFileMenu(window);
     addEditMenu(window);
     addViewMenu(window);
+    addGoMenu(window);
     addHelpMenu(window);
 }
 

@@ -86,13 +86,18 @@ void addVendorColumns(TableBuilder<SelectedLaunch>& table, const Trace* trace)
 
 } // namespace
 
-void LaunchList::add(const SelectedLaunches& more) { launches.insert(launches.end(), more.begin(), more.end()); }
-
-void LaunchList::sortIntoIssueOrder()
+LaunchListPtr gatherLaunches(TracePtr trace, std::span<const std::uint32_t> rows,
+    const std::function<const SelectedLaunches&(std::uint32_t row)>& launchesOf)
 {
-    if (!std::ranges::is_sorted(launches, {}, &SelectedLaunch::ref)) {
-        std::ranges::sort(launches, {}, &SelectedLaunch::ref);
+    LaunchList list{.trace = std::move(trace)};
+    for (const std::uint32_t row : rows) {
+        const SelectedLaunches& more = launchesOf(row);
+        list.launches.insert(list.launches.end(), more.begin(), more.end());
     }
+    if (!std::ranges::is_sorted(list.launches, {}, &SelectedLaunch::ref)) {
+        std::ranges::sort(list.launches, {}, &SelectedLaunch::ref);
+    }
+    return std::make_shared<const LaunchList>(std::move(list));
 }
 
 LaunchList launchesOfKernel(const Selection& selection, std::string_view name)

@@ -8,12 +8,13 @@ namespace kernlane {
 struct LaunchList {
     TracePtr trace;
     SelectedLaunches launches;
-
-    void add(const SelectedLaunches& more);
-    void sortIntoIssueOrder();
 };
 
 using LaunchListPtr = std::shared_ptr<const LaunchList>;
+
+/// The launches of these rows of a table, in issue order.
+LaunchListPtr gatherLaunches(TracePtr trace, std::span<const std::uint32_t> rows,
+    const std::function<const SelectedLaunches&(std::uint32_t row)>& launchesOf);
 
 /// The launches in scope of the kernel with this name, or with this short name if only one kernel has it. Throws
 /// UsageError, with the nearest names, if the trace has no such kernel.

@@ -16,6 +16,7 @@ private Q_SLOTS:
     void cleanup();
     void nothingVanishesAndLongSlicesReachIn();
     void aDenseLaneCostsOneSpanAPixel();
+    void aLongLaneCoversThePixelsThatItsSlicesTouch();
     void aNanosecondStaysSharpWeeksIn();
     void zoomingKeepsTheTimeUnderThePointer();
     void draggingPansAndSelectsNothing();
@@ -95,6 +96,38 @@ void TimelineTest::aDenseLaneCostsOneSpanAPixel()
         slices[i] = {Nanoseconds(i), Nanoseconds(i + 1)};
     }
     QCOMPARE(spansOf(slices, Viewport::showing({0ns, 40us}, 4), 4), "0-1 1-2 2-3 3-4");
+}
+
+void TimelineTest::aLongLaneCoversThePixelsThatItsSlicesTouch()
+{
+    // Bursts of short slices, pauses, and now and then a long slice.
+    Source source;
+    Lane lane;
+    Picoseconds time(1);
+    for (int index = 0; index < 60'000; ++index) {
+        const Picoseconds length(index % 4999 == 0 ? 900'000 : 2 * (1 + index % 7));
+        lane.push_back(source.slices.add({.start = time, .duration = length}));
+        time += length + Picoseconds(index % 1237 == 0 ? 300'000 : 2 * (index % 5));
+    }
+    const LaneSummary summary = summarise(source, lane);
+    QVERIFY(!summary.starts.empty());
+    constexpr int width = 500;
+    for (const std::int64_t scale : {4, 64, 1024, 65'536}) {
+        const Viewport viewport{Picoseconds(1'190'000), static_cast<double>(scale)};
+        std::string expected(width, '.');
+        for (const SliceId id : lane) {
+            const std::int64_t begin = (source.slices[id].start - viewport.start).count();
+            const std::int64_t end = begin + source.slices[id].duration.count();
+            for (std::int64_t x = std::max<std::int64_t>(begin, 0) / scale; x < width && x * scale < end; ++x) {
+                expected[x] = '#';
+            }
+        }
+        std::string covered(width, '.');
+        for (const LaneSpan& span : visibleSpans(source, lane, summary, viewport, width)) {
+            std::fill(covered.begin() + span.left, covered.begin() + span.right, '#');
+        }
+        QCOMPARE(covered, expected);
+    }
 }
 
 void TimelineTest::aNanosecondStaysSharpWeeksIn()

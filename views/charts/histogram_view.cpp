@@ -58,7 +58,6 @@ HistogramView::HistogramView(QWidget* parent)
     , m_chartView(new ChartView(tr("Histogram of durations"), this))
     , m_logarithmic(new QCheckBox(tr("Log scale"), this))
     , m_caption(makeTextLabel(this))
-    , m_sets(std::make_shared<std::vector<SelectedLaunches>>())
 {
     auto* top = new QHBoxLayout;
     top->addWidget(m_caption, 1);
@@ -72,9 +71,9 @@ HistogramView::HistogramView(QWidget* parent)
     connect(m_logarithmic, &QCheckBox::toggled, this, &HistogramView::recount);
 }
 
-void HistogramView::setLaunches(std::vector<SelectedLaunches> sets)
+void HistogramView::setLaunches(std::vector<LaunchListPtr> sets)
 {
-    m_sets = std::make_shared<const std::vector<SelectedLaunches>>(std::move(sets));
+    m_sets = std::move(sets);
     recount();
 }
 
@@ -84,7 +83,7 @@ void HistogramView::recount()
         [sets = m_sets, scale = m_logarithmic->isChecked() ? HistogramScale::Logarithmic : HistogramScale::Linear](
             const std::stop_token&) {
             std::vector<std::vector<Picoseconds>> durations;
-            std::ranges::transform(*sets, std::back_inserter(durations), knownDurations);
+            std::ranges::transform(sets, std::back_inserter(durations), knownDurations, &LaunchList::launches);
             Figures figures{histogramOf(durations, scale), scale};
             if (!figures.histogram.edges.empty() && figures.histogram.edges.front() <= 0) {
                 figures.scale = HistogramScale::Linear;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/analysis/selection.h"
+#include "model/analysis/launch_list.h"
 #include "views/background_job.h"
 
 #include <QWidget>
@@ -20,7 +20,7 @@ class HistogramView : public QWidget {
 public:
     explicit HistogramView(QWidget* parent = nullptr);
 
-    void setLaunches(std::vector<SelectedLaunches> sets);
+    void setLaunches(std::vector<LaunchListPtr> sets);
 
 private:
     struct Figures;
@@ -31,7 +31,7 @@ private:
     ChartView* m_chartView;
     QCheckBox* m_logarithmic;
     QLabel* m_caption;
-    std::shared_ptr<const std::vector<SelectedLaunches>> m_sets;
+    std::vector<LaunchListPtr> m_sets;
     BackgroundJob m_job;
 };
 

@@ -10,7 +10,7 @@ LaunchPanel::LaunchPanel(const QString& name, const QString& title, QWidget* par
         "rank", "device", "stream"});
     connect(this, &TablePanel::tableShown, this, [this] {
         m_shown = m_next;
-        if (std::exchange(m_entersWhenShown, false)) {
+        if (!m_isExpecting && std::exchange(m_entersWhenShown, false)) {
             view()->selectRow(0);
         }
     });
@@ -26,13 +26,14 @@ LaunchPanel::LaunchPanel(const QString& name, const QString& title, QWidget* par
     });
 }
 
-void LaunchPanel::setLaunches(LaunchList list, const QString& textIfEmpty)
+void LaunchPanel::setLaunches(LaunchListPtr list, const QString& textIfEmpty)
 {
-    if (list.launches.empty()) {
+    m_isExpecting = false;
+    if (!list || list->launches.empty()) {
         m_next.reset();
         setMessage(textIfEmpty);
     } else {
-        m_next = std::make_shared<const LaunchList>(std::move(list));
+        m_next = std::move(list);
         setTable(launchTable(m_next));
     }
 }
@@ -40,7 +41,7 @@ void LaunchPanel::setLaunches(LaunchList list, const QString& textIfEmpty)
 void LaunchPanel::enter()
 {
     view()->setFocus();
-    m_entersWhenShown = m_shown != m_next;
+    m_entersWhenShown = m_isExpecting || m_shown != m_next;
     if (!m_entersWhenShown) {
         view()->selectRow(0);
     }

@@ -12,7 +12,10 @@ class LaunchPanel : public TablePanel {
 public:
     LaunchPanel(const QString& name, const QString& title, QWidget* parent = nullptr);
 
-    void setLaunches(LaunchList list, const QString& textIfEmpty);
+    /// Other launches are on their way, so `enter` waits for them.
+    void expectLaunches() { m_isExpecting = true; }
+    /// Null for none.
+    void setLaunches(LaunchListPtr list, const QString& textIfEmpty);
     /// Moves the keyboard to the first launch.
     void enter();
 
@@ -24,6 +27,7 @@ Q_SIGNALS:
 private:
     LaunchListPtr m_next;
     LaunchListPtr m_shown;
+    bool m_isExpecting = false;
     bool m_entersWhenShown = false;
 };
 
