@@ -19,7 +19,7 @@ option(KERNLANE_TESTS "Build the tests" OFF)
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Charts)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Charts Svg)
 find_package(Boost REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)

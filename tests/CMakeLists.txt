@@ -12,6 +12,7 @@ set(test_files
     app/explain_test.cpp
     app/export_test.cpp
     app/llo_test.cpp
+    app/menu_commands_test.cpp
     app/ops_test.cpp
     app/shape_compare_test.cpp
     app/sql_test.cpp

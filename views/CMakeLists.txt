@@ -4,6 +4,8 @@ add_library(kernlane_views STATIC
     details_pane.cpp
     flow_layout.cpp
     look.cpp
+    picture.cpp
+    theme.cpp
     charts/breakdown_view.cpp
     charts/chart_view.cpp
     charts/histogram_view.cpp
@@ -35,4 +37,4 @@ add_library(kernlane_views STATIC
 set_target_properties(kernlane_views PROPERTIES AUTOMOC ON)
 target_compile_definitions(kernlane_views PUBLIC QT_NO_KEYWORDS)
 target_precompile_headers(kernlane_views PRIVATE <QtWidgets>)
-target_link_libraries(kernlane_views PUBLIC kernlane_model Qt6::Widgets Qt6::Charts)
+target_link_libraries(kernlane_views PUBLIC kernlane_model Qt6::Widgets Qt6::Charts PRIVATE Qt6::Svg)

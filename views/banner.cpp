@@ -1,6 +1,7 @@
 #include "views/banner.h"
 
 #include "views/look.h"
+#include "views/theme.h"
 
 #include <QApplication>
 #include <QClipboard>
@@ -14,9 +15,13 @@ Banner::Banner(QWidget* parent)
     : QFrame(parent)
     , m_label(makeTextLabel(this))
 {
-    QPalette tinted = palette();
-    tinted.setColor(QPalette::Window, blended(worseColour(tinted), tinted.color(QPalette::Base), 0.18F));
-    setPalette(tinted);
+    const auto tint = [this] {
+        QPalette tinted;
+        tinted.setColor(QPalette::Window, blended(worseColour(tinted), tinted.color(QPalette::Base), 0.18F));
+        setPalette(tinted);
+    };
+    tint();
+    whenThemeChanges(*this, tint);
     setAutoFillBackground(true);
     setAccessibleName(tr("Problems"));
 

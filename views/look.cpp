@@ -1,6 +1,7 @@
 #include "views/look.h"
 
 #include "model/text.h"
+#include "views/theme.h"
 
 #include <QLabel>
 #include <QSplitter>
@@ -72,13 +73,19 @@ QSplitter* makeSplitter(Qt::Orientation orientation, std::initializer_list<std::
     return splitter;
 }
 
-void setTextColour(QWidget& widget, const QColor& colour)
+void setTextColour(QWidget& widget, QColor (*colourIn)(const QPalette&))
 {
-    QPalette palette = widget.palette();
-    palette.setColor(QPalette::WindowText, colour);
-    palette.setColor(QPalette::Text, colour);
-    widget.setPalette(palette);
+    const auto recolour = [&widget, colourIn] {
+        QPalette palette = widget.palette();
+        palette.setColor(QPalette::WindowText, colourIn(QPalette()));
+        palette.setColor(QPalette::Text, colourIn(QPalette()));
+        widget.setPalette(palette);
+    };
+    recolour();
+    whenThemeChanges(widget, recolour);
 }
+
+QColor plainColour(const QPalette& palette) { return palette.color(QPalette::WindowText); }
 
 QColor worseColour(const QPalette& palette) { return {isDark(palette) ? 0xE69F00U : 0xD55E00U}; }
 

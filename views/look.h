@@ -28,8 +28,10 @@ QLabel* makeTextLabel(QWidget* parent = nullptr);
 QLabel* makeHeadline();
 /// Each part with its percent of the room.
 QSplitter* makeSplitter(Qt::Orientation orientation, std::initializer_list<std::pair<QWidget*, int>> parts);
-void setTextColour(QWidget& widget, const QColor& colour);
+/// It follows the theme.
+void setTextColour(QWidget& widget, QColor (*colourIn)(const QPalette&));
 
+QColor plainColour(const QPalette& palette);
 /// Orange for worse and blue for better (Okabe-Ito), which stay apart for colour-blind readers.
 QColor worseColour(const QPalette& palette);
 QColor betterColour(const QPalette& palette);

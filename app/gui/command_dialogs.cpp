@@ -105,6 +105,7 @@ private:
         const int row = m_list->indexOfTopLevelItem(m_list->currentItem());
         if (row >= 0 && m_commands[row].action) {
             accept();
+            parentWidget()->activateWindow();
             // Once the keyboard is back where it was: some commands act on the table that has it.
             QMetaObject::invokeMethod(m_commands[row].action, &QAction::trigger, Qt::QueuedConnection);
         }

@@ -61,8 +61,8 @@ QWidget* ComparePage::makeExplanation()
     m_warnings->setObjectName("comparisonWarnings");
     m_account->setObjectName("comparisonAccount");
     m_notes->setObjectName("comparisonNotes");
-    setTextColour(*m_warnings, errorColour(palette()));
-    setTextColour(*m_notes, mutedColour(palette()));
+    setTextColour(*m_warnings, errorColour);
+    setTextColour(*m_notes, mutedColour);
     auto* text = new QWidget;
     auto* layout = new QVBoxLayout(text);
     layout->setContentsMargins(0, 0, 4, 0);

@@ -5,6 +5,7 @@
 #include "model/table/writers.h"
 #include "model/text.h"
 #include "views/look.h"
+#include "views/picture.h"
 
 #include <QFileDialog>
 
@@ -35,6 +36,20 @@ void Exporter::exportActiveRun()
     ask(toQString(counted(selection->launches.size(), "launch", "launches")), "run.sqlite",
         tr("SQLite databases (*.sqlite)"), [selection](const auto& path, auto inputs, const auto& stop) {
             exportDatabase(selection, path, inputs, stop);
+        });
+}
+
+void Exporter::exportPicture(QWidget& view)
+{
+    ask(tr("a picture"), "picture.png", tr("PNG or SVG pictures (*.png *.svg)"),
+        [png = pictureOf(view, PictureFormat::Png), svg = pictureOf(view, PictureFormat::Svg)](
+            const std::filesystem::path& path, auto inputs, const auto&) {
+            const QString suffix = toQString(path.extension().string()).toLower();
+            if (suffix != ".png" && suffix != ".svg") {
+                throw std::runtime_error(path.string() + ": a picture's name must end in .png or .svg.");
+            }
+            const QByteArray& bytes = suffix == ".svg" ? svg : png;
+            writeWholeFile(path, inputs, [&](std::ostream& out) { out.write(bytes.constData(), bytes.size()); });
         });
 }
 

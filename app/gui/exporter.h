@@ -20,6 +20,8 @@ public:
     void exportTable(const Table& table, const QString& name);
     /// Its scope, as a SQLite file.
     void exportActiveRun();
+    /// A chart or a timeline, as PNG or SVG by the file's name.
+    void exportPicture(QWidget& view);
 
 Q_SIGNALS:
     void progressed(const QString& message);

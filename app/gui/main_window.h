@@ -34,7 +34,8 @@ public:
     [[nodiscard]] RunSet& runs() const { return *m_runs; }
     [[nodiscard]] Workbench& workbench() const { return *m_workbench; }
     [[nodiscard]] Exporter& exporter() const { return *m_exporter; }
-    [[nodiscard]] const Settings& settings() const { return m_settings; }
+    [[nodiscard]] Opener& opener() const { return *m_opener; }
+    [[nodiscard]] Settings& settings() const { return m_settings; }
     [[nodiscard]] const std::array<QDockWidget*, 3>& docks() const { return m_docks; }
     [[nodiscard]] const QStringList& loadErrors() const { return m_loadErrors; }
 

@@ -3,18 +3,22 @@
 #include "app/gui/command_dialogs.h"
 #include "app/gui/exporter.h"
 #include "app/gui/main_window.h"
+#include "app/gui/opener.h"
 #include "app/gui/settings.h"
 #include "app/gui/timeline_page.h"
 #include "app/gui/workbench.h"
 #include "views/look.h"
+#include "views/picture.h"
 #include "views/table/table_panel.h"
 #include "views/timeline/timeline_commands.h"
 
+#include <QActionGroup>
 #include <QApplication>
 #include <QDockWidget>
 #include <QFileInfo>
 #include <QMenuBar>
 #include <QMessageBox>
+#include <QStatusBar>
 
 namespace kernlane {
 namespace {
@@ -55,6 +59,32 @@ void addRecentMenu(QMenu& file, MainWindow& window)
     });
 }
 
+/// The one with the keyboard, or else the page's first.
+void savePicture(MainWindow& window)
+{
+    const QList<QWidget*> views = picturesIn(window);
+    if (views.empty()) {
+        window.statusBar()->showMessage(MainWindow::tr("This tab has no chart or timeline to save."));
+    } else {
+        window.exporter().exportPicture(views.contains(window.focusWidget()) ? *window.focusWidget() : *views.front());
+    }
+}
+
+void addThemeMenu(QMenu& view, Settings& settings)
+{
+    QMenu& menu = *view.addMenu(MainWindow::tr("T&heme"));
+    auto* group = new QActionGroup(&menu);
+    for (const auto& [title, theme] : {std::pair(MainWindow::tr("&System"), Theme::System),
+             {MainWindow::tr("&Light"), Theme::Light}, {MainWindow::tr("&Dark"), Theme::Dark}}) {
+        QAction* action = group->addAction(menu.addAction(title, &menu, [&settings, chosen = theme] {
+            settings.setTheme(chosen);
+            applyTheme(chosen);
+        }));
+        action->setCheckable(true);
+        action->setChecked(settings.theme() == theme);
+    }
+}
+
 void addFileMenu(MainWindow& window)
 {
     QMenu& menu = *window.menuBar()->addMenu(MainWindow::tr("&File"));
@@ -68,7 +98,11 @@ void addFileMenu(MainWindow& window)
     needsRun(menu.addAction(MainWindow::tr("Export as &database…"), QKeySequence("Ctrl+Shift+E"), &window.exporter(),
                  &Exporter::exportActiveRun),
         window);
+    needsRun(menu.addAction(MainWindow::tr("Save &picture…"), QKeySequence("Ctrl+Shift+S"), &window,
+                 [&window] { savePicture(window); }),
+        window);
     menu.addSeparator();
+    needsRun(menu.addAction(MainWindow::tr("Re&load"), Qt::Key_F5, &window.opener(), &Opener::reloadActive), window);
     needsRun(menu.addAction(MainWindow::tr("&Close run"), QKeySequence("Ctrl+W"), &window,
                  [&window] { window.runs().close(window.runs().active()); }),
         window);
@@ -102,6 +136,7 @@ void addViewMenu(MainWindow& window)
     for (const QDockWidget* dock : window.docks()) {
         menu.addAction(dock->toggleViewAction());
     }
+    addThemeMenu(menu, window.settings());
     menu.addAction(MainWindow::tr("&Reset layout"), &window, &MainWindow::resetLayout);
 }
 

@@ -66,6 +66,36 @@ void Opener::compareWithActive(const std::vector<std::filesystem::path>& paths)
     });
 }
 
+void Opener::reloadActive()
+{
+    const QPointer old(m_runs.active());
+    const std::vector<std::filesystem::path>& paths = old->origin().inputs;
+    if (paths.empty() || !paths.front().is_absolute()) {
+        Q_EMIT warned(tr("%1 has no file to read again.").arg(old->name()));
+        return;
+    }
+    const auto replace = [this, old](LoadedRuns loaded) {
+        if (!old) {
+            return;
+        }
+        // A folder or an archive may hold other runs too.
+        if (loaded.runs.size() > 1) {
+            std::erase_if(loaded.runs, [&](const auto& run) { return run.first->name() != old->trace()->name(); });
+        }
+        if (loaded.runs.size() != 1) {
+            loaded.runs.clear();
+            Q_EMIT failed(tr("%1 was not found again, and stays as it was.").arg(old->name()));
+        }
+        for (Run* run : adopt(std::move(loaded))) {
+            run->setScope(old->scope());
+            run->setMarks(old->marks());
+            m_runs.replace(old, run);
+        }
+    };
+    m_queue.enqueue(
+        {{inputsAt(paths)}, paths.size() > 1 ? LoadTask::Grouping::RunPerBatch : LoadTask::Grouping::Guess, replace});
+}
+
 void Opener::openGuessing(const std::vector<std::filesystem::path>& paths, const OnRuns& onRuns)
 {
     std::vector<QPointer<Run>> alreadyOpen;

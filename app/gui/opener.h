@@ -16,6 +16,8 @@ public:
     void open(const OpenRequest& request);
     /// Makes the active run the baseline, and what these paths hold the candidate.
     void compareWithActive(const std::vector<std::filesystem::path>& paths);
+    /// Reads the active run's files again. It keeps its scope, signposts and place, and stays as it is if that fails.
+    void reloadActive();
 
 Q_SIGNALS:
     /// `paths` are the inputs on disk that gave the runs.

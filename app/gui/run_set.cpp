@@ -103,6 +103,17 @@ void RunSet::close(Run* run)
     fillMarks();
 }
 
+void RunSet::replace(Run* old, Run* run)
+{
+    std::erase(m_runs, run);
+    std::ranges::replace(m_runs, old, run);
+    for (Run** mark : {&m_active, &m_baseline, &m_candidate}) {
+        *mark = *mark == run ? nullptr : *mark;
+        *mark = *mark == old ? run : *mark;
+    }
+    close(old);
+}
+
 void RunSet::activate(Run* run)
 {
     if (std::exchange(m_active, run) != run) {

@@ -81,6 +81,8 @@ public:
     /// It takes the place of A or B if that is free.
     Run* add(TracePtr trace, RunOrigin origin);
     void close(Run* run);
+    /// Closes `old`. The other, which is open, takes its place and marks.
+    void replace(Run* old, Run* run);
     void activate(Run* run);
     /// If the run has the other mark, the two swap.
     void markBaseline(Run* run);

@@ -30,8 +30,7 @@ void showSummary(QLabel& label, const Run& run, const QString& prefix)
 {
     const bool isValid = run.scopeError().isEmpty();
     label.setText(prefix + (isValid ? run.summary() : run.scopeError()));
-    const QPalette palette = label.parentWidget()->palette();
-    setTextColour(label, isValid ? palette.color(QPalette::WindowText) : errorColour(palette));
+    setTextColour(label, isValid ? plainColour : errorColour);
 }
 
 } // namespace

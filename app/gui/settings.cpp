@@ -22,6 +22,18 @@ QStringList Settings::queries() const { return list("queries"); }
 
 void Settings::addQuery(const QString& query) { putFirst("queries", query, 30); }
 
+Theme Settings::theme() const
+{
+    const QString name = list("theme").value(0);
+    const Theme unlessDark = name == "light" ? Theme::Light : Theme::System;
+    return name == "dark" ? Theme::Dark : unlessDark;
+}
+
+void Settings::setTheme(Theme theme)
+{
+    store("theme", std::array{"system", "light", "dark"}.at(static_cast<std::size_t>(theme)));
+}
+
 QByteArray Settings::geometry() const { return m_file ? m_file->value("geometry").toByteArray() : QByteArray(); }
 
 void Settings::setGeometry(const QByteArray& geometry) { store("geometry", geometry); }

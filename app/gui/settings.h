@@ -1,5 +1,7 @@
 #pragma once
 
+#include "views/theme.h"
+
 #include <QSettings>
 
 #include <memory>
@@ -20,6 +22,8 @@ public:
     /// The SQL console's history, the latest first.
     [[nodiscard]] QStringList queries() const;
     void addQuery(const QString& query);
+    [[nodiscard]] Theme theme() const;
+    void setTheme(Theme theme);
     [[nodiscard]] QByteArray geometry() const;
     void setGeometry(const QByteArray& geometry);
 

@@ -51,9 +51,9 @@ SqlPage::SqlPage(const RunSet& runs, Settings& settings, QWidget* parent)
     m_error->setObjectName("queryError");
     m_error->hide();
     QLabel* meaning = makeTextLabel();
-    setTextColour(*meaning, mutedColour(palette()));
-    setTextColour(*m_status, mutedColour(palette()));
-    setTextColour(*m_error, errorColour(palette()));
+    setTextColour(*meaning, mutedColour);
+    setTextColour(*m_status, mutedColour);
+    setTextColour(*m_error, errorColour);
 
     QSplitter* console = makeSplitter(Qt::Vertical, {{stacked({m_editor, m_error}), 28}, {m_result, 72}});
     QSplitter* splitter = makeSplitter(Qt::Horizontal, {{stacked({m_schema, meaning}), 20}, {console, 80}});

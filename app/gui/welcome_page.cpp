@@ -26,7 +26,7 @@ QLabel* centredLabel(const QString& text, double scale = 1)
 QLabel* mutedLabel(const QString& text)
 {
     QLabel* label = centredLabel(text);
-    setTextColour(*label, mutedColour(label->palette()));
+    setTextColour(*label, mutedColour);
     return label;
 }
 

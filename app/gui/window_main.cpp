@@ -94,6 +94,7 @@ ExitCode runWindow(const OpenRequest& request)
     QApplication::setWindowIcon(QIcon(":/kernlane.png"));
 
     Settings settings(isScreenshot ? QString() : Settings::standardFile());
+    applyTheme(settings.theme());
     MainWindow window(settings, request.threads);
     if (request.size) {
         window.resize(request.size->first, request.size->second);

@@ -2,6 +2,7 @@
 
 #include "model/table/table.h"
 #include "views/look.h"
+#include "views/theme.h"
 
 #include <QBarSet>
 #include <QCategoryAxis>
@@ -56,6 +57,7 @@ void BreakdownView::setBreakdown(const TimeBreakdownPtr& breakdown)
 {
     const std::vector<BreakdownRow>& rows = breakdown->rows;
     clear(rows.empty() ? tr("Nothing is in scope.") : tr("These launches have no start times."));
+    whenThemeChanges(*this, [this, breakdown] { setBreakdown(breakdown); });
     if (std::ranges::none_of(rows, [](const BreakdownRow& row) { return row.shares.has_value(); })) {
         return;
     }

@@ -2,6 +2,7 @@
 
 #include "model/text.h"
 #include "views/look.h"
+#include "views/theme.h"
 #include "views/timeline/geometry.h"
 
 #include <QCategoryAxis>
@@ -21,11 +22,11 @@ ChartView::ChartView(const QString& accessibleName, QWidget* parent)
     viewport()->setAcceptDrops(false);
     setFrameShape(QFrame::StyledPanel);
     chart()->setBackgroundRoundness(0);
-    chart()->setBackgroundBrush(palette().base());
+    chart()->setBackgroundBrush(Qt::NoBrush);
     chart()->setBackgroundPen(Qt::NoPen);
     chart()->setMargins({2, 6, 12, 2});
     chart()->layout()->setContentsMargins(0, 0, 0, 0);
-    chart()->legend()->setLabelColor(palette().color(QPalette::Text));
+
     chart()->legend()->setFont(font());
     chart()->legend()->layout()->setContentsMargins(0, 0, 0, 0);
 }
@@ -47,6 +48,8 @@ void ChartView::clear(const QString& message)
         chart()->removeAxis(axis);
         delete axis;
     }
+    chart()->legend()->setLabelColor(palette().color(QPalette::Text));
+    whenThemeChanges(*this, {});
     m_message = message;
     viewport()->update();
 }

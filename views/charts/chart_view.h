@@ -13,7 +13,8 @@ class ChartView : public QChartView {
 public:
     explicit ChartView(const QString& accessibleName, QWidget* parent = nullptr);
 
-    /// Removes the series and the axes, and shows a sentence in their place.
+    /// Removes the series and the axes, and shows a sentence in their place. Whoever draws next says how to draw again
+    /// with `whenThemeChanges`.
     void clear(const QString& message = {});
     /// The chart takes the axis.
     void addAxis(QAbstractAxis* axis, Qt::Alignment side, const QString& title);

@@ -5,6 +5,7 @@
 #include "model/text.h"
 #include "views/charts/chart_view.h"
 #include "views/look.h"
+#include "views/theme.h"
 #include "views/timeline/geometry.h"
 
 #include <QAreaSeries>
@@ -98,6 +99,7 @@ void HistogramView::recount()
 void HistogramView::draw(const Figures& figures)
 {
     m_chartView->clear();
+    whenThemeChanges(*m_chartView, [this, figures] { draw(figures); });
     const QChart& chart = *m_chartView->chart();
     const Histogram& histogram = figures.histogram;
     const std::vector<double>& edges = histogram.edges;

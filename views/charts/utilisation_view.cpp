@@ -1,6 +1,7 @@
 #include "views/charts/utilisation_view.h"
 
 #include "views/look.h"
+#include "views/theme.h"
 
 #include <QAreaSeries>
 #include <QCategoryAxis>
@@ -17,6 +18,7 @@ UtilisationView::UtilisationView(QWidget* parent)
 void UtilisationView::setUtilisation(const LloUtilisation& utilisation)
 {
     clear(tr("No instructions to draw."));
+    whenThemeChanges(*this, [this, utilisation] { setUtilisation(utilisation); });
     const TimeRange time = utilisation.time;
     if (time.length() <= Picoseconds::zero()) {
         return;

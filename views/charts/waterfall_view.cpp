@@ -1,6 +1,7 @@
 #include "views/charts/waterfall_view.h"
 
 #include "views/look.h"
+#include "views/theme.h"
 
 #include <QBarCategoryAxis>
 #include <QBarSet>
@@ -18,6 +19,7 @@ void WaterfallView::setBars(const std::vector<WaterfallBar>& bars)
 {
     m_bars.assign(bars.rbegin(), bars.rend());
     clear(tr("The rows have no times that add up to a total."));
+    whenThemeChanges(*this, [this, bars] { setBars(bars); });
     if (bars.empty()) {
         return;
     }

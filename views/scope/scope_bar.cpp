@@ -56,7 +56,7 @@ ScopeBar::ScopeBar(QWidget* parent)
     layout->setSpacing(2);
     layout->addLayout(m_flow);
     layout->addWidget(m_error);
-    setTextColour(*m_error, errorColour(palette()));
+    setTextColour(*m_error, errorColour);
     m_error->setObjectName("scopeError");
     m_error->hide();
 
@@ -113,7 +113,7 @@ void ScopeBar::Part::show(bool applies, bool isInForce) const
     QFont font = label->font();
     font.setUnderline(isInForce);
     label->setFont(font);
-    setTextColour(*label, isInForce ? betterColour(box->palette()) : box->palette().color(QPalette::WindowText));
+    setTextColour(*label, isInForce ? betterColour : plainColour);
 }
 
 ScopeBar::Part ScopeBar::addPart(const QString& label, QWidget* editor, const QString& name, const QString& help)

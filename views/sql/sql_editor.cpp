@@ -2,6 +2,7 @@
 
 #include "model/sql/query.h"
 #include "views/look.h"
+#include "views/theme.h"
 
 #include <QAbstractItemView>
 #include <QCompleter>
@@ -68,7 +69,7 @@ SqlEditor::SqlEditor(QWidget* parent)
     setAcceptDrops(false);
     viewport()->setAcceptDrops(false);
     setPlaceholderText(tr("Write a query, or pick an example. Ctrl+Enter runs it."));
-    new SqlHighlighter(this);
+    whenThemeChanges(*this, [highlighter = new SqlHighlighter(this)] { highlighter->rehighlight(); });
 
     m_completer->setWidget(this);
     m_completer->setCaseSensitivity(Qt::CaseInsensitive);

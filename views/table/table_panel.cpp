@@ -34,7 +34,7 @@ TablePanel::TablePanel(const QString& name, const QString& title, QWidget* paren
     m_title->setFont(bold);
     m_title->setTextFormat(Qt::PlainText);
     setTitle(title);
-    setTextColour(*m_count, mutedColour(palette()));
+    setTextColour(*m_count, mutedColour);
     m_count->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     m_search->setPlaceholderText(tr("Search"));
     m_search->setAccessibleName(tr("Search the table"));
