@@ -14,7 +14,7 @@ constexpr const char* recolourProperty = "recolour";
 QPalette paletteOf(Theme theme)
 {
     const auto colour = [theme](QRgb light, QRgb dark) { return QColor(theme == Theme::Dark ? dark : light); };
-    QPalette palette(colour(0xEFEFEF, 0x3A3D41), colour(0xEFEFEF, 0x2B2D30));
+    QPalette palette(colour(0xEFEFEF, 0x303236), colour(0xEFEFEF, 0x2B2D30));
     const QColor text = colour(0x000000, 0xE6E6E6);
     const QColor faint = colour(0x808080, 0x909398);
     for (const QPalette::ColorRole role :
@@ -50,15 +50,15 @@ void applyTheme(Theme theme)
     std::ranges::copy(QApplication::allWidgets(), std::back_inserter(widgets));
     for (const QPointer<QWidget>& widget : widgets) {
         if (const auto recolour
-            = widget ? widget->property(recolourProperty).value<std::function<void()>>() : nullptr) {
+            = widget.isNull() ? nullptr : widget->property(recolourProperty).value<std::function<void()>>()) {
             recolour();
         }
     }
 }
 
-void whenThemeChanges(QWidget& widget, std::function<void()> recolour)
+void whenThemeChanges(QWidget& widget, const std::function<void()>& recolour)
 {
-    widget.setProperty(recolourProperty, QVariant::fromValue(std::move(recolour)));
+    widget.setProperty(recolourProperty, QVariant::fromValue(recolour));
 }
 
 } // namespace kernlane

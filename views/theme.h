@@ -12,6 +12,6 @@ enum class Theme : std::uint8_t { System, Light, Dark };
 void applyTheme(Theme theme);
 
 /// For a widget that keeps colours in place of reading its palette as it paints. A later call replaces this one.
-void whenThemeChanges(QWidget& widget, std::function<void()> recolour);
+void whenThemeChanges(QWidget& widget, const std::function<void()>& recolour);
 
 } // namespace kernlane

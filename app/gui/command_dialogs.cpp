@@ -103,7 +103,7 @@ private:
     void runCurrent()
     {
         const int row = m_list->indexOfTopLevelItem(m_list->currentItem());
-        if (row >= 0 && m_commands[row].action) {
+        if (row >= 0 && !m_commands[row].action.isNull()) {
             accept();
             parentWidget()->activateWindow();
             // Once the keyboard is back where it was: some commands act on the table that has it.

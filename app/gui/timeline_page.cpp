@@ -269,6 +269,8 @@ void TimelinePage::search()
 {
     const std::string pattern = m_search->text().toStdString();
     const bool wantsMatches = !pattern.empty() || !m_kernel.first.empty();
+    m_search->setPlaceholderText(
+        m_kernel.first.empty() ? tr("Find events") : displayText(shortKernelName(m_kernel.first)));
     for (Pane& pane : m_panes) {
         pane.search.cancel();
         pane.view->changeScene([](TimelineScene& scene) { scene.setMatches(nullptr); });
@@ -298,10 +300,8 @@ void TimelinePage::showMatchCount()
         return;
     }
     const std::size_t count = scene->matches()->slices.size();
-    const QString all = m_search->text().isEmpty() ? tr("%1 of %2")
-                                                         .arg(toQString(counted(count, "launch", "launches")),
-                                                             displayText(elided(shortKernelName(m_kernel.first), 60)))
-                                                   : toQString(counted(count, "match", "matches"));
+    const QString all = toQString(
+        m_search->text().isEmpty() ? counted(count, "launch", "launches") : counted(count, "match", "matches"));
     const std::optional<std::size_t> place = scene->placeAmongMatches();
     m_matchCount->setText(place ? tr("%1 of %2").arg(toQString(countText(*place + 1)), all) : all);
 }

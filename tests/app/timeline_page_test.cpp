@@ -157,7 +157,8 @@ void TimelinePageTest::aKernelRowLightsUpItsLaunches()
     clickRow(m_driver->table("kernels"), 1);
     clickRow(m_driver->table("kernels"), 0);
     m_driver->press(Qt::Key_2, Qt::ControlModifier);
-    QCOMPARE(matchCount(), "2 launches of gemm");
+    QCOMPARE(matchCount(), "2 launches");
+    QCOMPARE(m_driver->find<QLineEdit>("sliceSearch").placeholderText(), "gemm");
     key(Qt::Key_Return, Qt::ShiftModifier);
     QVERIFY(view().scene()->selected() == kernel(1));
     key(Qt::Key_Return);

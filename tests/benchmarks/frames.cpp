@@ -32,9 +32,8 @@ double p95Of(const Paint& paint)
 }
 
 /// From the whole trace down to ten events a lane, panning as it goes. Nothing is warmed up first.
-double p95OfPath(std::size_t events)
+double p95OfPath(const TracePtr& trace, std::size_t events)
 {
-    const TracePtr trace = madeTrace(events, false);
     TimelineView view;
     view.resize(screenSize);
     view.show();
@@ -102,9 +101,22 @@ TracePtr madeTrace(std::size_t events, bool areLaunches)
 
 void measureFrames(QJsonObject& figures)
 {
-    figures["small_p95_ms"] = p95OfPath(100'000);
-    figures["large_p95_ms"] = p95OfPath(10'000'000);
-    figures["floor_ms"] = floorOfFrame();
+    constexpr std::size_t few = 100'000;
+    constexpr std::size_t many = 10'000'000;
+    const TracePtr small = madeTrace(few, false);
+    const TracePtr large = madeTrace(many, false);
+    // In turns, and the median of each, as a machine's pace drifts.
+    constexpr int rounds = 5;
+    std::map<QString, std::vector<double>> results;
+    for (int round = 0; round < rounds; ++round) {
+        results["small_p95_ms"].push_back(p95OfPath(small, few));
+        results["large_p95_ms"].push_back(p95OfPath(large, many));
+        results["floor_ms"].push_back(floorOfFrame());
+    }
+    for (auto& [name, milliseconds] : results) {
+        std::ranges::sort(milliseconds);
+        figures[name] = milliseconds[rounds / 2];
+    }
 }
 
 } // namespace kernlane::bench

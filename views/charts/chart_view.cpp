@@ -21,6 +21,7 @@ ChartView::ChartView(const QString& accessibleName, QWidget* parent)
     setAcceptDrops(false);
     viewport()->setAcceptDrops(false);
     setFrameShape(QFrame::StyledPanel);
+    viewport()->setBackgroundRole(QPalette::Base);
     chart()->setBackgroundRoundness(0);
     chart()->setBackgroundBrush(Qt::NoBrush);
     chart()->setBackgroundPen(Qt::NoPen);

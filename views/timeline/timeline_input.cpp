@@ -192,7 +192,7 @@ TimelineInput::DragKind TimelineInput::dragKindAt(const QMouseEvent& event) cons
     if (event.button() == Qt::MiddleButton || point.x() < frame.labelWidth) {
         return DragKind::Pan;
     }
-    if (event.modifiers() & (Qt::ShiftModifier | Qt::AltModifier)) {
+    if (event.modifiers().testAnyFlags(Qt::ShiftModifier | Qt::AltModifier)) {
         return event.modifiers().testFlag(Qt::AltModifier) ? DragKind::Zoom : DragKind::Measure;
     }
     if (point.y() >= frame.yOfStrip(0)) {

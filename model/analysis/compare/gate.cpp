@@ -18,6 +18,22 @@ bool isLikelySlower(const ComparisonRow& row, double errorRate)
         && spread.pValue(static_cast<double>((*row.delta()).count())) < errorRate;
 }
 
+/// "is slower by …", or nothing if the row passes.
+std::optional<std::string> failureOf(const ComparisonRow& row, double percent, double errorRate)
+{
+    // From nothing, any rise is more than every percentage.
+    const std::optional<double> rise = row.deltaPercent();
+    const bool isSure = row.judgement.verdict == Verdict::Slower;
+    if ((rise && *rise <= percent) || (!isSure && !isLikelySlower(row, errorRate))) {
+        return std::nullopt;
+    }
+    const bool hasSpread = row.judgement.spread.isKnown();
+    const char* const doubt
+        = hasSpread ? ", at 95% only, from two samples a side" : ", with too few samples to judge the spread";
+    return fmt::format("is slower{} ({}){}", rise ? fmt::format(" by {:.1f}%", *rise) : "", changeText(*row.delta()),
+        hasSpread && isSure ? "" : doubt);
+}
+
 } // namespace
 
 GateResult applyGate(const Comparison& comparison, double percent)
@@ -31,16 +47,9 @@ GateResult applyGate(const Comparison& comparison, double percent)
     std::vector<std::string> failures;
     std::size_t unjudged = 0;
     const auto check = [&](const ComparisonRow& row, const std::string& name, double errorRate) {
-        const bool hasSpread = row.judgement.spread.isKnown();
-        unjudged += hasSpread ? 0 : 1;
-        // From nothing, any rise is more than every percentage.
-        const std::optional<double> rise = row.deltaPercent();
-        const bool isSure = row.judgement.verdict == Verdict::Slower;
-        if ((!rise || *rise > percent) && (isSure || isLikelySlower(row, errorRate))) {
-            const char* const doubt
-                = hasSpread ? ", at 95% only, from two samples a side" : ", with too few samples to judge the spread";
-            failures.push_back(fmt::format("{} is slower{} ({}){}", name, rise ? fmt::format(" by {:.1f}%", *rise) : "",
-                changeText(*row.delta()), hasSpread && isSure ? "" : doubt));
+        unjudged += row.judgement.spread.isKnown() ? 0 : 1;
+        if (const std::optional<std::string> failure = failureOf(row, percent, errorRate)) {
+            failures.push_back(name + ' ' + *failure);
         }
     };
     const Picoseconds baseline = *totalDuration(total.base.launches);
