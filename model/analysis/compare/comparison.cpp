@@ -102,14 +102,14 @@ ComparedLaunches measure(SelectedLaunches launches, const Selection& side, Per p
     if (launches.empty()) {
         return {};
     }
+    const auto timed = std::ranges::count_if(
+        launches, [](const SelectedLaunch& launch) { return static_cast<bool>(launch.duration); });
     ComparedLaunches result{.count = static_cast<double>(launches.size()), .time = totalDuration(launches)};
     if (per == Per::Step) {
         result = measurePerStep(launches, side);
     } else if (per == Per::Launch && result.time) {
-        result.time = dividedRounded(*result.time, std::ssize(knownDurations(launches)));
+        result.time = dividedRounded(*result.time, timed);
     }
-    const auto timed = std::ranges::count_if(
-        launches, [](const SelectedLaunch& launch) { return static_cast<bool>(launch.duration); });
     result.timedCount = result.count.value_or(0) * (static_cast<double>(timed) / static_cast<double>(launches.size()));
     result.launches = std::move(launches);
     return result;
