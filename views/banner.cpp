@@ -14,6 +14,7 @@ namespace kernlane {
 Banner::Banner(QWidget* parent)
     : QFrame(parent)
     , m_label(makeTextLabel(this))
+    , m_remedyButton(new QPushButton(tr("Mend"), this))
 {
     const auto tint = [this] {
         QPalette tinted;
@@ -33,27 +34,48 @@ Banner::Banner(QWidget* parent)
 
     auto* layout = new QHBoxLayout(this);
     layout->addWidget(m_label, 1);
+    layout->addWidget(m_remedyButton, 0, Qt::AlignTop);
     layout->addWidget(copyButton, 0, Qt::AlignTop);
     layout->addWidget(dismissButton, 0, Qt::AlignTop);
-    hide();
+    dismiss();
 }
 
 void Banner::post(const QString& message)
 {
-    constexpr qsizetype shown = 3;
     m_messages.removeAll(message);
     m_messages.prepend(message);
+    showMessages();
+}
+
+void Banner::offer(const QString& message, const QString& buttonText, const std::function<void()>& remedy)
+{
+    post(message);
+    m_remedyButton->setText(buttonText);
+    m_remedyButton->show();
+    disconnect(m_remedyButton, nullptr, this, nullptr);
+    connect(m_remedyButton, &QPushButton::clicked, this, [this, message, remedy] {
+        m_messages.removeAll(message);
+        m_remedyButton->hide();
+        showMessages();
+        remedy();
+    });
+}
+
+void Banner::showMessages()
+{
+    constexpr qsizetype shown = 3;
     QStringList lines = m_messages.mid(0, shown);
     if (m_messages.size() > shown) {
         lines << tr("And %1 more; Copy takes them all.").arg(m_messages.size() - shown);
     }
     m_label->setText(lines.join('\n'));
-    show();
+    setVisible(!lines.empty());
 }
 
 void Banner::dismiss()
 {
     m_messages.clear();
+    m_remedyButton->hide();
     hide();
 }
 

@@ -17,12 +17,19 @@ namespace kernlane {
 namespace {
 
 constexpr int wholeValueRole = Qt::UserRole;
+constexpr int nameCharacters = 19;
 
 void addFieldItems(QTreeWidgetItem* parent, const std::vector<Field>& fields)
 {
     for (const Field& field : fields) {
-        auto* item = new QTreeWidgetItem(parent, {displayText(field.name), displayText(elided(field.value, 200))});
-        item->setData(1, wholeValueRole, toQString(field.value));
+        auto* item = new QTreeWidgetItem(parent,
+            {displayText(field.name), displayText(elided(field.value, 200)),
+                displayText(elided(field.otherValue, 200))});
+        item->setData(1, wholeValueRole,
+            toQString(field.otherValue.empty() || field.otherValue == field.value
+                    ? field.value
+                    : field.value + '\n' + field.otherValue));
+        item->setToolTip(2, plainToolTip(toQString(field.otherValue)));
         item->setToolTip(0, plainToolTip(toQString(field.name)));
         item->setToolTip(1, plainToolTip(toQString(field.value)));
         addFieldItems(item, field.children);
@@ -63,11 +70,11 @@ DetailsPane::DetailsPane(QWidget* parent)
     m_search->setAccessibleName(tr("Search fields"));
     m_search->setClearButtonEnabled(true);
     m_tree->setAccessibleName(tr("Fields"));
-    m_tree->setHeaderLabels({tr("Field"), tr("Value")});
     m_tree->setUniformRowHeights(true);
     m_tree->setAlternatingRowColors(true);
     m_tree->setIndentation(fontMetrics().height() * 3 / 4);
-    m_tree->header()->resizeSection(0, fontMetrics().averageCharWidth() * 19);
+    m_tree->setColumnCount(2);
+    m_tree->header()->resizeSection(0, fontMetrics().averageCharWidth() * nameCharacters);
     m_value->setAccessibleName(tr("The whole value"));
     m_value->setReadOnly(true);
     m_value->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
@@ -97,6 +104,15 @@ void DetailsPane::setDetails(const Details& details)
     m_title->setText(m_title->fontMetrics().elidedText(
         title, Qt::ElideMiddle, (isVisible() ? width() : sizeHint().width()) * 9 / 10));
     m_tree->clear();
+    const bool hadSides = m_tree->columnCount() == 3;
+    m_tree->setColumnCount(details.sides ? 3 : 2);
+    m_tree->setHeaderLabels(details.sides
+            ? QStringList{tr("Field"), toQString(details.sides->first), toQString(details.sides->second)}
+            : QStringList{tr("Field"), tr("Value")});
+    m_tree->header()->setSectionResizeMode(details.sides ? QHeaderView::Stretch : QHeaderView::Interactive);
+    if (hadSides && !details.sides) {
+        m_tree->header()->resizeSection(0, fontMetrics().averageCharWidth() * nameCharacters);
+    }
     addFieldItems(m_tree->invisibleRootItem(), details.fields);
     m_tree->setCurrentItem(m_tree->topLevelItem(0), 1, QItemSelectionModel::NoUpdate);
     m_timelineButton->setVisible(details.slice.has_value());

@@ -43,6 +43,12 @@ void applyTheme(Theme theme)
     }
     // A palette with no colour of its own leaves them all to the desktop.
     QApplication::setPalette(theme == Theme::System ? QPalette() : paletteOf(theme));
+    if (theme == Theme::Dark) {
+        // Fusion outlines a box in a darker shade of the window's colour, which nobody could see.
+        QPalette outlined = paletteOf(theme);
+        outlined.setColor(QPalette::Window, QColor(0xA0A4AAU));
+        QApplication::setPalette(outlined, "QCheckBox");
+    }
     QToolTip::setPalette(QApplication::palette());
     QApplication::sendPostedEvents(nullptr, QEvent::ApplicationPaletteChange);
     // Redrawing a chart may delete widgets.

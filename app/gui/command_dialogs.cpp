@@ -23,15 +23,16 @@ struct ListedCommand {
 void listCommandsOf(const QWidget& menu, const QString& prefix, std::vector<ListedCommand>& commands)
 {
     for (QAction* action : menu.actions()) {
-        const QString text = action->text().section('\t', 0, 0).remove('&');
-        if (action->menu() != nullptr && action->menu()->property("holdsFiles").toBool()) {
-            continue;
-        }
+        const QString text = action->text().section('\t', 0, 0).replace(QRegularExpression("&(.)"), "\\1");
         if (action->menu() != nullptr) {
+            // Some menus are filled as they open.
+            Q_EMIT action->menu()->aboutToShow();
             listCommandsOf(*action->menu(), prefix + text + ": ", commands);
         } else if (!action->isSeparator()) {
             commands.push_back({prefix + text,
-                action->text().section('\t', 1) + action->shortcut().toString(QKeySequence::NativeText), action});
+                action->text().section('\t', 1)
+                    + QKeySequence::listToString(action->shortcuts(), QKeySequence::NativeText).replace("; ", ", "),
+                action});
         }
     }
 }

@@ -1,20 +1,42 @@
 #include "app/gui/compare_page.h"
 
+#include "app/gui/table_recipes.h"
 #include "model/analysis/compare/comparison_table.h"
+#include "views/charts/bar_list_view.h"
 #include "views/charts/histogram_view.h"
-#include "views/charts/waterfall_view.h"
+#include "views/charts/scatter_view.h"
+#include "views/kept_state.h"
 #include "views/look.h"
 #include "views/table/launch_panel.h"
 
 #include <QComboBox>
 #include <QDoubleSpinBox>
 #include <QLabel>
+#include <QMenu>
 #include <QScrollArea>
 #include <QSplitter>
+#include <QTabWidget>
 #include <QToolButton>
 #include <QVBoxLayout>
 
 namespace kernlane {
+namespace {
+
+/// It outlasts the trace, as a GroupKey does not.
+std::string identityOf(const GroupKey& key)
+{
+    return std::string(std::max({key.kernel, key.family, key.op, key.kind})).append("\n").append(key.shape);
+}
+
+TableRecipe comparisonRecipe(const Comparison& comparison)
+{
+    return {{"compare"},
+        {"--by", toQString(groupingName(comparison.by)), "--per", toQString(perName(comparison.per)), "--threshold",
+            QString::number(comparison.thresholdPercent)},
+        {}, comparison.candidate, comparison.base};
+}
+
+} // namespace
 
 ComparePage::ComparePage(QWidget* parent)
     : QWidget(parent)
@@ -22,7 +44,9 @@ ComparePage::ComparePage(QWidget* parent)
     , m_warnings(makeTextLabel())
     , m_account(makeTextLabel())
     , m_notes(makeTextLabel())
-    , m_waterfall(new WaterfallView)
+    , m_charts(new QTabWidget)
+    , m_waterfall(new BarListView(tr("Waterfall from A to B")))
+    , m_scatter(new ScatterView)
     , m_match(new QComboBox)
     , m_per(new QComboBox)
     , m_threshold(new QDoubleSpinBox)
@@ -35,22 +59,28 @@ ComparePage::ComparePage(QWidget* parent)
     swap->setText(tr("Swap A and B"));
     addControls();
     setFocusProxy(m_rows);
+    fillTabs(*m_charts, "comparisonCharts", {{m_waterfall, tr("Waterfall")}, {m_scatter, tr("B against A")}});
 
-    auto* top = new QHBoxLayout;
-    top->addWidget(m_headline, 1);
-    top->addWidget(swap, 0, Qt::AlignTop);
-    QSplitter* upper = makeSplitter(Qt::Horizontal, {{makeExplanation(), 51}, {m_waterfall, 49}});
+    m_charts->setCornerWidget(swap, Qt::BottomRightCorner);
+    QSplitter* upper = makeSplitter(Qt::Horizontal, {{makeExplanation(), 55}, {m_charts, 45}});
     QSplitter* lower
         = makeSplitter(Qt::Horizontal, {{m_baseLaunches, 31}, {m_candidateLaunches, 31}, {m_histogram, 38}});
     auto* layout = new QVBoxLayout(this);
     layout->setSpacing(4);
-    layout->addLayout(top);
-    layout->addWidget(makeSplitter(Qt::Vertical, {{upper, 33}, {m_rows, 36}, {lower, 31}}), 1);
+    layout->addWidget(makeSplitter(Qt::Vertical, {{upper, 37}, {m_rows, 33}, {lower, 30}}), 1);
 
     connect(swap, &QToolButton::clicked, this, &ComparePage::swapRequested);
-    connect(m_waterfall, &WaterfallView::rowClicked, m_rows, &TablePanel::selectRow);
+    connect(m_waterfall, &BarListView::rowClicked, m_rows, &TablePanel::selectRow);
+    connect(m_scatter, &ScatterView::rowClicked, m_rows, &TablePanel::selectRow);
+    connect(m_charts, &QTabWidget::currentChanged, this, &ComparePage::drawChart);
     connect(m_rows, &TablePanel::tableShown, this, [this] { m_shown = m_next; });
-    connect(m_rows, &TablePanel::rowsSelected, this, &ComparePage::showLaunches);
+    connect(m_rows, &TablePanel::rowMenuOpening, this, &ComparePage::addRowActions);
+    connect(m_rows, &TablePanel::rowsSelected, this, [this](const RowIndices& rows) {
+        m_wantedRow = rows.empty() ? m_wantedRow : identityOf(m_shown->rows[rows.front()].key);
+    });
+    m_rows->setRecipe([this] { return m_shown ? comparisonRecipe(*m_shown) : TableRecipe(); });
+    connectLaunches(*m_baseLaunches, &Comparison::base, &ComparisonRow::base);
+    connectLaunches(*m_candidateLaunches, &Comparison::candidate, &ComparisonRow::candidate);
     connect(m_rows, &TablePanel::rowActivated, this, [this](std::uint32_t row) {
         (m_shown->rows[row].candidate.launches.empty() ? m_baseLaunches : m_candidateLaunches)->enter();
     });
@@ -67,7 +97,7 @@ QWidget* ComparePage::makeExplanation()
     auto* layout = new QVBoxLayout(text);
     layout->setContentsMargins(0, 0, 4, 0);
     layout->setSpacing(4);
-    for (QLabel* label : {m_warnings, m_account, m_notes}) {
+    for (QLabel* label : {m_headline, m_warnings, m_account, m_notes}) {
         layout->addWidget(label);
     }
     layout->addStretch();
@@ -115,6 +145,56 @@ void ComparePage::addControls()
     });
 }
 
+void ComparePage::connectLaunches(
+    LaunchPanel& panel, SelectionPtr Comparison::* side, ComparedLaunches ComparisonRow::* half)
+{
+    const QString ifNone = &panel == m_baseLaunches ? tr("New: the baseline has no such launches.")
+                                                    : tr("Gone: the candidate has no such launches.");
+    connect(m_rows, &TablePanel::rowsSelected, this, [this, &panel, side, half, ifNone](const RowIndices& rows) {
+        panel.showLaunches(
+            [comparison = m_shown, rows, side, half] {
+                return gatherLaunches(comparison ? (*comparison.*side)->trace : nullptr, rows,
+                    [&](std::uint32_t row) -> const SelectedLaunches& {
+                        return (comparison->rows[row].*half).launches;
+                    });
+            },
+            rows.empty() ? QString() : ifNone);
+    });
+    connect(&panel, &LaunchPanel::gathered, this, [this] {
+        if (!m_baseLaunches->isGathering() && !m_candidateLaunches->isGathering()) {
+            const std::vector sides{m_baseLaunches->launches(), m_candidateLaunches->launches()};
+            m_histogram->setLaunches(sides.front() && sides.back() ? sides : std::vector<LaunchListPtr>());
+        }
+    });
+    connect(m_histogram, &HistogramView::binClicked, &panel, &LaunchPanel::keepDurations);
+    panel.setRecipe([this, side, half] {
+        std::vector<const SelectedLaunches*> rows;
+        for (const std::uint32_t row : m_rows->view()->selectedTableRows()) {
+            rows.push_back(&(m_shown->rows[row].*half).launches);
+        }
+        return m_shown ? launchesRecipe(*m_shown.*side, m_shown->by, rows, m_shown->per == Per::Step) : TableRecipe();
+    });
+}
+
+void ComparePage::addRowActions(QMenu* menu, std::uint32_t row)
+{
+    if (m_shown->by == GroupBy::Kernel && hasShapes(*m_shown->base) && hasShapes(*m_shown->candidate)) {
+        menu->addAction(
+            tr("Expand into its shapes"), this, [this, kernel = std::string(m_shown->rows[row].key.kernel)] {
+                m_rows->setFilter("kernel", '=' + kernel);
+                m_match->setCurrentIndex(m_match->findData(static_cast<int>(GroupBy::Shape)));
+                Q_EMIT m_match->activated(m_match->currentIndex());
+            });
+    }
+}
+
+void ComparePage::drawChart()
+{
+    constexpr std::size_t changesDrawn = 5;
+    m_next ? m_waterfall->setWaterfall(waterfallOf(*m_next, changesDrawn)) : m_waterfall->clear();
+    m_next && m_charts->currentWidget() == m_scatter ? m_scatter->setComparison(m_next) : m_scatter->clear();
+}
+
 void ComparePage::showRuns(const Run* baseline, const Run* candidate)
 {
     const bool hasPair = baseline != nullptr && candidate != nullptr;
@@ -133,6 +213,7 @@ void ComparePage::showRuns(const Run* baseline, const Run* candidate)
 void ComparePage::recompare()
 {
     if (m_base && m_candidate) {
+        m_rows->view()->markStale();
         m_job.start(
             [base = m_base, candidate = m_candidate, options = m_chosen](const std::stop_token&) {
                 const ComparisonPtr comparison = compare(base, candidate, options);
@@ -166,15 +247,11 @@ void ComparePage::present(ComparisonPtr comparison, const std::vector<std::strin
     m_rows->view()->setLeadingColumns({"op", "kind", "family", "kernel", "shape", "delta_ns", "delta_pct", "verdict",
         "cause", rowsWithTooFewSamples(*m_next) > 0 ? "samples" : "", "count_effect_ns", "speed_effect_ns", "base_ns",
         "cand_ns"});
-    constexpr std::size_t changesDrawn = 5;
-    m_waterfall->setBars(waterfallOf(*m_next, changesDrawn));
+    drawChart();
 
-    // The row that was selected stays so if it is still there.
-    const RowIndices selected = m_rows->view()->selectedTableRows();
     const std::vector<ComparisonRow>& rows = m_next->rows;
-    const auto same = selected.empty()
-        ? rows.end()
-        : std::ranges::find(rows, m_shown->rows[selected.front()].key, &ComparisonRow::key);
+    const auto same
+        = std::ranges::find(rows, m_wantedRow, [](const ComparisonRow& row) { return identityOf(row.key); });
     m_rows->setTable(comparisonTable(m_next), same != rows.end() ? static_cast<std::uint32_t>(same - rows.begin()) : 0);
 }
 
@@ -185,39 +262,8 @@ void ComparePage::showMessage(const QString& message)
     for (QLabel* label : {m_headline, m_warnings, m_account, m_notes}) {
         label->clear();
     }
-    m_waterfall->clear();
+    drawChart();
     m_rows->setMessage(message);
-}
-
-void ComparePage::showLaunches(const RowIndices& rows)
-{
-    const auto present = [this](const std::vector<LaunchListPtr>& sides, const QString& ifNew, const QString& ifGone) {
-        m_histogram->setLaunches(sides);
-        m_baseLaunches->setLaunches(sides.empty() ? nullptr : sides.front(), ifNew);
-        m_candidateLaunches->setLaunches(sides.empty() ? nullptr : sides.back(), ifGone);
-    };
-    if (rows.empty()) {
-        m_launchesJob.cancel();
-        present({}, {}, {});
-        return;
-    }
-    m_baseLaunches->expectLaunches();
-    m_candidateLaunches->expectLaunches();
-    m_launchesJob.start(
-        [comparison = m_shown, rows](const std::stop_token&) {
-            const auto launchesOf = [&](const SelectionPtr& side, ComparedLaunches ComparisonRow::* half) {
-                return gatherLaunches(side->trace, rows, [&](std::uint32_t row) -> const SelectedLaunches& {
-                    return (comparison->rows[row].*half).launches;
-                });
-            };
-            return std::vector{launchesOf(comparison->base, &ComparisonRow::base),
-                launchesOf(comparison->candidate, &ComparisonRow::candidate)};
-        },
-        [present](const std::vector<LaunchListPtr>& sides) {
-            present(
-                sides, tr("New: the baseline has no such launches."), tr("Gone: the candidate has no such launches."));
-        },
-        [present](const QString& message) { present({}, message, message); });
 }
 
 } // namespace kernlane

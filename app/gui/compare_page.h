@@ -9,13 +9,16 @@
 class QComboBox;
 class QDoubleSpinBox;
 class QLabel;
+class QMenu;
+class QTabWidget;
 
 namespace kernlane {
 
+class BarListView;
 class HistogramView;
 class LaunchPanel;
+class ScatterView;
 class TablePanel;
-class WaterfallView;
 
 /// Why the candidate differs from the baseline, in words and as a waterfall; the two side by side; and both sides'
 /// launches and histograms for the selected rows.
@@ -34,16 +37,20 @@ Q_SIGNALS:
 private:
     QWidget* makeExplanation();
     void addControls();
+    void connectLaunches(LaunchPanel& panel, SelectionPtr Comparison::* side, ComparedLaunches ComparisonRow::* half);
+    void addRowActions(QMenu* menu, std::uint32_t row);
+    void drawChart();
     void recompare();
     void present(ComparisonPtr comparison, const std::vector<std::string>& account);
     void showMessage(const QString& message);
-    void showLaunches(const RowIndices& rows);
 
     QLabel* m_headline;
     QLabel* m_warnings;
     QLabel* m_account;
     QLabel* m_notes;
-    WaterfallView* m_waterfall;
+    QTabWidget* m_charts;
+    BarListView* m_waterfall;
+    ScatterView* m_scatter;
     QComboBox* m_match;
     QComboBox* m_per;
     QDoubleSpinBox* m_threshold;
@@ -59,8 +66,9 @@ private:
     /// The comparison that the table is about to show, and the one that its rows refer to now.
     ComparisonPtr m_next;
     ComparisonPtr m_shown;
+    /// The label of the row that stays selected when the scope or a run changes.
+    std::string m_wantedRow;
     BackgroundJob m_job;
-    BackgroundJob m_launchesJob;
 };
 
 } // namespace kernlane

@@ -18,12 +18,17 @@ Exporter::Exporter(const RunSet& runs, QWidget* window)
 {
 }
 
-void Exporter::exportTable(const Table& table, const QString& name)
+void Exporter::exportTable(const std::vector<ExportChoice>& choices, const QString& name)
 {
-    ask(toQString(counted(table.rowCount, "row", "rows")), name + ".csv", tr("CSV files (*.csv)"),
-        [table](const auto& path, auto inputs, const auto& stop) {
+    std::vector<Choice> offered;
+    for (const ExportChoice& choice : choices) {
+        const Writer writer = [table = choice.table](const auto& path, auto inputs, const auto& stop) {
             writeWholeFile(path, inputs, [&](std::ostream& out) { writeCsv(out, table, stop); });
-        });
+        };
+        offered.push_back(
+            {choice.content, tr("CSV of %1 (*.csv)").arg(choice.content), [writer](const QString&) { return writer; }});
+    }
+    ask(name + ".csv", offered);
 }
 
 void Exporter::exportActiveRun()
@@ -33,35 +38,51 @@ void Exporter::exportActiveRun()
         Q_EMIT failed(tr("There is no scope to export yet. %1").arg(m_runs.active()->scopeError()).trimmed());
         return;
     }
-    ask(toQString(counted(selection->launches.size(), "launch", "launches")), "run.sqlite",
-        tr("SQLite databases (*.sqlite)"), [selection](const auto& path, auto inputs, const auto& stop) {
-            exportDatabase(selection, path, inputs, stop);
-        });
+    const auto writerFor = [selection](const QString&) -> Writer {
+        return [selection](
+                   const auto& path, auto inputs, const auto& stop) { exportDatabase(selection, path, inputs, stop); };
+    };
+    ask("run.sqlite",
+        {{toQString(counted(selection->launches.size(), "launch", "launches")), tr("SQLite databases (*.sqlite)"),
+            writerFor}});
 }
 
 void Exporter::exportPicture(QWidget& view)
 {
-    ask(tr("a picture"), "picture.png", tr("PNG or SVG pictures (*.png *.svg)"),
-        [png = pictureOf(view, PictureFormat::Png), svg = pictureOf(view, PictureFormat::Svg)](
-            const std::filesystem::path& path, auto inputs, const auto&) {
-            const QString suffix = toQString(path.extension().string()).toLower();
-            if (suffix != ".png" && suffix != ".svg") {
+    const auto writerFor = [&view](const QString& name) -> Writer {
+        const QString suffix = QFileInfo(name).suffix().toLower();
+        return [suffix, bytes = pictureOf(view, suffix == "svg" ? PictureFormat::Svg : PictureFormat::Png)](
+                   const std::filesystem::path& path, auto inputs, const auto&) {
+            if (suffix != "png" && suffix != "svg") {
                 throw std::runtime_error(path.string() + ": a picture's name must end in .png or .svg.");
             }
-            const QByteArray& bytes = suffix == ".svg" ? svg : png;
             writeWholeFile(path, inputs, [&](std::ostream& out) { out.write(bytes.constData(), bytes.size()); });
-        });
+        };
+    };
+    ask("picture.png", {{tr("a picture"), tr("PNG or SVG pictures (*.png *.svg)"), writerFor}});
 }
 
-void Exporter::ask(const QString& content, const QString& fileName, const QString& kind, const Writer& writer)
+void Exporter::cancel()
 {
-    auto* dialog = new QFileDialog(m_window, tr("Export %1").arg(content), m_lastFolder, kind);
+    m_jobs.clear();
+    Q_EMIT busyChanged(false);
+    Q_EMIT progressed(tr("The export was cancelled."));
+}
+
+void Exporter::ask(const QString& fileName, const std::vector<Choice>& choices)
+{
+    auto* dialog = new QFileDialog(m_window, tr("Export %1").arg(choices.front().content), m_lastFolder);
+    QStringList kinds;
+    std::ranges::transform(choices, std::back_inserter(kinds), &Choice::kind);
+    dialog->setNameFilters(kinds);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setAcceptMode(QFileDialog::AcceptSave);
     dialog->setDefaultSuffix(QFileInfo(fileName).suffix());
     dialog->selectFile(fileName);
-    connect(dialog, &QFileDialog::fileSelected, this,
-        [this, content, writer](const QString& path) { write(content, path, writer); });
+    connect(dialog, &QFileDialog::fileSelected, this, [this, dialog, choices, kinds](const QString& path) {
+        const Choice& choice = choices[std::max<qsizetype>(0, kinds.indexOf(dialog->selectedNameFilter()))];
+        write(choice.content, path, choice.writerFor(path));
+    });
     dialog->open();
 }
 
@@ -70,6 +91,7 @@ void Exporter::write(const QString& content, const QString& path, const Writer& 
     m_lastFolder = QFileInfo(path).absolutePath();
     Q_EMIT progressed(tr("Writing %1…").arg(path));
     const auto job = m_jobs.emplace(m_jobs.end());
+    Q_EMIT busyChanged(true);
     job->start(
         [writer, path, inputs = m_runs.filesRead()](const std::stop_token& stop) {
             writer(path.toStdString(), inputs, stop);
@@ -77,10 +99,12 @@ void Exporter::write(const QString& content, const QString& path, const Writer& 
         },
         [this, job, content](const QString& written) {
             m_jobs.erase(job);
+            Q_EMIT busyChanged(!m_jobs.empty());
             Q_EMIT progressed(tr("Wrote %1 to %2").arg(content, written));
         },
         [this, job](const QString& message) {
             m_jobs.erase(job);
+            Q_EMIT busyChanged(!m_jobs.empty());
             Q_EMIT progressed({});
             Q_EMIT failed(message);
         });

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/gui/run_set.h"
-#include "model/table/table.h"
+#include "views/table/table_panel.h"
 
 #include <list>
 
@@ -17,22 +17,33 @@ public:
     Exporter(const RunSet& runs, QWidget* window);
 
     /// As CSV.
-    void exportTable(const Table& table, const QString& name);
+    void exportTable(const std::vector<ExportChoice>& choices, const QString& name);
     /// Its scope, as a SQLite file.
     void exportActiveRun();
     /// A chart or a timeline, as PNG or SVG by the file's name.
     void exportPicture(QWidget& view);
+    /// Stops all that are being written, which leaves no file.
+    void cancel();
 
 Q_SIGNALS:
     void progressed(const QString& message);
+    void busyChanged(bool isBusy);
     void failed(const QString& message);
 
 private:
     using Writer = std::function<void(
         const std::filesystem::path& path, std::span<const std::filesystem::path> inputs, const std::stop_token& stop)>;
 
-    /// `content` says how much there is, such as "12 rows".
-    void ask(const QString& content, const QString& fileName, const QString& kind, const Writer& writer);
+    struct Choice {
+        /// How much there is, such as "12 rows".
+        QString content;
+        /// As the dialog lists it: "CSV of 12 rows (*.csv)".
+        QString kind;
+        /// Called on the GUI thread, once the file is known.
+        std::function<Writer(const QString& path)> writerFor;
+    };
+
+    void ask(const QString& fileName, const std::vector<Choice>& choices);
     void write(const QString& content, const QString& path, const Writer& writer);
 
     const RunSet& m_runs;

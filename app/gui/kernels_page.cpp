@@ -1,11 +1,16 @@
 #include "app/gui/kernels_page.h"
 
+#include "app/gui/table_recipes.h"
+#include "views/charts/bar_list_view.h"
+#include "views/charts/drift_view.h"
 #include "views/charts/histogram_view.h"
+#include "views/kept_state.h"
 #include "views/look.h"
 #include "views/table/launch_panel.h"
 
 #include <QComboBox>
 #include <QSplitter>
+#include <QTabWidget>
 #include <QVBoxLayout>
 
 namespace kernlane {
@@ -15,21 +20,41 @@ KernelsPage::KernelsPage(QWidget* parent)
     , m_grouping(new QComboBox)
     , m_kernels(new TablePanel("kernels", tr("Kernels")))
     , m_launches(new LaunchPanel("launches", tr("Launches")))
+    , m_charts(new QTabWidget)
     , m_histogram(new HistogramView)
+    , m_drift(new DriftView)
+    , m_largest(new BarListView(tr("Largest rows")))
 {
     // In the order of GroupBy.
     m_grouping->addItems(
         {tr("Kernel"), tr("Kernel and shape"), tr("Op"), tr("Kind"), tr("Device"), tr("Rank"), tr("Family")});
     m_kernels->addControl(tr("Group by"), m_grouping);
+    m_kernels->setSummedColumns({"launches", "total_ns", "share_pct"});
     setFocusProxy(m_kernels);
+    fillTabs(*m_charts, "kernelCharts",
+        {{m_histogram, tr("Histogram")}, {m_drift, tr("Over time")}, {m_largest, tr("Largest")}});
 
-    QSplitter* lower = makeSplitter(Qt::Horizontal, {{m_launches, 60}, {m_histogram, 40}});
+    QSplitter* lower = makeSplitter(Qt::Horizontal, {{m_launches, 60}, {m_charts, 40}});
     (new QVBoxLayout(this))->addWidget(makeSplitter(Qt::Vertical, {{m_kernels, 54}, {lower, 46}}));
 
     connect(m_grouping, &QComboBox::currentIndexChanged, this, &KernelsPage::regroup);
     connect(m_kernels, &TablePanel::tableShown, this, [this] { m_shown = m_next; });
     connect(m_kernels, &TablePanel::rowsSelected, this, &KernelsPage::showLaunches);
     connect(m_kernels, &TablePanel::rowActivated, m_launches, &LaunchPanel::enter);
+    connect(m_launches, &LaunchPanel::gathered, this, &KernelsPage::drawChart);
+    connect(m_charts, &QTabWidget::currentChanged, this, &KernelsPage::drawChart);
+    connect(m_histogram, &HistogramView::binClicked, m_launches, &LaunchPanel::keepDurations);
+    connect(m_drift, &DriftView::rowClicked, m_launches, &TablePanel::selectRow);
+    connect(m_largest, &BarListView::rowClicked, m_kernels, &TablePanel::selectRow);
+
+    m_kernels->setRecipe([this] { return m_shown ? kernelsRecipe(m_listed, m_shown->by) : TableRecipe(); });
+    m_launches->setRecipe([this] {
+        std::vector<const SelectedLaunches*> rows;
+        for (const std::uint32_t row : m_kernels->view()->selectedTableRows()) {
+            rows.push_back(&m_shown->rows[row].launches);
+        }
+        return m_shown && m_shown == m_next ? launchesRecipe(m_listed, m_shown->by, rows) : TableRecipe();
+    });
 }
 
 void KernelsPage::showRun(const Run* run)
@@ -46,7 +71,7 @@ void KernelsPage::selectKernel(const std::string& name)
 {
     m_wantedKernel = name;
     m_wantedShape.clear();
-    m_kernels->clearSearch();
+    m_kernels->showAllRows();
     const QSignalBlocker blocker(m_grouping);
     m_grouping->setCurrentIndex(static_cast<int>(GroupBy::Kernel));
     regroup();
@@ -55,6 +80,7 @@ void KernelsPage::selectKernel(const std::string& name)
 void KernelsPage::regroup()
 {
     if (m_selection) {
+        m_kernels->view()->markStale();
         m_job.start([selection = m_selection, by = static_cast<GroupBy>(m_grouping->currentIndex())](
                         const std::stop_token&) { return listKernels(*selection, by); },
             [this](KernelListPtr list) { present(std::move(list)); },
@@ -69,7 +95,8 @@ void KernelsPage::present(KernelListPtr list)
         return;
     }
     m_next = std::move(list);
-    m_histogram->setVisible(!m_next->trace->isOrdinal());
+    m_listed = m_selection;
+    m_charts->setVisible(!m_next->trace->isOrdinal());
     const std::vector<KernelRow>& rows = m_next->rows;
     auto wanted = std::ranges::find_if(
         rows, [&](const KernelRow& row) { return row.key.kernel == m_wantedKernel && row.key.shape == m_wantedShape; });
@@ -87,6 +114,7 @@ void KernelsPage::showMessage(const QString& message)
 {
     m_job.cancel();
     m_next.reset();
+    m_listed.reset();
     m_kernels->setMessage(message);
 }
 
@@ -96,17 +124,21 @@ void KernelsPage::showLaunches(const RowIndices& rows)
         m_wantedKernel = m_shown->rows[rows.front()].key.kernel;
         m_wantedShape = m_shown->rows[rows.front()].key.shape;
     }
-    m_launches->expectLaunches();
-    m_launchesJob.start(
-        [kernels = m_shown, rows](const std::stop_token&) {
+    m_launches->showLaunches(
+        [kernels = m_shown, rows] {
             return gatherLaunches(kernels ? kernels->trace : nullptr, rows,
                 [&](std::uint32_t row) -> const SelectedLaunches& { return kernels->rows[row].launches; });
         },
-        [this](const LaunchListPtr& list) {
-            m_histogram->setLaunches({list});
-            m_launches->setLaunches(list, tr("Select a row to see its launches."));
-        },
-        [this](const QString& message) { m_launches->setLaunches(nullptr, message); });
+        tr("Select a row to see its launches."));
+}
+
+void KernelsPage::drawChart()
+{
+    const LaunchListPtr& launches = m_launches->launches();
+    const QWidget* chart = m_charts->currentWidget();
+    m_histogram->setLaunches(launches && chart == m_histogram ? std::vector{launches} : std::vector<LaunchListPtr>());
+    m_drift->setLaunches(chart == m_drift ? launches : nullptr);
+    m_shown&& chart == m_largest ? m_largest->setLargest(*m_shown) : m_largest->clear();
 }
 
 } // namespace kernlane

@@ -6,14 +6,17 @@
 #include <QWidget>
 
 class QComboBox;
+class QTabWidget;
 
 namespace kernlane {
 
+class BarListView;
+class DriftView;
 class HistogramView;
 class LaunchPanel;
 class TablePanel;
 
-/// The kernel list, above the launches and the histogram of its selected rows.
+/// The kernel list, above the launches of its selected rows and the charts.
 class KernelsPage : public QWidget {
     Q_OBJECT
 
@@ -29,12 +32,18 @@ private:
     void present(KernelListPtr list);
     void showMessage(const QString& message);
     void showLaunches(const RowIndices& rows);
+    void drawChart();
 
     QComboBox* m_grouping;
     TablePanel* m_kernels;
     LaunchPanel* m_launches;
+    QTabWidget* m_charts;
     HistogramView* m_histogram;
+    DriftView* m_drift;
+    BarListView* m_largest;
     SelectionPtr m_selection;
+    /// That of `m_next`.
+    SelectionPtr m_listed;
     /// The list that the table is about to show, and the one that its rows refer to now.
     KernelListPtr m_next;
     KernelListPtr m_shown;
@@ -42,7 +51,6 @@ private:
     std::string m_wantedKernel;
     std::string m_wantedShape;
     BackgroundJob m_job;
-    BackgroundJob m_launchesJob;
 };
 
 } // namespace kernlane

@@ -33,6 +33,8 @@ LloPage::LloPage(QWidget* parent)
     layout->addWidget(m_headline);
     layout->addWidget(splitter, 1);
 
+    m_groups->setRecipe(
+        [this] { return TableRecipe{{"llo"}, {"--by", toQString(lloGroupingName(m_content.by))}, {}, m_selection}; });
     connect(m_grouping, &QComboBox::currentIndexChanged, this, &LloPage::regroup);
     connect(m_groups, &TablePanel::rowsSelected, this, &LloPage::showRows);
     connect(m_groups, &TablePanel::rowActivated, this, [this](std::uint32_t row) {
@@ -49,7 +51,7 @@ void LloPage::showRun(const Run* run)
     const SelectionPtr selection = run != nullptr && run->trace()->hasLloInstructions() ? run->selection() : nullptr;
     if (std::exchange(m_selection, selection) != selection) {
         m_lanes->setContent(selection ? selection->trace : nullptr, selection);
-        m_content = {};
+        m_instructions.reset();
         regroup();
     }
     if (run != nullptr && !selection) {
@@ -59,19 +61,19 @@ void LloPage::showRun(const Run* run)
 
 void LloPage::regroup()
 {
-    const LloInstructionsPtr known = m_content.instructions;
     showMessage({});
     if (!m_selection) {
         return;
     }
     m_job.start(
-        [selection = m_selection, known, by = static_cast<LloGrouping>(m_grouping->currentIndex())](
+        [selection = m_selection, known = m_instructions, by = static_cast<LloGrouping>(m_grouping->currentIndex())](
             const std::stop_token&) {
             const LloInstructionsPtr instructions = known ? known : lloInstructions(selection);
             return Content{instructions, by, groupInstructions(instructions, by)};
         },
         [this](Content content) {
             m_content = std::move(content);
+            m_instructions = m_content.instructions;
             m_headline->setText(displayText(summaryOf(*m_content.instructions)));
             m_groups->setTable(m_content.groups.table);
         },

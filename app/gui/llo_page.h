@@ -45,6 +45,8 @@ private:
     UtilisationView* m_chart;
     TimelineView* m_lanes;
     SelectionPtr m_selection;
+    /// Of `m_selection`, once they have been listed.
+    LloInstructionsPtr m_instructions;
     Content m_content;
     BackgroundJob m_job;
     BackgroundJob m_chartJob;

@@ -1,11 +1,10 @@
 #include "app/gui/load_queue.h"
 
-#include "parsers/runs.h"
+#include "app/gui/checklist.h"
 #include "views/look.h"
 
 #include <QHBoxLayout>
 #include <QLabel>
-#include <QLocale>
 #include <QProgressBar>
 #include <QTimer>
 #include <QToolButton>
@@ -18,49 +17,6 @@ struct LoadQueue::SharedProgress {
     std::mutex mutex;
     LoadProgress latest;
 };
-
-namespace {
-
-/// The inputs and files of `loaded` that this trace was made from.
-RunOrigin originOf(const Trace& trace, const LoadResult& loaded)
-{
-    RunOrigin origin;
-    for (const std::filesystem::path& file : filesOnDisk(trace)) {
-        std::error_code ignored;
-        origin.filesRead.emplace_back(file, std::filesystem::last_write_time(file, ignored));
-    }
-    for (const Input& input : loaded.inputs) {
-        const std::string name = input.path.string();
-        const auto isWithin = [&](std::string_view text) {
-            return text.starts_with(name + "/") || text == name || text.starts_with(name + ":");
-        };
-        if (std::ranges::any_of(trace.sources(), isWithin, &Source::name)) {
-            origin.inputs.push_back(input.path);
-            std::ranges::copy_if(loaded.skipped, std::back_inserter(origin.skipped), isWithin, &Notice::label);
-        }
-    }
-    return origin;
-}
-
-LoadedRuns loadRuns(
-    const std::vector<std::vector<Input>>& batches, LoadTask::Grouping grouping, const LoadOptions& options)
-{
-    LoadedRuns result;
-    for (const std::vector<Input>& batch : batches) {
-        LoadResult loaded = load(batch, options);
-        std::ranges::move(loaded.errors, std::back_inserter(result.errors));
-        if (loaded.files.empty()) {
-            continue;
-        }
-        for (const TracePtr& trace :
-            grouping == LoadTask::Grouping::Guess ? asSeparateRuns(loaded) : std::vector{asOneRun(loaded)}) {
-            result.runs.emplace_back(trace, originOf(*trace, loaded));
-        }
-    }
-    return result;
-}
-
-} // namespace
 
 LoadQueue::LoadQueue(unsigned threads, QWidget* parent)
     : QWidget(parent)
@@ -85,7 +41,7 @@ LoadQueue::LoadQueue(unsigned threads, QWidget* parent)
     connect(m_timer, &QTimer::timeout, this, &LoadQueue::showProgress);
 }
 
-void LoadQueue::enqueue(LoadTask task)
+void LoadQueue::enqueueTask(Task task)
 {
     m_tasks.push_back(std::move(task));
     if (m_tasks.size() == 1) {
@@ -111,24 +67,22 @@ void LoadQueue::startNext()
     m_progress = std::make_shared<SharedProgress>();
     m_timer->start(150); // A load that ends sooner shows no bar at all.
     m_job.start(
-        [batches = m_tasks.front().batches, grouping = m_tasks.front().grouping, threads = m_threads,
-            progress = m_progress](const std::stop_token& stop) {
+        [task = m_tasks.front(), threads = m_threads, progress = m_progress](const std::stop_token& stop) {
             const auto report = [&](const LoadProgress& now) {
                 const std::scoped_lock lock(progress->mutex);
                 progress->latest = now;
             };
-            return loadRuns(batches, grouping, {.read = {.threads = threads, .stop = stop}, .onProgress = report});
+            return task({.read = {.threads = threads, .stop = stop}, .onProgress = report});
         },
-        [this](LoadedRuns loaded) { finishTask(std::move(loaded)); },
-        [this](const QString& message) { finishTask({.errors = {message.toStdString()}}); });
+        [this](const Completion& completion) { finishTask(completion); },
+        [this](const QString& message) { finishTask([&] { Q_EMIT failed(message); }); });
 }
 
-void LoadQueue::finishTask(LoadedRuns loaded)
+void LoadQueue::finishTask(const Completion& completion)
 {
-    const LoadTask task = std::move(m_tasks.front());
     m_tasks.pop_front();
     startNext();
-    task.onDone(std::move(loaded));
+    completion();
 }
 
 void LoadQueue::showProgress()
@@ -137,9 +91,6 @@ void LoadQueue::showProgress()
     const LoadProgress& now = m_progress->latest;
     const QString file
         = fontMetrics().elidedText(displayText(now.file).section('/', -1), Qt::ElideMiddle, m_bar->width() * 2);
-    const auto sizeText = [](std::uint64_t bytes) {
-        return QLocale::c().formattedDataSize(static_cast<qint64>(bytes), 0, QLocale::DataSizeSIFormat);
-    };
     const bool isReading = now.bytesRead < now.bytesInAll;
     m_label->setText(isReading ? tr("Reading %1: %2 of %3").arg(file, sizeText(now.bytesRead), sizeText(now.bytesInAll))
                                : tr("Arranging %1").arg(file));

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/gui/run_set.h"
 #include "parsers/loader.h"
+#include "views/background_job.h"
 
 #include <QWidget>
 
@@ -13,24 +13,6 @@ class QTimer;
 
 namespace kernlane {
 
-struct LoadedRuns {
-    std::vector<std::pair<TracePtr, RunOrigin>> runs;
-    std::vector<std::string> errors;
-};
-
-struct LoadTask {
-    enum class Grouping : std::uint8_t {
-        /// The files are sorted into the runs that they seem to be.
-        Guess,
-        /// Each batch is one run.
-        RunPerBatch,
-    };
-
-    std::vector<std::vector<Input>> batches;
-    Grouping grouping = Grouping::Guess;
-    std::function<void(LoadedRuns)> onDone;
-};
-
 /// Loads in the background, one task after the other, and shows the progress with a Cancel button.
 class LoadQueue : public QWidget {
     Q_OBJECT
@@ -38,22 +20,33 @@ class LoadQueue : public QWidget {
 public:
     LoadQueue(unsigned threads, QWidget* parent);
 
-    void enqueue(LoadTask task);
+    /// `load(LoadOptions)` must own all that it reads. `onDone` gets its result on the GUI thread.
+    template <class Load, class OnDone>
+    void enqueue(Load load, OnDone onDone)
+    {
+        enqueueTask([load, onDone](const LoadOptions& options) -> Completion {
+            return [onDone, result = load(options)] { onDone(result); };
+        });
+    }
     /// Drops the running task and all that wait.
     void cancel();
 
 Q_SIGNALS:
     void cancelled();
+    void failed(const QString& message);
 
 private:
     struct SharedProgress;
+    using Completion = std::function<void()>;
+    using Task = std::function<Completion(const LoadOptions&)>;
 
+    void enqueueTask(Task task);
     void startNext();
-    void finishTask(LoadedRuns loaded);
+    void finishTask(const Completion& completion);
     void showProgress();
 
     unsigned m_threads;
-    std::deque<LoadTask> m_tasks;
+    std::deque<Task> m_tasks;
     std::shared_ptr<SharedProgress> m_progress;
     QLabel* m_label;
     QProgressBar* m_bar;

@@ -2,21 +2,26 @@
 
 #include "app/gui/drop_target.h"
 #include "app/gui/exporter.h"
+#include "app/gui/load_queue.h"
 #include "app/gui/menus.h"
 #include "app/gui/notices_pane.h"
 #include "app/gui/opener.h"
+#include "app/gui/reload_chip.h"
 #include "app/gui/runs_pane.h"
 #include "app/gui/settings.h"
 #include "app/gui/welcome_page.h"
 #include "app/gui/workbench.h"
+#include "app/gui/workspace_keeper.h"
 #include "model/text.h"
 #include "views/banner.h"
 #include "views/details_pane.h"
 #include "views/look.h"
 #include "views/table/table_panel.h"
 
+#include <QCloseEvent>
 #include <QDockWidget>
 #include <QFileDialog>
+#include <QMessageBox>
 #include <QScreen>
 #include <QStackedWidget>
 #include <QStatusBar>
@@ -46,6 +51,8 @@ MainWindow::MainWindow(Settings& settings, unsigned threads)
     , m_welcome(new WelcomePage)
     , m_workbench(new Workbench(*m_runs, settings))
     , m_exporter(new Exporter(*m_runs, this))
+    , m_workspace(new WorkspaceKeeper(*this))
+    , m_reloadChip(new ReloadChip(*m_runs))
 {
     m_pages->addWidget(m_welcome);
     m_pages->addWidget(m_workbench);
@@ -57,6 +64,7 @@ MainWindow::MainWindow(Settings& settings, unsigned threads)
     layout->addWidget(m_pages, 1);
 
     connectOpening(threads);
+    connectWorkspace();
     connectExports();
     addDocks();
     addMenus(*this);
@@ -68,7 +76,17 @@ MainWindow::MainWindow(Settings& settings, unsigned threads)
     }
 }
 
-void MainWindow::open(const OpenRequest& request) { m_opener->open(request); }
+void MainWindow::open(OpenRequest request)
+{
+    std::erase_if(request.paths, [&](const std::filesystem::path& path) {
+        const bool isWorkspace = isWorkspaceFile(path);
+        if (isWorkspace) {
+            m_workspace->open(path, request.view);
+        }
+        return isWorkspace;
+    });
+    m_opener->open(request);
+}
 
 void MainWindow::openPaths(const QStringList& paths) { open({.paths = toPaths(paths)}); }
 
@@ -100,6 +118,14 @@ void MainWindow::chooseComparison()
     });
 }
 
+void MainWindow::reload()
+{
+    const std::vector<Run*> changed = m_reloadChip->changedRuns();
+    for (Run* run : changed.empty() ? std::vector{m_runs->active()} : changed) {
+        m_opener->reload(run);
+    }
+}
+
 void MainWindow::resetLayout()
 {
     const auto [runs, details, notices] = m_docks;
@@ -114,23 +140,48 @@ void MainWindow::resetLayout()
 
 void MainWindow::closeEvent(QCloseEvent* event)
 {
+    if (!m_discardsWork && m_workspace->hasUnsavedWork()) {
+        event->ignore();
+        askBeforeQuitting();
+        return;
+    }
     m_settings.setGeometry(saveGeometry());
     QMainWindow::closeEvent(event);
 }
 
+void MainWindow::askBeforeQuitting()
+{
+    auto* question = new QMessageBox(QMessageBox::Question, tr("Quit"),
+        tr("Your signposts and saved queries are lost unless you save the workspace."),
+        QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, this);
+    question->setAttribute(Qt::WA_DeleteOnClose);
+    connect(
+        question, &QDialog::finished, this,
+        [this](int answer) {
+            m_discardsWork = answer == QMessageBox::Discard;
+            if (answer == QMessageBox::Save) {
+                m_workspace->save([this] { close(); });
+            } else if (m_discardsWork) {
+                close();
+            }
+        },
+        Qt::QueuedConnection);
+    question->open();
+}
+
 void MainWindow::addDocks()
 {
-    const auto makeDock = [this](const QString& title, QWidget* content) {
+    const auto makeDock = [this](const char* storedName, const QString& title, QWidget* content) {
         auto* dock = new QDockWidget(title, this);
-        dock->setObjectName(content->metaObject()->className());
+        dock->setObjectName(storedName);
         dock->setFeatures(QDockWidget::DockWidgetClosable | QDockWidget::DockWidgetMovable);
         dock->setWidget(content);
         return dock;
     };
     auto* details = new DetailsPane;
     auto* notices = new NoticesPane(*m_runs);
-    m_docks = {makeDock(tr("Runs"), new RunsPane(*m_runs)), makeDock(tr("Details"), details),
-        makeDock(tr("Notices"), notices)};
+    m_docks = {makeDock("runsDock", tr("Runs"), new RunsPane(*m_runs)), makeDock("detailsDock", tr("Details"), details),
+        makeDock("noticesDock", tr("Notices"), notices)};
     connect(m_workbench, &Workbench::detailsChanged, details, &DetailsPane::setDetails);
     connect(details, &DetailsPane::timelineRequested, m_workbench, &Workbench::showDetailedInTimeline);
 
@@ -158,10 +209,12 @@ void MainWindow::connectOpening(unsigned threads)
 
     m_opener = new Opener(*m_runs, *queue, this);
     connect(m_opener, &Opener::warned, m_banner, &Banner::post);
-    connect(m_opener, &Opener::failed, this, [this](const QString& message) {
+    const auto tellOfFailure = [this](const QString& message) {
         m_loadErrors << message;
         m_banner->post(message);
-    });
+    };
+    connect(m_opener, &Opener::failed, this, tellOfFailure);
+    connect(m_workspace, &WorkspaceKeeper::failed, this, tellOfFailure);
     connect(m_opener, &Opener::opened, this, [this](View view, const QStringList& paths) {
         for (const QString& path : paths) {
             m_settings.addRecentFile(path);
@@ -171,15 +224,40 @@ void MainWindow::connectOpening(unsigned threads)
 
     const auto* target = new DropTarget(*m_runs, this);
     connect(target, &DropTarget::droppedToOpen, this, [this](const auto& paths) { open({.paths = paths}); });
-    connect(target, &DropTarget::droppedToCompare, m_opener, &Opener::compareWithActive);
+    connect(target, &DropTarget::droppedToCompare, this, [this](const auto& paths) {
+        std::ranges::any_of(paths, isWorkspaceFile) ? open({.paths = paths}) : m_opener->compareWithActive(paths);
+    });
+    statusBar()->addPermanentWidget(m_reloadChip);
+    m_reloadChip->hide();
+    connect(m_reloadChip, &QToolButton::clicked, this, &MainWindow::reload);
     connect(m_welcome, &WelcomePage::openRequested, this, &MainWindow::chooseFiles);
     connect(m_welcome, &WelcomePage::compareRequested, this, &MainWindow::chooseComparison);
     connect(m_welcome, &WelcomePage::demoRequested, this, [this] { open({.opensDemo = true}); });
     connect(m_welcome, &WelcomePage::recentFileChosen, this, [this](const QString& path) { openPaths({path}); });
 }
 
+void MainWindow::connectWorkspace()
+{
+    connect(
+        m_workspace, &WorkspaceKeeper::opened, this, [this](const QString& path) { m_settings.addRecentFile(path); });
+    connect(m_workspace, &WorkspaceKeeper::saved, this, [this](const QString& path) {
+        m_settings.addRecentFile(path);
+        statusBar()->showMessage(tr("Saved the workspace to %1").arg(path));
+    });
+    connect(m_workspace, &WorkspaceKeeper::sourceMissing, this, [this](const QString& message) {
+        m_loadErrors << message;
+        m_banner->offer(message, tr("Locate…"), [this] { m_workspace->locate(); });
+    });
+}
+
 void MainWindow::connectExports()
 {
+    auto* cancelButton = new QToolButton;
+    cancelButton->setText(tr("Cancel the export"));
+    statusBar()->addPermanentWidget(cancelButton);
+    cancelButton->hide();
+    connect(cancelButton, &QToolButton::clicked, m_exporter, &Exporter::cancel);
+    connect(m_exporter, &Exporter::busyChanged, cancelButton, &QWidget::setVisible);
     for (const TablePanel* panel : m_workbench->findChildren<TablePanel*>()) {
         connect(panel, &TablePanel::exportRequested, m_exporter, &Exporter::exportTable);
     }

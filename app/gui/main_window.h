@@ -12,9 +12,11 @@ namespace kernlane {
 class Banner;
 class Exporter;
 class Opener;
+class ReloadChip;
 class Settings;
 class WelcomePage;
 class Workbench;
+class WorkspaceKeeper;
 
 /// Puts the parts together: the welcome page or the workbench, the docks, the status bar and the ways to open files.
 class MainWindow : public QMainWindow {
@@ -23,18 +25,22 @@ class MainWindow : public QMainWindow {
 public:
     MainWindow(Settings& settings, unsigned threads);
 
-    void open(const OpenRequest& request);
+    /// A workspace among the paths is opened as one.
+    void open(OpenRequest request);
     void openPaths(const QStringList& paths);
     void chooseFiles();
     void chooseFolder();
     /// Asks for the candidate, and first for the baseline if no run is open.
     void chooseComparison();
+    /// The runs that changed on disk, or else the active one.
+    void reload();
     void resetLayout();
 
     [[nodiscard]] RunSet& runs() const { return *m_runs; }
     [[nodiscard]] Workbench& workbench() const { return *m_workbench; }
     [[nodiscard]] Exporter& exporter() const { return *m_exporter; }
     [[nodiscard]] Opener& opener() const { return *m_opener; }
+    [[nodiscard]] WorkspaceKeeper& workspace() const { return *m_workspace; }
     [[nodiscard]] Settings& settings() const { return m_settings; }
     [[nodiscard]] const std::array<QDockWidget*, 3>& docks() const { return m_docks; }
     [[nodiscard]] const QStringList& loadErrors() const { return m_loadErrors; }
@@ -45,7 +51,9 @@ protected:
 private:
     void addDocks();
     void connectOpening(unsigned threads);
+    void connectWorkspace();
     void connectExports();
+    void askBeforeQuitting();
     void askForFiles(const QString& title, const std::function<void(const QStringList&)>& onChosen);
     void refresh();
 
@@ -57,9 +65,12 @@ private:
     Workbench* m_workbench;
     Exporter* m_exporter;
     Opener* m_opener = nullptr;
+    WorkspaceKeeper* m_workspace;
+    ReloadChip* m_reloadChip;
     /// Runs, details and notices.
     std::array<QDockWidget*, 3> m_docks{};
     QStringList m_loadErrors;
+    bool m_discardsWork = false;
 };
 
 } // namespace kernlane

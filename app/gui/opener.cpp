@@ -1,64 +1,77 @@
 #include "app/gui/opener.h"
 
+#include "app/gui/checklist.h"
+#include "app/gui/load_queue.h"
 #include "views/look.h"
 
 #include <QPointer>
-#include <QResource>
 
 namespace kernlane {
 namespace {
 
-Input inputAt(const std::filesystem::path& path)
+constexpr std::size_t mostRunsUnasked = 8;
+
+std::vector<Run*> stillOpen(const std::vector<QPointer<Run>>& runs)
 {
-    std::error_code error;
-    const std::filesystem::path absolute = std::filesystem::absolute(path, error).lexically_normal();
-    if (error) {
-        return {path};
+    std::vector<Run*> open(runs.begin(), runs.end());
+    std::erase(open, nullptr);
+    return open;
+}
+
+/// The open run that is just what this one was read from.
+Run* openCopyOf(const RunSet& runs, const RunOrigin& origin)
+{
+    const auto isSame = [](const RunInput& left, const RunInput& right) {
+        return left.path == right.path && left.members == right.members && left.fingerprint == right.fingerprint;
+    };
+    const auto found = std::ranges::find_if(runs.all(), [&](const Run* run) {
+        return std::ranges::equal(run->origin().inputs, origin.inputs, isSame) && !run->origin().hasChangedOnDisk();
+    });
+    return found != runs.all().end() ? *found : nullptr;
+}
+
+void noteChanges(RunOrigin& origin, const RunRecipe& recipe)
+{
+    for (const RunInput& then : recipe.inputs) {
+        const auto now = std::ranges::find(origin.inputs, then.path, &RunInput::path);
+        if (!then.fingerprint.empty() && now != origin.inputs.end()
+            && (now->size != then.size || now->fingerprint != then.fingerprint)) {
+            origin.notices.push_back({Severity::Warning,
+                then.path.string()
+                    + ": it has changed since the workspace was saved, so the scope and the signposts may no longer "
+                      "fit"});
+        }
     }
-    return {absolute.has_filename() ? absolute : absolute.parent_path()};
-}
-
-std::vector<Input> inputsAt(const std::vector<std::filesystem::path>& paths)
-{
-    std::vector<Input> inputs;
-    std::ranges::transform(paths, std::back_inserter(inputs), inputAt);
-    return inputs;
-}
-
-std::vector<Input> demoInput(const QString& side)
-{
-    const QResource resource(QStringLiteral(":/demo/%1.json.gz").arg(side));
-    return {{Opener::tr("%1 (synthetic)").arg(side).toStdString(),
-        std::string_view(reinterpret_cast<const char*>(resource.data()), resource.size())}};
 }
 
 } // namespace
 
-Opener::Opener(RunSet& runs, LoadQueue& queue, QObject* parent)
-    : QObject(parent)
+Opener::Opener(RunSet& runs, LoadQueue& queue, QWidget* window)
+    : QObject(window)
     , m_runs(runs)
     , m_queue(queue)
+    , m_window(window)
 {
+    connect(&queue, &LoadQueue::failed, this, &Opener::failed);
 }
 
 void Opener::open(const OpenRequest& request)
 {
-    const auto presentLoaded = [this, request](LoadedRuns loaded) { present(adopt(std::move(loaded)), request); };
+    const OnRuns show = [this, request](const std::vector<Run*>& runs) { present(runs, request); };
     if (request.opensDemo) {
-        m_queue.enqueue({{demoInput("before"), demoInput("after")}, LoadTask::Grouping::RunPerBatch, presentLoaded});
+        openRecipes({exampleRecipe("before"), exampleRecipe("after")}, show);
     }
     if (!request.baselinePaths.empty()) {
-        m_queue.enqueue({{inputsAt(request.baselinePaths), inputsAt(request.paths)}, LoadTask::Grouping::RunPerBatch,
-            presentLoaded});
+        openRecipes({recipeFor(request.baselinePaths), recipeFor(request.paths)}, show);
     } else if (!request.paths.empty()) {
-        openGuessing(request.paths, [this, request](const std::vector<Run*>& runs) { present(runs, request); });
+        openGuessing(request.paths, show, request.screenshot.empty());
     }
 }
 
 void Opener::compareWithActive(const std::vector<std::filesystem::path>& paths)
 {
     openGuessing(paths, [this, baseline = QPointer(m_runs.active())](std::vector<Run*> runs) {
-        if (baseline && !runs.empty()) {
+        if (!baseline.isNull() && !runs.empty()) {
             std::erase(runs, baseline);
             runs.insert(runs.begin(), baseline);
         }
@@ -66,63 +79,149 @@ void Opener::compareWithActive(const std::vector<std::filesystem::path>& paths)
     });
 }
 
-void Opener::reloadActive()
+void Opener::openRecipes(const std::vector<RunRecipe>& recipes, const OnRuns& onRuns)
 {
-    const QPointer old(m_runs.active());
-    const std::vector<std::filesystem::path>& paths = old->origin().inputs;
-    if (paths.empty() || !paths.front().is_absolute()) {
-        Q_EMIT warned(tr("%1 has no file to read again.").arg(old->name()));
-        return;
+    std::vector<QPointer<Run>> found;
+    std::vector<RunRecipe> toLoad;
+    for (const RunRecipe& recipe : recipes) {
+        if (found.emplace_back(openCopyOf(m_runs, {recipe.inputs})).isNull()) {
+            toLoad.push_back(recipe);
+        }
     }
-    const auto replace = [this, old](LoadedRuns loaded) {
-        if (!old) {
-            return;
-        }
-        // A folder or an archive may hold other runs too.
-        if (loaded.runs.size() > 1) {
-            std::erase_if(loaded.runs, [&](const auto& run) { return run.first->name() != old->trace()->name(); });
-        }
-        if (loaded.runs.size() != 1) {
-            loaded.runs.clear();
-            Q_EMIT failed(tr("%1 was not found again, and stays as it was.").arg(old->name()));
-        }
-        for (Run* run : adopt(std::move(loaded))) {
-            run->setScope(old->scope());
-            run->setMarks(old->marks());
-            m_runs.replace(old, run);
-        }
-    };
-    m_queue.enqueue(
-        {{inputsAt(paths)}, paths.size() > 1 ? LoadTask::Grouping::RunPerBatch : LoadTask::Grouping::Guess, replace});
+    m_queue.enqueue([toLoad](const LoadOptions& options) { return loadRecipes(toLoad, options); },
+        [this, toLoad, found, wasOpen = std::vector<bool>(found.begin(), found.end()), onRuns](LoadedRuns loaded) {
+            for (LoadedRun& run : loaded.runs) {
+                noteChanges(run.origin, toLoad[run.recipe]);
+            }
+            const std::vector<Run*> added = adopt(loaded);
+            std::vector<Run*> runs(found.begin(), found.end());
+            for (std::size_t index = 0, recipe = 0; index < runs.size(); recipe += wasOpen[index++] ? 0 : 1) {
+                const auto run = std::ranges::find(loaded.runs, recipe, &LoadedRun::recipe);
+                runs[index]
+                    = !wasOpen[index] && run != loaded.runs.end() ? added[run - loaded.runs.begin()] : runs[index];
+            }
+            onRuns(runs);
+        });
 }
 
-void Opener::openGuessing(const std::vector<std::filesystem::path>& paths, const OnRuns& onRuns)
+void Opener::reload(Run* run) { replaceRuns({run}, {run->recipe()}); }
+
+void Opener::split(Run* run) { replaceRuns({run}, splitRecipes(*run->trace(), run->origin())); }
+
+void Opener::merge(const std::vector<Run*>& runs)
+{
+    std::vector<RunRecipe> recipes;
+    std::ranges::transform(runs, std::back_inserter(recipes), &Run::recipe);
+    replaceRuns(runs, {mergedRecipe(recipes)});
+}
+
+void Opener::replaceRuns(const std::vector<Run*>& old, const std::vector<RunRecipe>& recipes)
+{
+    m_queue.enqueue([recipes](const LoadOptions& options) { return loadRecipes(recipes, options); },
+        [this, watched = std::vector<QPointer<Run>>(old.begin(), old.end()), count = recipes.size()](
+            LoadedRuns loaded) {
+            const std::vector<Run*> before = stillOpen(watched);
+            if (before.size() < watched.size()) {
+                return;
+            }
+            if (loaded.runs.size() < count) {
+                loaded.runs.clear();
+                loaded.errors.push_back(tr("%1 stays as it was.").arg(before.front()->name()).toStdString());
+            }
+            if (const std::vector<Run*> after = adopt(loaded); !after.empty()) {
+                m_runs.replace(before, after);
+            }
+        });
+}
+
+void Opener::openGuessing(const std::vector<std::filesystem::path>& paths, const OnRuns& onRuns, bool mayAsk)
 {
     std::vector<QPointer<Run>> alreadyOpen;
-    std::vector<Input> inputs = inputsAt(paths);
-    std::erase_if(inputs, [&](const Input& input) {
-        const std::size_t before = alreadyOpen.size();
-        std::ranges::copy_if(m_runs.all(), std::back_inserter(alreadyOpen),
-            [&](const Run* run) { return run->origin().isCurrentCopyOf(input.path); });
-        return alreadyOpen.size() > before;
-    });
-    m_queue.enqueue({{inputs}, LoadTask::Grouping::Guess, [this, alreadyOpen, onRuns](LoadedRuns loaded) {
-                         std::vector<Run*> runs;
-                         for (const QPointer<Run>& run : alreadyOpen) {
-                             if (run && std::ranges::count(runs, run.data()) == 0) {
-                                 runs.push_back(run);
-                             }
-                         }
-                         std::ranges::copy(adopt(std::move(loaded)), std::back_inserter(runs));
-                         onRuns(runs);
-                     }});
+    std::vector<std::filesystem::path> toLoad;
+    for (const std::filesystem::path& path : paths) {
+        const auto holdsIt
+            = [input = absolutePath(path)](const Run* run) { return run->origin().isCurrentCopyOf(input); };
+        if (const auto run = std::ranges::find_if(m_runs.all(), holdsIt); run == m_runs.all().end()) {
+            toLoad.push_back(absolutePath(path));
+        } else if (std::ranges::count(alreadyOpen, *run, &QPointer<Run>::data) == 0) {
+            alreadyOpen.emplace_back(*run);
+        }
+    }
+    const OnRuns withThoseOpen = [alreadyOpen, onRuns](const std::vector<Run*>& added) {
+        std::vector<Run*> runs = stillOpen(alreadyOpen);
+        runs.insert(runs.end(), added.begin(), added.end());
+        onRuns(runs);
+    };
+    const std::uint64_t memory = m_memoryLimit.value_or(availableMemory());
+    m_queue.enqueue(
+        [toLoad, memory, mayAsk](const LoadOptions& options) {
+            const auto files
+                = mayAsk ? filesIfTooLarge(toLoad, memory, options.read.stop) : std::vector<SurveyedFile>();
+            return std::pair(files, files.empty() ? loadGuessing(toLoad, options) : LoadedRuns());
+        },
+        [this, memory, mayAsk, withThoseOpen](const std::pair<std::vector<SurveyedFile>, LoadedRuns>& result) {
+            auto [files, loaded] = result;
+            std::vector<Run*> copies;
+            std::erase_if(loaded.runs,
+                [&](const LoadedRun& run) { return copies.emplace_back(openCopyOf(m_runs, run.origin)) != nullptr; });
+            std::erase(copies, nullptr);
+            if (!files.empty()) {
+                askWhichFiles(files, memory, withThoseOpen);
+            } else if (mayAsk && loaded.runs.size() > mostRunsUnasked) {
+                askWhichRuns(loaded, withThoseOpen);
+            } else {
+                std::ranges::copy(adopt(loaded), std::back_inserter(copies));
+                withThoseOpen(copies);
+            }
+        });
 }
 
-std::vector<Run*> Opener::adopt(LoadedRuns loaded)
+void Opener::askWhichFiles(const std::vector<SurveyedFile>& files, std::uint64_t memory, const OnRuns& onRuns)
+{
+    std::vector<ChecklistEntry> entries;
+    std::uint64_t needed = 0;
+    for (const SurveyedFile& file : files) {
+        needed += file.memoryNeeded;
+        entries.push_back({displayText(file.path.string()), toQString(file.format), file.size, needed <= memory});
+    }
+    askWhichToOpen(m_window,
+        tr("These %1 files may need %2 of memory, and %3 is free.")
+            .arg(files.size())
+            .arg(sizeText(needed), sizeText(memory)),
+        entries, [this, files, onRuns](const std::vector<std::size_t>& chosen) {
+            std::vector<std::filesystem::path> paths;
+            std::ranges::transform(
+                chosen, std::back_inserter(paths), [&](std::size_t index) { return files[index].path; });
+            openGuessing(paths, onRuns, false);
+        });
+}
+
+void Opener::askWhichRuns(const LoadedRuns& loaded, const OnRuns& onRuns)
+{
+    adopt({.errors = loaded.errors});
+    std::vector<ChecklistEntry> entries;
+    for (const LoadedRun& run : loaded.runs) {
+        ChecklistEntry& entry
+            = entries.emplace_back(displayText(run.trace->name()), toQString(run.trace->source(0).format));
+        for (const RunInput& input : run.origin.inputs) {
+            entry.size += input.size;
+        }
+        entry.isChecked = entries.size() + 2 > loaded.runs.size();
+    }
+    askWhichToOpen(m_window, tr("There are %1 runs, the oldest first.").arg(entries.size()), entries,
+        [this, loaded, onRuns](const std::vector<std::size_t>& chosen) {
+            LoadedRuns kept;
+            std::ranges::transform(
+                chosen, std::back_inserter(kept.runs), [&](std::size_t index) { return loaded.runs[index]; });
+            onRuns(adopt(kept));
+        });
+}
+
+std::vector<Run*> Opener::adopt(const LoadedRuns& loaded)
 {
     std::vector<Run*> runs;
-    for (auto& [trace, origin] : loaded.runs) {
-        const Run* run = runs.emplace_back(m_runs.add(trace, std::move(origin)));
+    for (const LoadedRun& each : loaded.runs) {
+        const Run* run = runs.emplace_back(m_runs.add(each.trace, each.origin));
         std::vector<Notice> warnings = run->notices();
         std::erase_if(warnings, [](const Notice& notice) { return notice.severity != Severity::Warning; });
         if (!warnings.empty()) {
@@ -137,8 +236,9 @@ std::vector<Run*> Opener::adopt(LoadedRuns loaded)
     return runs;
 }
 
-void Opener::present(const std::vector<Run*>& runs, const OpenRequest& request)
+void Opener::present(std::vector<Run*> runs, const OpenRequest& request)
 {
+    std::erase(runs, nullptr);
     if (runs.empty()) {
         return;
     }
@@ -149,9 +249,9 @@ void Opener::present(const std::vector<Run*>& runs, const OpenRequest& request)
             scope != Scope()) {
             run->setScope(scope);
         }
-        for (const std::filesystem::path& input : run->origin().inputs) {
-            if (input.is_absolute()) {
-                paths << QString::fromStdString(input.string());
+        for (const RunInput& input : run->origin().inputs) {
+            if (!input.isExample()) {
+                paths << QString::fromStdString(input.path.string());
             }
         }
     }

@@ -1,23 +1,43 @@
 #pragma once
 
-#include "app/gui/load_queue.h"
+#include "app/gui/file_survey.h"
+#include "app/gui/run_loading.h"
+#include "app/gui/run_set.h"
 #include "app/open_request.h"
 
+class QWidget;
+
 namespace kernlane {
+
+class LoadQueue;
 
 /// Turns paths into open runs, and decides which are compared and what is shown first. Opening only ever adds.
 class Opener : public QObject {
     Q_OBJECT
 
 public:
-    Opener(RunSet& runs, LoadQueue& queue, QObject* parent);
+    /// For each recipe its run, or null if that failed.
+    using OnRuns = std::function<void(const std::vector<Run*>&)>;
+
+    Opener(RunSet& runs, LoadQueue& queue, QWidget* window);
 
     /// One run opens on the overview, two or more on the comparison, and op reports on their tests.
     void open(const OpenRequest& request);
     /// Makes the active run the baseline, and what these paths hold the candidate.
     void compareWithActive(const std::vector<std::filesystem::path>& paths);
-    /// Reads the active run's files again. It keeps its scope, signposts and place, and stays as it is if that fails.
-    void reloadActive();
+    /// A run whose files differ from its recipe's fingerprints gets a notice.
+    void openRecipes(const std::vector<RunRecipe>& recipes, const OnRuns& onRuns);
+
+    // These read the files again. If that fails, the runs stay as they are.
+
+    /// It keeps its scope, signposts and place.
+    void reload(Run* run);
+    /// Into a run for each file.
+    void split(Run* run);
+    void merge(const std::vector<Run*>& runs);
+
+    /// In place of the memory that is free.
+    void limitMemory(std::uint64_t bytes) { m_memoryLimit = bytes; }
 
 Q_SIGNALS:
     /// `paths` are the inputs on disk that gave the runs.
@@ -27,14 +47,17 @@ Q_SIGNALS:
     void warned(const QString& message);
 
 private:
-    using OnRuns = std::function<void(const std::vector<Run*>&)>;
-
-    void openGuessing(const std::vector<std::filesystem::path>& paths, const OnRuns& onRuns);
-    std::vector<Run*> adopt(LoadedRuns loaded);
-    void present(const std::vector<Run*>& runs, const OpenRequest& request);
+    void openGuessing(const std::vector<std::filesystem::path>& paths, const OnRuns& onRuns, bool mayAsk = true);
+    void askWhichFiles(const std::vector<SurveyedFile>& files, std::uint64_t memory, const OnRuns& onRuns);
+    void askWhichRuns(const LoadedRuns& loaded, const OnRuns& onRuns);
+    void replaceRuns(const std::vector<Run*>& old, const std::vector<RunRecipe>& recipes);
+    std::vector<Run*> adopt(const LoadedRuns& loaded);
+    void present(std::vector<Run*> runs, const OpenRequest& request);
 
     RunSet& m_runs;
     LoadQueue& m_queue;
+    QWidget* m_window;
+    std::optional<std::uint64_t> m_memoryLimit;
 };
 
 } // namespace kernlane

@@ -1,5 +1,6 @@
 #include "app/gui/ops_page.h"
 
+#include "views/kept_state.h"
 #include "views/look.h"
 #include "views/table/table_panel.h"
 
@@ -39,6 +40,25 @@ OpsPage::OpsPage(QWidget* parent)
         regroup();
     });
     connect(m_groups, &TablePanel::rowsSelected, this, &OpsPage::showTests);
+
+    keepState(*m_failedOnly, "ops/Failed only");
+    m_groups->setRecipe([this] { return recipeBy(m_content.by); });
+    m_tests->setRecipe([this] {
+        TableRecipe recipe = recipeBy(OpGrouping::Test);
+        recipe.sql = m_failedOnly->isChecked() ? "SELECT * FROM op_tests WHERE NOT success AND NOT skipped"
+                                               : "SELECT * FROM op_tests";
+        recipe.hasMoreRows = m_groups->view()->selectionModel()->hasSelection();
+        return recipe;
+    });
+}
+
+TableRecipe OpsPage::recipeBy(OpGrouping by) const
+{
+    QStringList flags{"--by", toQString(opGroupingName(by))};
+    if (m_failedOnly->isChecked()) {
+        flags << "--failed";
+    }
+    return {{"ops"}, flags, {}, m_selection, m_baseline};
 }
 
 void OpsPage::showRuns(const RunSet& runs)
@@ -64,9 +84,12 @@ void OpsPage::regroup()
         [selection = m_selection, baseline = m_baseline, chosen = m_chosenGrouping,
             filter = m_failedOnly->isChecked() ? OpFilter::Failed : OpFilter::All](const std::stop_token&) {
             Content content{opResults(*selection, baseline, filter)};
-            const bool hasFailures = !groupOps(*content.results, OpGrouping::Cause).empty();
-            content.by = chosen.value_or(hasFailures ? OpGrouping::Cause : OpGrouping::Op);
+            content.by = chosen.value_or(OpGrouping::Cause);
             content.groups = groupOps(*content.results, content.by);
+            if (!chosen && content.groups.empty()) {
+                content.by = OpGrouping::Op;
+                content.groups = groupOps(*content.results, content.by);
+            }
             return content;
         },
         [this](Content content) { present(std::move(content)); },

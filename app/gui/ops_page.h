@@ -2,6 +2,7 @@
 
 #include "app/gui/run_set.h"
 #include "model/analysis/op_tables.h"
+#include "views/table/table_recipe.h"
 
 #include <QWidget>
 
@@ -30,6 +31,7 @@ private:
         std::vector<OpGroup> groups;
     };
 
+    [[nodiscard]] TableRecipe recipeBy(OpGrouping by) const;
     void regroup();
     void present(Content content);
     void showMessage(const QString& message);

@@ -1,8 +1,10 @@
 #include "app/gui/overview_page.h"
 
+#include "app/gui/table_recipes.h"
 #include "model/analysis/trace_tables.h"
 #include "model/intervals.h"
 #include "views/charts/breakdown_view.h"
+#include "views/kept_state.h"
 #include "views/look.h"
 #include "views/table/table_panel.h"
 
@@ -68,15 +70,12 @@ OverviewPage::OverviewPage(QWidget* parent)
     m_files->view()->setLeadingColumns({"source", "format", "device_model"});
     m_kernels->view()->setLeadingColumns({"kernel", "total_ns", "share_pct", "launches"});
     m_signposts->view()->setLeadingColumns({"name", "occurrence", "start_ns", "duration_ns", "launches"});
+    m_signposts->setHasOwnDetails();
     setFocusProxy(m_kernels);
 
     auto* lists = new QTabWidget;
-    lists->setObjectName("overviewLists");
-    lists->setDocumentMode(true);
-    lists->setTabPosition(QTabWidget::South);
-    lists->addTab(m_gaps, tr("Idle gaps"));
-    lists->addTab(m_signposts, tr("Signposts"));
-    lists->addTab(m_files, tr("Files"));
+    fillTabs(
+        *lists, "overviewLists", {{m_gaps, tr("Idle gaps")}, {m_signposts, tr("Signposts")}, {m_files, tr("Files")}});
     QSplitter* splitter = makeSplitter(Qt::Vertical,
         {{makeSplitter(Qt::Horizontal, {{m_chart, 38}, {m_steps, 62}}), 50},
             {makeSplitter(Qt::Horizontal, {{m_kernels, 50}, {lists, 50}}), 50}});
@@ -91,6 +90,22 @@ OverviewPage::OverviewPage(QWidget* parent)
         splitTime();
     });
     connectLinks();
+    setRecipes();
+}
+
+void OverviewPage::setRecipes()
+{
+    m_steps->setRecipe([this] {
+        return TableRecipe{{"steps"}, {"--by", toQString(breakdownName(m_breakdown->by))}, {}, m_selection};
+    });
+    m_kernels->setRecipe([this] {
+        TableRecipe recipe = kernelsRecipe(m_selection, GroupBy::Kernel);
+        recipe.hasMoreRows = m_content.overview.kernels->rows.size() > m_kernels->view()->shown().table.rowCount;
+        return recipe;
+    });
+    m_gaps->setRecipe([this] { return TableRecipe{{"gaps"}, {}, {}, m_selection}; });
+    m_signposts->setRecipe([this] { return TableRecipe{{"signposts"}, {}, "SELECT * FROM signposts", m_selection}; });
+    m_files->setRecipe([this] { return TableRecipe{{"info"}, {}, "SELECT * FROM sources", m_selection}; });
 }
 
 void OverviewPage::connectLinks()
@@ -131,6 +146,7 @@ void OverviewPage::showRun(const Run* run)
     } else if (std::exchange(m_selection, run->selection()) != m_selection) {
         // The rows on show refer to the last selection, which may be of another trace.
         showMessage({});
+        m_kernels->view()->markStale();
         m_job.start(
             [selection = m_selection](const std::stop_token&) {
                 return Content{overviewOf(selection), sourceTable(selection->trace), signpostsInScope(*selection)};

@@ -40,6 +40,7 @@ private:
     };
 
     void connectLinks();
+    void setRecipes();
     void present(Content content);
     void splitTime();
     void showBreakdown(TimeBreakdownPtr breakdown);

@@ -3,15 +3,40 @@
 #include "views/look.h"
 
 namespace kernlane {
+namespace {
 
-bool RunOrigin::isCurrentCopyOf(const std::filesystem::path& input) const
+/// Adds those of `from` that `to` lacks. Two runs that share a file may start at different times.
+void addMarksOf(const Run& from, const Trace& to, std::vector<UserMark>& marks)
 {
-    // A folder can have gained files, which only reading it again would show.
-    std::error_code ignored;
-    return std::ranges::count(inputs, input) > 0 && !std::filesystem::is_directory(input, ignored)
-        && std::ranges::all_of(filesRead,
-            [&](const auto& file) { return std::filesystem::last_write_time(file.first, ignored) == file.second; });
+    Picoseconds shift{};
+    for (std::uint32_t index = 0; index < to.sourceCount(); ++index) {
+        const std::vector<Source>& sources = from.trace()->sources();
+        if (const auto same = std::ranges::find(sources, to.source(index).name, &Source::name); same != sources.end()) {
+            shift = to.offset(index) - from.trace()->offset(static_cast<std::uint32_t>(same - sources.begin()));
+            break;
+        }
+    }
+    for (const UserMark& mark : from.marks()) {
+        if (const UserMark moved{mark.name, {mark.time.begin + shift, mark.time.end + shift}};
+            std::ranges::count(marks, moved) == 0) {
+            marks.push_back(moved);
+        }
+    }
 }
+
+RunState regroupedState(const std::vector<Run*>& old, const Trace& trace)
+{
+    RunState state{.scope = old.front()->scope()};
+    state.scope.range.reset();
+    state.scope.ranks.clear();
+    state.scope.devices.clear();
+    for (const Run* run : old) {
+        addMarksOf(*run, trace, state.marks);
+    }
+    return state;
+}
+
+} // namespace
 
 Run::Run(TracePtr trace, RunOrigin origin, QObject* parent)
     : QObject(parent)
@@ -21,7 +46,25 @@ Run::Run(TracePtr trace, RunOrigin origin, QObject* parent)
     resolveScope();
 }
 
-QString Run::name() const { return displayText(m_trace->name()); }
+QString Run::name() const
+{
+    return displayText(m_state.label.isEmpty() ? m_trace->name() : m_state.label.toStdString());
+}
+
+void Run::setLabel(const QString& label)
+{
+    m_state.label = label.trimmed();
+    Q_EMIT changed();
+}
+
+void Run::setState(RunState state)
+{
+    m_state.label = state.label;
+    setScope(state.scope);
+    setMarks(std::move(state.marks));
+    m_state.place = std::move(state.place);
+    Q_EMIT placeSet();
+}
 
 std::vector<Notice> Run::notices() const
 {
@@ -29,7 +72,7 @@ std::vector<Notice> Run::notices() const
     if (m_selection) {
         std::ranges::copy(m_selection->diagnostics.notices(), std::back_inserter(all));
     }
-    std::ranges::copy(m_origin.skipped, std::back_inserter(all));
+    std::ranges::copy(m_origin.notices, std::back_inserter(all));
     return all;
 }
 
@@ -37,8 +80,8 @@ bool Run::hasWarnings() const { return std::ranges::count(notices(), Severity::W
 
 void Run::setScope(const Scope& scope)
 {
-    if (scope != m_scope) {
-        m_scope = scope;
+    if (scope != m_state.scope) {
+        m_state.scope = scope;
         resolveScope();
         Q_EMIT changed();
     }
@@ -46,8 +89,8 @@ void Run::setScope(const Scope& scope)
 
 void Run::setMarks(std::vector<UserMark> marks)
 {
-    m_marks = std::move(marks);
-    std::ranges::stable_sort(m_marks, {}, [](const UserMark& mark) { return mark.time.begin; });
+    m_state.marks = std::move(marks);
+    std::ranges::stable_sort(m_state.marks, {}, [](const UserMark& mark) { return mark.time.begin; });
     Q_EMIT changed();
 }
 
@@ -60,7 +103,7 @@ void Run::resolveScope()
         Q_EMIT changed();
     };
     m_job.start(
-        [trace = m_trace, scope = m_scope](const std::stop_token&) {
+        [trace = m_trace, scope = m_state.scope](const std::stop_token&) {
             const SelectionPtr selection = select(trace, scope);
             return std::pair(selection, toQString(summaryOf(*selection)));
         },
@@ -89,6 +132,7 @@ Run* RunSet::add(TracePtr trace, RunOrigin origin)
 {
     Run* run = m_runs.emplace_back(new Run(std::move(trace), std::move(origin), this));
     connect(run, &Run::changed, this, &RunSet::changed);
+    connect(run, &Run::placeSet, this, [this, run] { Q_EMIT placeSet(run); });
     fillMarks();
     return run;
 }
@@ -103,15 +147,22 @@ void RunSet::close(Run* run)
     fillMarks();
 }
 
-void RunSet::replace(Run* old, Run* run)
+void RunSet::replace(const std::vector<Run*>& old, const std::vector<Run*>& runs)
 {
-    std::erase(m_runs, run);
-    std::ranges::replace(m_runs, old, run);
-    for (Run** mark : {&m_active, &m_baseline, &m_candidate}) {
-        *mark = *mark == run ? nullptr : *mark;
-        *mark = *mark == old ? run : *mark;
+    Q_EMIT placesWanted();
+    for (Run* run : runs) {
+        run->setState(old.size() == runs.size() ? old.front()->state() : regroupedState(old, *run->trace()));
+        std::erase(m_runs, run);
     }
-    close(old);
+    m_runs.insert(std::ranges::find(m_runs, old.front()), runs.begin(), runs.end());
+    std::erase_if(m_runs, [&](Run* run) { return std::ranges::count(old, run) > 0; });
+    for (Run** mark : {&m_active, &m_baseline, &m_candidate}) {
+        *mark = std::ranges::count(runs, *mark) > 0 ? nullptr : *mark;
+        *mark = std::ranges::count(old, *mark) > 0 ? runs.front() : *mark;
+    }
+    m_candidate = m_candidate == m_baseline ? nullptr : m_candidate;
+    qDeleteAll(old);
+    fillMarks();
 }
 
 void RunSet::activate(Run* run)

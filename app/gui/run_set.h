@@ -1,25 +1,22 @@
 #pragma once
 
+#include "app/gui/run_origin.h"
 #include "model/analysis/selection.h"
 #include "views/background_job.h"
+#include "views/timeline/place.h"
 #include "views/timeline/user_mark.h"
 
 #include <QObject>
 
-#include <filesystem>
-
 namespace kernlane {
 
-/// Where a run came from.
-struct RunOrigin {
-    /// As the user named them, made absolute.
-    std::vector<std::filesystem::path> inputs;
-    std::vector<std::pair<std::filesystem::path, std::filesystem::file_time_type>> filesRead;
-    /// The files beside the traces that were passed over.
-    std::vector<Notice> skipped;
-
-    /// Whether it came from this input, and no file of it has changed since.
-    [[nodiscard]] bool isCurrentCopyOf(const std::filesystem::path& input) const;
+/// What the user made of a run.
+struct RunState {
+    /// In place of the trace's name, unless it is empty.
+    QString label;
+    Scope scope;
+    std::vector<UserMark> marks;
+    TimelinePlace place;
 };
 
 /// An open trace with its scope.
@@ -31,11 +28,18 @@ public:
 
     [[nodiscard]] const TracePtr& trace() const { return m_trace; }
     [[nodiscard]] const RunOrigin& origin() const { return m_origin; }
+    [[nodiscard]] RunRecipe recipe() const { return {m_trace->name(), m_origin.inputs}; }
     [[nodiscard]] QString name() const;
+    void setLabel(const QString& label);
     [[nodiscard]] std::vector<Notice> notices() const;
     [[nodiscard]] bool hasWarnings() const;
 
-    [[nodiscard]] const Scope& scope() const { return m_scope; }
+    /// Its place is as of the last `RunSet::placesWanted`.
+    [[nodiscard]] const RunState& state() const { return m_state; }
+    void setState(RunState state);
+    void rememberPlace(TimelinePlace place) { m_state.place = std::move(place); }
+
+    [[nodiscard]] const Scope& scope() const { return m_state.scope; }
     /// The selection follows in the background.
     void setScope(const Scope& scope);
     /// Null at first, and while the scope is in error. It may lag behind `scope`.
@@ -44,20 +48,20 @@ public:
     [[nodiscard]] const QString& scopeError() const { return m_scopeError; }
 
     /// The signposts that the user added, by time.
-    [[nodiscard]] const std::vector<UserMark>& marks() const { return m_marks; }
+    [[nodiscard]] const std::vector<UserMark>& marks() const { return m_state.marks; }
     void setMarks(std::vector<UserMark> marks);
 
 Q_SIGNALS:
     void changed();
+    void placeSet();
 
 private:
     void resolveScope();
 
     TracePtr m_trace;
     RunOrigin m_origin;
-    Scope m_scope;
+    RunState m_state;
     SelectionPtr m_selection;
-    std::vector<UserMark> m_marks;
     QString m_summary;
     QString m_scopeError;
     BackgroundJob m_job;
@@ -81,8 +85,8 @@ public:
     /// It takes the place of A or B if that is free.
     Run* add(TracePtr trace, RunOrigin origin);
     void close(Run* run);
-    /// Closes `old`. The other, which is open, takes its place and marks.
-    void replace(Run* old, Run* run);
+    /// Closes `old`. The others, which are open and made of the same files, take their place, scope and signposts.
+    void replace(const std::vector<Run*>& old, const std::vector<Run*>& runs);
     void activate(Run* run);
     /// If the run has the other mark, the two swap.
     void markBaseline(Run* run);
@@ -91,6 +95,10 @@ public:
 Q_SIGNALS:
     /// The runs, their marks, or the scope or selection of one of them.
     void changed();
+    /// Whoever shows a run's timeline is to tell the run where that is now.
+    void placesWanted();
+    /// And to go where the run says.
+    void placeSet(kernlane::Run* run);
 
 private:
     void fillMarks();

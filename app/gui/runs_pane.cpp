@@ -2,8 +2,6 @@
 
 #include "views/look.h"
 
-#include <QMenu>
-
 namespace kernlane {
 namespace {
 
@@ -32,9 +30,8 @@ RunsPane::RunsPane(RunSet& runs, QWidget* parent)
     setHeaderHidden(true);
     setTextElideMode(Qt::ElideMiddle);
     setIndentation(fontMetrics().height());
-    setContextMenuPolicy(Qt::CustomContextMenu);
+    setContextMenuPolicy(Qt::ActionsContextMenu);
     connect(&runs, &RunSet::changed, this, &RunsPane::refresh);
-    connect(this, &QWidget::customContextMenuRequested, this, &RunsPane::showRunMenu);
     connect(this, &QTreeWidget::currentItemChanged, this, [this](const QTreeWidgetItem* item) {
         if (item != nullptr) {
             m_runs.activate(runOf(item));
@@ -70,24 +67,6 @@ void RunsPane::refresh()
 Run* RunsPane::runOf(const QTreeWidgetItem* item) const
 {
     return m_listed[indexFromItem(item->parent() != nullptr ? item->parent() : item).row()];
-}
-
-void RunsPane::showRunMenu(QPoint position)
-{
-    const QTreeWidgetItem* item = itemAt(position) != nullptr ? itemAt(position) : currentItem();
-    if (item == nullptr) {
-        return;
-    }
-    Run* run = runOf(item);
-    auto* menu = new QMenu(this);
-    menu->setAttribute(Qt::WA_DeleteOnClose);
-    menu->addAction(tr("Use as baseline (A)"), run, [this, run] { m_runs.markBaseline(run); })
-        ->setEnabled(m_runs.hasPair());
-    menu->addAction(tr("Use as candidate (B)"), run, [this, run] { m_runs.markCandidate(run); })
-        ->setEnabled(m_runs.hasPair());
-    menu->addSeparator();
-    menu->addAction(tr("Close"), run, [this, run] { m_runs.close(run); });
-    menu->popup(viewport()->mapToGlobal(position));
 }
 
 } // namespace kernlane

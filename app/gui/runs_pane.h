@@ -6,7 +6,7 @@
 
 namespace kernlane {
 
-/// Lists the open runs with their files, and lets the user activate, mark and close them.
+/// Lists the open runs with their files. Its context menu has its actions, which are for the active run.
 class RunsPane : public QTreeWidget {
     Q_OBJECT
 
@@ -18,7 +18,6 @@ public:
 private:
     void refresh();
     [[nodiscard]] Run* runOf(const QTreeWidgetItem* item) const;
-    void showRunMenu(QPoint position);
 
     RunSet& m_runs;
     std::vector<Run*> m_listed;

@@ -1,5 +1,6 @@
 #include "app/gui/scope_panel.h"
 
+#include "views/kept_state.h"
 #include "views/look.h"
 #include "views/scope/scope_bar.h"
 
@@ -56,6 +57,7 @@ ScopePanel::ScopePanel(RunSet& runs, QWidget* parent)
     }
     layout->addWidget(m_linked, 2, 2, 2, 1);
     m_linked->setChecked(true);
+    keepState(*m_linked, "scope/Same for A and B");
 
     connect(&runs, &RunSet::changed, this, &ScopePanel::refresh);
     connect(m_sides[0].bar, &ScopeBar::edited, this, &ScopePanel::editFirst);

@@ -4,12 +4,14 @@
 #include "model/sql/examples.h"
 #include "model/sql/query.h"
 #include "model/text.h"
+#include "views/kept_state.h"
 #include "views/look.h"
 #include "views/sql/schema_tree.h"
 #include "views/sql/sql_editor.h"
 #include "views/table/table_panel.h"
 
 #include <QCheckBox>
+#include <QInputDialog>
 #include <QLabel>
 #include <QMenu>
 #include <QShortcut>
@@ -30,6 +32,12 @@ QWidget* stacked(std::initializer_list<QWidget*> widgets)
         layout->addWidget(widget, widget == *widgets.begin() ? 1 : 0);
     }
     return box;
+}
+
+bool namesRunAOrB(const QString& sql)
+{
+    static const QRegularExpression otherRun(R"(\b(from|join)\s+[ab]\s*\.)", QRegularExpression::CaseInsensitiveOption);
+    return sql.contains(otherRun);
 }
 
 } // namespace
@@ -62,6 +70,9 @@ SqlPage::SqlPage(const RunSet& runs, Settings& settings, QWidget* parent)
     layout->addLayout(makeBar());
     layout->addWidget(splitter, 1);
 
+    keepState(*m_editor, "sql/Editor");
+    keepState(*m_withinScope, "sql/Within scope");
+    m_result->setRecipe([this] { return recipe(); });
     connect(m_editor, &SqlEditor::runRequested, this, &SqlPage::runTyped);
     connect(m_withinScope, &QCheckBox::toggled, this, &SqlPage::run);
     connect(m_cancel, &QToolButton::clicked, this, &SqlPage::cancel);
@@ -115,6 +126,7 @@ QLayout* SqlPage::makeBar()
     };
     addMenu(tr("Examples "), "examples", &SqlPage::listExamples);
     addMenu(tr("History "), "history", &SqlPage::listHistory);
+    addMenu(tr("Saved "), "saved", &SqlPage::listSaved);
     bar->addWidget(m_withinScope);
     bar->addWidget(m_status, 1);
     return bar;
@@ -125,10 +137,7 @@ void SqlPage::listExamples(QMenu& menu)
     for (const ExampleQuery& example : exampleQueries()) {
         if (m_runs.active() != nullptr && example.suits(*m_runs.active()->trace())
             && (!example.needsPair || m_runs.hasPair())) {
-            menu.addAction(toQString(example.title), this, [this, sql = toQString(example.sql)] {
-                m_editor->replaceAll(sql);
-                runTyped();
-            });
+            menu.addAction(toQString(example.title), this, [this, sql = toQString(example.sql)] { runInEditor(sql); });
         }
     }
 }
@@ -141,6 +150,62 @@ void SqlPage::listHistory(QMenu& menu)
             m_editor->setFocus();
         });
     }
+}
+
+void SqlPage::listSaved(QMenu& menu)
+{
+    menu.addAction(tr("Save this query…"), this, &SqlPage::askToSaveQuery);
+    menu.addSeparator();
+    auto* forget = new QMenu(tr("Forget"), &menu);
+    for (const auto& [name, sql] : m_savedQueries.asKeyValueRange()) {
+        const QString title = menuText(displayText(name.toStdString()));
+        menu.addAction(title, this, [this, query = sql] { runInEditor(query); });
+        forget->addAction(title, this, [this, key = name] { m_savedQueries.remove(key); });
+    }
+    menu.addSeparator();
+    menu.addMenu(forget)->setEnabled(!forget->isEmpty());
+}
+
+void SqlPage::askToSaveQuery()
+{
+    auto* dialog = new QInputDialog(this);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setWindowTitle(tr("Save the query in the workspace"));
+    dialog->setLabelText(tr("Name"));
+    dialog->setTextValue(tr("query %1").arg(m_savedQueries.size() + 1));
+    connect(dialog, &QInputDialog::textValueSelected, this,
+        [this, sql = m_editor->currentStatement().trimmed()](const QString& name) { addSavedQueries({{name, sql}}); });
+    dialog->open();
+}
+
+void SqlPage::addSavedQueries(const QMap<QString, QString>& queries)
+{
+    for (const auto& [name, sql] : queries.asKeyValueRange()) {
+        QString free = name;
+        for (int number = 2; m_savedQueries.value(free, sql) != sql; ++number) {
+            free = QStringLiteral("%1 (%2)").arg(name, QString::number(number));
+        }
+        m_savedQueries[free] = sql;
+    }
+}
+
+void SqlPage::runInEditor(const QString& sql)
+{
+    m_editor->replaceAll(sql);
+    runTyped();
+}
+
+TableRecipe SqlPage::recipe() const
+{
+    const auto seen = [this](const SelectionPtr& selection) {
+        return selection && !m_withinScope->isChecked() ? std::make_shared<const Selection>(Selection{selection->trace})
+                                                        : selection;
+    };
+    const bool isPair = namesRunAOrB(m_query);
+    // A query that begins with a comment would be taken for a flag.
+    const QString sql = m_query.trimmed();
+    return {{"sql", sql.startsWith('-') ? ' ' + sql : sql}, {}, {}, seen(m_selections.at(isPair ? 2 : 0)),
+        isPair ? seen(m_selections[1]) : nullptr};
 }
 
 void SqlPage::refresh()
@@ -199,6 +264,7 @@ void SqlPage::run()
         return;
     }
     m_cancel->setEnabled(true);
+    m_result->view()->markStale();
     m_status->setText(tr("Running…"));
     const auto started = std::chrono::steady_clock::now();
     m_job.start(
@@ -210,9 +276,7 @@ void SqlPage::run()
             return runQuery(sql, {seen(selections[0]), seen(selections[1]), seen(selections[2])}, stop);
         },
         [this, started](Table table) {
-            static const QRegularExpression otherRun(
-                R"(\b(from|join)\s+[ab]\s*\.)", QRegularExpression::CaseInsensitiveOption);
-            m_resultTrace = m_query.contains(otherRun) ? nullptr : m_selections.front()->trace;
+            m_resultTrace = namesRunAOrB(m_query) ? nullptr : m_selections.front()->trace;
             const auto taken = std::chrono::ceil<std::chrono::milliseconds>(std::chrono::steady_clock::now() - started);
             finish(
                 tr("%1 in %2").arg(toQString(counted(table.rowCount, "row", "rows")), toQString(durationText(taken))));

@@ -2,7 +2,9 @@
 
 #include "app/gui/run_set.h"
 #include "model/table/table.h"
+#include "views/table/table_recipe.h"
 
+#include <QMap>
 #include <QWidget>
 
 class QCheckBox;
@@ -28,6 +30,12 @@ public:
     void refresh();
     /// Lets go of the runs if one that it uses was closed.
     void forgetClosedRuns();
+    void runInEditor(const QString& sql);
+
+    /// By name.
+    [[nodiscard]] const QMap<QString, QString>& savedQueries() const { return m_savedQueries; }
+    /// One whose name is taken by another query gets a number.
+    void addSavedQueries(const QMap<QString, QString>& queries);
 
 Q_SIGNALS:
     void sliceSelected(const kernlane::TracePtr& trace, kernlane::SliceRef slice);
@@ -37,6 +45,9 @@ private:
     QLayout* makeBar();
     void listExamples(QMenu& menu);
     void listHistory(QMenu& menu);
+    void listSaved(QMenu& menu);
+    void askToSaveQuery();
+    [[nodiscard]] TableRecipe recipe() const;
     void runTyped();
     void run();
     void cancel();
@@ -58,6 +69,7 @@ private:
     std::array<SelectionPtr, 3> m_selections;
     /// What was run last; empty once it is cancelled.
     QString m_query;
+    QMap<QString, QString> m_savedQueries;
     /// The run that the event ids on show belong to; null if that is not certain.
     TracePtr m_resultTrace;
     BackgroundJob m_job;

@@ -3,6 +3,7 @@
 #include "model/analysis/signpost_windows.h"
 #include "model/table/kernel_labels.h"
 #include "model/text.h"
+#include "views/kept_state.h"
 #include "views/look.h"
 #include "views/table/table_panel.h"
 
@@ -41,8 +42,9 @@ TimelinePage::TimelinePage(RunSet& runs, QWidget* parent)
     , m_inArguments(new QCheckBox(tr("Arguments too")))
     , m_matchCount(new QLabel)
     , m_trackFilter(new QLineEdit)
+    , m_allFlows(new QCheckBox(tr("All flows")))
     , m_stacked(new QCheckBox(tr("A above B")))
-    , m_totals(new TablePanel("range-totals", {}))
+    , m_totals(new TablePanel("range-totals", tr("Measured range")))
 {
     auto* views = new QWidget;
     auto* viewLayout = new QVBoxLayout(views);
@@ -69,6 +71,18 @@ TimelinePage::TimelinePage(RunSet& runs, QWidget* parent)
     layout->setSpacing(4);
     layout->addLayout(makeBar());
     layout->addWidget(makeSplitter(Qt::Vertical, {{views, 70}, {m_totals, 30}}), 1);
+
+    keepState(*m_trackFilter, "timeline/Filter tracks");
+    keepState(*m_allFlows, "timeline/All flows");
+    keepState(*m_stacked, "timeline/A above B");
+    connect(&runs, &RunSet::placesWanted, this, &TimelinePage::rememberPlaces);
+    connect(&runs, &RunSet::placeSet, this, [this](const Run* run) {
+        for (const Pane& pane : m_panes) {
+            if (pane.trace == run->trace()) {
+                goToPlace(*pane.view, run->state().place);
+            }
+        }
+    });
 }
 
 QLayout* TimelinePage::makeBar()
@@ -91,6 +105,7 @@ QLayout* TimelinePage::makeBar()
     bar->addWidget(m_search, 1);
     bar->addWidget(m_inArguments);
     bar->addWidget(m_matchCount, 2);
+    bar->addWidget(m_allFlows);
     bar->addWidget(m_stacked);
 
     const auto addButton = [&](const QString& text, const QString& help, void (TimelineView::*action)()) {
@@ -107,6 +122,7 @@ QLayout* TimelinePage::makeBar()
     addButton(tr("Fit all"), tr("Fit the whole trace (Home)"), &TimelineView::fitTrace);
 
     connect(m_trackFilter, &QLineEdit::textChanged, this, &TimelinePage::refresh);
+    connect(m_allFlows, &QCheckBox::toggled, this, &TimelinePage::refresh);
     connect(m_search, &QLineEdit::textChanged, this, &TimelinePage::search);
     connect(m_inArguments, &QCheckBox::toggled, this, &TimelinePage::search);
     connect(m_stacked, &QCheckBox::toggled, this, &TimelinePage::stackingChanged);
@@ -175,21 +191,28 @@ void TimelinePage::refresh()
     m_stacked->setVisible(m_runs.hasPair());
     const std::array<const Run*, 2> runs{
         isStacked() ? m_runs.baseline() : m_runs.active(), isStacked() ? m_runs.candidate() : nullptr};
-    bool hasOtherTraces = false;
+    const auto traceOf = [](const Run* run) { return run != nullptr ? run->trace() : nullptr; };
+    const bool hasOtherTraces = !std::ranges::equal(runs, m_panes, {}, traceOf, &Pane::trace);
+    if (hasOtherTraces) {
+        rememberPlaces();
+    }
     for (std::size_t index = 0; index < runs.size(); ++index) {
         Pane& pane = m_panes.at(index);
         const Run* run = runs.at(index);
-        const TracePtr trace = run != nullptr ? run->trace() : nullptr;
-        hasOtherTraces = std::exchange(pane.trace, trace) != trace || hasOtherTraces;
+        const bool isNew = std::exchange(pane.trace, traceOf(run)) != pane.trace;
         pane.view->setVisible(index == 0 || isStacked());
         pane.title->setVisible(isStacked());
-        pane.view->setContent(trace, run != nullptr ? run->selection() : nullptr);
+        pane.view->setContent(pane.trace, run != nullptr ? run->selection() : nullptr);
         if (run != nullptr) {
             pane.title->setText(QStringLiteral("%1  %2").arg(index == 0 ? tr("A") : tr("B"), run->name()));
             pane.view->changeScene([&](TimelineScene& scene) {
                 scene.setMarks(run->marks());
                 scene.filterTracks(m_trackFilter->text().toStdString());
+                scene.showAllFlows(m_allFlows->isChecked());
             });
+            if (isNew) {
+                goToPlace(*pane.view, run->state().place);
+            }
         }
     }
     setFocusProxy(view());
@@ -242,6 +265,15 @@ void TimelinePage::askForMark(const TracePtr& trace, TimeRange time)
         run->setMarks(std::move(marks));
     });
     dialog->open();
+}
+
+void TimelinePage::rememberPlaces()
+{
+    for (const Pane& pane : m_panes) {
+        if (Run* run = m_runs.find(pane.trace.get())) {
+            run->rememberPlace(placeOf(*pane.view));
+        }
+    }
 }
 
 void TimelinePage::align()

@@ -49,6 +49,7 @@ private:
     QLayout* makeBar();
     void connectPane(Pane& pane);
     void askForMark(const TracePtr& trace, TimeRange time);
+    void rememberPlaces();
     void align();
     void search();
     void showMatchCount();
@@ -60,6 +61,7 @@ private:
     QCheckBox* m_inArguments;
     QLabel* m_matchCount;
     QLineEdit* m_trackFilter;
+    QCheckBox* m_allFlows;
     QCheckBox* m_stacked;
     TablePanel* m_totals;
     /// The kernel and shape that light up while nothing is searched for.

@@ -7,6 +7,7 @@
 #include <QLabel>
 #include <QListWidget>
 #include <QPushButton>
+#include <QScrollArea>
 #include <QVBoxLayout>
 
 namespace kernlane {
@@ -28,6 +29,28 @@ QLabel* mutedLabel(const QString& text)
     QLabel* label = centredLabel(text);
     setTextColour(*label, mutedColour);
     return label;
+}
+
+QWidget* makeFormatList()
+{
+    auto* list = new QWidget;
+    auto* grid = new QGridLayout(list);
+    grid->setHorizontalSpacing(list->fontMetrics().height());
+    grid->setColumnStretch(0, 1);
+    grid->setColumnStretch(3, 1);
+    for (const Format& format : formats()) {
+        const int row = grid->rowCount();
+        grid->addWidget(centredLabel(toQString(format.title)), row, 1, Qt::AlignRight);
+        grid->addWidget(mutedLabel(toQString(format.howToRecord)), row, 2, Qt::AlignLeft);
+    }
+    grid->setRowStretch(grid->rowCount(), 1);
+    auto* area = new QScrollArea;
+    area->setAccessibleName(WelcomePage::tr("Formats, and how to record them"));
+    area->setFrameShape(QFrame::NoFrame);
+    area->setBackgroundRole(QPalette::Base);
+    area->setWidgetResizable(true);
+    area->setWidget(list);
+    return area;
 }
 
 } // namespace
@@ -57,7 +80,7 @@ WelcomePage::WelcomePage(QWidget* parent)
     m_recent->setAccessibleName(tr("Recent files"));
     m_recent->setTextElideMode(Qt::ElideMiddle);
     m_recent->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    m_recent->setFixedSize(gap * 40, gap * 7);
+    m_recent->setFixedSize(gap * 40, gap * 6);
     for (const auto signal : {&QListWidget::itemClicked, &QListWidget::itemActivated}) {
         connect(m_recent, signal, this, [this](const QListWidgetItem* item) {
             if (item->flags().testFlag(Qt::ItemIsEnabled)) {
@@ -72,7 +95,7 @@ WelcomePage::WelcomePage(QWidget* parent)
     auto* icon = new QLabel;
     icon->setPixmap(QIcon(":/kernlane.png").pixmap(gap * 4));
     auto* layout = new QVBoxLayout(this);
-    layout->addStretch();
+    layout->addSpacing(gap * 2);
     layout->addWidget(icon, 0, Qt::AlignHCenter);
     layout->addWidget(centredLabel(tr("Drop a trace, a folder or an archive."), 1.8));
     layout->addWidget(centredLabel(tr("Drop two to compare."), 1.3));
@@ -80,12 +103,7 @@ WelcomePage::WelcomePage(QWidget* parent)
     layout->addLayout(buttons);
     layout->addWidget(m_recentBox);
     layout->addSpacing(gap);
-    for (const Format& format : formats()) {
-        layout->addWidget(centredLabel(toQString(format.title)));
-        layout->addWidget(mutedLabel(toQString(format.howToRecord)));
-        layout->addSpacing(gap / 3);
-    }
-    layout->addStretch();
+    layout->addWidget(makeFormatList(), 1);
 }
 
 void WelcomePage::setRecentFiles(const QStringList& paths)

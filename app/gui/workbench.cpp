@@ -10,10 +10,13 @@
 #include "app/gui/timeline_page.h"
 #include "model/analysis/signpost_windows.h"
 #include "model/table/writers.h"
+#include "views/kept_state.h"
+#include "views/look.h"
 #include "views/table/launch_panel.h"
 #include "views/timeline/timeline_view.h"
 
 #include <QMenu>
+#include <QScopedValueRollback>
 #include <QTabWidget>
 #include <QVBoxLayout>
 
@@ -42,6 +45,7 @@ Workbench::Workbench(RunSet& runs, Settings& settings, QWidget* parent)
     m_tabs->addTab(m_sql, tr("SQL"));
     for (int index = 0; index < m_tabs->count(); ++index) {
         m_tabs->widget(index)->layout()->setContentsMargins(6, 6, 6, 6);
+        keepSplitters(*m_tabs->widget(index), toQString(viewNames.at(index)));
     }
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(6, 6, 2, 0);
@@ -49,13 +53,8 @@ Workbench::Workbench(RunSet& runs, Settings& settings, QWidget* parent)
     layout->addWidget(m_tabs, 1);
 
     connect(&runs, &RunSet::changed, this, &Workbench::refresh);
-    const auto changeView = [this] {
-        m_scope->setComparing(
-            currentView() == View::Compare || (currentView() == View::Timeline && m_timeline->isStacked()));
-        refresh();
-    };
-    connect(m_tabs, &QTabWidget::currentChanged, this, changeView);
-    connect(m_timeline, &TimelinePage::stackingChanged, this, changeView);
+    connect(m_tabs, &QTabWidget::currentChanged, this, &Workbench::changeView);
+    connect(m_timeline, &TimelinePage::stackingChanged, this, &Workbench::changeView);
     connectPages();
     refresh();
 }
@@ -145,15 +144,62 @@ void Workbench::connectPages()
             m_runs.markBaseline(m_runs.candidate());
         }
     });
-    for (const char* name : {"steps", "gaps", "files", "largest-kernels", "kernels", "comparison", "op-groups",
-             "op-tests", "llo", "query"}) {
-        const auto* panel = findChild<TablePanel*>(name);
-        connect(panel, &TablePanel::rowsSelected, this, [this, panel] { showRowDetails(*panel); });
-        connect(panel->view(), &QAbstractItemView::clicked, this, [this, panel] { showRowDetails(*panel); });
+    for (const TablePanel* panel : findChildren<TablePanel*>()) {
+        if (panel->hasOwnDetails()) {
+            continue;
+        }
+        connect(panel, &TablePanel::rowsSelected, this, [this, panel] { followRow(*panel); });
+        connect(panel->view(), &QAbstractItemView::clicked, this, [this, panel] { followRow(*panel); });
     }
     for (const LaunchPanel* panel : findChildren<LaunchPanel*>()) {
-        connect(panel, &LaunchPanel::launchSelected, this, &Workbench::showLaunch);
+        connect(panel, &LaunchPanel::launchesSelected, this, &Workbench::showLaunches);
+        connect(panel, &LaunchPanel::aboutToEnter, this, [this] { m_history.leave(here()); });
         connect(panel, &LaunchPanel::launchActivated, this, &Workbench::showDetailedInTimeline);
+    }
+}
+
+void Workbench::changeView()
+{
+    const bool isArrival = m_view != currentView() && !m_isTravelling;
+    if (isArrival) {
+        m_history.leave(here());
+    }
+    m_view = currentView();
+    m_scope->setComparing(m_view == View::Compare || (m_view == View::Timeline && m_timeline->isStacked()));
+    refresh();
+    if (const TablePanel* table = currentTable();
+        isArrival && m_view != View::Timeline && table != nullptr && !table->hasOwnDetails()) {
+        showRowDetails(*table);
+    }
+}
+
+WorkbenchPlace Workbench::here() const
+{
+    WorkbenchPlace place{m_view, m_tabs->widget(static_cast<int>(m_view))->focusWidget(), m_runs.active()};
+    for (Run* run : m_runs.all()) {
+        place.scopes.emplace_back(run, run->scope());
+    }
+    return place;
+}
+
+void Workbench::travelTo(const std::optional<WorkbenchPlace>& place)
+{
+    if (!place) {
+        return;
+    }
+    const QScopedValueRollback travelling(m_isTravelling, true);
+    if (!place->active.isNull()) {
+        m_runs.activate(place->active);
+    }
+    for (const auto& [run, scope] : place->scopes) {
+        if (!run.isNull()) {
+            run->setScope(scope);
+        }
+    }
+    showView(place->view);
+    changeView();
+    if (!place->focus.isNull() && place->focus->isVisible()) {
+        place->focus->setFocus();
     }
 }
 
@@ -199,23 +245,33 @@ void Workbench::showRowDetails(const TablePanel& panel)
     const RowIndices rows = panel.view()->selectedTableRows();
     if (!rows.empty() && m_runs.active() != nullptr && m_tabs->currentWidget()->isAncestorOf(&panel)) {
         showDetails(m_runs.active()->trace(), rowDetails(panel.view()->shown().table, rows.front()));
-        const Table& table = panel.view()->shown().table;
-        const auto textIn = [&](std::string_view name) {
-            return table.find(name) ? exactText(table.column(name).cell(rows.front())) : "";
-        };
-        if (const std::string kernel = textIn("kernel"); !kernel.empty()) {
-            m_timeline->highlightKernel(kernel, textIn("shape"));
-        }
     }
 }
 
-void Workbench::showLaunch(const TracePtr& trace, const SelectedLaunch& launch)
+void Workbench::followRow(const TablePanel& panel)
+{
+    showRowDetails(panel);
+    const RowIndices rows = panel.view()->selectedTableRows();
+    if (rows.empty() || !m_tabs->currentWidget()->isAncestorOf(&panel) || currentView() == View::Timeline) {
+        return;
+    }
+    const Table& table = panel.view()->shown().table;
+    const auto textIn = [&](std::string_view name) {
+        return table.find(name) ? exactText(table.column(name).cell(rows.front())) : "";
+    };
+    if (const std::string kernel = textIn("kernel"); !kernel.empty()) {
+        m_timeline->highlightKernel(kernel, textIn("shape"));
+    }
+}
+
+void Workbench::showLaunches(const TracePtr& trace, const SelectedLaunches& launches)
 {
     Run* run = m_runs.find(trace.get());
     if (run == nullptr) {
         return;
     }
-    const Details details = launchDetails(*trace, launch);
+    const Details details = launches.size() == 2 ? sideBySideDetails(*trace, launches.front(), launches.back())
+                                                 : launchDetails(*trace, launches.front());
     m_runs.activate(run);
     showDetails(trace, details);
     if (details.slice) {

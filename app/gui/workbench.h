@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/gui/place_history.h"
 #include "app/gui/run_set.h"
 #include "app/open_request.h"
 #include "model/analysis/details.h"
@@ -31,12 +32,16 @@ public:
 
     void showView(View view);
     [[nodiscard]] View currentView() const;
+    /// To the tab, run, scope and pane before.
+    void goBack() { travelTo(m_history.back(here())); }
+    void goForward() { travelTo(m_history.forward(here())); }
     /// Goes to the slice that the last details were of.
     void showDetailedInTimeline();
     void focusFilter();
     /// The timeline's, or that of the current table.
     void focusSearch();
     [[nodiscard]] TimelinePage& timeline() const { return *m_timeline; }
+    [[nodiscard]] SqlPage& sql() const { return *m_sql; }
     /// The table with the keyboard, or else the current page's main one; null on the timeline.
     [[nodiscard]] TablePanel* currentTable() const;
 
@@ -46,12 +51,16 @@ Q_SIGNALS:
 
 private:
     void connectPages();
+    void changeView();
+    [[nodiscard]] WorkbenchPlace here() const;
+    void travelTo(const std::optional<WorkbenchPlace>& place);
     void refresh();
     void showDetails(const TracePtr& trace, const Details& details);
     void showRowDetails(const TablePanel& panel);
+    void followRow(const TablePanel& panel);
     void showSlice(const TracePtr& trace, SliceRef slice);
     void offerView(View view, bool isOffered);
-    void showLaunch(const TracePtr& trace, const SelectedLaunch& launch);
+    void showLaunches(const TracePtr& trace, const SelectedLaunches& launches);
     void addSignpostActions(QMenu* menu, SignpostRef signpost);
 
     RunSet& m_runs;
@@ -64,6 +73,10 @@ private:
     OpsPage* m_ops;
     LloPage* m_llo;
     SqlPage* m_sql;
+    PlaceHistory m_history;
+    /// It lags behind the tabs while they change.
+    View m_view = View::Overview;
+    bool m_isTravelling = false;
     const Trace* m_detailedTrace = nullptr;
     std::optional<SliceRef> m_detailedSlice;
 };

@@ -1,6 +1,7 @@
 #include "model/analysis/details.h"
 
 #include "model/analysis/arguments.h"
+#include "model/analysis/launch_list.h"
 #include "model/lanes.h"
 #include "model/table/kernel_labels.h"
 #include "model/table/writers.h"
@@ -114,6 +115,19 @@ void addIssuer(std::vector<Field>& fields, const Trace& trace, LaunchRef ref)
     fields.push_back(std::move(issuer));
 }
 
+using NamedValues = std::vector<std::pair<std::string, std::string>>;
+
+/// A field inside another goes by both names.
+void flatten(NamedValues& values, const std::vector<Field>& fields, const std::string& prefix)
+{
+    for (const Field& field : fields) {
+        if (!field.value.empty()) {
+            values.emplace_back(prefix + field.name, field.value);
+        }
+        flatten(values, field.children, prefix.empty() && field.name == "Arguments" ? "" : prefix + field.name + " / ");
+    }
+}
+
 } // namespace
 
 Details runDetails(const Trace& trace)
@@ -169,10 +183,7 @@ Details launchDetails(const Trace& trace, const SelectedLaunch& selected)
         addField(fields, "Mean of chips", selected.duration);
     }
     addField(fields, "Start", trace.aligned(selected.ref.source, launch.start));
-    // A mesh's host and chips have different clocks.
-    if (launch.start && launch.issued && !source.isMesh) {
-        addField(fields, "Since issue", Maybe(*launch.start - *launch.issued));
-    }
+    addField(fields, "Since issue", timeSinceIssue(trace, selected.ref));
     addField(fields, "Shape", source.strings[launch.shape]);
     addField(fields, "Types", source.strings[launch.dtype]);
     addField(fields, "Grid", source.strings[launch.grid]);
@@ -240,6 +251,29 @@ Details signpostDetails(const Trace& trace, SignpostRef ref)
     addField(details.fields, "File", source.name);
     addArguments(details.fields, recordOf(source, signpost.record));
     return details;
+}
+
+Details sideBySideDetails(const Trace& trace, const SelectedLaunch& first, const SelectedLaunch& second)
+{
+    NamedValues left;
+    NamedValues right;
+    flatten(left, launchDetails(trace, first).fields, {});
+    flatten(right, launchDetails(trace, second).fields, {});
+    std::multimap<std::string, std::string> unpaired(right.begin(), right.end());
+    Field different{.name = "Different"};
+    Field equal{.name = "Equal"};
+    for (const auto& [name, value] : left) {
+        const auto [partner, end] = unpaired.equal_range(name);
+        const std::string other = partner != end ? unpaired.extract(partner).mapped() : "";
+        (other == value ? equal : different).children.push_back({.name = name, .value = value, .otherValue = other});
+    }
+    for (const auto& [name, value] : unpaired) {
+        different.children.push_back({.name = name, .otherValue = value});
+    }
+    const auto numberOf
+        = [&](const SelectedLaunch& launch) { return fmt::format("#{}", trace.launchNumber(launch.ref)); };
+    return {
+        .title = "Two launches", .fields = {different, equal}, .sides = std::pair(numberOf(first), numberOf(second))};
 }
 
 } // namespace kernlane

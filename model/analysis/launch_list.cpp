@@ -124,6 +124,14 @@ LaunchList numberedLaunch(const Selection& selection, std::string_view name, std
     return list;
 }
 
+Maybe<Picoseconds> timeSinceIssue(const Trace& trace, LaunchRef ref)
+{
+    // A mesh's host and chips have different clocks.
+    const Launch& launch = trace.launch(ref);
+    return launch.start && launch.issued && !trace.source(ref.source).isMesh ? Maybe(*launch.start - *launch.issued)
+                                                                             : std::nullopt;
+}
+
 Table launchTable(const LaunchListPtr& list)
 {
     using enum ColumnType;
@@ -168,6 +176,9 @@ Table launchTable(const LaunchListPtr& list)
         [trace](const SelectedLaunch& row) { return kindName(trace->launch(row.ref).kind); });
     addText("hash", "Hash", Text, "The compiled kernel's hash", &Launch::hash);
     addVendorColumns(table, trace);
+    // As a Duration it would share its unit with durations that are far shorter.
+    table.add("since_issue_ns", "Since issue", Timestamp, "From the host's call to its start on the device",
+        [trace](const SelectedLaunch& row) { return toCell(timeSinceIssue(*trace, row.ref)); });
     return table.take();
 }
 

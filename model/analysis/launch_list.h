@@ -22,6 +22,8 @@ LaunchList launchesOfKernel(const Selection& selection, std::string_view name);
 /// That kernel's launch with this number. Throws UsageError, with the valid range, if it is not there or not in scope.
 LaunchList numberedLaunch(const Selection& selection, std::string_view name, std::int64_t number);
 
+Maybe<Picoseconds> timeSinceIssue(const Trace& trace, LaunchRef ref);
+
 Table launchTable(const LaunchListPtr& list);
 /// The `args` column: each launch's record as JSON. It decodes them all at once, so it suits a short list.
 Column argumentsColumn(const LaunchList& list);

@@ -4,32 +4,12 @@
 #include "model/errors.h"
 #include "model/text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
 namespace kernlane {
 namespace {
-
-std::optional<Picoseconds> parseTimeWithUnit(std::string_view text, Picoseconds ifEmpty)
-{
-    if (text.empty()) {
-        return ifEmpty;
-    }
-    if (text == "0") {
-        return Picoseconds::zero();
-    }
-    // The Greek letter and the micro sign look alike. "s" comes last, as the others end in it.
-    constexpr std::array<std::pair<std::string_view, TimeUnit>, 6> units{
-        {{"ns", unitNs}, {"us", unitUs}, {"µs", unitUs}, {"μs", unitUs}, {"ms", unitMs}, {"s", unitS}}};
-    for (const auto& [symbol, unit] : units) {
-        if (text.ends_with(symbol)) {
-            const auto count = parseScaled(trimmed(text.substr(0, text.size() - symbol.size())), unit.exponent);
-            return count ? std::optional(Picoseconds(*count)) : std::nullopt;
-        }
-    }
-    return std::nullopt;
-}
 
 std::string typedTime(Picoseconds time)
 {
@@ -44,6 +24,23 @@ bool Scope::keepsRank(Maybe<std::int64_t> rank) const { return ranks.empty() || 
 bool Scope::keepsDevice(Maybe<std::int64_t> device) const
 {
     return devices.empty() || std::ranges::count(devices, device) > 0;
+}
+
+std::optional<Picoseconds> parseTime(std::string_view text)
+{
+    if (text == "0") {
+        return Picoseconds::zero();
+    }
+    // The Greek letter and the micro sign look alike. "s" comes last, as the others end in it.
+    constexpr std::array<std::pair<std::string_view, TimeUnit>, 6> units{
+        {{"ns", unitNs}, {"us", unitUs}, {"µs", unitUs}, {"μs", unitUs}, {"ms", unitMs}, {"s", unitS}}};
+    for (const auto& [symbol, unit] : units) {
+        if (text.ends_with(symbol)) {
+            const auto count = parseScaled(trimmed(text.substr(0, text.size() - symbol.size())), unit.exponent);
+            return count ? std::optional(Picoseconds(*count)) : std::nullopt;
+        }
+    }
+    return std::nullopt;
 }
 
 StepRange parseStepRange(std::string_view text)
@@ -62,8 +59,10 @@ TimeRange parseTimeRange(std::string_view text)
 {
     const std::size_t dots = text.find("..");
     if (dots != std::string_view::npos) {
-        const auto begin = parseTimeWithUnit(trimmed(text.substr(0, dots)), Picoseconds::zero());
-        const auto end = parseTimeWithUnit(trimmed(text.substr(dots + 2)), Picoseconds::max());
+        const std::string_view from = trimmed(text.substr(0, dots));
+        const std::string_view to = trimmed(text.substr(dots + 2));
+        const auto begin = from.empty() ? Picoseconds::zero() : parseTime(from);
+        const auto end = to.empty() ? Picoseconds::max() : parseTime(to);
         if (begin && end && *begin >= Picoseconds::zero() && *begin < *end) {
             return {*begin, *end};
         }
@@ -106,6 +105,43 @@ std::string stepRangeText(StepRange steps)
 std::string timeRangeText(TimeRange range)
 {
     return fmt::format("{}..{}", typedTime(range.begin), range.end == Picoseconds::max() ? "" : typedTime(range.end));
+}
+
+std::string numberListText(std::span<const std::int64_t> numbers) { return fmt::format("{}", fmt::join(numbers, ",")); }
+
+std::vector<std::pair<std::string_view, std::string>> typedParts(const Scope& scope)
+{
+    std::vector<std::string_view> kinds;
+    std::ranges::transform(scope.kinds, std::back_inserter(kinds), kindName);
+    std::vector<std::pair<std::string_view, std::string>> parts{{"start", scope.start}, {"stop", scope.stop},
+        {"within", scope.within}, {"steps", scope.steps ? stepRangeText(*scope.steps) : ""},
+        {"range", scope.range ? timeRangeText(*scope.range) : ""}, {"rank", numberListText(scope.ranks)},
+        {"device", numberListText(scope.devices)}, {"kind", fmt::format("{}", fmt::join(kinds, ","))},
+        {"filter", scope.filter}};
+    std::erase_if(parts, [](const auto& part) { return part.second.empty(); });
+    if (scope.mergeDevices) {
+        parts.emplace_back("merge-devices", "");
+    }
+    return parts;
+}
+
+void setTypedPart(Scope& scope, std::string_view name, const std::string& text)
+{
+    const auto setIfNamed = [&](std::string_view partName, auto& part, auto parse) {
+        if (name == partName) {
+            part = parse(text);
+        }
+    };
+    setIfNamed("start", scope.start, std::identity());
+    setIfNamed("stop", scope.stop, std::identity());
+    setIfNamed("within", scope.within, std::identity());
+    setIfNamed("steps", scope.steps, parseStepRange);
+    setIfNamed("range", scope.range, parseTimeRange);
+    setIfNamed("rank", scope.ranks, parseNumberList);
+    setIfNamed("device", scope.devices, parseNumberList);
+    setIfNamed("kind", scope.kinds, parseKinds);
+    setIfNamed("filter", scope.filter, std::identity());
+    scope.mergeDevices = scope.mergeDevices || name == "merge-devices";
 }
 
 } // namespace kernlane

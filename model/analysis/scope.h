@@ -36,6 +36,8 @@ struct Scope {
 
 // The parts of a Scope as people type them. Each parser throws UsageError, with an example.
 
+/// "1.5ms". It gives nothing in place of an error.
+std::optional<Picoseconds> parseTime(std::string_view text);
 /// "102" or "102..106".
 StepRange parseStepRange(std::string_view text);
 /// "1.5ms..2s". Either end may be left out.
@@ -47,5 +49,11 @@ std::vector<LaunchKind> parseKinds(std::string_view text);
 
 std::string stepRangeText(StepRange steps);
 std::string timeRangeText(TimeRange range);
+std::string numberListText(std::span<const std::int64_t> numbers);
+
+/// The parts that are in force, as the command line names and spells them. That of "merge-devices" is empty.
+std::vector<std::pair<std::string_view, std::string>> typedParts(const Scope& scope);
+/// The other way. An unknown name is passed over.
+void setTypedPart(Scope& scope, std::string_view name, const std::string& text);
 
 } // namespace kernlane

@@ -136,6 +136,13 @@ std::string DisplayFormat::text(std::size_t column, const Cell& cell) const
     return {};
 }
 
+std::optional<TimeUnit> DisplayFormat::unit(std::size_t column) const
+{
+    const ColumnFormat& format = m_columns[column];
+    return isDurationType(format.type) || format.type == ColumnType::Timestamp ? std::optional(format.unit)
+                                                                               : std::nullopt;
+}
+
 std::vector<std::size_t> DisplayFormat::filledColumns() const
 {
     std::vector<std::size_t> filled;
@@ -150,7 +157,7 @@ std::vector<std::size_t> DisplayFormat::filledColumns() const
 std::string DisplayFormat::widestNumber(std::size_t column) const
 {
     const ColumnFormat& format = m_columns[column];
-    if (isDurationType(format.type) || format.type == ColumnType::Timestamp) {
+    if (unit(column)) {
         return text(column, Picoseconds(static_cast<std::int64_t>(std::min(format.largest, 9e18))));
     }
     return format.type >= ColumnType::Share ? text(column, format.largest) : std::string();

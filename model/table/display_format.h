@@ -15,6 +15,8 @@ public:
     /// With the unit: "Total (µs)".
     [[nodiscard]] const std::string& heading(std::size_t column) const { return m_columns[column].heading; }
     [[nodiscard]] std::string text(std::size_t column, const Cell& cell) const;
+    /// Nothing unless the column holds times.
+    [[nodiscard]] std::optional<TimeUnit> unit(std::size_t column) const;
     /// The columns that have a value in some row; all of them if there are no rows.
     [[nodiscard]] std::vector<std::size_t> filledColumns() const;
     /// As wide as any time or percentage in the column; empty for other columns.

@@ -3,11 +3,11 @@
 #include "tests/support/suite.h"
 #include "tests/support/traces.h"
 #include "tests/support/window_driver.h"
-#include "views/charts/waterfall_view.h"
+#include "views/charts/bar_list_view.h"
+#include "views/picture.h"
 #include "views/table/table_model.h"
 
 #include <QAbstractBarSeries>
-#include <QBarCategoryAxis>
 #include <QBarSet>
 #include <QLabel>
 
@@ -309,7 +309,7 @@ void ExplainTest::theWindowExplains()
     QCOMPARE(shownCells(table, {"delta_ns"}), "+14.000 ▲ | +5.000 ▲ | -3.000 ▼ | +1.000 ≈ | +0.500 ≈");
 
     // From the bottom: B, the five changes from the smallest, and A.
-    auto& waterfall = driver.find<WaterfallView>();
+    auto& waterfall = driver.find<BarListView>();
     auto* series = qobject_cast<QAbstractBarSeries*>(waterfall.chart()->series().front());
     QStringList ends;
     for (int bar = 0; bar < series->barSets().front()->count(); ++bar) {
@@ -320,8 +320,7 @@ void ExplainTest::theWindowExplains()
         ends << QString::number(top);
     }
     QCOMPARE(ends.join(' '), "92.5 92.5 92 94 94 89 75");
-    VERIFY_CONTAINS(
-        qobject_cast<QBarCategoryAxis*>(waterfall.chart()->axes(Qt::Vertical).front())->at(4), "&lt;b&gt;gelu");
+    VERIFY_CONTAINS(QString(pictureOf(waterfall, PictureFormat::Svg)), "&lt;b&gt;gelu");
     QTest::mouseClick(waterfall.viewport(), Qt::LeftButton, {}, waterfall.chart()->mapToPosition({92.5, 3}).toPoint());
     settle();
     QCOMPARE(shownCells(driver.table("baseline-launches"), {"kernel"}, 1), "relu");

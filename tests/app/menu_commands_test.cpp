@@ -10,15 +10,13 @@
 
 namespace kernlane::test {
 
-/// Themes, pictures and reloading.
+/// Themes and pictures.
 class MenuCommandsTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
     void aThemeReachesWhatIsDrawnAndIsRemembered();
     void picturesAreSaved();
-    void reloadingKeepsTheScopeAndThePlace();
-    void aFailedReloadKeepsTheRun();
 };
 
 namespace {
@@ -30,16 +28,6 @@ KinetoTrace markedRun(double duration)
         .instant("start", 200)
         .launch("a<b&c", 300, duration)
         .instant("stop", 500);
-}
-
-void runCommand(WindowDriver& driver, const QString& words)
-{
-    driver.press(Qt::Key_K, Qt::ControlModifier);
-    auto& field = driver.find<QLineEdit>("commandWords");
-    QTest::keyClicks(&field, words);
-    QTest::keyClick(&field, Qt::Key_Return);
-    settle();
-    QVERIFY(QTest::qWaitFor([] { return QApplication::activeWindow() != nullptr; }));
 }
 
 int cornerLightness(QWidget& view)
@@ -58,14 +46,14 @@ void MenuCommandsTest::aThemeReachesWhatIsDrawnAndIsRemembered()
     const QPalette system = QApplication::palette();
     QVERIFY(cornerLightness(chart) > 200);
 
-    runCommand(driver, "theme dark");
+    driver.runCommand("theme dark");
     QVERIFY(cornerLightness(chart) < 60);
     for (const QLabel* label : driver.window().findChildren<QLabel*>()) {
         QVERIFY2(label->palette().color(label->foregroundRole()).lightness() > 128, qPrintable(label->text()));
     }
     QVERIFY(driver.window().settings().theme() == Theme::Dark);
 
-    runCommand(driver, "theme system");
+    driver.runCommand("theme system");
     QCOMPARE(QApplication::palette().color(QPalette::Window), system.color(QPalette::Window));
     QVERIFY(cornerLightness(chart) > 200);
 }
@@ -92,34 +80,6 @@ void MenuCommandsTest::picturesAreSaved()
     }
     QVERIFY(!svg.hasError());
     QVERIFY(texts.contains("a<b&c"));
-}
-
-void MenuCommandsTest::reloadingKeepsTheScopeAndThePlace()
-{
-    WindowDriver driver;
-    driver.drop({driver.scratch().write("a.json", markedRun(100).json())});
-    driver.drop({driver.scratch().write("b.json", markedRun(120).json())}, nullptr, Qt::AlignRight);
-    driver.pick("start", "start@0");
-    driver.press(Qt::Key_3, Qt::ControlModifier);
-    QCOMPARE(shownCells(driver.table("kernels"), {"kernel", "total_ns"}), "a<b&c 120.0");
-
-    driver.scratch().write("b.json", markedRun(150).json());
-    driver.press(Qt::Key_F5);
-    QCOMPARE(shownCells(driver.table("kernels"), {"kernel", "total_ns"}), "a<b&c 150.0");
-    const RunSet& runs = driver.window().runs();
-    QCOMPARE(runs.all().size(), 2U);
-    QCOMPARE(runs.candidate()->name(), "b.json");
-    QCOMPARE(runs.candidate()->scope().start, "start@0");
-}
-
-void MenuCommandsTest::aFailedReloadKeepsTheRun()
-{
-    WindowDriver driver;
-    driver.drop({driver.scratch().write("a.json", markedRun(100).json())});
-    QVERIFY(QFile::remove(driver.scratch().path("a.json")));
-    driver.press(Qt::Key_F5);
-    QVERIFY(driver.banner().contains("a.json"));
-    QVERIFY(driver.summary().startsWith("2 of 2 launches"));
 }
 
 const bool hasMenuCommands = registerSuite<MenuCommandsTest>("menu_commands");

@@ -2,10 +2,13 @@
 #include "tests/support/suite.h"
 #include "tests/support/traces.h"
 #include "tests/support/window_driver.h"
+#include "views/timeline/flows.h"
 
+#include <QCheckBox>
 #include <QInputDialog>
 #include <QLabel>
 #include <QLineEdit>
+#include <QNativeGestureEvent>
 #include <QTreeWidget>
 
 namespace kernlane::test {
@@ -27,6 +30,10 @@ private Q_SLOTS:
     void searchCountsAndSteps();
     void aKernelRowLightsUpItsLaunches();
     void keysFollowTheFlow();
+    void anEdgeMarkerLeadsToTheFarEnd();
+    void allFlowsAreDrawnOnRequest();
+    void aPinchZoomsAtItsPoint();
+    void aHeldKeyGlidesUntilItIsLetGo();
     void tracksPinAndFilter();
     void theUserAddsASignpost();
     void stackedRunsAlignAndMoveTogether();
@@ -177,6 +184,51 @@ void TimelinePageTest::keysFollowTheFlow()
     QVERIFY(view().scene()->selected() == kernel(2));
 }
 
+void TimelinePageTest::anEdgeMarkerLeadsToTheFarEnd()
+{
+    view().choose(kernel(1));
+    QVERIFY(edgeMarkers(*view().scene(), view().frame()).empty());
+    key(Qt::Key_F);
+    const std::vector<EdgeMarker> markers = edgeMarkers(*view().scene(), view().frame());
+    QCOMPARE(markers.size(), 2U);
+    QCOMPARE(markers.front().direction, QPoint(-1, 0));
+    QTest::mouseClick(view().viewport(), Qt::LeftButton, {}, markers.front().box.center());
+    VERIFY_CONTAINS(m_driver->details(), "cudaLaunchKernel");
+    QVERIFY(view().timeOnShow().contains(300us));
+}
+
+void TimelinePageTest::allFlowsAreDrawnOnRequest()
+{
+    const QImage without = view().viewport()->grab().toImage();
+    clickButton(m_driver->window(), "All flows");
+    QVERIFY(view().viewport()->grab().toImage() != without);
+    QCOMPARE(arrowsInView(*view().scene(), view().frame()).size(), 3U);
+    drag(onRuler(900us), onRuler(1500us), Qt::AltModifier);
+    QCOMPARE(arrowsInView(*view().scene(), view().frame()).size(), 2U);
+}
+
+void TimelinePageTest::aPinchZoomsAtItsPoint()
+{
+    const Picoseconds length = view().timeOnShow().length();
+    const QPoint point = onRuler(1300us) + QPoint(0, 100);
+    QNativeGestureEvent pinch(
+        Qt::ZoomNativeGesture, QPointingDevice::primaryPointingDevice(), 2, point, point, point, 1.0, {});
+    QApplication::sendEvent(view().viewport(), &pinch);
+    QVERIFY(std::chrono::abs(view().timeOnShow().length() - length / 2) < 1us);
+    QVERIFY(std::abs(view().frame().xOf(1300us) - point.x()) <= 2);
+}
+
+void TimelinePageTest::aHeldKeyGlidesUntilItIsLetGo()
+{
+    QTest::keyPress(&view(), Qt::Key_W);
+    const Picoseconds afterOneStep = view().timeOnShow().length();
+    QTRY_VERIFY(view().timeOnShow().length() < afterOneStep / 2);
+    QTest::keyRelease(&view(), Qt::Key_W);
+    const TimeRange reached = view().timeOnShow();
+    QTest::qWait(100);
+    QVERIFY(view().timeOnShow() == reached);
+}
+
 void TimelinePageTest::tracksPinAndFilter()
 {
     view().choose(kernel(0));
@@ -236,7 +288,7 @@ void TimelinePageTest::theSheetListsTheKeys()
     auto& words = m_driver->find<QLineEdit>("commandWords");
     QTest::keyClicks(&words, "fit whole");
     const QTreeWidgetItem* item = words.window()->findChild<QTreeWidget*>()->currentItem();
-    QCOMPARE(item->text(0) + ' ' + item->text(1), "Go: Fit the whole trace Home");
+    QCOMPARE(item->text(0) + ' ' + item->text(1), "Go: Timeline: Fit the whole trace Home");
 }
 
 const bool hasTimelinePage = registerSuite<TimelinePageTest>("timeline_page");

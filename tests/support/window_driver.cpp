@@ -63,6 +63,40 @@ void clickHeader(TablePanel& panel, const QString& column)
     settle();
 }
 
+void clickInMenu(const QStringList& texts)
+{
+    QWidget* window = QApplication::activePopupWidget()->parentWidget()->window();
+    for (const QString& text : texts) {
+        auto& menu = *qobject_cast<QMenu*>(QApplication::activePopupWidget());
+        const QList<QAction*> actions = menu.actions();
+        const auto entry = std::ranges::find_if(
+            actions, [&](const QAction* action) { return action->text().remove('&').startsWith(text); });
+        if (entry == actions.end()) {
+            qFatal("the menu has no \"%s\"", qPrintable(text));
+        }
+        if ((*entry)->menu() != nullptr) {
+            menu.setActiveAction(*entry);
+        } else {
+            QTest::mouseClick(&menu, Qt::LeftButton, {}, menu.actionGeometry(*entry).center());
+        }
+    }
+    if (QApplication::activeModalWidget() == nullptr) {
+        window->windowHandle()->requestActivate();
+    }
+    settle();
+}
+
+void useCellMenu(TablePanel& panel, int row, const QString& column, const QStringList& texts)
+{
+    TableView& view = *panel.view();
+    const QPoint point = view.visualRect(view.model()->index(row, columnNamed(panel, column))).center();
+    view.setFocus();
+    QTest::mouseClick(view.viewport(), Qt::RightButton, {}, point);
+    QContextMenuEvent event(QContextMenuEvent::Mouse, point, view.viewport()->mapToGlobal(point));
+    QApplication::sendEvent(view.viewport(), &event);
+    clickInMenu(texts);
+}
+
 void clickButton(QWidget& parent, const QString& text)
 {
     for (QAbstractButton* button : parent.findChildren<QAbstractButton*>()) {
@@ -112,6 +146,21 @@ void WindowDriver::press(Qt::Key key, Qt::KeyboardModifiers modifiers)
         qFatal("the window lost the keyboard");
     }
     QTest::keyClick(m_window.focusWidget() != nullptr ? m_window.focusWidget() : &m_window, key, modifiers);
+    settle();
+}
+
+void WindowDriver::runCommand(const QString& words)
+{
+    press(Qt::Key_K, Qt::ControlModifier);
+    answerDialog(words);
+}
+
+void WindowDriver::answerDialog(const QString& text)
+{
+    auto& field = *find<QDialog>().findChild<QLineEdit*>();
+    field.selectAll();
+    QTest::keyClicks(&field, text);
+    QTest::keyClick(&field, Qt::Key_Return);
     settle();
 }
 

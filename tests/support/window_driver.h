@@ -17,6 +17,10 @@ void settle();
 QString shownCells(const TablePanel& panel, const QStringList& columns, int mostRows = 20);
 void clickRow(TablePanel& panel, int row, Qt::KeyboardModifiers modifiers = {});
 void clickHeader(TablePanel& panel, const QString& column);
+/// Clicks the entry of the menu that is open, and those of its submenus. Each need only begin with the text.
+void clickInMenu(const QStringList& texts);
+/// Right-clicks the cell, and then clicks in its menu.
+void useCellMenu(TablePanel& panel, int row, const QString& column, const QStringList& texts);
 void clickButton(QWidget& parent, const QString& text);
 
 /// Works the real window with mouse, keyboard and drops. Each action returns once the window has settled.
@@ -43,11 +47,15 @@ public:
     /// On the middle of `target`, or else on the left or right half of the window.
     void drop(const QStringList& paths, QWidget* target = nullptr, Qt::Alignment side = Qt::AlignLeft);
     void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {});
+    /// From the palette.
+    void runCommand(const QString& words);
     /// Opens a drop-down list and clicks the entry with this value.
     static void choose(QComboBox& box, const QString& value);
     void pick(const QString& picker, const QString& reference);
     /// Replaces the text of a field and presses Enter.
     void type(const QString& field, const QString& text);
+    /// Types into the first field of the dialog that is open, and presses Enter.
+    void answerDialog(const QString& text);
     /// Types the path into the file dialog that is open.
     void answerFileDialog(const QString& path);
     /// Presses Ctrl+E, and returns the file.

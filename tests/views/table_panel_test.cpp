@@ -103,6 +103,7 @@ void TablePanelTest::copyingGivesTheSelectedRowsAndVisibleColumns()
     clickRow(*m_panel, 2);
     clickRow(*m_panel, 0, Qt::ControlModifier);
     QTest::keyClick(m_panel->view(), Qt::Key_C, Qt::ControlModifier);
+    settle();
     QCOMPARE(QApplication::clipboard()->text(),
         "kernel\tkind\tlaunches\ttotal_ns\tshare_pct\tmean_ns\tmedian_ns\tmin_ns\tmax_ns\tp95_ns\tstddev_ns\n"
         "relu\tcompute\t1\t100000\t66.666667\t100000\t100000\t100000\t100000\t100000\t\n"

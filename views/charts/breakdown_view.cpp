@@ -45,6 +45,19 @@ QString barName(const BreakdownRow& row, const TimeBreakdown& breakdown)
     return parts.isEmpty() ? BreakdownView::tr("all") : parts.join(' ');
 }
 
+std::vector<std::vector<Cell>> dataOf(const std::vector<BreakdownRow>& rows, const RowIndices& drawn)
+{
+    std::vector<std::vector<Cell>> data;
+    for (const std::uint32_t index : drawn) {
+        const BreakdownRow& row = rows[index];
+        if (const std::optional<TimeShares>& shares = row.shares) {
+            data.push_back({toCell(row.step), toCell(row.rank), toCell(row.device), shares->compute,
+                shares->communication, shares->memory, shares->idle});
+        }
+    }
+    return data;
+}
+
 } // namespace
 
 BreakdownView::BreakdownView(QWidget* parent)
@@ -95,6 +108,7 @@ void BreakdownView::setBreakdown(const TimeBreakdownPtr& breakdown)
         bars->append(set);
     }
     addSeries(bars);
+    setData({"step", "rank", "device", "compute_ns", "communication_ns", "memory_ns", "idle_ns"}, dataOf(rows, drawn));
     connect(bars, &QAbstractBarSeries::clicked, this, [this, drawn](int index) { Q_EMIT rowClicked(drawn[index]); });
     connect(bars, &QAbstractBarSeries::hovered, this,
         [breakdown, drawn, title, unit](bool isOver, int index, QBarSet* set) {

@@ -1,5 +1,6 @@
 #include "views/charts/chart_view.h"
 
+#include "model/table/writers.h"
 #include "model/text.h"
 #include "views/look.h"
 #include "views/theme.h"
@@ -10,6 +11,7 @@
 #include <QToolTip>
 
 #include <cmath>
+#include <sstream>
 
 namespace kernlane {
 
@@ -18,6 +20,7 @@ ChartView::ChartView(const QString& accessibleName, QWidget* parent)
 {
     setAccessibleName(accessibleName);
     setRenderHint(QPainter::Antialiasing);
+    setContextMenuPolicy(Qt::ActionsContextMenu);
     setAcceptDrops(false);
     viewport()->setAcceptDrops(false);
     setFrameShape(QFrame::StyledPanel);
@@ -52,6 +55,7 @@ void ChartView::clear(const QString& message)
     chart()->legend()->setLabelColor(palette().color(QPalette::Text));
     whenThemeChanges(*this, {});
     m_message = message;
+    m_dataText.clear();
     viewport()->update();
 }
 
@@ -90,6 +94,18 @@ void ChartView::addSeries(QAbstractSeries* series)
     for (QAbstractAxis* axis : chart()->axes()) {
         series->attachAxis(axis);
     }
+}
+
+void ChartView::setData(const std::vector<std::string>& columnNames, const std::vector<std::vector<Cell>>& rows)
+{
+    Table table{.rowCount = rows.size()};
+    for (const std::string& name : columnNames) {
+        table.columns.push_back({.name = name,
+            .cell = [&rows, column = table.columns.size()](std::size_t row) { return rows[row][column]; }});
+    }
+    std::ostringstream text;
+    writeTabSeparated(text, table);
+    m_dataText = toQString(text.view());
 }
 
 void ChartView::showHint(const QString& text)

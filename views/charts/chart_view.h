@@ -1,5 +1,7 @@
 #pragma once
 
+#include "model/table/table.h"
+
 #include <QChartView>
 
 class QCategoryAxis;
@@ -23,6 +25,10 @@ public:
         Qt::Alignment side, const QString& title, double low, double high, int ticks = 5, std::string_view unit = {});
     /// On all axes.
     void addSeries(QAbstractSeries* series);
+    /// What is drawn, for the clipboard.
+    void setData(const std::vector<std::string>& columnNames, const std::vector<std::vector<Cell>>& rows);
+    /// Tab-separated; empty if nothing is drawn.
+    [[nodiscard]] const QString& dataText() const { return m_dataText; }
     /// Text from a file stays text. Null for none.
     static void showHint(const QString& text);
 
@@ -31,6 +37,7 @@ protected:
 
 private:
     QString m_message;
+    QString m_dataText;
 };
 
 /// An axis takes each label only once, and as rich text. This makes the label at `place` unique without showing it.

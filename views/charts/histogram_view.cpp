@@ -31,6 +31,36 @@ struct HistogramView::Figures {
     {
         return scale == HistogramScale::Linear ? value : std::log10(std::max(value, histogram.edges.front()));
     }
+
+    [[nodiscard]] std::size_t binAt(double x) const
+    {
+        const auto inner = histogram.edges.begin() + 1;
+        return std::ranges::upper_bound(inner, histogram.edges.end() - 1, x, {}, [this](double edge) {
+            return place(edge);
+        }) - inner;
+    }
+
+    /// Both ends included.
+    [[nodiscard]] TimeRange durationsIn(std::size_t bin) const
+    {
+        const auto firstFrom = [this](double edge) {
+            constexpr double roundingError = 0.01;
+            return Picoseconds(
+                std::llround(std::ceil(edge * static_cast<double>(histogram.unit.length.count()) - roundingError)));
+        };
+        return {bin == 0 ? Picoseconds::zero() : firstFrom(histogram.edges[bin]),
+            firstFrom(histogram.edges[bin + 1]) - Picoseconds(1)};
+    }
+
+    [[nodiscard]] std::vector<std::vector<Cell>> data() const
+    {
+        std::vector<std::vector<Cell>> rows;
+        for (std::size_t bin = 0; bin + 1 < histogram.edges.size(); ++bin) {
+            rows.push_back({durationsIn(bin).begin, durationsIn(bin).end, toCell(histogram.counts.front()[bin]),
+                toCell(histogram.counts.back()[bin])});
+        }
+        return rows;
+    }
 };
 
 namespace {
@@ -46,7 +76,7 @@ std::vector<double> axisTicks(double low, double high, HistogramScale scale)
             }
         }
     } else {
-        ticks = roundTicks(low, high, 5);
+        ticks = roundTicks(low, high, 4);
     }
     std::erase_if(ticks, [&](double tick) { return tick < low || tick > high; });
     return ticks;
@@ -103,7 +133,7 @@ void HistogramView::draw(const Figures& figures)
     const QChart& chart = *m_chartView->chart();
     const Histogram& histogram = figures.histogram;
     const std::vector<double>& edges = histogram.edges;
-    m_caption->setText(edges.empty() ? tr("No durations to draw") : tr("Durations"));
+    m_caption->setText(edges.empty() ? tr("No durations to draw") : tr("Launches by duration"));
     if (edges.empty()) {
         return;
     }
@@ -113,7 +143,7 @@ void HistogramView::draw(const Figures& figures)
     across->setRange(figures.place(edges.front()), figures.place(edges.back()));
     across->setStartValue(across->min());
     for (const double tick : axisTicks(edges.front(), edges.back(), figures.scale)) {
-        across->append(axisNumber(tick), figures.place(tick));
+        across->append(axisNumber(tick) + ' ' + toQString(histogram.unit.symbol), figures.place(tick));
     }
     std::size_t tallest = 1;
     for (const std::vector<std::size_t>& counts : histogram.counts) {
@@ -124,10 +154,12 @@ void HistogramView::draw(const Figures& figures)
     up->setTickType(QValueAxis::TicksDynamic);
     up->setTickInterval(std::max(1.0, roundStep(static_cast<double>(tallest) / 4)));
     up->setLabelFormat("%.0f");
-    m_chartView->addAxis(across, Qt::AlignBottom, tr("Duration (%1)").arg(toQString(histogram.unit.symbol)));
-    m_chartView->addAxis(up, Qt::AlignLeft, tr("Launches"));
-
+    m_chartView->addAxis(across, Qt::AlignBottom, {});
+    // A pair is drawn where there is little height.
     const bool isPair = histogram.counts.size() == 2;
+    m_chartView->addAxis(up, Qt::AlignLeft, isPair ? QString() : tr("Launches"));
+    chart.legend()->setAlignment(isPair ? Qt::AlignRight : Qt::AlignTop);
+
     for (std::size_t set = 0; set < histogram.counts.size(); ++set) {
         const std::vector<std::size_t>& counts = histogram.counts[set];
         auto* bars = new QAreaSeries;
@@ -151,17 +183,21 @@ void HistogramView::draw(const Figures& figures)
                                 : QBrush(colour, Qt::BDiagPattern));
         chart.legend()->markers(bars).front()->setVisible(isPair);
         connect(bars, &QAreaSeries::hovered, this, [figures, set](QPointF point, bool isOver) {
-            const std::vector<double>& all = figures.histogram.edges;
-            const auto right = std::ranges::upper_bound(
-                all.begin() + 1, all.end() - 1, point.x(), {}, [&](double edge) { return figures.place(edge); });
-            const std::size_t count = figures.histogram.counts[set][right - all.begin() - 1];
+            const std::size_t bin = figures.binAt(point.x());
+            const Histogram& shown = figures.histogram;
             ChartView::showHint(!isOver
                     ? QString()
                     : tr("%1 from %2 to %3 %4")
-                          .arg(toQString(counted(count, "launch", "launches")), toQString(decimalText(*(right - 1), 3)),
-                              toQString(decimalText(*right, 3)), toQString(figures.histogram.unit.symbol)));
+                          .arg(toQString(counted(shown.counts[set][bin], "launch", "launches")),
+                              toQString(decimalText(shown.edges[bin], 3)),
+                              toQString(decimalText(shown.edges[bin + 1], 3)), toQString(shown.unit.symbol)));
         });
+        connect(bars, &QAreaSeries::clicked, this,
+            [this, figures](QPointF point) { Q_EMIT binClicked(figures.durationsIn(figures.binAt(point.x()))); });
     }
+    m_chartView->setData(isPair ? std::vector<std::string>{"from_ns", "to_ns", "base_launches", "cand_launches"}
+                                : std::vector<std::string>{"from_ns", "to_ns", "launches"},
+        figures.data());
 
     const auto mark = [&](const QString& name, Maybe<Picoseconds> time, Qt::PenStyle style) {
         auto* line = new QLineSeries;

@@ -22,6 +22,10 @@ public:
 
     void setLaunches(std::vector<LaunchListPtr> sets);
 
+Q_SIGNALS:
+    /// Both ends are in the bin.
+    void binClicked(kernlane::TimeRange durations);
+
 private:
     struct Figures;
 

@@ -31,6 +31,7 @@ void UtilisationView::setUtilisation(const LloUtilisation& utilisation)
     bands->setRange(0, static_cast<double>(utilisation.units.size()));
     addAxis(bands, Qt::AlignLeft, tr("Busy, 0 to 100%"));
 
+    std::vector<std::vector<Cell>> cells;
     for (auto band = utilisation.units.rbegin(); band != utilisation.units.rend(); ++band) {
         const auto floor = static_cast<double>(band - utilisation.units.rbegin());
         const QString name = toQString(unitName(band->first));
@@ -42,6 +43,9 @@ void UtilisationView::setUtilisation(const LloUtilisation& utilisation)
         for (std::size_t index = 0; index < shares.size(); ++index) {
             const QPointF corner(part * static_cast<double>(index), floor + 0.9 * shares[index]);
             outline << corner << corner + QPointF(part, 0);
+            cells.push_back({unitName(band->first),
+                time.begin + time.length() / std::ssize(shares) * static_cast<std::int64_t>(index),
+                100 * shares[index]});
         }
         auto* area = new QAreaSeries;
         area->setName(name);
@@ -65,6 +69,7 @@ void UtilisationView::setUtilisation(const LloUtilisation& utilisation)
             Q_EMIT timeClicked({begin - 5 * length, begin + 6 * length});
         });
     }
+    setData({"unit", "start_ns", "busy_pct"}, cells);
 }
 
 } // namespace kernlane

@@ -5,6 +5,7 @@
 #include "views/flow_layout.h"
 #include "views/look.h"
 #include "views/scope/signpost_picker.h"
+#include "views/scope/step_picker.h"
 
 #include <QCheckBox>
 #include <QHBoxLayout>
@@ -15,15 +16,6 @@
 
 namespace kernlane {
 namespace {
-
-QString numberListText(const std::vector<std::int64_t>& numbers)
-{
-    QStringList texts;
-    for (const std::int64_t number : numbers) {
-        texts << QString::number(number);
-    }
-    return texts.join(',');
-}
 
 /// Leaves the cursor alone if nothing changes.
 void setTextOf(QLineEdit& edit, const QString& text)
@@ -41,7 +33,7 @@ ScopeBar::ScopeBar(QWidget* parent)
     , m_start(new SignpostPicker(SignpostPicker::Purpose::Start))
     , m_stop(new SignpostPicker(SignpostPicker::Purpose::Stop))
     , m_within(new SignpostPicker(SignpostPicker::Purpose::Within))
-    , m_steps(makeLineEdit(16))
+    , m_steps(makeLineEdit(13))
     , m_range(makeLineEdit(16))
     , m_ranks(makeLineEdit(9))
     , m_devices(makeLineEdit(9))
@@ -74,6 +66,7 @@ ScopeBar::ScopeBar(QWidget* parent)
     m_range->setPlaceholderText(tr("all times"));
     m_filter->setPlaceholderText(tr("kernel name"));
     addKindMenu();
+    addStepList();
     m_merge->setToolTip(tr("One launch for each op: the slowest chip, or the mean for a collective"));
     m_reset->setText(tr("Reset"));
     m_reset->setObjectName("reset");
@@ -158,6 +151,25 @@ void ScopeBar::addKindMenu()
     m_kinds->setPopupMode(QToolButton::InstantPopup);
 }
 
+void ScopeBar::addStepList()
+{
+    auto* button = new QToolButton;
+    button->setObjectName("listSteps");
+    button->setAccessibleName(tr("List the steps"));
+    button->setToolTip(tr("Pick from the steps and their durations"));
+    button->setArrowType(Qt::DownArrow);
+    button->setAutoRaise(true);
+    button->setFixedWidth(fontMetrics().height() + 2);
+    m_stepsPart.box->layout()->addWidget(button);
+    connect(button, &QToolButton::clicked, this, [this] {
+        connect(new StepPicker(m_trace, m_scope.steps, *m_stepsPart.box), &StepPicker::picked, this,
+            [this](StepRange steps) {
+                m_steps->setText(toQString(stepRangeText(steps)));
+                commit();
+            });
+    });
+}
+
 void ScopeBar::fillEditors()
 {
     m_start->offer(m_trace);
@@ -166,8 +178,8 @@ void ScopeBar::fillEditors()
     m_within->setReference(m_scope.within);
     setTextOf(*m_steps, m_scope.steps ? toQString(stepRangeText(*m_scope.steps)) : QString());
     setTextOf(*m_range, m_scope.range ? toQString(timeRangeText(*m_scope.range)) : QString());
-    setTextOf(*m_ranks, numberListText(m_scope.ranks));
-    setTextOf(*m_devices, numberListText(m_scope.devices));
+    setTextOf(*m_ranks, toQString(numberListText(m_scope.ranks)));
+    setTextOf(*m_devices, toQString(numberListText(m_scope.devices)));
     setTextOf(*m_filter, toQString(m_scope.filter));
     for (std::size_t i = 0; i < launchKinds.size(); ++i) {
         m_kinds->menu()

@@ -40,6 +40,7 @@ private:
     Part addPart(const QString& label, QWidget* editor, const QString& name, const QString& help);
     QLineEdit* makeLineEdit(int characters);
     void addKindMenu();
+    void addStepList();
     void fillEditors();
     void markParts();
     [[nodiscard]] Scope typedScope() const;

@@ -1,49 +1,78 @@
 #include "views/table/launch_panel.h"
 
+#include "views/table/column_filter.h"
+
 namespace kernlane {
 
 LaunchPanel::LaunchPanel(const QString& name, const QString& title, QWidget* parent)
     : TablePanel(name, title, parent)
 {
     // The kernel is known from the row above, and the pane is narrow.
-    view()->setLeadingColumns({"launch", "duration_ns", "start_ns", "step", "autotune", "shape", "op", "grid", "dtype",
-        "rank", "device", "stream"});
+    view()->setLeadingColumns({"launch", "duration_ns", "start_ns", "step", "autotune", "since_issue_ns", "shape", "op",
+        "grid", "dtype", "rank", "device", "stream"});
+    setHasOwnDetails();
+    setFoldableColumns({"shape", "dtype", "op", "grid", "block", "rank", "device", "stream", "kind", "hash"});
     connect(this, &TablePanel::tableShown, this, [this] {
-        m_shown = m_next;
-        if (!m_isExpecting && std::exchange(m_entersWhenShown, false)) {
+        m_shown = m_gathered;
+        if (!m_isGathering && std::exchange(m_entersWhenShown, false)) {
             view()->selectRow(0);
         }
     });
-    const auto tell = [this](std::uint32_t row) { Q_EMIT launchSelected(m_shown->trace, m_shown->launches[row]); };
-    connect(this, &TablePanel::rowsSelected, this, [tell](const RowIndices& rows) {
-        if (!rows.empty()) {
-            tell(rows.front());
-        }
-    });
-    connect(this, &TablePanel::rowActivated, this, [this, tell](std::uint32_t row) {
-        tell(row);
+    connect(this, &TablePanel::rowsSelected, this, &LaunchPanel::tellSelected);
+    connect(this, &TablePanel::rowActivated, this, [this](std::uint32_t row) {
+        tellSelected({row});
         Q_EMIT launchActivated();
     });
 }
 
-void LaunchPanel::setLaunches(LaunchListPtr list, const QString& textIfEmpty)
+void LaunchPanel::showLaunches(std::function<LaunchListPtr()> gather, const QString& textIfEmpty)
 {
-    m_isExpecting = false;
-    if (!list || list->launches.empty()) {
-        m_next.reset();
-        setMessage(textIfEmpty);
-    } else {
-        m_next = std::move(list);
-        setTable(launchTable(m_next));
-    }
+    m_isGathering = true;
+    view()->markStale();
+    m_gatherJob.start([work = std::move(gather)](const std::stop_token&) { return work(); },
+        [this, textIfEmpty](LaunchListPtr list) { adopt(std::move(list), textIfEmpty); },
+        [this](const QString& message) { adopt(nullptr, message); });
+}
+
+void LaunchPanel::keepDurations(TimeRange durations)
+{
+    m_keepsSomeDurations = true;
+    setFilter("duration_ns", conditionValue(durations.begin) + ".." + conditionValue(durations.end));
 }
 
 void LaunchPanel::enter()
 {
+    Q_EMIT aboutToEnter();
     view()->setFocus();
-    m_entersWhenShown = m_isExpecting || m_shown != m_next;
+    m_entersWhenShown = m_isGathering || m_shown != m_gathered;
     if (!m_entersWhenShown) {
         view()->selectRow(0);
+    }
+}
+
+void LaunchPanel::adopt(LaunchListPtr list, const QString& textIfEmpty)
+{
+    m_isGathering = false;
+    if (std::exchange(m_keepsSomeDurations, false)) {
+        setFilter("duration_ns", {});
+    }
+    m_gathered = std::move(list);
+    if (!m_gathered || m_gathered->launches.empty()) {
+        setMessage(textIfEmpty);
+    } else {
+        setTable(launchTable(m_gathered));
+    }
+    Q_EMIT gathered();
+}
+
+void LaunchPanel::tellSelected(const RowIndices& rows)
+{
+    SelectedLaunches launches;
+    for (const std::uint32_t row : std::span(rows).first(rows.size() > 2 ? 1 : rows.size())) {
+        launches.push_back(m_shown->launches[row]);
+    }
+    if (!launches.empty()) {
+        Q_EMIT launchesSelected(m_shown->trace, launches);
     }
 }
 

@@ -1,20 +1,10 @@
 #pragma once
 
-#include "model/table/display_format.h"
+#include "views/table/arrangement.h"
 
 #include <QAbstractTableModel>
 
-#include <memory>
-
 namespace kernlane {
-
-/// A Table as it is on show: searched, sorted and with its format worked out.
-struct ShownTable {
-    Table table;
-    std::shared_ptr<const DisplayFormat> format;
-    /// Rows of `table`, from top to bottom.
-    RowIndices rows;
-};
 
 /// Adapts a ShownTable for Qt's views, and computes nothing.
 class TableModel : public QAbstractTableModel {

@@ -2,7 +2,12 @@
 
 #include "model/table/writers.h"
 #include "model/text.h"
+#include "views/elided_label.h"
+#include "views/flow_layout.h"
+#include "views/kept_state.h"
 #include "views/look.h"
+#include "views/table/table_menus.h"
+#include "views/table/totals_row.h"
 
 #include <QApplication>
 #include <QClipboard>
@@ -11,7 +16,6 @@
 #include <QKeyEvent>
 #include <QLabel>
 #include <QLineEdit>
-#include <QMenu>
 #include <QScopedValueRollback>
 #include <QToolButton>
 
@@ -23,19 +27,22 @@ TablePanel::TablePanel(const QString& name, const QString& title, QWidget* paren
     : QWidget(parent)
     , m_bar(new QHBoxLayout)
     , m_title(new QLabel(this))
-    , m_count(new QLabel(this))
+    , m_count(new ElidedLabel(this))
     , m_search(new QLineEdit(this))
     , m_exportButton(new QToolButton(this))
+    , m_filterBar(new QWidget(this))
+    , m_uniformValues(new ElidedLabel(this))
     , m_view(new TableView(this))
+    , m_totals(new TotalsRow(*m_view))
 {
     setObjectName(name);
+    keepState(*this, name);
     QFont bold = font();
     bold.setBold(true);
     m_title->setFont(bold);
     m_title->setTextFormat(Qt::PlainText);
     setTitle(title);
     setTextColour(*m_count, mutedColour);
-    m_count->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     m_search->setPlaceholderText(tr("Search"));
     m_search->setAccessibleName(tr("Search the table"));
     m_search->setToolTip(tr("Text in any column, or /a regular expression/"));
@@ -43,6 +50,11 @@ TablePanel::TablePanel(const QString& name, const QString& title, QWidget* paren
     m_search->setMaximumWidth(fontMetrics().averageCharWidth() * 30);
     m_exportButton->setText(tr("Export…"));
     m_exportButton->setToolTip(tr("Save all rows on show as CSV (Ctrl+E)"));
+    m_filterBar->setLayout(new FlowLayout);
+    m_filterBar->hide();
+    m_uniformValues->setObjectName("uniformValues");
+    m_uniformValues->hide();
+    setTextColour(*m_uniformValues, mutedColour);
     m_view->setContextMenuPolicy(Qt::CustomContextMenu);
     m_view->installEventFilter(this);
     setFocusProxy(m_view);
@@ -51,23 +63,36 @@ TablePanel::TablePanel(const QString& name, const QString& title, QWidget* paren
     m_bar->addWidget(m_count, 1);
     m_bar->addWidget(m_search, 1);
     m_bar->addWidget(m_exportButton);
+    auto* rows = new QVBoxLayout;
+    rows->setSpacing(0);
+    rows->addWidget(m_view, 1);
+    rows->addWidget(m_totals);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(4);
     layout->addLayout(m_bar);
-    layout->addWidget(m_view, 1);
+    layout->addWidget(m_filterBar);
+    layout->addWidget(m_uniformValues);
+    layout->addLayout(rows, 1);
 
-    connect(m_search, &QLineEdit::textChanged, this, &TablePanel::arrange);
+    connect(m_search, &QLineEdit::textChanged, this, [this](const QString& text) {
+        m_arrangement.search = text.toStdString();
+        arrange();
+    });
     connect(m_exportButton, &QToolButton::clicked, this, &TablePanel::requestExport);
-    connect(m_view, &QWidget::customContextMenuRequested, this, &TablePanel::showRowMenu);
+    connect(
+        m_view, &QWidget::customContextMenuRequested, this, [this](QPoint position) { showRowMenu(*this, position); });
+    connect(m_view->horizontalHeader(), &QWidget::customContextMenuRequested, this,
+        [this](QPoint position) { showHeaderMenu(*this, position); });
     connect(m_view, &QAbstractItemView::doubleClicked, this,
         [this](const QModelIndex& index) { Q_EMIT rowActivated(m_view->shown().rows[index.row()]); });
-    connect(m_view->horizontalHeader(), &QHeaderView::sortIndicatorChanged, this, [this](int column) {
-        if (!m_isPresenting) {
-            m_sortColumn = column >= 0 ? m_view->shown().table.columns[column].name : "";
-            arrange();
-        }
-    });
+    connect(
+        m_view->horizontalHeader(), &QHeaderView::sortIndicatorChanged, this, [this](int column, Qt::SortOrder order) {
+            if (!m_isPresenting) {
+                setSort(column >= 0 ? m_view->shown().table.columns[column].name : "",
+                    order == Qt::DescendingOrder ? SortOrder::Descending : SortOrder::Ascending);
+            }
+        });
     connect(m_view->selectionModel(), &QItemSelectionModel::selectionChanged, this, [this] {
         if (!m_isPresenting) {
             Q_EMIT rowsSelected(m_view->selectedTableRows());
@@ -105,8 +130,23 @@ void TablePanel::addControl(const QString& label, QWidget* control)
     m_bar->insertWidget(place, control);
     if (!label.isEmpty()) {
         control->setAccessibleName(label);
+        keepState(*control, objectName() + '/' + label);
         m_bar->insertWidget(place, new QLabel(label));
     }
+}
+
+void TablePanel::setFilter(const std::string& column, const std::string& condition)
+{
+    m_arrangement.filters[column] = condition;
+    std::erase_if(m_arrangement.filters, [](const auto& filter) { return filter.second.empty(); });
+    arrange();
+}
+
+void TablePanel::setSort(const std::string& column, SortOrder order)
+{
+    m_arrangement.sortColumn = column;
+    m_arrangement.order = order;
+    arrange();
 }
 
 void TablePanel::selectRow(std::uint32_t row)
@@ -117,7 +157,7 @@ void TablePanel::selectRow(std::uint32_t row)
     } else {
         m_view->clearSelection();
         m_rowToSelect = row;
-        clearSearch();
+        showAllRows();
     }
 }
 
@@ -127,22 +167,57 @@ void TablePanel::focusSearch()
     m_search->selectAll();
 }
 
-void TablePanel::clearSearch() { m_search->clear(); }
+void TablePanel::showAllRows()
+{
+    m_search->clear();
+    if (!std::exchange(m_arrangement.filters, {}).empty()) {
+        arrange();
+    }
+}
 
 void TablePanel::requestExport()
 {
-    if (m_exportButton->isEnabled()) {
-        Q_EMIT exportRequested(exported(m_view->shown().rows), objectName());
+    const ShownTable& shown = m_view->shown();
+    if (!shown.format) {
+        return;
     }
+    // Columns that are only hidden for being empty or uniform stay in, so that the file is the command line's.
+    const std::vector<std::size_t> chosen = m_view->chosenColumns();
+    std::vector<ExportChoice> choices;
+    const auto offer = [&](const RowIndices& rows, const std::string& content) {
+        const Table table = withRows(shown.table, rows);
+        choices.push_back({toQString(content), withColumns(table, chosen)});
+        if (chosen.size() < table.columns.size()) {
+            choices.push_back({tr("%1 with all columns").arg(toQString(content)), table});
+        }
+    };
+    offer(shown.rows, counted(shown.rows.size(), "row", "rows"));
+    if (const RowIndices rows = m_view->selectedTableRows(); !rows.empty() && rows.size() < shown.rows.size()) {
+        offer(rows, counted(rows.size(), "selected row", "selected rows"));
+    }
+    Q_EMIT exportRequested(choices, objectName());
+}
+
+Table TablePanel::selectedPart() const
+{
+    const ShownTable& shown = m_view->shown();
+    const RowIndices rows = m_view->selectedTableRows();
+    std::vector<std::size_t> columns = m_view->visibleColumns();
+    columns.insert(columns.end(), shown.uniformColumns.begin(), shown.uniformColumns.end());
+    return withColumns(withRows(shown.table, rows.empty() ? shown.rows : rows), columns);
 }
 
 void TablePanel::copySelection()
 {
-    if (RowIndices rows = m_view->selectedTableRows(); !rows.empty()) {
-        std::ostringstream text;
-        writeTabSeparated(
-            text, withColumns(withRows(m_view->shown().table, std::move(rows)), m_view->visibleColumns()));
-        QApplication::clipboard()->setText(toQString(text.view()));
+    if (m_view->selectionModel()->hasSelection()) {
+        m_copyJob.start(
+            [table = selectedPart()](const std::stop_token&) {
+                std::ostringstream text;
+                writeTabSeparated(text, table);
+                return toQString(text.view());
+            },
+            [](const QString& text) { QApplication::clipboard()->setText(text); },
+            [this](const QString& message) { m_count->setWholeText(message); });
     }
 }
 
@@ -168,22 +243,9 @@ void TablePanel::arrange()
     if (m_table.columns.empty()) {
         return;
     }
-    const bool isDescending = m_view->horizontalHeader()->sortIndicatorOrder() == Qt::DescendingOrder;
-    m_job.start(
-        [table = m_table, format = m_format, search = m_search->text().toStdString(),
-            sortColumn = m_table.find(m_sortColumn), isDescending](const std::stop_token& stop) {
-            constexpr std::size_t textWidth = 120;
-            ShownTable shown{
-                table, format ? format : std::make_shared<const DisplayFormat>(table, textWidth), allRows(table)};
-            if (!search.empty()) {
-                searchRows(shown.rows, table, search, stop);
-            }
-            if (sortColumn) {
-                sortRows(shown.rows, table.columns[*sortColumn],
-                    isDescending ? SortOrder::Descending : SortOrder::Ascending);
-            }
-            return shown;
-        },
+    m_view->markStale();
+    m_job.start([table = m_table, format = m_format, arrangement = m_arrangement](
+                    const std::stop_token& stop) { return arranged(table, format, arrangement, stop); },
         [this](ShownTable shown) { present(std::move(shown)); },
         [this](const QString& message) {
             present({});
@@ -197,22 +259,16 @@ void TablePanel::present(ShownTable shown)
     const RowIndices before = isNewTable ? RowIndices() : m_view->selectedTableRows();
     const std::optional<std::uint32_t> wanted = before.empty() ? m_rowToSelect : before.front();
     const std::size_t rowCount = shown.rows.size();
-    const QString all = toQString(counted(shown.table.rowCount, "row", "rows"));
-    m_count->setText(rowCount < shown.table.rowCount ? tr("%1 of %2").arg(toQString(countText(rowCount)), all) : all);
-    m_exportButton->setEnabled(shown.format != nullptr);
-    if (!shown.format) {
-        m_count->clear();
-    } else {
-        m_view->setEmptyText(shown.table.rowCount > 0 ? tr("No row matches the search.") : tr("No rows."));
-    }
+    showCount(shown);
     m_format = shown.format;
     {
         const QScopedValueRollback presenting(m_isPresenting, true);
-        const std::optional<std::size_t> sortColumn = shown.table.find(m_sortColumn);
+        const std::optional<std::size_t> sortColumn = shown.table.find(m_arrangement.sortColumn);
         const auto place = wanted ? std::ranges::find(shown.rows, *wanted) - shown.rows.begin() : 0;
         m_view->setShown(std::move(shown));
         QHeaderView* header = m_view->horizontalHeader();
-        header->setSortIndicator(sortColumn ? static_cast<int>(*sortColumn) : -1, header->sortIndicatorOrder());
+        header->setSortIndicator(sortColumn ? static_cast<int>(*sortColumn) : -1,
+            m_arrangement.order == SortOrder::Descending ? Qt::DescendingOrder : Qt::AscendingOrder);
         if (wanted && rowCount > 0) {
             const int row = std::cmp_less(place, rowCount) ? static_cast<int>(place) : 0;
             const QModelIndex index = m_view->model()->index(row, static_cast<int>(m_view->visibleColumns().front()));
@@ -224,6 +280,9 @@ void TablePanel::present(ShownTable shown)
             isNewTable ? m_view->scrollTo(index) : m_view->scrollToTop();
         }
     }
+    m_totals->refresh();
+    showFilters();
+    showUniformValues();
     if (isNewTable) {
         Q_EMIT tableShown();
     }
@@ -232,27 +291,53 @@ void TablePanel::present(ShownTable shown)
     }
 }
 
-void TablePanel::showRowMenu(QPoint position)
+void TablePanel::showCount(const ShownTable& shown)
 {
-    const RowIndices rows = m_view->selectedTableRows();
-    if (rows.empty()) {
+    m_exportButton->setEnabled(shown.format != nullptr);
+    if (!shown.format) {
+        m_count->setWholeText({});
         return;
     }
-    auto* menu = new QMenu(this);
-    menu->setAttribute(Qt::WA_DeleteOnClose);
-    Q_EMIT rowMenuOpening(menu, rows.front());
-    menu->addSeparator();
-    menu->addAction(tr("Copy"), QKeySequence::Copy, this, &TablePanel::copySelection);
-    menu->addAction(tr("Export selected rows…"), this,
-        [this, table = exported(rows)] { Q_EMIT exportRequested(table, objectName()); });
-    menu->addAction(tr("Export all rows…"), this, &TablePanel::requestExport);
-    menu->popup(m_view->viewport()->mapToGlobal(position));
+    const QString all = toQString(counted(shown.table.rowCount, "row", "rows"));
+    m_count->setWholeText(shown.rows.size() < shown.table.rowCount
+            ? tr("%1 of %2").arg(toQString(countText(shown.rows.size())), all)
+            : all);
+    const QString whyNone
+        = m_arrangement.search.empty() ? tr("No row passes the filters.") : tr("No row matches the search.");
+    m_view->setEmptyText(shown.table.rowCount > 0 ? whyNone : tr("No rows."));
 }
 
-Table TablePanel::exported(RowIndices rows) const
+void TablePanel::showFilters()
 {
-    // Columns that are only hidden for being empty stay in, so that the file is the command line's.
-    return withColumns(withRows(m_view->shown().table, std::move(rows)), m_view->chosenColumns());
+    qDeleteAll(m_filterBar->findChildren<QToolButton*>());
+    bool hasAny = false;
+    for (const auto& [name, condition] : m_arrangement.filters) {
+        const std::optional<std::size_t> column = m_table.find(name);
+        if (!column) {
+            continue;
+        }
+        const QString text = displayText(m_table.columns[*column].title + ": " + elided(condition, 40));
+        auto* button = new QToolButton;
+        button->setText(menuText(text) + "  ×");
+        button->setToolTip(tr("Remove this filter"));
+        button->setAccessibleName(tr("Remove the filter %1").arg(text));
+        connect(button, &QToolButton::clicked, this, [this, filtered = name] { setFilter(filtered, {}); });
+        m_filterBar->layout()->addWidget(button);
+        hasAny = true;
+    }
+    m_filterBar->setVisible(hasAny);
+}
+
+void TablePanel::showUniformValues()
+{
+    const ShownTable& shown = m_view->shown();
+    QStringList values;
+    for (const std::size_t index : shown.uniformColumns) {
+        const Column& column = shown.table.columns[index];
+        values << toQString(column.title + ' ' + shown.format->text(index, column.cell(0)));
+    }
+    m_uniformValues->setWholeText(values.empty() ? QString() : tr("In all: %1").arg(values.join(" · ")));
+    m_uniformValues->setVisible(!values.empty());
 }
 
 } // namespace kernlane

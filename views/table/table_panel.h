@@ -1,6 +1,7 @@
 #pragma once
 
 #include "views/background_job.h"
+#include "views/table/table_recipe.h"
 #include "views/table/table_view.h"
 
 class QHBoxLayout;
@@ -11,7 +12,17 @@ class QToolButton;
 
 namespace kernlane {
 
-/// A table with its search box and export button. It searches and sorts off the GUI thread. Row numbers in its
+class ElidedLabel;
+class TotalsRow;
+
+/// One way to export a table.
+struct ExportChoice {
+    /// "3 selected rows".
+    QString content;
+    Table table;
+};
+
+/// A table with its search box, filters and export button. It arranges the rows off the GUI thread. Row numbers in its
 /// interface are those of the Table, however the rows are arranged on screen.
 class TablePanel : public QWidget {
     Q_OBJECT
@@ -25,15 +36,30 @@ public:
     /// Shows a sentence in place of a table.
     void setMessage(const QString& message);
     void setTitle(const QString& title);
-    /// Puts a labelled control into the bar above the table.
+    /// Puts a labelled control into the bar above the table. A workspace keeps its state.
     void addControl(const QString& label, QWidget* control);
+    /// Both hold from the next table on.
+    void setSummedColumns(std::vector<std::string> names) { m_arrangement.summedColumns = std::move(names); }
+    void setFoldableColumns(std::vector<std::string> names) { m_arrangement.foldableColumns = std::move(names); }
+    /// Its rows stand for things that have more to show than their cells.
+    void setHasOwnDetails() { m_hasOwnDetails = true; }
+    [[nodiscard]] bool hasOwnDetails() const { return m_hasOwnDetails; }
+    /// `recipe` is asked only while a table is on show.
+    void setRecipe(std::function<TableRecipe()> recipe) { m_recipe = std::move(recipe); }
+    [[nodiscard]] TableRecipe recipe() const { return m_recipe && m_format ? m_recipe() : TableRecipe(); }
 
     [[nodiscard]] TableView* view() const { return m_view; }
-    /// It clears a search that hides the row.
+    [[nodiscard]] const Arrangement& arrangement() const { return m_arrangement; }
+    /// An empty condition removes the column's filter.
+    void setFilter(const std::string& column, const std::string& condition);
+    void setSort(const std::string& column, SortOrder order);
+    /// It clears a search or filters that hide the row.
     void selectRow(std::uint32_t row);
     void focusSearch();
-    void clearSearch();
+    void showAllRows();
     void requestExport();
+    /// The selected rows, or else all on show, with the columns on show.
+    [[nodiscard]] Table selectedPart() const;
     void copySelection();
 
 Q_SIGNALS:
@@ -42,8 +68,8 @@ Q_SIGNALS:
     void rowActivated(std::uint32_t row);
     /// The receiver may add actions for this row.
     void rowMenuOpening(QMenu* menu, std::uint32_t row);
-    /// `table` is what is on show, search and order kept.
-    void exportRequested(const kernlane::Table& table, const QString& name);
+    /// The first choice is what is on show, search and order kept.
+    void exportRequested(const std::vector<kernlane::ExportChoice>& choices, const QString& name);
     /// The table that was set last is now on show.
     void tableShown();
 
@@ -53,23 +79,30 @@ protected:
 private:
     void arrange();
     void present(ShownTable shown);
-    void showRowMenu(QPoint position);
-    [[nodiscard]] Table exported(RowIndices rows) const;
+    void showCount(const ShownTable& shown);
+    void showFilters();
+    void showUniformValues();
 
     QHBoxLayout* m_bar;
     QLabel* m_title;
-    QLabel* m_count;
+    ElidedLabel* m_count;
     QLineEdit* m_search;
     QToolButton* m_exportButton;
+    QWidget* m_filterBar;
+    ElidedLabel* m_uniformValues;
     TableView* m_view;
+    TotalsRow* m_totals;
 
     Table m_table;
     /// Null until `m_table` has been on show.
     std::shared_ptr<const DisplayFormat> m_format;
+    Arrangement m_arrangement;
+    std::function<TableRecipe()> m_recipe;
     std::optional<std::uint32_t> m_rowToSelect;
-    std::string m_sortColumn;
+    bool m_hasOwnDetails = false;
     bool m_isPresenting = false;
     BackgroundJob m_job;
+    BackgroundJob m_copyJob;
 };
 
 } // namespace kernlane

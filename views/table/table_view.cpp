@@ -5,16 +5,14 @@
 #include "views/table/column_widths.h"
 
 #include <QHeaderView>
-#include <QMenu>
+#include <QMouseEvent>
 #include <QPainter>
 #include <QProxyStyle>
 #include <QScopedValueRollback>
+#include <QScrollBar>
 
 namespace kernlane {
-
 namespace {
-
-constexpr int cellPadding = 6;
 
 /// Without it, right-aligned numbers run into the text of the next column.
 class PaddedStyle : public QProxyStyle {
@@ -22,10 +20,44 @@ public:
     int pixelMetric(PixelMetric metric, const QStyleOption* option, const QWidget* widget) const override
     {
         if (metric == PM_HeaderMargin) {
-            return cellPadding;
+            return TableView::cellPadding;
         }
-        return metric == PM_FocusFrameHMargin ? cellPadding - 1 : QProxyStyle::pixelMetric(metric, option, widget);
+        return metric == PM_FocusFrameHMargin ? TableView::cellPadding - 1
+                                              : QProxyStyle::pixelMetric(metric, option, widget);
     }
+};
+
+/// Keeps the heading of the frozen column above it.
+class FreezingHeader : public QHeaderView {
+public:
+    explicit FreezingHeader(TableView& view)
+        : QHeaderView(Qt::Horizontal, &view)
+        , m_view(view)
+    {
+        setSectionsClickable(true);
+    }
+
+protected:
+    void paintEvent(QPaintEvent* event) override
+    {
+        QHeaderView::paintEvent(event);
+        if (const int column = m_view.frozenColumn(); column >= 0) {
+            QPainter painter(viewport());
+            paintSection(&painter, {0, 0, sectionSize(column), height()}, column);
+        }
+    }
+
+    /// Scrolling back puts the real section under the pointer.
+    void mousePressEvent(QMouseEvent* event) override
+    {
+        if (event->button() == Qt::LeftButton && m_view.columnUnder(event->pos().x()) == m_view.frozenColumn()) {
+            m_view.horizontalScrollBar()->setValue(0);
+        }
+        QHeaderView::mousePressEvent(event);
+    }
+
+private:
+    TableView& m_view;
 };
 
 } // namespace
@@ -34,6 +66,7 @@ TableView::TableView(QWidget* parent)
     : QTableView(parent)
     , m_model(new TableModel(this))
 {
+    setHorizontalHeader(new FreezingHeader(*this));
     QTableView::setModel(m_model);
     setItemDelegate(new BarDelegate(this));
     setSelectionBehavior(SelectRows);
@@ -59,8 +92,15 @@ TableView::TableView(QWidget* parent)
     header->setSortIndicatorClearable(true);
     header->setContextMenuPolicy(Qt::CustomContextMenu);
     connect(header, &QHeaderView::sortIndicatorChanged, this, &TableView::fitToViewport, Qt::QueuedConnection);
-    connect(header, &QWidget::customContextMenuRequested, this, &TableView::showColumnMenu);
+    connect(header, &QHeaderView::sectionMoved, this, &TableView::rememberOrder);
     connect(header, &QHeaderView::sectionResized, this, [this] { m_wasSizedByUser = m_wasSizedByUser || !m_isSizing; });
+
+    m_staleTimer.setSingleShot(true);
+    m_staleTimer.setInterval(300);
+    connect(&m_staleTimer, &QTimer::timeout, this, [this] {
+        m_isDimmed = true;
+        viewport()->update();
+    });
 }
 
 void TableView::setShown(ShownTable shown)
@@ -69,6 +109,8 @@ void TableView::setShown(ShownTable shown)
     const bool hasSameColumns
         = std::ranges::equal(shown.table.columns, this->shown().table.columns, {}, &Column::name, &Column::name);
     const bool hasSameFormat = shown.format == this->shown().format;
+    m_staleTimer.stop();
+    m_isDimmed = false;
     m_model->setShown(std::move(shown));
     if (!hasSameColumns) {
         m_wasSizedByUser = false;
@@ -76,6 +118,13 @@ void TableView::setShown(ShownTable shown)
     }
     if (!hasSameFormat) {
         sizeColumns();
+    }
+}
+
+void TableView::markStale()
+{
+    if (!m_staleTimer.isActive()) {
+        m_staleTimer.start();
     }
 }
 
@@ -91,6 +140,24 @@ void TableView::setLeadingColumns(std::vector<std::string> names)
         m_leading = std::move(names);
         orderColumns();
     }
+}
+
+void TableView::setColumnsByUser(std::set<std::string> hidden, std::vector<std::string> order)
+{
+    m_hiddenByUser = std::move(hidden);
+    m_orderByUser = std::move(order);
+    const QScopedValueRollback sizing(m_isSizing, true);
+    orderColumns();
+    sizeColumns();
+}
+
+void TableView::toggleColumn(const std::string& name)
+{
+    std::set<std::string> hidden = m_hiddenByUser;
+    if (hidden.erase(name) == 0) {
+        hidden.insert(name);
+    }
+    setColumnsByUser(std::move(hidden), m_orderByUser);
 }
 
 RowIndices TableView::selectedTableRows() const
@@ -133,13 +200,78 @@ std::vector<std::size_t> TableView::visibleColumns() const
     return columns;
 }
 
+int TableView::frozenColumn() const
+{
+    const std::vector<std::size_t> columns = horizontalOffset() > 0 ? visibleColumns() : std::vector<std::size_t>();
+    const int first = columns.empty() ? -1 : static_cast<int>(columns.front());
+    // A wider one would leave no room to scroll in.
+    return first >= 0 && columnWidth(first) <= viewport()->width() * 2 / 3 ? first : -1;
+}
+
+int TableView::columnUnder(int x) const
+{
+    const int frozen = frozenColumn();
+    return frozen >= 0 && x >= 0 && x < columnWidth(frozen) ? frozen : columnAt(x);
+}
+
+QModelIndex TableView::indexAt(const QPoint& point) const
+{
+    return QTableView::indexAt(point).siblingAtColumn(columnUnder(point.x()));
+}
+
+void TableView::scrollTo(const QModelIndex& index, ScrollHint hint)
+{
+    QScrollBar* bar = horizontalScrollBar();
+    const int before = bar->value();
+    const bool staysInSight = index.column() == frozenColumn();
+    QTableView::scrollTo(index, hint);
+    if (const int frozen = frozenColumn(); staysInSight) {
+        bar->setValue(before);
+    } else if (frozen >= 0 && index.isValid()) {
+        bar->setValue(bar->value() - std::max(0, columnWidth(frozen) - columnViewportPosition(index.column())));
+    }
+}
+
 void TableView::paintEvent(QPaintEvent* event)
 {
     QTableView::paintEvent(event);
+    QPainter painter(viewport());
+    if (const int column = frozenColumn(); column >= 0) {
+        paintFrozenColumn(painter, column);
+    }
+    if (m_isDimmed) {
+        QColor veil = palette().color(QPalette::Base);
+        veil.setAlphaF(0.6F);
+        painter.fillRect(viewport()->rect(), veil);
+    }
     if (m_model->rowCount() == 0) {
-        QPainter painter(viewport());
         painter.setPen(mutedColour(palette()));
-        painter.drawText(viewport()->rect().adjusted(16, 0, -16, 0), Qt::AlignCenter | Qt::TextWordWrap, m_emptyText);
+        painter.drawText(viewport()->rect().adjusted(16, 0, -16, 0), Qt::AlignCenter | Qt::TextWordWrap,
+            m_isDimmed ? tr("Working…") : m_emptyText);
+    }
+}
+
+void TableView::paintFrozenColumn(QPainter& painter, int column) const
+{
+    QStyleOptionViewItem option;
+    initViewItemOption(&option);
+    option.palette.setCurrentColorGroup(isActiveWindow() ? QPalette::Active : QPalette::Inactive);
+    for (int row = rowAt(0); row >= 0 && row < m_model->rowCount() && rowViewportPosition(row) < height(); ++row) {
+        const QModelIndex index = m_model->index(row, column);
+        option.rect = {0, rowViewportPosition(row), columnWidth(column), rowHeight(row)};
+        option.state.setFlag(QStyle::State_Selected, selectionModel()->isSelected(index));
+        painter.fillRect(option.rect, row % 2 == 0 ? palette().base() : palette().alternateBase());
+        itemDelegate()->paint(&painter, option, index);
+    }
+    painter.fillRect(columnWidth(column) - 1, 0, 1, height(), ruleColour(palette()));
+}
+
+void TableView::scrollContentsBy(int dx, int dy)
+{
+    QTableView::scrollContentsBy(dx, dy);
+    if (dx != 0) {
+        viewport()->update();
+        horizontalHeader()->viewport()->update();
     }
 }
 
@@ -154,15 +286,29 @@ void TableView::resizeEvent(QResizeEvent* event)
 
 void TableView::orderColumns()
 {
+    const QScopedValueRollback sizing(m_isSizing, true);
     QHeaderView* header = horizontalHeader();
     for (int column = 0; column < header->count(); ++column) {
         header->moveSection(header->visualIndex(column), column);
     }
+    std::vector<std::string> names = m_leading;
+    std::erase_if(names, [this](const std::string& name) { return std::ranges::count(m_orderByUser, name) > 0; });
+    names.insert(names.end(), m_orderByUser.begin(), m_orderByUser.end());
     int place = 0;
-    for (const std::string& name : m_leading) {
+    for (const std::string& name : names) {
         const std::optional<std::size_t> column = shown().table.find(name);
         if (column && header->visualIndex(static_cast<int>(*column)) >= place) {
             header->moveSection(header->visualIndex(static_cast<int>(*column)), place++);
+        }
+    }
+}
+
+void TableView::rememberOrder()
+{
+    if (!m_isSizing) {
+        m_orderByUser.clear();
+        for (int place = 0; place < horizontalHeader()->count(); ++place) {
+            m_orderByUser.push_back(shown().table.columns[horizontalHeader()->logicalIndex(place)].name);
         }
     }
 }
@@ -177,13 +323,19 @@ void TableView::sizeColumns()
     m_contentWidths.clear();
     for (int column = 0; column < m_model->columnCount(); ++column) {
         const Column& definition = shown().table.columns[column];
-        setColumnHidden(column, std::ranges::count(filled, column) == 0 || m_hiddenByUser.contains(definition.name));
+        setColumnHidden(column,
+            std::ranges::count(filled, column) == 0 || std::ranges::count(shown().uniformColumns, column) > 0
+                || m_hiddenByUser.contains(definition.name));
         int content = 0;
         // The first rows, then ever fewer down the table; numbers are as wide as the column's largest.
         for (int row = 0; row < rows; row += row < sampledRows ? 1 : rows / sampledRows) {
             content = std::max(content, metrics.horizontalAdvance(m_model->index(row, column).data().toString()));
         }
         content = std::max(content, metrics.horizontalAdvance(toQString(shown().format->widestNumber(column))));
+        if (!shown().totals.empty()) {
+            content = std::max(
+                content, metrics.horizontalAdvance(toQString(shown().format->text(column, shown().totals[column]))));
+        }
         if (definition.type == ColumnType::Share || definition.type == ColumnType::DurationChange) {
             content += BarDelegate::barWidth(metrics) + metrics.averageCharWidth();
         }
@@ -215,30 +367,6 @@ void TableView::fitToViewport()
     for (std::size_t place = 0; place < columns.size(); ++place) {
         setColumnWidth(static_cast<int>(columns[place]), widths[place]);
     }
-}
-
-void TableView::showColumnMenu(QPoint position)
-{
-    if (!shown().format) {
-        return;
-    }
-    auto* menu = new QMenu(this);
-    menu->setAttribute(Qt::WA_DeleteOnClose);
-    for (const std::size_t column : shown().format->filledColumns()) {
-        const Column& definition = shown().table.columns[column];
-        QAction* action = menu->addAction(menuText(toQString(definition.title)));
-        action->setCheckable(true);
-        action->setChecked(!m_hiddenByUser.contains(definition.name));
-        action->setEnabled(!action->isChecked() || visibleColumns().size() > 1);
-        connect(action, &QAction::triggered, this, [this, name = definition.name] {
-            if (m_hiddenByUser.erase(name) == 0) {
-                m_hiddenByUser.insert(name);
-            }
-            const QScopedValueRollback sizing(m_isSizing, true);
-            sizeColumns();
-        });
-    }
-    menu->popup(horizontalHeader()->mapToGlobal(position));
 }
 
 } // namespace kernlane

@@ -1,5 +1,6 @@
 #include "views/look.h"
 #include "views/timeline/canvas.h"
+#include "views/timeline/flows.h"
 
 #include <QPainter>
 #include <QPainterPath>
@@ -7,23 +8,10 @@
 namespace kernlane {
 namespace {
 
-/// Not valid while it is folded or filtered away.
-QRect boxOf(const TimelineCanvas& canvas, SliceRef slice)
-{
-    const TimelineFrame& frame = canvas.frame;
-    const std::optional<int> lane = canvas.scene.laneOf(slice);
-    if (!lane) {
-        return {};
-    }
-    const TimeRange time = canvas.scene.timeOf(slice);
-    const int left = frame.xOf(time.begin);
-    return {left, frame.yOfLane(*lane) + 1, std::max(1, frame.xOf(time.end) - left), frame.laneHeight - 2};
-}
-
 void outline(const TimelineCanvas& canvas, std::optional<SliceRef> slice, int thickness)
 {
     const TimelineFrame& frame = canvas.frame;
-    const QRect box = slice ? boxOf(canvas, *slice) : QRect();
+    const QRect box = slice ? boxOf(canvas.scene, frame, *slice) : QRect();
     if (slice && box.isValid()
         && (box.top() >= frame.scrollingTop() || canvas.scene.laneOf(*slice) < frame.pinnedLanes
             || frame.pinnedLanes == 0)) {
@@ -33,12 +21,11 @@ void outline(const TimelineCanvas& canvas, std::optional<SliceRef> slice, int th
     }
 }
 
-void paintArrows(const TimelineCanvas& canvas, std::uint32_t source)
+void paintArrows(const TimelineCanvas& canvas, const std::vector<Arrow>& arrows, const QPen& pen)
 {
-    canvas.painter.setRenderHint(QPainter::Antialiasing);
-    for (const Flow& flow : canvas.scene.arrows()) {
-        const QRect from = boxOf(canvas, {source, flow.from});
-        const QRect to = boxOf(canvas, {source, flow.to});
+    for (const Arrow& arrow : arrows) {
+        const QRect from = boxOf(canvas.scene, canvas.frame, arrow.from);
+        const QRect to = boxOf(canvas.scene, canvas.frame, arrow.to);
         if (!from.isValid() || !to.isValid()) {
             continue;
         }
@@ -47,10 +34,42 @@ void paintArrows(const TimelineCanvas& canvas, std::uint32_t source)
         const QPointF bend(std::clamp(std::abs(tip.x() - tail.x()) / 2, 14.0, 120.0), 0);
         QPainterPath curve(tail);
         curve.cubicTo(tail + bend, tip - bend, tip);
-        canvas.painter.strokePath(curve, QPen(canvas.palette.text(), 1.3));
+        canvas.painter.strokePath(curve, pen);
         QPainterPath head;
         head.addPolygon(QPolygonF({tip, tip + QPointF(-7, -3.5), tip + QPointF(-7, 3.5)}));
-        canvas.painter.fillPath(head, canvas.palette.text());
+        canvas.painter.fillPath(head, pen.brush());
+    }
+}
+
+void paintEdgeMarker(const TimelineCanvas& canvas, const EdgeMarker& marker)
+{
+    canvas.painter.fillRect(marker.box, canvas.palette.text());
+    const QPointF centre = QRectF(marker.box).center();
+    const QPointF ahead
+        = QPointF(marker.direction) * marker.box.width() * 0.3 / std::hypot(marker.direction.x(), marker.direction.y());
+    const QPointF aside(ahead.y(), -ahead.x());
+    QPainterPath head;
+    head.addPolygon(QPolygonF({centre + ahead, centre - ahead * 0.7 + aside, centre - ahead * 0.7 - aside}));
+    canvas.painter.fillPath(head, canvas.palette.base());
+}
+
+void paintFlows(const TimelineCanvas& canvas)
+{
+    canvas.painter.setRenderHint(QPainter::Antialiasing);
+    if (canvas.scene.showsAllFlows()) {
+        QColor faint = canvas.palette.color(QPalette::Text);
+        faint.setAlphaF(0.4F);
+        paintArrows(canvas, arrowsInView(canvas.scene, canvas.frame), QPen(faint, 0));
+    }
+    if (const std::optional<SliceRef> selected = canvas.scene.selected()) {
+        std::vector<Arrow> arrows;
+        for (const Flow flow : canvas.scene.arrows()) {
+            arrows.push_back({{selected->source, flow.from}, {selected->source, flow.to}});
+        }
+        paintArrows(canvas, arrows, QPen(canvas.palette.text(), 1.3));
+    }
+    for (const EdgeMarker& marker : edgeMarkers(canvas.scene, canvas.frame)) {
+        paintEdgeMarker(canvas, marker);
     }
     canvas.painter.setRenderHint(QPainter::Antialiasing, false);
 }
@@ -92,9 +111,7 @@ void paintOverlay(const TimelineCanvas& canvas, const TimelinePointer& pointer)
     canvas.painter.setClipRect(frame.band(frame.tracksTop(), frame.size.height()));
     outline(canvas, pointer.hovered, 1);
     outline(canvas, canvas.scene.selected(), 2);
-    if (const std::optional<SliceRef> selected = canvas.scene.selected()) {
-        paintArrows(canvas, selected->source);
-    }
+    paintFlows(canvas);
     canvas.painter.setClipping(false);
     if (const std::optional<TimeRange> measured = canvas.scene.measured()) {
         paintMeasured(canvas, *measured);

@@ -5,6 +5,7 @@
 #include "model/table/kernel_labels.h"
 #include "model/text.h"
 #include "views/look.h"
+#include "views/timeline/flows.h"
 
 #include <QObject>
 
@@ -111,6 +112,9 @@ std::pair<Picoseconds, std::optional<SignpostRef>> snappedEdge(
 
 QString describeAt(const TimelineScene& scene, const TimelineFrame& frame, QPoint point)
 {
+    if (const std::optional<SliceRef> farEnd = markedSliceAt(scene, frame, point)) {
+        return describeSlice(scene.trace(), *farEnd);
+    }
     const Trace& trace = scene.trace();
     if (const std::optional<SliceRef> slice = sliceAt(scene, frame, point)) {
         return describeSlice(trace, *slice);

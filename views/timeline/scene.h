@@ -93,6 +93,8 @@ public:
     [[nodiscard]] std::optional<SliceRef> selected() const { return m_selected; }
     /// From the selected slice's op to its call to its launches, and the file's own flows that touch it.
     [[nodiscard]] const std::vector<Flow>& arrows() const { return m_arrows; }
+    [[nodiscard]] bool showsAllFlows() const { return m_showsAllFlows; }
+    void showAllFlows(bool isOn) { m_showsAllFlows = isOn; }
     void measure(std::optional<TimeRange> time) { m_measured = time; }
     [[nodiscard]] std::optional<TimeRange> measured() const { return m_measured; }
     /// The measured range, or else the selected slice's.
@@ -138,6 +140,7 @@ private:
     std::optional<TimeRange> m_measured;
     std::optional<SliceRef> m_selected;
     std::vector<Flow> m_arrows;
+    bool m_showsAllFlows = false;
 };
 
 } // namespace kernlane

@@ -2,6 +2,7 @@
 
 #include "model/analysis/signpost_windows.h"
 #include "views/look.h"
+#include "views/timeline/flows.h"
 #include "views/timeline/picking.h"
 #include "views/timeline/timeline_commands.h"
 
@@ -288,6 +289,8 @@ void TimelineInput::click(QPoint point)
     const TimelineRow* row = rowAt(scene, frame, point);
     if (point.y() < frame.overviewHeight) {
         continueDrag({DragKind::Overview, point, frame}, point);
+    } else if (const std::optional<SliceRef> farEnd = markedSliceAt(scene, frame, point)) {
+        m_view.choose(farEnd);
     } else if (const std::optional<std::size_t> mark = markAt(scene, frame, point)) {
         m_view.measure(scene.marks()[*mark].time);
     } else if (row != nullptr && !row->track) {

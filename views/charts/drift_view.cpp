@@ -1,0 +1,77 @@
+#include "views/charts/drift_view.h"
+
+#include "views/look.h"
+#include "views/theme.h"
+
+namespace kernlane {
+
+DriftView::DriftView(QWidget* parent)
+    : PointChart(tr("Durations over launch number"), parent)
+{
+    chart()->legend()->hide();
+}
+
+void DriftView::setLaunches(const LaunchListPtr& list)
+{
+    // Its points must not lead to the rows of another list.
+    clear();
+    m_job.start([list](const std::stop_token&) { return list ? sampled(*list) : Series(); },
+        [this](const Series& series) { draw(series); }, [this](const QString& message) { clear(message); });
+}
+
+DriftView::Series DriftView::sampled(const LaunchList& list)
+{
+    constexpr std::size_t mostStretches = 250;
+    const SelectedLaunches& launches = list.launches;
+    const auto kernelOf = [&](const SelectedLaunch& launch) { return list.trace->text(launch.ref, &Launch::kernel); };
+    Series series{.isOneKernel = std::ranges::adjacent_find(launches, std::not_equal_to(), kernelOf) == launches.end(),
+        .isThinned = launches.size() > 2 * mostStretches};
+    const std::size_t stretch = series.isThinned ? launches.size() / mostStretches + 1 : 1;
+    std::vector<Sample> timed;
+    for (std::size_t first = 0; first < launches.size(); first += stretch) {
+        timed.clear();
+        for (auto row = static_cast<std::uint32_t>(first); row < std::min(first + stretch, launches.size()); ++row) {
+            if (const Maybe<Picoseconds> duration = launches[row].duration) {
+                timed.push_back(
+                    {row, series.isOneKernel ? list.trace->launchNumber(launches[row].ref) : row, *duration});
+            }
+        }
+        if (!timed.empty()) {
+            const auto [shortest, longest] = std::ranges::minmax(timed, {}, &Sample::duration);
+            series.samples.push_back(shortest);
+            series.samples.insert(series.samples.end(), longest.row != shortest.row ? 1 : 0, longest);
+        }
+    }
+    std::ranges::sort(series.samples, {}, &Sample::row);
+    return series;
+}
+
+void DriftView::draw(const Series& series)
+{
+    clear(tr("No durations to draw."));
+    whenThemeChanges(*this, [this, series] { draw(series); });
+    if (series.samples.empty()) {
+        return;
+    }
+    const Picoseconds longest = std::ranges::max(series.samples, {}, &Sample::duration).duration;
+    const TimeUnit unit = fittingUnit(longest);
+    const auto first = static_cast<double>(series.samples.front().number);
+    const auto last = static_cast<double>(series.samples.back().number);
+    const double margin = std::max(0.5, (last - first) / 50);
+    const QString title = series.isOneKernel ? tr("Launch") : tr("Launch, in issue order");
+    addNumberAxis(Qt::AlignBottom, series.isThinned ? tr("%1 (extremes only)").arg(title) : title, first - margin,
+        last + margin, static_cast<int>(std::clamp(last - first, 1.0, 4.0)));
+    addNumberAxis(Qt::AlignLeft, tr("Duration (%1)").arg(toQString(unit.symbol)), 0, inUnit(longest, unit) * 1.08, 4);
+
+    std::vector<Point> points;
+    std::vector<std::vector<Cell>> cells;
+    for (const Sample& sample : series.samples) {
+        points.push_back({{static_cast<double>(sample.number), inUnit(sample.duration, unit)}, sample.row,
+            QStringLiteral("#%1  %2").arg(sample.number).arg(toQString(durationText(sample.duration)))});
+        cells.push_back({sample.number, sample.duration});
+    }
+    addPoints({}, points, betterColour(palette()));
+    setData({series.isOneKernel ? "launch" : "place", "duration_ns"}, cells);
+}
+
+} // namespace kernlane

@@ -1,0 +1,122 @@
+#include "views/scope/step_picker.h"
+
+#include "model/analysis/step_times.h"
+#include "views/look.h"
+#include "views/table/bar_delegate.h"
+#include "views/table/table_model.h"
+
+#include <QHeaderView>
+#include <QKeyEvent>
+#include <QPushButton>
+#include <QScreen>
+#include <QTreeWidget>
+#include <QVBoxLayout>
+
+namespace kernlane {
+
+StepPicker::StepPicker(const TracePtr& trace, std::optional<StepRange> chosen, QWidget& anchor)
+    : QFrame(&anchor, Qt::Popup)
+    , m_list(new QTreeWidget)
+    , m_leaveOut(new QPushButton(tr("Leave out the odd steps")))
+{
+    setAttribute(Qt::WA_DeleteOnClose);
+    setFrameShape(StyledPanel);
+    m_list->setObjectName("stepList");
+    m_list->setAccessibleName(tr("Steps"));
+    m_list->setHeaderLabels({tr("Step"), tr("Duration"), tr("Looks like")});
+    m_list->setRootIsDecorated(false);
+    m_list->setUniformRowHeights(true);
+    m_list->setSelectionMode(QAbstractItemView::ContiguousSelection);
+    m_list->setItemDelegateForColumn(1, new BarDelegate(this));
+    m_list->installEventFilter(this);
+    m_list->viewport()->installEventFilter(this);
+    const int character = fontMetrics().averageCharWidth();
+    m_list->header()->resizeSection(0, character * 10);
+    m_list->header()->resizeSection(1, character * 27);
+    m_leaveOut->hide();
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(2, 2, 2, 2);
+    layout->addWidget(m_list);
+    layout->addWidget(m_leaveOut);
+    connect(m_leaveOut, &QPushButton::clicked, this, &StepPicker::pickUsual);
+
+    const int rows = static_cast<int>(std::min<std::size_t>(trace->steps().size(), 16));
+    resize(character * 56, (fontMetrics().height() + 3) * (rows + 4));
+    const QPoint corner = anchor.mapToGlobal(anchor.rect().bottomLeft());
+    move(std::min(corner.x(), anchor.screen()->availableGeometry().right() - width()), corner.y());
+    show();
+    m_list->setFocus();
+    m_job.start([trace](const std::stop_token&) { return stepsOf(trace); },
+        [this, chosen](std::vector<Step> steps) { list(std::move(steps), chosen); },
+        [this](const QString& message) { m_list->setHeaderLabels({message}); });
+}
+
+bool StepPicker::eventFilter(QObject* /*watched*/, QEvent* event)
+{
+    const int key = event->type() == QEvent::KeyPress ? static_cast<QKeyEvent*>(event)->key() : 0;
+    if (event->type() == QEvent::MouseButtonRelease || key == Qt::Key_Return || key == Qt::Key_Enter) {
+        // Once the list has seen the event too.
+        QMetaObject::invokeMethod(this, &StepPicker::pickSelected, Qt::QueuedConnection);
+    }
+    return false;
+}
+
+std::vector<StepPicker::Step> StepPicker::stepsOf(const TracePtr& trace)
+{
+    const SelectionPtr all = select(trace, {});
+    std::map<std::int64_t, Step> byNumber;
+    for (const auto& [key, time] : stepRanges(*all)) {
+        Step& step = byNumber.try_emplace(key.step, key.step).first->second;
+        if (time) {
+            step.duration = std::max(time->length(), step.duration.valueOr({}));
+        }
+    }
+    for (OddStep& odd : oddSteps(*all)) {
+        byNumber.at(odd.key.step).oddity = std::move(odd.text);
+    }
+    std::vector<Step> steps;
+    std::ranges::transform(byNumber, std::back_inserter(steps), [](const auto& entry) { return entry.second; });
+    return steps;
+}
+
+void StepPicker::list(std::vector<Step> steps, std::optional<StepRange> chosen)
+{
+    m_steps = std::move(steps);
+    Picoseconds longest(1);
+    for (const Step& step : m_steps) {
+        longest = std::max(longest, step.duration.valueOr({}));
+    }
+    for (const Step& step : m_steps) {
+        auto* item = new QTreeWidgetItem(
+            m_list, {QString::number(step.number), step.duration ? toQString(durationText(*step.duration)) : ""});
+        item->setTextAlignment(1, Qt::AlignRight | Qt::AlignVCenter);
+        item->setData(1, TableModel::barRole, percentOf(step.duration.valueOr({}), longest).value_or(0) / 100);
+        item->setData(1, TableModel::realChangeRole, step.oddity.empty());
+        if (!step.oddity.empty()) {
+            item->setText(2, "  " + (&step == &m_steps.front() ? tr("warm-up") : tr("cut off")));
+            item->setToolTip(2, plainToolTip(sentence(step.oddity)));
+        }
+        item->setSelected(chosen && chosen->contains(step.number));
+    }
+    const auto odd = std::ranges::count_if(m_steps, [](const Step& step) { return !step.oddity.empty(); });
+    m_leaveOut->setVisible(odd > 0 && odd < std::ssize(m_steps));
+}
+
+void StepPicker::pickSelected()
+{
+    std::vector<int> rows;
+    std::ranges::transform(m_list->selectionModel()->selectedRows(), std::back_inserter(rows), &QModelIndex::row);
+    if (!rows.empty()) {
+        Q_EMIT picked({m_steps[std::ranges::min(rows)].number, m_steps[std::ranges::max(rows)].number});
+        close();
+    }
+}
+
+void StepPicker::pickUsual()
+{
+    std::erase_if(m_steps, [](const Step& step) { return !step.oddity.empty(); });
+    Q_EMIT picked({m_steps.front().number, m_steps.back().number});
+    close();
+}
+
+} // namespace kernlane

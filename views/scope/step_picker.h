@@ -1,0 +1,48 @@
+#pragma once
+
+#include "model/analysis/scope.h"
+#include "model/trace.h"
+#include "views/background_job.h"
+
+#include <QFrame>
+
+class QPushButton;
+class QTreeWidget;
+
+namespace kernlane {
+
+/// A pop-up list of a trace's steps with their durations as bars, to drag over. It deletes itself when it closes.
+class StepPicker : public QFrame {
+    Q_OBJECT
+
+public:
+    /// It opens below `anchor`.
+    StepPicker(const TracePtr& trace, std::optional<StepRange> chosen, QWidget& anchor);
+
+Q_SIGNALS:
+    void picked(kernlane::StepRange steps);
+
+protected:
+    bool eventFilter(QObject* watched, QEvent* event) override;
+
+private:
+    struct Step {
+        std::int64_t number = 0;
+        /// The longest among the ranks.
+        Maybe<Picoseconds> duration;
+        /// Why it looks like warm-up or cut off; empty if it does not.
+        std::string oddity;
+    };
+
+    static std::vector<Step> stepsOf(const TracePtr& trace);
+    void list(std::vector<Step> steps, std::optional<StepRange> chosen);
+    void pickSelected();
+    void pickUsual();
+
+    QTreeWidget* m_list;
+    QPushButton* m_leaveOut;
+    std::vector<Step> m_steps;
+    BackgroundJob m_job;
+};
+
+} // namespace kernlane

@@ -1,0 +1,63 @@
+#include "views/table/totals_row.h"
+
+#include "views/look.h"
+#include "views/table/table_view.h"
+
+#include <QHeaderView>
+#include <QPainter>
+#include <QScrollBar>
+
+namespace kernlane {
+
+TotalsRow::TotalsRow(const TableView& view)
+    : m_view(view)
+{
+    setAccessibleName(tr("Totals"));
+    setFixedHeight(view.verticalHeader()->defaultSectionSize());
+    hide();
+    const auto redraw = [this] { update(); };
+    connect(view.horizontalScrollBar(), &QScrollBar::valueChanged, this, redraw);
+    connect(view.horizontalHeader(), &QHeaderView::sectionResized, this, redraw);
+    connect(view.horizontalHeader(), &QHeaderView::sectionMoved, this, redraw);
+}
+
+void TotalsRow::refresh()
+{
+    const ShownTable& shown = m_view.shown();
+    QStringList totals;
+    for (std::size_t column = 0; column < shown.totals.size(); ++column) {
+        if (!isEmpty(shown.totals[column])) {
+            totals << toQString(shown.format->heading(column) + ' ' + shown.format->text(column, shown.totals[column]));
+        }
+    }
+    setAccessibleDescription(totals.join(", "));
+    setVisible(!totals.empty());
+    update();
+}
+
+void TotalsRow::paintEvent(QPaintEvent* /*event*/)
+{
+    const ShownTable& shown = m_view.shown();
+    const std::vector<std::size_t> columns = m_view.visibleColumns();
+    QPainter painter(this);
+    painter.fillRect(rect(), ruleColour(palette()));
+    painter.translate(m_view.frameWidth(), 0);
+    painter.setClipRect(0, 0, m_view.viewport()->width(), height());
+    // From the right, as the first column may lie over the others.
+    for (auto column = columns.rbegin(); column != columns.rend() && !shown.totals.empty(); ++column) {
+        const int section = static_cast<int>(*column);
+        const QRect cell(m_view.frozenColumn() == section ? 0 : m_view.columnViewportPosition(section), 0,
+            m_view.columnWidth(section), height());
+        const QRect room = cell.adjusted(TableView::cellPadding, 0, -TableView::cellPadding, 0);
+        painter.fillRect(cell, ruleColour(palette()));
+        if (!isEmpty(shown.totals[*column])) {
+            painter.drawText(
+                room, Qt::AlignRight | Qt::AlignVCenter, toQString(shown.format->text(*column, shown.totals[*column])));
+        } else if (*column == columns.front()) {
+            painter.drawText(room, Qt::AlignVCenter,
+                shown.rows.size() < shown.table.rowCount ? tr("Total of the rows on show") : tr("Total"));
+        }
+    }
+}
+
+} // namespace kernlane
