@@ -101,7 +101,7 @@ void BarListView::draw(const std::vector<Bar>& bars)
     setData({"name", "time_ns"}, cells);
 
     auto* names = new QBarCategoryAxis;
-    addNumberAxis(Qt::AlignBottom, {}, 0, width, 4, unit.symbol);
+    addNumberAxis(Qt::AlignBottom, {}, 0, width, 3, unit.symbol);
     addAxis(names, Qt::AlignLeft, {});
     names->setGridLineVisible(false);
     // The axis would drop labels that stand close together.

@@ -41,26 +41,25 @@ std::vector<Part> balanced(std::vector<Part> parts, Picoseconds delta)
 std::vector<Part> partsByCause(const Comparison& comparison)
 {
     const bool isByOp = comparison.by == GroupBy::Op;
-    std::vector<Part> parts{{"count", {}, "more launches", "fewer launches"},
-        {"speed", {}, "slower launches", "faster launches"}, {"new", {}, isByOp ? "new ops" : "new kernels"},
-        {"gone", {}, "", isByOp ? "ops that are gone" : "kernels that are gone"}};
+    Part count{"count", {}, "more launches", "fewer launches"};
+    Part speed{"speed", {}, "slower launches", "faster launches"};
+    Part added{"new", {}, isByOp ? "new ops" : "new kernels"};
+    Part gone{"gone", {}, "", isByOp ? "ops that are gone" : "kernels that are gone"};
+    Part untimed{"timed on one side only"};
     if (comparison.by == GroupBy::Shape) {
-        parts[2].whenMore = "new kernels and shapes";
-        parts[3].whenLess = "kernels and shapes that are gone";
+        added.whenMore = "new kernels and shapes";
+        gone.whenLess = "kernels and shapes that are gone";
     }
     for (const ComparisonRow& row : comparison.rows) {
         const Effects effects = row.effects(comparison.per).value_or(Effects());
-        const std::size_t oneSided = row.base.count ? 3 : 2;
-        parts[row.isMatched() ? 0 : oneSided].change += effects.count;
-        parts[1].change += effects.speed;
-    }
-    for (const ComparisonRow& row : comparison.rows) {
+        Part& oneSided = row.base.count ? gone : added;
+        (row.isMatched() ? count : oneSided).change += effects.count;
+        speed.change += effects.speed;
         if (!row.delta()) {
-            parts.resize(5, {"timed on one side only"});
-            parts.back().change += row.candidate.time.valueOr({}) - row.base.time.valueOr({});
+            untimed.change += row.candidate.time.valueOr({}) - row.base.time.valueOr({});
         }
     }
-    return balanced(std::move(parts), *comparison.total.delta());
+    return balanced({count, speed, added, gone, untimed}, *comparison.total.delta());
 }
 
 /// `sign` is that of the delta.
@@ -68,11 +67,12 @@ std::string_view mainCause(const Comparison& comparison, int sign)
 {
     std::vector<Part> parts = partsByCause(comparison);
     // Where shapes come and go, the other parts are large and cancel. So speed is set against them all together.
-    const Part speed = parts[1];
+    const auto place = std::ranges::find(parts, "speed", &Part::name);
+    const Part speed = *place;
     if (2 * sign * speed.change >= sign * *comparison.total.delta()) {
         return sign > 0 ? speed.whenMore : speed.whenLess;
     }
-    parts.erase(parts.begin() + 1);
+    parts.erase(place);
     const Part largest = std::ranges::max(parts, {}, [sign](const Part& part) { return sign * part.change; });
     const double moreLaunches = comparison.total.candidate.count.value_or(0) - comparison.total.base.count.value_or(0);
     const std::string_view name = sign > 0 ? largest.whenMore : largest.whenLess;
