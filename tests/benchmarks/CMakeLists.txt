@@ -1,3 +1,9 @@
-add_executable(kernlane-bench frames.cpp main.cpp stalls.cpp)
+add_executable(kernlane-bench frames.cpp main.cpp stages.cpp stalls.cpp)
 target_precompile_headers(kernlane-bench PRIVATE <QtWidgets>)
 target_link_libraries(kernlane-bench PRIVATE kernlane_gui)
+
+# load.py builds these when it needs them.
+add_executable(peer-totals EXCLUDE_FROM_ALL peers/totals.cpp)
+target_link_libraries(peer-totals PRIVATE simdjson::simdjson)
+add_executable(peer-xspace-walk EXCLUDE_FROM_ALL peers/xspace_walk.cpp)
+target_include_directories(peer-xspace-walk SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})

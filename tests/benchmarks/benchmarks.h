@@ -11,6 +11,8 @@ TracePtr madeTrace(std::size_t events, bool areLaunches);
 
 /// `small_p95_ms`, `large_p95_ms` and `floor_ms`.
 void measureFrames(QJsonObject& figures);
+/// The time of each stage of loading this trace, and of the analyses after it.
+void measureStages(const std::string& path, QJsonObject& figures);
 /// The longest pause of the event loop while loading, sorting and changing the scope.
 void measureStalls(QJsonObject& figures);
 

@@ -10,14 +10,18 @@ int main(int argc, char** argv)
     qputenv("QT_QPA_PLATFORM", "offscreen");
     const QApplication application(argc, argv);
     const QStringList arguments = QApplication::arguments();
-    if (arguments.value(1) != "frames") {
-        std::cerr << "usage: kernlane-bench frames [--json] [--no-stalls]\n";
-        return 2;
-    }
     QJsonObject figures;
-    kernlane::bench::measureFrames(figures);
-    if (!arguments.contains("--no-stalls")) {
-        kernlane::bench::measureStalls(figures);
+    if (arguments.value(1) == "frames") {
+        kernlane::bench::measureFrames(figures);
+        if (!arguments.contains("--no-stalls")) {
+            kernlane::bench::measureStalls(figures);
+        }
+    } else if (arguments.value(1) == "stages" && arguments.size() > 2) {
+        kernlane::bench::measureStages(arguments[2].toStdString(), figures);
+    } else {
+        std::cerr
+            << "usage: kernlane-bench frames [--json] [--no-stalls]\n       kernlane-bench stages TRACE [--json]\n";
+        return 2;
     }
     for (auto figure = figures.begin(); figure != figures.end(); ++figure) {
         *figure = std::round(figure->toDouble() * 100) / 100;

@@ -1,0 +1,318 @@
+#!/usr/bin/env python3
+"""Measure how fast kernlane opens big traces, and in how much memory.
+
+It builds its inputs, runs kernlane and its peers in turns, checks that all
+give the same answer, and prints each ratio beside its target.
+"""
+
+import argparse
+import csv
+import io
+import json
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from decimal import Decimal
+from pathlib import Path
+
+import big_inputs
+from big_inputs import made
+from timing import Job, Result, in_turns, require_equal, run
+
+ROOT = Path(__file__).resolve().parents[2]
+
+# For each format, a real file in the corpus and a synthetic one of ours.
+SEEDS = {
+    "chrome": ("chrome-json/diff/control.json.gz",
+               "resources/demo/before.json.gz"),
+    "tt-metal": ("tt-ops-csv/bh_p100_dlv3.csv",
+                 "tests/fixtures/tt-ops-csv/extra-columns.csv"),
+    "ascend": ("ascend/train-step/kernel_details.csv",
+               "tests/fixtures/shape-comparison/aicpu-wide-csv/prof.csv"),
+    "triton": ("triton-ndjson/complex_run_order.bin.ndjson",
+               "tests/fixtures/triton-ndjson/plain.ndjson"),
+    "nsys": ("nsys-sqlite/mfu_2gpu_after.sqlite",
+             "tests/fixtures/nsys-sqlite/two-processes.sqlite"),
+    "xspace": ("xspace/v100-bert-2020.xplane.pb",
+               "tests/fixtures/tpu-llo/synthetic-llo.xplane.pb"),
+}
+
+# Each gives a name, a count and microseconds for every kernel.
+GROUP_BY = {
+    "tt-metal": """SELECT "OP CODE", count(*),
+        sum("DEVICE KERNEL DURATION [ns]") / 1000 FROM read_csv('{}')
+        WHERE "OP TYPE" = 'tt_dnn_device'
+        AND "DEVICE KERNEL DURATION [ns]" IS NOT NULL GROUP BY 1""",
+    "ascend": """SELECT "Type", count(*),
+        sum("Duration(us)"::DECIMAL(18, 3)) FROM read_csv('{}') GROUP BY 1""",
+    "triton": """SELECT name, count(*), 0 FROM read_json('{}',
+        format = 'newline_delimited',
+        columns = {{event_type: 'VARCHAR', name: 'VARCHAR'}})
+        WHERE event_type = 'launch' GROUP BY 1""",
+}
+
+Totals = tuple[int, int, int]
+
+
+def totals_of_kernlane(output: str) -> Totals:
+    """Names, launches and microseconds."""
+    rows = json.loads(output, parse_float=Decimal)
+    return (len(rows), sum(row["launches"] for row in rows),
+            round(sum(Decimal(row["total_ns"] or 0) for row in rows) / 1000))
+
+
+def totals_of_rows(output: str) -> Totals:
+    rows = list(csv.reader(io.StringIO(output)))
+    return (len(rows), sum(int(row[1]) for row in rows),
+            round(sum(Decimal(row[2]) for row in rows)))
+
+
+def totals_of_baseline(output: str) -> Totals:
+    names, launches, microseconds = map(int, output.split(","))
+    return names, launches, microseconds
+
+
+def report(what: str, ratio: float, target: str, how: str) -> None:
+    sign, _, limit = target.partition(" ")
+    is_met = not target or (
+        ratio <= float(limit) if sign == "<=" else ratio >= float(limit))
+    print(f"{what:<52}{ratio:7.2f}  {target:<8}{'' if is_met else 'MISS':<6}"
+          f"{how}", flush=True)
+
+
+def seconds(*results: Result) -> str:
+    return " against ".join(f"{result.wall:.2f} s" for result in results)
+
+
+def megabytes(*results: Result) -> str:
+    return " against ".join(f"{r.peak / 1e6:.0f} MB" for r in results)
+
+
+@dataclass
+class Bench:
+    build: Path
+    folder: Path
+    corpus: Path | None
+    size: int
+
+    def seed(self, name: str) -> Path:
+        real, synthetic = SEEDS[name]
+        return self.corpus / real if self.corpus else ROOT / synthetic
+
+    def trace(self, size: int, *flags: str) -> Path:
+        return made(
+            self.folder / f"{size}{''.join(flags)}.json",
+            lambda out: big_inputs.chrome(self.seed("chrome"), out, size,
+                                          *flags))
+
+    def kernlane(self, *arguments: str | Path) -> Job:
+        return Job([self.build / "kernlane", *arguments])
+
+    def kernels(self, *arguments: str | Path) -> Job:
+        return Job([self.build / "kernlane", "kernels", *arguments,
+                    "--format", "json"], totals_of_kernlane)
+
+    def baseline(self, trace: Path) -> Job:
+        return Job([self.build / "peer-totals", trace], totals_of_baseline)
+
+
+def against_baseline(bench: Bench) -> None:
+    for name, flags in (("indented", []), ("minified", ["--one-line"])):
+        trace = bench.trace(bench.size, *flags)
+        ours, peer = in_turns(bench.kernels(trace), bench.baseline(trace))
+        require_equal(ours, peer)
+        report(f"{name}: wall / the baseline's user CPU",
+               ours.wall / peer.user, "<= 1.5",
+               f"{seconds(ours)} against {peer.user:.2f} s")
+        report(f"{name}: peak memory / file", ours.peak / trace.stat().st_size,
+               "<= 0.2", megabytes(ours))
+
+
+def packed(bench: Bench) -> None:
+    trace = bench.trace(bench.size)
+    packers = {".gz": big_inputs.gzipped, ".tar.gz": big_inputs.tarred,
+               ".zip": big_inputs.zipped}
+    files = [made(trace.with_name(trace.name + ending),
+                  lambda out: pack(trace, out))
+             for ending, pack in packers.items()]
+    plain, *others = in_turns(*map(bench.kernels, [trace, *files]))
+    require_equal(plain, *others)
+    for ending, other in zip(packers, others):
+        report(f"{ending} / plain", other.wall / plain.wall, "<= 1.4",
+               seconds(other, plain))
+
+
+def ranks(bench: Bench) -> None:
+    # Both are made of whole copies of the seed, so they hold the same events.
+    folder = bench.trace(bench.size // 8, "--ranks=8")
+    size = sum(file.stat().st_size for file in folder.iterdir())
+    one_file = bench.trace(int(size * 0.99) // big_inputs.MEGABYTE)
+    many, one = in_turns(bench.kernels(folder), bench.kernels(one_file))
+    if bench.corpus:
+        require_equal(many, one)
+    report("8 rank files / one file, a byte",
+           many.wall / size / (one.wall / one_file.stat().st_size), "<= 1",
+           seconds(many, one))
+
+
+def threads(bench: Bench) -> None:
+    trace = bench.trace(bench.size)
+    one, two = in_turns(*(bench.kernels(trace, "--threads", count)
+                          for count in "12"))
+    require_equal(one, two)
+    serial = max(0.0, 2 * two.wall / one.wall - 1)
+    report("1 thread / 2 threads", one.wall / two.wall, ">= 1.7",
+           f"{seconds(one, two)}; serial share {serial:.0%}, so at most "
+           f"{1 / (serial + (1 - serial) / 16):.1f} times on 16 cores")
+
+
+def tenfold(bench: Bench, size: int, rounds: int) -> None:
+    files = [bench.trace(size), bench.trace(size // 10)]
+    large, small = in_turns(*map(bench.kernels, files), rounds=rounds)
+    # The sizes are whole copies of the seed, so only nearly ten to one.
+    scale = 10 * files[1].stat().st_size / files[0].stat().st_size
+    report(f"{size} MB / a tenth of it: time", large.wall / small.wall * scale,
+           "<= 11", seconds(large, small))
+    report(f"{size} MB / a tenth of it: memory",
+           large.peak / small.peak * scale, "<= 11", megabytes(large, small))
+
+
+def stages(bench: Bench) -> None:
+    command: list[str | Path] = [bench.build / "kernlane-bench", "stages",
+                                 bench.trace(bench.size), "--json"]
+    runs = [json.loads(str(run(Job(command, str)).answer)) for _ in range(3)]
+    best = {key: min(each[key] for each in runs) for key in runs[0]}
+    parts = ("read_and_parse_ms", "assemble_ms", "index_ms")
+    load = sum(best[part] for part in parts)
+    for part in parts:
+        report(f"stage {part[:-3]} / the load", best[part] / load, "",
+               f"{best[part]:.0f} ms")
+    for what, key in (("a new scope and its kernels", "scope_and_kernels_ms"),
+                      ("a comparison of two", "compare_ms")):
+        report(f"{what}, % of the load", 100 * best[key] / load, "<= 5",
+               f"{best[key]:.0f} ms")
+
+
+def window(bench: Bench) -> None:
+    trace = bench.trace(bench.size)
+    picture = ["--screenshot", str(bench.folder / "window.png")]
+    full, empty, load = in_turns(bench.kernlane("open", trace, *picture),
+                                 bench.kernlane("open", *picture),
+                                 bench.kernlane("info", trace))
+    report("first full frame, less the empty window / the load",
+           (full.wall - empty.wall) / load.wall, "<= 1.2",
+           f"{full.wall:.2f} - {seconds(empty, load)}")
+
+
+def against_duckdb(bench: Bench) -> None:
+    size = bench.size // 2
+    makers: dict[str, Callable[[Path], None]] = {
+        "tt-metal": lambda out: big_inputs.table(
+            bench.seed("tt-metal"), out, size,
+            ["HOST START TS", "HOST END TS", "DEVICE FW START CYCLE",
+             "DEVICE FW END CYCLE"]),
+        "ascend": lambda out: big_inputs.table(
+            bench.seed("ascend"), out, size, ["Start Time(us)"]),
+        "triton": lambda out: big_inputs.triton(
+            bench.seed("triton"), out, size)}
+    for name, make in makers.items():
+        if not shutil.which("duckdb"):
+            print(f"{name}: skipped, as duckdb is not on the PATH")
+            continue
+        file = made(bench.folder / f"{size}-{name}", make)
+        ours, peer = in_turns(
+            bench.kernels(file),
+            Job(["duckdb", "-csv", "-noheader", "-c",
+                 GROUP_BY[name].format(str(file).replace("'", "''"))],
+                totals_of_rows))
+        require_equal(ours, peer)
+        report(f"{name} / DuckDB", ours.wall / peer.wall, "<= 1",
+               f"{seconds(ours, peer)}; {megabytes(ours, peer)}")
+
+
+def against_sqlite(bench: Bench) -> None:
+    size = bench.size // 4
+    file = made(bench.folder / f"{size}.sqlite",
+                lambda out: big_inputs.nsys(bench.seed("nsys"), out, size))
+    scan = "".join(f"SELECT * FROM {name};" for name in
+                   ["StringIds", *big_inputs.nsys_tables(file)])
+    ours, peer = in_turns(bench.kernels(file, "--kind",
+                                        "compute,communication"),
+                          Job(["sqlite3", file, scan]))
+    require_equal(ours, run(Job(
+        ["sqlite3", "-csv", file, "SELECT demangledName, count(*), "
+         "printf('%.3f', sum(end - start) / 1e3) "
+         "FROM CUPTI_ACTIVITY_KIND_KERNEL GROUP BY 1"], totals_of_rows)))
+    report("Nsight Systems / the sqlite3 shell's scan", ours.wall / peer.wall,
+           "<= 2", f"{seconds(ours, peer)}; {megabytes(ours)} for a file of "
+           f"{file.stat().st_size / 1e6:.0f} MB")
+
+
+def against_protozero(bench: Bench) -> None:
+    size = bench.size // 4
+    file = made(bench.folder / f"{size}.xplane.pb",
+                lambda out: big_inputs.xspace(bench.seed("xspace"), out, size))
+    ours, peer = in_turns(
+        Job([bench.build / "kernlane", "info", file, "--format", "json"],
+            lambda output: int(json.loads(output)[0]["events"])),
+        Job([bench.build / "peer-xspace-walk", file], int))
+    require_equal(ours, peer)
+    rates = (f"{file.stat().st_size / r.wall / 1e6:.0f} MB/s"
+             for r in (ours, peer))
+    report("XSpace / a bare protozero walk", ours.wall / peer.wall, "",
+           f"{' against '.join(rates)}; {megabytes(ours, peer)}")
+
+
+def many_ranks(bench: Bench) -> None:
+    folder = bench.trace(bench.size // 10, "--ranks=64")
+    rank = folder / "rank-0.json"
+    copy = made(bench.folder / f"{folder.stem}-again",
+                lambda out: out.symlink_to(folder.name))
+    for command, all_ranks, one_rank in (
+            ("kernels", [folder], [rank]), ("steps", [folder], [rank]),
+            ("compare", [folder, copy], [rank, copy / rank.name])):
+        many, one = in_turns(bench.kernlane(command, *all_ranks),
+                             bench.kernlane(command, *one_rank), rounds=1)
+        report(f"{command}: memory of 64 ranks / one", many.peak / one.peak,
+               "<= 4", f"{megabytes(many, one)}; {seconds(many, one)}")
+
+
+PARTS: dict[str, Callable[[Bench], None]] = {
+    "baseline": against_baseline, "packed": packed, "ranks": ranks,
+    "threads": threads, "growth": lambda bench: tenfold(bench, bench.size, 3),
+    "stages": stages, "window": window, "duckdb": against_duckdb,
+    "sqlite": against_sqlite, "xspace": against_protozero,
+    "many-ranks": many_ranks,
+    "huge": lambda bench: tenfold(bench, 10 * bench.size, 1)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=PARTS,
+                        default=[part for part in PARTS if part != "huge"],
+                        help="default: all but huge, a run at ten times the "
+                        "size")
+    parser.add_argument("--corpus", type=Path,
+                        help="make the inputs from the real traces in this "
+                        "folder, and not from synthetic ones")
+    parser.add_argument("--megabytes", type=int, default=1000,
+                        help="the size of the main trace; the others follow")
+    parser.add_argument("--keep", type=Path,
+                        help="keep the inputs in this folder, and reuse them")
+    parser.add_argument("--build", type=Path, default=ROOT / "build")
+    args = parser.parse_args()
+
+    subprocess.run(["cmake", "--build", args.build, "--target", "peer-totals",
+                    "peer-xspace-walk"], check=True, stdout=subprocess.DEVNULL)
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = (args.keep or Path(temporary)) / (
+            "real" if args.corpus else "synthetic")
+        folder.mkdir(parents=True, exist_ok=True)
+        for part in args.only:
+            PARTS[part](Bench(args.build, folder, args.corpus, args.megabytes))
+
+
+if __name__ == "__main__":
+    main()
