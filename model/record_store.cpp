@@ -58,7 +58,7 @@ RecordId RecordStore::add(std::string_view raw)
 void RecordStore::seal()
 {
     if (!m_pending.empty()) {
-        m_blocks.push_back({m_firstPending, m_pending.size(), compressBlock(m_pending)});
+        m_blocks.push_back({m_firstPending, m_pending.size(), std::make_shared<std::string>(compressBlock(m_pending))});
         m_pending.clear();
     }
     m_firstPending = m_count;
@@ -70,6 +70,7 @@ RecordId RecordStore::append(RecordStore later)
     const RecordId shift = m_count;
     for (Block& block : later.m_blocks) {
         block.first += shift;
+        block.decoder = block.decoder ? block.decoder : later.m_decoder;
         m_blocks.push_back(std::move(block));
     }
     m_count += later.m_count;
@@ -89,7 +90,8 @@ std::string RecordStore::Reader::json(RecordId id)
         first = block->first;
         starts.clear();
         raw.resize(block->rawBytes);
-        if (ZSTD_decompress(raw.data(), raw.size(), block->compressed.data(), block->compressed.size()) != raw.size()) {
+        const std::string& compressed = *block->compressed;
+        if (ZSTD_decompress(raw.data(), raw.size(), compressed.data(), compressed.size()) != raw.size()) {
             throw std::bad_alloc(); // We wrote the block, so it is sound.
         }
         for (std::string_view rest = raw; !rest.empty(); takeRecord(rest)) {
@@ -97,7 +99,8 @@ std::string RecordStore::Reader::json(RecordId id)
         }
     }
     std::string_view record = std::string_view(raw).substr(starts[id - first]);
-    return m_store->m_decoder(takeRecord(record));
+    const Decoder& decode = block->decoder ? *block->decoder : *m_store->m_decoder;
+    return decode(takeRecord(record));
 }
 
 } // namespace kernlane

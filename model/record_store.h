@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,7 +13,7 @@ namespace kernlane {
 using RecordId = std::uint32_t;
 
 /// The raw text of each record (an event's arguments, a CSV row), compressed in blocks and decoded only when someone
-/// looks. Each worker fills a store of its own, which is then appended to the Source's.
+/// looks. Each worker fills a store of its own, which is then appended to the Source's. Copies share their blocks.
 class RecordStore {
 public:
     /// Turns raw text into a JSON object. The reader supplies it, so the model knows no format.
@@ -21,10 +22,10 @@ public:
     RecordId add(std::string_view raw);
     /// Compresses what `add` still holds. It must come before `append` and `json`.
     void seal();
-    /// Returns the amount by which the ids of `later` rise.
+    /// Returns the amount by which the ids of `later` rise. If it has a decoder, its records keep that.
     RecordId append(RecordStore later);
 
-    void setDecoder(Decoder decoder) { m_decoder = std::move(decoder); }
+    void setDecoder(Decoder decoder) { m_decoder = std::make_shared<const Decoder>(std::move(decoder)); }
     [[nodiscard]] std::string json(RecordId id) const;
 
     /// For one thread that reads many records: it keeps the blocks that it expanded last.
@@ -52,14 +53,16 @@ private:
     struct Block {
         RecordId first = 0;
         std::size_t rawBytes = 0;
-        std::string compressed;
+        std::shared_ptr<const std::string> compressed;
+        /// Null for the store's own.
+        std::shared_ptr<const Decoder> decoder;
     };
 
     std::vector<Block> m_blocks;
     std::string m_pending;
     RecordId m_firstPending = 0;
     RecordId m_count = 0;
-    Decoder m_decoder;
+    std::shared_ptr<const Decoder> m_decoder;
 };
 
 } // namespace kernlane

@@ -1,5 +1,7 @@
 #include "model/source.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <numeric>
 #include <set>
@@ -61,6 +63,29 @@ bool isOnWallClock(const Source& source)
 {
     // No machine has been up for 30 years.
     return source.origin && *source.origin > std::chrono::years(30);
+}
+
+void useGridsAsShapes(Source& source)
+{
+    for (const Launch& launch : source.launches) {
+        if (launch.shape != StringId::Empty) {
+            source.gridShapes.clear();
+            return;
+        }
+        if (launch.grid != StringId::Empty) {
+            source.gridShapes.try_emplace({launch.grid, launch.block});
+        }
+    }
+    for (auto& [sizes, text] : source.gridShapes) {
+        text = source.strings.intern(
+            fmt::format("grid {} block {}", source.strings[sizes.first], source.strings[sizes.second]));
+    }
+}
+
+StringId shapeOrGrid(const Source& source, const Launch& launch)
+{
+    const auto found = source.gridShapes.find({launch.grid, launch.block});
+    return found != source.gridShapes.end() ? found->second : launch.shape;
 }
 
 void addLaunchSlice(Source& source, Launch& launch, TrackId track)

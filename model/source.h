@@ -181,6 +181,8 @@ inline constexpr Picoseconds ordinalStep = unitUs.length;
 struct Source {
     /// As shown to the user: "run.zip/rank-0.json".
     std::string name;
+    /// The further files that it was read from, where a profiler writes one for each kind of event.
+    std::vector<std::string> companions;
     std::string_view format;
     Maybe<std::int64_t> rank;
     Maybe<std::int64_t> worldSize;
@@ -190,7 +192,7 @@ struct Source {
     std::optional<std::string> profilerOptions;
     /// By library.
     std::map<std::string, std::string> versions;
-    /// Equal, and not empty, in files that are parts of one rank's recording.
+    /// Equal, and not empty, in files that are parts of one recording.
     std::string recording;
 
     /// The file's own clock at time 0.
@@ -220,6 +222,8 @@ struct Source {
     /// The launches before this one were issued before the recording began, and lie in no window or step.
     LaunchIndex firstRecordedLaunch = 0;
     std::vector<VendorColumn> vendorColumns;
+    /// By grid and block, the text that stands in for a shape. Empty unless the format records no shapes.
+    std::map<std::pair<StringId, StringId>, StringId> gridShapes;
     /// Each op appears once for every chip, and `--merge-devices` applies.
     bool isMesh = false;
     std::vector<UntimedOp> untimedOps;
@@ -248,6 +252,11 @@ struct Source {
 
 /// Whether the Source's origin is a date, so that it can be set against another's.
 bool isOnWallClock(const Source& source);
+
+/// Fills `source.gridShapes`, unless a launch has a shape.
+void useGridsAsShapes(Source& source);
+/// The launch's shape, or what stands in for it.
+StringId shapeOrGrid(const Source& source, const Launch& launch);
 
 /// Draws a launch that has a start, for formats whose launches are not slices already.
 void addLaunchSlice(Source& source, Launch& launch, TrackId track);

@@ -100,7 +100,9 @@ void runKernels(Invocation& invocation)
 {
     const SelectionPtr selection = loadAndSelect(invocation);
     const KernelListPtr list = listKernels(*selection, groupingOf(invocation.options()).value_or(GroupBy::Kernel));
-    if (list->by == GroupBy::Shape && !selection->launches.empty() && !hasShapes(*selection)) {
+    if (list->by == GroupBy::Shape && groupsByGrid(*selection->trace)) {
+        invocation.tell(gridGroupingNote);
+    } else if (list->by == GroupBy::Shape && !selection->launches.empty() && !hasShapes(*selection)) {
         invocation.tell("no launch in scope has a recorded shape, so rows are by kernel alone");
     }
     writeLaunchTable(invocation, kernelTable(list), *selection);

@@ -1,19 +1,21 @@
 #include "model/analysis/grouping.h"
 
+#include <algorithm>
 #include <unordered_map>
 
 namespace kernlane {
 namespace {
 
 /// Tells the groups of one Source apart without touching any text.
-std::uint64_t localKey(const Launch& launch, GroupBy by)
+std::uint64_t localKey(const Source& source, const Launch& launch, GroupBy by)
 {
     switch (by) {
     case GroupBy::Kernel:
     case GroupBy::Family:
         return static_cast<std::uint64_t>(launch.kernel);
     case GroupBy::Shape:
-        return static_cast<std::uint64_t>(launch.kernel) << 32U | static_cast<std::uint64_t>(launch.shape);
+        return static_cast<std::uint64_t>(launch.kernel) << 32U
+            | static_cast<std::uint64_t>(shapeOrGrid(source, launch));
     case GroupBy::Op:
         return static_cast<std::uint64_t>(launch.op);
     case GroupBy::Kind:
@@ -32,7 +34,7 @@ GroupKey groupKey(const Source& source, const Launch& launch, GroupBy by)
     case GroupBy::Kernel:
         return {.kernel = source.strings[launch.kernel]};
     case GroupBy::Shape:
-        return {.kernel = source.strings[launch.kernel], .shape = source.strings[launch.shape]};
+        return {.kernel = source.strings[launch.kernel], .shape = source.strings[shapeOrGrid(source, launch)]};
     case GroupBy::Family:
         return {.family = kernelFamily(source.strings[launch.kernel])};
     case GroupBy::Op:
@@ -70,15 +72,21 @@ std::string_view kernelFamily(std::string_view kernel)
     return name.empty() ? kernel : name;
 }
 
+bool groupsByGrid(const Trace& trace)
+{
+    return std::ranges::any_of(trace.sources(), [](const Source& source) { return !source.gridShapes.empty(); });
+}
+
 LaunchGroups groupLaunches(const Trace& trace, const SelectedLaunches& launches, GroupBy by)
 {
     LaunchGroups groups;
     std::vector<std::unordered_map<std::uint64_t, SelectedLaunches*>> known(trace.sourceCount());
     for (const SelectedLaunch& selected : launches) {
         const Launch& launch = trace.launch(selected.ref);
-        SelectedLaunches*& group = known[selected.ref.source][localKey(launch, by)];
+        const Source& source = trace.source(selected.ref.source);
+        SelectedLaunches*& group = known[selected.ref.source][localKey(source, launch, by)];
         if (group == nullptr) {
-            group = &groups[groupKey(trace.source(selected.ref.source), launch, by)];
+            group = &groups[groupKey(source, launch, by)];
         }
         group->push_back(selected);
     }

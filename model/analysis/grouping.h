@@ -33,6 +33,10 @@ inline constexpr std::string_view familyMeaning
 /// `void at::fill<4>(int)` gives `at::fill`, and `fusion.12` gives `fusion`.
 std::string_view kernelFamily(std::string_view kernel);
 
+/// Whether grid and block stand in for shapes.
+bool groupsByGrid(const Trace& trace);
+inline constexpr std::string_view gridGroupingNote = "the format records no shapes, so rows are by grid and block";
+
 using LaunchGroups = std::map<GroupKey, SelectedLaunches>;
 
 LaunchGroups groupLaunches(const Trace& trace, const SelectedLaunches& launches, GroupBy by);

@@ -71,7 +71,10 @@ void addGroupColumns(TableBuilder<KernelRow>& table, const KernelList& list)
     table.add("kernel", "Kernel", KernelName, "The name that all launches of the row share",
         [](const KernelRow& row) { return toCell(row.key.kernel); });
     if (list.by == GroupBy::Shape) {
-        table.add("shape", "Shape", Text, "Input dimensions, with a semicolon between inputs",
+        const bool isByGrid = groupsByGrid(*list.trace);
+        table.add("shape", isByGrid ? "Grid and block" : "Shape", Text,
+            isByGrid ? "Blocks in the grid and threads in a block, since the format records no shapes"
+                     : "Input dimensions, with a semicolon between inputs",
             [](const KernelRow& row) { return toCell(row.key.shape); });
         table.add("dtype", "Types", Text, "Input types, with a bar between lists if launches differ",
             [](const KernelRow& row) { return toCell(row.dtypes); });

@@ -65,7 +65,7 @@ SliceMatchesPtr slicesOfKernel(const TracePtr& trace, std::string_view kernel, s
         std::vector<bool> flags(source.slices.size());
         for (const Launch& launch : source.launches) {
             if (launch.slice && source.strings[launch.kernel] == kernel
-                && (shape.empty() || source.strings[launch.shape] == shape)) {
+                && (shape.empty() || source.strings[shapeOrGrid(source, launch)] == shape)) {
                 flags[*launch.slice] = true;
             }
         }

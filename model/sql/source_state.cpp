@@ -96,6 +96,7 @@ void saveLaunches(const KeptPart& kept, const Selection& selection, State& state
 {
     const Source& source = kept.source;
     state["first_recorded"] = placeAmong(kept.launches, source.firstRecordedLaunch);
+    state["groups_by_grid"] = !source.gridShapes.empty();
     state["op_tests"] = source.opTests.empty() ? 0 : kept.launches.size();
     for (std::size_t place = 0; place < kept.launches.size(); ++place) {
         const Launch& launch = source.launches[kept.launches[place]];
@@ -138,6 +139,9 @@ void restoreLaunches(Source& source, State& state)
     source.firstRecordedLaunch = storedIndex(state.at("first_recorded"), count + 1);
     require(state.at("op_tests") == 0 || state.at("op_tests") == count);
     source.opTests.resize(state.at("op_tests"));
+    if (state.value("groups_by_grid", false)) {
+        useGridsAsShapes(source);
+    }
     for (const State& times : state["exact_times_ps"]) {
         Launch& launch = source.launches[storedIndex(times.at(0), count)];
         launch.start = storedTime(times.at(1));

@@ -216,6 +216,10 @@ ComparisonPtr compare(SelectionPtr base, SelectionPtr candidate, const CompareOp
     Diagnostics notes;
     comparison.per = chosenBasis(*comparison.base, *comparison.candidate, options.per);
     comparison.by = options.by ? *options.by : defaultMatch(comparison, notes);
+    if (comparison.by == GroupBy::Shape
+        && (groupsByGrid(*comparison.base->trace) || groupsByGrid(*comparison.candidate->trace))) {
+        notes.state(Severity::Note, std::string(gridGroupingNote));
+    }
 
     const auto measureSide = [&](const Selection& side, std::string_view role) {
         SelectedLaunches launches = comparison.per == Per::Step ? launchesInSteps(side, role, notes) : side.launches;
