@@ -1,3 +1,5 @@
+find_package(ZLIB REQUIRED)
+
 add_library(kernlane_model STATIC
     decimal.cpp
     device_launches.cpp
@@ -59,8 +61,11 @@ add_library(kernlane_model STATIC
     table/table.cpp
     table/text_filter.cpp
     table/writers.cpp
+    export/chrome_json.cpp
+    export/gzip_writer.cpp
+    export/scope_export.cpp
 )
 target_link_libraries(kernlane_model
     PUBLIC fmt::fmt Threads::Threads
-    PRIVATE Boost::boost nlohmann_json::nlohmann_json PkgConfig::re2 PkgConfig::zstd SQLite::SQLite3
+    PRIVATE Boost::boost nlohmann_json::nlohmann_json PkgConfig::re2 PkgConfig::zstd SQLite::SQLite3 ZLIB::ZLIB
 )

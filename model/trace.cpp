@@ -140,7 +140,11 @@ void Trace::alignSources()
             ++aligned;
         }
     }
-    m_hasCommonClock = m_sources.size() == 1 || aligned == m_sources.size();
+    const bool isOneClock = std::ranges::all_of(m_sources, [&](const Source& source) {
+        const Source& front = m_sources.front();
+        return !source.recording.empty() && source.recording == front.recording && source.origin == front.origin;
+    });
+    m_hasCommonClock = m_sources.size() == 1 || aligned == m_sources.size() || isOneClock;
     if (!m_hasCommonClock && !isOrdinal()) {
         m_diagnostics.state(Severity::Note,
             fmt::format("{}: not all files share a clock and a day; those that do not start at time 0", m_name));

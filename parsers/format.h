@@ -14,12 +14,25 @@ struct ReadOptions {
     std::stop_token stop;
 };
 
+class DatabaseFile;
+
+/// Reads the files of a profiler that writes one for each kind of event, and makes Sources of them once it has all.
+class FileCollector {
+public:
+    virtual ~FileCollector() = default;
+
+    /// As Format::read.
+    virtual void add(const std::string& name, PeekStream& in, const ReadOptions& options) = 0;
+    /// Each is named after one of its files, with a slash and more if that file holds several.
+    virtual std::vector<Source> finish(const ReadOptions& options) = 0;
+};
+
 /// What a reader tells the loader about itself.
 struct Format {
     /// For the welcome page.
     std::string_view title;
     std::string_view howToRecord;
-    /// Only peeks.
+    /// Only peeks. Null for a format that is only ever a database.
     bool (*recognises)(PeekStream& in) = nullptr;
     /// Counts bad records in the Source's diagnostics and goes on. Throws InputError if nothing can be read.
     Source (*read)(PeekStream& in, const ReadOptions& options) = nullptr;
@@ -31,6 +44,13 @@ struct Format {
     bool (*supersedes)(const Source& source, const Source& other) = nullptr;
     /// In place of `read`, for a file that holds all Sources of a run. Their names tell them apart within it.
     std::vector<Source> (*readRun)(PeekStream& in, const ReadOptions& options) = nullptr;
+    /// In place of `read`, where several files make one Source.
+    std::unique_ptr<FileCollector> (*collect)() = nullptr;
+    /// Optional. Gets each SQLite file that no format recognises by its first bytes. Returns nothing if it is
+    /// another's.
+    std::vector<Source> (*readDatabase)(DatabaseFile& file, const ReadOptions& options) = nullptr;
+    /// Optional. Gets each file of no known format. If it is this profiler's, throws InputError with what to do.
+    void (*explain)(std::string_view path, PeekStream& in) = nullptr;
 };
 
 /// The values of Source::format. Scripts see them, so they never change.
@@ -44,6 +64,11 @@ inline constexpr std::string_view ascendKernelDetails = "ascend-kernel-details";
 inline constexpr std::string_view ascendOpSummary = "ascend-op-summary";
 inline constexpr std::string_view ascendTraceView = "ascend-trace-view";
 inline constexpr std::string_view xspace = "xspace";
+inline constexpr std::string_view nsysSqlite = "nsys-sqlite";
+inline constexpr std::string_view rocprofCsv = "rocprof-csv";
+inline constexpr std::string_view rocprofLegacyCsv = "rocprof-legacy-csv";
+inline constexpr std::string_view rocpd = "rocpd";
+inline constexpr std::string_view perfetto = "perfetto";
 inline constexpr std::string_view database = "kernlane-sqlite";
 } // namespace formatNames
 

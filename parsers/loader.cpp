@@ -3,6 +3,7 @@
 #include "model/errors.h"
 #include "model/text.h"
 #include "parsers/io/decoding.h"
+#include "parsers/sqlite/database_file.h"
 
 #include <fmt/format.h>
 
@@ -13,6 +14,13 @@ namespace kernlane {
 namespace {
 
 constexpr std::string_view copyAgain = "Copy or record it again.";
+constexpr std::string_view outOfMemory = "there is not enough memory to load it. Close other traces or programs.";
+
+/// As in LoadedFile.
+struct FileOrigin {
+    std::size_t input = 0;
+    std::time_t modified = 0;
+};
 
 struct Refusal {
     std::string name;
@@ -28,42 +36,50 @@ std::string supportedFormats()
     return fmt::format("kernlane reads: {}.", fmt::join(titles, "; "));
 }
 
-/// Nothing if the content is in no known format.
-std::vector<Source> readText(PeekStream& in, const ReadOptions& options)
+/// Nothing if it is in no known format.
+std::vector<Source> readSqlite(PeekStream& in, const ReadOptions& options)
 {
-    const auto format = std::ranges::find_if(formats(), [&](const Format& each) { return each.recognises(in); });
-    if (format == formats().end()) {
-        if (!in.fault().empty()) {
-            throw InputError({}, in.fault(), std::string(copyAgain));
-        }
-        if (trimmed(in.peek(4096)).empty()) {
-            throw InputError({}, "the file is empty", "Check that the profiler finished writing it.");
+    try {
+        DatabaseFile file(in, options.stop);
+        for (const Format& format : formats()) {
+            if (format.readDatabase != nullptr) {
+                if (std::vector<Source> sources = format.readDatabase(file, options); !sources.empty()) {
+                    return sources;
+                }
+            }
         }
         return {};
+    } catch (const SqliteError& error) {
+        throw InputError({},
+            in.fault().empty() ? fmt::format("the database is damaged or cut short: {}", error.what()) : in.fault(),
+            std::string(copyAgain));
     }
-    std::vector<Source> sources;
-    if (format->readRun != nullptr) {
-        sources = format->readRun(in, options);
-    } else {
-        sources.push_back(format->read(in, options));
-    }
-    skipRest(in);
-    if (!in.fault().empty()) {
-        sources.back().isCutShort = true;
-        sources.back().diagnostics.state(
-            Severity::Warning, in.fault() + "; what could be read is shown", Place::byte(in.position()));
-    }
-    return sources;
 }
 
-std::vector<Source> readSources(PeekStream& bytes, const ReadOptions& options)
+/// Throws InputError if more can be said of the file than that its format is unknown.
+void explainUnknownFile(std::string_view name, PeekStream& in)
 {
-    const std::unique_ptr<ByteStream> converted = openAsUtf8(bytes);
-    if (!converted) {
-        return readText(bytes, options);
+    if (!in.fault().empty()) {
+        throw InputError({}, in.fault(), std::string(copyAgain));
     }
-    PeekStream text(*converted);
-    return readText(text, options);
+    if (trimmed(in.peek(4096)).empty()) {
+        throw InputError({}, "the file is empty", "Check that the profiler finished writing it.");
+    }
+    for (const Format& format : formats()) {
+        if (format.explain != nullptr) {
+            format.explain(name, in);
+        }
+    }
+}
+
+/// Reads to the end, where checksums are checked. Returns what is wrong with the stream, if anything.
+std::optional<Notice> finishReading(PeekStream& in)
+{
+    skipRest(in);
+    if (in.fault().empty()) {
+        return std::nullopt;
+    }
+    return Notice{Severity::Warning, in.fault() + "; what could be read is shown", 0, {Place::byte(in.position())}};
 }
 
 class Loader {
@@ -82,6 +98,7 @@ public:
         for (std::size_t input = 0; input < m_result.inputs.size(); ++input) {
             loadInput(input);
         }
+        finishCollections();
         dropLesserCopies();
         std::vector<Source*> sources;
         sources.reserve(m_result.files.size());
@@ -124,12 +141,12 @@ private:
 
     void loadInput(std::size_t input)
     {
-        const std::size_t filesBefore = m_result.files.size();
+        const std::size_t filesBefore = m_result.files.size() + m_collected.size();
         const std::string name = validUtf8(m_result.inputs[input].path.string());
         bool repeatsFiles = false;
         m_refusals.clear();
         const Walker walker{.onFile = [&](const std::string& file, std::time_t modified,
-                                          PeekStream& content) { loadFile(input, file, modified, content); },
+                                          PeekStream& content) { loadFile(file, {input, modified}, content); },
             .onFailure
             = [&](const std::string& file, const std::string& cause) { m_refusals.push_back({file, cause + "."}); },
             .onRead = [&](std::size_t bytes) { reportProgress(bytes); },
@@ -144,7 +161,7 @@ private:
             .stop = m_options.read.stop};
         walker.walk(m_result.inputs[input]);
 
-        if (m_result.files.size() == filesBefore && !repeatsFiles) {
+        if (m_result.files.size() + m_collected.size() == filesBefore && !repeatsFiles) {
             m_result.errors.push_back(errorFor(name));
             return;
         }
@@ -172,24 +189,83 @@ private:
         }
     }
 
-    void loadFile(std::size_t input, const std::string& name, std::time_t modified, PeekStream& content)
+    void loadFile(const std::string& name, FileOrigin origin, PeekStream& content)
     {
         m_progress.file = name;
         try {
-            std::vector<Source> sources = readSources(content, m_options.read);
-            const bool isWhole = sources.size() == 1;
-            for (Source& source : sources) {
-                source.name = isWhole ? name : name + '/' + source.name;
-                m_result.files.push_back({std::move(source), input, modified, isWhole ? "" : name});
-            }
-            if (sources.empty()) {
-                m_refusals.push_back({name, "not a trace in a known format.", true});
-                m_otherFiles.push_back(name);
+            if (const std::unique_ptr<ByteStream> converted = openAsUtf8(content)) {
+                PeekStream text(*converted);
+                readFile(name, origin, text);
+            } else {
+                readFile(name, origin, content);
             }
         } catch (const InputError& error) {
             m_refusals.push_back({name, error.what()});
         } catch (const std::bad_alloc&) {
-            m_refusals.push_back({name, "there is not enough memory to load it. Close other traces or programs."});
+            m_refusals.push_back({name, std::string(outOfMemory)});
+        }
+    }
+
+    void readFile(const std::string& name, FileOrigin origin, PeekStream& in)
+    {
+        const auto format = std::ranges::find_if(
+            formats(), [&](const Format& each) { return each.recognises != nullptr && each.recognises(in); });
+        std::vector<Source> sources;
+        if (format == formats().end() && isSqlite(in)) {
+            sources = readSqlite(in, m_options.read);
+        } else if (format == formats().end()) {
+            explainUnknownFile(name, in);
+        } else if (format->collect != nullptr) {
+            collectFile(*format, name, origin, in);
+            return;
+        } else if (format->readRun != nullptr) {
+            sources = format->readRun(in, m_options.read);
+        } else {
+            sources.push_back(format->read(in, m_options.read));
+        }
+        if (sources.empty()) {
+            m_refusals.push_back({name, "not a trace in a known format.", true});
+            m_otherFiles.push_back(name);
+            return;
+        }
+        if (const std::optional<Notice> fault = finishReading(in)) {
+            sources.back().isCutShort = true;
+            sources.back().diagnostics.state(fault->severity, fault->label, fault->firstPlaces.front());
+        }
+        const bool isWhole = sources.size() == 1;
+        for (Source& source : sources) {
+            source.name = isWhole ? name : name + '/' + source.name;
+            m_result.files.push_back({std::move(source), origin.input, origin.modified, isWhole ? "" : name});
+        }
+    }
+
+    void collectFile(const Format& format, const std::string& name, FileOrigin origin, PeekStream& in)
+    {
+        std::unique_ptr<FileCollector>& collector = m_collectors[&format];
+        collector = collector ? std::move(collector) : format.collect();
+        collector->add(name, in, m_options.read);
+        m_collected.emplace_back(name, origin);
+        if (std::optional<Notice> fault = finishReading(in)) {
+            fault->label = fmt::format("{}: {}", name, fault->label);
+            m_result.skipped.push_back(std::move(*fault));
+        }
+    }
+
+    void finishCollections()
+    {
+        try {
+            for (const auto& [format, collector] : m_collectors) {
+                for (Source& source : collector->finish(m_options.read)) {
+                    const auto file = std::ranges::find_if(m_collected,
+                        [&](const auto& each) { return (source.name + '/').starts_with(each.first + '/'); });
+                    const FileOrigin origin = file != m_collected.end() ? file->second : FileOrigin();
+                    m_result.files.push_back({std::move(source), origin.input, origin.modified});
+                }
+            }
+        } catch (const InputError& error) {
+            m_result.errors.push_back(fmt::format("{}: {}", m_collected.front().first, error.what()));
+        } catch (const std::bad_alloc&) {
+            m_result.errors.push_back(fmt::format("{}: {}", m_collected.front().first, outOfMemory));
         }
     }
 
@@ -226,6 +302,8 @@ private:
     LoadProgress m_progress;
     std::vector<Refusal> m_refusals;
     std::vector<std::string> m_otherFiles;
+    std::map<const Format*, std::unique_ptr<FileCollector>> m_collectors;
+    std::vector<std::pair<std::string, FileOrigin>> m_collected;
     /// A file that is named twice, or linked to, is read once.
     std::set<std::filesystem::path> m_seenFiles;
 };

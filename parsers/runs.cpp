@@ -130,9 +130,13 @@ std::vector<TracePtr> asSeparateRuns(LoadResult& loaded)
 std::vector<std::filesystem::path> filesOnDisk(const Trace& trace)
 {
     std::set<std::filesystem::path> paths;
+    std::vector<std::filesystem::path> names;
     for (const Source& source : trace.sources()) {
+        names.emplace_back(source.name);
+        names.insert(names.end(), source.companions.begin(), source.companions.end());
+    }
+    for (std::filesystem::path& path : names) {
         // The name of an archive's member goes on past the archive's own.
-        std::filesystem::path path = source.name;
         std::error_code ignored;
         while (path.has_relative_path() && !std::filesystem::is_regular_file(path, ignored)) {
             path = path.parent_path();

@@ -238,10 +238,10 @@ std::vector<Subcommand> addSqlCommands(CLI::App& app, Options& options)
     addScopeFlags(sql, options.scope);
 
     CLI::App& exporting = addCommand(app, options, "export",
-        "Write the scope of a trace as a SQLite file, which opens again as a trace",
-        "trace.json.gz --steps 3 -o step3.sqlite");
+        "Write the scope of a trace as SQLite or Chrome JSON, which opens again as a trace",
+        "trace.json.gz --steps 3 -o step3.json.gz");
     addTraces(exporting, options)->required();
-    exporting.add_option("-o,--output", options.output, "The file, written whole or not at all")
+    exporting.add_option("-o,--output", options.output, "A .sqlite, .json or .json.gz, written whole or not at all")
         ->required()
         ->type_name("FILE");
     addScopeFlags(exporting, options.scope);

@@ -10,7 +10,7 @@
 #include "model/analysis/op_tables.h"
 #include "model/analysis/shape_comparison.h"
 #include "model/analysis/trace_tables.h"
-#include "model/errors.h"
+#include "model/export/scope_export.h"
 #include "model/sql/database_export.h"
 #include "model/sql/examples.h"
 #include "model/sql/query.h"
@@ -243,13 +243,10 @@ void runSql(Invocation& invocation)
 void runExport(Invocation& invocation)
 {
     const std::string& path = invocation.options().output;
-    const std::string ending = lowered(std::filesystem::path(path).extension().string());
-    if (ending != ".sqlite" && ending != ".sqlite3" && ending != ".db") {
-        throw UsageError(fmt::format("the name \"{}\" does not tell what to write. End it in .sqlite.", path));
-    }
+    checkExportName(path);
     const SelectionPtr selection = loadAndSelect(invocation);
     invocation.checkStrictness();
-    exportDatabase(selection, path, invocation.inputs());
+    exportScope(selection, path, invocation.inputs());
     invocation.tell(fmt::format("wrote {}: {}", path, summaryOf(*selection)));
 }
 

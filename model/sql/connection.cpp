@@ -23,6 +23,15 @@ void checkSqlite(int result, sqlite3* connection)
     }
 }
 
+std::string uriOf(const std::filesystem::path& file)
+{
+    std::string uri = "file://";
+    for (const char c : std::filesystem::absolute(file).string()) {
+        uri += c == '%' || c == '?' || c == '#' ? '%' + hexText({&c, 1}) : std::string(1, c);
+    }
+    return uri;
+}
+
 std::string_view sqlTypeOf(const Column& column)
 {
     if (column.name == "id") {
@@ -119,10 +128,11 @@ Connection::Connection(std::stop_token stop)
 {
 }
 
-// An absolute path is never taken for a URI.
 Connection::Connection(const std::filesystem::path& file, Access access, std::stop_token stop)
-    : Connection(std::filesystem::absolute(file).string(),
-          access == Access::Read ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, std::move(stop))
+    : Connection(uriOf(file) + (access == Access::Untouched ? "?immutable=1" : ""),
+          SQLITE_OPEN_URI
+              | (access == Access::Write ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY),
+          std::move(stop))
 {
 }
 

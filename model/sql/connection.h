@@ -54,7 +54,12 @@ private:
 
 class Connection {
 public:
-    enum class Access : std::uint8_t { Read, Write };
+    enum class Access : std::uint8_t {
+        Read,
+        /// Reads with no lock, journal or index beside the file, and so passes over a write-ahead log.
+        Untouched,
+        Write,
+    };
 
     /// In memory. Once `stop` is requested, a running statement throws Cancelled.
     explicit Connection(std::stop_token stop);

@@ -3,9 +3,12 @@
 #include "model/errors.h"
 #include "model/parallel.h"
 #include "model/text.h"
+#include "parsers/assembly/source_assembly.h"
 #include "parsers/chrome/envelope.h"
 #include "parsers/chrome/event_parser.h"
-#include "parsers/chrome/source_assembly.h"
+#include "parsers/text/json_mender.h"
+
+#include <fmt/format.h>
 
 #include <utility>
 
@@ -146,6 +149,27 @@ struct Worker {
     void merge() { joiner.add(chunk, std::move(parsed), parser); }
 };
 
+void takeEnvelope(const Envelope& envelope, Source& source)
+{
+    source.rank = envelope.rank;
+    source.worldSize = envelope.worldSize;
+    source.versions = envelope.versions;
+    if (envelope.isKineto || !envelope.options.empty()) {
+        source.profilerOptions = fmt::format("{}", fmt::join(envelope.options, ", "));
+    }
+    moveOrigin(source, envelope.baseTime);
+    if (!source.launches.empty() && source.launches[0].device) {
+        const auto model = envelope.deviceModels.find(*source.launches[0].device);
+        source.deviceModel = model != envelope.deviceModels.end() ? model->second : "";
+    }
+    source.diagnostics.append(envelope.diagnostics);
+    if (envelope.cutAt.isKnown()) {
+        source.isCutShort = true;
+        source.diagnostics.state(
+            Severity::Warning, "the file is cut short; the events before the cut are shown", envelope.cutAt);
+    }
+}
+
 Source read(PeekStream& in, const ReadOptions& options)
 {
     Envelope envelope = readHead(in);
@@ -163,7 +187,10 @@ Source read(PeekStream& in, const ReadOptions& options)
         throw InputError(
             {}, "no event can be read: " + events.diagnostics.notices().front().text(), "Copy or record it again.");
     }
-    return assembleSource(std::move(events), envelope, options);
+    events.records.setDecoder(jsonOfRecord);
+    Source source = assembleSource(std::move(events), {formatNames::chromeJson}, options);
+    takeEnvelope(envelope, source);
+    return source;
 }
 
 } // namespace

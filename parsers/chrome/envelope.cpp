@@ -86,13 +86,18 @@ void readKeys(const std::string& object, Envelope& envelope)
         }
         const auto& name = key.get_ref<const std::string&>();
         return name == "distributedInfo" || name == "deviceProperties" || name == "baseTimeNanoseconds"
-            || name == "schemaVersion" || isProfilerOption(name) || name.ends_with("_version");
+            || name == "schemaVersion" || name == "kernlane" || isProfilerOption(name) || name.ends_with("_version");
     };
     const nlohmann::json keys = nlohmann::json::parse(object, isWanted, false);
     if (const auto info = keys.find("distributedInfo"); info != keys.end()) {
         envelope.rank = integerAt(*info, "rank");
         envelope.worldSize = integerAt(*info, "world_size");
         readSettings(*info, envelope);
+    }
+    if (keys.contains("kernlane")) {
+        envelope.diagnostics.state(Severity::Caution,
+            "it is an export that another program has rewritten, so only its events are read: ranks, shapes and "
+            "launches with no time may be missing");
     }
     envelope.isKineto = envelope.isKineto || keys.contains("schemaVersion");
     readSettings(keys, envelope);

@@ -296,8 +296,9 @@ bool EventParser::parseWhole(EventText& text, EventSet& events)
     std::fill_n(text.makeRoom(0), simdjson::SIMDJSON_PADDING, ' ');
     char& last = text.m_buffer[1 + comma];
     last = ']';
+    EventSorter sorter(events);
     const bool isValid = m_scanner->scan(std::string_view(text.m_buffer).substr(0, comma + 2),
-        [&](const JsonEvent& event, std::size_t offset) { events.add(event, text.offset() + offset); });
+        [&](const JsonEvent& event, std::size_t offset) { sorter.add(event, text.offset() + offset); });
     last = ',';
     return isValid;
 }
@@ -312,7 +313,7 @@ bool EventParser::parseAlone(std::string_view event, std::uint64_t offset, Event
     const bool isValid = m_scanner->scan(std::string_view(m_single.m_buffer).substr(0, event.size() + 2),
         [&](const JsonEvent& each, std::size_t /*offset*/) { found = each; });
     if (isValid) {
-        events.add(found, offset);
+        EventSorter(events).add(found, offset);
     }
     return isValid;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "parsers/chrome/event_set.h"
+#include "parsers/chrome/event_sorter.h"
 #include "parsers/io/byte_stream.h"
 
 namespace kernlane::chrome {

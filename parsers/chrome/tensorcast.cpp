@@ -3,15 +3,12 @@
 #include "model/decimal.h"
 #include "model/shape.h"
 #include "model/text.h"
-#include "parsers/chrome/event_set.h"
-#include "parsers/format.h"
 #include "parsers/text/json_mender.h"
 #include "parsers/text/python_literal.h"
 
 #include <simdjson.h>
 
 #include <algorithm>
-#include <cmath>
 
 namespace kernlane::chrome {
 namespace {
@@ -54,12 +51,6 @@ TimedKernels kernelsOf(std::string_view type, std::string_view subKernels, doubl
     return kernels;
 }
 
-Maybe<Picoseconds> simulatedDuration(double microseconds)
-{
-    const bool isPlausible = microseconds >= 0 && microseconds <= inUnit(longestSpan, unitUs);
-    return isPlausible ? Picoseconds(std::llround(microseconds * 1e6)) : Maybe<Picoseconds>();
-}
-
 } // namespace
 
 void addSimulatedKernels(const JsonEvent& event, SliceId slice, EventSet& events)
@@ -80,46 +71,6 @@ void addSimulatedKernels(const JsonEvent& event, SliceId slice, EventSet& events
             {events.strings.intern(name), events.strings.intern(key), events.strings.intern(textOf("source")),
                 microseconds},
             shape});
-    }
-}
-
-void addSimulatedLaunches(const EventSet& events, Source& source)
-{
-    if (events.simulatedKernels.empty() || !source.launches.empty()) {
-        return;
-    }
-    source.format = formatNames::tensorCastJson;
-    source.isSimulated = true;
-    source.hasScriptFigures = true;
-    Maybe<SliceId> op;
-    Picoseconds sinceOpStart{};
-    for (const SimulatedKernel& kernel : events.simulatedKernels) {
-        const Slice& slice = source.slices[kernel.slice];
-        const TrackKey& track = events.tracks.key(slice.track);
-        const bool hasType = kernel.figures.kernel != StringId::Empty;
-        const bool isTimed = slice.isTimed() || kernel.figures.microseconds > 0;
-        sinceOpStart = std::exchange(op, kernel.slice) == kernel.slice ? sinceOpStart : Picoseconds();
-        const Launch launch{.start = slice.isPlaced() ? slice.start + sinceOpStart : Maybe<Picoseconds>(),
-            .duration = isTimed ? simulatedDuration(kernel.figures.microseconds) : std::nullopt,
-            .device = parseInteger(source.strings[track.process]),
-            .stream = parseInteger(source.strings[track.part]),
-            .kernel = hasType ? kernel.figures.kernel : slice.name,
-            .shape = kernel.shape,
-            .op = slice.name,
-            .slice = kernel.slice,
-            .record = slice.record,
-            .kind = source.strings[kernel.figures.kernel].starts_with("hcom_") ? LaunchKind::Communication
-                                                                               : LaunchKind::Compute,
-            .hasNoCounterpart = !hasType};
-        sinceOpStart = std::min<Picoseconds>(sinceOpStart + launch.duration.valueOr({}), longestSpan);
-        source.launches.add(launch);
-        if (hasType) {
-            source.scriptLaunches.add(kernel.figures);
-        }
-    }
-    if (deviceNumbers(source).size() > 1) {
-        source.diagnostics.state(Severity::Note,
-            "each device is a performance model of the same ops; choose one device for that model's totals");
     }
 }
 

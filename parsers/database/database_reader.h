@@ -4,7 +4,7 @@
 
 namespace kernlane::database {
 
-/// The SQLite files that `kernlane export` writes.
+/// The SQLite and JSON files that `kernlane export` writes. Both hold the same tables.
 Format format();
 
 } // namespace kernlane::database

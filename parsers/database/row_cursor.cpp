@@ -8,13 +8,11 @@
 
 namespace kernlane::database {
 
-RowCursor::RowCursor(Connection& connection, std::string_view table)
+RowCursor::RowCursor(Tables& tables, std::string_view table)
     : m_table(table)
-    , m_statement(connection.prepare(fmt::format("SELECT * FROM {} ORDER BY rowid", table)))
+    , m_tables(tables)
 {
-    for (const std::string& name : m_statement.columnNames()) {
-        m_columns.emplace(name, m_columns.size());
-    }
+    tables.open(table);
 }
 
 std::string_view RowCursor::text(std::string_view column)
@@ -40,10 +38,14 @@ Maybe<Picoseconds> RowCursor::time(std::string_view column)
     if (isEmpty(cell)) {
         return std::nullopt;
     }
-    const double nanoseconds = numberIn(cell);
+    const auto* exact = std::get_if<Picoseconds>(&cell);
+    const double nanoseconds = exact != nullptr ? inUnit(*exact, unitNs) : numberIn(cell);
     if (std::holds_alternative<std::string_view>(cell)
         || std::abs(nanoseconds) > 1.1 * static_cast<double>(longestSpan.count())) {
         refuse(column);
+    }
+    if (exact != nullptr) {
+        return *exact;
     }
     const double whole = std::floor(nanoseconds);
     return Nanoseconds(std::llround(whole)) + Picoseconds(std::llround((nanoseconds - whole) * 1000));
@@ -56,11 +58,10 @@ void RowCursor::refuse(std::string_view column) const
 
 Cell RowCursor::value(std::string_view column)
 {
-    const auto found = m_columns.find(column);
-    if (found == m_columns.end()) {
-        refuse(column);
+    if (const std::optional<Cell> cell = m_tables.value(column)) {
+        return *cell;
     }
-    return m_statement.value(found->second);
+    refuse(column);
 }
 
 } // namespace kernlane::database

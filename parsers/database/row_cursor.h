@@ -1,19 +1,27 @@
 #pragma once
 
-#include "model/sql/connection.h"
-#include "model/string_pool.h"
-
-#include <map>
+#include "model/table/table.h"
 
 namespace kernlane::database {
+
+/// The tables of an export, one at a time.
+class Tables {
+public:
+    virtual ~Tables() = default;
+
+    virtual void open(std::string_view table) = 0;
+    virtual bool next() = 0;
+    /// Nothing if the column is missing or unreadable. Text lasts until the next call.
+    virtual std::optional<Cell> value(std::string_view column) = 0;
+};
 
 /// The rows of one table in the order of writing, read by column name. Throws SqliteError, or std::invalid_argument
 /// for a missing column or a value of the wrong kind.
 class RowCursor {
 public:
-    RowCursor(Connection& connection, std::string_view table);
+    RowCursor(Tables& tables, std::string_view table);
 
-    bool next() { return m_statement.step(); }
+    bool next() { return m_tables.next(); }
 
     /// It lasts until the next call.
     std::string_view text(std::string_view column);
@@ -27,8 +35,7 @@ private:
     Cell value(std::string_view column);
 
     std::string_view m_table;
-    Statement m_statement;
-    std::map<std::string, int, std::less<>> m_columns;
+    Tables& m_tables;
     std::string m_digits;
 };
 

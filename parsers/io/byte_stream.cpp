@@ -2,6 +2,7 @@
 
 #include <cerrno>
 #include <system_error>
+#include <utility>
 
 namespace kernlane {
 
@@ -63,8 +64,14 @@ std::int64_t FileStream::seek(std::int64_t offset, int whence)
 std::string_view PeekStream::peek(std::size_t count)
 {
     const std::size_t held = m_ahead.size() - m_used;
-    if (held < count && !readMore(m_inner, m_ahead, count - held)) {
-        setFault(m_inner.fault());
+    if (held < count) {
+        // So that a reader can peek its way through a file in small steps.
+        constexpr std::size_t leastRead = 16'384;
+        m_ahead.erase(0, std::exchange(m_used, 0));
+        readMore(m_inner, m_ahead, std::max(count - held, leastRead));
+        if (m_ahead.size() < count) {
+            setFault(m_inner.fault());
+        }
     }
     return std::string_view(m_ahead).substr(m_used, count);
 }

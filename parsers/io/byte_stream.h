@@ -68,8 +68,9 @@ private:
 /// Lets a reader look at what comes next before it decides how to read it.
 class PeekStream final : public ByteStream {
 public:
-    explicit PeekStream(ByteStream& inner)
+    explicit PeekStream(ByteStream& inner, std::filesystem::path fileOnDisk = {})
         : m_inner(inner)
+        , m_fileOnDisk(std::move(fileOnDisk))
     {
     }
 
@@ -79,9 +80,12 @@ public:
     void skip(std::size_t count);
     std::size_t read(std::span<char> buffer) override;
     [[nodiscard]] std::uint64_t position() const { return m_position; }
+    /// For a library that opens files itself. Empty unless these very bytes are a regular file.
+    [[nodiscard]] const std::filesystem::path& fileOnDisk() const { return m_fileOnDisk; }
 
 private:
     ByteStream& m_inner;
+    std::filesystem::path m_fileOnDisk;
     std::string m_ahead;
     std::size_t m_used = 0;
     std::uint64_t m_position = 0;

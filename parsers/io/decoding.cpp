@@ -67,6 +67,21 @@ private:
     bool m_hasEnded = false;
 };
 
+/// Lets `step` work on the spans, shortens them by what it used, and returns its status.
+template <class Step>
+int runInflater(inflate_state& state, std::span<char>& in, std::span<char>& out, const Step& step)
+{
+    state.next_in = reinterpret_cast<std::uint8_t*>(in.data());
+    state.avail_in = static_cast<std::uint32_t>(in.size());
+    state.next_out = reinterpret_cast<std::uint8_t*>(out.data());
+    state.avail_out = static_cast<std::uint32_t>(std::min<std::size_t>(out.size(), 1U << 30U));
+    const std::uint32_t room = state.avail_out;
+    const int status = step(&state);
+    in = in.last(state.avail_in);
+    out = out.subspan(room - state.avail_out);
+    return status;
+}
+
 /// ISA-L inflates three times as fast as zlib.
 class GzipStream final : public DecodingStream {
 public:
@@ -90,16 +105,11 @@ private:
         if (m_state->block_state == ISAL_BLOCK_FINISH && !passToNextMember(in)) {
             return;
         }
-        m_state->next_in = reinterpret_cast<std::uint8_t*>(in.data());
-        m_state->avail_in = static_cast<std::uint32_t>(in.size());
-        m_state->next_out = reinterpret_cast<std::uint8_t*>(out.data());
-        m_state->avail_out = static_cast<std::uint32_t>(std::min<std::size_t>(out.size(), 1U << 30U));
-        const std::uint32_t room = m_state->avail_out;
         // ISA-L can read the header by itself, but forgets its place if a file name spans two inputs.
-        const int status = m_isInHeader ? isal_read_gzip_header(m_state.get(), &m_header) : isal_inflate(m_state.get());
+        const int status = runInflater(*m_state, in, out, [&](inflate_state* state) {
+            return m_isInHeader ? isal_read_gzip_header(state, &m_header) : isal_inflate(state);
+        });
         m_isInHeader = m_isInHeader && status != ISAL_DECOMP_OK;
-        in = in.last(m_state->avail_in);
-        out = out.subspan(room - m_state->avail_out);
         if (status == ISAL_INCORRECT_CHECKSUM) {
             setFault("the gzip data is damaged: it fails its checksum");
         } else if (status < 0) {
@@ -131,6 +141,33 @@ private:
     std::unique_ptr<inflate_state> m_state = std::make_unique<inflate_state>();
     isal_gzip_header m_header{};
     bool m_isInHeader = true;
+};
+
+class ZlibStream final : public DecodingStream {
+public:
+    explicit ZlibStream(ByteStream& inner)
+        : DecodingStream(inner)
+    {
+        isal_inflate_init(m_state.get());
+        m_state->crc_flag = ISAL_ZLIB;
+    }
+
+private:
+    void decode(std::span<char>& in, std::span<char>& out) override
+    {
+        if (m_state->block_state == ISAL_BLOCK_FINISH) {
+            in = {};
+        } else if (runInflater(*m_state, in, out, isal_inflate) < 0) {
+            setFault("the zlib data is damaged");
+        }
+    }
+
+    [[nodiscard]] std::string_view faultAtEnd(std::span<const char> /*unused*/) const override
+    {
+        return m_state->block_state == ISAL_BLOCK_FINISH ? "" : "the zlib data is cut short";
+    }
+
+    std::unique_ptr<inflate_state> m_state = std::make_unique<inflate_state>();
 };
 
 class ZstdStream final : public DecodingStream {
@@ -249,6 +286,8 @@ std::unique_ptr<ByteStream> openDecompressed(PeekStream& in)
     }
     return nullptr;
 }
+
+std::unique_ptr<ByteStream> openZlib(ByteStream& in) { return std::make_unique<ZlibStream>(in); }
 
 std::unique_ptr<ByteStream> openAsUtf8(PeekStream& in)
 {

@@ -70,6 +70,8 @@ struct Layer {
     std::string name;
     std::time_t modified = 0;
     int depth = 0;
+    /// Of the outermost layer, if it is a regular file.
+    fs::path path;
 };
 
 void unwrap(const Walker& walker, const Layer& layer, ByteStream& bytes, FileStream* file)
@@ -80,7 +82,7 @@ void unwrap(const Walker& walker, const Layer& layer, ByteStream& bytes, FileStr
             layer.name, fmt::format("it is packed more than {} layers deep, which is the limit", mostLayers));
         return;
     }
-    PeekStream in(bytes);
+    PeekStream in(bytes, layer.path);
     if (const std::unique_ptr<ByteStream> expanded = openDecompressed(in)) {
         unwrap(walker, {layer.name, layer.modified, layer.depth + 1}, *expanded, nullptr);
         return;
@@ -114,7 +116,9 @@ void walkFile(const Walker& walker, const fs::path& path)
         walker.onRead(bytes);
     });
     if (file.fault().empty()) {
-        unwrap(walker, {validUtf8(path.string()), modifiedTime(path)}, file, &file);
+        std::error_code ignored;
+        const fs::path regular = fs::is_regular_file(path, ignored) ? fs::canonical(path, ignored) : fs::path();
+        unwrap(walker, {validUtf8(path.string()), modifiedTime(path), 0, regular}, file, &file);
     } else {
         walker.onFailure(validUtf8(path.string()), file.fault());
     }

@@ -17,6 +17,7 @@ constexpr std::size_t longestCsvRow = 64U << 20U;
 constexpr NoticeKind brokenQuote{Severity::Warning, "rows with a broken quote, skipped"};
 constexpr NoticeKind longRow{Severity::Warning, "rows with more cells than the header, skipped"};
 constexpr NoticeKind shortRow{Severity::Warning, "rows with fewer cells than the header, read as far as they go"};
+constexpr NoticeKind skippedShortRow{Severity::Warning, "rows with fewer cells than the header, skipped"};
 constexpr NoticeKind textRow{Severity::Warning, "rows of a single cell, skipped"};
 constexpr NoticeKind repeatedHeader{Severity::Note, "repeats of the header row, skipped"};
 constexpr NoticeKind rowNotUtf8{Severity::Warning, "rows with bytes that are not UTF-8, shown as U+FFFD"};
@@ -133,11 +134,12 @@ Maybe<std::int64_t> CsvRow::clockReading(CsvColumn column, int exponent) const
     return number(column, exponent);
 }
 
-CsvChunker::CsvChunker(
-    PeekStream& in, const CsvHeader& header, std::span<const CsvColumn> numberColumns, const ReadOptions& options)
+CsvChunker::CsvChunker(PeekStream& in, const CsvHeader& header, std::span<const CsvColumn> numberColumns,
+    const ReadOptions& options, ShortRows shortRows)
     : m_in(in)
     , m_header(header)
     , m_options(options)
+    , m_shortRows(shortRows)
     , m_marks(sniffDecimalMarks(in, header, numberColumns))
     , m_nextLine(static_cast<std::uint32_t>(header.linesTaken()))
 {
@@ -229,6 +231,9 @@ bool CsvChunker::isUsable(const Chunk& chunk, const RowPlace& row, const CsvCell
     }
     if (!hasContent(std::span(cells.all()).subspan(1))) {
         return skip(textRow);
+    }
+    if (cells.size() < expected && m_shortRows == ShortRows::Skip) {
+        return skip(skippedShortRow);
     }
     if (cells.size() < expected) {
         batch.diagnostics.count(shortRow, place);

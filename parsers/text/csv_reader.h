@@ -69,9 +69,13 @@ public:
     };
     using RowVisitor = std::function<void(const CsvRow& row, std::uint32_t line, RecordId record)>;
 
+    /// Some writers leave out a row's last cells when they are empty. In the files of others, the cells that are
+    /// missing could be any, and the rest would be read in the wrong columns.
+    enum class ShortRows : std::uint8_t { Read, Skip };
+
     /// The first rows of `numberColumns` show which have decimal commas.
-    CsvChunker(
-        PeekStream& in, const CsvHeader& header, std::span<const CsvColumn> numberColumns, const ReadOptions& options);
+    CsvChunker(PeekStream& in, const CsvHeader& header, std::span<const CsvColumn> numberColumns,
+        const ReadOptions& options, ShortRows shortRows = ShortRows::Read);
 
     /// False at the end of the file.
     bool fetch(Chunk& chunk);
@@ -85,6 +89,7 @@ private:
     PeekStream& m_in;
     const CsvHeader& m_header;
     const ReadOptions& m_options;
+    ShortRows m_shortRows;
     std::vector<DecimalMark> m_marks;
     std::string m_unfinishedRow;
     std::uint32_t m_nextLine;

@@ -1,8 +1,7 @@
 #pragma once
 
 #include "model/maybe.h"
-
-#include <protozero/pbf_reader.hpp>
+#include "parsers/protobuf/fields.h"
 
 #include <array>
 #include <string>
@@ -12,24 +11,6 @@
 
 /// The messages of xplane.proto, with no meaning attached. Damage throws protozero::exception.
 namespace kernlane::xspace {
-
-constexpr std::uint32_t varintField(protozero::pbf_tag_type number)
-{
-    return protozero::tag_and_type(number, protozero::pbf_wire_type::varint);
-}
-
-constexpr std::uint32_t bytesField(protozero::pbf_tag_type number)
-{
-    return protozero::tag_and_type(number, protozero::pbf_wire_type::length_delimited);
-}
-
-inline protozero::pbf_reader messageIn(std::string_view bytes) { return {bytes.data(), bytes.size()}; }
-
-inline std::string_view takeBytes(protozero::pbf_reader& message)
-{
-    const protozero::data_view view = message.get_view();
-    return {view.data(), view.size()};
-}
 
 /// The stats that a rule reads. A plane numbers its stats as it likes, so they are found by name.
 enum class Stat : std::uint8_t {

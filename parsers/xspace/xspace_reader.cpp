@@ -2,6 +2,7 @@
 
 #include "model/errors.h"
 #include "model/text.h"
+#include "parsers/protobuf/field_stream.h"
 #include "parsers/xspace/profile.h"
 
 #include <fmt/core.h>
@@ -15,19 +16,6 @@ constexpr std::uint32_t planeField = bytesField(1);
 constexpr std::uint32_t errorField = bytesField(2);
 constexpr std::uint32_t warningField = bytesField(3);
 constexpr std::uint32_t hostField = bytesField(4);
-
-/// Nothing if `bytes` ends within it, or it is too long for one.
-std::optional<std::uint64_t> takeVarint(std::string_view& bytes)
-{
-    try {
-        const char* next = bytes.data();
-        const std::uint64_t value = protozero::decode_varint(&next, bytes.data() + bytes.size());
-        bytes.remove_prefix(next - bytes.data());
-        return value;
-    } catch (const protozero::exception&) {
-        return std::nullopt;
-    }
-}
 
 /// It has no magic number, and a Perfetto trace begins alike, so the first plane's name decides.
 bool isXSpace(PeekStream& in)
@@ -51,79 +39,11 @@ bool isXSpace(PeekStream& in)
             || name == "Task Environment");
 }
 
-/// Reads the outermost message field by field, so that only one plane is in memory.
-class SpaceStream {
-public:
-    explicit SpaceStream(PeekStream& in)
-        : m_in(in)
-    {
-    }
-
-    /// False at the end, and at a cut or damage past which nothing can be found.
-    bool next()
-    {
-        m_fieldStart = m_in.position();
-        std::string_view head = m_in.peek(2 * std::size_t{protozero::max_varint_length});
-        const std::size_t peeked = head.size();
-        if (peeked == 0) {
-            return false;
-        }
-        m_field = takeVarint(head).value_or(0);
-        const std::optional<std::uint64_t> length = m_field >= 8 ? lengthOfValue(head) : std::nullopt;
-        m_in.skip(peeked - head.size());
-        m_isBroken = !length || !readValue(*length);
-        return !m_isBroken;
-    }
-
-    [[nodiscard]] std::uint64_t field() const { return m_field; }
-    [[nodiscard]] std::string_view value() const { return m_value; }
-    [[nodiscard]] Place valuePlace() const { return Place::byte(m_in.position() - m_value.size()); }
-    [[nodiscard]] Place brokenAt() const { return m_isBroken ? Place::byte(m_fieldStart) : Place(); }
-
-private:
-    [[nodiscard]] std::optional<std::uint64_t> lengthOfValue(std::string_view& head) const
-    {
-        switch (static_cast<protozero::pbf_wire_type>(m_field % 8)) {
-        case protozero::pbf_wire_type::varint:
-            return takeVarint(head) ? std::optional(0U) : std::nullopt;
-        case protozero::pbf_wire_type::fixed64:
-            return 8;
-        case protozero::pbf_wire_type::fixed32:
-            return 4;
-        case protozero::pbf_wire_type::length_delimited:
-            return takeVarint(head);
-        default:
-            return std::nullopt;
-        }
-    }
-
-    bool readValue(std::uint64_t length)
-    {
-        // A damaged length can be of any size, so it gets its room only once the file has shown that it is big.
-        constexpr std::uint64_t piece = 4U << 20U;
-        constexpr std::uint64_t longestPlane = 64ULL << 30U;
-        m_value = std::string();
-        while (m_value.size() < length) {
-            if (length > longestPlane || !readMore(m_in, m_value, std::min(piece, length - m_value.size()))) {
-                return false;
-            }
-            m_value.reserve(m_value.size() == piece ? length : m_value.capacity());
-        }
-        return true;
-    }
-
-    PeekStream& m_in;
-    std::uint64_t m_fieldStart = 0;
-    std::uint64_t m_field = 0;
-    std::string m_value;
-    bool m_isBroken = false;
-};
-
 Profile readPlanes(PeekStream& in, const ReadOptions& options)
 {
     Profile profile{.source = {.format = formatNames::xspace}};
     Source& source = profile.source;
-    SpaceStream space(in);
+    FieldStream space(in);
     bool hasPlane = false;
     while (space.next()) {
         if (space.field() == planeField) {

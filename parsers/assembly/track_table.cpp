@@ -1,4 +1,4 @@
-#include "parsers/chrome/track_table.h"
+#include "parsers/assembly/track_table.h"
 
 #include "model/decimal.h"
 #include "model/errors.h"
@@ -10,7 +10,7 @@
 #include <numeric>
 #include <set>
 
-namespace kernlane::chrome {
+namespace kernlane {
 namespace {
 
 using LabelField = TrackLabel::Field;
@@ -53,6 +53,13 @@ std::vector<TrackId> TrackTable::append(const TrackTable& later, const PerString
         setLabel({field, newIds[process], newIds[thread], newIds[value]});
     }
     return ids;
+}
+
+TrackTable TrackTable::withoutTracks() const
+{
+    TrackTable table;
+    table.m_labels = m_labels;
+    return table;
 }
 
 StringId TrackTable::label(TrackLabel::Field field, StringId process, StringId thread) const
@@ -117,4 +124,4 @@ void TrackTable::describe(Source& source) const
     }
 }
 
-} // namespace kernlane::chrome
+} // namespace kernlane

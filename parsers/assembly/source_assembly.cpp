@@ -1,18 +1,15 @@
-#include "parsers/chrome/source_assembly.h"
+#include "parsers/assembly/source_assembly.h"
 
 #include "model/decimal.h"
 #include "model/errors.h"
 #include "model/lanes.h"
 #include "model/origin.h"
 #include "model/text.h"
-#include "parsers/chrome/launch_join.h"
-#include "parsers/text/json_mender.h"
-
-#include <fmt/format.h>
+#include "parsers/assembly/launch_join.h"
 
 #include <unordered_map>
 
-namespace kernlane::chrome {
+namespace kernlane {
 namespace {
 
 constexpr NoticeKind endWithoutBegin{Severity::Warning, "end events with no begin, skipped"};
@@ -29,20 +26,6 @@ std::vector<T> sortedByTime(BlockVector<T>& points)
     points.drain([&](const T& point) { sorted.push_back(point); });
     std::ranges::stable_sort(sorted, {}, &T::time);
     return sorted;
-}
-
-Maybe<Nanoseconds> originOf(const EventSet& events)
-{
-    return chooseOrigin([&](const auto& visit) {
-        for (const RawSlice& slice : events.slices) {
-            if (slice.start) {
-                visit(*slice.start);
-            }
-        }
-        for (const CounterPoint& point : events.counterPoints) {
-            visit(point.time);
-        }
-    });
 }
 
 void takeSlices(EventSet& events, Source& source)
@@ -74,6 +57,8 @@ void takeCounters(EventSet& events, Source& source)
     }
 }
 
+Place placeOf(const SpanEdge& edge) { return edge.offset ? Place::byte(*edge.offset) : Place(); }
+
 void pairSpanEdges(EventSet& events, Source& source)
 {
     const std::vector<SpanEdge> edges = sortedByTime(events.spanEdges);
@@ -90,7 +75,7 @@ void pairSpanEdges(EventSet& events, Source& source)
         const auto begun = std::find_if(stack.rbegin(), stack.rend(),
             [&](SliceId id) { return edge.name == StringId::Empty || source.slices[id].name == edge.name; });
         if (begun == stack.rend() || !time) {
-            source.diagnostics.count(endWithoutBegin, Place::byte(edge.offset));
+            source.diagnostics.count(endWithoutBegin, placeOf(edge));
             continue;
         }
         Slice& slice = source.slices[*begun];
@@ -108,7 +93,7 @@ void pairSpanEdges(EventSet& events, Source& source)
         if (edge.begunSlice && source.slices[*edge.begunSlice].form == SliceForm::Unfinished) {
             Slice& slice = source.slices[*edge.begunSlice];
             slice.duration = *source.span - slice.start;
-            source.diagnostics.count(beginWithoutEnd, Place::byte(edge.offset));
+            source.diagnostics.count(beginWithoutEnd, placeOf(edge));
         }
     }
 }
@@ -130,8 +115,8 @@ std::vector<IssueFlow> bindFlows(EventSet& events, Source& source)
     std::unordered_map<std::uint64_t, Tail> tails;
     for (const FlowPoint& point : points) {
         const Maybe<Picoseconds> time = sinceOrigin(source.origin, point.time);
-        Maybe<SliceId> slice;
-        if (time) {
+        Maybe<SliceId> slice = time ? point.slice : std::nullopt;
+        if (time && !slice) {
             slice = point.bindsToNextSlice ? sliceFrom(source, point.track, *time)
                                            : sliceAround(source, point.track, *time);
         }
@@ -154,13 +139,13 @@ std::vector<IssueFlow> bindFlows(EventSet& events, Source& source)
     return issues;
 }
 
-void addSignposts(Source& source)
+void addSignposts(Source& source, RoleOfCategory roleOfCategory)
 {
     constexpr std::string_view stepPrefix = "ProfilerStep#";
     PerString<std::optional<Role>> roles(source.strings);
     for (const Slice& slice : source.slices) {
         std::optional<Role>& role = roles[slice.category];
-        role = role ? *role : roleOf(source.strings[slice.category]);
+        role = role ? *role : roleOfCategory(source.strings[slice.category]);
         const std::string_view name = source.strings[slice.name];
         // Ascend and older versions of Kineto write steps as ops.
         const bool isStep = name.starts_with(stepPrefix) && role != Role::DeviceAnnotation;
@@ -185,41 +170,37 @@ void addSignposts(Source& source)
     }
 }
 
-void takeEnvelope(const Envelope& envelope, Source& source)
+} // namespace
+
+Maybe<Nanoseconds> originOfEvents(const EventSet& events)
 {
-    source.rank = envelope.rank;
-    source.worldSize = envelope.worldSize;
-    source.versions = envelope.versions;
-    if (envelope.isKineto || !envelope.options.empty()) {
-        source.profilerOptions = fmt::format("{}", fmt::join(envelope.options, ", "));
-    }
-    if (source.origin && envelope.baseTime > Nanoseconds::zero()
-        && *source.origin < Nanoseconds::max() - envelope.baseTime) {
-        source.origin = *source.origin + envelope.baseTime;
-    }
-    if (!source.launches.empty() && source.launches[0].device) {
-        const auto model = envelope.deviceModels.find(*source.launches[0].device);
-        source.deviceModel = model != envelope.deviceModels.end() ? model->second : "";
-    }
-    source.diagnostics.append(envelope.diagnostics);
-    if (envelope.cutAt.isKnown()) {
-        source.isCutShort = true;
-        source.diagnostics.state(
-            Severity::Warning, "the file is cut short; the events before the cut are shown", envelope.cutAt);
+    return chooseOrigin([&](const auto& visit) {
+        for (const RawSlice& slice : events.slices) {
+            if (slice.start) {
+                visit(*slice.start);
+            }
+        }
+        for (const CounterPoint& point : events.counterPoints) {
+            visit(point.time);
+        }
+    });
+}
+
+void moveOrigin(Source& source, Nanoseconds baseTime)
+{
+    if (source.origin && baseTime > Nanoseconds::zero() && *source.origin < Nanoseconds::max() - baseTime) {
+        source.origin = *source.origin + baseTime;
     }
 }
 
-} // namespace
-
-Source assembleSource(EventSet events, const Envelope& envelope, const ReadOptions& options)
+Source assembleSource(EventSet events, const Assembly& how, const ReadOptions& options)
 {
-    Source source{.format = formatNames::chromeJson,
-        .origin = originOf(events),
+    Source source{.format = how.format,
+        .origin = how.origin ? how.origin : originOfEvents(events),
         .eventCount = events.eventCount,
         .diagnostics = std::move(events.diagnostics),
         .strings = std::move(events.strings),
         .records = std::move(events.records)};
-    source.records.setDecoder(jsonOfRecord);
     source.tracks.resize(events.tracks.size());
 
     takeSlices(events, source);
@@ -230,10 +211,9 @@ Source assembleSource(EventSet events, const Envelope& envelope, const ReadOptio
     throwIfStopped(options.stop);
     joinLaunches(events, bindFlows(events, source), source, options.threads);
     throwIfStopped(options.stop);
-    addSignposts(source);
+    addSignposts(source, how.roleOfCategory);
     events.tracks.describe(source);
-    takeEnvelope(envelope, source);
     return source;
 }
 
-} // namespace kernlane::chrome
+} // namespace kernlane

@@ -1,4 +1,4 @@
-#include "parsers/chrome/launch_join.h"
+#include "parsers/assembly/launch_join.h"
 
 #include "model/decimal.h"
 #include "model/parallel.h"
@@ -9,8 +9,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
-namespace kernlane::chrome {
+namespace kernlane {
 namespace {
 
 constexpr NoticeKind waitTask{Severity::Note, "launches that only wait for an event, counted like the others"};
@@ -71,7 +72,7 @@ std::vector<HostCall> sortedCalls(EventSet& events)
     return calls;
 }
 
-void addKinetoLaunches(EventSet& events, Source& source, IssuesByTrack& issues)
+void addCorrelatedLaunches(EventSet& events, Source& source, IssuesByTrack& issues)
 {
     const std::vector<HostCall> calls = sortedCalls(events);
     auto dimensions = memoised(source.strings, dimensionList);
@@ -84,6 +85,8 @@ void addKinetoLaunches(EventSet& events, Source& source, IssuesByTrack& issues)
         launch.stream = event.stream ? event.stream : trailingNumber(source.strings[track.part]);
         launch.grid = dimensions(event.grid);
         launch.block = dimensions(event.block);
+        launch.vendorValues = event.vendorValues;
+        launch.line = event.line;
         std::optional<bool>& collective = isCollective[launch.kernel];
         if (!collective) {
             collective = isGpuCollective(source.strings[launch.kernel]);
@@ -172,6 +175,53 @@ void addAscendLaunches(const TrackTable& tracks, std::vector<IssueFlow> flows, S
     }
 }
 
+Maybe<Picoseconds> simulatedDuration(double microseconds)
+{
+    const bool isPlausible = microseconds >= 0 && microseconds <= inUnit(longestSpan, unitUs);
+    return isPlausible ? Picoseconds(std::llround(microseconds * 1e6)) : Maybe<Picoseconds>();
+}
+
+/// The simulated kernels become the launches, unless there are real ones.
+void addSimulatedLaunches(const EventSet& events, Source& source)
+{
+    if (events.simulatedKernels.empty() || !source.launches.empty()) {
+        return;
+    }
+    source.format = formatNames::tensorCastJson;
+    source.isSimulated = true;
+    source.hasScriptFigures = true;
+    Maybe<SliceId> op;
+    Picoseconds sinceOpStart{};
+    for (const SimulatedKernel& kernel : events.simulatedKernels) {
+        const Slice& slice = source.slices[kernel.slice];
+        const TrackKey& track = events.tracks.key(slice.track);
+        const bool hasType = kernel.figures.kernel != StringId::Empty;
+        const bool isTimed = slice.isTimed() || kernel.figures.microseconds > 0;
+        sinceOpStart = std::exchange(op, kernel.slice) == kernel.slice ? sinceOpStart : Picoseconds();
+        const Launch launch{.start = slice.isPlaced() ? slice.start + sinceOpStart : Maybe<Picoseconds>(),
+            .duration = isTimed ? simulatedDuration(kernel.figures.microseconds) : std::nullopt,
+            .device = parseInteger(source.strings[track.process]),
+            .stream = parseInteger(source.strings[track.part]),
+            .kernel = hasType ? kernel.figures.kernel : slice.name,
+            .shape = kernel.shape,
+            .op = slice.name,
+            .slice = kernel.slice,
+            .record = slice.record,
+            .kind = source.strings[kernel.figures.kernel].starts_with("hcom_") ? LaunchKind::Communication
+                                                                               : LaunchKind::Compute,
+            .hasNoCounterpart = !hasType};
+        sinceOpStart = std::min<Picoseconds>(sinceOpStart + launch.duration.valueOr({}), longestSpan);
+        source.launches.add(launch);
+        if (hasType) {
+            source.scriptLaunches.add(kernel.figures);
+        }
+    }
+    if (deviceNumbers(source).size() > 1) {
+        source.diagnostics.state(Severity::Note,
+            "each device is a performance model of the same ops; choose one device for that model's totals");
+    }
+}
+
 /// For each issue of one track, finds the innermost op that holds all of it and ends after it starts.
 void findOpsOnTrack(
     const Source& source, std::vector<HostOp> ops, std::vector<Issue> issues, std::vector<HostOp>& opOfLaunch)
@@ -238,11 +288,11 @@ void addIssuingOps(EventSet& events, IssuesByTrack issues, Source& source, unsig
 void joinLaunches(EventSet& events, std::vector<IssueFlow> issueFlows, Source& source, unsigned threads)
 {
     IssuesByTrack issues(source.tracks.size());
-    addKinetoLaunches(events, source, issues);
+    addCorrelatedLaunches(events, source, issues);
     addAscendLaunches(events.tracks, std::move(issueFlows), source, issues);
     addIssuingOps(events, std::move(issues), source, threads);
     addSimulatedLaunches(events, source);
     sortLaunchesByIssueTime(source);
 }
 
-} // namespace kernlane::chrome
+} // namespace kernlane

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "parsers/chrome/event_set.h"
+#include "parsers/assembly/event_set.h"
 
-namespace kernlane::chrome {
+namespace kernlane {
 
 /// Ascend's link from the moment on a host thread to the device slice that it issued.
 struct IssueFlow {
@@ -17,4 +17,4 @@ struct IssueFlow {
 /// flows with one end only, and ids that name the wrong op.
 void joinLaunches(EventSet& events, std::vector<IssueFlow> issueFlows, Source& source, unsigned threads);
 
-} // namespace kernlane::chrome
+} // namespace kernlane

@@ -1,4 +1,4 @@
-#include "parsers/triton/triton_log.h"
+#include "parsers/triton/triton_reader.h"
 
 #include "model/decimal.h"
 #include "model/errors.h"

@@ -1,4 +1,4 @@
-#include "parsers/ttxla/op_report.h"
+#include "parsers/ttxla/ttxla_reader.h"
 
 #include "model/decimal.h"
 #include "model/errors.h"

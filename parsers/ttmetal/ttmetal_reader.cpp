@@ -1,4 +1,4 @@
-#include "parsers/ttmetal/ops_csv.h"
+#include "parsers/ttmetal/ttmetal_reader.h"
 
 #include "model/origin.h"
 #include "model/text.h"

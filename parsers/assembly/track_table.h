@@ -4,7 +4,7 @@
 
 #include <map>
 
-namespace kernlane::chrome {
+namespace kernlane {
 
 enum class TrackKind : std::uint8_t { Thread, Async, Counter };
 
@@ -18,9 +18,10 @@ struct TrackKey {
     auto operator<=>(const TrackKey&) const = default;
 };
 
-/// What an `M` event says of a process or a thread.
+/// What the file says of a process or a thread.
 struct TrackLabel {
-    enum class Field : std::uint8_t { ProcessName, ProcessLabels, ProcessOrder, ThreadName, ThreadOrder };
+    /// The `Owner` of a device's tracks is the process that launched on them.
+    enum class Field : std::uint8_t { Owner, ProcessName, ProcessLabels, ProcessOrder, ThreadName, ThreadOrder };
 
     Field field = Field::ProcessName;
     StringId process{};
@@ -36,6 +37,9 @@ public:
     void setLabel(const TrackLabel& label);
     /// Returns the ids here of the tracks of `later`, whose strings have these new ids.
     std::vector<TrackId> append(const TrackTable& later, const PerString<StringId>& newIds);
+
+    /// The same labels, and no tracks.
+    [[nodiscard]] TrackTable withoutTracks() const;
 
     [[nodiscard]] const TrackKey& key(TrackId track) const { return m_keys[track]; }
     [[nodiscard]] std::size_t size() const { return m_keys.size(); }
@@ -53,4 +57,4 @@ private:
     std::map<std::tuple<TrackLabel::Field, StringId, StringId>, StringId> m_labels;
 };
 
-} // namespace kernlane::chrome
+} // namespace kernlane

@@ -1,44 +1,12 @@
 #pragma once
 
 #include "model/source.h"
-#include "parsers/chrome/tensorcast.h"
-#include "parsers/chrome/track_table.h"
+#include "parsers/assembly/track_table.h"
 
-namespace kernlane::chrome {
+namespace kernlane {
 
-/// The fields of one event that mean something to us, as text that lasts until the parser's next run.
-struct JsonEvent {
-    std::string_view phase;
-    std::string_view name;
-    std::string_view category;
-    std::string_view pid;
-    std::string_view tid;
-    std::string_view time;
-    std::string_view duration;
-    std::string_view id;
-    std::string_view bindingPoint;
-    std::string_view bindId;
-    std::string_view flowIn;
-    std::string_view flowOut;
-    bool isLocalId = false;
-    bool isEmpty = true;
-
-    /// The whole `args` object, followed by what was picked from it.
-    std::string_view arguments;
-    std::string_view correlation;
-    std::string_view device;
-    std::string_view stream;
-    std::string_view grid;
-    std::string_view block;
-    std::string_view inputDims;
-    std::string_view inputTypes;
-    std::string_view metadataValue;
-    /// Set by any argument that only the TensorCast simulator writes.
-    std::string_view simulation;
-};
-
-/// What Kineto means by a category.
 enum class Role : std::uint8_t { Other, Kernel, MemoryOp, HostCall, HostOp, Annotation, DeviceAnnotation };
+/// What Kineto means by a category. Formats that have no categories borrow its names.
 Role roleOf(std::string_view category);
 
 /// A Slice on the file's own clock, whose origin is not known until the last event.
@@ -72,6 +40,18 @@ struct DeviceEvent {
     Maybe<std::int64_t> correlation;
     Maybe<std::int64_t> device;
     Maybe<std::int64_t> stream;
+    /// As in Launch.
+    std::array<StringId, 3> vendorValues{};
+    Maybe<std::uint32_t> line;
+};
+
+/// One kernel of an op that a simulator has timed. A composite op has several.
+struct SimulatedKernel {
+    SliceId slice = 0;
+    /// The kernel is empty for an op that has no kernel type.
+    ScriptLaunch figures;
+    /// As `shapeKey` spells it.
+    StringId shape{};
 };
 
 /// A `B` or an `E`, or their async kin.
@@ -79,7 +59,8 @@ struct SpanEdge {
     Nanoseconds time{};
     /// Edges pair within one channel: a thread, or an async id.
     std::uint64_t channel = 0;
-    std::uint64_t offset = 0;
+    /// In the file.
+    Maybe<std::uint64_t> offset;
     /// Async edges pair by name too.
     StringId name{};
     /// Unknown for an end.
@@ -97,6 +78,8 @@ struct FlowPoint {
     bool bindsToNextSlice = false;
     /// Ascend's `torch_to_npu`, which tells when the host issued a launch.
     bool tellsIssue = false;
+    /// If the file names it. Else it is found by track and time.
+    Maybe<SliceId> slice;
 };
 
 struct CounterPoint {
@@ -107,12 +90,7 @@ struct CounterPoint {
 
 /// Events sorted by what they mean, in file order: those of one chunk, or of all chunks so far. Whatever spans
 /// events waits until the file has ended.
-class EventSet {
-public:
-    /// `offset` is the event's place in the file.
-    void add(const JsonEvent& event, std::uint64_t offset);
-    void append(EventSet later);
-
+struct EventSet {
     std::size_t eventCount = 0;
     Diagnostics diagnostics;
     StringPool strings;
@@ -127,27 +105,13 @@ public:
     BlockVector<FlowPoint> flowPoints;
     BlockVector<CounterPoint> counterPoints;
 
-private:
-    /// Neighbouring events mostly share these, which spares looking them up.
-    struct Recent {
-        StringId process{};
-        StringId thread{};
-        Maybe<TrackId> track;
-        StringId category{};
-        Role role = Role::Other;
-    };
-
-    void addTimed(const JsonEvent& event, Nanoseconds time, std::uint64_t offset);
-    void addComplete(const JsonEvent& event, Maybe<Nanoseconds> time, Place place);
-    SliceId addSlice(const JsonEvent& event, RawSlice slice, TrackId track);
-    void addFlowPoint(const JsonEvent& event, Nanoseconds time);
-    void addCounter(const JsonEvent& event, Nanoseconds time, Place place);
-    void addLabel(const JsonEvent& event);
-    Maybe<RecordId> recordOf(const JsonEvent& event);
-    TrackId threadTrack(const JsonEvent& event);
-    TrackId asyncTrack(const JsonEvent& event);
-
-    Recent m_recent;
+    /// The records of both must be sealed.
+    void append(EventSet later);
+    /// From the first start to the last, leaving out nothing. Unknown if no event has a time.
+    [[nodiscard]] std::optional<std::pair<Nanoseconds, Nanoseconds>> extent() const;
 };
 
-} // namespace kernlane::chrome
+/// Unknown unless `text` is a whole number. A file that has passed through a script can have "7.0".
+std::optional<std::int64_t> wholeNumber(std::string_view text);
+
+} // namespace kernlane

@@ -1,4 +1,4 @@
-#include "parsers/ascend/kernel_csv.h"
+#include "parsers/ascend/ascend_reader.h"
 
 #include "model/decimal.h"
 #include "model/lanes.h"

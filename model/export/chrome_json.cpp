@@ -1,0 +1,383 @@
+#include "model/export/chrome_json.h"
+
+#include "model/analysis/arguments.h"
+#include "model/analysis/slice_scope.h"
+#include "model/analysis/trace_tables.h"
+#include "model/errors.h"
+#include "model/sql/database_export.h"
+#include "model/sql/schema.h"
+#include "model/sql/source_state.h"
+#include "model/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+namespace kernlane {
+namespace {
+
+/// Writes top-level lists, an element a line.
+class JsonLists {
+public:
+    JsonLists(const std::function<void(std::string_view)>& write, const std::stop_token& stop)
+        : m_write(write)
+        , m_stop(stop)
+        , m_text(fmt::format("{}{},\n\"displayTimeUnit\":\"ns\"", chromeExportMark, exportVersion))
+    {
+    }
+
+    void beginList(std::string_view name)
+    {
+        add(",\n\"{}\":[", name);
+        m_isListEmpty = true;
+    }
+    void endList() { m_text += "\n]"; }
+    void finish() { m_write(m_text + "}\n"); }
+
+    void beginElement()
+    {
+        if (m_text.size() > 1U << 20U) {
+            throwIfStopped(m_stop);
+            m_write(m_text);
+            m_text.clear();
+        }
+        m_text += std::exchange(m_isListEmpty, false) ? "\n" : ",\n";
+    }
+    template <class... Values>
+    void add(fmt::format_string<Values...> format, Values&&... values)
+    {
+        fmt::format_to(std::back_inserter(m_text), format, std::forward<Values>(values)...);
+    }
+    /// In JSON, a line break can only be white space.
+    void addJson(std::string_view json)
+    {
+        m_text += json;
+        std::replace_if(
+            m_text.end() - std::ssize(json), m_text.end(), [](char c) { return c == '\n' || c == '\r'; }, ' ');
+    }
+
+private:
+    const std::function<void(std::string_view)>& m_write;
+    const std::stop_token& m_stop;
+    std::string m_text;
+    bool m_isListEmpty = true;
+};
+
+std::string jsonOfCell(const Cell& cell, ColumnType type)
+{
+    if (const auto* text = std::get_if<std::string_view>(&cell)) {
+        const bool isJson = type == ColumnType::Json && (text->starts_with('{') || text->starts_with('['));
+        return isJson ? std::string(*text) : jsonString(*text);
+    }
+    if (const auto* time = std::get_if<Picoseconds>(&cell)) {
+        return exactText(*time);
+    }
+    if (const auto* integer = std::get_if<std::int64_t>(&cell)) {
+        return fmt::to_string(*integer);
+    }
+    return std::isfinite(numberIn(cell)) ? fmt::to_string(numberIn(cell)) : "null";
+}
+
+void addTable(JsonLists& out, std::string_view name, const Table& table)
+{
+    std::vector<std::string> keys;
+    std::ranges::transform(table.columns, std::back_inserter(keys), jsonString, &Column::name);
+    out.beginList(name);
+    for (std::size_t row = 0; row < table.rowCount; ++row) {
+        out.beginElement();
+        out.add("{{");
+        std::string_view comma;
+        for (std::size_t index = 0; index < keys.size(); ++index) {
+            if (const Cell cell = table.columns[index].cell(row); !isEmpty(cell)) {
+                out.add("{}{}:", std::exchange(comma, ","), keys[index]);
+                out.addJson(jsonOfCell(cell, table.columns[index].type));
+            }
+        }
+        out.add("}}");
+    }
+    out.endList();
+}
+
+bool isAnyOf(std::string_view category, std::initializer_list<std::string_view> names)
+{
+    return std::ranges::any_of(names, [&](std::string_view name) { return equalIgnoringCase(category, name); });
+}
+
+/// Where one Source's things lie among those of the run. Events and tracks have the ids of the SQL tables.
+struct SourcePlace {
+    std::int64_t firstEvent = 0;
+    std::int64_t firstTrack = 0;
+    /// By track.
+    std::vector<std::size_t> pids;
+    /// For the signposts that are no slices.
+    std::size_t sparePid = 0;
+    /// By slice: whether it issued a launch in scope.
+    std::vector<bool> isCall;
+};
+
+class TraceEvents {
+public:
+    TraceEvents(const SelectionPtr& selection, JsonLists& out)
+        : m_selection(selection)
+        , m_trace(*selection->trace)
+        , m_scope(*selection)
+        , m_out(out)
+        , m_arguments(m_trace)
+    {
+    }
+
+    void write()
+    {
+        m_out.beginList("traceEvents");
+        placeSources();
+        const std::vector<SliceRef> slices = slicesInScope(m_selection);
+        addLoneSignposts(slices);
+        for (const SliceRef ref : slices) {
+            addSlice(ref);
+        }
+        addArrows();
+        for (std::uint32_t source = 0; source < m_trace.sourceCount(); ++source) {
+            addCounters(source);
+        }
+        m_out.endList();
+    }
+
+private:
+    [[nodiscard]] bool keepsSource(std::uint32_t source) const
+    {
+        return m_selection->scope.keepsRank(m_trace.source(source).rank);
+    }
+
+    [[nodiscard]] std::string processName(const Source& source, std::string_view name) const
+    {
+        if (m_trace.sourceCount() == 1) {
+            return std::string(name);
+        }
+        return source.rank ? fmt::format("Rank {}: {}", *source.rank, name)
+                           : fmt::format("{}: {}", fileNameOf(source.name), name);
+    }
+
+    void addName(std::string_view kind, std::size_t pid, std::int64_t tid, std::string_view name, std::size_t order)
+    {
+        m_out.beginElement();
+        m_out.add(R"({{"ph":"M","name":"{}_name","pid":{},"tid":{},"args":{{"name":{}}}}})", kind, pid, tid,
+            jsonString(name));
+        m_out.beginElement();
+        m_out.add(R"({{"ph":"M","name":"{}_sort_index","pid":{},"tid":{},"args":{{"sort_index":{}}}}})", kind, pid, tid,
+            order);
+    }
+
+    void placeSources()
+    {
+        SourcePlace next;
+        std::size_t pid = 0;
+        for (std::uint32_t index = 0; index < m_trace.sourceCount(); ++index) {
+            const Source& source = m_trace.source(index);
+            SourcePlace& place = m_places.emplace_back(next);
+            place.sparePid = ++pid;
+            place.pids.assign(source.tracks.size(), place.sparePid);
+            place.isCall.resize(source.slices.size());
+            for (const TrackGroup& group : keepsSource(index) ? source.trackGroups : std::span<const TrackGroup>()) {
+                ++pid;
+                addName("process", pid, 0, processName(source, group.name), pid);
+                for (std::size_t order = 0; order < group.tracks.size(); ++order) {
+                    const TrackId track = group.tracks[order];
+                    place.pids[track] = pid;
+                    addName("thread", pid, place.firstTrack + track + 1, source.tracks[track].name, order);
+                }
+            }
+            next.firstEvent += std::ssize(source.slices);
+            next.firstTrack += std::ssize(source.tracks);
+        }
+        for (const SelectedLaunch& launch : m_selection->launches) {
+            if (const Maybe<SliceId> call = m_trace.launch(launch.ref).callSlice) {
+                m_places[launch.ref.source].isCall[*call] = true;
+            }
+        }
+    }
+
+    /// Viewers take thread 0 for the system's idle thread, so `tid` is the track's id plus one.
+    void addTrack(std::uint32_t source, TrackId track)
+    {
+        m_out.add(R"("pid":{},"tid":{})", m_places[source].pids[track], m_places[source].firstTrack + track + 1);
+    }
+
+    /// Those that the file only lists, such as the rows of a CSV file. Other viewers would not show them.
+    void addLoneSignposts(const std::vector<SliceRef>& slices)
+    {
+        const std::vector<SignpostRef> signposts = signpostsInScope(*m_selection);
+        std::set<std::pair<std::uint32_t, StringId>> lone;
+        for (const SignpostRef ref : signposts) {
+            lone.emplace(ref.source, m_trace.signpost(ref).name);
+        }
+        for (const SliceRef ref : slices) {
+            lone.erase({ref.source, m_trace.slice(ref).name});
+        }
+        Maybe<std::uint32_t> named;
+        for (const SignpostRef ref : signposts) {
+            const Signpost& signpost = m_trace.signpost(ref);
+            const Source& source = m_trace.source(ref.source);
+            if (!signpost.begin.time || !lone.contains({ref.source, signpost.name})) {
+                continue;
+            }
+            const std::size_t pid = m_places[ref.source].sparePid;
+            if (std::exchange(named, ref.source) != ref.source) {
+                addName("process", pid, 0, processName(source, "Signposts"), pid);
+            }
+            m_out.beginElement();
+            m_out.add(R"({{"ph":"{}","cat":"user_annotation","name":{},"pid":{},"tid":{},"ts":{})",
+                signpost.isRange ? 'X' : 'i', jsonString(source.strings[signpost.name]), pid, pid,
+                exactText(*m_trace.aligned(ref.source, signpost.begin.time), unitUs));
+            if (signpost.isRange) {
+                const Picoseconds length = signpost.end.time.valueOr({}) - *signpost.begin.time;
+                m_out.add(R"(,"dur":{})", exactText(std::max(length, {}), unitUs));
+            }
+            m_out.add("}}");
+        }
+    }
+
+    /// Launches and their calls get PyTorch's categories, which other tools go by.
+    [[nodiscard]] std::string_view categoryOf(SliceRef ref, const Launch* launch) const
+    {
+        const std::string_view own = m_trace.source(ref.source).strings[m_trace.slice(ref).category];
+        if (launch != nullptr && !isAnyOf(own, {"kernel", "gpu_memcpy", "gpu_memset"})) {
+            return launch->kind == LaunchKind::Memory ? "gpu_memcpy" : "kernel";
+        }
+        const bool isCall = m_places[ref.source].isCall[ref.slice];
+        return isCall && !contains(lowered(own), "runtime") && !own.ends_with("_driver") ? "cuda_runtime" : own;
+    }
+
+    /// And PyTorch's arguments, where they lack them.
+    void addArguments(SliceRef ref, const Launch* launch)
+    {
+        const std::string_view own = trimmed(m_arguments.of(ref));
+        const SourcePlace& place = m_places[ref.source];
+        std::string added;
+        const auto addMissing = [&](std::string_view key, Maybe<std::int64_t> value) {
+            if (value && !contains(own, key)) {
+                added += fmt::format("{}{},", key, *value);
+            }
+        };
+        const Maybe<SliceId> ownCall = place.isCall[ref.slice] ? ref.slice : Maybe<SliceId>();
+        if (const Maybe<SliceId> call = launch != nullptr ? launch->callSlice : ownCall) {
+            addMissing(R"("correlation":)", place.firstEvent + *call);
+        }
+        if (launch != nullptr) {
+            addMissing(R"("device":)", launch->device);
+            addMissing(R"("stream":)", launch->stream);
+        }
+        const std::string_view members = own.starts_with('{') ? trimmed(own.substr(1, own.size() - 2)) : "";
+        added.resize(added.size() - (members.empty() && !added.empty() ? 1 : 0));
+        if (!added.empty() || !members.empty()) {
+            m_out.add(R"(,"args":{{{})", added);
+            m_out.addJson(members);
+            m_out.add("}}");
+        }
+    }
+
+    void addSlice(SliceRef ref)
+    {
+        const Slice& slice = m_trace.slice(ref);
+        const Source& source = m_trace.source(ref.source);
+        const std::optional<LaunchRef> launchRef = m_trace.isLaunch(ref) ? m_trace.launchOf(ref) : std::nullopt;
+        const Launch* launch = launchRef ? &m_trace.launch(*launchRef) : nullptr;
+        const bool hasStart = slice.isPlaced() && !source.isOrdinal;
+        const bool hasLength = slice.isTimed() || slice.form == SliceForm::Unfinished;
+        const char timedPhase = hasLength ? 'X' : 'i';
+        m_out.beginElement();
+        // An event with no time passes for metadata, which viewers leave alone.
+        m_out.add(R"({{"ph":"{}","cat":{},"name":{},)", hasStart ? timedPhase : 'M',
+            jsonString(categoryOf(ref, launch)), jsonString(source.strings[slice.name]));
+        addTrack(ref.source, slice.track);
+        if (hasStart) {
+            m_out.add(R"(,"ts":{})", exactText(m_trace.timeOf(ref).begin, unitUs));
+        }
+        if (hasLength) {
+            m_out.add(R"(,"dur":{})", exactText(slice.duration, unitUs));
+        }
+        addArguments(ref, launch);
+        if (const std::string_view form = sliceFormNames.at(static_cast<std::size_t>(slice.form));
+            form != sliceFormNames.front()) {
+            m_out.add(R"(,"form":"{}")", form);
+        }
+        m_out.add(R"(,"source_id":{},"event_id":{}}})", ref.source, m_places[ref.source].firstEvent + ref.slice);
+    }
+
+    void addArrow(std::string_view category, SliceRef from, SliceRef to)
+    {
+        if (!m_trace.slice(from).isPlaced() || !m_trace.slice(to).isPlaced() || !m_scope.keeps(from)
+            || !m_scope.keeps(to) || m_trace.source(from.source).isOrdinal) {
+            return;
+        }
+        ++m_arrowCount;
+        for (const auto& [ref, phase] : {std::pair(from, R"("s")"), {to, R"("f","bp":"e")"}}) {
+            m_out.beginElement();
+            m_out.add(R"({{"ph":{},"cat":"{}","name":"{}","id":{},)", phase, category, category, m_arrowCount);
+            addTrack(ref.source, m_trace.slice(ref).track);
+            m_out.add(R"(,"ts":{}}})", exactText(m_trace.timeOf(ref).begin, unitUs));
+        }
+    }
+
+    void addArrows()
+    {
+        for (const auto& [ref, duration] : m_selection->launches) {
+            if (const Launch& launch = m_trace.launch(ref); launch.callSlice && launch.slice) {
+                addArrow("ac2g", {ref.source, *launch.callSlice}, {ref.source, *launch.slice});
+            }
+        }
+        for (std::uint32_t source = 0; source < m_trace.sourceCount(); ++source) {
+            for (const Flow flow : keepsSource(source) ? m_trace.source(source).flows : std::span<const Flow>()) {
+                addArrow("flow", {source, flow.from}, {source, flow.to});
+            }
+        }
+    }
+
+    void addCounters(std::uint32_t source)
+    {
+        const std::vector<Track>& tracks = m_trace.source(source).tracks;
+        for (TrackId track = 0; keepsSource(source) && track < tracks.size(); ++track) {
+            const std::string name = jsonString(tracks[track].name);
+            for (const CounterSample& sample : tracks[track].samples) {
+                if (const Picoseconds time = sample.time + m_trace.offset(source);
+                    m_scope.touches(source, {time, time})) {
+                    m_out.beginElement();
+                    m_out.add(R"({{"ph":"C","name":{},)", name);
+                    addTrack(source, track);
+                    m_out.add(R"(,"ts":{},"args":{{"value":{}}}}})", exactText(time, unitUs),
+                        jsonOfCell(sample.value, ColumnType::Number));
+                }
+            }
+        }
+    }
+
+    const SelectionPtr& m_selection;
+    const Trace& m_trace;
+    SliceScope m_scope;
+    JsonLists& m_out;
+    ArgumentReader m_arguments;
+    std::vector<SourcePlace> m_places;
+    std::size_t m_arrowCount = 0;
+};
+
+} // namespace
+
+void writeChromeJson(
+    const SelectionPtr& selection, const std::function<void(std::string_view)>& write, const std::stop_token& stop)
+{
+    JsonLists out(write, stop);
+    const std::vector<SqlTable> tables = sqlTables(selection);
+    const auto addTables = [&](std::initializer_list<std::string_view> names) {
+        for (const std::string_view name : names) {
+            addTable(out, name, std::ranges::find(tables, name, &SqlTable::name)->load());
+        }
+    };
+    addTables({"sources", "tracks"});
+    TraceEvents(selection, out).write();
+    addTable(out, "kernlane_state", stateTable(selection));
+    addTables({"launches", "signposts", "flows", "op_tests", "llo_events"});
+    out.finish();
+}
+
+} // namespace kernlane

@@ -1,0 +1,100 @@
+#include "parsers/assembly/event_set.h"
+
+#include "model/decimal.h"
+#include "model/text.h"
+
+namespace kernlane {
+
+Role roleOf(std::string_view category)
+{
+    constexpr std::array<std::pair<std::string_view, Role>, 14> roles{{
+        {"cpu_op", Role::HostOp},
+        {"operator", Role::HostOp},
+        {"cuda_runtime", Role::HostCall},
+        {"cuda_driver", Role::HostCall},
+        {"xpu_runtime", Role::HostCall},
+        {"xpu_driver", Role::HostCall},
+        {"runtime", Role::HostCall},
+        {"kernel", Role::Kernel},
+        {"gpu_memcpy", Role::MemoryOp},
+        {"gpu_memset", Role::MemoryOp},
+        {"memcpy", Role::MemoryOp},
+        {"memset", Role::MemoryOp},
+        {"user_annotation", Role::Annotation},
+        {"gpu_user_annotation", Role::DeviceAnnotation},
+    }};
+    // It can be a list: "kernel,gpu".
+    while (!category.empty()) {
+        const std::string_view first = category.substr(0, category.find(','));
+        for (const auto& [name, role] : roles) {
+            if (equalIgnoringCase(first, name)) {
+                return role;
+            }
+        }
+        category.remove_prefix(std::min(category.size(), first.size() + 1));
+    }
+    return Role::Other;
+}
+
+std::optional<std::int64_t> wholeNumber(std::string_view text)
+{
+    return parseInteger(text.substr(0, text.size() - (text.ends_with(".0") ? 2 : 0)));
+}
+
+void EventSet::append(EventSet later)
+{
+    eventCount += later.eventCount;
+    diagnostics.append(later.diagnostics);
+    const PerString<StringId> text = internAll(later.strings, strings);
+    const std::vector<TrackId> track = tracks.append(later.tracks, text);
+    const RecordId recordShift = records.append(std::move(later.records));
+    const auto sliceShift = static_cast<SliceId>(slices.size());
+    const auto shifted = [](Maybe<std::uint32_t> id, std::uint32_t shift) { return id ? *id + shift : id; };
+
+    later.slices.drain([&](RawSlice slice) {
+        slice.name = text[slice.name];
+        slice.category = text[slice.category];
+        slice.record = shifted(slice.record, recordShift);
+        slice.track = track[slice.track] % mostTracks;
+        slices.add(slice);
+    });
+    later.hostOps.drain([&](const HostOp& op) { hostOps.add({op.slice + sliceShift, text[op.dims], text[op.types]}); });
+    later.hostCalls.drain([&](const HostCall& call) { hostCalls.add({call.correlation, call.slice + sliceShift}); });
+    later.deviceEvents.drain([&](DeviceEvent event) {
+        event.slice += sliceShift;
+        event.grid = text[event.grid];
+        event.block = text[event.block];
+        for (StringId& value : event.vendorValues) {
+            value = text[value];
+        }
+        deviceEvents.add(event);
+    });
+    later.simulatedKernels.drain([&](SimulatedKernel kernel) {
+        kernel.figures.translateStrings(text);
+        simulatedKernels.add({kernel.slice + sliceShift, kernel.figures, text[kernel.shape]});
+    });
+    later.spanEdges.drain([&](const SpanEdge& edge) {
+        spanEdges.add({edge.time, edge.channel, edge.offset, text[edge.name], shifted(edge.begunSlice, sliceShift),
+            shifted(edge.endRecord, recordShift)});
+    });
+    later.flowPoints.drain([&](FlowPoint point) {
+        point.track = track[point.track];
+        point.slice = shifted(point.slice, sliceShift);
+        flowPoints.add(point);
+    });
+    later.counterPoints.drain(
+        [&](const CounterPoint& point) { counterPoints.add({point.time, point.value, track[point.track]}); });
+}
+
+std::optional<std::pair<Nanoseconds, Nanoseconds>> EventSet::extent() const
+{
+    std::pair bounds{Nanoseconds::max(), Nanoseconds::min()};
+    for (const RawSlice& slice : slices) {
+        if (slice.start) {
+            bounds = {std::min(bounds.first, *slice.start), std::max(bounds.second, *slice.start)};
+        }
+    }
+    return bounds.first <= bounds.second ? std::optional(bounds) : std::nullopt;
+}
+
+} // namespace kernlane

@@ -1,0 +1,128 @@
+#include "parsers/assembly/process_split.h"
+
+#include "model/text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+namespace kernlane {
+namespace {
+
+StringId ownerOf(const TrackTable& tracks, TrackId track)
+{
+    const StringId process = tracks.key(track).process;
+    const StringId owner = tracks.label(TrackLabel::Field::Owner, process);
+    return owner != StringId::Empty ? owner : process;
+}
+
+/// In the natural order of their names.
+std::vector<StringId> launchingOwners(const EventSet& events)
+{
+    std::set<TrackId> tracks;
+    for (const DeviceEvent& event : events.deviceEvents) {
+        tracks.insert(events.slices[event.slice].track);
+    }
+    std::set<StringId> distinct;
+    for (const TrackId track : tracks) {
+        distinct.insert(ownerOf(events.tracks, track));
+    }
+    std::vector<StringId> owners(distinct.begin(), distinct.end());
+    std::ranges::sort(owners, naturallyBefore, [&](StringId owner) { return events.strings[owner]; });
+    return owners;
+}
+
+/// Deals the events out by track. Strings and records keep their ids in every part.
+std::vector<EventSet> dealOut(EventSet all, const std::vector<std::size_t>& partOfTrack, std::size_t partCount)
+{
+    std::vector<EventSet> parts(partCount);
+    for (EventSet& part : parts) {
+        internAll(all.strings, part.strings);
+        part.records = all.records;
+        part.tracks = all.tracks.withoutTracks();
+    }
+    parts.front().diagnostics = std::move(all.diagnostics);
+    std::vector<TrackId> newTracks(partOfTrack.size());
+    for (TrackId track = 0; track < partOfTrack.size(); ++track) {
+        newTracks[track] = parts[partOfTrack[track]].tracks.idOf(all.tracks.key(track));
+    }
+
+    std::vector<std::pair<std::uint32_t, SliceId>> newSlices;
+    newSlices.reserve(all.slices.size());
+    all.slices.drain([&](RawSlice slice) {
+        const std::size_t part = partOfTrack[slice.track];
+        slice.track = newTracks[slice.track] % mostTracks;
+        newSlices.emplace_back(part, parts[part].slices.add(slice));
+    });
+    const auto dealBySlice = [&]<class Item>(BlockVector<Item> EventSet::* items) {
+        (all.*items).drain([&](Item item) {
+            const auto [part, slice] = newSlices[item.slice];
+            item.slice = slice;
+            (parts[part].*items).add(item);
+        });
+    };
+    dealBySlice(&EventSet::hostOps);
+    dealBySlice(&EventSet::hostCalls);
+    dealBySlice(&EventSet::deviceEvents);
+
+    std::map<std::uint64_t, std::size_t> partOfChannel;
+    for (SpanEdge& edge : all.spanEdges) {
+        if (edge.begunSlice) {
+            partOfChannel[edge.channel] = newSlices[*edge.begunSlice].first;
+            edge.begunSlice = newSlices[*edge.begunSlice].second;
+        }
+    }
+    all.spanEdges.drain([&](const SpanEdge& edge) { parts[partOfChannel[edge.channel]].spanEdges.add(edge); });
+    all.flowPoints.drain([&](FlowPoint point) {
+        EventSet& part = parts[partOfTrack[point.track]];
+        point.track = newTracks[point.track];
+        point.slice = point.slice ? newSlices[*point.slice].second : point.slice;
+        part.flowPoints.add(point);
+    });
+    all.counterPoints.drain([&](const CounterPoint& point) {
+        parts[partOfTrack[point.track]].counterPoints.add({point.time, point.value, newTracks[point.track]});
+    });
+    for (EventSet& part : parts) {
+        part.eventCount = part.slices.size() + part.counterPoints.size();
+    }
+    return parts;
+}
+
+} // namespace
+
+std::vector<Source> assembleProcesses(EventSet events, Assembly how, const ReadOptions& options)
+{
+    const std::vector<StringId> owners = launchingOwners(events);
+    std::vector<std::size_t> partOfTrack(events.tracks.size());
+    std::size_t partCount = 1;
+    for (TrackId track = 0; track < events.tracks.size(); ++track) {
+        partOfTrack[track] = std::ranges::find(owners, ownerOf(events.tracks, track)) - owners.begin();
+        partCount = std::max(partCount, partOfTrack[track] + 1);
+    }
+    how.origin = originOfEvents(events);
+    std::vector<EventSet> parts;
+    if (partCount > 1) {
+        parts = dealOut(std::move(events), partOfTrack, partCount);
+    } else {
+        parts.push_back(std::move(events));
+    }
+
+    std::vector<Source> sources;
+    for (std::size_t index = 0; index < partCount; ++index) {
+        Source& source = sources.emplace_back(assembleSource(std::move(parts[index]), how, options));
+        source.name = index < owners.size() ? source.strings[owners[index]] : "other processes";
+        if (partCount > 1) {
+            source.recording = fmt::format("{} from {}", how.format, how.origin.valueOr({}).count());
+        }
+        if (owners.size() > 1 && index < owners.size()) {
+            source.rank = static_cast<std::int64_t>(index);
+            source.diagnostics.state(
+                Severity::Note, fmt::format("taken as rank {}, by the order of the processes' ids", index));
+        }
+        useGridsAsShapes(source);
+    }
+    return sources;
+}
+
+} // namespace kernlane

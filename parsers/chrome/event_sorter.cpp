@@ -1,0 +1,257 @@
+#include "parsers/chrome/event_sorter.h"
+
+#include "model/decimal.h"
+#include "model/origin.h"
+#include "model/text.h"
+#include "parsers/chrome/tensorcast.h"
+#include "parsers/text/json_mender.h"
+
+#include <fmt/core.h>
+#include <simdjson.h>
+
+namespace kernlane::chrome {
+namespace {
+
+constexpr NoticeKind noPhase{Severity::Warning, "events with no phase, skipped"};
+constexpr NoticeKind noTime{Severity::Warning, "events with no usable time, which are not drawn"};
+constexpr NoticeKind noDuration{Severity::Warning, "events with no usable duration, counted without a time"};
+constexpr NoticeKind otherPhase{Severity::Note, "samples, objects, memory dumps and other events that are not drawn"};
+constexpr NoticeKind counterNoNumber{Severity::Note, "counter values that are not numbers, skipped"};
+
+Maybe<Nanoseconds> fromMicroseconds(std::string_view text)
+{
+    const std::optional<std::int64_t> count = parseScaled(text, 3);
+    return count ? Nanoseconds(*count) : Maybe<Nanoseconds>();
+}
+
+/// Kineto has a process whose id is the empty string, which is not the same as having none.
+bool isAbsent(std::string_view field) { return field.data() == nullptr; }
+
+std::string_view processOf(const JsonEvent& event) { return isAbsent(event.pid) ? "0" : event.pid; }
+
+std::string_view threadOf(const JsonEvent& event) { return isAbsent(event.tid) ? processOf(event) : event.tid; }
+
+/// Stands for the texts in a pairing key. There can be millions of ids, too many to keep as strings.
+std::uint64_t hashOf(std::initializer_list<std::string_view> texts)
+{
+    std::uint64_t hash = 0;
+    for (const std::string_view text : texts) {
+        hash = (hash ^ std::hash<std::string_view>{}(text)) * 0x9E3779B97F4A7C15U + 1;
+    }
+    return hash;
+}
+
+std::uint64_t asyncChannel(const JsonEvent& event)
+{
+    return hashOf({"async", event.category, event.id, event.isLocalId ? processOf(event) : ""});
+}
+
+/// These repeat what `correlation` says, and less reliably: many have only one end.
+bool isKinetoLaunchFlow(std::string_view category)
+{
+    return category == "ac2g" || category == "async_cpu_to_gpu" || category == "async_gpu";
+}
+
+} // namespace
+
+void EventSorter::add(const JsonEvent& event, std::uint64_t offset)
+{
+    if (event.isEmpty) {
+        return;
+    }
+    if (event.phase.size() != 1) {
+        m_events.diagnostics.count(noPhase, Place::byte(offset));
+        return;
+    }
+    ++m_events.eventCount;
+    const char phase = event.phase.front();
+    if (phase == 'M') {
+        addLabel(event);
+        return;
+    }
+    if ((phase == 's' || phase == 'f') && isKinetoLaunchFlow(event.category)) {
+        return;
+    }
+    const Maybe<Nanoseconds> time = fromMicroseconds(event.time);
+    if (!time) {
+        m_events.diagnostics.count(noTime, Place::byte(offset));
+    }
+    if (phase == 'X') {
+        addComplete(event, time, Place::byte(offset));
+    } else if (time) {
+        addTimed(event, *time, offset);
+    }
+}
+
+void EventSorter::addTimed(const JsonEvent& event, Nanoseconds time, std::uint64_t offset)
+{
+    const RawSlice begun{.start = time, .form = SliceForm::Unfinished};
+    const RawSlice instant{.start = time, .form = SliceForm::Instant};
+    switch (event.phase.front()) {
+    case 'B':
+        m_events.spanEdges.add({time, hashOf({processOf(event), threadOf(event)}), offset, {},
+            addSlice(event, begun, threadTrack(event))});
+        break;
+    case 'E':
+        m_events.spanEdges.add(
+            {time, hashOf({processOf(event), threadOf(event)}), offset, {}, std::nullopt, recordOf(event)});
+        break;
+    case 'b':
+    case 'S':
+        m_events.spanEdges.add({time, asyncChannel(event), offset, m_events.strings.intern(event.name),
+            addSlice(event, begun, asyncTrack(event))});
+        break;
+    case 'e':
+    case 'F':
+        m_events.spanEdges.add(
+            {time, asyncChannel(event), offset, m_events.strings.intern(event.name), std::nullopt, recordOf(event)});
+        break;
+    case 'i':
+    case 'I':
+    case 'R':
+        addSlice(event, instant, threadTrack(event));
+        break;
+    case 'n':
+    case 'T':
+    case 'p':
+        addSlice(event, instant, asyncTrack(event));
+        break;
+    case 's':
+    case 't':
+    case 'f':
+        addFlowPoint(event, time);
+        break;
+    case 'C':
+        addCounter(event, time, Place::byte(offset));
+        break;
+    default:
+        m_events.diagnostics.count(otherPhase, Place::byte(offset));
+    }
+}
+
+void EventSorter::addComplete(const JsonEvent& event, Maybe<Nanoseconds> time, Place place)
+{
+    const Maybe<Picoseconds> duration = plausibleDuration(fromMicroseconds(event.duration));
+    if (!duration) {
+        m_events.diagnostics.count(noDuration, place);
+    }
+    const TrackId track = threadTrack(event);
+    const SliceId slice = addSlice(event,
+        {.start = time,
+            .duration = duration.valueOr({}),
+            .form = duration ? SliceForm::Complete : SliceForm::UnknownDuration},
+        track);
+
+    if (!isAbsent(event.simulation)) {
+        addSimulatedKernels(event, slice, m_events);
+    }
+
+    const bool comesIn = event.flowIn == "true";
+    const bool goesOut = event.flowOut == "true";
+    if (time && !event.bindId.empty() && (comesIn || goesOut)) {
+        using enum FlowPoint::Part;
+        const FlowPoint::Part arrival = goesOut ? Step : End;
+        m_events.flowPoints.add({*time, hashOf({event.bindId}), track, comesIn ? arrival : Start});
+    }
+}
+
+SliceId EventSorter::addSlice(const JsonEvent& event, RawSlice slice, TrackId track)
+{
+    if (m_events.strings[m_recent.category] != event.category) {
+        m_recent.category = m_events.strings.intern(event.category);
+        m_recent.role = roleOf(event.category);
+    }
+    slice.name = m_events.strings.intern(event.name);
+    slice.category = m_recent.category;
+    slice.record = recordOf(event);
+    slice.track = track % mostTracks;
+    const SliceId id = m_events.slices.add(slice);
+
+    const Role role = slice.form == SliceForm::Instant ? Role::Other : m_recent.role;
+    if (role == Role::HostOp) {
+        m_events.hostOps.add({id, m_events.strings.intern(event.inputDims), m_events.strings.intern(event.inputTypes)});
+    } else if (role == Role::HostCall) {
+        if (const std::optional<std::int64_t> correlation = wholeNumber(event.correlation)) {
+            m_events.hostCalls.add({*correlation, id});
+        }
+    } else if (role == Role::Kernel || role == Role::MemoryOp) {
+        m_events.deviceEvents.add({id, role, m_events.strings.intern(event.grid), m_events.strings.intern(event.block),
+            wholeNumber(event.correlation), wholeNumber(event.device), wholeNumber(event.stream)});
+    }
+    return id;
+}
+
+void EventSorter::addFlowPoint(const JsonEvent& event, Nanoseconds time)
+{
+    using enum FlowPoint::Part;
+    const FlowPoint::Part later = event.phase == "t" ? Step : End;
+    m_events.flowPoints.add({.time = time,
+        .flow = hashOf({event.category, event.name, event.id}),
+        .track = threadTrack(event),
+        .part = event.phase == "s" ? Start : later,
+        .bindsToNextSlice = event.phase == "f" && event.bindingPoint != "e",
+        .tellsIssue = event.name == "torch_to_npu"});
+}
+
+void EventSorter::addCounter(const JsonEvent& event, Nanoseconds time, Place place)
+{
+    // The event's own parser is in the middle of its chunk.
+    thread_local simdjson::dom::parser parser;
+    simdjson::dom::object series;
+    if (parser.parse(mendJson(event.arguments).text).get(series) != simdjson::SUCCESS) {
+        m_events.diagnostics.count(counterNoNumber, place);
+        return;
+    }
+    for (const auto& [key, element] : series) {
+        double value = 0;
+        std::string_view text;
+        const std::optional<double> written = element.get(text) == simdjson::SUCCESS ? parseReal(text) : std::nullopt;
+        if (!written && element.get(value) != simdjson::SUCCESS) {
+            m_events.diagnostics.count(counterNoNumber, place);
+            continue;
+        }
+        const std::string name = fmt::format("{}{}{} {}", event.name, event.id.empty() ? "" : " ", event.id, key);
+        const StringId process = m_events.strings.intern(processOf(event));
+        m_events.counterPoints.add({time, written.value_or(value),
+            m_events.tracks.idOf({process, TrackKind::Counter, m_events.strings.intern(name)})});
+    }
+}
+
+void EventSorter::addLabel(const JsonEvent& event)
+{
+    using enum TrackLabel::Field;
+    constexpr std::array<std::pair<std::string_view, TrackLabel::Field>, 5> fields{
+        {{"process_name", ProcessName}, {"process_labels", ProcessLabels}, {"process_sort_index", ProcessOrder},
+            {"thread_name", ThreadName}, {"thread_sort_index", ThreadOrder}}};
+    for (const auto& [name, field] : fields) {
+        if (event.name == name) {
+            m_events.tracks.setLabel({field, m_events.strings.intern(processOf(event)),
+                field >= ThreadName ? m_events.strings.intern(threadOf(event)) : StringId::Empty,
+                m_events.strings.intern(event.metadataValue)});
+        }
+    }
+}
+
+Maybe<RecordId> EventSorter::recordOf(const JsonEvent& event)
+{
+    return event.arguments.empty() ? Maybe<RecordId>() : m_events.records.add(event.arguments);
+}
+
+TrackId EventSorter::threadTrack(const JsonEvent& event)
+{
+    if (!m_recent.track || m_events.strings[m_recent.thread] != threadOf(event)
+        || m_events.strings[m_recent.process] != processOf(event)) {
+        m_recent.process = m_events.strings.intern(processOf(event));
+        m_recent.thread = m_events.strings.intern(threadOf(event));
+        m_recent.track = m_events.tracks.idOf({m_recent.process, TrackKind::Thread, m_recent.thread});
+    }
+    return *m_recent.track;
+}
+
+TrackId EventSorter::asyncTrack(const JsonEvent& event)
+{
+    return m_events.tracks.idOf(
+        {m_events.strings.intern(processOf(event)), TrackKind::Async, m_events.strings.intern(event.category)});
+}
+
+} // namespace kernlane::chrome

@@ -1,0 +1,70 @@
+#include "parsers/protobuf/field_stream.h"
+
+#include "parsers/protobuf/fields.h"
+
+namespace kernlane {
+
+std::optional<std::uint64_t> takeVarint(std::string_view& bytes)
+{
+    try {
+        const char* next = bytes.data();
+        const std::uint64_t value = protozero::decode_varint(&next, bytes.data() + bytes.size());
+        bytes.remove_prefix(next - bytes.data());
+        return value;
+    } catch (const protozero::exception&) {
+        return std::nullopt;
+    }
+}
+
+bool FieldStream::next()
+{
+    m_fieldStart = m_in.position();
+    std::string_view head = m_in.peek(2 * std::size_t{protozero::max_varint_length});
+    const std::size_t peeked = head.size();
+    if (peeked == 0) {
+        return false;
+    }
+    m_field = takeVarint(head).value_or(0);
+    const std::optional<std::uint64_t> length = m_field >= 8 ? lengthOfValue(head) : std::nullopt;
+    m_in.skip(peeked - head.size());
+    m_isBroken = !length || !readValue(*length);
+    return !m_isBroken;
+}
+
+std::optional<std::uint64_t> FieldStream::lengthOfValue(std::string_view& head) const
+{
+    switch (static_cast<protozero::pbf_wire_type>(m_field % 8)) {
+    case protozero::pbf_wire_type::varint:
+        return takeVarint(head) ? std::optional(0U) : std::nullopt;
+    case protozero::pbf_wire_type::fixed64:
+        return 8;
+    case protozero::pbf_wire_type::fixed32:
+        return 4;
+    case protozero::pbf_wire_type::length_delimited:
+        return takeVarint(head);
+    default:
+        return std::nullopt;
+    }
+}
+
+bool FieldStream::readValue(std::uint64_t length)
+{
+    constexpr std::uint64_t piece = 4U << 20U;
+    m_longValue = std::string();
+    if (length < piece) {
+        m_value = m_in.peek(length);
+        m_in.skip(m_value.size());
+        return m_value.size() == length;
+    }
+    // A damaged length can be of any size, so it gets its room only once the file has shown that it is big.
+    constexpr std::uint64_t longestField = 64ULL << 30U;
+    bool hasMore = length <= longestField;
+    while (hasMore && m_longValue.size() < length) {
+        hasMore = readMore(m_in, m_longValue, std::min(piece, length - m_longValue.size()));
+        m_longValue.reserve(m_longValue.size() == piece ? length : m_longValue.capacity());
+    }
+    m_value = m_longValue;
+    return hasMore;
+}
+
+} // namespace kernlane

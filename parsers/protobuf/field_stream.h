@@ -1,0 +1,43 @@
+#pragma once
+
+#include "model/diagnostics.h"
+#include "parsers/io/byte_stream.h"
+
+#include <optional>
+
+namespace kernlane {
+
+/// Nothing if `bytes` ends within it, or it is too long for one.
+std::optional<std::uint64_t> takeVarint(std::string_view& bytes);
+
+/// Reads a file's outermost message field by field, so that only one is in memory.
+class FieldStream {
+public:
+    explicit FieldStream(PeekStream& in)
+        : m_in(in)
+    {
+    }
+
+    /// False at the end, and at a cut or damage past which nothing can be found.
+    bool next();
+
+    /// Its number and wire type.
+    [[nodiscard]] std::uint64_t field() const { return m_field; }
+    /// It lasts until the next call on the stream.
+    [[nodiscard]] std::string_view value() const { return m_value; }
+    [[nodiscard]] Place valuePlace() const { return Place::byte(m_in.position() - m_value.size()); }
+    [[nodiscard]] Place brokenAt() const { return m_isBroken ? Place::byte(m_fieldStart) : Place(); }
+
+private:
+    [[nodiscard]] std::optional<std::uint64_t> lengthOfValue(std::string_view& head) const;
+    bool readValue(std::uint64_t length);
+
+    PeekStream& m_in;
+    std::uint64_t m_fieldStart = 0;
+    std::uint64_t m_field = 0;
+    std::string_view m_value;
+    std::string m_longValue;
+    bool m_isBroken = false;
+};
+
+} // namespace kernlane

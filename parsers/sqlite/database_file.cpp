@@ -1,0 +1,173 @@
+#include "parsers/sqlite/database_file.h"
+
+#include "model/errors.h"
+#include "model/text.h"
+
+#include <fmt/format.h>
+#include <sqlite3.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace kernlane {
+namespace {
+
+Statement selectFrom(DatabaseFile& file, const std::string& table, std::initializer_list<std::string_view> wanted)
+{
+    if (!file.has(table)) {
+        return Statement(nullptr);
+    }
+    Statement all = file.connection().prepare("SELECT * FROM " + sqlName(table));
+    std::vector<std::string> present;
+    for (const std::string& name : all.columnNames()) {
+        if (std::ranges::count(wanted, name) > 0) {
+            present.push_back(sqlName(name));
+        }
+    }
+    return present.empty()
+        ? std::move(all)
+        : file.connection().prepare(fmt::format("SELECT {} FROM {}", fmt::join(present, ", "), sqlName(table)));
+}
+
+} // namespace
+
+bool isSqlite(PeekStream& in) { return in.peek(16).starts_with("SQLite format 3"); }
+
+DatabaseFile::DatabaseFile(PeekStream& in, const std::stop_token& stop)
+    : m_connection(open(in, stop))
+{
+    Statement names = m_connection.prepare(
+        "SELECT name, type = 'table' FROM sqlite_master WHERE type IN ('table', 'view') AND typeof(name) = 'text'");
+    while (names.step()) {
+        const bool isTable = names.value(1) == Cell(std::int64_t{1});
+        m_isTable.emplace(std::get<std::string_view>(names.value(0)), isTable);
+    }
+}
+
+Connection DatabaseFile::open(PeekStream& in, const std::stop_token& stop)
+{
+    namespace fs = std::filesystem;
+    std::error_code error;
+    const fs::path log = fs::path(in.fileOnDisk()) += "-wal";
+    const bool hasLog = !in.fileOnDisk().empty() && fs::is_regular_file(log, error) && !fs::is_empty(log, error);
+    if (!in.fileOnDisk().empty() && !hasLog) {
+        return {in.fileOnDisk(), Connection::Access::Untouched, stop};
+    }
+    // SQLite reads a write-ahead log only where it may put an index beside it.
+    const fs::path copy = m_copy.emplace(in).path();
+    if (hasLog && !fs::copy_file(log, fs::path(copy) += "-wal", error)) {
+        throw InputError({}, "its write-ahead log cannot be copied: " + error.message(), "Check the -wal file.");
+    }
+    return {copy, Connection::Access::Read, stop};
+}
+
+std::vector<std::string> DatabaseFile::tables() const
+{
+    std::vector<std::string> names;
+    for (const auto& [name, isTable] : m_isTable) {
+        if (isTable) {
+            names.push_back(name);
+        }
+    }
+    return names;
+}
+
+TableScan::TableScan(DatabaseFile& file, std::string table, std::initializer_list<std::string_view> columns)
+    : m_table(std::move(table))
+    , m_statement(selectFrom(file, m_table, columns))
+    , m_names(m_statement.columnNames())
+{
+    for (const std::string& name : m_names) {
+        m_keys.emplace_back(m_keys.size(), jsonString(name) + ':');
+    }
+}
+
+TableScan::Column TableScan::column(std::initializer_list<std::string_view> names) const
+{
+    for (const std::string_view name : names) {
+        if (const auto found = std::ranges::find(m_names, name); found != m_names.end()) {
+            return static_cast<int>(found - m_names.begin());
+        }
+    }
+    return std::nullopt;
+}
+
+TableScan::Column TableScan::require(std::initializer_list<std::string_view> names) const
+{
+    const Column found = column(names);
+    if (!found && !m_names.empty()) {
+        throw InputError({}, fmt::format("its table {} has no column \"{}\"", m_table, *names.begin()),
+            "Open the database as the profiler wrote it.");
+    }
+    return found;
+}
+
+void TableScan::hide(std::initializer_list<std::string_view> names)
+{
+    std::erase_if(m_keys, [&](const auto& key) { return std::ranges::count(names, m_names[key.first]) > 0; });
+}
+
+bool TableScan::next()
+{
+    ++m_rowsRead;
+    return m_statement.handle() != nullptr && m_statement.step();
+}
+
+Maybe<std::int64_t> TableScan::number(Column column)
+{
+    sqlite3_value* value = column ? sqlite3_column_value(m_statement.handle(), *column) : nullptr;
+    if (value == nullptr || sqlite3_value_type(value) == SQLITE_NULL) {
+        return std::nullopt;
+    }
+    // A script that has copied the table may have made its numbers reals or text.
+    const int type = sqlite3_value_numeric_type(value);
+    return type == SQLITE_INTEGER || type == SQLITE_FLOAT ? Maybe(std::int64_t{sqlite3_value_int64(value)})
+                                                          : std::nullopt;
+}
+
+std::string_view TableScan::text(Column column)
+{
+    const Cell cell = column ? m_statement.value(*column) : Cell();
+    const auto* text = std::get_if<std::string_view>(&cell);
+    return text != nullptr ? *text : std::string_view();
+}
+
+std::string_view TableScan::json(std::string_view members)
+{
+    m_json.assign("{").append(members);
+    const auto startMember = [&](const std::string& key) { m_json.append(m_json.size() > 1 ? 1 : 0, ',').append(key); };
+    for (const auto& [column, key] : m_keys) {
+        sqlite3_value* value = sqlite3_column_value(m_statement.handle(), column);
+        const int type = sqlite3_value_type(value);
+        if (type == SQLITE_INTEGER) {
+            startMember(key);
+            const fmt::format_int digits(sqlite3_value_int64(value));
+            m_json.append(digits.data(), digits.size());
+        } else if (type == SQLITE_FLOAT && std::isfinite(sqlite3_value_double(value))) {
+            startMember(key);
+            m_json += fmt::to_string(sqlite3_value_double(value));
+        } else if (type == SQLITE_TEXT && text(column) != "{}" && text(column) != "[]") {
+            startMember(key);
+            m_json += jsonString(text(column));
+        }
+    }
+    return m_json.size() > 1 ? m_json += '}' : std::string_view();
+}
+
+void noteUnreadTables(
+    DatabaseFile& file, const std::function<bool(const std::string& table)>& isUnread, Diagnostics& diagnostics)
+{
+    std::vector<std::string> unread;
+    for (const std::string& table : file.tables()) {
+        if (const std::int64_t rows
+            = isUnread(table) ? file.connection().number("SELECT count(*) FROM " + sqlName(table)) : 0;
+            rows > 0) {
+            unread.push_back(fmt::format("{} ({})", table, countText(rows)));
+        }
+    }
+    if (!unread.empty()) {
+        diagnostics.state(Severity::Note, fmt::format("tables of other events, not read: {}", fmt::join(unread, ", ")));
+    }
+}
+
+} // namespace kernlane
