@@ -9,8 +9,10 @@ set(KERNLANE_CORPUS ${PROJECT_SOURCE_DIR}/../shared/corpus CACHE PATH
 set(test_files
     app/command_line_test.cpp
     app/compare_test.cpp
+    app/every_format_test.cpp
     app/explain_test.cpp
     app/export_test.cpp
+    app/json_export_test.cpp
     app/llo_test.cpp
     app/menu_commands_test.cpp
     app/ops_test.cpp
@@ -22,6 +24,8 @@ set(test_files
     corpus/ascend_corpus_test.cpp
     corpus/chrome_corpus_test.cpp
     corpus/export_corpus_test.cpp
+    corpus/nsys_corpus_test.cpp
+    corpus/rocprof_corpus_test.cpp
     corpus/traps_corpus_test.cpp
     corpus/triton_corpus_test.cpp
     corpus/ttmetal_corpus_test.cpp
@@ -37,6 +41,9 @@ set(test_files
     parsers/containers_test.cpp
     parsers/csv_test.cpp
     parsers/damage_test.cpp
+    parsers/nsys_test.cpp
+    parsers/perfetto_test.cpp
+    parsers/rocprof_test.cpp
     parsers/triton_test.cpp
     parsers/ttmetal_test.cpp
     parsers/xspace_test.cpp
@@ -50,6 +57,7 @@ add_executable(kernlane-tests
     support/corpus.cpp
     support/files.cpp
     support/main.cpp
+    support/other_writers.cpp
     support/traces.cpp
     support/window_driver.cpp
     support/xspace_writer.cpp

@@ -15,11 +15,14 @@ private Q_SLOTS:
 void ExportCorpusTest::aRealRunOfEachFormatOpensAgain()
 {
     const Scratch scratch;
-    for (const char* name : {"chrome-json/ranks", "tt-ops-csv/bh_8xp150_deepseek_v3_d_p.csv", "ascend/train-step",
-             "ascend/timeline", "triton-ndjson/complex_mapped.ndjson.gz",
-             "tt-xla-op-by-op/op-by-op-report-0-86083933793", "xspace/tpu-v6e-offload.xplane.pb"}) {
+    for (const char* name :
+        {"chrome-json/ranks", "tt-ops-csv/bh_8xp150_deepseek_v3_d_p.csv", "ascend/train-step", "ascend/timeline",
+            "triton-ndjson/complex_mapped.ndjson.gz", "tt-xla-op-by-op/op-by-op-report-0-86083933793",
+            "xspace/tpu-v6e-offload.xplane.pb", "nsys-sqlite/two_kernels_no_nvtx.sqlite", "rocprof/v3-decode"}) {
         QCOMPARE(run({"export", corpusFile(name), "-o", scratch.path("run.sqlite")}).exitCode, 0);
         QVERIFY2(tablesOf(scratch.path("run.sqlite")) == tablesOf(corpusFile(name)), name);
+        QCOMPARE(run({"export", corpusFile(name), "-o", scratch.path("run.json")}).exitCode, 0);
+        QVERIFY2(rowsOf({"launches", scratch.path("run.json")}) == rowsOf({"launches", corpusFile(name)}), name);
     }
 }
 
