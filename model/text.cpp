@@ -110,6 +110,9 @@ std::size_t utf8Length(std::string_view text)
 
 std::string validUtf8(std::string_view text)
 {
+    if (std::ranges::all_of(text, [](char c) { return static_cast<unsigned char>(c) < 0x80; })) {
+        return std::string(text);
+    }
     std::string result;
     result.reserve(text.size());
     while (!text.empty()) {
@@ -168,6 +171,10 @@ std::string hexText(std::string_view bytes)
 std::string jsonString(std::string_view text)
 {
     std::string result = "\"";
+    if (std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; })) {
+        result.reserve(text.size() + 2);
+        return result.append(text).append(1, '"');
+    }
     for (const char c : validUtf8(text)) {
         if (c == '"' || c == '\\') {
             result += '\\';

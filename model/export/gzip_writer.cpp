@@ -8,9 +8,11 @@
 
 namespace kernlane {
 
+struct GzipWriter::Stream : z_stream { };
+
 GzipWriter::GzipWriter(std::ostream& out)
     : m_out(out)
-    , m_stream(std::make_unique<z_stream>())
+    , m_stream(std::make_unique<Stream>())
 {
     constexpr int withGzipHeader = MAX_WBITS + 16;
     constexpr int memoryLevel = 8;

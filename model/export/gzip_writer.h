@@ -4,8 +4,6 @@
 #include <ostream>
 #include <string_view>
 
-struct z_stream_s;
-
 namespace kernlane {
 
 class GzipWriter {
@@ -20,10 +18,12 @@ public:
     void finish();
 
 private:
+    struct Stream;
+
     void compress(int flush);
 
     std::ostream& m_out;
-    std::unique_ptr<z_stream_s> m_stream;
+    std::unique_ptr<Stream> m_stream;
 };
 
 } // namespace kernlane

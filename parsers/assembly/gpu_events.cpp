@@ -159,7 +159,7 @@ StringId addDeviceGroup(EventSet& events, StringId process, Maybe<std::int64_t> 
     using enum TrackLabel::Field;
     const std::string name = device ? fmt::format("GPU {}", *device) : "GPU";
     const StringId group = events.strings.intern(fmt::format("{} on {}", events.strings[process], name));
-    events.tracks.setLabel({Owner, group, {}, process});
+    events.tracks.setLabel({Owner, group, {}, events.tracks.ownerOf(process)});
     events.tracks.setLabel({ProcessName, group, {}, events.strings.intern(name)});
     events.tracks.setLabel({ProcessOrder, group, {}, events.strings.intern(std::to_string(device.valueOr(0)))});
     return group;

@@ -10,12 +10,7 @@
 namespace kernlane {
 namespace {
 
-StringId ownerOf(const TrackTable& tracks, TrackId track)
-{
-    const StringId process = tracks.key(track).process;
-    const StringId owner = tracks.label(TrackLabel::Field::Owner, process);
-    return owner != StringId::Empty ? owner : process;
-}
+StringId ownerOf(const TrackTable& tracks, TrackId track) { return tracks.ownerOf(tracks.key(track).process); }
 
 /// In the natural order of their names.
 std::vector<StringId> launchingOwners(const EventSet& events)

@@ -68,6 +68,12 @@ StringId TrackTable::label(TrackLabel::Field field, StringId process, StringId t
     return found != m_labels.end() ? found->second : StringId::Empty;
 }
 
+StringId TrackTable::ownerOf(StringId process) const
+{
+    const StringId owner = label(LabelField::Owner, process);
+    return owner != StringId::Empty ? owner : process;
+}
+
 std::string TrackTable::trackName(TrackId track, const StringPool& strings) const
 {
     const TrackKey& key = m_keys[track];

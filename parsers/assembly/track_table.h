@@ -45,6 +45,9 @@ public:
     [[nodiscard]] std::size_t size() const { return m_keys.size(); }
     [[nodiscard]] StringId label(TrackLabel::Field field, StringId process, StringId thread = {}) const;
 
+    /// Itself, if it has no `Owner`.
+    [[nodiscard]] StringId ownerOf(StringId process) const;
+
     /// Names the Source's tracks and groups them by process: those with launches first, then as the file asks.
     void describe(Source& source) const;
 

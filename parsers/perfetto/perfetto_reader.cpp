@@ -184,7 +184,7 @@ std::vector<Source> readTrace(PeekStream& in, const ReadOptions& options)
 Format format()
 {
     return {.title = "Perfetto protobuf traces (.pftrace, .perfetto-trace)",
-        .howToRecord = "rocprofv3 --output-format pftrace, or the Perfetto SDK's TRACE_EVENT",
+        .howToRecord = "rocprofv3 --runtime-trace --output-format pftrace, or the Perfetto SDK",
         .recognises = isPerfettoTrace,
         .readRun = readTrace};
 }

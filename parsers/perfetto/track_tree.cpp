@@ -7,6 +7,8 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 namespace kernlane::perfetto {
 namespace {
 
@@ -128,9 +130,12 @@ TrackKey TrackTree::keyOf(TrackId track, TrackKind kind, EventSet& events) const
     const auto prepend
         = [&](const std::string& name) { path = name + (name.empty() || path.empty() ? "" : " / ") + path; };
     for (int depth = 0; depth < deepestTrack; ++depth) {
-        prepend(node->tid ? fmt::format("{} {}", node->name.empty() ? "Thread" : node->name, *node->tid)
-                          : (node->pid && depth > 0 ? "" : node->name));
-        const auto parent = node->pid || node->parent.value_or(0) == 0 ? m_ids.end() : m_ids.find(*node->parent);
+        if (node->tid) {
+            prepend(fmt::format("{} {}", node->name.empty() ? "Thread" : node->name, *node->tid));
+        } else if (!node->pid || depth == 0) {
+            prepend(node->name);
+        }
+        const auto parent = node->pid || node->parent == 0 ? m_ids.end() : m_ids.find(node->parent);
         if (parent == m_ids.end()) {
             break;
         }
@@ -149,11 +154,19 @@ TrackKey TrackTree::keyOf(TrackId track, TrackKind kind, EventSet& events) const
 
 void TrackTree::place(EventSet& events) const
 {
+    std::set<std::int64_t> pids;
     for (const Node& node : m_nodes) {
+        if (node.pid) {
+            pids.insert(*node.pid);
+        }
         if (node.pid && !node.processName.empty()) {
             events.tracks.setLabel({TrackLabel::Field::ProcessName, processId(node.pid, events.strings), {},
                 events.strings.intern(fmt::format("{} {}", node.processName, *node.pid))});
         }
+    }
+    if (pids.size() == 1) {
+        events.tracks.setLabel({TrackLabel::Field::Owner, processId(std::nullopt, events.strings), {},
+            processId(*pids.begin(), events.strings)});
     }
     std::map<std::tuple<TrackId, TrackKind, std::optional<Maybe<std::int64_t>>>, TrackId> placed;
     const auto placedTrack = [&](TrackId track, TrackKind kind, const DeviceEvent* launch) {

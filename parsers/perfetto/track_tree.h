@@ -29,7 +29,8 @@ public:
 private:
     struct Node {
         std::uint64_t uuid = 0;
-        std::optional<std::uint64_t> parent;
+        /// 0 for none.
+        std::uint64_t parent = 0;
         std::string name;
         /// Known for the track of a process or a thread.
         Maybe<std::int64_t> pid;

@@ -310,7 +310,7 @@ private:
             if (RangeText(text).name.size() < text.size()) {
                 members += ",\"message\":" + jsonString(text);
             }
-            GpuRow row = rowOf(table, run, columns, members);
+            const GpuRow row = rowOf(table, run, columns, members);
             const Maybe<std::int64_t> thread = whereaboutsOf(table, run, columns).thread;
             const bool isFreeRange = function == "roctxProcessRangeA" || function == "roctxRangeStartA";
             addHostRow(m_events, row, domain, text, isFreeRange ? 0 : thread);

@@ -7,13 +7,15 @@
 
 #include <fmt/core.h>
 
-#include <set>
+#include <algorithm>
 
 namespace kernlane::rocprof {
 namespace {
 
 constexpr std::string_view openAsWritten = "Open the file as rocprof wrote it.";
-constexpr NoticeKind namelessEvent{Severity::Warning, "launches with no name, skipped"};
+constexpr NoticeKind namelessEvent{Severity::Warning, "rows with no name, skipped"};
+/// By CsvKind.
+constexpr std::array nameColumns{"KernelName", "Kernel_Name", "Direction", "Function"};
 
 /// Not all columns are asked for, so that a file that lacks one is told which.
 std::optional<CsvKind> kindOfHeader(const CsvHeader& header)
@@ -21,17 +23,19 @@ std::optional<CsvKind> kindOfHeader(const CsvHeader& header)
     if (header.has("Counter_Value")) {
         return std::nullopt;
     }
-    if (header.has("KernelName") && header.has("gpu-id") && (header.has("grd") || header.has("BeginNs"))) {
+    const auto hasSome = [&](std::ptrdiff_t least, std::initializer_list<std::string_view> names) {
+        return std::ranges::count_if(names, [&](std::string_view name) { return header.has(name); }) >= least;
+    };
+    if (hasSome(3, {"KernelName", "gpu-id", "grd", "BeginNs"})) {
         return CsvKind::LegacyKernels;
     }
-    if (header.has("Kernel_Name") && (header.has("Agent_Id") || header.has("Start_Timestamp"))) {
+    if (hasSome(3, {"Kernel_Name", "Agent_Id", "Start_Timestamp", "Workgroup_Size_X"})) {
         return CsvKind::Kernels;
     }
-    if (header.has("Direction") && header.has("Source_Agent_Id")) {
+    if (hasSome(2, {"Direction", "Source_Agent_Id", "Destination_Agent_Id"})) {
         return CsvKind::Copies;
     }
-    const bool isHost = header.has("Domain") && header.has("Function")
-        && (header.has("Start_Timestamp") || header.has("Correlation_Id"));
+    const bool isHost = hasSome(3, {"Domain", "Function", "Process_Id", "Start_Timestamp"});
     return isHost ? std::optional(CsvKind::HostEvents) : std::nullopt;
 }
 
@@ -44,8 +48,8 @@ struct TraceColumns {
     /// The first version writes no times unless it is asked to.
     CsvColumn start = isLegacy ? header.column({"BeginNs"}) : header.require("Start_Timestamp", openAsWritten);
     CsvColumn end = isLegacy ? header.column({"EndNs"}) : header.require("End_Timestamp", openAsWritten);
-    CsvColumn name = header.column({"Kernel_Name", "Direction", "Function"});
-    CsvColumn domain = header.column({"Domain"});
+    CsvColumn name = header.require(nameColumns.at(static_cast<std::size_t>(kind)), openAsWritten);
+    CsvColumn domain = kind == CsvKind::HostEvents ? header.require("Domain", openAsWritten) : CsvColumn();
     /// Tells the processes of one file apart.
     CsvColumn process = header.column({isLegacy ? "pid" : "Guid"});
     CsvColumn pid = header.column({"Process_Id"});
@@ -75,17 +79,19 @@ public:
 
     void add(const CsvRow& cells, std::uint32_t line, RecordId record)
     {
+        const std::string_view name = cells.asWritten(m_columns.name);
+        if (name.empty()) {
+            cells.count(namelessEvent);
+            return;
+        }
         GpuRow row{.process = processOf(cells),
             .startNs = cells.clockReading(m_columns.start),
             .endNs = cells.clockReading(m_columns.end),
             .correlation = unlessZero(cells.number(m_columns.correlation)),
             .record = record,
             .place = Place::row(line)};
-        const std::string_view name = cells.asWritten(m_columns.name);
         if (m_columns.kind == CsvKind::HostEvents) {
             addHostRow(m_events, row, cells.text(m_columns.domain), name, cells.number(m_columns.thread));
-        } else if (name.empty()) {
-            cells.count(namelessEvent);
         } else {
             row.name = m_events.set.strings.intern(name);
             addOnLane(m_events, row, launchIn(cells, line), cells.number(m_columns.queue));
@@ -103,7 +109,8 @@ public:
 private:
     StringId processOf(const CsvRow& cells)
     {
-        const std::string_view id = cells.text(m_columns.process);
+        const bool isUsable = !m_columns.isLegacy || cells.number(m_columns.process);
+        const std::string_view id = isUsable ? cells.text(m_columns.process) : "";
         if (!m_recentProcess || m_recentId != id) {
             m_recentId = id;
             m_recentProcess = m_events.set.strings.intern(

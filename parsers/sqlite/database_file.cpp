@@ -48,14 +48,14 @@ Connection DatabaseFile::open(PeekStream& in, const std::stop_token& stop)
 {
     namespace fs = std::filesystem;
     std::error_code error;
-    const fs::path log = fs::path(in.fileOnDisk()) += "-wal";
+    const fs::path log = in.fileOnDisk().string() + "-wal";
     const bool hasLog = !in.fileOnDisk().empty() && fs::is_regular_file(log, error) && !fs::is_empty(log, error);
     if (!in.fileOnDisk().empty() && !hasLog) {
         return {in.fileOnDisk(), Connection::Access::Untouched, stop};
     }
     // SQLite reads a write-ahead log only where it may put an index beside it.
     const fs::path copy = m_copy.emplace(in).path();
-    if (hasLog && !fs::copy_file(log, fs::path(copy) += "-wal", error)) {
+    if (hasLog && !fs::copy_file(log, copy.string() + "-wal", error)) {
         throw InputError({}, "its write-ahead log cannot be copied: " + error.message(), "Check the -wal file.");
     }
     return {copy, Connection::Access::Read, stop};
@@ -146,9 +146,10 @@ std::string_view TableScan::json(std::string_view members)
         } else if (type == SQLITE_FLOAT && std::isfinite(sqlite3_value_double(value))) {
             startMember(key);
             m_json += fmt::to_string(sqlite3_value_double(value));
-        } else if (type == SQLITE_TEXT && text(column) != "{}" && text(column) != "[]") {
+        } else if (const std::string_view written = type == SQLITE_TEXT ? text(column) : "";
+            !written.empty() && written != "{}" && written != "[]") {
             startMember(key);
-            m_json += jsonString(text(column));
+            m_json += jsonString(written);
         }
     }
     return m_json.size() > 1 ? m_json += '}' : std::string_view();

@@ -131,7 +131,7 @@ void EveryFormatTest::aComparisonFindsWhatTheScopeLeftOut()
     QFETCH_GLOBAL(const QString, all);
     QFETCH_GLOBAL(const QStringList, scope);
     QFETCH_GLOBAL(const QString, inScope);
-    QStringList candidateScope{QString(scope.front()).replace("--", "--cand-")};
+    const QStringList candidateScope{QString(scope.front()).replace("--", "--cand-")};
     const nlohmann::json rows
         = rowsOf(QStringList{"compare", path, path, "--per", "total"} + candidateScope + scope.mid(1));
     QCOMPARE(totalsText(sumOf(rows, "base_launches"), sumOf(rows, "base_ns")), all);

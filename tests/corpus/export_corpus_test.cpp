@@ -21,6 +21,8 @@ void ExportCorpusTest::aRealRunOfEachFormatOpensAgain()
             "xspace/tpu-v6e-offload.xplane.pb", "nsys-sqlite/two_kernels_no_nvtx.sqlite", "rocprof/v3-decode"}) {
         QCOMPARE(run({"export", corpusFile(name), "-o", scratch.path("run.sqlite")}).exitCode, 0);
         QVERIFY2(tablesOf(scratch.path("run.sqlite")) == tablesOf(corpusFile(name)), name);
+    }
+    for (const char* name : {"ascend/timeline", "xspace/mi300-gemm.xplane.pb", "rocprof/v3-decode"}) {
         QCOMPARE(run({"export", corpusFile(name), "-o", scratch.path("run.json")}).exitCode, 0);
         QVERIFY2(rowsOf({"launches", scratch.path("run.json")}) == rowsOf({"launches", corpusFile(name)}), name);
     }

@@ -165,7 +165,8 @@ void NsysTest::badRowsAreCountedAndBadFilesRefused()
     const Outcome cut = run({"info", nsysCase("cut-short")});
     QCOMPARE(cut.exitCode, 3);
     VERIFY_CONTAINS(cut.err, "cut-short.sqlite: the database is damaged");
-    VERIFY_CONTAINS(run({"info", withSql(scratch.path("other.db"), "CREATE TABLE t (a)")}).err, "known format");
+    const Outcome other = run({"info", withSql(scratch.path("other.db"), "CREATE TABLE t (a)")});
+    VERIFY_CONTAINS(other.err, "known format");
 }
 
 void NsysTest::aReportIsToldHowToConvert()

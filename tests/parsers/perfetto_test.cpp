@@ -11,6 +11,7 @@ class PerfettoTest : public QObject {
 
 private Q_SLOTS:
     void rocprofsEventsAreLaunchesAndSignposts();
+    void launchesJoinTheCallsOfTheirOwnProcess();
     void launchesThatOverlapKeepTheirLengths();
     void descriptorsNameTracksEvenAfterTheirEvents();
     void internedTextsBelongToTheirSequence();
@@ -55,6 +56,17 @@ void PerfettoTest::rocprofsEventsAreLaunchesAndSignposts()
     QCOMPARE(cellsOf({"signposts", path}, {"name", "duration_ns", "launches"}), "step 1000 1 | stop - -");
     QCOMPARE(cellsOf({"sql", "SELECT * FROM tracks ORDER BY position", path}, {"process", "name", "is_device"}),
         "GPU 2 STREAM [1] 1 | app 50 Thread 50 0");
+}
+
+void PerfettoTest::launchesJoinTheCallsOfTheirOwnProcess()
+{
+    const QByteArray first = contentOf(fixture("perfetto/rocprofv3.txtpb"));
+    const QString query = "SELECT * FROM launches WHERE kernel = 'add'";
+    QCOMPARE(queryPackets(QByteArray(first).replace("uuid: 3 parent_uuid: 1", "uuid: 3"), query, {"rank", "issued_ns"}),
+        "- 1100");
+    const QByteArray second
+        = QByteArray(first).replace("uuid: ", "uuid: 1").replace("id: 50", "id: 51").replace("743093", "743043");
+    QCOMPARE(queryPackets(first + second, query, {"rank", "issued_ns"}), "0 1100 | 1 1050");
 }
 
 void PerfettoTest::launchesThatOverlapKeepTheirLengths()

@@ -84,6 +84,8 @@ void RocprofTest::columnsAreFoundByName()
         "memory 4 20 - - 1 | memory 5 5 - - 2");
     VERIFY_CONTAINS(run({"info", scratch.write("noEnd", runFile("kernel").replace("End_T", "T"))}).err,
         "no \"End_Timestamp\" column");
+    VERIFY_CONTAINS(run({"info", scratch.write("noName", runFile("kernel").replace("Kernel_Name", "N"))}).err,
+        "no \"Kernel_Name\" column");
 }
 
 void RocprofTest::aShortRowIsSkippedAndNeverShifted()
@@ -207,7 +209,7 @@ void RocprofTest::aMergedDatabaseKeepsItsRecordingsApart()
 
 void RocprofTest::theLaterSchemaGivesTheSame()
 {
-    Scratch scratch;
+    const Scratch scratch;
     const QString path = withSql(scratch.path("run.db"),
         "CREATE TABLE rocpd_string (id, string); INSERT INTO rocpd_string VALUES (1, 'roctx'), (2, 'hipLaunchKernel');"
         "CREATE TABLE rocpd_info_category (id, name);"
