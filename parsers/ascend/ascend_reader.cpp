@@ -1,0 +1,252 @@
+#include "parsers/ascend/ascend_reader.h"
+
+#include "model/decimal.h"
+#include "model/lanes.h"
+#include "model/origin.h"
+#include "model/shape.h"
+#include "model/text.h"
+#include "parsers/ascend/profile_folder.h"
+#include "parsers/ascend/script_rules.h"
+#include "parsers/text/csv_reader.h"
+#include "parsers/text/python_literal.h"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <numeric>
+
+namespace kernlane::ascend {
+namespace {
+
+constexpr std::string_view openTheOriginal = "Open the kernel_details.csv or op_summary CSV as the profiler wrote it.";
+
+constexpr NoticeKind namelessRow{Severity::Warning, "rows with neither a type nor a name, skipped"};
+constexpr NoticeKind sumRow{Severity::Warning, "rows of totals added in a spreadsheet, skipped"};
+constexpr NoticeKind noDuration{Severity::Warning, "launches with no usable duration, counted without a time"};
+constexpr NoticeKind noStart{Severity::Note, "launches with no start time, which the timeline cannot draw"};
+
+constexpr std::array<VendorColumn, 2> vendorColumns{{
+    {"instance", "Instance", "The name of this instance of the operator"},
+    {"core", "Core", "The kind of core that ran it"},
+}};
+
+bool isOpSummary(const CsvHeader& header)
+{
+    return header.has("OP Type") && (header.has("Task Duration(us)") || header.has("Task Start Time(us)"));
+}
+
+bool isKernelHeader(const CsvHeader& header)
+{
+    // Not all are needed, so that a file that lacks a column is told which.
+    constexpr std::array signs{"Duration(us)", "Start Time(us)", "Accelerator Core", "Input Shapes"};
+    const auto found = std::ranges::count_if(signs, [&](const char* name) { return header.has(name); });
+    return isOpSummary(header) || found >= (header.has("Type") ? 2 : 3);
+}
+
+struct Columns {
+    const CsvHeader& header;
+    CsvColumn name = header.column({"Name", "Op Name"});
+    CsvColumn type = header.require(isOpSummary(header) ? "OP Type" : "Type", openTheOriginal);
+    CsvColumn core = header.column({"Accelerator Core", "Task Type"});
+    CsvColumn start = header.column({"Start Time(us)", "Task Start Time(us)"});
+    CsvColumn duration = header.require(isOpSummary(header) ? "Task Duration(us)" : "Duration(us)", openTheOriginal);
+    CsvColumn wait = header.column({"Wait Time(us)", "Task Wait Time(us)"});
+    CsvColumn step = header.column({"Step Id"});
+    CsvColumn device = header.column({"Device_id"});
+    CsvColumn stream = header.column({"Stream ID"});
+    CsvColumn blocks = header.column({"Block Dim", "Block Num"});
+    CsvColumn shapes = header.column({"Input Shapes"});
+    CsvColumn dtypes = header.column({"Input Data Types"});
+};
+
+struct Row {
+    Launch launch;
+    Maybe<Nanoseconds> start;
+    ScriptRow script;
+};
+
+/// The double that the cell spells. If a spreadsheet has respelled it, the nearest to what was read; 0 if unknown.
+double scriptMicroseconds(std::string_view cell, Maybe<Nanoseconds> read)
+{
+    const double approximate = static_cast<double>(read.valueOr({}).count()) / 1000;
+    const double spelled = parseReal(cell).value_or(approximate);
+    return std::abs(spelled - approximate) < 1 ? spelled : approximate;
+}
+
+LaunchKind kindOf(std::string_view kernel, std::string_view core)
+{
+    if (kernel.starts_with("hcom_") || equalIgnoringCase(core, "HCCL") || equalIgnoringCase(core, "communication")) {
+        return LaunchKind::Communication;
+    }
+    return kernel.starts_with("MEMCPY") || contains(core, "DMA") ? LaunchKind::Memory : LaunchKind::Compute;
+}
+
+bool isSumLabel(std::string_view text)
+{
+    return std::ranges::any_of(std::array{"total", "totals", "grand total", "sum", "合计", "总计"},
+        [text](std::string_view label) { return equalIgnoringCase(text, label); });
+}
+
+Maybe<Nanoseconds> asNanoseconds(Maybe<std::int64_t> count)
+{
+    return count ? Nanoseconds(*count) : Maybe<Nanoseconds>();
+}
+
+std::optional<Row> readRow(const CsvRow& cells, const Columns& columns)
+{
+    constexpr int microToNano = 3;
+    const std::string_view name = cells.text(columns.name);
+    const std::string_view type = cells.text(columns.type);
+    const std::string_view kernel = type.empty() ? name : type;
+    if (kernel.empty()) {
+        cells.count(namelessRow);
+        return std::nullopt;
+    }
+    if (cells.text(columns.start).empty() && isSumLabel(kernel)) {
+        cells.count(sumRow);
+        return std::nullopt;
+    }
+    const std::string shape = shapeKey(cells.text(columns.shapes));
+    const std::string_view core = cells.text(columns.core);
+    const Maybe<Nanoseconds> duration = asNanoseconds(cells.number(columns.duration, microToNano));
+    const Maybe<Nanoseconds> start = asNanoseconds(cells.clockReading(columns.start, microToNano));
+    const Row row{.launch = {.duration = plausibleDuration(duration),
+                      .device = cells.number(columns.device),
+                      .stream = cells.number(columns.stream),
+                      .step = cells.number(columns.step),
+                      .kernel = cells.intern(kernel),
+                      .shape = cells.intern(shape == "N/A" ? std::string_view() : shape),
+                      .dtype = cells.intern(cells.text(columns.dtypes)),
+                      .block = cells.intern(cells.text(columns.blocks)),
+                      .vendorValues = {cells.intern(name), cells.intern(core)},
+                      .kind = kindOf(kernel, core)},
+        .start = start,
+        .script
+        = {{cells.intern(cells.asWritten(columns.type)), cells.intern(scriptShapeKey(cells.asWritten(columns.shapes))),
+               {}, scriptMicroseconds(cells.text(columns.duration), duration)},
+            scriptMicroseconds(cells.text(columns.start), start)}};
+    if (!row.launch.duration) {
+        cells.count(noDuration);
+    }
+    if (!row.start) {
+        cells.count(noStart);
+    }
+    return row;
+}
+
+void setStarts(Source& source, const BlockVector<Maybe<Nanoseconds>>& starts)
+{
+    source.origin = chooseOrigin([&](const auto& visit) {
+        for (const Maybe<Nanoseconds> start : starts) {
+            if (start) {
+                visit(*start);
+            }
+        }
+    });
+    for (std::size_t i = 0; i < starts.size(); ++i) {
+        source.launches[i].start = sinceOrigin(source.origin, starts[i]);
+        if (starts[i] && !source.launches[i].start) {
+            source.diagnostics.count(strayTime, Place::row(*source.launches[i].line));
+        }
+    }
+}
+
+/// Steps overlap on the device, but were issued one after the other. A launch in no step follows the step before it.
+void sortByStep(Source& source)
+{
+    std::vector<std::pair<Maybe<std::int64_t>, bool>> keys;
+    Maybe<std::int64_t> latest;
+    for (const Launch& launch : source.launches) {
+        latest = launch.step ? launch.step : latest;
+        keys.emplace_back(latest, !launch.step);
+    }
+    std::vector<LaunchIndex> order(keys.size());
+    std::iota(order.begin(), order.end(), 0U);
+    std::ranges::stable_sort(order, {}, [&](LaunchIndex index) { return keys[index]; });
+    source.launches.reorder(std::move(order));
+}
+
+void addStepSignposts(Source& source)
+{
+    for (LaunchIndex index = 0; index < source.launches.size(); ++index) {
+        const Launch& launch = source.launches[index];
+        if (!launch.step) {
+            continue;
+        }
+        if (source.signposts.empty() || source.signposts.back().step != launch.step) {
+            source.signposts.push_back({.name = source.strings.intern(fmt::format("ProfilerStep#{}", *launch.step)),
+                .begin = {index, index, launch.start},
+                .isRange = true,
+                .step = launch.step});
+        }
+        SignpostEdge& end = source.signposts.back().end;
+        end = {index + 1, index + 1, end.time};
+        if (launch.start) {
+            end.time = std::max(end.time, Maybe(*launch.start + launch.duration.valueOr({})));
+        }
+    }
+}
+
+void addTracks(Source& source, unsigned threads)
+{
+    using Stream = std::pair<Maybe<std::int64_t>, Maybe<std::int64_t>>;
+    std::map<Stream, TrackId> tracks;
+    for (Launch& launch : source.launches) {
+        if (launch.start) {
+            const auto next = static_cast<TrackId>(tracks.size());
+            addLaunchSlice(source, launch, tracks.try_emplace({launch.device, launch.stream}, next).first->second);
+        }
+    }
+    source.tracks.resize(tracks.size());
+    for (const auto& [key, track] : tracks) {
+        const auto& [device, stream] = key;
+        const std::string group = device ? fmt::format("NPU {}", *device) : "NPU";
+        if (source.trackGroups.empty() || source.trackGroups.back().name != group) {
+            source.trackGroups.push_back({.name = group, .isDevice = true});
+        }
+        source.trackGroups.back().tracks.push_back(track);
+        source.tracks[track].name = stream ? fmt::format("Stream {}", *stream) : "No stream";
+    }
+    arrangeLanes(source, threads);
+}
+
+Source read(PeekStream& in, const ReadOptions& options)
+{
+    const CsvHeader header = CsvHeader::recognised(in, isKernelHeader);
+    const Columns columns{header};
+    Source source{.format = isOpSummary(header) ? formatNames::ascendOpSummary : formatNames::ascendKernelDetails,
+        .vendorColumns = {vendorColumns.begin(), vendorColumns.end()},
+        .hasScriptFigures = true};
+    ScriptRules scriptRules;
+    BlockVector<Maybe<Nanoseconds>> starts;
+
+    CsvChunker chunker(in, header, std::array{columns.duration, columns.start, columns.wait}, options);
+    readCsvRows(
+        chunker, options.threads, source, [&](const CsvRow& cells) { return readRow(cells, columns); },
+        [&](Row& row, const PerString<StringId>& newIds) {
+            source.launches.add(row.launch);
+            row.script.figures.translateStrings(newIds);
+            scriptRules.apply(row.script, source);
+            starts.add(row.start);
+        });
+    setStarts(source, starts);
+    sortLaunchesByIssueTime(source);
+    sortByStep(source);
+    addStepSignposts(source);
+    addTracks(source, options.threads);
+    return source;
+}
+
+} // namespace
+
+Format format()
+{
+    return {.title = "Ascend kernel_details.csv, op_summary CSV and trace_view.json",
+        .howToRecord = "torch_npu.profiler.profile(record_shapes=True, …) or msprof",
+        .recognises = [](PeekStream& in) { return CsvHeader::find(in, isKernelHeader).has_value(); },
+        .read = read,
+        .relate = relateProfileFiles,
+        .isSideFile = isProfilerSideFile};
+}
+
+} // namespace kernlane::ascend

@@ -1,0 +1,219 @@
+#include "parsers/assembly/source_assembly.h"
+
+#include "model/decimal.h"
+#include "model/errors.h"
+#include "model/lanes.h"
+#include "model/origin.h"
+#include "model/text.h"
+#include "parsers/assembly/launch_join.h"
+
+#include <unordered_map>
+
+namespace kernlane {
+namespace {
+
+constexpr NoticeKind endWithoutBegin{Severity::Warning, "end events with no begin, skipped"};
+constexpr NoticeKind beginWithoutEnd{Severity::Warning, "slices that never end, drawn to the end of the trace"};
+constexpr NoticeKind looseFlow{Severity::Note, "flow events with no slice to hold on to, not drawn"};
+constexpr NoticeKind noHostCall{
+    Severity::Note, "launches with no host call, placed among the signposts by their own start"};
+
+template <class T>
+std::vector<T> sortedByTime(BlockVector<T>& points)
+{
+    std::vector<T> sorted;
+    sorted.reserve(points.size());
+    points.drain([&](const T& point) { sorted.push_back(point); });
+    std::ranges::stable_sort(sorted, {}, &T::time);
+    return sorted;
+}
+
+void takeSlices(EventSet& events, Source& source)
+{
+    events.slices.drain([&](const RawSlice& raw) {
+        const Maybe<Picoseconds> start = sinceOrigin(source.origin, raw.start);
+        Slice slice{start.valueOr({}), raw.duration, raw.name, raw.category, raw.record, raw.track, raw.form};
+        if (start) {
+            source.span = std::max(source.span, Maybe(slice.end()));
+        } else {
+            slice.form = raw.form == SliceForm::Complete ? SliceForm::Unplaced : SliceForm::UnplacedAndUntimed;
+        }
+        if (raw.start && !start) {
+            source.diagnostics.count(strayTime);
+        }
+        source.slices.add(slice);
+    });
+}
+
+void takeCounters(EventSet& events, Source& source)
+{
+    for (const CounterPoint& point : sortedByTime(events.counterPoints)) {
+        if (const Maybe<Picoseconds> time = sinceOrigin(source.origin, point.time)) {
+            source.tracks[point.track].samples.push_back({*time, point.value});
+            source.span = std::max(source.span, time);
+        } else {
+            source.diagnostics.count(strayTime);
+        }
+    }
+}
+
+Place placeOf(const SpanEdge& edge) { return edge.offset ? Place::byte(*edge.offset) : Place(); }
+
+void pairSpanEdges(EventSet& events, Source& source)
+{
+    const std::vector<SpanEdge> edges = sortedByTime(events.spanEdges);
+    std::unordered_map<std::uint64_t, std::vector<SliceId>> open;
+    for (const SpanEdge& edge : edges) {
+        const Maybe<Picoseconds> time = sinceOrigin(source.origin, edge.time);
+        std::vector<SliceId>& stack = open[edge.channel];
+        if (edge.begunSlice) {
+            if (time) {
+                stack.push_back(*edge.begunSlice);
+            }
+            continue;
+        }
+        const auto begun = std::find_if(stack.rbegin(), stack.rend(),
+            [&](SliceId id) { return edge.name == StringId::Empty || source.slices[id].name == edge.name; });
+        if (begun == stack.rend() || !time) {
+            source.diagnostics.count(endWithoutBegin, placeOf(edge));
+            continue;
+        }
+        Slice& slice = source.slices[*begun];
+        slice.duration = *time - slice.start;
+        slice.form = SliceForm::Complete;
+        source.span = std::max(source.span, time);
+        if (edge.endRecord) {
+            source.endRecords.emplace_back(*begun, *edge.endRecord);
+        }
+        stack.erase(std::next(begun).base());
+    }
+    std::ranges::sort(source.endRecords);
+
+    for (const SpanEdge& edge : edges) {
+        if (edge.begunSlice && source.slices[*edge.begunSlice].form == SliceForm::Unfinished) {
+            Slice& slice = source.slices[*edge.begunSlice];
+            slice.duration = *source.span - slice.start;
+            source.diagnostics.count(beginWithoutEnd, placeOf(edge));
+        }
+    }
+}
+
+/// Binds the flows to slices, and returns those that tell when a launch was issued.
+std::vector<IssueFlow> bindFlows(EventSet& events, Source& source)
+{
+    struct Tail {
+        Maybe<SliceId> slice;
+        TrackId track = 0;
+        Picoseconds time{};
+    };
+    std::vector<FlowPoint> points = sortedByTime(events.flowPoints);
+    // The start of an issue comes first whatever its time, since the device's clock can run behind the host's.
+    std::ranges::stable_partition(
+        points, [](const FlowPoint& point) { return point.tellsIssue && point.part == FlowPoint::Part::Start; });
+
+    std::vector<IssueFlow> issues;
+    std::unordered_map<std::uint64_t, Tail> tails;
+    for (const FlowPoint& point : points) {
+        const Maybe<Picoseconds> time = sinceOrigin(source.origin, point.time);
+        Maybe<SliceId> slice = time ? point.slice : std::nullopt;
+        if (time && !slice) {
+            slice = point.bindsToNextSlice ? sliceFrom(source, point.track, *time)
+                                           : sliceAround(source, point.track, *time);
+        }
+        if (!slice) {
+            source.diagnostics.count(looseFlow);
+        }
+        const auto tail = point.part == FlowPoint::Part::Start ? tails.end() : tails.find(point.flow);
+        if (tail != tails.end() && slice && point.tellsIssue) {
+            issues.push_back({*slice, tail->second.track, tail->second.time});
+        }
+        if (tail != tails.end() && slice && tail->second.slice) {
+            source.flows.push_back({*tail->second.slice, *slice});
+        }
+        if (point.part == FlowPoint::Part::End || !time) {
+            tails.erase(point.flow);
+        } else {
+            tails[point.flow] = {slice, point.track, *time};
+        }
+    }
+    return issues;
+}
+
+void addSignposts(Source& source, RoleOfCategory roleOfCategory)
+{
+    constexpr std::string_view stepPrefix = "ProfilerStep#";
+    PerString<std::optional<Role>> roles(source.strings);
+    for (const Slice& slice : source.slices) {
+        std::optional<Role>& role = roles[slice.category];
+        role = role ? *role : roleOfCategory(source.strings[slice.category]);
+        const std::string_view name = source.strings[slice.name];
+        // Ascend and older versions of Kineto write steps as ops.
+        const bool isStep = name.starts_with(stepPrefix) && role != Role::DeviceAnnotation;
+        // With profile_memory, every allocation is an instant.
+        const bool isPoint = slice.form == SliceForm::Instant && name != "[memory]";
+        if (!slice.isPlaced() || name.empty() || !(isStep || isPoint || role == Role::Annotation)) {
+            continue;
+        }
+        Signpost signpost = timedSignpost(slice.name, slice.start, isPoint ? Maybe<Picoseconds>() : slice.end());
+        signpost.step = isStep && !isPoint ? parseInteger(name.substr(stepPrefix.size())) : std::nullopt;
+        signpost.record = slice.record;
+        source.signposts.push_back(signpost);
+    }
+    placeSignpostsByTime(source);
+    assignSteps(source);
+
+    for (std::size_t index = source.firstRecordedLaunch; index < source.launches.size() && !source.signposts.empty();
+        ++index) {
+        if (!source.launches[index].issued) {
+            source.diagnostics.count(noHostCall);
+        }
+    }
+}
+
+} // namespace
+
+Maybe<Nanoseconds> originOfEvents(const EventSet& events)
+{
+    return chooseOrigin([&](const auto& visit) {
+        for (const RawSlice& slice : events.slices) {
+            if (slice.start) {
+                visit(*slice.start);
+            }
+        }
+        for (const CounterPoint& point : events.counterPoints) {
+            visit(point.time);
+        }
+    });
+}
+
+void moveOrigin(Source& source, Nanoseconds baseTime)
+{
+    if (source.origin && baseTime > Nanoseconds::zero() && *source.origin < Nanoseconds::max() - baseTime) {
+        source.origin = *source.origin + baseTime;
+    }
+}
+
+Source assembleSource(EventSet events, const Assembly& how, const ReadOptions& options)
+{
+    Source source{.format = how.format,
+        .origin = how.origin ? how.origin : originOfEvents(events),
+        .eventCount = events.eventCount,
+        .diagnostics = std::move(events.diagnostics),
+        .strings = std::move(events.strings),
+        .records = std::move(events.records)};
+    source.tracks.resize(events.tracks.size());
+
+    takeSlices(events, source);
+    takeCounters(events, source);
+    pairSpanEdges(events, source);
+    throwIfStopped(options.stop);
+    arrangeLanes(source, options.threads);
+    throwIfStopped(options.stop);
+    joinLaunches(events, bindFlows(events, source), source, options.threads);
+    throwIfStopped(options.stop);
+    addSignposts(source, how.roleOfCategory);
+    events.tracks.describe(source);
+    return source;
+}
+
+} // namespace kernlane
