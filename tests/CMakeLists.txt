@@ -15,12 +15,16 @@ set(test_files
     app/json_export_test.cpp
     app/llo_test.cpp
     app/menu_commands_test.cpp
+    app/navigation_test.cpp
     app/ops_test.cpp
+    app/runs_test.cpp
     app/shape_compare_test.cpp
     app/sql_test.cpp
     app/steps_test.cpp
+    app/table_tools_test.cpp
     app/timeline_page_test.cpp
     app/window_test.cpp
+    app/workspace_test.cpp
     corpus/ascend_corpus_test.cpp
     corpus/chrome_corpus_test.cpp
     corpus/export_corpus_test.cpp

@@ -83,8 +83,8 @@ void CommandLineTest::columnsAreAContract_data()
     QTest::newRow("kernels --by shape") << "kernel,shape,dtype," + totals;
     QTest::newRow("kernels --by op") << "op,kernel," + totals + ",shapes";
     QTest::newRow("kernels --by device") << "rank,device,kernel," + totals + ",shapes,source";
-    QTest::newRow("launches")
-        << "kernel,launch,rank,device,stream,start_ns,duration_ns,shape,dtype,op,grid,block,line,step,kind,hash";
+    QTest::newRow("launches") << "kernel,launch,rank,device,stream,start_ns,duration_ns,shape,dtype,op,grid,block,line,"
+                                 "step,kind,hash,since_issue_ns";
     QTest::newRow("steps") << "step,rank,duration_ns,launches,total_ns,device_span_ns,compute_ns,communication_ns,"
                               "memory_ns,idle_ns,slowest_rank,wait_ns";
     QTest::newRow("gaps") << "duration_ns,host_op,start_ns,step,rank,device,next_kernel";
