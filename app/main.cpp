@@ -14,8 +14,10 @@ namespace {
 void returnFreedBlocksToTheSystem()
 {
 #ifdef __GLIBC__
-    constexpr int smallestBlock = 128 * 1024;
+    constexpr int smallestBlock = 1024 * 1024;
     mallopt(M_MMAP_THRESHOLD, smallestBlock); // NOLINT(concurrency-mt-unsafe): no thread runs yet.
+    // With less, the buffers of every chunk would be given back and fetched again.
+    mallopt(M_TRIM_THRESHOLD, 4 * smallestBlock); // NOLINT(concurrency-mt-unsafe)
 #endif
 }
 

@@ -6,6 +6,8 @@ add_library(kernlane_model STATIC
     diagnostics.cpp
     intervals.cpp
     lanes.cpp
+    launch_store.cpp
+    memory_block.cpp
     output_file.cpp
     parallel.cpp
     record_store.cpp
@@ -65,6 +67,7 @@ add_library(kernlane_model STATIC
     export/gzip_writer.cpp
     export/scope_export.cpp
 )
+target_include_directories(kernlane_model SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(kernlane_model
     PUBLIC fmt::fmt Threads::Threads
     PRIVATE Boost::boost nlohmann_json::nlohmann_json PkgConfig::re2 PkgConfig::zstd SQLite::SQLite3 ZLIB::ZLIB

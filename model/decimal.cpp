@@ -3,8 +3,10 @@
 #include "model/text.h"
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
 #include <cmath>
+#include <cstring>
 #include <limits>
 
 namespace kernlane {
@@ -82,9 +84,49 @@ bool roundsUp(const DecimalParts& parts, std::size_t firstDropped, std::int64_t 
     return value % 2 == 1;
 }
 
-} // namespace
+/// Adds the digits at `place` to `value`, and returns the place after them.
+inline const char* takeDigits(const char* place, const char* end, std::uint64_t& value)
+{
+    // Clock readings have up to 19 digits, and one after the other they would wait for each other's product.
+    for (; end - place >= 8 && std::endian::native == std::endian::little; place += 8) {
+        std::uint64_t digits = 0;
+        std::memcpy(&digits, place, sizeof digits);
+        digits ^= 0x3030303030303030U;
+        if ((((digits + 0x7676767676767676U) | digits) & 0x8080808080808080U) != 0) {
+            break;
+        }
+        digits = (digits * 10 + (digits >> 8U)) & 0x00FF00FF00FF00FFU;
+        digits = (digits * 100 + (digits >> 16U)) & 0x0000FFFF0000FFFFU;
+        value = value * 100'000'000 + ((digits * 10'000 + (digits >> 32U)) & 0xFFFFFFFFU);
+    }
+    for (; place != end && isDigit(*place); ++place) {
+        value = value * 10 + static_cast<std::uint64_t>(*place - '0');
+    }
+    return place;
+}
 
-std::optional<std::int64_t> parseScaled(std::string_view text, int exponent)
+/// Negative if it is another kind of number. Nearly every number of a trace has no sign or exponent, needs no rounding,
+/// and has at most 19 digits.
+std::int64_t scaledIfPlain(std::string_view text, int exponent)
+{
+    constexpr std::ptrdiff_t mostDigits = std::numeric_limits<std::uint64_t>::digits10;
+    const char* const end = text.data() + text.size();
+    std::uint64_t value = 0;
+    const char* const point = takeDigits(text.data(), end, value);
+    const bool hasPoint = point != end && *point == '.';
+    const char* const last = hasPoint ? takeDigits(point + 1, end, value) : point;
+    const std::ptrdiff_t whole = point - text.data();
+    std::ptrdiff_t zeros = exponent - (hasPoint ? last - point - 1 : 0);
+    if (last != end || whole == 0 || zeros < 0 || whole + exponent > mostDigits) {
+        return -1;
+    }
+    for (; zeros > 0; --zeros) {
+        value *= 10;
+    }
+    return value < 9'000'000'000'000'000'000U ? static_cast<std::int64_t>(value) : -1;
+}
+
+[[gnu::noinline]] std::optional<std::int64_t> scaledInGeneral(std::string_view text, int exponent)
 {
     const std::optional<DecimalParts> parts = splitDecimal(text);
     if (!parts) {
@@ -107,6 +149,14 @@ std::optional<std::int64_t> parseScaled(std::string_view text, int exponent)
         ++value;
     }
     return parts->negative ? -value : value;
+}
+
+} // namespace
+
+std::optional<std::int64_t> parseScaled(std::string_view text, int exponent)
+{
+    const std::int64_t plain = scaledIfPlain(text, exponent);
+    return plain >= 0 ? plain : scaledInGeneral(text, exponent);
 }
 
 std::optional<double> parseReal(std::string_view text)

@@ -71,7 +71,7 @@ void placeDeviceSignposts(Source& source)
         signpost.foreignLaunches
             = signpost.end.nextLaunch - signpost.begin.nextLaunch - static_cast<LaunchIndex>(inside.size());
         for (const LaunchIndex index : signpost.step ? inside : std::span<const LaunchIndex>()) {
-            source.launches[index].step = source.launches[index].step.valueOr(*signpost.step);
+            source.launches.whole()[index].step = source.launches[index].step.valueOr(*signpost.step);
         }
     }
 }

@@ -1,6 +1,7 @@
 #include "model/lanes.h"
 
 #include "model/parallel.h"
+#include "model/sorting.h"
 
 #include <algorithm>
 #include <queue>
@@ -11,32 +12,43 @@ namespace {
 template <class T>
 using MinHeap = std::priority_queue<T, std::vector<T>, std::greater<>>;
 
-std::vector<Lane> lanesOf(const BlockVector<Slice>& slices, std::vector<SliceId> members)
-{
-    const auto parentsFirst = [&](SliceId left, SliceId right) {
-        const Slice& a = slices[left];
-        const Slice& b = slices[right];
-        return a.start != b.start ? a.start < b.start : a.duration > b.duration;
-    };
-    if (!std::ranges::is_sorted(members, parentsFirst)) {
-        std::ranges::stable_sort(members, parentsFirst);
+/// Gives each slice, in the order of their starts, the first lane that is free.
+class LanePicker {
+public:
+    std::size_t pick(const Slice& slice)
+    {
+        for (std::size_t lane = 0; lane < m_firstEnds.size(); ++lane) {
+            if (m_firstEnds[lane] <= slice.start) {
+                m_firstEnds[lane] = slice.end();
+                return lane;
+            }
+        }
+        for (; !m_busyUntil.empty() && m_busyUntil.top().first <= slice.start; m_busyUntil.pop()) {
+            m_free.push(m_busyUntil.top().second);
+        }
+        const std::size_t lane = m_free.empty() ? m_firstEnds.size() + m_busyUntil.size() : m_free.top();
+        if (!m_free.empty()) {
+            m_free.pop();
+        }
+        m_busyUntil.emplace(slice.end(), lane);
+        return lane;
     }
 
+private:
+    /// Most tracks have a few lanes, which are quicker to search than to keep in heaps.
+    std::vector<Picoseconds> m_firstEnds = std::vector(16, Picoseconds::min());
+    MinHeap<std::pair<Picoseconds, std::size_t>> m_busyUntil;
+    MinHeap<std::size_t> m_free;
+};
+
+std::vector<Lane> lanesOf(const BlockVector<Slice>& slices, std::vector<SliceId> members)
+{
+    sortMostlyOrdered(members, [&](SliceId id) { return std::pair(slices[id].start, -slices[id].duration); });
     std::vector<Lane> lanes;
-    MinHeap<std::pair<Picoseconds, std::size_t>> busyUntil;
-    MinHeap<std::size_t> free;
-    for (const SliceId id : members) {
-        const Slice& slice = slices[id];
-        for (; !busyUntil.empty() && busyUntil.top().first <= slice.start; busyUntil.pop()) {
-            free.push(busyUntil.top().second);
-        }
-        if (free.empty()) {
-            free.push(lanes.size());
-            lanes.emplace_back();
-        }
-        lanes[free.top()].push_back(id);
-        busyUntil.emplace(slice.end(), free.top());
-        free.pop();
+    LanePicker picker;
+    for (const SliceId id : std::exchange(members, {})) {
+        const std::size_t lane = picker.pick(slices[id]);
+        (lane < lanes.size() ? lanes[lane] : lanes.emplace_back()).push_back(id);
     }
     for (Lane& lane : lanes) {
         lane.shrink_to_fit();
@@ -56,13 +68,15 @@ Maybe<SliceId> lastStartingBy(const Source& source, const Lane& lane, Picosecond
 void arrangeLanes(Source& source, unsigned threads)
 {
     std::vector<std::vector<SliceId>> members(source.tracks.size());
+    Maybe<Picoseconds> span = source.span;
     for (SliceId id = 0; id < source.slices.size(); ++id) {
         const Slice& slice = source.slices[id];
         if (slice.isPlaced()) {
             members[slice.track].push_back(id);
-            source.span = std::max(source.span.valueOr({}), slice.end());
+            span = std::max(span.valueOr({}), slice.end());
         }
     }
+    source.span = span;
     parallelFor(threads, members.size(),
         [&](std::size_t track) { source.tracks[track].lanes = lanesOf(source.slices, std::move(members[track])); });
 }

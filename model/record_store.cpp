@@ -13,7 +13,7 @@
 namespace kernlane {
 namespace {
 
-constexpr std::size_t recordBlockBytes = 96'000;
+constexpr std::size_t recordBlockBytes = 280'000;
 using RecordLength = std::uint32_t;
 
 std::string compressBlock(std::string_view raw)
@@ -24,9 +24,11 @@ std::string compressBlock(std::string_view raw)
     if (!context) {
         throw std::bad_alloc();
     }
-    constexpr int fastLevel = -1;
-    const std::size_t size
-        = ZSTD_compressCCtx(context.get(), scratch.data(), scratch.size(), raw.data(), raw.size(), fastLevel);
+    // Records repeat their near neighbours, so a table that fits the first cache finds more, and sooner.
+    ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, -1);
+    ZSTD_CCtx_setParameter(context.get(), ZSTD_c_hashLog, 11);
+    ZSTD_CCtx_setParameter(context.get(), ZSTD_c_minMatch, 7);
+    const std::size_t size = ZSTD_compress2(context.get(), scratch.data(), scratch.size(), raw.data(), raw.size());
     if (ZSTD_isError(size) != 0) {
         throw std::bad_alloc(); // With room for the worst case, nothing else can fail.
     }
@@ -47,6 +49,9 @@ std::string_view takeRecord(std::string_view& records)
 RecordId RecordStore::add(std::string_view raw)
 {
     const auto length = std::bit_cast<std::array<char, sizeof(RecordLength)>>(static_cast<RecordLength>(raw.size()));
+    if (m_pending.empty()) {
+        m_pending.reserve(recordBlockBytes * 9 / 8);
+    }
     m_pending.append(length.data(), length.size()).append(raw);
     const RecordId id = m_count++;
     if (m_pending.size() >= recordBlockBytes) {
@@ -59,7 +64,7 @@ void RecordStore::seal()
 {
     if (!m_pending.empty()) {
         m_blocks.push_back({m_firstPending, m_pending.size(), std::make_shared<std::string>(compressBlock(m_pending))});
-        m_pending.clear();
+        std::string().swap(m_pending);
     }
     m_firstPending = m_count;
 }

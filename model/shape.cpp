@@ -37,8 +37,8 @@ std::optional<std::string> joinTensors(std::string_view items)
 
 std::string shapeKey(std::string_view text)
 {
-    std::string compact;
-    std::ranges::copy_if(text, std::back_inserter(compact), [](char c) { return !isSpace(c) && c != '"'; });
+    std::string compact(text);
+    std::erase_if(compact, [](char c) { return c <= '"' && (isSpace(c) || c == '"'); });
     if (compact.starts_with('[') && compact.ends_with(']')) {
         compact = joinTensors(std::string_view(compact).substr(1, compact.size() - 2)).value_or(compact);
     }

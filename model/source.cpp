@@ -1,5 +1,7 @@
 #include "model/source.h"
 
+#include "model/sorting.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -42,16 +44,6 @@ std::string_view kindName(LaunchKind kind)
     return "compute";
 }
 
-void Launch::translateStrings(const PerString<StringId>& newIds)
-{
-    for (StringId* id : {&kernel, &shape, &dtype, &op, &grid, &block, &hash}) {
-        *id = newIds[*id];
-    }
-    for (StringId& id : vendorValues) {
-        id = newIds[id];
-    }
-}
-
 void ScriptLaunch::translateStrings(const PerString<StringId>& newIds)
 {
     for (StringId* id : {&kernel, &shapeKey, &origin}) {
@@ -88,6 +80,36 @@ StringId shapeOrGrid(const Source& source, const Launch& launch)
     return found != source.gridShapes.end() ? found->second : launch.shape;
 }
 
+void keepLaunchesOnly(Source& source)
+{
+    const StringPool all = std::exchange(source.strings, {});
+    const auto keep = [&](StringId id) { return source.strings.intern(all[id]); };
+    source.launches.pack(keep);
+    for (Signpost& signpost : source.signposts) {
+        signpost.name = keep(signpost.name);
+        signpost.record = std::nullopt;
+    }
+    source.signposts.shrink_to_fit();
+    for (UntimedOp& op : source.untimedOps) {
+        op.kernel = keep(op.kernel);
+    }
+    for (const auto& [sizes, text] : std::exchange(source.gridShapes, {})) {
+        source.gridShapes[{keep(sizes.first), keep(sizes.second)}] = keep(text);
+    }
+    source.records = {};
+    source.slices = {};
+    source.endRecords = decltype(source.endRecords)();
+    source.flows = std::vector<Flow>();
+    source.tracks.clear();
+    source.trackGroups.clear();
+    source.hasScriptFigures = false;
+    source.scriptLaunches = {};
+    source.compilations.clear();
+    source.launchDifferences.clear();
+    source.lloLines.clear();
+    source.lloEvents = {};
+}
+
 void addLaunchSlice(Source& source, Launch& launch, TrackId track)
 {
     Slice slice{.start = *launch.start,
@@ -109,11 +131,11 @@ void sortLaunchesByIssueTime(Source& source)
         keys.emplace_back(issueTime(launch), launch.start, static_cast<LaunchIndex>(keys.size()));
     }
     std::sort(keys.begin(), keys.begin() + source.firstRecordedLaunch);
-    std::stable_sort(keys.begin() + source.firstRecordedLaunch, keys.end());
+    sortMostlyOrdered(std::ranges::subrange(keys.begin() + source.firstRecordedLaunch, keys.end()));
 
     std::vector<LaunchIndex> order(keys.size());
     std::ranges::transform(keys, order.begin(), [](const Key& key) { return std::get<LaunchIndex>(key); });
-    source.launches.reorder(std::move(order));
+    source.launches.whole().reorder(std::move(order));
 }
 
 Signpost timedSignpost(StringId name, Picoseconds begin, Maybe<Picoseconds> end)
@@ -144,7 +166,7 @@ void assignSteps(Source& source)
             continue;
         }
         for (next = std::max(next, signpost.begin.nextLaunch); next < signpost.end.nextLaunch; ++next) {
-            Launch& launch = source.launches[next];
+            Launch& launch = source.launches.whole()[next];
             launch.step = launch.step.valueOr(*signpost.step);
         }
     }
@@ -172,9 +194,11 @@ std::vector<std::int64_t> stepNumbers(const Source& source)
 std::vector<std::int64_t> deviceNumbers(const Source& source)
 {
     std::set<std::int64_t> devices;
-    for (const Launch& launch : source.launches) {
-        if (launch.device) {
-            devices.insert(*launch.device);
+    Maybe<std::int64_t> last;
+    for (std::size_t index = 0; index < source.launches.size(); ++index) {
+        if (const Maybe<std::int64_t> device = source.launches.field(index, &Launch::device);
+            device && std::exchange(last, device) != device) {
+            devices.insert(*device);
         }
     }
     return {devices.begin(), devices.end()};

@@ -2,6 +2,7 @@
 
 #include "model/block_vector.h"
 #include "model/diagnostics.h"
+#include "model/launch_store.h"
 #include "model/llo_event.h"
 #include "model/maybe.h"
 #include "model/op_test.h"
@@ -16,9 +17,7 @@
 
 namespace kernlane {
 
-using SliceId = std::uint32_t;
 using TrackId = std::uint32_t;
-using LaunchIndex = std::uint32_t;
 
 enum class SliceForm : std::uint8_t {
     Complete,
@@ -79,7 +78,6 @@ struct Flow {
     SliceId to = 0;
 };
 
-enum class LaunchKind : std::uint8_t { Compute, Communication, Memory };
 inline constexpr std::array launchKinds{LaunchKind::Compute, LaunchKind::Communication, LaunchKind::Memory};
 std::string_view kindName(LaunchKind kind);
 
@@ -89,40 +87,6 @@ struct VendorColumn {
     std::string_view title;
     std::string_view description;
     bool isNumber = false;
-};
-
-/// One execution on a device: what analyses count.
-struct Launch {
-    Maybe<Picoseconds> start;
-    Maybe<Picoseconds> duration;
-    /// When the host issued it.
-    Maybe<Picoseconds> issued;
-    Maybe<std::int64_t> device;
-    Maybe<std::int64_t> stream;
-    Maybe<std::int64_t> step;
-    StringId kernel{};
-    StringId shape{};
-    StringId dtype{};
-    StringId op{};
-    StringId grid{};
-    StringId block{};
-    /// Of the compiled kernel.
-    StringId hash{};
-    /// In the order of Source::vendorColumns.
-    std::array<StringId, 3> vendorValues{};
-    Maybe<SliceId> slice;
-    Maybe<SliceId> callSlice;
-    Maybe<SliceId> opSlice;
-    Maybe<RecordId> record;
-    /// From 0, in a line-based file.
-    Maybe<std::uint32_t> line;
-    LaunchKind kind = LaunchKind::Compute;
-    /// Merged across a mesh, it takes the mean of its chips and not the slowest.
-    bool isAveragedOverChips = false;
-    /// It is left out when a simulation is compared with a measurement, since only one of them lists such launches.
-    bool hasNoCounterpart = false;
-
-    void translateStrings(const PerString<StringId>& newIds);
 };
 
 /// A launch as Ascend's per-shape comparison script sees it. Integer times cannot give that script's sums.
@@ -218,7 +182,7 @@ struct Source {
     std::vector<Flow> flows;
 
     /// In issue order.
-    BlockVector<Launch> launches;
+    LaunchStore launches;
     /// The launches before this one were issued before the recording began, and lie in no window or step.
     LaunchIndex firstRecordedLaunch = 0;
     std::vector<VendorColumn> vendorColumns;
@@ -257,6 +221,10 @@ bool isOnWallClock(const Source& source);
 void useGridsAsShapes(Source& source);
 /// The launch's shape, or what stands in for it.
 StringId shapeOrGrid(const Source& source, const Launch& launch);
+
+/// Frees all that `kernels`, `steps` and `compare` do not need, which is the timeline and the records. The Source has
+/// no op tests.
+void keepLaunchesOnly(Source& source);
 
 /// Draws a launch that has a start, for formats whose launches are not slices already.
 void addLaunchSlice(Source& source, Launch& launch, TrackId track);

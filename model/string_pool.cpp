@@ -1,5 +1,8 @@
 #include "model/string_pool.h"
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -16,7 +19,7 @@ StringId StringPool::intern(std::string_view text)
     if (text.empty()) {
         return StringId::Empty;
     }
-    const auto hash = static_cast<std::uint32_t>(std::hash<std::string_view>{}(text));
+    const auto hash = static_cast<std::uint32_t>(XXH3_64bits(text.data(), text.size()));
     const std::size_t mask = m_slots.size() - 1;
     std::size_t place = hash & mask;
     for (; m_slots[place].id != StringId::Empty; place = (place + 1) & mask) {

@@ -125,6 +125,9 @@ std::string validUtf8(std::string_view text)
 
 std::string printable(std::string_view text)
 {
+    if (std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; })) {
+        return std::string(text);
+    }
     const std::string valid = validUtf8(text);
     std::string result;
     for (std::string_view rest = valid; !rest.empty();) {

@@ -1,5 +1,6 @@
 #include "model/trace.h"
 
+#include "model/sorting.h"
 #include "model/text.h"
 
 #include <fmt/format.h>
@@ -46,7 +47,7 @@ Trace::Trace(std::string name, std::vector<Source> sources)
 
 std::string_view Trace::text(LaunchRef ref, StringId Launch::* field) const
 {
-    return m_sources[ref.source].strings[launch(ref).*field];
+    return m_sources[ref.source].strings[this->field(ref, field)];
 }
 
 Maybe<Picoseconds> Trace::aligned(std::uint32_t source, Maybe<Picoseconds> time) const
@@ -172,7 +173,7 @@ void Trace::indexLaunches()
             }
             index.numbers.push_back((*seen)++);
         }
-        std::ranges::stable_sort(index.launchesBySlice);
+        sortMostlyOrdered(index.launchesBySlice);
     }
 }
 

@@ -34,7 +34,12 @@ public:
     [[nodiscard]] std::uint32_t sourceCount() const { return static_cast<std::uint32_t>(m_sources.size()); }
     [[nodiscard]] const std::vector<Source>& sources() const { return m_sources; }
     [[nodiscard]] const Source& source(std::uint32_t index) const { return m_sources[index]; }
-    [[nodiscard]] const Launch& launch(LaunchRef ref) const { return m_sources[ref.source].launches[ref.index]; }
+    [[nodiscard]] Launch launch(LaunchRef ref) const { return m_sources[ref.source].launches[ref.index]; }
+    template <class Value>
+    [[nodiscard]] Value field(LaunchRef ref, Value Launch::* member) const
+    {
+        return m_sources[ref.source].launches.field(ref.index, member);
+    }
     [[nodiscard]] const Slice& slice(SliceRef ref) const { return m_sources[ref.source].slices[ref.slice]; }
     [[nodiscard]] const Signpost& signpost(SignpostRef ref) const { return m_sources[ref.source].signposts[ref.index]; }
     [[nodiscard]] std::string_view text(LaunchRef ref, StringId Launch::* field) const;

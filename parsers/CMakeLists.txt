@@ -23,6 +23,6 @@ add_library(kernlane_parsers STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/forma
 target_include_directories(kernlane_parsers SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 target_link_libraries(kernlane_parsers
     PUBLIC kernlane_model
-    PRIVATE LibArchive::LibArchive nlohmann_json::nlohmann_json simdjson::simdjson PkgConfig::isal PkgConfig::zstd
+    PRIVATE Boost::boost LibArchive::LibArchive nlohmann_json::nlohmann_json simdjson::simdjson PkgConfig::isal PkgConfig::zstd
         SQLite::SQLite3
 )

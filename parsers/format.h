@@ -38,6 +38,8 @@ struct Format {
     Source (*read)(PeekStream& in, const ReadOptions& options) = nullptr;
     /// Optional. Called once all files are read, for rules that span them. `otherFiles` names those that are no trace.
     void (*relate)(std::span<Source* const> sources, std::span<const std::string> otherFiles) = nullptr;
+    /// Optional. Whether `relate` needs more of this Source than `keepLaunchesOnly` leaves.
+    bool (*relatesEventsOf)(const Source& source) = nullptr;
     /// Optional. Whether a file that is no trace is expected beside one, so that skipping it loses nothing.
     bool (*isSideFile)(std::string_view path) = nullptr;
     /// Optional. Whether `other` is a lesser copy of `source` that the profiler writes beside it.

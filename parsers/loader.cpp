@@ -17,6 +17,8 @@ constexpr std::string_view copyAgain = "Copy or record it again.";
 constexpr std::string_view outOfMemory = "there is not enough memory to load it. Close other traces or programs.";
 
 /// As in LoadedFile.
+constexpr std::size_t mostWholeSources = 2;
+
 struct FileOrigin {
     std::size_t input = 0;
     std::time_t modified = 0;
@@ -110,6 +112,9 @@ public:
                 format.relate(sources, m_otherFiles);
             }
         }
+        if (m_result.files.size() > mostWholeSources) {
+            shedEvents();
+        }
         return std::move(m_result);
     }
 
@@ -124,6 +129,20 @@ private:
             }
         }
         return nullptr;
+    }
+
+    void shedEvents()
+    {
+        for (LoadedFile& file : m_result.files) {
+            Source& source = file.source;
+            const auto isNeeded = [&](const Format& format) {
+                return format.relatesEventsOf != nullptr && format.relatesEventsOf(source);
+            };
+            if (m_options.needsLaunchesOnly && !source.launches.isPacked() && source.opTests.empty()
+                && std::ranges::none_of(formats(), isNeeded)) {
+                keepLaunchesOnly(source);
+            }
+        }
     }
 
     void dropLesserCopies()
@@ -210,6 +229,9 @@ private:
     {
         const auto format = std::ranges::find_if(
             formats(), [&](const Format& each) { return each.recognises != nullptr && each.recognises(in); });
+        if (m_result.files.size() >= mostWholeSources && (format != formats().end() || isSqlite(in))) {
+            shedEvents();
+        }
         std::vector<Source> sources;
         if (format == formats().end() && isSqlite(in)) {
             sources = readSqlite(in, m_options.read);

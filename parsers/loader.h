@@ -15,6 +15,8 @@ struct LoadOptions {
     ReadOptions read;
     /// Called often, from any of the loader's threads but never from two at once.
     std::function<void(const LoadProgress&)> onProgress;
+    /// Of more than two Sources, each is cut down by `keepLaunchesOnly` before the next file is read.
+    bool needsLaunchesOnly = false;
 };
 
 struct LoadedFile {

@@ -14,6 +14,7 @@ set(test_files
     app/export_test.cpp
     app/json_export_test.cpp
     app/llo_test.cpp
+    app/many_ranks_test.cpp
     app/menu_commands_test.cpp
     app/navigation_test.cpp
     app/ops_test.cpp
@@ -38,6 +39,7 @@ set(test_files
     corpus/xspace_corpus_test.cpp
     model/numbers_test.cpp
     model/scope_test.cpp
+    model/storage_test.cpp
     model/table_test.cpp
     model/verdict_test.cpp
     parsers/ascend_test.cpp
@@ -45,6 +47,7 @@ set(test_files
     parsers/containers_test.cpp
     parsers/csv_test.cpp
     parsers/damage_test.cpp
+    parsers/event_scanner_test.cpp
     parsers/nsys_test.cpp
     parsers/perfetto_test.cpp
     parsers/rocprof_test.cpp

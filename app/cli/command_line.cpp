@@ -109,7 +109,7 @@ std::vector<Subcommand> addTableCommands(CLI::App& app, Options& options)
         app, options, "kernels", "Total the launches, largest first", "trace.json.gz --steps 3..5 --by shape --top 20");
     addTraces(kernels, options)->required();
     kernels.add_option("--by", options.by, "What a row is (default: kernel)")
-        ->check(CLI::IsMember({"kernel", "shape", "family", "op", "kind", "device", "rank"}));
+        ->check(CLI::IsMember({"kernel", "shape", "family", "op", "kind", "device", "rank", "step"}));
     addScopeFlags(kernels, options.scope);
 
     CLI::App& launches = addTableCommand(app, options, "launches", "List the launches in issue order",

@@ -98,6 +98,7 @@ void runSignposts(Invocation& invocation)
 
 void runKernels(Invocation& invocation)
 {
+    invocation.needLaunchesOnly();
     const SelectionPtr selection = loadAndSelect(invocation);
     const KernelListPtr list = listKernels(*selection, groupingOf(invocation.options()).value_or(GroupBy::Kernel));
     if (list->by == GroupBy::Shape && groupsByGrid(*selection->trace)) {
@@ -129,6 +130,7 @@ void runLaunches(Invocation& invocation)
 
 void runCompare(Invocation& invocation)
 {
+    invocation.needLaunchesOnly();
     const Options& options = invocation.options();
     CompareOptions how{groupingOf(options), valueNamed(options.per, perName)};
     if (options.threshold) {
@@ -160,6 +162,7 @@ void runCompare(Invocation& invocation)
 
 void runSteps(Invocation& invocation)
 {
+    invocation.needLaunchesOnly();
     const std::string& name = invocation.options().by;
     const BreakdownBy by = name.empty() ? BreakdownBy::Step : valueNamed(name, breakdownName);
     const SelectionPtr selection = loadAndSelect(invocation);

@@ -71,7 +71,7 @@ TracePtr Invocation::load(const std::vector<std::string>& paths)
     }
     LoadResult loaded = [&] {
         ProgressLine progressLine(m_console.err);
-        LoadOptions options{.read = {.threads = m_options.threads}};
+        LoadOptions options{.read = {.threads = m_options.threads}, .needsLaunchesOnly = m_needsLaunchesOnly};
         if (m_console.errIsTerminal) {
             options.onProgress = [&](const LoadProgress& progress) { progressLine.show(progress); };
         }

@@ -45,6 +45,8 @@ public:
     [[nodiscard]] std::string format() const;
     [[nodiscard]] Table sortedAndCut(const Table& table) const;
 
+    /// For the loads that follow.
+    void needLaunchesOnly() { m_needsLaunchesOnly = true; }
     void failGate() { m_exitCode = ExitCode::GateFailed; }
     [[nodiscard]] ExitCode exitCode() const { return m_exitCode; }
 
@@ -52,6 +54,7 @@ private:
     const Options& m_options;
     const Console& m_console;
     std::vector<std::filesystem::path> m_inputs;
+    bool m_needsLaunchesOnly = false;
     bool m_hasWarned = false;
     ExitCode m_exitCode = ExitCode::Done;
 };

@@ -1,7 +1,7 @@
 #include "app/gui/exporter.h"
 
+#include "model/export/scope_export.h"
 #include "model/output_file.h"
-#include "model/sql/database_export.h"
 #include "model/table/writers.h"
 #include "model/text.h"
 #include "views/look.h"
@@ -40,11 +40,11 @@ void Exporter::exportActiveRun()
     }
     const auto writerFor = [selection](const QString&) -> Writer {
         return [selection](
-                   const auto& path, auto inputs, const auto& stop) { exportDatabase(selection, path, inputs, stop); };
+                   const auto& path, auto inputs, const auto& stop) { exportScope(selection, path, inputs, stop); };
     };
     ask("run.sqlite",
-        {{toQString(counted(selection->launches.size(), "launch", "launches")), tr("SQLite databases (*.sqlite)"),
-            writerFor}});
+        {{toQString(counted(selection->launches.size(), "launch", "launches")),
+            tr("SQLite or Chrome JSON (*.sqlite *.json.gz *.json)"), writerFor}});
 }
 
 void Exporter::exportPicture(QWidget& view)

@@ -18,7 +18,7 @@ public:
 
     /// As CSV.
     void exportTable(const std::vector<ExportChoice>& choices, const QString& name);
-    /// Its scope, as a SQLite file.
+    /// Its scope, as SQLite or Chrome JSON by the file's name.
     void exportActiveRun();
     /// A chart or a timeline, as PNG or SVG by the file's name.
     void exportPicture(QWidget& view);

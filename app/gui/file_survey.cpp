@@ -3,6 +3,7 @@
 #include "model/errors.h"
 #include "parsers/format.h"
 #include "parsers/io/walk.h"
+#include "parsers/sqlite/database_file.h"
 
 #include <algorithm>
 #include <fstream>
@@ -23,11 +24,11 @@ void surveyFile(const std::filesystem::path& path, std::vector<SurveyedFile>& fi
     start.resize(std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start)).gcount());
     const auto onFile = [&](const std::string&, std::time_t, PeekStream& content) {
         const bool isPacked = !content.peek(start.size()).starts_with(start);
-        const auto format
-            = std::ranges::find_if(formats(), [&](const Format& each) { return each.recognises(content); });
-        if (format != formats().end()) {
+        const auto format = std::ranges::find_if(
+            formats(), [&](const Format& each) { return each.recognises != nullptr && each.recognises(content); });
+        if (format != formats().end() || isSqlite(content)) {
             const std::uint64_t size = sizeOnDisk({path});
-            files.push_back({path, std::string(format->title), size,
+            files.push_back({path, std::string(format != formats().end() ? format->title : "SQLite"), size,
                 isPacked ? size * memoryPerPackedByte : size / plainBytesPerByteOfMemory});
             throw FirstTraceFound();
         }

@@ -26,8 +26,8 @@ KernelsPage::KernelsPage(QWidget* parent)
     , m_largest(new BarListView(tr("Largest rows")))
 {
     // In the order of GroupBy.
-    m_grouping->addItems(
-        {tr("Kernel"), tr("Kernel and shape"), tr("Op"), tr("Kind"), tr("Device"), tr("Rank"), tr("Family")});
+    m_grouping->addItems({tr("Kernel"), tr("Kernel and shape"), tr("Op"), tr("Kind"), tr("Device"), tr("Rank"),
+        tr("Family"), tr("Step")});
     m_kernels->addControl(tr("Group by"), m_grouping);
     m_kernels->setSummedColumns({"launches", "total_ns", "share_pct"});
     setFocusProxy(m_kernels);

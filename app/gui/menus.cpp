@@ -100,7 +100,7 @@ void addFileMenu(MainWindow& window)
     menu.addSeparator();
     addRunAction(menu, window, MainWindow::tr("&Export table…"), QKeySequence("Ctrl+E"),
         onCurrentTable(&TablePanel::requestExport));
-    addRunAction(menu, window, MainWindow::tr("Export as &database…"), QKeySequence("Ctrl+Shift+E"),
+    addRunAction(menu, window, MainWindow::tr("Export the scope as a &trace…"), QKeySequence("Ctrl+Shift+E"),
         [](MainWindow& on) { on.exporter().exportActiveRun(); });
     addToContextMenus<ChartView>(window,
         addRunAction(menu, window, MainWindow::tr("Save &picture…"), QKeySequence("Ctrl+Shift+S"), savePicture));

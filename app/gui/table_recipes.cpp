@@ -118,13 +118,18 @@ QString groupCondition(const Trace& trace, LaunchRef ref, GroupBy by)
     case GroupBy::Family:
         break;
     case GroupBy::Shape:
-        return kernel + " AND " + isText("shape", trace.text(ref, &Launch::shape));
+        return kernel + " AND "
+            + (trace.source(ref.source).gridShapes.empty() ? isText("shape", trace.text(ref, &Launch::shape))
+                                                           : isText("grid", trace.text(ref, &Launch::grid)) + " AND "
+                        + isText("block", trace.text(ref, &Launch::block)));
     case GroupBy::Op:
         return isText("op", trace.text(ref, &Launch::op));
     case GroupBy::Kind:
         return isText("kind", kindName(launch.kind));
     case GroupBy::Device:
         return isNumber("source_id", std::int64_t{ref.source}) + " AND " + isNumber("device", launch.device);
+    case GroupBy::Step:
+        return isNumber("step", launch.step);
     case GroupBy::Rank:
         return isNumber("rank", trace.source(ref.source).rank);
     }
@@ -137,7 +142,8 @@ TableRecipe kernelsRecipe(const SelectionPtr& selection, GroupBy by)
 {
     const QString name = toQString(groupingName(by));
     const QString unlessShape = by == GroupBy::Device ? "source_id, rank, device" : name;
-    const QString keys = by == GroupBy::Shape ? "kernel, shape" : unlessShape;
+    const QString forShape = groupsByGrid(*selection->trace) ? "kernel, grid, block" : "kernel, shape";
+    const QString keys = by == GroupBy::Shape ? forShape : unlessShape;
     return {{"kernels"}, by == GroupBy::Kernel ? QStringList() : QStringList{"--by", name},
         by == GroupBy::Family ? QString()
                               : "SELECT " + keys

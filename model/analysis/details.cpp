@@ -134,7 +134,7 @@ Details runDetails(const Trace& trace)
 {
     const Source& source = trace.sources().back();
     Details details{.title = trace.name()};
-    addField(details.fields, trace.sourceCount() == 1 ? "File" : "Files",
+    addField(details.fields, trace.sourceCount() == 1 ? "File" : "Sources",
         trace.sourceCount() == 1 ? source.name : countText(trace.sourceCount()));
     addField(details.fields, "Format", source.format);
     addField(details.fields, "Device model", source.deviceModel);

@@ -37,7 +37,7 @@ void queueUntimedOps(const Trace& trace, const std::vector<Windows>& windows, Ch
 
 SelectedLaunch representative(const Trace& trace, const SelectedLaunches& chips)
 {
-    if (trace.launch(chips.front().ref).isAveragedOverChips) {
+    if (trace.field(chips.front().ref, &Launch::isAveragedOverChips)) {
         return {chips.front().ref, dividedRounded(totalDuration(chips).valueOr({}), std::ssize(chips))};
     }
     return *std::ranges::max_element(chips, {}, &SelectedLaunch::duration);

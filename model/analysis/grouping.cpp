@@ -2,26 +2,31 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <utility>
 
 namespace kernlane {
 namespace {
 
 /// Tells the groups of one Source apart without touching any text.
-std::uint64_t localKey(const Source& source, const Launch& launch, GroupBy by)
+std::uint64_t localKey(const Source& source, LaunchIndex index, GroupBy by)
 {
+    const auto field = [&](auto member) { return source.launches.field(index, member); };
     switch (by) {
     case GroupBy::Kernel:
     case GroupBy::Family:
-        return static_cast<std::uint64_t>(launch.kernel);
+        return static_cast<std::uint64_t>(field(&Launch::kernel));
     case GroupBy::Shape:
-        return static_cast<std::uint64_t>(launch.kernel) << 32U
-            | static_cast<std::uint64_t>(shapeOrGrid(source, launch));
+        return static_cast<std::uint64_t>(field(&Launch::kernel)) << 32U
+            | static_cast<std::uint64_t>(
+                source.gridShapes.empty() ? field(&Launch::shape) : shapeOrGrid(source, source.launches[index]));
     case GroupBy::Op:
-        return static_cast<std::uint64_t>(launch.op);
+        return static_cast<std::uint64_t>(field(&Launch::op));
     case GroupBy::Kind:
-        return static_cast<std::uint64_t>(launch.kind);
+        return static_cast<std::uint64_t>(field(&Launch::kind));
     case GroupBy::Device:
-        return static_cast<std::uint64_t>(launch.device.valueOr(std::numeric_limits<std::int64_t>::min()));
+        return static_cast<std::uint64_t>(field(&Launch::device).valueOr(std::numeric_limits<std::int64_t>::min()));
+    case GroupBy::Step:
+        return static_cast<std::uint64_t>(field(&Launch::step).valueOr(std::numeric_limits<std::int64_t>::min()));
     case GroupBy::Rank:
         break;
     }
@@ -43,6 +48,8 @@ GroupKey groupKey(const Source& source, const Launch& launch, GroupBy by)
         return {.kind = kindName(launch.kind)};
     case GroupBy::Device:
         return {.rank = source.rank, .source = source.name, .device = launch.device};
+    case GroupBy::Step:
+        return {.step = launch.step};
     case GroupBy::Rank:
         break;
     }
@@ -53,7 +60,8 @@ GroupKey groupKey(const Source& source, const Launch& launch, GroupBy by)
 
 std::string_view groupingName(GroupBy by)
 {
-    constexpr std::array<std::string_view, 7> names{"kernel", "shape", "op", "kind", "device", "rank", "family"};
+    constexpr std::array<std::string_view, 8> names{
+        "kernel", "shape", "op", "kind", "device", "rank", "family", "step"};
     return names.at(static_cast<std::size_t>(by));
 }
 
@@ -79,16 +87,32 @@ bool groupsByGrid(const Trace& trace)
 
 LaunchGroups groupLaunches(const Trace& trace, const SelectedLaunches& launches, GroupBy by)
 {
+    // Counted first, so that no group grows: that would take as long as the rest, and half as much memory again.
     LaunchGroups groups;
-    std::vector<std::unordered_map<std::uint64_t, SelectedLaunches*>> known(trace.sourceCount());
-    for (const SelectedLaunch& selected : launches) {
-        const Launch& launch = trace.launch(selected.ref);
-        const Source& source = trace.source(selected.ref.source);
-        SelectedLaunches*& group = known[selected.ref.source][localKey(source, launch, by)];
-        if (group == nullptr) {
-            group = &groups[groupKey(source, launch, by)];
+    std::map<SelectedLaunches*, std::uint32_t> numbers;
+    std::vector<std::pair<SelectedLaunches*, std::size_t>> sizes;
+    std::vector<std::uint32_t> numberOfLaunch;
+    numberOfLaunch.reserve(launches.size());
+    std::unordered_map<std::uint64_t, std::uint32_t> known;
+    for (std::uint32_t lastSource = 0; const SelectedLaunch& selected : launches) {
+        if (std::exchange(lastSource, selected.ref.source) != selected.ref.source) {
+            known.clear();
         }
-        group->push_back(selected);
+        const Source& source = trace.source(selected.ref.source);
+        const auto [entry, isNew] = known.try_emplace(localKey(source, selected.ref.index, by));
+        if (isNew) {
+            SelectedLaunches* group = &groups[groupKey(source, trace.launch(selected.ref), by)];
+            entry->second = numbers.try_emplace(group, sizes.size()).first->second;
+            sizes.resize(numbers.size(), {group, 0});
+        }
+        ++sizes[entry->second].second;
+        numberOfLaunch.push_back(entry->second);
+    }
+    for (const auto& [group, size] : sizes) {
+        group->reserve(size);
+    }
+    for (std::size_t index = 0; index < launches.size(); ++index) {
+        sizes[numberOfLaunch[index]].first->push_back(launches[index]);
     }
     return groups;
 }

@@ -6,7 +6,7 @@
 
 namespace kernlane {
 
-enum class GroupBy : std::uint8_t { Kernel, Shape, Op, Kind, Device, Rank, Family };
+enum class GroupBy : std::uint8_t { Kernel, Shape, Op, Kind, Device, Rank, Family, Step };
 
 /// As the command line spells it: "kernel", "shape".
 std::string_view groupingName(GroupBy by);
@@ -23,6 +23,7 @@ struct GroupKey {
     /// Each file numbers its own devices.
     std::string_view source;
     Maybe<std::int64_t> device;
+    Maybe<std::int64_t> step;
 
     auto operator<=>(const GroupKey&) const = default;
 };

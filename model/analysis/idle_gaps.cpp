@@ -16,8 +16,8 @@ void addGapsOfSource(const Trace& trace, std::uint32_t source, const SliceScope&
     using Timed = std::pair<TimeRange, LaunchRef>;
     std::map<Maybe<std::int64_t>, std::vector<Timed>> devices;
     for (LaunchRef ref{source, 0}; ref.index < trace.source(source).launches.size(); ++ref.index) {
-        if (const std::optional<TimeRange> time = timeOnDevice(trace, {ref, trace.launch(ref).duration})) {
-            devices[trace.launch(ref).device].emplace_back(*time, ref);
+        if (const std::optional<TimeRange> time = timeOnDevice(trace, {ref, trace.field(ref, &Launch::duration)})) {
+            devices[trace.field(ref, &Launch::device)].emplace_back(*time, ref);
         }
     }
     for (auto& [device, launches] : devices) {

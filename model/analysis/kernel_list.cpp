@@ -13,11 +13,13 @@ namespace {
 /// The texts that the launches have in this field, the empty one included.
 std::set<std::string_view> distinctTexts(const Trace& trace, const SelectedLaunches& launches, StringId Launch::* field)
 {
-    std::set<std::pair<std::uint32_t, StringId>> ids;
+    // Most ids repeat one that was seen a moment ago.
+    std::array<std::optional<std::pair<std::uint32_t, StringId>>, 64> seen;
     std::set<std::string_view> texts;
     for (const SelectedLaunch& launch : launches) {
-        if (ids.insert({launch.ref.source, trace.launch(launch.ref).*field}).second) {
-            texts.insert(trace.text(launch.ref, field));
+        const std::pair id(launch.ref.source, trace.field(launch.ref, field));
+        if (std::exchange(seen.at(static_cast<std::size_t>(id.second) % seen.size()), id) != id) {
+            texts.insert(trace.source(id.first).strings[id.second]);
         }
     }
     return texts;
@@ -33,7 +35,7 @@ KernelRow kernelRow(const Trace& trace, const GroupKey& key, SelectedLaunches la
     if (!row.key.kernel.empty()) {
         row.hash = trace.text(launches.back().ref, &Launch::hash);
     }
-    const auto kindOf = [&](const SelectedLaunch& launch) { return trace.launch(launch.ref).kind; };
+    const auto kindOf = [&](const SelectedLaunch& launch) { return trace.field(launch.ref, &Launch::kind); };
     if (std::ranges::count(launches, kindOf(launches.front()), kindOf) == std::ssize(launches)) {
         row.key.kind = kindName(kindOf(launches.front()));
     }
@@ -59,6 +61,10 @@ void addGroupColumns(TableBuilder<KernelRow>& table, const KernelList& list)
     if (list.by == GroupBy::Family) {
         table.add(
             "family", "Family", KernelName, familyMeaning, [](const KernelRow& row) { return toCell(row.key.family); });
+    }
+    if (list.by == GroupBy::Step) {
+        table.add("step", "Step", Identifier, "The step that issued the launches",
+            [](const KernelRow& row) { return toCell(row.key.step); });
     }
     if (list.by == GroupBy::Rank || list.by == GroupBy::Device) {
         table.add("rank", "Rank", Identifier, "The rank that the file records",

@@ -64,7 +64,7 @@ Cell vendorCell(const Trace& trace, LaunchRef ref, const VendorColumn& column)
         return {};
     }
     const std::string_view text
-        = source.strings[trace.launch(ref).vendorValues.at(found - source.vendorColumns.begin())];
+        = source.strings[trace.field(ref, &Launch::vendorValues).at(found - source.vendorColumns.begin())];
     return column.isNumber ? toCell(Maybe(parseScaled(text, 0))) : toCell(text);
 }
 
@@ -145,7 +145,7 @@ Table launchTable(const LaunchListPtr& list)
     const auto addNumber = [&](std::string_view name, std::string_view title, std::string_view description,
                                Maybe<std::int64_t> Launch::* field) {
         table.add(name, title, Identifier, description,
-            [trace, field](const SelectedLaunch& row) { return toCell(trace->launch(row.ref).*field); });
+            [trace, field](const SelectedLaunch& row) { return toCell(trace->field(row.ref, field)); });
     };
 
     addText("kernel", "Kernel", KernelName, "The kernel's name", &Launch::kernel);
@@ -157,7 +157,7 @@ Table launchTable(const LaunchListPtr& list)
     addNumber("stream", "Stream", "The stream that ran it", &Launch::stream);
     table.add("start_ns", "Start", Timestamp, "Its start on the device, from the trace's start",
         [trace](const SelectedLaunch& row) {
-            return toCell(trace->aligned(row.ref.source, trace->launch(row.ref).start));
+            return toCell(trace->aligned(row.ref.source, trace->field(row.ref, &Launch::start)));
         });
     table.add("duration_ns", "Duration", Duration, "Its time on the device",
         [](const SelectedLaunch& row) { return toCell(row.duration); });
@@ -168,12 +168,12 @@ Table launchTable(const LaunchListPtr& list)
     addText("block", "Block", Text, "The block size, or on Ascend the number of cores", &Launch::block);
     table.add("line", "Line", Identifier, "The record's line in a line-based file, from 0",
         [trace](const SelectedLaunch& row) {
-            const Maybe<std::uint32_t> line = trace->launch(row.ref).line;
+            const Maybe<std::uint32_t> line = trace->field(row.ref, &Launch::line);
             return line ? Cell(std::int64_t{*line}) : Cell();
         });
     addNumber("step", "Step", "The step that issued it", &Launch::step);
     table.add("kind", "Kind", Text, "Compute, communication or memory",
-        [trace](const SelectedLaunch& row) { return kindName(trace->launch(row.ref).kind); });
+        [trace](const SelectedLaunch& row) { return kindName(trace->field(row.ref, &Launch::kind)); });
     addText("hash", "Hash", Text, "The compiled kernel's hash", &Launch::hash);
     addVendorColumns(table, trace);
     // As a Duration it would share its unit with durations that are far shorter.
@@ -186,7 +186,7 @@ Column argumentsColumn(const LaunchList& list)
 {
     auto texts = std::make_shared<std::vector<std::string>>();
     for (const SelectedLaunch& selected : list.launches) {
-        const Maybe<RecordId> record = list.trace->launch(selected.ref).record;
+        const Maybe<RecordId> record = list.trace->field(selected.ref, &Launch::record);
         texts->push_back(record ? list.trace->source(selected.ref.source).records.json(*record) : "");
     }
     return {"args", "Arguments", "Every field of the launch's record", ColumnType::Json,

@@ -119,14 +119,15 @@ public:
         keepStepsAndRange();
         findSteps();
         if (!m_scope.devices.empty()) {
-            keep("device", [&](LaunchRef ref) { return m_scope.keepsDevice(m_trace.launch(ref).device); });
+            keep("device", [&](LaunchRef ref) { return m_scope.keepsDevice(m_trace.field(ref, &Launch::device)); });
         }
         if (m_scope.mergeDevices) {
             merge();
         }
         if (!m_scope.kinds.empty()) {
-            keep(
-                "kind", [&](LaunchRef ref) { return std::ranges::count(m_scope.kinds, m_trace.launch(ref).kind) > 0; });
+            keep("kind", [&](LaunchRef ref) {
+                return std::ranges::count(m_scope.kinds, m_trace.field(ref, &Launch::kind)) > 0;
+            });
         }
         if (!m_scope.filter.empty()) {
             keepMatchingKernels();
@@ -146,7 +147,7 @@ private:
         }
         for (const auto& [ref, duration] : m_selection.launches) {
             m_selection.keptLaunches[ref.source][ref.index] = true;
-            if (const Maybe<SliceId> slice = m_trace.launch(ref).slice) {
+            if (const Maybe<SliceId> slice = m_trace.field(ref, &Launch::slice)) {
                 m_selection.keptLaunchSlices[ref.source][*slice] = true;
             }
         }
@@ -164,13 +165,20 @@ private:
 
     void takeWindows()
     {
+        std::size_t most = 0;
+        for (const Windows& windows : m_windows) {
+            for (const Window& window : windows) {
+                most += window.endLaunch - std::min(window.firstLaunch, window.endLaunch);
+            }
+        }
+        m_selection.launches.reserve(std::min(most, m_trace.launchCount()));
         std::vector<std::vector<TimeRange>> times;
         for (std::uint32_t source = 0; source < m_trace.sourceCount(); ++source) {
             for (const Window& window : m_windows[source]) {
                 for (LaunchIndex index = window.firstLaunch; index < window.endLaunch; ++index) {
-                    if (const Launch& launch = m_trace.launch({source, index});
-                        !window.device || window.device == launch.device) {
-                        m_selection.launches.push_back({{source, index}, launch.duration});
+                    if (const LaunchRef ref{source, index};
+                        !window.device || window.device == m_trace.field(ref, &Launch::device)) {
+                        m_selection.launches.push_back({ref, m_trace.field(ref, &Launch::duration)});
                     }
                 }
             }
@@ -192,13 +200,13 @@ private:
     {
         if (m_scope.steps) {
             keep("steps", [&, steps = *m_scope.steps](LaunchRef ref) {
-                const Maybe<std::int64_t> step = m_trace.launch(ref).step;
+                const Maybe<std::int64_t> step = m_trace.field(ref, &Launch::step);
                 return step && steps.contains(*step);
             });
         }
         if (m_scope.range) {
             keep("range", [&, range = *m_scope.range](LaunchRef ref) {
-                const Maybe<Picoseconds> start = m_trace.aligned(ref.source, m_trace.launch(ref).start);
+                const Maybe<Picoseconds> start = m_trace.aligned(ref.source, m_trace.field(ref, &Launch::start));
                 return start && range.contains(*start);
             });
         }
@@ -221,7 +229,7 @@ private:
     {
         StepsByRank steps;
         for (const SelectedLaunch& launch : m_selection.launches) {
-            if (const Maybe<std::int64_t> step = m_trace.launch(launch.ref).step) {
+            if (const Maybe<std::int64_t> step = m_trace.field(launch.ref, &Launch::step)) {
                 steps[m_trace.source(launch.ref.source).rank].insert(*step);
             }
         }
@@ -251,8 +259,9 @@ private:
                 issued += launch.step && ofRank.contains(*launch.step) ? 1 : 0;
             }
         }
-        return issued > std::ranges::count_if(m_selection.launches,
-                   [&](const SelectedLaunch& launch) { return static_cast<bool>(m_trace.launch(launch.ref).step); });
+        return issued > std::ranges::count_if(m_selection.launches, [&](const SelectedLaunch& launch) {
+            return static_cast<bool>(m_trace.field(launch.ref, &Launch::step));
+        });
     }
 
     void merge()
@@ -273,7 +282,7 @@ private:
             verdicts.emplace_back(source.strings);
         }
         keep("filter", [&](LaunchRef ref) {
-            std::optional<bool>& verdict = verdicts[ref.source][m_trace.launch(ref).kernel];
+            std::optional<bool>& verdict = verdicts[ref.source][m_trace.field(ref, &Launch::kernel)];
             if (!verdict) {
                 verdict = filter.matches(m_trace.text(ref, &Launch::kernel));
             }
@@ -297,8 +306,9 @@ SelectionPtr select(TracePtr trace, const Scope& scope)
 
 bool hasShapes(const Selection& selection)
 {
-    return std::ranges::any_of(selection.launches,
-        [&](const SelectedLaunch& launch) { return selection.trace->launch(launch.ref).shape != StringId::Empty; });
+    return std::ranges::any_of(selection.launches, [&](const SelectedLaunch& launch) {
+        return selection.trace->field(launch.ref, &Launch::shape) != StringId::Empty;
+    });
 }
 
 Maybe<Picoseconds> totalDuration(const SelectedLaunches& launches)

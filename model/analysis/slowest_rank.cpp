@@ -52,7 +52,7 @@ std::vector<Collective> collectivesAmong(const Trace& trace, std::span<const Bre
     std::map<std::string_view, ArrivalQueues> kernels;
     for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
         for (const SelectedLaunch& launch : ranks[rank].launches) {
-            const std::optional<TimeRange> time = trace.launch(launch.ref).kind == LaunchKind::Communication
+            const std::optional<TimeRange> time = trace.field(launch.ref, &Launch::kind) == LaunchKind::Communication
                 ? timeOnDevice(trace, launch)
                 : std::nullopt;
             if (time) {

@@ -133,7 +133,7 @@ std::vector<OddStep> oddSteps(const Selection& selection)
     }
     auto load = loads.end();
     for (const SelectedLaunch& launch : selection.launches) {
-        const Maybe<std::int64_t> step = selection.trace->launch(launch.ref).step;
+        const Maybe<std::int64_t> step = selection.trace->field(launch.ref, &Launch::step);
         const StepKey key{step.valueOr(0), selection.trace->source(launch.ref.source).rank};
         load = load != loads.end() && load->first == key ? load : loads.find(key);
         if (step && load != loads.end()) {
@@ -160,7 +160,7 @@ std::vector<OddStep> oddSteps(const Selection& selection)
 
 std::optional<TimeRange> timeOnDevice(const Trace& trace, const SelectedLaunch& launch)
 {
-    const Maybe<Picoseconds> start = trace.aligned(launch.ref.source, trace.launch(launch.ref).start);
+    const Maybe<Picoseconds> start = trace.aligned(launch.ref.source, trace.field(launch.ref, &Launch::start));
     return start && launch.duration ? std::optional(TimeRange{*start, *start + *launch.duration}) : std::nullopt;
 }
 

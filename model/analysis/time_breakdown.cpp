@@ -22,7 +22,7 @@ std::optional<TimeShares> sharesOf(const Trace& trace, const SelectedLaunches& l
     std::array<std::vector<TimeRange>, launchKinds.size()> times;
     for (const SelectedLaunch& launch : launches) {
         if (const std::optional<TimeRange> time = timeOnDevice(trace, launch)) {
-            times.at(static_cast<std::size_t>(trace.launch(launch.ref).kind)).push_back(*time);
+            times.at(static_cast<std::size_t>(trace.field(launch.ref, &Launch::kind))).push_back(*time);
             span = hull(span, *time);
         } else {
             diagnostics.count(launchWithoutTimes);
@@ -90,6 +90,7 @@ TimeBreakdownPtr breakDownTime(const Selection& selection, BreakdownBy by)
     TimeBreakdown breakdown{.trace = selection.trace, .by = by};
     std::vector<BreakdownRow>& rows = breakdown.rows = groupedRows(selection, by, breakdown.diagnostics);
     for (BreakdownRow& row : rows) {
+        row.launchTime = totalDuration(row.launches);
         row.shares = sharesOf(*selection.trace, row.launches, breakdown.diagnostics);
     }
     for (auto first = rows.begin(); by != BreakdownBy::Device && first != rows.end();) {
@@ -127,7 +128,7 @@ Table breakdownTable(const TimeBreakdownPtr& breakdown)
     table.add("launches", "Launches", Count, "The launches that it issued",
         [](const Row& row) { return toCell(row.launches.size()); });
     table.add("total_ns", "Launch time", Duration, "The sum of their durations, which can overlap",
-        [](const Row& row) { return toCell(totalDuration(row.launches)); });
+        [](const Row& row) { return toCell(row.launchTime); });
     table.add("device_span_ns", "Device span", Duration, "From its first launch's start to its last one's end",
         [](const Row& row) { return row.shares ? Cell(row.shares->span.length()) : Cell(); });
     addShare("compute_ns", "Compute", "A compute kernel runs", &TimeShares::compute);

@@ -28,6 +28,7 @@ struct BreakdownRow {
     /// The step's own range.
     std::optional<TimeRange> range;
     SelectedLaunches launches;
+    Maybe<Picoseconds> launchTime;
     /// Nothing if no launch has a start.
     std::optional<TimeShares> shares;
     /// Among several ranks.

@@ -143,18 +143,18 @@ void restoreLaunches(Source& source, State& state)
         useGridsAsShapes(source);
     }
     for (const State& times : state["exact_times_ps"]) {
-        Launch& launch = source.launches[storedIndex(times.at(0), count)];
+        Launch& launch = source.launches.whole()[storedIndex(times.at(0), count)];
         launch.start = storedTime(times.at(1));
         launch.duration = storedTime(times.at(2));
     }
     for (const State& place : state["averaged"]) {
-        source.launches[storedIndex(place, count)].isAveragedOverChips = true;
+        source.launches.whole()[storedIndex(place, count)].isAveragedOverChips = true;
     }
     for (const State& place : state["no_counterpart"]) {
-        source.launches[storedIndex(place, count)].hasNoCounterpart = true;
+        source.launches.whole()[storedIndex(place, count)].hasNoCounterpart = true;
     }
     for (std::size_t place = 0; source.isMesh && place < count; ++place) {
-        source.launches[place].issued = storedTime(state.at("host_times_ps").at(place));
+        source.launches.whole()[place].issued = storedTime(state.at("host_times_ps").at(place));
     }
     for (const State& op : state["untimed_ops"]) {
         source.untimedOps.push_back(

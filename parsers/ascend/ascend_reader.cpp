@@ -4,6 +4,7 @@
 #include "model/lanes.h"
 #include "model/origin.h"
 #include "model/shape.h"
+#include "model/sorting.h"
 #include "model/text.h"
 #include "parsers/ascend/profile_folder.h"
 #include "parsers/ascend/script_rules.h"
@@ -144,7 +145,7 @@ void setStarts(Source& source, const BlockVector<Maybe<Nanoseconds>>& starts)
         }
     });
     for (std::size_t i = 0; i < starts.size(); ++i) {
-        source.launches[i].start = sinceOrigin(source.origin, starts[i]);
+        source.launches.whole()[i].start = sinceOrigin(source.origin, starts[i]);
         if (starts[i] && !source.launches[i].start) {
             source.diagnostics.count(strayTime, Place::row(*source.launches[i].line));
         }
@@ -155,6 +156,7 @@ void setStarts(Source& source, const BlockVector<Maybe<Nanoseconds>>& starts)
 void sortByStep(Source& source)
 {
     std::vector<std::pair<Maybe<std::int64_t>, bool>> keys;
+    keys.reserve(source.launches.size());
     Maybe<std::int64_t> latest;
     for (const Launch& launch : source.launches) {
         latest = launch.step ? launch.step : latest;
@@ -162,8 +164,8 @@ void sortByStep(Source& source)
     }
     std::vector<LaunchIndex> order(keys.size());
     std::iota(order.begin(), order.end(), 0U);
-    std::ranges::stable_sort(order, {}, [&](LaunchIndex index) { return keys[index]; });
-    source.launches.reorder(std::move(order));
+    sortMostlyOrdered(order, [&](LaunchIndex index) { return keys[index]; });
+    source.launches.whole().reorder(std::move(order));
 }
 
 void addStepSignposts(Source& source)
@@ -191,7 +193,7 @@ void addTracks(Source& source, unsigned threads)
 {
     using Stream = std::pair<Maybe<std::int64_t>, Maybe<std::int64_t>>;
     std::map<Stream, TrackId> tracks;
-    for (Launch& launch : source.launches) {
+    for (Launch& launch : source.launches.whole()) {
         if (launch.start) {
             const auto next = static_cast<TrackId>(tracks.size());
             addLaunchSlice(source, launch, tracks.try_emplace({launch.device, launch.stream}, next).first->second);
@@ -246,6 +248,7 @@ Format format()
         .recognises = [](PeekStream& in) { return CsvHeader::find(in, isKernelHeader).has_value(); },
         .read = read,
         .relate = relateProfileFiles,
+        .relatesEventsOf = [](const Source& source) { return source.format.starts_with("ascend-"); },
         .isSideFile = isProfilerSideFile};
 }
 

@@ -68,7 +68,7 @@ struct ProfileFile {
     [[nodiscard]] const Launch* launchAt(Nanoseconds start) const
     {
         const auto found = std::ranges::lower_bound(starts, std::pair(start, LaunchIndex{0}));
-        return found != starts.end() && found->first == start ? &source->launches[found->second] : nullptr;
+        return found != starts.end() && found->first == start ? &source->launches.whole()[found->second] : nullptr;
     }
 };
 
@@ -117,8 +117,8 @@ void lendHostSide(const ProfileFile& timeline, ProfileFile& table)
     const Picoseconds shift = *from.origin - *to.origin;
     for (const auto& [start, index] : table.starts) {
         if (const Launch* const same = timeline.launchAt(start); same != nullptr && same->issued) {
-            to.launches[index].issued = *same->issued + shift;
-            to.launches[index].op = to.strings.intern(from.strings[same->op]);
+            to.launches.whole()[index].issued = *same->issued + shift;
+            to.launches.whole()[index].op = to.strings.intern(from.strings[same->op]);
         }
     }
     table.hasHostSide = true;

@@ -9,7 +9,7 @@ void ScriptRules::apply(const ScriptRow& row, Source& source)
     const auto index = static_cast<LaunchIndex>(source.launches.size() - 1);
     const std::string_view type = source.strings[row.figures.kernel];
     if (type.empty() || type.ends_with("AicpuKernel")) {
-        source.launches[index].hasNoCounterpart = true;
+        source.launches.whole()[index].hasNoCounterpart = true;
         return;
     }
     if (!type.starts_with("hcom_")) {
@@ -26,7 +26,7 @@ void ScriptRules::apply(const ScriptRow& row, Source& source)
     double& longest = source.scriptLaunches[collective.scriptLaunch].microseconds;
     const bool isLonger = row.figures.microseconds > longest;
     if (!isNew) {
-        source.launches[isLonger ? collective.longest : index].hasNoCounterpart = true;
+        source.launches.whole()[isLonger ? collective.longest : index].hasNoCounterpart = true;
     }
     if (isLonger) {
         longest = row.figures.microseconds;

@@ -51,23 +51,23 @@ void EventSet::append(EventSet later)
     const auto sliceShift = static_cast<SliceId>(slices.size());
     const auto shifted = [](Maybe<std::uint32_t> id, std::uint32_t shift) { return id ? *id + shift : id; };
 
-    later.slices.drain([&](RawSlice slice) {
-        slice.name = text[slice.name];
-        slice.category = text[slice.category];
-        slice.record = shifted(slice.record, recordShift);
-        slice.track = track[slice.track] % mostTracks;
-        slices.add(slice);
+    later.slices.drain([&](const RawSlice& raw) {
+        RawSlice& slice = slices.append(raw);
+        slice.name = text[raw.name];
+        slice.category = text[raw.category];
+        slice.record = shifted(raw.record, recordShift);
+        slice.track = track[raw.track] % mostTracks;
     });
     later.hostOps.drain([&](const HostOp& op) { hostOps.add({op.slice + sliceShift, text[op.dims], text[op.types]}); });
     later.hostCalls.drain([&](const HostCall& call) { hostCalls.add({call.correlation, call.slice + sliceShift}); });
-    later.deviceEvents.drain([&](DeviceEvent event) {
+    later.deviceEvents.drain([&](const DeviceEvent& raw) {
+        DeviceEvent& event = deviceEvents.append(raw);
         event.slice += sliceShift;
         event.grid = text[event.grid];
         event.block = text[event.block];
         for (StringId& value : event.vendorValues) {
             value = text[value];
         }
-        deviceEvents.add(event);
     });
     later.simulatedKernels.drain([&](SimulatedKernel kernel) {
         kernel.figures.translateStrings(text);

@@ -3,6 +3,7 @@
 #include "model/decimal.h"
 #include "model/parallel.h"
 #include "model/shape.h"
+#include "model/sorting.h"
 #include "model/text.h"
 #include "parsers/format.h"
 
@@ -68,8 +69,20 @@ std::vector<HostCall> sortedCalls(EventSet& events)
     std::vector<HostCall> calls;
     calls.reserve(events.hostCalls.size());
     events.hostCalls.drain([&](const HostCall& call) { calls.push_back(call); });
-    std::ranges::stable_sort(calls, {}, &HostCall::correlation);
+    sortMostlyOrdered(calls, &HostCall::correlation);
     return calls;
+}
+
+/// The first call whose correlation is not below this one. It mostly lies near `hint`.
+auto firstCallFrom(
+    const std::vector<HostCall>& calls, std::vector<HostCall>::const_iterator hint, std::int64_t correlation)
+{
+    constexpr std::ptrdiff_t reach = 64;
+    const auto low = hint - std::min(reach, hint - calls.begin());
+    const auto high = hint + std::min(reach, calls.end() - hint);
+    const bool isNear = low != high && low->correlation < correlation && correlation <= std::prev(high)->correlation;
+    return std::ranges::lower_bound(
+        isNear ? low : calls.begin(), isNear ? high : calls.end(), correlation, {}, &HostCall::correlation);
 }
 
 void addCorrelatedLaunches(EventSet& events, Source& source, IssuesByTrack& issues)
@@ -77,6 +90,7 @@ void addCorrelatedLaunches(EventSet& events, Source& source, IssuesByTrack& issu
     const std::vector<HostCall> calls = sortedCalls(events);
     auto dimensions = memoised(source.strings, dimensionList);
     PerString<std::optional<bool>> isCollective(source.strings);
+    auto call = calls.begin();
 
     const auto add = [&](const DeviceEvent& event) {
         Launch launch = launchOf(source, event.slice);
@@ -94,7 +108,7 @@ void addCorrelatedLaunches(EventSet& events, Source& source, IssuesByTrack& issu
         const LaunchKind kernelKind = *collective ? LaunchKind::Communication : LaunchKind::Compute;
         launch.kind = event.role == Role::MemoryOp ? LaunchKind::Memory : kernelKind;
 
-        const auto call = std::ranges::lower_bound(calls, event.correlation.valueOr(0), {}, &HostCall::correlation);
+        call = firstCallFrom(calls, call, event.correlation.valueOr(0));
         if (call != calls.end() && event.correlation == call->correlation && source.slices[call->slice].isPlaced()) {
             const Slice& slice = source.slices[call->slice];
             launch.callSlice = call->slice;
@@ -228,10 +242,8 @@ void findOpsOnTrack(
 {
     const auto sliceOf = [&](const HostOp& op) -> const Slice& { return source.slices[op.slice]; };
     const auto outerFirst = [&](const HostOp& op) { return std::pair(sliceOf(op).start, -sliceOf(op).duration); };
-    if (!std::ranges::is_sorted(ops, {}, outerFirst)) {
-        std::ranges::stable_sort(ops, {}, outerFirst);
-    }
-    std::ranges::stable_sort(issues, {}, [](const Issue& issue) { return issue.time.begin; });
+    sortMostlyOrdered(ops, outerFirst);
+    sortMostlyOrdered(issues, [](const Issue& issue) { return issue.time.begin; });
 
     std::vector<HostOp> open;
     const auto closeUntil = [&](Picoseconds time) {
@@ -274,7 +286,7 @@ void addIssuingOps(EventSet& events, IssuesByTrack issues, Source& source, unsig
     auto types = memoised(source.strings, typeList);
     for (std::size_t index = 0; index < opOfLaunch.size(); ++index) {
         if (const HostOp& op = opOfLaunch[index]; op.slice != noOp) {
-            Launch& launch = source.launches[index];
+            Launch& launch = source.launches.whole()[index];
             launch.opSlice = op.slice;
             launch.op = source.slices[op.slice].name;
             launch.shape = shapes(op.dims);
@@ -292,7 +304,6 @@ void joinLaunches(EventSet& events, std::vector<IssueFlow> issueFlows, Source& s
     addAscendLaunches(events.tracks, std::move(issueFlows), source, issues);
     addIssuingOps(events, std::move(issues), source, threads);
     addSimulatedLaunches(events, source);
-    sortLaunchesByIssueTime(source);
 }
 
 } // namespace kernlane

@@ -4,6 +4,7 @@
 #include "model/errors.h"
 #include "model/lanes.h"
 #include "model/origin.h"
+#include "model/parallel.h"
 #include "model/text.h"
 #include "parsers/assembly/launch_join.h"
 
@@ -30,7 +31,7 @@ std::vector<T> sortedByTime(BlockVector<T>& points)
 
 void takeSlices(EventSet& events, Source& source)
 {
-    events.slices.drain([&](const RawSlice& raw) {
+    source.slices = events.slices.convertInPlace<Slice>([&](const RawSlice& raw) {
         const Maybe<Picoseconds> start = sinceOrigin(source.origin, raw.start);
         Slice slice{start.valueOr({}), raw.duration, raw.name, raw.category, raw.record, raw.track, raw.form};
         if (start) {
@@ -41,7 +42,7 @@ void takeSlices(EventSet& events, Source& source)
         if (raw.start && !start) {
             source.diagnostics.count(strayTime);
         }
-        source.slices.add(slice);
+        return slice;
     });
 }
 
@@ -139,13 +140,25 @@ std::vector<IssueFlow> bindFlows(EventSet& events, Source& source)
     return issues;
 }
 
+bool hasIssueFlows(const EventSet& events)
+{
+    for (const FlowPoint& point : events.flowPoints) { // NOLINT(readability-use-anyofallof): it is no standard range.
+        if (point.tellsIssue) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void addSignposts(Source& source, RoleOfCategory roleOfCategory)
 {
     constexpr std::string_view stepPrefix = "ProfilerStep#";
     PerString<std::optional<Role>> roles(source.strings);
     for (const Slice& slice : source.slices) {
         std::optional<Role>& role = roles[slice.category];
-        role = role ? *role : roleOfCategory(source.strings[slice.category]);
+        if (!role) {
+            role = roleOfCategory(source.strings[slice.category]);
+        }
         const std::string_view name = source.strings[slice.name];
         // Ascend and older versions of Kineto write steps as ops.
         const bool isStep = name.starts_with(stepPrefix) && role != Role::DeviceAnnotation;
@@ -207,11 +220,23 @@ Source assembleSource(EventSet events, const Assembly& how, const ReadOptions& o
     takeCounters(events, source);
     pairSpanEdges(events, source);
     throwIfStopped(options.stop);
-    arrangeLanes(source, options.threads);
+    // Lanes come last if they can, once the host's ops have made room for them.
+    const bool needsLanesFirst = hasIssueFlows(events);
+    if (needsLanesFirst) {
+        arrangeLanes(source, options.threads);
+    }
+    joinLaunches(
+        events, needsLanesFirst ? bindFlows(events, source) : std::vector<IssueFlow>(), source, options.threads);
     throwIfStopped(options.stop);
-    joinLaunches(events, bindFlows(events, source), source, options.threads);
-    throwIfStopped(options.stop);
-    addSignposts(source, how.roleOfCategory);
+    parallelFor(options.threads, needsLanesFirst ? 1 : 2, [&](std::size_t task) {
+        if (task == 0) {
+            sortLaunchesByIssueTime(source);
+            addSignposts(source, how.roleOfCategory);
+        } else {
+            arrangeLanes(source, options.threads);
+        }
+    });
+    bindFlows(events, source);
     events.tracks.describe(source);
     return source;
 }

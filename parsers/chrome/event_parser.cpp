@@ -2,6 +2,7 @@
 
 #include "model/text.h"
 #include "parsers/text/json_mender.h"
+#include "parsers/text/json_skip.h"
 
 #include <simdjson.h>
 
@@ -38,17 +39,6 @@ std::size_t findNextEventStart(std::string_view text)
     }
     return brace;
 }
-
-/// A key as it stands in the file. Comparing needs no length, since the buffer is padded.
-struct RawKey {
-    const char* text;
-
-    template <std::size_t Size>
-    [[nodiscard]] bool is(const char (&name)[Size]) const // NOLINT(modernize-avoid-c-arrays): the size is the point.
-    {
-        return std::memcmp(text, name, Size - 1) == 0 && text[Size - 1] == '"';
-    }
-};
 
 [[noreturn]] void refuse() { throw simdjson::simdjson_error(simdjson::TAPE_ERROR); }
 
@@ -105,69 +95,21 @@ std::string_view textOf(ondemand::document& document, ondemand::value& value)
     return token.starts_with("null") ? std::string_view() : checkedScalar(token);
 }
 
-std::string_view* placeForArgument(RawKey key, JsonEvent& event)
+void readInto(JsonEvent& event, EventField field, ondemand::document& document, ondemand::value& value)
 {
-    switch (*key.text) {
-    case 'I':
-        if (key.is("Input Dims") || key.is("Input dims")) {
-            return &event.inputDims;
-        }
-        return key.is("Input type") ? &event.inputTypes : nullptr;
-    case 'c':
-        return key.is("correlation") ? &event.correlation : nullptr;
-    case 'd':
-        return key.is("device") ? &event.device : nullptr;
-    case 'k':
-        return key.is("kernel_type") ? &event.simulation : nullptr;
-    case 'g':
-        return key.is("grid") ? &event.grid : nullptr;
-    case 'b':
-        return key.is("block") ? &event.block : nullptr;
-    case 's':
-        if (key.is("stream")) {
-            return &event.stream;
-        }
-        if (key.is("simulation_shapes")) {
-            return &event.simulation;
-        }
-        return key.is("sort_index") ? &event.metadataValue : nullptr;
-    default:
-        return key.is("name") || key.is("labels") ? &event.metadataValue : nullptr;
-    }
-}
-
-std::string_view* placeForField(RawKey key, JsonEvent& event)
-{
-    const auto ifIs = [](bool matches, std::string_view& place) { return matches ? &place : nullptr; };
-    switch (*key.text) {
-    case 'p':
-        return key.is("ph") ? &event.phase : ifIs(key.is("pid"), event.pid);
-    case 't':
-        return key.is("ts") ? &event.time : ifIs(key.is("tid"), event.tid);
-    case 'n':
-        return ifIs(key.is("name"), event.name);
-    case 'c':
-        return ifIs(key.is("cat"), event.category);
-    case 'd':
-        return ifIs(key.is("dur"), event.duration);
-    case 'i':
-        return ifIs(key.is("id"), event.id);
-    case 'b':
-        return key.is("bp") ? &event.bindingPoint : ifIs(key.is("bind_id"), event.bindId);
-    case 'f':
-        return key.is("flow_in") ? &event.flowIn : ifIs(key.is("flow_out"), event.flowOut);
-    default:
-        return nullptr;
-    }
-}
-
-void readInto(std::string_view* place, ondemand::document& document, ondemand::value& value)
-{
-    if (place != nullptr) {
-        *place = textOf(document, value);
+    if (field != nullptr) {
+        event.*field = textOf(document, value);
     } else {
         checkValue(value);
     }
+}
+
+/// As it is written: no key that we look for needs an escape.
+std::string_view keyOf(const ondemand::field& field)
+{
+    const char* const start = field.key().raw();
+    const char* const end = json::afterPlainText(start);
+    return {start, *end == '"' ? end : start};
 }
 
 void readArguments(ondemand::document& document, ondemand::value& arguments, JsonEvent& event)
@@ -179,7 +121,7 @@ void readArguments(ondemand::document& document, ondemand::value& arguments, Jso
     }
     bool hasMembers = false;
     for (ondemand::field field : arguments.get_object()) {
-        readInto(placeForArgument(RawKey{field.key().raw()}, event), document, field.value());
+        readInto(event, fieldOfArgument(keyOf(field)), document, field.value());
         hasMembers = true;
     }
     if (hasMembers) {
@@ -190,7 +132,7 @@ void readArguments(ondemand::document& document, ondemand::value& arguments, Jso
 void readScopedId(ondemand::document& document, ondemand::value& id, JsonEvent& event)
 {
     for (ondemand::field field : id.get_object()) {
-        event.isLocalId = RawKey{field.key().raw()}.is("local");
+        event.isLocalId = keyOf(field) == "local";
         event.id = textOf(document, field.value());
     }
 }
@@ -199,13 +141,13 @@ JsonEvent readEvent(ondemand::document& document, ondemand::object object)
 {
     JsonEvent event;
     for (ondemand::field field : object) {
-        const RawKey key{field.key().raw()};
-        if (key.is("args")) {
+        const std::string_view key = keyOf(field);
+        if (key == "args") {
             readArguments(document, field.value(), event);
-        } else if (key.is("id2")) {
+        } else if (key == "id2") {
             readScopedId(document, field.value(), event);
         } else {
-            readInto(placeForField(key, event), document, field.value());
+            readInto(event, fieldOfKey(key), document, field.value());
         }
         event.isEmpty = false;
     }
@@ -214,30 +156,35 @@ JsonEvent readEvent(ondemand::document& document, ondemand::object object)
 
 } // namespace
 
-class EventParser::Scanner {
+class EventParser::GeneralParser {
 public:
-    /// `array` is a JSON array in a padded buffer. Returns whether all of it was valid. `take` gets each event and its
-    /// offset from the array's first element.
-    template <class Take>
-    bool scan(std::string_view array, const Take& take)
+    /// Returns whether the event was valid.
+    bool add(std::string_view event, std::uint64_t offset, EventSorter& sorter)
     {
+        // Inside an array, so that the parser has a place to be at after the event.
+        m_text.assign("[").append(event).append("]").append(simdjson::SIMDJSON_PADDING, '\0');
+        JsonEvent found;
         try {
-            ondemand::document document = m_parser.iterate(array, array.size() + simdjson::SIMDJSON_PADDING);
+            ondemand::document document = m_parser.iterate(m_text.data(), event.size() + 2, m_text.size());
             for (ondemand::value element : document.get_array()) {
-                const auto offset = static_cast<std::size_t>(element.raw_json_token().begin() - array.begin() - 1);
-                take(readEvent(document, element.get_object()), offset);
+                found = readEvent(document, element.get_object());
             }
-            return document.current_location().error() == simdjson::OUT_OF_BOUNDS;
+            if (document.current_location().error() != simdjson::OUT_OF_BOUNDS) {
+                return false;
+            }
         } catch (const simdjson::simdjson_error& error) {
             if (error.error() == simdjson::MEMALLOC) {
                 throw std::bad_alloc();
             }
             return false;
         }
+        sorter.add(found, offset);
+        return true;
     }
 
 private:
     ondemand::parser m_parser;
+    std::string m_text;
 };
 
 void EventText::reset(std::uint64_t offset)
@@ -248,11 +195,11 @@ void EventText::reset(std::uint64_t offset)
 
 char* EventText::makeRoom(std::size_t count)
 {
-    const std::size_t needed = 1 + m_size + count + 1 + simdjson::SIMDJSON_PADDING;
+    const std::size_t needed = m_size + count + json::padding;
     if (m_buffer.size() < needed) {
         m_buffer.resize(needed);
     }
-    return m_buffer.data() + 1 + m_size;
+    return m_buffer.data() + m_size;
 }
 
 void EventText::append(std::string_view text)
@@ -269,7 +216,7 @@ bool EventText::readFrom(ByteStream& in, std::size_t count)
 }
 
 EventParser::EventParser()
-    : m_scanner(std::make_unique<Scanner>())
+    : m_general(std::make_unique<GeneralParser>())
 {
 }
 
@@ -277,84 +224,59 @@ EventParser::~EventParser() = default;
 
 ParsedEvents EventParser::parse(EventText& text, MoreEvents more)
 {
-    ParsedEvents parsed{.bytesUsed = text.view().size()};
-    if (!parseWhole(text, parsed.events)) {
-        parsed = {};
-        parseOneByOne(text, more, parsed);
+    std::fill_n(text.makeRoom(0), json::padding, '\0');
+    const char* const start = text.view().data();
+    const char* const end = start + text.view().size();
+    ParsedEvents parsed;
+    EventSorter sorter(parsed.events);
+    const char* place = start;
+    while (true) {
+        for (place = json::afterSpace(place); *place == ','; place = json::afterSpace(place + 1)) { }
+        if (place == end || *place == ']') {
+            parsed.reachedArrayEnd = place != end;
+            place += parsed.reachedArrayEnd ? 1 : 0;
+            break;
+        }
+        const std::uint64_t offset = text.offset() + (place - start);
+        const EventScanner::Scan scan = m_scanner.scan(place);
+        if (scan.end != nullptr && scan.isPlain) {
+            sorter.add(m_scanner.event(), offset);
+            place = scan.end;
+        } else if (scan.end != nullptr && m_general->add({place, scan.end}, offset, sorter)) {
+            place = scan.end;
+        } else if (const std::size_t used
+            = parseIrregular({place, end}, offset, more, sorter, parsed.events.diagnostics)) {
+            place += used;
+        } else {
+            break;
+        }
     }
+    parsed.bytesUsed = place - start;
     parsed.events.records.seal();
     return parsed;
 }
 
-bool EventParser::parseWhole(EventText& text, EventSet& events)
-{
-    // For the time of the scan, the last comma closes the array.
-    const std::size_t comma = text.view().find_last_not_of(" \t\r\n");
-    if (comma == nowhere || text.view()[comma] != ',') {
-        return false;
-    }
-    std::fill_n(text.makeRoom(0), simdjson::SIMDJSON_PADDING, ' ');
-    char& last = text.m_buffer[1 + comma];
-    last = ']';
-    EventSorter sorter(events);
-    const bool isValid = m_scanner->scan(std::string_view(text.m_buffer).substr(0, comma + 2),
-        [&](const JsonEvent& event, std::size_t offset) { sorter.add(event, text.offset() + offset); });
-    last = ',';
-    return isValid;
-}
-
-bool EventParser::parseAlone(std::string_view event, std::uint64_t offset, EventSet& events)
-{
-    m_single.reset(offset);
-    m_single.append(event);
-    m_single.append("]");
-    std::fill_n(m_single.makeRoom(0), simdjson::SIMDJSON_PADDING, ' ');
-    JsonEvent found;
-    const bool isValid = m_scanner->scan(std::string_view(m_single.m_buffer).substr(0, event.size() + 2),
-        [&](const JsonEvent& each, std::size_t /*offset*/) { found = each; });
-    if (isValid) {
-        EventSorter(events).add(found, offset);
-    }
-    return isValid;
-}
-
-void EventParser::parseOrMend(std::string_view raw, std::string_view mended, std::uint64_t offset, EventSet& events)
-{
-    // As it stands first, so that an event gets the same verdict alone as in a chunk.
-    if (!parseAlone(raw, offset, events)) {
-        events.diagnostics.count(parseAlone(mended, offset, events) ? mendedEvent : damagedEvents, Place::byte(offset));
-    }
-}
-
-void EventParser::parseOneByOne(const EventText& text, MoreEvents more, ParsedEvents& parsed)
+std::size_t EventParser::parseIrregular(
+    std::string_view rest, std::uint64_t offset, MoreEvents more, EventSorter& sorter, Diagnostics& diagnostics)
 {
     using enum MendedJson::Status;
-    std::size_t& used = parsed.bytesUsed;
-    while (true) {
-        used = std::min(text.view().find_first_not_of(" \t\r\n,", used), text.view().size());
-        const std::string_view rest = text.view().substr(used);
-        if (rest.empty() || rest.starts_with(']')) {
-            parsed.reachedArrayEnd = !rest.empty();
-            used += parsed.reachedArrayEnd ? 1 : 0;
-            return;
+    const MendedJson event = rest.starts_with('{') ? mendJson(rest) : MendedJson();
+    const std::string_view raw = rest.substr(0, event.length);
+    const bool swallowedAnother = event.hadRawQuotes && findNextEventStart(raw) != nowhere;
+    if (event.status == Complete && !swallowedAnother) {
+        if (!m_general->add(raw, offset, sorter)) {
+            diagnostics.count(
+                m_general->add(event.text, offset, sorter) ? mendedEvent : damagedEvents, Place::byte(offset));
         }
-        const std::uint64_t offset = text.offset() + used;
-        const MendedJson event = rest.starts_with('{') ? mendJson(rest) : MendedJson();
-        const std::string_view raw = rest.substr(0, event.length);
-        const bool swallowedAnother = event.hadRawQuotes && findNextEventStart(raw) != nowhere;
-        if (event.status == Complete && !swallowedAnother) {
-            parseOrMend(raw, event.text, offset, parsed.events);
-            used += event.length;
-            continue;
-        }
-        const std::size_t next = findNextEventStart(rest);
-        const bool mustWait = more == MoreEvents::MayFollow && (event.status == CutShort || next == nowhere);
-        if (mustWait || (event.status == CutShort && next == nowhere)) {
-            return;
-        }
-        parsed.events.diagnostics.count(damagedEvents, Place::byte(offset));
-        used += std::min(next, rest.size());
+        return event.length;
     }
+    const std::size_t next = findNextEventStart(rest);
+    const bool mustWait = more == MoreEvents::MayFollow && (event.status == CutShort || next == nowhere);
+    if (mustWait || (event.status == CutShort && next == nowhere)) {
+        return 0;
+    }
+    diagnostics.count(damagedEvents, Place::byte(offset));
+    return std::min(next, rest.size());
 }
 
 std::size_t findLastEventStart(std::string_view text)

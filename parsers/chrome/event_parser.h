@@ -1,11 +1,12 @@
 #pragma once
 
+#include "parsers/chrome/event_scanner.h"
 #include "parsers/chrome/event_sorter.h"
 #include "parsers/io/byte_stream.h"
 
 namespace kernlane::chrome {
 
-/// A stretch of the event array, with the room around it that simdjson needs to parse it in place.
+/// A stretch of the event array, with room after it for the zeros that end a scan.
 class EventText {
 public:
     /// Empties it. `offset` is where its first byte lies in the file.
@@ -15,14 +16,14 @@ public:
     bool readFrom(ByteStream& in, std::size_t count);
     void truncate(std::size_t size) { m_size = size; }
 
-    [[nodiscard]] std::string_view view() const { return std::string_view(m_buffer).substr(1, m_size); }
+    [[nodiscard]] std::string_view view() const { return std::string_view(m_buffer).substr(0, m_size); }
     [[nodiscard]] std::uint64_t offset() const { return m_offset; }
 
 private:
     friend class EventParser;
     char* makeRoom(std::size_t count);
 
-    std::string m_buffer = "[";
+    std::string m_buffer;
     std::size_t m_size = 0;
     std::uint64_t m_offset = 0;
 };
@@ -44,20 +45,19 @@ public:
     EventParser& operator=(const EventParser&) = delete;
     ~EventParser();
 
-    /// `text` starts between two events. If simdjson refuses it as a whole, it is read event by event, and those that
+    /// `text` starts between two events. The EventScanner reads most of them and simdjson the others, and those that
     /// are invalid are mended or skipped.
     ParsedEvents parse(EventText& text, MoreEvents more);
 
 private:
-    class Scanner;
+    class GeneralParser;
 
-    bool parseWhole(EventText& text, EventSet& events);
-    void parseOneByOne(const EventText& text, MoreEvents more, ParsedEvents& parsed);
-    void parseOrMend(std::string_view raw, std::string_view mended, std::uint64_t offset, EventSet& events);
-    bool parseAlone(std::string_view event, std::uint64_t offset, EventSet& events);
+    /// Returns the bytes used; none if it needs more text.
+    std::size_t parseIrregular(
+        std::string_view rest, std::uint64_t offset, MoreEvents more, EventSorter& sorter, Diagnostics& diagnostics);
 
-    std::unique_ptr<Scanner> m_scanner;
-    EventText m_single;
+    EventScanner m_scanner;
+    std::unique_ptr<GeneralParser> m_general;
 };
 
 /// The last place that looks like the start of an event after another, or npos. It can be wrong.

@@ -85,12 +85,11 @@ void EventSorter::add(const JsonEvent& event, std::uint64_t offset)
 
 void EventSorter::addTimed(const JsonEvent& event, Nanoseconds time, std::uint64_t offset)
 {
-    const RawSlice begun{.start = time, .form = SliceForm::Unfinished};
-    const RawSlice instant{.start = time, .form = SliceForm::Instant};
+    using enum SliceForm;
     switch (event.phase.front()) {
     case 'B':
         m_events.spanEdges.add({time, hashOf({processOf(event), threadOf(event)}), offset, {},
-            addSlice(event, begun, threadTrack(event))});
+            addSlice(event, threadTrack(event), Unfinished, time)});
         break;
     case 'E':
         m_events.spanEdges.add(
@@ -99,7 +98,7 @@ void EventSorter::addTimed(const JsonEvent& event, Nanoseconds time, std::uint64
     case 'b':
     case 'S':
         m_events.spanEdges.add({time, asyncChannel(event), offset, m_events.strings.intern(event.name),
-            addSlice(event, begun, asyncTrack(event))});
+            addSlice(event, asyncTrack(event), Unfinished, time)});
         break;
     case 'e':
     case 'F':
@@ -109,12 +108,12 @@ void EventSorter::addTimed(const JsonEvent& event, Nanoseconds time, std::uint64
     case 'i':
     case 'I':
     case 'R':
-        addSlice(event, instant, threadTrack(event));
+        addSlice(event, threadTrack(event), Instant, time);
         break;
     case 'n':
     case 'T':
     case 'p':
-        addSlice(event, instant, asyncTrack(event));
+        addSlice(event, asyncTrack(event), Instant, time);
         break;
     case 's':
     case 't':
@@ -136,11 +135,8 @@ void EventSorter::addComplete(const JsonEvent& event, Maybe<Nanoseconds> time, P
         m_events.diagnostics.count(noDuration, place);
     }
     const TrackId track = threadTrack(event);
-    const SliceId slice = addSlice(event,
-        {.start = time,
-            .duration = duration.valueOr({}),
-            .form = duration ? SliceForm::Complete : SliceForm::UnknownDuration},
-        track);
+    const SliceId slice = addSlice(
+        event, track, duration ? SliceForm::Complete : SliceForm::UnknownDuration, time, duration.valueOr({}));
 
     if (!isAbsent(event.simulation)) {
         addSimulatedKernels(event, slice, m_events);
@@ -155,19 +151,29 @@ void EventSorter::addComplete(const JsonEvent& event, Maybe<Nanoseconds> time, P
     }
 }
 
-SliceId EventSorter::addSlice(const JsonEvent& event, RawSlice slice, TrackId track)
+SliceId EventSorter::addSlice(
+    const JsonEvent& event, TrackId track, SliceForm form, Maybe<Nanoseconds> start, Picoseconds duration)
 {
-    if (m_events.strings[m_recent.category] != event.category) {
-        m_recent.category = m_events.strings.intern(event.category);
-        m_recent.role = roleOf(event.category);
+    if (m_categories.front().text != event.category) {
+        std::swap(m_categories.front(), m_categories.back());
     }
+    KnownCategory& category = m_categories.front();
+    if (category.text != event.category) {
+        const StringId id = m_events.strings.intern(event.category);
+        category = {m_events.strings[id], id, roleOf(event.category)};
+    }
+    const auto id = static_cast<SliceId>(m_events.slices.size());
+    static constexpr RawSlice blank;
+    RawSlice& slice = m_events.slices.append(blank);
+    slice.start = start;
+    slice.duration = duration;
     slice.name = m_events.strings.intern(event.name);
-    slice.category = m_recent.category;
+    slice.category = category.id;
     slice.record = recordOf(event);
     slice.track = track % mostTracks;
-    const SliceId id = m_events.slices.add(slice);
+    slice.form = form;
 
-    const Role role = slice.form == SliceForm::Instant ? Role::Other : m_recent.role;
+    const Role role = form == SliceForm::Instant ? Role::Other : category.role;
     if (role == Role::HostOp) {
         m_events.hostOps.add({id, m_events.strings.intern(event.inputDims), m_events.strings.intern(event.inputTypes)});
     } else if (role == Role::HostCall) {
@@ -239,13 +245,12 @@ Maybe<RecordId> EventSorter::recordOf(const JsonEvent& event)
 
 TrackId EventSorter::threadTrack(const JsonEvent& event)
 {
-    if (!m_recent.track || m_events.strings[m_recent.thread] != threadOf(event)
-        || m_events.strings[m_recent.process] != processOf(event)) {
-        m_recent.process = m_events.strings.intern(processOf(event));
-        m_recent.thread = m_events.strings.intern(threadOf(event));
-        m_recent.track = m_events.tracks.idOf({m_recent.process, TrackKind::Thread, m_recent.thread});
+    if (!m_thread || m_thread->thread != threadOf(event) || m_thread->process != processOf(event)) {
+        StringPool& strings = m_events.strings;
+        const TrackKey key{strings.intern(processOf(event)), TrackKind::Thread, strings.intern(threadOf(event))};
+        m_thread = {strings[key.process], strings[key.part], m_events.tracks.idOf(key)};
     }
-    return *m_recent.track;
+    return m_thread->track;
 }
 
 TrackId EventSorter::asyncTrack(const JsonEvent& event)

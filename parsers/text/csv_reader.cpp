@@ -91,7 +91,7 @@ bool hasContent(std::span<const std::string_view> cells)
 std::string_view CsvRow::text(CsvColumn column) const
 {
     const std::string_view cell = asWritten(column);
-    return cell == "-" || equalIgnoringCase(cell, "N/A") ? std::string_view() : cell;
+    return cell == "-" || (cell.size() == 3 && equalIgnoringCase(cell, "N/A")) ? std::string_view() : cell;
 }
 
 Maybe<std::int64_t> CsvRow::number(CsvColumn column, int exponent) const

@@ -3,6 +3,8 @@
 #include "model/text.h"
 
 #include <algorithm>
+#include <bit>
+#include <cstring>
 
 namespace kernlane {
 namespace {
@@ -12,6 +14,25 @@ constexpr std::size_t notFound = std::string_view::npos;
 constexpr std::size_t longestQuotedCell = 1U << 20U;
 
 bool isPadding(char c, char delimiter) { return c != delimiter && (c == ' ' || c == '\t'); }
+
+/// Most cells are so short that a call of memchr would take longer than the search.
+inline std::size_t findNear(std::string_view text, char wanted)
+{
+    constexpr std::size_t near = 16;
+    if (text.size() < near || std::endian::native != std::endian::little) {
+        return text.find(wanted);
+    }
+    constexpr std::uint64_t ones = 0x0101010101010101U;
+    for (std::size_t first = 0; first < near; first += sizeof ones) {
+        std::uint64_t word = 0;
+        std::memcpy(&word, text.data() + first, sizeof word);
+        word ^= ones * static_cast<unsigned char>(wanted);
+        if (const std::uint64_t zeros = (word - ones) & ~word & (ones << 7U); zeros != 0) {
+            return first + std::countr_zero(zeros) / 8;
+        }
+    }
+    return text.find(wanted, near);
+}
 
 /// Elsewhere in a cell, a quote is just a character.
 bool opensCell(std::string_view text, std::size_t quote, char delimiter)
@@ -82,8 +103,9 @@ void CsvCells::split(std::string_view row, char delimiter)
         }
         const bool isQuoted = row.starts_with('"');
         const std::string_view quoted = isQuoted ? takeQuoted(row) : std::string_view();
-        const std::size_t end = row.starts_with(delimiter) ? 0 : row.find(delimiter);
-        m_cells.push_back(trimmed(isQuoted ? quoted : row.substr(0, end)));
+        const std::size_t end = findNear(row, delimiter);
+        const std::string_view cell = trimmed(isQuoted ? quoted : row.substr(0, end));
+        m_cells.emplace_back(cell.data(), cell.size());
         if (end == notFound) {
             return;
         }
@@ -100,8 +122,10 @@ std::string_view CsvCells::takeQuoted(std::string_view& rest)
         return body;
     }
     const std::size_t begin = m_unquoted.size();
-    for (std::size_t i = 0; i < body.size(); i += body[i] == '"' ? 2 : 1) {
-        m_unquoted += body[i];
+    for (std::string_view left = body; !left.empty();) {
+        const std::size_t length = std::min(left.find('"'), left.size() - 1) + 1;
+        m_unquoted.append(left.substr(0, length));
+        left.remove_prefix(std::min(length + 1, left.size()));
     }
     return std::string_view(m_unquoted).substr(begin);
 }

@@ -34,6 +34,9 @@ Maybe<std::int64_t> integerIn(const Value& value)
 /// Empty if it is missing.
 std::string jsonOf(const Value& value)
 {
+    if (const Maybe<std::int64_t> number = integerIn(value)) {
+        return fmt::format_int(*number).str();
+    }
     simdjson::dom::element element;
     return value.get(element) == simdjson::SUCCESS && !element.is_null() ? simdjson::minify(element) : std::string();
 }
@@ -70,7 +73,7 @@ struct ArgumentSummary {
     {
         if (const std::string text = jsonOf(value); !text.empty()) {
             // JSON text has neither tabs nor line breaks.
-            signature += fmt::format("{}{}\t{}\n", printable(name), part, text);
+            signature.append(printable(name)).append(part).append("\t").append(text).append("\n");
         }
     }
 
@@ -177,7 +180,7 @@ void addPlacesInRun(const Value& event, LogEvents& events)
 bool addLine(std::string_view line, Place place, LogEvents& events)
 {
     thread_local simdjson::dom::parser parser;
-    Value event = parser.parse(line.data(), line.size());
+    Value event = parser.parse(line.data(), line.size(), false);
     if (event.error() != simdjson::SUCCESS) {
         const MendedJson mended = mendJson(line);
         if (mended.status != MendedJson::Status::Complete || mended.length < line.size() || mended.hadRawQuotes) {
@@ -206,7 +209,7 @@ void LogEvents::append(LogEvents later)
     const PerString<StringId> text = internAll(later.source.strings, source.strings);
     const PerString<StringId> signature = internAll(later.signatures, signatures);
     const RecordId recordShift = source.records.append(std::move(later.source.records));
-    later.source.launches.drain([&](Launch launch) {
+    later.source.launches.whole().drain([&](Launch launch) {
         launch.translateStrings(text);
         launch.record = *launch.record + recordShift;
         launch.line = *launch.line + lineCount;
@@ -227,8 +230,9 @@ void LogEvents::append(LogEvents later)
     source.diagnostics.append(later.source.diagnostics);
 }
 
-LogEvents parseLines(std::string_view lines, std::uint64_t firstLine)
+LogEvents parseLines(std::string& lines, std::uint64_t firstLine)
 {
+    lines.reserve(lines.size() + simdjson::SIMDJSON_PADDING); // So that each line can be parsed in place.
     LogEvents events;
     const std::vector<std::string_view> all = split(lines, '\n');
     for (std::size_t index = 0; index < all.size(); ++index) {

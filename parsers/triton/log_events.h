@@ -51,6 +51,6 @@ struct LogEvents {
 };
 
 /// `firstLine` counts from 0, blank lines too.
-LogEvents parseLines(std::string_view lines, std::uint64_t firstLine);
+LogEvents parseLines(std::string& lines, std::uint64_t firstLine);
 
 } // namespace kernlane::triton

@@ -101,7 +101,7 @@ void drawInRunOrder(LogEvents& events, unsigned threads)
     std::map<StringId, std::size_t> firstPlaces;
     std::size_t place = 0;
     for (const LaunchIndex index : runOrder(events)) {
-        Launch& launch = source.launches[index];
+        Launch& launch = source.launches.whole()[index];
         const std::string_view kernel = source.strings[launch.kernel];
         const auto [track, isNew]
             = tracks.try_emplace({kernel, isTrial(launch)}, static_cast<TrackId>(source.tracks.size()));

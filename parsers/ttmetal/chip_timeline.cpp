@@ -71,7 +71,7 @@ void layOutChip(
     source.tracks.push_back({.name = rate > 0 ? fmt::format("{} at {:.0f} MHz", name, rate * 1000) : name});
     source.trackGroups.back().tracks.push_back(track);
     for (std::size_t i = 0; i < launches.size(); ++i) {
-        Launch& launch = source.launches[launches[i]];
+        Launch& launch = source.launches.whole()[launches[i]];
         launch.start = sinceOrigin(origin, starts[i]);
         if (launch.start) {
             addLaunchSlice(source, launch, track);

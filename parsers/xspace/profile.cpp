@@ -105,8 +105,8 @@ void joinHostCalls(Profile& profile)
             = std::ranges::lower_bound(profile.hostCalls, std::pair(gpu.correlation.valueOr(0), SliceId{0}));
         if (call != profile.hostCalls.end() && gpu.correlation == call->first
             && source.slices[call->second].isPlaced()) {
-            source.launches[gpu.launch].callSlice = call->second;
-            source.launches[gpu.launch].issued = source.slices[call->second].start;
+            source.launches.whole()[gpu.launch].callSlice = call->second;
+            source.launches.whole()[gpu.launch].issued = source.slices[call->second].start;
         }
     }
 }
@@ -126,7 +126,7 @@ void addShapesFromPrograms(Profile& profile)
             for (const Profile::GpuLaunch* gpu : launches) {
                 const auto found = signatures.find(std::string(source.strings[gpu->instruction]));
                 if (found != signatures.end()) {
-                    source.launches[gpu->launch].shape = source.strings.intern(found->second);
+                    source.launches.whole()[gpu->launch].shape = source.strings.intern(found->second);
                 } else {
                     source.diagnostics.count(unmatchedInstruction);
                 }
@@ -194,7 +194,7 @@ Source finishProfile(Profile profile, const ReadOptions& options)
     throwIfStopped(options.stop);
 
     addControlOps(profile);
-    for (Launch& launch : source.launches) {
+    for (Launch& launch : source.launches.whole()) {
         const Slice& slice = source.slices[*launch.slice];
         launch.start = slice.isPlaced() ? slice.start : Maybe<Picoseconds>();
     }

@@ -217,7 +217,7 @@ void TableToolsTest::commandsGiveTheTableOnShow()
     clickHeader(kernels(), "min_ns");
     clickRow(kernels(), 2);
     checkCommandOf("launches");
-    for (const char* grouping : {"Kernel", "Kernel and shape", "Op", "Kind", "Device", "Rank", "Family"}) {
+    for (const char* grouping : {"Kernel", "Kernel and shape", "Op", "Kind", "Device", "Rank", "Family", "Step"}) {
         WindowDriver::choose(*kernels().findChild<QComboBox*>(), grouping);
         kernels().view()->selectRow(0);
         settle();

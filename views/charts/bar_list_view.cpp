@@ -28,7 +28,8 @@ std::string labelOfRow(const GroupKey& key, GroupBy by)
     case GroupBy::Kind:
         return std::string(key.kind);
     default:
-        return std::string(trimmed(numbered("rank ", key.rank) + numbered(" device ", key.device)));
+        return std::string(
+            trimmed(numbered("step ", key.step) + numbered("rank ", key.rank) + numbered(" device ", key.device)));
     }
 }
 

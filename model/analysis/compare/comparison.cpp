@@ -49,11 +49,13 @@ SelectedLaunches launchesInSteps(const Selection& side, std::string_view role, D
     SelectedLaunches inside;
     SelectedLaunches outside;
     std::set<std::int64_t> busySteps;
+    Maybe<std::int64_t> lastStep;
+    inside.reserve(side.launches.size());
     for (const SelectedLaunch& launch : side.launches) {
-        const Maybe<std::int64_t> step = side.trace->launch(launch.ref).step;
+        const Maybe<std::int64_t> step = side.trace->field(launch.ref, &Launch::step);
         (step ? inside : outside).push_back(launch);
-        if (step) {
-            busySteps.insert(busySteps.end(), *step);
+        if (step && std::exchange(lastStep, step) != step) {
+            busySteps.insert(*step);
         }
     }
     if (!outside.empty()) {
@@ -119,7 +121,7 @@ void keepThoseWithCounterparts(
     SelectedLaunches& launches, const Trace& trace, std::string_view role, Diagnostics& diagnostics)
 {
     const std::size_t dropped = std::erase_if(
-        launches, [&](const SelectedLaunch& launch) { return trace.launch(launch.ref).hasNoCounterpart; });
+        launches, [&](const SelectedLaunch& launch) { return trace.field(launch.ref, &Launch::hasNoCounterpart); });
     if (dropped > 0) {
         diagnostics.state(Severity::Note,
             fmt::format("{} of the {}, left out: {}",
@@ -266,8 +268,9 @@ std::vector<ComparisonRow> joinedRows(const Comparison& comparison, GroupBy by)
 bool isCommunication(const Comparison& comparison, const ComparisonRow& row)
 {
     const auto communicates = [](const ComparedLaunches& side, const Trace& trace) {
-        return std::ranges::all_of(side.launches,
-            [&](const SelectedLaunch& launch) { return trace.launch(launch.ref).kind == LaunchKind::Communication; });
+        return std::ranges::all_of(side.launches, [&](const SelectedLaunch& launch) {
+            return trace.field(launch.ref, &Launch::kind) == LaunchKind::Communication;
+        });
     };
     return communicates(row.base, *comparison.base->trace) && communicates(row.candidate, *comparison.candidate->trace);
 }

@@ -11,8 +11,9 @@ double picosecondsOf(Maybe<Picoseconds> time) { return static_cast<double>(time.
 
 bool liesInSteps(const ComparedLaunches& side, const Selection& selection)
 {
-    return std::ranges::all_of(side.launches,
-        [&](const SelectedLaunch& launch) { return static_cast<bool>(selection.trace->launch(launch.ref).step); });
+    return std::ranges::all_of(side.launches, [&](const SelectedLaunch& launch) {
+        return static_cast<bool>(selection.trace->field(launch.ref, &Launch::step));
+    });
 }
 
 /// The steps of one side that can serve as samples.
@@ -53,7 +54,7 @@ public:
         std::vector<double> counts(m_steps.size());
         std::map<Maybe<std::int64_t>, std::pair<double, double>> ofShortRanks;
         for (const SelectedLaunch& launch : side.launches) {
-            const auto step = std::ranges::lower_bound(m_steps, *m_selection.trace->launch(launch.ref).step);
+            const auto step = std::ranges::lower_bound(m_steps, *m_selection.trace->field(launch.ref, &Launch::step));
             if (!launch.duration || step == m_steps.end()) {
                 continue;
             }
