@@ -90,7 +90,7 @@ public:
     {
         static_assert(sizeof(U) == sizeof(T) && alignof(U) == alignof(T));
         for (T& value : *this) {
-            std::construct_at(static_cast<U*>(static_cast<void*>(&value)), U(convert(value)));
+            std::construct_at(reinterpret_cast<U*>(&value), U(convert(value)));
         }
         BlockVector<U> result;
         result.m_blocks = std::exchange(m_blocks, {});

@@ -1,8 +1,23 @@
 #include "model/launch_store.h"
 
-#include <map>
+#include <boost/container_hash/hash.hpp>
+
+#include <unordered_map>
 
 namespace kernlane {
+namespace {
+
+auto traitsKeyOf(const Launch& launch)
+{
+    constexpr std::int64_t unknown = std::numeric_limits<std::int64_t>::min();
+    return std::tuple(launch.kernel, launch.shape, launch.op, launch.grid, launch.block, launch.dtype, launch.hash,
+        launch.device.valueOr(unknown), launch.stream.valueOr(unknown), launch.kind, launch.isAveragedOverChips,
+        launch.hasNoCounterpart);
+}
+
+using TraitsKey = decltype(traitsKeyOf({}));
+
+} // namespace
 
 void Launch::translateStrings(const PerString<StringId>& newIds)
 {
@@ -16,14 +31,10 @@ void Launch::translateStrings(const PerString<StringId>& newIds)
 
 void LaunchStore::pack(const std::function<StringId(StringId)>& keep)
 {
-    const auto keyOf = [](const Launch& each) {
-        return std::tuple(each.kernel, each.shape, each.op, each.grid, each.block, each.dtype, each.hash, each.device,
-            each.stream, each.kind, each.isAveragedOverChips, each.hasNoCounterpart);
-    };
-    std::map<decltype(keyOf({})), std::uint32_t> known;
+    std::unordered_map<TraitsKey, std::uint32_t, boost::hash<TraitsKey>> known;
     m_packed.reserve(m_whole.size());
     m_whole.drain([&](const Launch& launch) {
-        const auto [traits, isNew] = known.try_emplace(keyOf(launch), m_traits.size());
+        const auto [traits, isNew] = known.try_emplace(traitsKeyOf(launch), m_traits.size());
         if (isNew) {
             m_traits.push_back({.device = launch.device,
                 .stream = launch.stream,

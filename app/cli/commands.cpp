@@ -166,16 +166,17 @@ void runSteps(Invocation& invocation)
     const std::string& name = invocation.options().by;
     const BreakdownBy by = name.empty() ? BreakdownBy::Step : valueNamed(name, breakdownName);
     const SelectionPtr selection = loadAndSelect(invocation);
-    const TimeBreakdownPtr breakdown = breakDownTime(*selection, by);
-    invocation.tell(breakdown->diagnostics.notices());
-    if (by == BreakdownBy::Step && selection->steps.empty()) {
-        invocation.tell("there are no steps in scope; --by device splits the whole scope");
-    }
+    // First, so that the overview's memory is free again for the table.
     std::vector<std::string> footer;
     if (invocation.showsText()) {
         const Overview overview = overviewOf(selection);
         footer.push_back(overview.description);
         std::ranges::transform(overview.findings, std::back_inserter(footer), &Finding::text);
+    }
+    const TimeBreakdownPtr breakdown = breakDownTime(*selection, by);
+    invocation.tell(breakdown->diagnostics.notices());
+    if (by == BreakdownBy::Step && selection->steps.empty()) {
+        invocation.tell("there are no steps in scope; --by device splits the whole scope");
     }
     invocation.write(breakdownTable(breakdown), footer);
 }

@@ -22,11 +22,12 @@ void Exporter::exportTable(const std::vector<ExportChoice>& choices, const QStri
 {
     std::vector<Choice> offered;
     for (const ExportChoice& choice : choices) {
-        const Writer writer = [table = choice.table](const auto& path, auto inputs, const auto& stop) {
-            writeWholeFile(path, inputs, [&](std::ostream& out) { writeCsv(out, table, stop); });
+        const auto writerFor = [table = choice.table](const QString&) -> Writer {
+            return [table](const auto& path, auto inputs, const auto& stop) {
+                writeWholeFile(path, inputs, [&](std::ostream& out) { writeCsv(out, table, stop); });
+            };
         };
-        offered.push_back(
-            {choice.content, tr("CSV of %1 (*.csv)").arg(choice.content), [writer](const QString&) { return writer; }});
+        offered.push_back({choice.content, tr("CSV of %1 (*.csv)").arg(choice.content), writerFor});
     }
     ask(name + ".csv", offered);
 }

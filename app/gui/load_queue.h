@@ -22,7 +22,7 @@ public:
 
     /// `load(LoadOptions)` must own all that it reads. `onDone` gets its result on the GUI thread.
     template <class Load, class OnDone>
-    void enqueue(Load load, OnDone onDone)
+    void enqueue(const Load& load, const OnDone& onDone)
     {
         enqueueTask([load, onDone](const LoadOptions& options) -> Completion {
             return [onDone, result = load(options)] { onDone(result); };

@@ -4,6 +4,7 @@
 #include "model/analysis/step_times.h"
 #include "model/intervals.h"
 #include "model/lanes.h"
+#include "model/sorting.h"
 #include "model/table/table_builder.h"
 
 #include <algorithm>
@@ -21,7 +22,7 @@ void addGapsOfSource(const Trace& trace, std::uint32_t source, const SliceScope&
         }
     }
     for (auto& [device, launches] : devices) {
-        std::ranges::stable_sort(launches, {}, [](const Timed& launch) { return launch.first.begin; });
+        sortMostlyOrdered(launches, [](const Timed& launch) { return launch.first.begin; });
         const Timed* endsLast = launches.data();
         for (const Timed& launch : launches) {
             if (launch.first.begin > endsLast->first.end && scope.keeps(endsLast->second)
@@ -70,11 +71,11 @@ std::vector<IdleGap> longestGaps(const SelectionPtr& selection, std::size_t coun
         if (!trace.source(source).isFiltered) {
             addGapsOfSource(trace, source, scope, gaps);
         }
+        const auto kept = gaps.begin() + static_cast<std::ptrdiff_t>(std::min(count, gaps.size()));
+        std::ranges::partial_sort(
+            gaps, kept, {}, [](const IdleGap& gap) { return std::pair(-gap.time.length(), gap.next); });
+        gaps.erase(kept, gaps.end());
     }
-    const auto kept = gaps.begin() + static_cast<std::ptrdiff_t>(std::min(count, gaps.size()));
-    std::ranges::partial_sort(
-        gaps, kept, {}, [](const IdleGap& gap) { return std::pair(-gap.time.length(), gap.next); });
-    gaps.erase(kept, gaps.end());
 
     for (IdleGap& gap : gaps) {
         // The host's tracks may be in another file of the same recording.

@@ -16,8 +16,9 @@ std::set<std::string_view> distinctTexts(const Trace& trace, const SelectedLaunc
     // Most ids repeat one that was seen a moment ago.
     std::array<std::optional<std::pair<std::uint32_t, StringId>>, 64> seen;
     std::set<std::string_view> texts;
-    for (const SelectedLaunch& launch : launches) {
-        const std::pair id(launch.ref.source, trace.field(launch.ref, field));
+    const std::vector<StringId> ids = fieldOfEach(trace, launches, field);
+    for (std::size_t index = 0; index < ids.size(); ++index) {
+        const std::pair id(launches[index].ref.source, ids[index]);
         if (std::exchange(seen.at(static_cast<std::size_t>(id.second) % seen.size()), id) != id) {
             texts.insert(trace.source(id.first).strings[id.second]);
         }

@@ -133,7 +133,7 @@ void NavigationTest::everyTabFitsASmallScreen()
 
 void NavigationTest::aDenseScreenGetsItsOwnPixels()
 {
-    Scratch scratch;
+    const Scratch scratch;
     QProcess program;
     QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
     environment.insert("QT_SCALE_FACTOR", "2");

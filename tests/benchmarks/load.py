@@ -102,10 +102,10 @@ class Bench:
         return self.corpus / real if self.corpus else ROOT / synthetic
 
     def trace(self, size: int, *flags: str) -> Path:
-        return made(
-            self.folder / f"{size}{''.join(flags)}.json",
-            lambda out: big_inputs.chrome(self.seed("chrome"), out, size,
-                                          *flags))
+        def make(out: Path) -> None:
+            big_inputs.chrome(self.seed("chrome"), out, size, *flags)
+
+        return made(self.folder / f"{size}{''.join(flags)}.json", make)
 
     def kernlane(self, *arguments: str | Path) -> Job:
         return Job([self.build / "kernlane", *arguments])
@@ -119,8 +119,8 @@ class Bench:
 
 
 def against_baseline(bench: Bench) -> None:
-    for name, flags in (("indented", []), ("minified", ["--one-line"])):
-        trace = bench.trace(bench.size, *flags)
+    for name, trace in (("indented", bench.trace(bench.size)),
+                        ("minified", bench.trace(bench.size, "--one-line"))):
         ours, peer = in_turns(bench.kernels(trace), bench.baseline(trace))
         require_equal(ours, peer)
         report(f"{name}: wall / the baseline's user CPU",

@@ -27,9 +27,7 @@ TracePtr loadInStages(const std::string& path, QJsonObject& figures)
     const auto noteRead = [&](const LoadProgress& progress) {
         lastRead = std::exchange(bytesRead, progress.bytesRead) < progress.bytesRead ? timer.nsecsElapsed() : lastRead;
     };
-    LoadResult loaded = load({{path}},
-        {.read = {.threads = availableThreads()},
-            .onProgress = noteRead});
+    LoadResult loaded = load({{path}}, {.read = {.threads = availableThreads()}, .onProgress = noteRead});
     if (loaded.files.empty()) {
         qFatal("%s", loaded.errors.front().c_str());
     }

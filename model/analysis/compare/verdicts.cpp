@@ -1,4 +1,5 @@
 #include "model/analysis/compare/verdicts.h"
+#include "model/analysis/statistics.h"
 
 #include <algorithm>
 #include <cmath>
@@ -29,7 +30,7 @@ public:
             Maybe<std::int64_t> last;
             for (std::size_t index = 0; selection.scope.keepsRank(source.rank) && index < source.launches.size();
                 ++index) {
-                const Maybe<std::int64_t> step = source.launches[index].step;
+                const Maybe<std::int64_t> step = source.launches.field(index, &Launch::step);
                 if (std::exchange(last, step) != step && step && std::ranges::binary_search(selection.steps, *step)) {
                     recorded[source.rank].insert(*step);
                     all.insert(*step);
@@ -53,8 +54,13 @@ public:
         std::vector<double> totals(m_steps.size());
         std::vector<double> counts(m_steps.size());
         std::map<Maybe<std::int64_t>, std::pair<double, double>> ofShortRanks;
-        for (const SelectedLaunch& launch : side.launches) {
-            const auto step = std::ranges::lower_bound(m_steps, *m_selection.trace->field(launch.ref, &Launch::step));
+        const auto numbers = fieldOfEach(*m_selection.trace, side.launches, &Launch::step);
+        auto step = m_steps.begin();
+        for (std::size_t index = 0; index < numbers.size(); ++index) {
+            const SelectedLaunch& launch = side.launches[index];
+            step = step != m_steps.end() && *step == *numbers[index]
+                ? step
+                : std::ranges::lower_bound(m_steps, *numbers[index]);
             if (!launch.duration || step == m_steps.end()) {
                 continue;
             }
