@@ -165,7 +165,9 @@ void OverviewPage::present(Content content)
     m_findings->setVisible(!overview.findings.empty());
     m_files->setTable(m_content.files);
     showOrExplain(*m_kernels, largestKernels(overview.kernels), tr("No launches."));
-    showOrExplain(*m_gaps, gapTable(m_selection->trace, overview.gaps), tr("No gap lies between launches in scope."));
+    showOrExplain(*m_gaps, gapTable(m_selection->trace, overview.gaps),
+        m_selection->trace->isOrdinal() ? tr("These launches have no times.")
+                                        : tr("No gap lies between launches in scope."));
     showOrExplain(*m_signposts, signpostTable(m_selection->trace, m_content.signposts), tr("No signposts."));
     splitTime();
 }

@@ -26,6 +26,7 @@ private Q_SLOTS:
     void theFirstColumnStaysInSight();
     void equalValuesAreShownOnce();
     void twoLaunchesStandSideBySide();
+    void enterSelectsTheCurrentRow();
     void aSlowTableIsDimmed();
     void theExportOffersSelectedRowsAndAllColumns();
     void commandsGiveTheTableOnShow();
@@ -187,6 +188,16 @@ void TableToolsTest::twoLaunchesStandSideBySide()
     QCOMPARE((QStringList{first.text(0), first.text(1), first.text(2)}), (QStringList{"Duration", "100 µs", "400 µs"}));
     VERIFY_CONTAINS(m_driver->details().section("Equal", 1), "Kernel: gemm");
     VERIFY_CONTAINS(m_driver->details().section("Equal", 0, 0), "Shape: 4,8");
+}
+
+void TableToolsTest::enterSelectsTheCurrentRow()
+{
+    QWidget& rows = *kernels().view()->viewport();
+    QTest::mouseClick(&rows, Qt::LeftButton, {}, {10, rows.height() - 2});
+    settle();
+    QCOMPARE(shownCells(launches(), {}), "");
+    m_driver->press(Qt::Key_Return);
+    QCOMPARE(selectedCell(launches(), "kernel"), "gemm");
 }
 
 void TableToolsTest::aSlowTableIsDimmed()

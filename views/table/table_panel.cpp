@@ -232,6 +232,10 @@ bool TablePanel::eventFilter(QObject* /*watched*/, QEvent* event)
         return true;
     }
     if ((key->key() == Qt::Key_Return || key->key() == Qt::Key_Enter) && m_view->currentIndex().isValid()) {
+        // A click below the last row leaves a current row that is not selected.
+        if (!m_view->selectionModel()->isSelected(m_view->currentIndex())) {
+            m_view->selectRow(m_view->currentIndex().row());
+        }
         Q_EMIT rowActivated(m_view->shown().rows[m_view->currentIndex().row()]);
         return true;
     }
