@@ -5,8 +5,7 @@
 
 namespace kernlane {
 
-/// Memory with no content yet. A full block is one huge page where the system has them: on a big trace, the faults of
-/// small pages would take a tenth of the load.
+/// Memory with no content yet. A full block is one huge page where the system has them: one page fault and not 512.
 class MemoryBlock {
 public:
     static constexpr std::size_t fullBytes = 2U << 20U;

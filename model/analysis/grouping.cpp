@@ -87,7 +87,7 @@ bool groupsByGrid(const Trace& trace)
 
 LaunchGroups groupLaunches(const Trace& trace, const SelectedLaunches& launches, GroupBy by)
 {
-    // Counted first, so that no group grows: that would take as long as the rest, and half as much memory again.
+    // Counted first, so that no group has to grow or holds spare room.
     LaunchGroups groups;
     std::map<SelectedLaunches*, std::uint32_t> numbers;
     std::vector<std::pair<SelectedLaunches*, std::size_t>> sizes;

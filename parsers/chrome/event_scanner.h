@@ -9,8 +9,8 @@
 
 namespace kernlane::chrome {
 
-/// Reads the ordinary events of a trace three times as fast as a general JSON parser, by expecting each to be laid out
-/// like one before it.
+/// Reads the ordinary events of a trace faster than a general JSON parser can, by expecting each to be laid out like
+/// one before it.
 ///
 /// It learns the *gaps* between values, such as `,\n "ts": `, and which gaps have followed which. Mostly one comparison
 /// then passes over the comma, the spaces, the key and the colon, and tells what the next value means. What it has

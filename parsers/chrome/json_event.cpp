@@ -31,7 +31,7 @@ EventField fieldAmong(std::span<const NamedField> fields, std::string_view key)
 
 void JsonEvent::clear()
 {
-    // Assigning an empty event compiles to a string instruction, which takes three times as long.
+    // Assigning an empty event compiles to a string instruction, which is slow to start.
 #pragma GCC unroll 16
     for (const NamedField& key : eventKeys) {
         this->*key.second = {};

@@ -40,7 +40,7 @@ public:
         m_unfinishedLine = lines.substr(end);
         lines.resize(end);
         firstLine = m_nextLine;
-        // Lines are long, so searching is ten times as fast as counting.
+        // Lines are long, so searching is quicker than counting.
         for (std::size_t next = lines.find('\n'); next != std::string::npos; next = lines.find('\n', next + 1)) {
             ++m_nextLine;
         }

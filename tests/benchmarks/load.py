@@ -30,7 +30,7 @@ SEEDS = {
     "tt-metal": ("tt-ops-csv/bh_p100_dlv3.csv",
                  "tests/fixtures/tt-ops-csv/extra-columns.csv"),
     "ascend": ("ascend/train-step/kernel_details.csv",
-               "tests/fixtures/shape-comparison/aicpu-wide-csv/prof.csv"),
+               "tests/benchmarks/ascend_seed.csv"),
     "triton": ("triton-ndjson/complex_run_order.bin.ndjson",
                "tests/fixtures/triton-ndjson/plain.ndjson"),
     "nsys": ("nsys-sqlite/mfu_2gpu_after.sqlite",
