@@ -150,7 +150,7 @@ void BarListView::drawForeground(QPainter* painter, const QRectF& /*rect*/)
         painter->setFont(plain);
         painter->drawText(line, Qt::AlignVCenter | Qt::TextDontClip,
             QFontMetrics(plain).elidedText(
-                displayText(bar.label), Qt::ElideMiddle, static_cast<int>(line.width()) - valueWidth() - gap));
+                displayText(bar.label), Qt::ElideRight, static_cast<int>(line.width()) - valueWidth() - gap));
     }
 }
 
