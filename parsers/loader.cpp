@@ -16,9 +16,9 @@ namespace {
 constexpr std::string_view copyAgain = "Copy or record it again.";
 constexpr std::string_view outOfMemory = "there is not enough memory to load it. Close other traces or programs.";
 
-/// As in LoadedFile.
 constexpr std::size_t mostWholeSources = 2;
 
+/// As in LoadedFile.
 struct FileOrigin {
     std::size_t input = 0;
     std::time_t modified = 0;

@@ -3,6 +3,7 @@
 #include "app/gui/command_dialogs.h"
 #include "app/gui/exporter.h"
 #include "app/gui/main_window.h"
+#include "app/gui/name_dialog.h"
 #include "app/gui/opener.h"
 #include "app/gui/settings.h"
 #include "app/gui/timeline_page.h"
@@ -18,7 +19,6 @@
 #include <QApplication>
 #include <QDockWidget>
 #include <QFileInfo>
-#include <QInputDialog>
 #include <QMenuBar>
 #include <QMessageBox>
 
@@ -131,13 +131,8 @@ void addEditMenu(MainWindow& window)
 void askForLabel(MainWindow& window)
 {
     Run* run = window.runs().active();
-    auto* dialog = new QInputDialog(&window);
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setWindowTitle(MainWindow::tr("Rename the run"));
-    dialog->setLabelText(MainWindow::tr("Name"));
-    dialog->setTextValue(run->name());
+    const QInputDialog* dialog = askForName(&window, MainWindow::tr("Rename the run"), run->name());
     QObject::connect(dialog, &QInputDialog::textValueSelected, run, &Run::setLabel);
-    dialog->open();
 }
 
 void addMergeMenu(QMenu& parent, MainWindow& window)

@@ -11,13 +11,6 @@ namespace {
 
 constexpr std::size_t mostRunsUnasked = 8;
 
-std::vector<Run*> stillOpen(const std::vector<QPointer<Run>>& runs)
-{
-    std::vector<Run*> open(runs.begin(), runs.end());
-    std::erase(open, nullptr);
-    return open;
-}
-
 /// The open run that is just what this one was read from.
 Run* openCopyOf(const RunSet& runs, const RunOrigin& origin)
 {
@@ -83,22 +76,22 @@ void Opener::openRecipes(const std::vector<RunRecipe>& recipes, const OnRuns& on
 {
     std::vector<QPointer<Run>> found;
     std::vector<RunRecipe> toLoad;
+    std::vector<std::size_t> places;
     for (const RunRecipe& recipe : recipes) {
         if (found.emplace_back(openCopyOf(m_runs, {recipe.inputs})).isNull()) {
             toLoad.push_back(recipe);
+            places.push_back(found.size() - 1);
         }
     }
     m_queue.enqueue([toLoad](const LoadOptions& options) { return loadRecipes(toLoad, options); },
-        [this, toLoad, found, wasOpen = std::vector<bool>(found.begin(), found.end()), onRuns](LoadedRuns loaded) {
+        [this, toLoad, found, places, onRuns](LoadedRuns loaded) {
             for (LoadedRun& run : loaded.runs) {
                 noteChanges(run.origin, toLoad[run.recipe]);
             }
             const std::vector<Run*> added = adopt(loaded);
             std::vector<Run*> runs(found.begin(), found.end());
-            for (std::size_t index = 0, recipe = 0; index < runs.size(); recipe += wasOpen[index++] ? 0 : 1) {
-                const auto run = std::ranges::find(loaded.runs, recipe, &LoadedRun::recipe);
-                runs[index]
-                    = !wasOpen[index] && run != loaded.runs.end() ? added[run - loaded.runs.begin()] : runs[index];
+            for (std::size_t index = 0; index < added.size(); ++index) {
+                runs[places[loaded.runs[index].recipe]] = added[index];
             }
             onRuns(runs);
         });

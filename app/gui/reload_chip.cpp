@@ -21,12 +21,7 @@ ReloadChip::ReloadChip(const RunSet& runs, QWidget* parent)
     connect(&runs, &RunSet::changed, this, &ReloadChip::refresh);
 }
 
-std::vector<Run*> ReloadChip::changedRuns() const
-{
-    std::vector<Run*> runs(m_changed.begin(), m_changed.end());
-    std::erase(runs, nullptr);
-    return runs;
-}
+std::vector<Run*> ReloadChip::changedRuns() const { return stillOpen(m_changed); }
 
 void ReloadChip::look()
 {

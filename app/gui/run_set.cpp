@@ -111,6 +111,13 @@ void Run::resolveScope()
         [finish](const QString& error) { finish(nullptr, {}, error); });
 }
 
+std::vector<Run*> stillOpen(const std::vector<QPointer<Run>>& runs)
+{
+    std::vector<Run*> open(runs.begin(), runs.end());
+    std::erase(open, nullptr);
+    return open;
+}
+
 Run* RunSet::find(const Trace* trace) const
 {
     const auto found = std::ranges::find(m_runs, trace, [](const Run* run) { return run->trace().get(); });

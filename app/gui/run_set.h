@@ -7,6 +7,7 @@
 #include "views/timeline/user_mark.h"
 
 #include <QObject>
+#include <QPointer>
 
 namespace kernlane {
 
@@ -66,6 +67,9 @@ private:
     QString m_scopeError;
     BackgroundJob m_job;
 };
+
+/// Less those that have been closed.
+std::vector<Run*> stillOpen(const std::vector<QPointer<Run>>& runs);
 
 /// The open runs. One is active, and two can be marked as the baseline (A) and the candidate (B).
 class RunSet : public QObject {

@@ -1,5 +1,6 @@
 #include "app/gui/sql_page.h"
 
+#include "app/gui/name_dialog.h"
 #include "app/gui/settings.h"
 #include "model/sql/examples.h"
 #include "model/sql/query.h"
@@ -11,7 +12,6 @@
 #include "views/table/table_panel.h"
 
 #include <QCheckBox>
-#include <QInputDialog>
 #include <QLabel>
 #include <QMenu>
 #include <QShortcut>
@@ -168,14 +168,10 @@ void SqlPage::listSaved(QMenu& menu)
 
 void SqlPage::askToSaveQuery()
 {
-    auto* dialog = new QInputDialog(this);
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setWindowTitle(tr("Save the query in the workspace"));
-    dialog->setLabelText(tr("Name"));
-    dialog->setTextValue(tr("query %1").arg(m_savedQueries.size() + 1));
+    const QInputDialog* dialog
+        = askForName(this, tr("Save the query in the workspace"), tr("query %1").arg(m_savedQueries.size() + 1));
     connect(dialog, &QInputDialog::textValueSelected, this,
         [this, sql = m_editor->currentStatement().trimmed()](const QString& name) { addSavedQueries({{name, sql}}); });
-    dialog->open();
 }
 
 void SqlPage::addSavedQueries(const QMap<QString, QString>& queries)

@@ -1,5 +1,6 @@
 #include "app/gui/timeline_page.h"
 
+#include "app/gui/name_dialog.h"
 #include "model/analysis/signpost_windows.h"
 #include "model/table/kernel_labels.h"
 #include "model/text.h"
@@ -8,7 +9,6 @@
 #include "views/table/table_panel.h"
 
 #include <QCheckBox>
-#include <QInputDialog>
 #include <QLabel>
 #include <QLineEdit>
 #include <QShortcut>
@@ -254,17 +254,12 @@ void TimelinePage::focusSearch()
 void TimelinePage::askForMark(const TracePtr& trace, TimeRange time)
 {
     Run* run = m_runs.find(trace.get());
-    auto* dialog = new QInputDialog(this);
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setWindowTitle(tr("Add a signpost"));
-    dialog->setLabelText(tr("Name"));
-    dialog->setTextValue(tr("mark %1").arg(run->marks().size() + 1));
+    const QInputDialog* dialog = askForName(this, tr("Add a signpost"), tr("mark %1").arg(run->marks().size() + 1));
     connect(dialog, &QInputDialog::textValueSelected, run, [run, time](const QString& name) {
         std::vector<UserMark> marks = run->marks();
         marks.push_back({name.toStdString(), time});
         run->setMarks(std::move(marks));
     });
-    dialog->open();
 }
 
 void TimelinePage::rememberPlaces()

@@ -3,14 +3,12 @@
 #include "model/analysis/scope.h"
 #include "model/decimal.h"
 #include "model/errors.h"
-#include "model/table/text_filter.h"
 #include "model/table/writers.h"
 #include "model/text.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <unordered_map>
 
 namespace kernlane {
 namespace {
@@ -66,20 +64,6 @@ CellTest numberTest(std::string_view condition, const Column& column)
     };
 }
 
-CellTest patternTest(std::string_view pattern)
-{
-    // Cells share their interned text, so each distinct text is matched once, found by its address.
-    return [filter = TextFilter(pattern), known = std::unordered_map<const char*, bool>()](const Cell& cell) mutable {
-        const auto* text = std::get_if<std::string_view>(&cell);
-        if (text == nullptr) {
-            return false;
-        }
-        const auto [verdict, isNew] = known.try_emplace(text->data(), false);
-        verdict->second = isNew ? filter.matches(*text) : verdict->second;
-        return verdict->second;
-    };
-}
-
 CellTest equalityTest(std::string_view value, const Column& column)
 {
     if (value.empty()) {
@@ -102,12 +86,12 @@ void filterRows(RowIndices& rows, const Column& column, std::string_view conditi
 {
     const bool isNegated = condition.starts_with("!=");
     condition.remove_prefix(isNegated ? 1 : 0);
-    CellTest test;
-    if (condition.starts_with('=')) {
-        test = equalityTest(condition.substr(1), column);
-    } else {
-        test = column.isNumeric() ? numberTest(condition, column) : patternTest(condition);
+    const bool isEquality = condition.starts_with('=');
+    if (!isEquality && !column.isNumeric()) {
+        searchRows(rows, Table{{column}}, condition, stop);
+        return;
     }
+    const CellTest test = isEquality ? equalityTest(condition.substr(1), column) : numberTest(condition, column);
     std::erase_if(rows, [&](std::uint32_t row) {
         throwIfStopped(stop);
         return test(column.cell(row)) == isNegated;
