@@ -1,5 +1,9 @@
 #include "app/cli/command_line.h"
+#include "model/errors.h"
+
+#ifdef KERNLANE_WINDOW
 #include "app/gui/window_main.h"
+#endif
 
 #include <iostream>
 
@@ -21,13 +25,21 @@ void returnFreedBlocksToTheSystem()
 #endif
 }
 
+kernlane::ExitCode openWindow([[maybe_unused]] const kernlane::OpenRequest& request)
+{
+#ifdef KERNLANE_WINDOW
+    // Only this makes a QApplication, so the other subcommands need no display.
+    return kernlane::runWindow(request);
+#else
+    throw kernlane::UsageError("this build has no window. `kernlane --help` lists the subcommands that print tables.");
+#endif
+}
+
 } // namespace
 
 int main(int argc, char** argv)
 {
     returnFreedBlocksToTheSystem();
     std::ios::sync_with_stdio(false);
-    // Only `runWindow` makes a QApplication, so the other subcommands need no display.
-    return static_cast<int>(
-        kernlane::runCommandLine({argv + 1, argv + argc}, kernlane::standardConsole(), kernlane::runWindow));
+    return static_cast<int>(kernlane::runCommandLine({argv + 1, argv + argc}, kernlane::standardConsole(), openWindow));
 }

@@ -32,6 +32,7 @@ private Q_SLOTS:
     void theExampleOpensOnItsComparison();
     void anExportNeverReplacesAnOpenTrace();
     void aSlowLoadShowsProgressAndCanBeCancelled();
+    void aTritonLaunchShowsArgumentsDifferencesAndIr();
 };
 
 namespace {
@@ -286,6 +287,18 @@ void WindowTest::aSlowLoadShowsProgressAndCanBeCancelled()
     QVERIFY(!queue->isVisible());
     QCOMPARE(driver.window().runs().all().size(), 1U);
     QCOMPARE(driver.banner(), "");
+}
+
+void WindowTest::aTritonLaunchShowsArgumentsDifferencesAndIr()
+{
+    WindowDriver driver;
+    driver.drop({fixture("triton-ndjson/plain.ndjson")});
+    driver.press(Qt::Key_3, Qt::ControlModifier);
+    clickRow(driver.table("launches"), 1);
+    VERIFY_CONTAINS(driver.details(), "shape: [64,32]");
+    VERIFY_CONTAINS(driver.details(), "Differs between launches: \ngrid: [4]  |  [8,2]\n");
+    VERIFY_CONTAINS(driver.details(), "scale.ttir: module {");
+    VERIFY_CONTAINS(driver.details(), "num_stages: 2");
 }
 
 const bool hasWindow = registerSuite<WindowTest>("window");

@@ -1,8 +1,8 @@
 #include "model/analysis/details.h"
 #include "tests/support/command.h"
+#include "tests/support/files.h"
 #include "tests/support/suite.h"
 #include "tests/support/traces.h"
-#include "tests/support/window_driver.h"
 
 namespace kernlane::test {
 
@@ -18,7 +18,6 @@ private Q_SLOTS:
     void aParsedLogIsDrawnInRunOrder();
     void theRankIsInTheName();
     void aComparisonCountsLaunches();
-    void theWindowShowsArgumentsDifferencesAndIr();
 };
 
 namespace {
@@ -120,18 +119,6 @@ void TritonTest::aComparisonCountsLaunches()
     QCOMPARE(cellsOf(arguments, {"kernel", "base_launches", "cand_launches", "base_ns", "delta_ns"}),
         "scale 2 3 - - | add 1 1 - -");
     VERIFY_CONTAINS(run(arguments).out, "\n3 against 4 launches");
-}
-
-void TritonTest::theWindowShowsArgumentsDifferencesAndIr()
-{
-    WindowDriver driver;
-    driver.drop({tritonCase("plain")});
-    driver.press(Qt::Key_3, Qt::ControlModifier);
-    clickRow(driver.table("launches"), 1);
-    VERIFY_CONTAINS(driver.details(), "shape: [64,32]");
-    VERIFY_CONTAINS(driver.details(), "Differs between launches: \ngrid: [4]  |  [8,2]\n");
-    VERIFY_CONTAINS(driver.details(), "scale.ttir: module {");
-    VERIFY_CONTAINS(driver.details(), "num_stages: 2");
 }
 
 const bool hasTriton = registerSuite<TritonTest>("triton");

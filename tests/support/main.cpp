@@ -1,7 +1,11 @@
 #include "tests/support/corpus.h"
 #include "tests/support/suite.h"
 
+#include <QFileInfo>
+
+#ifdef KERNLANE_WINDOW
 #include <QApplication>
+#endif
 
 #include <iostream>
 
@@ -32,8 +36,12 @@ int main(int argc, char** argv)
         std::cout << "Skipped: there is no corpus at " KERNLANE_CORPUS "\n";
         return skipped;
     }
+#ifdef KERNLANE_WINDOW
     // Real windows, but on no screen, so that a test neither needs a display nor disturbs one.
     qputenv("QT_QPA_PLATFORM", "offscreen");
     const QApplication application(argc, argv);
+#else
+    const QCoreApplication application(argc, argv);
+#endif
     return QTest::qExec(suite->second().get(), argc - 1, argv + 1);
 }
