@@ -43,7 +43,6 @@ private:
 
 std::vector<Lane> lanesOf(const BlockVector<Slice>& slices, std::vector<SliceId> members)
 {
-    sortMostlyOrdered(members, [&](SliceId id) { return std::pair(slices[id].start, -slices[id].duration); });
     std::vector<Lane> lanes;
     LanePicker picker;
     for (const SliceId id : std::exchange(members, {})) {
@@ -65,7 +64,7 @@ Maybe<SliceId> lastStartingBy(const Source& source, const Lane& lane, Picosecond
 
 } // namespace
 
-void arrangeLanes(Source& source, unsigned threads)
+void arrangeLanes(Source& source, unsigned threads, const SortedTrackVisitor& visit)
 {
     std::vector<std::vector<SliceId>> members(source.tracks.size());
     Maybe<Picoseconds> span = source.span;
@@ -77,39 +76,19 @@ void arrangeLanes(Source& source, unsigned threads)
         }
     }
     source.span = span;
-    parallelFor(threads, members.size(),
-        [&](std::size_t track) { source.tracks[track].lanes = lanesOf(source.slices, std::move(members[track])); });
+    parallelFor(threads, members.size(), [&, &slices = source.slices](std::size_t track) {
+        sortMostlyOrdered(
+            members[track], [&](SliceId id) { return std::pair(slices[id].start, -slices[id].duration); });
+        if (visit) {
+            visit(static_cast<TrackId>(track), members[track]);
+        }
+        source.tracks[track].lanes = lanesOf(slices, std::move(members[track]));
+    });
 }
 
 Lane::const_iterator firstEndingFrom(const Source& source, const Lane& lane, Picoseconds time)
 {
     return std::ranges::lower_bound(lane, time, {}, [&](SliceId id) { return source.slices[id].end(); });
-}
-
-Maybe<SliceId> sliceAround(const Source& source, TrackId track, Picoseconds time)
-{
-    Maybe<SliceId> best;
-    for (const Lane& lane : source.tracks[track].lanes) {
-        const Maybe<SliceId> id = lastStartingBy(source, lane, time);
-        if (id && source.slices[*id].end() >= time
-            && (!best || source.slices[*id].start >= source.slices[*best].start)) {
-            best = id;
-        }
-    }
-    return best;
-}
-
-Maybe<SliceId> sliceFrom(const Source& source, TrackId track, Picoseconds time)
-{
-    const auto startOf = [&](SliceId id) { return source.slices[id].start; };
-    Maybe<SliceId> best;
-    for (const Lane& lane : source.tracks[track].lanes) {
-        const auto found = std::ranges::lower_bound(lane, time, {}, startOf);
-        if (found != lane.end() && (!best || startOf(*found) < startOf(*best))) {
-            best = *found;
-        }
-    }
-    return best;
 }
 
 std::vector<SliceId> parentsOf(const Source& source, SliceId slice)

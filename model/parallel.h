@@ -1,10 +1,8 @@
 #pragma once
 
-#include <atomic>
-#include <condition_variable>
 #include <cstddef>
 #include <functional>
-#include <mutex>
+#include <memory>
 
 namespace kernlane {
 
@@ -16,55 +14,39 @@ void runOnThreads(unsigned threads, const std::function<void()>& work);
 
 void parallelFor(unsigned threads, std::size_t count, const std::function<void(std::size_t)>& work);
 
-/// Works through a stream of chunks. Each thread has a worker from `makeWorker()` and repeats:
-///
-///     worker.fetch()    one thread at a time; false at the end of the stream
-///     worker.parse()    all threads at once
-///     worker.merge()    one thread at a time, in the order of fetching
-///
-/// So only one chunk a thread is in memory, it stays in that core's cache, and the result does not depend on timing.
+/// Holds one chunk of a stream at a time.
+class ChunkWorker {
+public:
+    virtual ~ChunkWorker() = default;
+
+    /// One thread at a time. False at the end of the stream.
+    virtual bool fetch() = 0;
+    /// All threads at once.
+    virtual void parse() = 0;
+    /// One thread at a time, in the order of fetching.
+    virtual void merge() = 0;
+};
+
+/// Works through a stream with at most two workers a thread, so that no thread waits for its turn to merge. Neither
+/// the result nor the error depends on timing: a chunk's exception is thrown when it would have been merged.
+void processChunks(unsigned threads, const std::function<std::unique_ptr<ChunkWorker>()>& makeWorker);
+
+/// The same for workers of any type with those three functions.
 template <class MakeWorker>
-void processInOrder(unsigned threads, MakeWorker makeWorker)
+void processInOrder(unsigned threads, const MakeWorker& makeWorker)
 {
-    std::mutex fetchMutex;
-    std::size_t fetched = 0;
-    std::mutex mergeMutex;
-    std::condition_variable turnChanged;
-    std::size_t merged = 0;
-    std::atomic<bool> failed = false;
+    struct Adapter final : ChunkWorker {
+        std::invoke_result_t<MakeWorker> worker;
 
-    const auto work = [&] {
-        auto worker = makeWorker();
-        while (true) {
-            std::unique_lock fetching(fetchMutex);
-            if (failed || !worker.fetch()) {
-                return;
-            }
-            const std::size_t turn = fetched++;
-            fetching.unlock();
-
-            worker.parse();
-
-            std::unique_lock merging(mergeMutex);
-            turnChanged.wait(merging, [&] { return merged == turn || failed; });
-            if (failed) {
-                return;
-            }
-            worker.merge();
-            ++merged;
-            turnChanged.notify_all();
+        explicit Adapter(const MakeWorker& make)
+            : worker(make())
+        {
         }
+        bool fetch() override { return worker.fetch(); }
+        void parse() override { worker.parse(); }
+        void merge() override { worker.merge(); }
     };
-    runOnThreads(threads, [&] {
-        try {
-            work();
-        } catch (...) {
-            const std::scoped_lock lock(mergeMutex);
-            failed = true;
-            turnChanged.notify_all();
-            throw;
-        }
-    });
+    processChunks(threads, [&] { return std::make_unique<Adapter>(makeWorker); });
 }
 
 } // namespace kernlane

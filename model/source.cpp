@@ -125,11 +125,14 @@ void sortLaunchesByIssueTime(Source& source)
 {
     // One graph call issues many launches at once; their starts tell their order.
     using Key = std::tuple<Picoseconds, Maybe<Picoseconds>, LaunchIndex>;
-    std::vector<Key> keys;
-    keys.reserve(source.launches.size());
-    for (const Launch& launch : source.launches) {
-        keys.emplace_back(issueTime(launch), launch.start, static_cast<LaunchIndex>(keys.size()));
+    const auto keyOf = [&launches = source.launches.whole()](
+                           LaunchIndex index) { return Key(issueTime(launches[index]), launches[index].start, index); };
+    const auto indices = std::views::iota(LaunchIndex{0}, static_cast<LaunchIndex>(source.launches.size()));
+    if (std::ranges::is_sorted(indices, {}, keyOf)) {
+        return;
     }
+    std::vector<Key> keys(indices.size());
+    std::ranges::transform(indices, keys.begin(), keyOf);
     std::sort(keys.begin(), keys.begin() + source.firstRecordedLaunch);
     sortMostlyOrdered(std::ranges::subrange(keys.begin() + source.firstRecordedLaunch, keys.end()));
 

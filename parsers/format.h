@@ -79,5 +79,7 @@ bool isGpuCollective(std::string_view kernel);
 
 /// Every reader, in the order in which they are tried.
 std::span<const Format> formats();
+/// The first that recognises it, or null.
+const Format* formatOf(PeekStream& in);
 
 } // namespace kernlane

@@ -3,18 +3,18 @@
 #include "model/errors.h"
 #include "model/text.h"
 #include "parsers/io/decoding.h"
+#include "parsers/memory_watch.h"
 #include "parsers/sqlite/database_file.h"
+#include "parsers/unknown_file.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 namespace kernlane {
 namespace {
-
-constexpr std::string_view copyAgain = "Copy or record it again.";
-constexpr std::string_view outOfMemory = "there is not enough memory to load it. Close other traces or programs.";
 
 constexpr std::size_t mostWholeSources = 2;
 
@@ -30,13 +30,6 @@ struct Refusal {
     std::string message;
     bool isUnknownFormat = false;
 };
-
-std::string supportedFormats()
-{
-    std::vector<std::string_view> titles;
-    std::ranges::transform(formats(), std::back_inserter(titles), &Format::title);
-    return fmt::format("kernlane reads: {}.", fmt::join(titles, "; "));
-}
 
 /// Nothing if it is in no known format.
 std::vector<Source> readSqlite(PeekStream& in, const ReadOptions& options)
@@ -58,22 +51,6 @@ std::vector<Source> readSqlite(PeekStream& in, const ReadOptions& options)
     }
 }
 
-/// Throws InputError if more can be said of the file than that its format is unknown.
-void explainUnknownFile(std::string_view name, PeekStream& in)
-{
-    if (!in.fault().empty()) {
-        throw InputError({}, in.fault(), std::string(copyAgain));
-    }
-    if (trimmed(in.peek(4096)).empty()) {
-        throw InputError({}, "the file is empty", "Check that the profiler finished writing it.");
-    }
-    for (const Format& format : formats()) {
-        if (format.explain != nullptr) {
-            format.explain(name, in);
-        }
-    }
-}
-
 /// Reads to the end, where checksums are checked. Returns what is wrong with the stream, if anything.
 std::optional<Notice> finishReading(PeekStream& in)
 {
@@ -86,10 +63,12 @@ std::optional<Notice> finishReading(PeekStream& in)
 
 class Loader {
 public:
-    Loader(std::vector<Input> inputs, const LoadOptions& options)
+    Loader(std::vector<Input> inputs, const LoadOptions& options, MemoryWatch& watch)
         : m_options(options)
+        , m_watch(watch)
         , m_result{.inputs = std::move(inputs)}
     {
+        m_options.read.stop = watch.stop();
         for (const Input& input : m_result.inputs) {
             m_progress.bytesInAll += options.onProgress ? sizeOnDisk(input) : 0;
         }
@@ -115,6 +94,8 @@ public:
         if (m_result.files.size() > mostWholeSources) {
             shedEvents();
         }
+        m_watch.check();
+        throwIfStopped(m_watch.stop());
         return std::move(m_result);
     }
 
@@ -220,23 +201,23 @@ private:
             }
         } catch (const InputError& error) {
             m_refusals.push_back({name, error.what()});
-        } catch (const std::bad_alloc&) {
-            m_refusals.push_back({name, std::string(outOfMemory)});
         }
     }
 
     void readFile(const std::string& name, FileOrigin origin, PeekStream& in)
     {
-        const auto format = std::ranges::find_if(
-            formats(), [&](const Format& each) { return each.recognises != nullptr && each.recognises(in); });
-        if (m_result.files.size() >= mostWholeSources && (format != formats().end() || isSqlite(in))) {
+        const Format* format = formatOf(in);
+        Diagnostics aboutTitle;
+        if (format == nullptr && !isSqlite(in)) {
+            explainUnknownFile(name, in);
+            format = formatBelowTitle(in, aboutTitle);
+        }
+        if (m_result.files.size() >= mostWholeSources && (format != nullptr || isSqlite(in))) {
             shedEvents();
         }
         std::vector<Source> sources;
-        if (format == formats().end() && isSqlite(in)) {
-            sources = readSqlite(in, m_options.read);
-        } else if (format == formats().end()) {
-            explainUnknownFile(name, in);
+        if (format == nullptr) {
+            sources = isSqlite(in) ? readSqlite(in, m_options.read) : std::vector<Source>();
         } else if (format->collect != nullptr) {
             collectFile(*format, name, origin, in);
             return;
@@ -254,6 +235,8 @@ private:
             sources.back().isCutShort = true;
             sources.back().diagnostics.state(fault->severity, fault->label, fault->firstPlaces.front());
         }
+        sources.front().diagnostics.append(aboutTitle);
+        m_watch.check();
         const bool isWhole = sources.size() == 1;
         for (Source& source : sources) {
             source.name = isWhole ? name : name + '/' + source.name;
@@ -286,8 +269,6 @@ private:
             }
         } catch (const InputError& error) {
             m_result.errors.push_back(fmt::format("{}: {}", m_collected.front().first, error.what()));
-        } catch (const std::bad_alloc&) {
-            m_result.errors.push_back(fmt::format("{}: {}", m_collected.front().first, outOfMemory));
         }
     }
 
@@ -319,7 +300,8 @@ private:
         return someUnknown ? message + " " + supportedFormats() : message;
     }
 
-    const LoadOptions& m_options;
+    LoadOptions m_options;
+    MemoryWatch& m_watch;
     LoadResult m_result;
     LoadProgress m_progress;
     std::vector<Refusal> m_refusals;
@@ -334,7 +316,21 @@ private:
 
 LoadResult load(std::vector<Input> inputs, const LoadOptions& options)
 {
-    return Loader(std::move(inputs), options).run();
+    MemoryWatch watch(options.maxMemory, options.read.stop);
+    std::string cause = "there is not enough memory to load it. Open fewer ranks, or close other traces or programs.";
+    try {
+        return Loader(inputs, options, watch).run();
+    } catch (const Cancelled&) {
+        throwIfStopped(options.read.stop);
+        cause = fmt::format("with it, kernlane would take more than {} MiB of memory, which is the limit. Open fewer "
+                            "ranks, close other traces or programs, or raise --max-memory.",
+            countText(watch.limit() >> 20U));
+    } catch (const std::bad_alloc&) { // NOLINT(bugprone-empty-catch): the cause is set.
+    }
+    giveBackFreedMemory();
+    const std::string name = validUtf8(inputs.front().path.string())
+        + (inputs.size() > 1 ? fmt::format(" and {} more", inputs.size() - 1) : "");
+    return {.inputs = std::move(inputs), .errors = {fmt::format("{}: {}", name, cause)}};
 }
 
 } // namespace kernlane

@@ -17,6 +17,8 @@ struct LoadOptions {
     std::function<void(const LoadProgress&)> onProgress;
     /// Of more than two Sources, each is cut down by `keepLaunchesOnly` before the next file is read.
     bool needsLaunchesOnly = false;
+    /// As MemoryWatch takes it.
+    std::uint64_t maxMemory = 0;
 };
 
 struct LoadedFile {
@@ -37,7 +39,8 @@ struct LoadResult {
     std::vector<std::string> errors;
 };
 
-/// Reads every trace in the inputs. A bad file never stops the others; only Cancelled is thrown.
+/// Reads every trace in the inputs. A bad file never stops the others, but a lack of memory gives an error and no
+/// files, as some ranks of a run would pass for all. Only Cancelled is thrown.
 LoadResult load(std::vector<Input> inputs, const LoadOptions& options);
 
 } // namespace kernlane

@@ -70,9 +70,33 @@ struct Row {
 double scriptMicroseconds(std::string_view cell, Maybe<Nanoseconds> read)
 {
     const double approximate = static_cast<double>(read.valueOr({}).count()) / 1000;
+    // With few digits and at most three decimals, the division rounds as parsing would.
+    if (cell.size() < 12 && cell.size() - std::min(cell.find('.'), cell.size()) <= 4 && !contains(cell, "-")) {
+        return approximate;
+    }
     const double spelled = parseReal(cell).value_or(approximate);
     return std::abs(spelled - approximate) < 1 ? spelled : approximate;
 }
+
+/// What is made of each distinct cell of shapes, of which a profile has few.
+class ShapeKeys {
+public:
+    /// The row's launch comes with the cell as its shape.
+    void fillIn(Row& row, StringPool& strings)
+    {
+        m_known.resize(strings.size());
+        std::optional<std::pair<StringId, StringId>>& keys = m_known[static_cast<std::size_t>(row.launch.shape)];
+        if (!keys) {
+            const std::string_view cell = strings[row.launch.shape];
+            const std::string shape = shapeKey(unlessUnmeasured(cell));
+            keys = {strings.intern(shape == "N/A" ? std::string_view() : shape), strings.intern(scriptShapeKey(cell))};
+        }
+        std::tie(row.launch.shape, row.script.figures.shapeKey) = *keys;
+    }
+
+private:
+    std::vector<std::optional<std::pair<StringId, StringId>>> m_known;
+};
 
 LaunchKind kindOf(std::string_view kernel, std::string_view core)
 {
@@ -107,25 +131,24 @@ std::optional<Row> readRow(const CsvRow& cells, const Columns& columns)
         cells.count(sumRow);
         return std::nullopt;
     }
-    const std::string shape = shapeKey(cells.text(columns.shapes));
     const std::string_view core = cells.text(columns.core);
     const Maybe<Nanoseconds> duration = asNanoseconds(cells.number(columns.duration, microToNano));
     const Maybe<Nanoseconds> start = asNanoseconds(cells.clockReading(columns.start, microToNano));
+    const StringId kernelId = cells.intern(kernel);
     const Row row{.launch = {.duration = plausibleDuration(duration),
                       .device = cells.number(columns.device),
                       .stream = cells.number(columns.stream),
                       .step = cells.number(columns.step),
-                      .kernel = cells.intern(kernel),
-                      .shape = cells.intern(shape == "N/A" ? std::string_view() : shape),
+                      .kernel = kernelId,
+                      .shape = cells.intern(cells.asWritten(columns.shapes)),
                       .dtype = cells.intern(cells.text(columns.dtypes)),
                       .block = cells.intern(cells.text(columns.blocks)),
                       .vendorValues = {cells.intern(name), cells.intern(core)},
                       .kind = kindOf(kernel, core)},
         .start = start,
-        .script
-        = {{cells.intern(cells.asWritten(columns.type)), cells.intern(scriptShapeKey(cells.asWritten(columns.shapes))),
-               {}, scriptMicroseconds(cells.text(columns.duration), duration)},
-            scriptMicroseconds(cells.text(columns.start), start)}};
+        .script = {{.kernel = type.empty() ? cells.intern(cells.asWritten(columns.type)) : kernelId,
+                       .microseconds = scriptMicroseconds(cells.text(columns.duration), duration)},
+            isScriptCollective(type) ? scriptMicroseconds(cells.text(columns.start), start) : 0}};
     if (!row.launch.duration) {
         cells.count(noDuration);
     }
@@ -155,6 +178,10 @@ void setStarts(Source& source, const BlockVector<Maybe<Nanoseconds>>& starts)
 /// Steps overlap on the device, but were issued one after the other. A launch in no step follows the step before it.
 void sortByStep(Source& source)
 {
+    const auto stepOf = [&](std::size_t index) { return source.launches.field(index, &Launch::step); };
+    if (std::ranges::is_sorted(std::views::iota(std::size_t{0}, source.launches.size()), {}, stepOf)) {
+        return;
+    }
     std::vector<std::pair<Maybe<std::int64_t>, bool>> keys;
     keys.reserve(source.launches.size());
     Maybe<std::int64_t> latest;
@@ -171,7 +198,7 @@ void sortByStep(Source& source)
 void addStepSignposts(Source& source)
 {
     for (LaunchIndex index = 0; index < source.launches.size(); ++index) {
-        const Launch& launch = source.launches[index];
+        const Launch& launch = source.launches.whole()[index];
         if (!launch.step) {
             continue;
         }
@@ -219,6 +246,7 @@ Source read(PeekStream& in, const ReadOptions& options)
     Source source{.format = isOpSummary(header) ? formatNames::ascendOpSummary : formatNames::ascendKernelDetails,
         .vendorColumns = {vendorColumns.begin(), vendorColumns.end()},
         .hasScriptFigures = true};
+    ShapeKeys shapeKeys;
     ScriptRules scriptRules;
     BlockVector<Maybe<Nanoseconds>> starts;
 
@@ -226,8 +254,9 @@ Source read(PeekStream& in, const ReadOptions& options)
     readCsvRows(
         chunker, options.threads, source, [&](const CsvRow& cells) { return readRow(cells, columns); },
         [&](Row& row, const PerString<StringId>& newIds) {
-            source.launches.add(row.launch);
             row.script.figures.translateStrings(newIds);
+            shapeKeys.fillIn(row, source.strings);
+            source.launches.add(row.launch);
             scriptRules.apply(row.script, source);
             starts.add(row.start);
         });

@@ -12,7 +12,7 @@ void ScriptRules::apply(const ScriptRow& row, Source& source)
         source.launches.whole()[index].hasNoCounterpart = true;
         return;
     }
-    if (!type.starts_with("hcom_")) {
+    if (!isScriptCollective(type)) {
         source.scriptLaunches.add(row.figures);
         return;
     }

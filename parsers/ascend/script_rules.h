@@ -10,8 +10,11 @@ namespace kernlane::ascend {
 struct ScriptRow {
     /// The kernel is empty for a row with no type.
     ScriptLaunch figures;
+    /// Needed only of a collective.
     double startMicroseconds = 0;
 };
+
+inline bool isScriptCollective(std::string_view type) { return type.starts_with("hcom_"); }
 
 /// Decides which launches of a profile are set against a simulation. The profiler lists a collective twice, and adds
 /// AICPU companions that the simulator does not have.

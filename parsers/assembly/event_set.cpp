@@ -63,11 +63,7 @@ void EventSet::append(EventSet later)
     later.deviceEvents.drain([&](const DeviceEvent& raw) {
         DeviceEvent& event = deviceEvents.append(raw);
         event.slice += sliceShift;
-        event.grid = text[event.grid];
-        event.block = text[event.block];
-        for (StringId& value : event.vendorValues) {
-            value = text[value];
-        }
+        event.translateStrings([&](StringId id) { return text[id]; });
     });
     later.simulatedKernels.drain([&](SimulatedKernel kernel) {
         kernel.figures.translateStrings(text);

@@ -25,11 +25,19 @@ struct HostOp {
     /// As written. Few ops issue a launch, so only those get a shape key.
     StringId dims{};
     StringId types{};
+
+    void translateStrings(const auto& newId)
+    {
+        dims = newId(dims);
+        types = newId(types);
+    }
 };
 
 struct HostCall {
     std::int64_t correlation = 0;
     SliceId slice = 0;
+
+    static void translateStrings(const auto& /*newId*/) { }
 };
 
 struct DeviceEvent {
@@ -43,6 +51,14 @@ struct DeviceEvent {
     /// As in Launch.
     std::array<StringId, 3> vendorValues{};
     Maybe<std::uint32_t> line;
+
+    void translateStrings(const auto& newId)
+    {
+        for (StringId* id : {&grid, &block}) {
+            *id = newId(*id);
+        }
+        std::ranges::transform(vendorValues, vendorValues.begin(), newId);
+    }
 };
 
 /// One kernel of an op that a simulator has timed. A composite op has several.
@@ -110,6 +126,17 @@ struct EventSet {
     /// From the first start to the last, leaving out nothing. Unknown if no event has a time.
     [[nodiscard]] std::optional<std::pair<Nanoseconds, Nanoseconds>> extent() const;
 };
+
+/// Uses up `points`.
+template <class T>
+std::vector<T> sortedByTime(BlockVector<T>& points)
+{
+    std::vector<T> sorted;
+    sorted.reserve(points.size());
+    points.drain([&](const T& point) { sorted.push_back(point); });
+    std::ranges::stable_sort(sorted, {}, &T::time);
+    return sorted;
+}
 
 /// Unknown unless `text` is a whole number. A file that has passed through a script can have "7.0".
 std::optional<std::int64_t> wholeNumber(std::string_view text);

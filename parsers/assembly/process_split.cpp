@@ -28,19 +28,20 @@ std::vector<StringId> launchingOwners(const EventSet& events)
     return owners;
 }
 
-/// Deals the events out by track. Strings and records keep their ids in every part.
+/// Deals the events out by track. Records keep their ids in every part, and each gets the strings that it uses.
 std::vector<EventSet> dealOut(EventSet all, const std::vector<std::size_t>& partOfTrack, std::size_t partCount)
 {
     std::vector<EventSet> parts(partCount);
     for (EventSet& part : parts) {
-        internAll(all.strings, part.strings);
         part.records = all.records;
-        part.tracks = all.tracks.withoutTracks();
     }
     parts.front().diagnostics = std::move(all.diagnostics);
+    const auto textIn = [&](std::size_t part) {
+        return [&, part](StringId text) { return parts[part].strings.intern(all.strings[text]); };
+    };
     std::vector<TrackId> newTracks(partOfTrack.size());
     for (TrackId track = 0; track < partOfTrack.size(); ++track) {
-        newTracks[track] = parts[partOfTrack[track]].tracks.idOf(all.tracks.key(track));
+        newTracks[track] = parts[partOfTrack[track]].tracks.adopt(all.tracks, track, textIn(partOfTrack[track]));
     }
 
     std::vector<std::pair<std::uint32_t, SliceId>> newSlices;
@@ -48,12 +49,15 @@ std::vector<EventSet> dealOut(EventSet all, const std::vector<std::size_t>& part
     all.slices.drain([&](RawSlice slice) {
         const std::size_t part = partOfTrack[slice.track];
         slice.track = newTracks[slice.track] % mostTracks;
+        slice.name = textIn(part)(slice.name);
+        slice.category = textIn(part)(slice.category);
         newSlices.emplace_back(part, parts[part].slices.add(slice));
     });
     const auto dealBySlice = [&]<class Item>(BlockVector<Item> EventSet::* items) {
         (all.*items).drain([&](Item item) {
             const auto [part, slice] = newSlices[item.slice];
             item.slice = slice;
+            item.translateStrings(textIn(part));
             (parts[part].*items).add(item);
         });
     };
@@ -68,7 +72,11 @@ std::vector<EventSet> dealOut(EventSet all, const std::vector<std::size_t>& part
             edge.begunSlice = newSlices[*edge.begunSlice].second;
         }
     }
-    all.spanEdges.drain([&](const SpanEdge& edge) { parts[partOfChannel[edge.channel]].spanEdges.add(edge); });
+    all.spanEdges.drain([&](SpanEdge edge) {
+        const std::size_t part = partOfChannel[edge.channel];
+        edge.name = textIn(part)(edge.name);
+        parts[part].spanEdges.add(edge);
+    });
     all.flowPoints.drain([&](FlowPoint point) {
         EventSet& part = parts[partOfTrack[point.track]];
         point.track = newTracks[point.track];
@@ -88,11 +96,16 @@ std::vector<EventSet> dealOut(EventSet all, const std::vector<std::size_t>& part
 
 std::vector<Source> assembleProcesses(EventSet events, Assembly how, const ReadOptions& options)
 {
-    const std::vector<StringId> owners = launchingOwners(events);
+    std::vector<std::string> owners;
+    std::map<StringId, std::size_t> partOfOwner;
+    for (const StringId owner : launchingOwners(events)) {
+        partOfOwner[owner] = owners.size();
+        owners.emplace_back(events.strings[owner]);
+    }
     std::vector<std::size_t> partOfTrack(events.tracks.size());
     std::size_t partCount = 1;
     for (TrackId track = 0; track < events.tracks.size(); ++track) {
-        partOfTrack[track] = std::ranges::find(owners, ownerOf(events.tracks, track)) - owners.begin();
+        partOfTrack[track] = partOfOwner.try_emplace(ownerOf(events.tracks, track), owners.size()).first->second;
         partCount = std::max(partCount, partOfTrack[track] + 1);
     }
     how.origin = originOfEvents(events);
@@ -106,7 +119,7 @@ std::vector<Source> assembleProcesses(EventSet events, Assembly how, const ReadO
     std::vector<Source> sources;
     for (std::size_t index = 0; index < partCount; ++index) {
         Source& source = sources.emplace_back(assembleSource(std::move(parts[index]), how, options));
-        source.name = index < owners.size() ? source.strings[owners[index]] : "other processes";
+        source.name = index < owners.size() ? owners[index] : "other processes";
         if (partCount > 1) {
             source.recording = fmt::format("{} from {}", how.format, how.origin.valueOr({}).count());
         }

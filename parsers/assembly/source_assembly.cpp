@@ -6,7 +6,7 @@
 #include "model/origin.h"
 #include "model/parallel.h"
 #include "model/text.h"
-#include "parsers/assembly/launch_join.h"
+#include "parsers/assembly/flow_binding.h"
 
 #include <unordered_map>
 
@@ -15,19 +15,8 @@ namespace {
 
 constexpr NoticeKind endWithoutBegin{Severity::Warning, "end events with no begin, skipped"};
 constexpr NoticeKind beginWithoutEnd{Severity::Warning, "slices that never end, drawn to the end of the trace"};
-constexpr NoticeKind looseFlow{Severity::Note, "flow events with no slice to hold on to, not drawn"};
 constexpr NoticeKind noHostCall{
     Severity::Note, "launches with no host call, placed among the signposts by their own start"};
-
-template <class T>
-std::vector<T> sortedByTime(BlockVector<T>& points)
-{
-    std::vector<T> sorted;
-    sorted.reserve(points.size());
-    points.drain([&](const T& point) { sorted.push_back(point); });
-    std::ranges::stable_sort(sorted, {}, &T::time);
-    return sorted;
-}
 
 void takeSlices(EventSet& events, Source& source)
 {
@@ -97,57 +86,6 @@ void pairSpanEdges(EventSet& events, Source& source)
             source.diagnostics.count(beginWithoutEnd, placeOf(edge));
         }
     }
-}
-
-/// Binds the flows to slices, and returns those that tell when a launch was issued.
-std::vector<IssueFlow> bindFlows(EventSet& events, Source& source)
-{
-    struct Tail {
-        Maybe<SliceId> slice;
-        TrackId track = 0;
-        Picoseconds time{};
-    };
-    std::vector<FlowPoint> points = sortedByTime(events.flowPoints);
-    // The start of an issue comes first whatever its time, since the device's clock can run behind the host's.
-    std::ranges::stable_partition(
-        points, [](const FlowPoint& point) { return point.tellsIssue && point.part == FlowPoint::Part::Start; });
-
-    std::vector<IssueFlow> issues;
-    std::unordered_map<std::uint64_t, Tail> tails;
-    for (const FlowPoint& point : points) {
-        const Maybe<Picoseconds> time = sinceOrigin(source.origin, point.time);
-        Maybe<SliceId> slice = time ? point.slice : std::nullopt;
-        if (time && !slice) {
-            slice = point.bindsToNextSlice ? sliceFrom(source, point.track, *time)
-                                           : sliceAround(source, point.track, *time);
-        }
-        if (!slice) {
-            source.diagnostics.count(looseFlow);
-        }
-        const auto tail = point.part == FlowPoint::Part::Start ? tails.end() : tails.find(point.flow);
-        if (tail != tails.end() && slice && point.tellsIssue) {
-            issues.push_back({*slice, tail->second.track, tail->second.time});
-        }
-        if (tail != tails.end() && slice && tail->second.slice) {
-            source.flows.push_back({*tail->second.slice, *slice});
-        }
-        if (point.part == FlowPoint::Part::End || !time) {
-            tails.erase(point.flow);
-        } else {
-            tails[point.flow] = {slice, point.track, *time};
-        }
-    }
-    return issues;
-}
-
-bool hasIssueFlows(const EventSet& events)
-{
-    for (const FlowPoint& point : events.flowPoints) { // NOLINT(readability-use-anyofallof): it is no standard range.
-        if (point.tellsIssue) {
-            return true;
-        }
-    }
-    return false;
 }
 
 void addSignposts(Source& source, RoleOfCategory roleOfCategory)
@@ -220,23 +158,27 @@ Source assembleSource(EventSet events, const Assembly& how, const ReadOptions& o
     takeCounters(events, source);
     pairSpanEdges(events, source);
     throwIfStopped(options.stop);
+    FlowBinder flows(events, source);
+    const auto addLanes
+        = [&] { arrangeLanes(source, options.threads, std::bind_front(&FlowBinder::findSlices, &flows)); };
     // Lanes come last if they can, once the host's ops have made room for them.
-    const bool needsLanesFirst = hasIssueFlows(events);
+    const bool needsLanesFirst = flows.tellsIssues();
     if (needsLanesFirst) {
-        arrangeLanes(source, options.threads);
+        addLanes();
     }
-    joinLaunches(
-        events, needsLanesFirst ? bindFlows(events, source) : std::vector<IssueFlow>(), source, options.threads);
+    joinLaunches(events, needsLanesFirst ? flows.connect() : std::vector<IssueFlow>(), source, options.threads);
     throwIfStopped(options.stop);
     parallelFor(options.threads, needsLanesFirst ? 1 : 2, [&](std::size_t task) {
         if (task == 0) {
             sortLaunchesByIssueTime(source);
             addSignposts(source, how.roleOfCategory);
         } else {
-            arrangeLanes(source, options.threads);
+            addLanes();
         }
     });
-    bindFlows(events, source);
+    if (!needsLanesFirst) {
+        flows.connect();
+    }
     events.tracks.describe(source);
     return source;
 }

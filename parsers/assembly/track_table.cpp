@@ -27,8 +27,8 @@ TrackId TrackTable::idOf(const TrackKey& key)
 {
     const auto [entry, isNew] = m_ids.try_emplace(key, static_cast<TrackId>(m_keys.size()));
     if (isNew) {
-        if (m_keys.size() == mostTracks) {
-            throw InputError({}, fmt::format("it has more than {} tracks, which is the limit", countText(mostTracks)),
+        if (constexpr std::size_t trackLimit = 1'000'000; m_keys.size() == trackLimit) {
+            throw InputError({}, fmt::format("it has more than {} tracks, which is the limit", countText(trackLimit)),
                 "Check that pid and tid name processes and threads.");
         }
         m_keys.push_back(key);
@@ -55,11 +55,15 @@ std::vector<TrackId> TrackTable::append(const TrackTable& later, const PerString
     return ids;
 }
 
-TrackTable TrackTable::withoutTracks() const
+TrackId TrackTable::adopt(const TrackTable& other, TrackId track, const std::function<StringId(StringId)>& newId)
 {
-    TrackTable table;
-    table.m_labels = m_labels;
-    return table;
+    using enum TrackLabel::Field;
+    const TrackKey& key = other.key(track);
+    for (const LabelField field : {Owner, ProcessName, ProcessLabels, ProcessOrder, ThreadName, ThreadOrder}) {
+        const StringId thread = field >= ThreadName ? key.part : StringId::Empty;
+        setLabel({field, newId(key.process), newId(thread), newId(other.label(field, key.process, thread))});
+    }
+    return idOf({newId(key.process), key.kind, newId(key.part)});
 }
 
 StringId TrackTable::label(TrackLabel::Field field, StringId process, StringId thread) const
@@ -98,9 +102,15 @@ std::string TrackTable::processName(StringId process, const StringPool& strings)
 void TrackTable::describe(Source& source) const
 {
     std::set<StringId> devices;
+    std::vector<bool> hasLaunches(m_keys.size());
     for (const Launch& launch : source.launches) {
         if (launch.slice) {
-            devices.insert(m_keys[source.slices[*launch.slice].track].process);
+            hasLaunches[source.slices[*launch.slice].track] = true;
+        }
+    }
+    for (TrackId track = 0; track < m_keys.size(); ++track) {
+        if (hasLaunches[track]) {
+            devices.insert(m_keys[track].process);
         }
     }
     const auto numberIn = [&](StringId text) { return parseInteger(source.strings[text]); };

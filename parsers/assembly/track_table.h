@@ -32,14 +32,14 @@ struct TrackLabel {
 /// Numbers the tracks in order of first sight, and remembers what the file calls them.
 class TrackTable {
 public:
-    /// Throws InputError past `mostTracks`.
+    /// Throws InputError past the limit.
     TrackId idOf(const TrackKey& key);
     void setLabel(const TrackLabel& label);
     /// Returns the ids here of the tracks of `later`, whose strings have these new ids.
     std::vector<TrackId> append(const TrackTable& later, const PerString<StringId>& newIds);
 
-    /// The same labels, and no tracks.
-    [[nodiscard]] TrackTable withoutTracks() const;
+    /// Adds a track of `other` with its labels and its process's. `newId` gives the ids here of the strings there.
+    TrackId adopt(const TrackTable& other, TrackId track, const std::function<StringId(StringId)>& newId);
 
     [[nodiscard]] const TrackKey& key(TrackId track) const { return m_keys[track]; }
     [[nodiscard]] std::size_t size() const { return m_keys.size(); }

@@ -10,6 +10,7 @@
 
 #include <fmt/format.h>
 
+#include <atomic>
 #include <utility>
 
 namespace kernlane::chrome {
@@ -27,14 +28,21 @@ public:
     {
     }
 
-    bool fetch(EventText& chunk)
+    /// What `unread` is set to is left to the worker, since copying from the system's cache takes a fifth of a load.
+    bool fetch(EventText& chunk, std::span<char>& unread)
     {
         throwIfStopped(m_options.stop);
         chunk.reset(m_in.position() - m_rest.size());
         chunk.append(m_rest);
         m_rest.clear();
+        unread = {};
         if (m_hasEnded) {
             return !chunk.view().empty();
+        }
+        if (m_in.canLeaveToFile(m_options.chunkBytes)) {
+            unread = chunk.extend(bytesBeforeCut());
+            m_in.leaveToFile(unread.size());
+            return true;
         }
         m_hasEnded = !chunk.readFrom(m_in, m_options.chunkBytes);
         if (const std::size_t cut = findLastEventStart(chunk.view()); cut != std::string_view::npos) {
@@ -45,8 +53,22 @@ public:
     }
 
 private:
+    std::size_t bytesBeforeCut()
+    {
+        for (std::size_t length = 4096;; length *= 4) {
+            m_probe.resize(std::min(length, m_options.chunkBytes));
+            const std::size_t before = m_options.chunkBytes - m_probe.size();
+            m_in.file()->readAt(m_in.position() + before, m_probe);
+            const std::size_t cut = findLastEventStart(m_probe);
+            if (cut != std::string_view::npos || before == 0) {
+                return before + std::min(cut, m_probe.size());
+            }
+        }
+    }
+
     PeekStream& m_in;
     const ReadOptions& m_options;
+    std::string m_probe;
     std::string m_rest;
     bool m_hasEnded = false;
 };
@@ -138,14 +160,22 @@ private:
 };
 
 struct Worker {
+    const FileStream* file;
     Cutter& cutter;
     Joiner& joiner;
     EventParser parser;
     EventText chunk;
+    std::span<char> unread;
     ParsedEvents parsed;
 
-    bool fetch() { return cutter.fetch(chunk); }
-    void parse() { parsed = joiner.isInEvents() ? parser.parse(chunk, MoreEvents::MayFollow) : ParsedEvents(); }
+    bool fetch() { return cutter.fetch(chunk, unread); }
+    void parse()
+    {
+        if (!unread.empty()) {
+            file->readAt(chunk.offset() + chunk.view().size() - unread.size(), unread);
+        }
+        parsed = joiner.isInEvents() ? parser.parse(chunk, MoreEvents::MayFollow) : ParsedEvents();
+    }
     void merge() { joiner.add(chunk, std::move(parsed), parser); }
 };
 
@@ -175,7 +205,7 @@ Source read(PeekStream& in, const ReadOptions& options)
     Envelope envelope = readHead(in);
     Cutter cutter(in, options);
     Joiner joiner;
-    processInOrder(options.threads, [&] { return Worker{cutter, joiner}; });
+    processInOrder(options.threads, [&] { return Worker{in.file(), cutter, joiner}; });
     EventSet events = joiner.finish(envelope, in.position());
 
     if (events.eventCount == 0 && envelope.cutAt.isKnown()) {

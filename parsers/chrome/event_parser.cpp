@@ -16,6 +16,8 @@ namespace ondemand = simdjson::ondemand;
 constexpr std::size_t nowhere = std::string_view::npos;
 
 constexpr NoticeKind mendedEvent{Severity::Warning, "events that are not valid JSON, mended"};
+constexpr NoticeKind deepEvent{
+    Severity::Warning, "events nested more than 1,000 levels deep, which is the limit, skipped"};
 constexpr NoticeKind damagedEvents{Severity::Warning, "damaged stretches of the event list, skipped"};
 
 /// Whether the brace at `brace` follows `},` and opens an object whose first key is one that events have.
@@ -202,17 +204,20 @@ char* EventText::makeRoom(std::size_t count)
     return m_buffer.data() + m_size;
 }
 
-void EventText::append(std::string_view text)
+std::span<char> EventText::extend(std::size_t count)
 {
-    std::ranges::copy(text, makeRoom(text.size()));
-    m_size += text.size();
+    const std::span added(makeRoom(count), count);
+    m_size += count;
+    return added;
 }
+
+void EventText::append(std::string_view text) { std::ranges::copy(text, extend(text.size()).begin()); }
 
 bool EventText::readFrom(ByteStream& in, std::size_t count)
 {
-    const std::size_t read = in.read({makeRoom(count), count});
-    m_size += read;
-    return read == count;
+    const std::size_t missing = count - in.read(extend(count));
+    m_size -= missing;
+    return missing == 0;
 }
 
 EventParser::EventParser()
@@ -275,7 +280,7 @@ std::size_t EventParser::parseIrregular(
     if (mustWait || (event.status == CutShort && next == nowhere)) {
         return 0;
     }
-    diagnostics.count(damagedEvents, Place::byte(offset));
+    diagnostics.count(event.status == TooDeep ? deepEvent : damagedEvents, Place::byte(offset));
     return std::min(next, rest.size());
 }
 

@@ -14,6 +14,8 @@ public:
     void append(std::string_view text);
     /// False if the stream ends first.
     bool readFrom(ByteStream& in, std::size_t count);
+    /// Lengthens it by that many bytes, for the caller to fill.
+    std::span<char> extend(std::size_t count);
     void truncate(std::size_t size) { m_size = size; }
 
     [[nodiscard]] std::string_view view() const { return std::string_view(m_buffer).substr(0, m_size); }

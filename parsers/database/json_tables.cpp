@@ -85,6 +85,10 @@ private:
         throwIfStopped(m_stop);
         for (std::size_t size = 1024;; size *= 2) {
             const std::string_view ahead = m_in.peek(size);
+            if (constexpr std::size_t longestExportLine = 1U << 30U; size > longestExportLine) {
+                throw InputError(Place::row(m_lineNumber - 1), "the line is longer than 1 GiB, which is the limit",
+                    "Export the trace as .sqlite.");
+            }
             if (ahead.empty()) {
                 throw InputError(Place::row(m_lineNumber - 1),
                     m_in.fault().empty() ? "the export is cut short" : m_in.fault(), "Copy or export it again.");
@@ -108,7 +112,10 @@ private:
             for (simdjson::ondemand::field field : document.get_object()) {
                 m_members.push_back(memberOf(field));
             }
-        } catch (const simdjson::simdjson_error&) {
+        } catch (const simdjson::simdjson_error& error) {
+            if (error.error() == simdjson::MEMALLOC) {
+                throw std::bad_alloc();
+            }
             throw InputError(Place::row(m_lineNumber - 1),
                 m_in.peek(1).empty() ? "the export is cut short" : "the export is damaged: this is no JSON object",
                 "Copy or export it again.");

@@ -1,11 +1,13 @@
 #include "parsers/io/archive.h"
 
 #include "model/text.h"
+#include "parsers/io/zip_directory.h"
 
 #include <archive.h>
 #include <archive_entry.h>
 #include <fmt/core.h>
 
+#include <cerrno>
 #include <clocale>
 #include <new>
 
@@ -64,10 +66,8 @@ private:
 
 class ArchiveReader {
 public:
-    /// `file`, if not null, is `in` itself.
-    ArchiveReader(ByteStream& in, FileStream* file, bool isCompressedStream)
+    ArchiveReader(ByteStream& in, bool isCompressedStream)
         : m_in(in)
-        , m_file(file)
     {
         if (!m_archive) {
             throw std::bad_alloc();
@@ -77,18 +77,11 @@ public:
             archive_read_support_filter_bzip2(get());
             archive_read_support_format_raw(get());
         } else {
-            archive_read_support_format_zip(get());
+            archive_read_support_format_zip_streamable(get());
             archive_read_support_format_tar(get());
         }
         archive_read_set_callback_data(get(), this);
         archive_read_set_read_callback(get(), readInput);
-        if (file != nullptr) {
-            archive_read_set_seek_callback(
-                get(), [](archive*, void* self, la_int64_t offset, int whence) -> la_int64_t {
-                    const std::int64_t position = static_cast<ArchiveReader*>(self)->m_file->seek(offset, whence);
-                    return position < 0 ? ARCHIVE_FATAL : position;
-                });
-        }
     }
 
     [[nodiscard]] archive* get() const { return m_archive.get(); }
@@ -98,6 +91,9 @@ public:
     {
         if (m_failure) {
             std::rethrow_exception(m_failure);
+        }
+        if (status < ARCHIVE_WARN && archive_errno(get()) == ENOMEM) {
+            throw std::bad_alloc();
         }
         return status;
     }
@@ -126,7 +122,6 @@ private:
     }
 
     ByteStream& m_in;
-    FileStream* m_file;
     std::string m_buffer = std::string(65'536, '\0');
     std::exception_ptr m_failure;
     std::unique_ptr<archive, decltype(&archive_read_free)> m_archive{archive_read_new(), archive_read_free};
@@ -138,7 +133,7 @@ public:
         : m_reader(reader)
     {
         if (isEncrypted) {
-            setFault("the member is encrypted");
+            setFault(memberIsEncrypted);
         }
     }
 
@@ -179,26 +174,41 @@ private:
     bool m_hasEnded = false;
 };
 
-bool hasZipDirectory(FileStream& file)
+std::string streamMembers(PeekStream& in, const MemberVisitor& visit)
 {
-    // The record that ends a zip can be followed by a comment of up to 64 KiB.
-    constexpr std::int64_t longestTail = 66'000;
-    file.seek(std::max<std::int64_t>(0, file.seek(0, SEEK_END) - longestTail), SEEK_SET);
-    std::string tail;
-    readMore(file, tail, longestTail);
-    constexpr std::size_t endRecordBytes = 22;
-    const std::size_t endRecord = tail.rfind("PK\x05\x06");
-    return endRecord != std::string::npos && endRecord + endRecordBytes <= tail.size();
-}
-
-std::string memberName(archive_entry* entry)
-{
-    const char* const path = archive_entry_pathname(entry);
-    std::string_view name = path != nullptr ? path : "?";
-    while (name.starts_with("./")) {
-        name.remove_prefix(2);
+    const bool isCompressedStream = isXzOrBzip2(in.peek(16));
+    const ArchiveReader reader(in, isCompressedStream);
+    if (reader.checked(archive_read_open1(reader.get())) < ARCHIVE_WARN) {
+        return reader.fault();
     }
-    return validUtf8(name);
+    const Utf8Locale locale;
+    std::string damage;
+    archive_entry* entry = nullptr;
+    for (int status = 0; (status = reader.checked(archive_read_next_header(reader.get(), &entry))) != ARCHIVE_EOF;) {
+        if (status == ARCHIVE_RETRY) {
+            // A damaged header of a tar. The next sound one is searched for block by block.
+            damage = "the archive is damaged: a member's header cannot be read, so that member is missing";
+            continue;
+        }
+        if (status != ARCHIVE_OK && status != ARCHIVE_WARN) {
+            return reader.fault();
+        }
+        const char* const name = archive_entry_pathname(entry);
+        const bool isFile = archive_entry_filetype(entry) == AE_IFREG && archive_entry_hardlink(entry) == nullptr;
+        MemberStream content(reader, archive_entry_is_data_encrypted(entry) != 0);
+        if (archive_entry_filetype(entry) != AE_IFDIR
+            && !visit({isCompressedStream ? std::nullopt : std::optional<std::string>(name != nullptr ? name : "?"),
+                archive_entry_mtime(entry), isFile ? &content : nullptr})) {
+            return damage;
+        }
+    }
+    const bool lacksEndMark = (archive_format(reader.get()) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR
+        && archive_filter_bytes(reader.get(), 0) == archive_read_header_position(reader.get());
+    skipRest(in);
+    if (!in.fault().empty()) {
+        return in.fault();
+    }
+    return lacksEndMark ? "the archive is cut short after a member, so others may be missing" : damage;
 }
 
 } // namespace
@@ -209,38 +219,19 @@ bool isArchive(PeekStream& in)
     return isZip(head) || isXzOrBzip2(head) || isTar(head);
 }
 
-std::string readArchive(PeekStream& in, FileStream* file, const std::function<void(const ArchiveMember&)>& visit)
+std::string readArchive(PeekStream& in, const MemberVisitor& visit)
 {
-    const bool isCompressedStream = isXzOrBzip2(in.peek(16));
-    const bool canSeek = file != nullptr && isZip(in.peek(4)) && file->seek(0, SEEK_SET) == 0;
-    const ArchiveReader reader(
-        canSeek ? static_cast<ByteStream&>(*file) : in, canSeek ? file : nullptr, isCompressedStream);
-    if (reader.checked(archive_read_open1(reader.get())) < ARCHIVE_WARN) {
-        return reader.fault();
+    if (in.file() == nullptr || !isZip(in.peek(4))) {
+        return streamMembers(in, visit);
     }
-    const Utf8Locale locale;
-    while (true) {
-        archive_entry* entry = nullptr;
-        const int status = reader.checked(archive_read_next_header(reader.get(), &entry));
-        if (status == ARCHIVE_EOF) {
-            break;
-        }
-        if (status != ARCHIVE_OK && status != ARCHIVE_WARN) {
-            return reader.fault();
-        }
-        if (archive_entry_filetype(entry) != AE_IFDIR) {
-            MemberStream content(reader, archive_entry_is_data_encrypted(entry) != 0);
-            const bool isFile = archive_entry_filetype(entry) == AE_IFREG && archive_entry_hardlink(entry) == nullptr;
-            visit(
-                {isCompressedStream ? "" : memberName(entry), archive_entry_mtime(entry), isFile ? &content : nullptr});
-        }
+    const std::optional<ZipDirectory> directory = ZipDirectory::of(in);
+    if (directory && directory->isOrdinary()) {
+        directory->read(*in.file(), visit);
+        return in.file()->fault();
     }
-    if (canSeek) {
-        // With no directory to be found, libarchive falls back on the headers and may take a cut for the end.
-        return hasZipDirectory(*file) ? file->fault() : "the archive is cut short: its directory is missing";
-    }
-    skipRest(in);
-    return in.fault();
+    // Going by the members' own headers, libarchive may take a cut for the end.
+    const std::string fault = streamMembers(in, visit);
+    return directory || !fault.empty() ? fault : "the archive is cut short or damaged: its directory is missing";
 }
 
 } // namespace kernlane

@@ -3,6 +3,7 @@
 #include "parsers/io/byte_stream.h"
 
 #include <ctime>
+#include <optional>
 
 namespace kernlane {
 
@@ -10,16 +11,20 @@ namespace kernlane {
 bool isArchive(PeekStream& in);
 
 struct ArchiveMember {
-    /// Only ever shown. Empty for the content of xz or bzip2 data that is no archive.
-    std::string name;
+    /// Only ever shown. Nothing for the content of xz or bzip2 data that is no archive.
+    std::optional<std::string> name;
     std::time_t modified = 0;
     /// Null for a link, which has no content of its own.
     ByteStream* content = nullptr;
 };
 
-/// Streams each file of the archive to `visit`; nothing is written to disk. Given the `file` that `in` reads, it uses
-/// a zip's directory, which is more reliable than the headers between its members. Returns what is wrong with the
-/// archive, or nothing.
-std::string readArchive(PeekStream& in, FileStream* file, const std::function<void(const ArchiveMember&)>& visit);
+/// Returns whether to go on.
+using MemberVisitor = std::function<bool(const ArchiveMember&)>;
+
+inline constexpr std::string_view memberIsEncrypted = "the member is encrypted";
+
+/// Streams each file of the archive to `visit`; nothing is written to disk. Returns what is wrong with the archive, or
+/// nothing.
+std::string readArchive(PeekStream& in, const MemberVisitor& visit);
 
 } // namespace kernlane

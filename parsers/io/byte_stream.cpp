@@ -1,10 +1,41 @@
 #include "parsers/io/byte_stream.h"
 
+#include "model/errors.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <cerrno>
+#include <optional>
 #include <system_error>
 #include <utility>
 
 namespace kernlane {
+namespace {
+
+constexpr std::string_view fileShrank = "the file shrank while it was read";
+
+std::string lastReadError() { return "the file cannot be read: " + std::generic_category().message(errno); }
+
+/// Reads at `offset` if there is one. Returns how many bytes it got, with errno 0 unless that is for an error.
+std::size_t readFully(int descriptor, std::span<char> buffer, std::optional<std::uint64_t> offset)
+{
+    std::size_t count = 0;
+    while (count < buffer.size()) {
+        errno = 0;
+        const std::span<char> rest = buffer.subspan(count);
+        const ssize_t got = offset ? pread(descriptor, rest.data(), rest.size(), static_cast<off_t>(*offset + count))
+                                   : read(descriptor, rest.data(), rest.size());
+        if (got <= 0 && errno != EINTR) {
+            break;
+        }
+        count += std::max<ssize_t>(got, 0);
+    }
+    return count;
+}
+
+} // namespace
 
 void ByteStream::setFault(std::string_view fault)
 {
@@ -35,11 +66,23 @@ std::size_t MemoryStream::read(std::span<char> buffer)
 }
 
 FileStream::FileStream(const std::filesystem::path& path, std::function<void(std::size_t)> onRead)
-    : m_file(std::fopen(path.c_str(), "rb"), [](std::FILE* file) { return std::fclose(file); })
+    : m_descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC))
     , m_onRead(std::move(onRead))
 {
-    if (!m_file) {
+    struct stat status{};
+    if (m_descriptor < 0) {
         setFault("the file cannot be opened: " + std::generic_category().message(errno));
+    } else if (fstat(m_descriptor, &status) == 0 && S_ISREG(status.st_mode)) {
+        std::error_code ignored;
+        m_regularPath = std::filesystem::canonical(path, ignored);
+        m_size = m_regularPath.empty() ? 0 : status.st_size;
+    }
+}
+
+FileStream::~FileStream()
+{
+    if (m_descriptor >= 0) {
+        close(m_descriptor);
     }
 }
 
@@ -48,27 +91,45 @@ std::size_t FileStream::read(std::span<char> buffer)
     if (!fault().empty()) {
         return 0;
     }
-    const std::size_t count = std::fread(buffer.data(), 1, buffer.size(), m_file.get());
-    if (std::ferror(m_file.get()) != 0) {
-        setFault("the file cannot be read: " + std::generic_category().message(errno));
+    const std::size_t count
+        = readFully(m_descriptor, buffer, m_regularPath.empty() ? std::nullopt : std::optional(m_position));
+    if (count < buffer.size() && (errno != 0 || m_position + count < m_size)) {
+        setFault(errno != 0 ? lastReadError() : fileShrank);
     }
-    m_onRead(count);
+    passOver(count);
     return count;
 }
 
-std::int64_t FileStream::seek(std::int64_t offset, int whence)
+bool FileStream::seek(std::uint64_t offset)
 {
-    return m_file && fseeko(m_file.get(), offset, whence) == 0 ? ftello(m_file.get()) : -1;
+    m_position = std::min(offset, m_size);
+    return offset <= m_size;
+}
+
+void FileStream::passOver(std::size_t count)
+{
+    m_position += count;
+    m_onRead(count);
+}
+
+void FileStream::readAt(std::uint64_t offset, std::span<char> buffer) const
+{
+    if (const std::size_t count = readFully(m_descriptor, buffer, offset); count < buffer.size()) {
+        throw InputError(Place::byte(offset + count), errno != 0 ? lastReadError() : std::string(fileShrank),
+            "Open it again when nothing writes to it.");
+    }
 }
 
 std::string_view PeekStream::peek(std::size_t count)
 {
-    const std::size_t held = m_ahead.size() - m_used;
-    if (held < count) {
-        // So that a reader can peek its way through a file in small steps.
-        constexpr std::size_t leastRead = 16'384;
+    if (m_ahead.size() - m_used < count) {
         m_ahead.erase(0, std::exchange(m_used, 0));
-        readMore(m_inner, m_ahead, std::max(count - held, leastRead));
+        // Enough for a reader that peeks its way through a file in small steps, and no more room than the file needs.
+        constexpr std::size_t leastRead = 16'384;
+        while (m_ahead.size() < count && !m_innerHasEnded) {
+            const std::size_t wanted = std::min(count - m_ahead.size(), 4 * m_ahead.size());
+            m_innerHasEnded = !readMore(m_inner, m_ahead, std::max(wanted, leastRead));
+        }
         if (m_ahead.size() < count) {
             setFault(m_inner.fault());
         }
@@ -93,6 +154,17 @@ std::size_t PeekStream::read(std::span<char> buffer)
     }
     m_position += count;
     return count;
+}
+
+bool PeekStream::canLeaveToFile(std::size_t count) const
+{
+    return m_file != nullptr && m_used == m_ahead.size() && m_position + count <= m_file->size();
+}
+
+void PeekStream::leaveToFile(std::size_t count)
+{
+    m_position += count;
+    m_file->passOver(count);
 }
 
 } // namespace kernlane

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <cstdio>
 #include <filesystem>
 #include <functional>
 #include <memory>
@@ -55,22 +54,38 @@ class FileStream final : public ByteStream {
 public:
     /// `onRead` gets the size of each read.
     FileStream(const std::filesystem::path& path, std::function<void(std::size_t)> onRead);
+    ~FileStream() override;
 
     std::size_t read(std::span<char> buffer) override;
-    /// As lseek: the new position, or -1.
-    std::int64_t seek(std::int64_t offset, int whence);
+    /// Empty for a pipe or a device, which can only be read in order.
+    [[nodiscard]] const std::filesystem::path& regularPath() const { return m_regularPath; }
+    /// When it was opened. 0 unless it is a regular file.
+    [[nodiscard]] std::uint64_t size() const { return m_size; }
+    /// False if it has no such place.
+    bool seek(std::uint64_t offset);
+    /// Goes on as if these bytes had been read.
+    void passOver(std::size_t count);
+    /// For bytes within `size`, on any thread. Throws InputError.
+    void readAt(std::uint64_t offset, std::span<char> buffer) const;
 
 private:
-    std::unique_ptr<std::FILE, int (*)(std::FILE*)> m_file;
+    int m_descriptor;
     std::function<void(std::size_t)> m_onRead;
+    std::filesystem::path m_regularPath;
+    std::uint64_t m_size = 0;
+    std::uint64_t m_position = 0;
 };
 
 /// Lets a reader look at what comes next before it decides how to read it.
 class PeekStream final : public ByteStream {
 public:
-    explicit PeekStream(ByteStream& inner, std::filesystem::path fileOnDisk = {})
+    explicit PeekStream(ByteStream& inner)
         : m_inner(inner)
-        , m_fileOnDisk(std::move(fileOnDisk))
+    {
+    }
+    explicit PeekStream(FileStream& file)
+        : m_inner(file)
+        , m_file(file.regularPath().empty() ? nullptr : &file)
     {
     }
 
@@ -80,12 +95,17 @@ public:
     void skip(std::size_t count);
     std::size_t read(std::span<char> buffer) override;
     [[nodiscard]] std::uint64_t position() const { return m_position; }
-    /// For a library that opens files itself. Empty unless these very bytes are a regular file.
-    [[nodiscard]] const std::filesystem::path& fileOnDisk() const { return m_fileOnDisk; }
+    /// Null unless these very bytes are a regular file, in which `position` is the offset.
+    [[nodiscard]] FileStream* file() const { return m_file; }
+    /// Whether it has a `file` with that many more bytes, none of which were peeked at.
+    [[nodiscard]] bool canLeaveToFile(std::size_t count) const;
+    /// Passes over them, so that several threads can read from `file` at once.
+    void leaveToFile(std::size_t count);
 
 private:
     ByteStream& m_inner;
-    std::filesystem::path m_fileOnDisk;
+    FileStream* m_file = nullptr;
+    bool m_innerHasEnded = false;
     std::string m_ahead;
     std::size_t m_used = 0;
     std::uint64_t m_position = 0;

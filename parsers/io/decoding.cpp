@@ -6,6 +6,7 @@
 #include <iconv.h>
 #include <isa-l/igzip_lib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -143,13 +144,14 @@ private:
     bool m_isInHeader = true;
 };
 
-class ZlibStream final : public DecodingStream {
+class DeflateStream final : public DecodingStream {
 public:
-    explicit ZlibStream(ByteStream& inner)
+    /// `wrapper` is ISAL_ZLIB or ISAL_DEFLATE.
+    DeflateStream(ByteStream& inner, std::uint32_t wrapper)
         : DecodingStream(inner)
     {
         isal_inflate_init(m_state.get());
-        m_state->crc_flag = ISAL_ZLIB;
+        m_state->crc_flag = wrapper;
     }
 
 private:
@@ -158,13 +160,13 @@ private:
         if (m_state->block_state == ISAL_BLOCK_FINISH) {
             in = {};
         } else if (runInflater(*m_state, in, out, isal_inflate) < 0) {
-            setFault("the zlib data is damaged");
+            setFault("the compressed data is damaged");
         }
     }
 
     [[nodiscard]] std::string_view faultAtEnd(std::span<const char> /*unused*/) const override
     {
-        return m_state->block_state == ISAL_BLOCK_FINISH ? "" : "the zlib data is cut short";
+        return m_state->block_state == ISAL_BLOCK_FINISH ? "" : "the compressed data is cut short";
     }
 
     std::unique_ptr<inflate_state> m_state = std::make_unique<inflate_state>();
@@ -191,6 +193,9 @@ private:
         const std::size_t status = ZSTD_decompressStream(m_context.get(), &output, &input);
         in = in.subspan(input.pos);
         out = out.subspan(output.pos);
+        if (ZSTD_getErrorCode(status) == ZSTD_error_memory_allocation) {
+            throw std::bad_alloc();
+        }
         if (ZSTD_isError(status) != 0) {
             setFault(fmt::format("the zstd data is damaged: {}", ZSTD_getErrorName(status)));
         } else if (input.pos + output.pos > 0) {
@@ -287,7 +292,9 @@ std::unique_ptr<ByteStream> openDecompressed(PeekStream& in)
     return nullptr;
 }
 
-std::unique_ptr<ByteStream> openZlib(ByteStream& in) { return std::make_unique<ZlibStream>(in); }
+std::unique_ptr<ByteStream> openZlib(ByteStream& in) { return std::make_unique<DeflateStream>(in, ISAL_ZLIB); }
+
+std::unique_ptr<ByteStream> openDeflate(ByteStream& in) { return std::make_unique<DeflateStream>(in, ISAL_DEFLATE); }
 
 std::unique_ptr<ByteStream> openAsUtf8(PeekStream& in)
 {

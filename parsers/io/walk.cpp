@@ -4,6 +4,7 @@
 #include "model/text.h"
 #include "parsers/io/archive.h"
 #include "parsers/io/decoding.h"
+#include "parsers/io/expansion_limit.h"
 
 #include <fmt/core.h>
 
@@ -17,7 +18,9 @@ namespace {
 namespace fs = std::filesystem;
 
 /// A .tar.gz takes two, so this allows for far more than CI systems wrap around a trace.
-constexpr int mostLayers = 16;
+constexpr std::size_t mostLayers = 16;
+constexpr std::size_t mostFiles = 100'000;
+constexpr std::string_view tooManyFiles = "it holds more than 100,000 files, which is the limit";
 
 struct FolderListing {
     std::vector<fs::path> files;
@@ -30,7 +33,7 @@ FolderListing listFolder(const fs::path& root)
     FolderListing listing;
     std::set<fs::path> seen;
     std::vector<fs::path> pending{root};
-    while (!pending.empty()) {
+    while (!pending.empty() && listing.files.size() <= mostFiles) {
         const fs::path path = std::move(pending.back());
         pending.pop_back();
         std::error_code error;
@@ -69,59 +72,98 @@ std::time_t modifiedTime(const fs::path& path)
 struct Layer {
     std::string name;
     std::time_t modified = 0;
-    int depth = 0;
-    /// Of the outermost layer, if it is a regular file.
-    fs::path path;
+    std::size_t depth = 0;
+
+    [[nodiscard]] Layer inner(const ArchiveMember& member) const
+    {
+        if (!member.name) {
+            return {name, modified, depth + 1};
+        }
+        std::string_view path = *member.name;
+        while (path.starts_with("./")) {
+            path.remove_prefix(2);
+        }
+        return {name + '/' + validUtf8(path), member.modified, depth + 1};
+    }
 };
 
-void unwrap(const Walker& walker, const Layer& layer, ByteStream& bytes, FileStream* file)
-{
-    throwIfStopped(walker.stop);
-    if (layer.depth > mostLayers) {
-        walker.onFailure(
-            layer.name, fmt::format("it is packed more than {} layers deep, which is the limit", mostLayers));
-        return;
+/// Takes the layers off one file, within the limits.
+class Unpacker {
+public:
+    Unpacker(const Walker& walker, const std::function<std::uint64_t()>& packedBytes)
+        : m_walker(walker)
+        , m_expansions(mostLayers + 1, ExpansionLimit(packedBytes))
+    {
     }
-    PeekStream in(bytes, layer.path);
-    if (const std::unique_ptr<ByteStream> expanded = openDecompressed(in)) {
-        unwrap(walker, {layer.name, layer.modified, layer.depth + 1}, *expanded, nullptr);
-        return;
-    }
-    if (!isArchive(in)) {
-        walker.onFile(layer.name, layer.modified, in);
-        return;
-    }
-    const std::string fault = readArchive(in, file, [&](const ArchiveMember& member) {
-        const Layer inner = member.name.empty()
-            ? Layer{layer.name, layer.modified, layer.depth + 1}
-            : Layer{layer.name + "/" + member.name, member.modified, layer.depth + 1};
-        if (member.content != nullptr) {
-            unwrap(walker, inner, *member.content, nullptr);
-        } else {
-            walker.onFailure(inner.name, "it is a link, with no content of its own");
+
+    void unwrap(const Layer& layer, PeekStream& in)
+    {
+        throwIfStopped(m_walker.stop);
+        if (const std::unique_ptr<ByteStream> expanded = openDecompressed(in)) {
+            enter(layer.inner({}), *expanded);
+        } else if (!isArchive(in)) {
+            m_walker.onFile(layer.name, layer.modified, in);
+        } else if (const std::string fault
+            = readArchive(in, [&](const ArchiveMember& member) { return visit(layer, member); });
+            !fault.empty()) {
+            m_walker.onFailure(layer.name, fault);
         }
-    });
-    if (!fault.empty()) {
-        walker.onFailure(layer.name, fault);
     }
-}
+
+private:
+    bool visit(const Layer& archive, const ArchiveMember& member)
+    {
+        if (++m_members == mostFiles + 1) {
+            m_walker.onFailure(archive.name, fmt::format("{}; the rest are not read", tooManyFiles));
+        }
+        if (m_members > mostFiles) {
+            return false;
+        }
+        if (member.content != nullptr) {
+            enter(archive.inner(member), *member.content);
+        } else {
+            m_walker.onFailure(archive.inner(member).name, "it is a link, with no content of its own");
+        }
+        return true;
+    }
+
+    void enter(const Layer& layer, ByteStream& bytes)
+    {
+        if (layer.depth > mostLayers) {
+            m_walker.onFailure(
+                layer.name, fmt::format("it is packed more than {} layers deep, which is the limit", mostLayers));
+            return;
+        }
+        LimitedStream limited(bytes, m_expansions[layer.depth]);
+        PeekStream in(limited);
+        unwrap(layer, in);
+    }
+
+    const Walker& m_walker;
+    /// By depth, so that the bytes of a .tar.gz do not count twice.
+    std::vector<ExpansionLimit> m_expansions;
+    std::size_t m_members = 0;
+};
 
 void walkFile(const Walker& walker, const fs::path& path)
 {
     if (!walker.isWanted(path)) {
         return;
     }
+    std::uint64_t bytesRead = 0;
     FileStream file(path, [&](std::size_t bytes) {
         throwIfStopped(walker.stop);
+        bytesRead += bytes;
         walker.onRead(bytes);
     });
-    if (file.fault().empty()) {
-        std::error_code ignored;
-        const fs::path regular = fs::is_regular_file(path, ignored) ? fs::canonical(path, ignored) : fs::path();
-        unwrap(walker, {validUtf8(path.string()), modifiedTime(path), 0, regular}, file, &file);
-    } else {
+    if (!file.fault().empty()) {
         walker.onFailure(validUtf8(path.string()), file.fault());
+        return;
     }
+    // The members of a zip can share their bytes, which are then read again and again.
+    const auto packedBytes = [&] { return file.size() > 0 ? std::min(file.size(), bytesRead) : bytesRead; };
+    PeekStream in(file);
+    Unpacker(walker, packedBytes).unwrap({validUtf8(path.string()), modifiedTime(path)}, in);
 }
 
 } // namespace
@@ -131,9 +173,14 @@ void Walker::walk(const Input& input) const
     std::error_code ignored;
     if (input.bytes) {
         MemoryStream bytes(*input.bytes);
-        unwrap(*this, {input.path.string()}, bytes, nullptr);
+        PeekStream in(bytes);
+        Unpacker(*this, [&] { return input.bytes->size(); }).unwrap({input.path.string()}, in);
     } else if (fs::is_directory(input.path, ignored)) {
         const FolderListing listing = listFolder(input.path);
+        if (listing.files.size() > mostFiles) {
+            onFailure(validUtf8(input.path.string()), fmt::format("{}. Open a folder within it", tooManyFiles));
+            return;
+        }
         for (const fs::path& path : listing.files) {
             walkFile(*this, path);
         }

@@ -92,7 +92,7 @@ void explainReport(std::string_view path, PeekStream& in)
         || name.ends_with(".qdrep")) {
         throw InputError({}, "it is an Nsight Systems report, whose format is closed",
             fmt::format("Open the .sqlite file that this command writes: nsys export --type=sqlite {}",
-                shellWord(in.fileOnDisk().empty() ? fileNameOf(path) : path)));
+                shellWord(in.file() == nullptr ? fileNameOf(path) : path)));
     }
 }
 

@@ -11,6 +11,7 @@ namespace kernlane::perfetto {
 namespace {
 
 constexpr int deepestAnnotation = 100;
+constexpr std::string_view tooDeep = R"("… nested more than 100 levels deep, which is the limit")";
 
 std::string realJson(double value)
 {
@@ -35,7 +36,7 @@ std::string nestedJson(protozero::pbf_reader fields, int depth)
     constexpr std::uint64_t dictionary = 1;
     constexpr std::uint64_t list = 2;
     std::uint64_t type = 0;
-    std::string value = "null";
+    std::string value(depth < deepestAnnotation ? "null" : tooDeep);
     std::vector<std::string> keys;
     std::vector<std::string> items;
     while (depth < deepestAnnotation && fields.next()) {
@@ -78,12 +79,12 @@ std::string nestedJson(protozero::pbf_reader fields, int depth)
 
 struct Annotation {
     std::string_view name;
-    std::string value = "null";
+    std::string value;
 };
 
 Annotation parseAnnotation(std::string_view bytes, const Sequence& sequence, int depth)
 {
-    Annotation annotation;
+    Annotation annotation{.value = std::string(depth < deepestAnnotation ? "null" : tooDeep)};
     std::string& value = annotation.value;
     std::string entries;
     std::string items;

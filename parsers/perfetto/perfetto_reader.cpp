@@ -4,6 +4,7 @@
 #include "model/text.h"
 #include "parsers/assembly/process_split.h"
 #include "parsers/io/decoding.h"
+#include "parsers/io/expansion_limit.h"
 #include "parsers/perfetto/track_events.h"
 #include "parsers/protobuf/field_stream.h"
 
@@ -161,11 +162,19 @@ private:
         PeekStream packed(memory);
         std::unique_ptr<ByteStream> expanded = openDecompressed(packed);
         expanded = expanded ? std::move(expanded) : openZlib(packed);
-        PeekStream packets(*expanded);
-        return !readPackets(packets, place).isKnown() && packets.fault().empty();
+        m_packedBytes += bytes.size();
+        LimitedStream limited(*expanded, m_expansion);
+        PeekStream packets(limited);
+        const bool isWhole = !readPackets(packets, place).isKnown() && packets.fault().empty();
+        if (!m_expansion.allows(0)) {
+            throw InputError(place, limited.fault(), "Decompress its packets with Perfetto's traceconv.");
+        }
+        return isWhole;
     }
 
     const ReadOptions& m_options;
+    std::uint64_t m_packedBytes = 0;
+    ExpansionLimit m_expansion{[this] { return m_packedBytes; }};
     Clocks m_clocks;
     std::unordered_map<std::uint32_t, Sequence> m_sequences;
     TrackEvents m_events;

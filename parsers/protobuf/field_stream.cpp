@@ -56,12 +56,13 @@ bool FieldStream::readValue(std::uint64_t length)
         m_in.skip(m_value.size());
         return m_value.size() == length;
     }
-    // A damaged length can be of any size, so it gets its room only once the file has shown that it is big.
-    constexpr std::uint64_t longestField = 64ULL << 30U;
-    bool hasMore = length <= longestField;
+    // A damaged length can be of any size, so it gets its room at once only from a file that has the bytes.
+    if (m_in.file() != nullptr && length <= m_in.file()->size()) {
+        m_longValue.reserve(length);
+    }
+    bool hasMore = true;
     while (hasMore && m_longValue.size() < length) {
         hasMore = readMore(m_in, m_longValue, std::min(piece, length - m_longValue.size()));
-        m_longValue.reserve(m_longValue.size() == piece ? length : m_longValue.capacity());
     }
     m_value = m_longValue;
     return hasMore;

@@ -147,7 +147,7 @@ private:
     std::optional<StringId> m_recentProcess;
 };
 
-struct ChunkWorker {
+struct TraceCsvWorker {
     CsvChunker& chunker;
     const TraceColumns& columns;
     std::string_view process;
@@ -155,26 +155,18 @@ struct ChunkWorker {
     CsvChunker::Chunk chunk;
     EventSet events;
     bool isCutShort = false;
-    std::exception_ptr failure;
 
     bool fetch() { return chunker.fetch(chunk); }
     void parse()
     {
-        try {
-            ChunkRows rows(columns, process);
-            CsvBatch batch = chunker.parse(chunk,
-                [&](const CsvRow& cells, std::uint32_t line, RecordId record) { rows.add(cells, line, record); });
-            isCutShort = batch.isCutShort;
-            events = rows.take(std::move(batch));
-        } catch (...) {
-            failure = std::current_exception(); // Thrown in turn, so that the file's first fault is the one told.
-        }
+        ChunkRows rows(columns, process);
+        CsvBatch batch = chunker.parse(
+            chunk, [&](const CsvRow& cells, std::uint32_t line, RecordId record) { rows.add(cells, line, record); });
+        isCutShort = batch.isCutShort;
+        events = rows.take(std::move(batch));
     }
     void merge()
     {
-        if (failure) {
-            std::rethrow_exception(failure);
-        }
         file.isCutShort = file.isCutShort || isCutShort;
         file.events.append(std::move(events));
     }
@@ -191,7 +183,7 @@ TraceCsv readTraceCsv(PeekStream& in, std::string_view process, const ReadOption
     CsvChunker chunker(in, header, std::array{columns.start, columns.end}, options, CsvChunker::ShortRows::Skip);
     TraceCsv file{columns.kind};
     file.events.records.setDecoder(chunker.decoder());
-    processInOrder(options.threads, [&] { return ChunkWorker{chunker, columns, process, file}; });
+    processInOrder(options.threads, [&] { return TraceCsvWorker{chunker, columns, process, file}; });
     if (!columns.start) {
         file.events.diagnostics.state(Severity::Warning, "it has no times; record with --timestamp on or --stats");
     }

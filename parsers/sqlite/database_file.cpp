@@ -48,10 +48,11 @@ Connection DatabaseFile::open(PeekStream& in, const std::stop_token& stop)
 {
     namespace fs = std::filesystem;
     std::error_code error;
-    const fs::path log = in.fileOnDisk().string() + "-wal";
-    const bool hasLog = !in.fileOnDisk().empty() && fs::is_regular_file(log, error) && !fs::is_empty(log, error);
-    if (!in.fileOnDisk().empty() && !hasLog) {
-        return {in.fileOnDisk(), Connection::Access::Untouched, stop};
+    const fs::path path = in.file() != nullptr ? in.file()->regularPath() : fs::path();
+    const fs::path log = path.string() + "-wal";
+    const bool hasLog = !path.empty() && fs::is_regular_file(log, error) && !fs::is_empty(log, error);
+    if (!path.empty() && !hasLog) {
+        return {path, Connection::Access::Untouched, stop};
     }
     // SQLite reads a write-ahead log only where it may put an index beside it.
     const fs::path copy = m_copy.emplace(in).path();

@@ -14,7 +14,8 @@ namespace {
 
 constexpr std::size_t longestCsvRow = 64U << 20U;
 
-constexpr NoticeKind brokenQuote{Severity::Warning, "rows with a broken quote, skipped"};
+constexpr NoticeKind brokenQuote{
+    Severity::Warning, "rows with a broken quote, or a quoted cell beyond the limit of 1 MiB, skipped"};
 constexpr NoticeKind longRow{Severity::Warning, "rows with more cells than the header, skipped"};
 constexpr NoticeKind shortRow{Severity::Warning, "rows with fewer cells than the header, read as far as they go"};
 constexpr NoticeKind skippedShortRow{Severity::Warning, "rows with fewer cells than the header, skipped"};
@@ -88,12 +89,6 @@ bool hasContent(std::span<const std::string_view> cells)
 
 } // namespace
 
-std::string_view CsvRow::text(CsvColumn column) const
-{
-    const std::string_view cell = asWritten(column);
-    return cell == "-" || (cell.size() == 3 && equalIgnoringCase(cell, "N/A")) ? std::string_view() : cell;
-}
-
 Maybe<std::int64_t> CsvRow::number(CsvColumn column, int exponent) const
 {
     const std::string_view cell = text(column);
@@ -143,6 +138,10 @@ CsvChunker::CsvChunker(PeekStream& in, const CsvHeader& header, std::span<const 
     , m_marks(sniffDecimalMarks(in, header, numberColumns))
     , m_nextLine(static_cast<std::uint32_t>(header.linesTaken()))
 {
+    if (!in.peek(header.bytesTaken()).ends_with(header.dialect().lineEnd)) {
+        throw InputError(
+            Place::row(header.linesTaken() - 1), "the file ends within its header", "Copy or record it again.");
+    }
     in.skip(header.bytesTaken());
 }
 
@@ -222,6 +221,10 @@ bool CsvChunker::isUsable(const Chunk& chunk, const RowPlace& row, const CsvCell
         batch.diagnostics.state(
             Severity::Warning, "the file is cut short inside a row; the rows before it are shown", place);
         return false;
+    }
+    if (row.extent.status == CsvRowExtent::Status::Unterminated) {
+        batch.diagnostics.state(Severity::Note,
+            "the last row has no line end; if the file was cut there, that row's last cell is incomplete", place);
     }
     if (std::ranges::equal(cells.all(), names)) {
         return skip(repeatedHeader);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/parallel.h"
+#include "model/text.h"
 #include "parsers/format.h"
 #include "parsers/text/csv_header.h"
 
@@ -24,6 +25,13 @@ enum class DecimalMark : std::uint8_t {
     ProbablyComma,
 };
 
+/// Empty for "N/A" and "-", which profilers write for "not measured".
+inline std::string_view unlessUnmeasured(std::string_view cell)
+{
+    return cell == "-" || (cell.size() == 3 && cell[1] == '/' && equalIgnoringCase(cell, "N/A")) ? std::string_view()
+                                                                                                 : cell;
+}
+
 /// One row of data, as a format's reader sees it. A column that the file lacks gives an empty cell.
 class CsvRow {
 public:
@@ -35,8 +43,7 @@ public:
     {
     }
 
-    /// Empty for "N/A" and "-", which profilers write for "not measured".
-    [[nodiscard]] std::string_view text(CsvColumn column) const;
+    [[nodiscard]] std::string_view text(CsvColumn column) const { return unlessUnmeasured(asWritten(column)); }
     [[nodiscard]] std::string_view asWritten(CsvColumn column) const { return column ? m_cells[*column] : ""; }
     [[nodiscard]] StringId intern(std::string_view text) const { return m_batch.strings.intern(text); }
     /// The cell times ten to the power of `exponent`. Text that is no number is counted. Throws InputError for a
@@ -111,29 +118,21 @@ void readCsvRows(CsvChunker& chunker, unsigned threads, Source& source, const Re
         CsvChunker::Chunk chunk;
         CsvBatch batch;
         std::vector<Row> rows;
-        std::exception_ptr failure;
 
         bool fetch() { return chunker.fetch(chunk); }
         void parse()
         {
             rows.clear();
-            try {
-                batch = chunker.parse(chunk, [&](const CsvRow& cells, std::uint32_t line, RecordId record) {
-                    if (std::optional<Row> row = readRow(cells)) {
-                        row->launch.line = line;
-                        row->launch.record = record;
-                        rows.push_back(*row);
-                    }
-                });
-            } catch (...) {
-                failure = std::current_exception(); // Thrown in turn, so that the file's first fault is the one told.
-            }
+            batch = chunker.parse(chunk, [&](const CsvRow& cells, std::uint32_t line, RecordId record) {
+                if (std::optional<Row> row = readRow(cells)) {
+                    row->launch.line = line;
+                    row->launch.record = record;
+                    rows.push_back(*row);
+                }
+            });
         }
         void merge()
         {
-            if (failure) {
-                std::rethrow_exception(failure);
-            }
             const PerString<StringId> ids = internAll(batch.strings, source.strings);
             const RecordId shift = source.records.append(std::move(batch.records));
             source.diagnostics.append(batch.diagnostics);

@@ -3,8 +3,13 @@
 #include "model/text.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstring>
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 namespace kernlane {
 namespace {
@@ -15,23 +20,36 @@ constexpr std::size_t longestQuotedCell = 1U << 20U;
 
 bool isPadding(char c, char delimiter) { return c != delimiter && (c == ' ' || c == '\t'); }
 
-/// Most cells are so short that a call of memchr would take longer than the search.
-inline std::size_t findNear(std::string_view text, char wanted)
+constexpr std::size_t blockBytes = 64;
+
+/// A bit for each of the first `blockBytes` that is `wanted`. Most cells are so short that to call memchr for each
+/// would take longer than the search.
+std::uint64_t placesOf(char wanted, std::string_view text)
 {
-    constexpr std::size_t near = 16;
-    if (text.size() < near || std::endian::native != std::endian::little) {
-        return text.find(wanted);
+    std::array<char, blockBytes> padded; // NOLINT(cppcoreguidelines-pro-type-member-init): mostly unused.
+    const char* block = text.data();
+    if (text.size() < blockBytes) {
+        std::fill(std::ranges::copy(text, padded.begin()).out, padded.end(), '\0');
+        block = padded.data();
     }
-    constexpr std::uint64_t ones = 0x0101010101010101U;
-    for (std::size_t first = 0; first < near; first += sizeof ones) {
-        std::uint64_t word = 0;
-        std::memcpy(&word, text.data() + first, sizeof word);
-        word ^= ones * static_cast<unsigned char>(wanted);
-        if (const std::uint64_t zeros = (word - ones) & ~word & (ones << 7U); zeros != 0) {
-            return first + std::countr_zero(zeros) / 8;
-        }
+    std::uint64_t places = 0;
+#ifdef __SSE2__
+    for (std::size_t first = 0; first < blockBytes; first += sizeof(__m128i)) {
+        const __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(block + first));
+        places |= static_cast<std::uint64_t>(_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(wanted)))) << first;
     }
-    return text.find(wanted, near);
+#else
+    for (std::size_t index = 0; index < blockBytes; ++index) {
+        places |= std::uint64_t{block[index] == wanted} << index;
+    }
+#endif
+    return places;
+}
+
+/// Quotes come in runs: Ascend writes a shape as `"""4,8"""`.
+inline std::size_t nextQuote(std::string_view text, std::size_t from)
+{
+    return from < text.size() && text[from] == '"' ? from : text.find('"', from);
 }
 
 /// Elsewhere in a cell, a quote is just a character.
@@ -45,9 +63,9 @@ bool opensCell(std::string_view text, std::size_t quote, char delimiter)
 
 std::size_t closingQuote(std::string_view text, std::size_t opening)
 {
-    std::size_t quote = text.find('"', opening + 1);
+    std::size_t quote = nextQuote(text, opening + 1);
     while (quote != notFound && quote + 1 < text.size() && text[quote + 1] == '"') {
-        quote = text.find('"', quote + 2);
+        quote = nextQuote(text, quote + 2);
     }
     return quote;
 }
@@ -97,20 +115,34 @@ void CsvCells::split(std::string_view row, char delimiter)
     m_cells.clear();
     m_unquoted.clear();
     m_unquoted.reserve(row.size()); // So that it never moves under the cells that refer to it.
-    while (true) {
-        while (!row.empty() && isPadding(row.front(), delimiter)) {
-            row.remove_prefix(1);
+    std::size_t start = 0;
+    for (std::size_t block = 0; block < row.size(); block = std::max(block + blockBytes, start)) {
+        for (std::uint64_t places = placesOf(delimiter, row.substr(block)); places != 0; places &= places - 1) {
+            const std::size_t end = block + std::countr_zero(places);
+            if (end == start || (end > start && row[start] > '"' && row[end - 1] > ' ')) {
+                m_cells.emplace_back(row.data() + start, end - start);
+                start = end + 1;
+            } else if (end > start) {
+                start = addCell(row, start, delimiter);
+            }
         }
-        const bool isQuoted = row.starts_with('"');
-        const std::string_view quoted = isQuoted ? takeQuoted(row) : std::string_view();
-        const std::size_t end = findNear(row, delimiter);
-        const std::string_view cell = trimmed(isQuoted ? quoted : row.substr(0, end));
-        m_cells.emplace_back(cell.data(), cell.size());
-        if (end == notFound) {
-            return;
-        }
-        row.remove_prefix(end + 1);
     }
+    while (start != notFound) {
+        start = addCell(row, start, delimiter);
+    }
+}
+
+std::size_t CsvCells::addCell(std::string_view row, std::size_t start, char delimiter)
+{
+    std::string_view rest = row.substr(start);
+    while (!rest.empty() && isPadding(rest.front(), delimiter)) {
+        rest.remove_prefix(1);
+    }
+    const bool isQuoted = rest.starts_with('"');
+    const std::string_view quoted = isQuoted ? takeQuoted(rest) : std::string_view();
+    const std::size_t end = rest.starts_with(delimiter) ? 0 : rest.find(delimiter);
+    m_cells.push_back(trimmed(isQuoted ? quoted : rest.substr(0, end)));
+    return end == notFound ? notFound : row.size() - rest.size() + end + 1;
 }
 
 std::string_view CsvCells::takeQuoted(std::string_view& rest)
@@ -118,12 +150,12 @@ std::string_view CsvCells::takeQuoted(std::string_view& rest)
     const std::size_t closing = std::min(closingQuote(rest, 0), rest.size());
     const std::string_view body = rest.substr(1, closing - 1);
     rest.remove_prefix(std::min(closing + 1, rest.size()));
-    if (!contains(body, "\"")) {
+    if (nextQuote(body, 0) == notFound) {
         return body;
     }
     const std::size_t begin = m_unquoted.size();
     for (std::string_view left = body; !left.empty();) {
-        const std::size_t length = std::min(left.find('"'), left.size() - 1) + 1;
+        const std::size_t length = std::min(nextQuote(left, 0), left.size() - 1) + 1;
         m_unquoted.append(left.substr(0, length));
         left.remove_prefix(std::min(length + 1, left.size()));
     }

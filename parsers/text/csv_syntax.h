@@ -47,6 +47,8 @@ public:
     std::string_view operator[](std::size_t index) const { return index < m_cells.size() ? m_cells[index] : ""; }
 
 private:
+    /// For a cell of any kind that begins at `start`. Returns where the next begins, or npos.
+    std::size_t addCell(std::string_view row, std::size_t start, char delimiter);
     std::string_view takeQuoted(std::string_view& rest);
 
     std::vector<std::string_view> m_cells;

@@ -60,6 +60,9 @@ public:
         using enum MendedJson::Status;
         const MendedJson::Status failure = m_position >= m_text.size() ? CutShort : Damaged;
         m_result.status = isSound ? Complete : failure;
+        if (m_closers.size() > deepestJsonNesting) {
+            m_result.status = TooDeep;
+        }
         m_result.length = m_position;
         return std::move(m_result);
     }

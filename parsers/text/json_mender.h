@@ -13,7 +13,8 @@ struct MendedJson {
         Complete,
         /// The text ends before the value does.
         CutShort,
-        /// Past mending, or nested deeper than the limit.
+        TooDeep,
+        /// Past mending.
         Damaged,
     };
 

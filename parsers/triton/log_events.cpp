@@ -7,6 +7,8 @@
 #include <fmt/format.h>
 #include <simdjson.h>
 
+#include <algorithm>
+
 namespace kernlane::triton {
 namespace {
 
@@ -15,6 +17,7 @@ using Value = simdjson::simdjson_result<simdjson::dom::element>;
 
 constexpr NoticeKind mendedLine{Severity::Note, "lines with NaN, Infinity or other invalid JSON, mended"};
 constexpr NoticeKind damagedLine{Severity::Warning, "lines that are damaged or no events, skipped"};
+constexpr NoticeKind deepLine{Severity::Warning, "lines nested more than 1,000 levels deep, which is the limit"};
 constexpr NoticeKind namelessLaunch{Severity::Warning, "launches with no kernel name, skipped"};
 constexpr NoticeKind otherEvent{Severity::Note, "events that are neither launches nor compilations, not shown"};
 constexpr NoticeKind autotuneTrial{Severity::Note, "launches that are autotune trials, counted like the others"};
@@ -31,14 +34,36 @@ Maybe<std::int64_t> integerIn(const Value& value)
     return value.get(number) == simdjson::SUCCESS ? number : Maybe<std::int64_t>();
 }
 
-/// Empty if it is missing.
+/// Adds nothing if it is missing. Most are integers or lists of them, for which simdjson's writer is slow to start.
+void appendJson(std::string& text, const Value& value)
+{
+    simdjson::dom::element element;
+    simdjson::dom::array list;
+    std::string_view plain;
+    const auto needsEscape = [](char c) { return static_cast<unsigned char>(c) < ' ' || c == '"' || c == '\\'; };
+    if (const Maybe<std::int64_t> number = integerIn(value)) {
+        const fmt::format_int digits(*number);
+        text.append(digits.data(), digits.size());
+    } else if (value.get(plain) == simdjson::SUCCESS && std::ranges::none_of(plain, needsEscape)) {
+        text.append(1, '"').append(plain) += '"';
+    } else if (value.get(list) == simdjson::SUCCESS && integerIn(list.at(0))) {
+        text += '[';
+        for (simdjson::dom::element item : list) {
+            text += item.is_null() ? "null" : "";
+            appendJson(text, simdjson::dom::element(item));
+            text += ',';
+        }
+        text.back() = ']';
+    } else if (value.get(element) == simdjson::SUCCESS && !element.is_null()) {
+        text += simdjson::minify(element);
+    }
+}
+
 std::string jsonOf(const Value& value)
 {
-    if (const Maybe<std::int64_t> number = integerIn(value)) {
-        return fmt::format_int(*number).str();
-    }
-    simdjson::dom::element element;
-    return value.get(element) == simdjson::SUCCESS && !element.is_null() ? simdjson::minify(element) : std::string();
+    std::string text;
+    appendJson(text, value);
+    return text;
 }
 
 template <class Container, class Visit>
@@ -63,33 +88,47 @@ bool isCalledByAutotuner(const Value& event)
     return isTrial;
 }
 
-/// What a launch's arguments say about it.
+/// What a launch's arguments say about it. Reusing the object saves its allocations.
 struct ArgumentSummary {
-    std::vector<std::string> shapes;
-    std::vector<std::string_view> dtypes;
+    /// Each item follows a separator.
+    std::string shapes;
+    std::string dtypes;
     std::string signature;
+
+    void clear()
+    {
+        shapes.clear();
+        dtypes.clear();
+        signature.clear();
+    }
 
     void addSetting(std::string_view name, std::string_view part, const Value& value)
     {
-        if (const std::string text = jsonOf(value); !text.empty()) {
+        if (simdjson::dom::element element; value.get(element) == simdjson::SUCCESS && !element.is_null()) {
             // JSON text has neither tabs nor line breaks.
-            signature.append(printable(name)).append(part).append("\t").append(text).append("\n");
+            signature.append(name).append(part) += '\t';
+            appendJson(signature, value);
+            signature += '\n';
         }
     }
 
     /// Addresses and a tensor's statistics change between launches that are otherwise equal, and are left out.
-    void addArgument(std::string_view name, const Value& argument)
+    void addArgument(std::string_view key, const Value& argument)
     {
+        const std::string name = printable(key);
         const Value tensor = stringIn(argument["type"]) == "TensorDescriptor" ? argument["base"] : argument;
-        if (tensor["shape"].error() != simdjson::SUCCESS) {
-            addSetting(name, "", argument["value"].error() == simdjson::SUCCESS ? argument["value"] : argument["repr"]);
+        const Value shape = tensor["shape"];
+        if (shape.error() != simdjson::SUCCESS) {
+            const Value value = argument["value"];
+            addSetting(name, "", value.error() == simdjson::SUCCESS ? value : argument["repr"]);
             return;
         }
-        shapes.push_back(jsonOf(tensor["shape"]));
-        dtypes.push_back(stringIn(tensor["dtype"]));
-        addSetting(name, " shape", tensor["shape"]);
+        const Value dtype = tensor["dtype"];
+        appendJson(shapes += ',', shape);
+        (dtypes += ';') += stringIn(dtype);
+        addSetting(name, " shape", shape);
         addSetting(name, " stride", tensor["stride"]);
-        addSetting(name, " dtype", tensor["dtype"]);
+        addSetting(name, " dtype", dtype);
     }
 };
 
@@ -97,8 +136,8 @@ void addLaunch(const Value& event, std::string_view line, Place place, LogEvents
 {
     Source& source = events.source;
     const Value metadata = event["compilation_metadata"];
-    const std::string_view name
-        = stringIn(metadata["name"]).empty() ? stringIn(event["name"]) : stringIn(metadata["name"]);
+    const std::string_view compiledName = stringIn(metadata["name"]);
+    const std::string_view name = compiledName.empty() ? stringIn(event["name"]) : compiledName;
     if (name.empty()) {
         source.diagnostics.count(namelessLaunch, place);
         return;
@@ -107,10 +146,14 @@ void addLaunch(const Value& event, std::string_view line, Place place, LogEvents
     if (isTrial) {
         source.diagnostics.count(autotuneTrial);
     }
-    ArgumentSummary arguments;
-    arguments.addSetting("grid", "", event["grid"]);
-    arguments.addSetting("num_warps", "", metadata["num_warps"]);
-    arguments.addSetting("num_stages", "", metadata["num_stages"]);
+    const Value grid = event["grid"];
+    const Value warps = metadata["num_warps"];
+    const Value stages = metadata["num_stages"];
+    thread_local ArgumentSummary arguments;
+    arguments.clear();
+    arguments.addSetting("grid", "", grid);
+    arguments.addSetting("num_warps", "", warps);
+    arguments.addSetting("num_stages", "", stages);
     forEachIn<simdjson::dom::object>(event["extracted_args"], [&](simdjson::dom::key_value_pair argument) {
         arguments.addArgument(argument.key, simdjson::dom::element(argument.value));
     });
@@ -118,13 +161,12 @@ void addLaunch(const Value& event, std::string_view line, Place place, LogEvents
     StringPool& strings = source.strings;
     source.launches.add({.stream = integerIn(event["stream"]),
         .kernel = strings.intern(name),
-        .shape = strings.intern(
-            arguments.shapes.empty() ? "" : shapeKey(fmt::format("[{}]", fmt::join(arguments.shapes, ",")))),
-        .dtype = strings.intern(fmt::format("{}", fmt::join(arguments.dtypes, ";"))),
-        .grid = strings.intern(dimensionList(jsonOf(event["grid"]))),
+        .shape = strings.intern(arguments.shapes.empty() ? "" : shapeKey('[' + arguments.shapes.substr(1) + ']')),
+        .dtype = strings.intern(std::string_view(arguments.dtypes).substr(arguments.dtypes.empty() ? 0 : 1)),
+        .grid = strings.intern(dimensionList(jsonOf(grid))),
         .hash = strings.intern(stringIn(metadata["hash"])),
-        .vendorValues = {strings.intern(isTrial ? "trial" : ""), strings.intern(jsonOf(metadata["num_warps"])),
-            strings.intern(jsonOf(metadata["num_stages"]))},
+        .vendorValues
+        = {strings.intern(isTrial ? "trial" : ""), strings.intern(jsonOf(warps)), strings.intern(jsonOf(stages))},
         .record = source.records.add(line),
         .line = events.lineCount});
     events.extras.add({integerIn(event["occurrence_id"]), events.signatures.intern(arguments.signature)});
@@ -182,7 +224,13 @@ bool addLine(std::string_view line, Place place, LogEvents& events)
     thread_local simdjson::dom::parser parser;
     Value event = parser.parse(line.data(), line.size(), false);
     if (event.error() != simdjson::SUCCESS) {
+        if (event.error() == simdjson::MEMALLOC) {
+            throw std::bad_alloc();
+        }
         const MendedJson mended = mendJson(line);
+        if (mended.status == MendedJson::Status::TooDeep) {
+            events.source.diagnostics.count(deepLine, place);
+        }
         if (mended.status != MendedJson::Status::Complete || mended.length < line.size() || mended.hadRawQuotes) {
             return false;
         }

@@ -103,6 +103,10 @@ Json parseReport(PeekStream& in, const ReadOptions& options, Diagnostics& diagno
         }
     }
     const MendedJson report = mendJson(text);
+    if (report.status == MendedJson::Status::TooDeep) {
+        throw InputError(Place::byte(report.length), "it is nested more than 1,000 levels deep, which is the limit",
+            "Check that the file is not damaged.");
+    }
     if (report.status != MendedJson::Status::Complete) {
         throw InputError(Place::byte(report.length),
             report.status == MendedJson::Status::CutShort ? "the report is broken JSON: it is cut short"

@@ -22,6 +22,8 @@ private Q_SLOTS:
     void endlessNestingIsRefused();
     void theWindowTellsRunsFromRanks();
     void aLoadReportsProgressAndCanBeStopped();
+    void aFileOnDiskIsReadAlikeInAnyChunks();
+    void aFileThatShrinksWhileItIsReadIsTold();
 };
 
 namespace {
@@ -185,6 +187,37 @@ void ContainersTest::aLoadReportsProgressAndCanBeStopped()
     QVERIFY_THROWS_EXCEPTION(
         Cancelled, load({input}, {.read = {.threads = 2, .stop = stop.get_token()}, .onProgress = stopHalfway}));
     QVERIFY(last.bytesRead < 2'000'000);
+}
+
+void ContainersTest::aFileOnDiskIsReadAlikeInAnyChunks()
+{
+    // Longer than the head that is peeked at, so that the threads read the rest by themselves.
+    KinetoTrace trace;
+    for (int launch = 0; launch < 400; ++launch) {
+        trace.launch(launch % 50 == 0 ? QString(6000, 'k') : R"(gemm }, {"ph")", 10 * launch, 2, "[[4, 8]]");
+    }
+    Scratch scratch;
+    const Input input{scratch.write("trace", trace.json()).toStdString()};
+    for (const std::size_t chunkBytes : {100, 1000, 5000, 30'000}) {
+        LoadResult loaded = load({input}, {.read = {.threads = 3, .chunkBytes = chunkBytes}});
+        const TracePtr run = asOneRun(loaded);
+        QCOMPARE(run->source(0).eventCount, 1200U);
+        QCOMPARE(run->launchCount(), 400U);
+        QCOMPARE(noticesOf(*run), "");
+    }
+}
+
+void ContainersTest::aFileThatShrinksWhileItIsReadIsTold()
+{
+    Scratch scratch;
+    const QByteArray rows = "Type,Start Time(us),Duration(us)\n" + QByteArray("Add,1,2\n").repeated(300'000);
+    for (const QByteArray& content : {rankTrace(0) + QByteArray(2'400'000, ' '), rows}) {
+        const QString path = scratch.write("shrinking", content);
+        const auto shrink = [&](const LoadProgress& /*now*/) { QFile::resize(path, 1'200'001); };
+        LoadResult loaded = load({{path.toStdString()}}, {.onProgress = shrink});
+        const QString told = loaded.files.empty() ? loaded.errors.front().c_str() : noticesOf(*asOneRun(loaded));
+        VERIFY_CONTAINS(told, "the file shrank while it was read");
+    }
 }
 
 const bool hasContainers = registerSuite<ContainersTest>("containers");

@@ -84,7 +84,7 @@ void CsvTest::faultsAreTold_data()
                                       << "cut short inside a row; the rows before it are shown (at row 3)";
     QTest::newRow("cut inside quotes") << cleanCsv() + "Cut,1700000000003000,1,\"4," << "2 1236625" << "cut short";
     QTest::newRow("lost quote") << cleanCsv().replace("8,2\"", "8,2") << "1 2125"
-                                << "broken quote, skipped: 1 (at row 2)";
+                                << "broken quote, or a quoted cell beyond the limit of 1 MiB, skipped: 1 (at row 2)";
     QTest::newRow("unquoted comma") << cleanCsv().replace("\"", "") << "1 2125" << "more cells than the header";
     QTest::newRow("text for a number") << cleanCsv().replace("2.125", "soon") << "2 1234500" << "should hold a number";
     QTest::newRow("rounded by a spreadsheet")

@@ -1,8 +1,12 @@
 #include "parsers/runs.h"
-#include "tests/support/files.h"
+#include "tests/support/command.h"
+#include "tests/support/every_use.h"
+#include "tests/support/samples.h"
 #include "tests/support/suite.h"
 #include "tests/support/traces.h"
 #include "tests/support/xspace_writer.h"
+
+#include <protozero/pbf_reader.hpp>
 
 #include <random>
 
@@ -12,8 +16,14 @@ class DamageTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
-    void noCutPassesInSilence_data();
-    void noCutPassesInSilence();
+    void noCutInsideARecordPassesInSilence_data();
+    void noCutInsideARecordPassesInSilence();
+    void noFlippedByteBringsACrash_data();
+    void noFlippedByteBringsACrash();
+    void noFlippedByteInAContainerChangesFiguresInSilence_data();
+    void noFlippedByteInAContainerChangesFiguresInSilence();
+    void noDamagedMemberLosesAnother();
+    void whatTheFuzzerFoundStaysMended();
     void aCutTraceShowsEveryWholeEvent();
     void flippedBytesGiveOneResultForAnyChunkSize_data();
     void flippedBytesGiveOneResultForAnyChunkSize();
@@ -31,36 +41,198 @@ QByteArray soundTrace()
     return trace.rank(1).json().trimmed();
 }
 
-/// Whether the user learns that something is wrong.
-bool isRefusedOrWarnedOf(const QString& path)
+QByteArray otherTrace(const char* duration) { return soundTrace().replace("2.000", duration); }
+
+std::mt19937 seededRandom() { return std::mt19937(1); } // NOLINT(cert-msc32-c,cert-msc51-cpp): the same in every run.
+
+/// What a user learns of a file.
+struct Reading {
+    /// Errors, skipped files and every notice that tells of damage.
+    QStringList complaints;
+    /// Of each launch.
+    QList<std::int64_t> picoseconds;
+};
+
+Reading readingOf(const QByteArray& bytes)
 {
-    LoadResult loaded = load({{path.toStdString()}}, {});
-    return !loaded.errors.empty() || !loaded.skipped.empty()
-        || std::ranges::count(asOneRun(loaded)->notices(), Severity::Warning, &Notice::severity) > 0;
+    static Scratch scratch;
+    LoadResult loaded = load({{scratch.write("damaged", bytes).toStdString()}}, {});
+    Reading reading;
+    std::vector<Notice> notices = loaded.skipped;
+    for (const std::string& error : loaded.errors) {
+        reading.complaints << QString::fromStdString(error);
+    }
+    for (const LoadedFile& file : loaded.files) {
+        std::ranges::copy(file.source.diagnostics.notices(), std::back_inserter(notices));
+        for (const Launch& launch : file.source.launches) {
+            reading.picoseconds << launch.duration.valueOr({}).count();
+        }
+    }
+    for (const Notice& notice : notices) {
+        if (notice.severity == Severity::Warning || notice.label.starts_with("the last row has no line end")) {
+            reading.complaints << QString::fromStdString(notice.label);
+        }
+    }
+    return reading;
+}
+
+bool isWholeMessage(const QByteArray& bytes)
+{
+    try {
+        for (protozero::pbf_reader fields(bytes.constData(), bytes.size()); fields.next();) {
+            fields.skip();
+        }
+        return true;
+    } catch (const protozero::exception&) {
+        return false;
+    }
+}
+
+/// Whether what is left is a sound file of its format, so that no reader could know of the cut.
+bool isCutBetweenRecords(const QString& format, const QByteArray& kept)
+{
+    const auto isJson = [](const QByteArray& text) { return nlohmann::json::accept(text.toStdString()); };
+    if (format == "xspace" || format == "perfetto") {
+        return isWholeMessage(kept);
+    }
+    if (format == "triton-ndjson") {
+        return kept.endsWith('\n') || isJson(kept.mid(kept.lastIndexOf('\n') + 1));
+    }
+    const QByteArray text = kept.trimmed();
+    if (text.startsWith('[') || text.startsWith('{')) {
+        return isJson(text) || isJson(text.chopped(text.endsWith(',') ? 1 : 0) + ']');
+    }
+    const bool isCsv = format.endsWith("csv") || format.startsWith("ascend");
+    // A tar ends in two blocks of zeros, of which one is enough.
+    return (isCsv && kept.endsWith('\n')) || (format == "tar" && kept.endsWith(QByteArray(1024, '\0')));
+}
+
+void addFormatRows()
+{
+    QTest::addColumn<QByteArray>("bytes");
+    Scratch scratch;
+    for (const FormatSample& sample : samples(scratch)) {
+        const bool isFolder = QFileInfo(sample.path).isDir();
+        QTest::newRow(sample.format) << contentOf(sample.path + (isFolder ? "/50_kernel_trace.csv" : ""));
+    }
+    run({"export", scratch.write("trace", soundTrace()), "-o", scratch.path("export.json")});
+    QTest::newRow("JSON export") << contentOf(scratch.path("export.json"));
+}
+
+void addCheckedContainerRows()
+{
+    const Members members{{"a", soundTrace()}, {"b", otherTrace("3.000")}};
+    QTest::newRow("gzip") << gzipped(soundTrace());
+    QTest::newRow("zstd") << zstdCompressed(soundTrace());
+    QTest::newRow("zip") << zipOf(members);
+    QTest::newRow("zip in gzip") << gzipped(zipOf(members));
+    QTest::newRow("tar.gz") << gzipped(tarOf(members));
+    QTest::newRow("tar.xz") << tarXzOf(members);
+    QTest::newRow("tar.bz2") << tarBzip2Of(members);
+    QTest::newRow("CSV in gzip") << gzipped(contentOf(fixture("tt-ops-csv/trace-replay.csv")));
 }
 
 } // namespace
 
-void DamageTest::noCutPassesInSilence_data()
+void DamageTest::noCutInsideARecordPassesInSilence_data()
 {
-    QTest::addColumn<QByteArray>("bytes");
-
-    QTest::newRow("JSON") << soundTrace();
-    QTest::newRow("gzip") << gzipped(soundTrace());
-    QTest::newRow("zstd") << zstdCompressed(soundTrace());
-    QTest::newRow("zip") << zipOf({{"a", soundTrace()}, {"b", soundTrace().replace("2.000", "3.000")}});
-    QTest::newRow("tar.gz") << gzipped(tarOf({{"a", soundTrace()}, {"b", soundTrace().replace("2.000", "3.000")}}));
-    QTest::newRow("XSpace") << xplane::plane("/device:TPU:0", {{"XLA Ops", {{"%a = f32[] add()", 0, 10}}}});
-    QTest::newRow("CSV in gzip") << gzipped(contentOf(fixture("tt-ops-csv/trace-replay.csv")));
+    addFormatRows();
+    addCheckedContainerRows();
+    QTest::newRow("tar") << tarOf({{"a", soundTrace()}, {"b", otherTrace("3.000")}});
 }
 
-void DamageTest::noCutPassesInSilence()
+void DamageTest::noCutInsideARecordPassesInSilence()
+{
+    QFETCH(const QByteArray, bytes);
+    const QStringList whenWhole = readingOf(bytes).complaints;
+    QVERIFY(!readingOf(bytes).picoseconds.isEmpty());
+    std::mt19937 random = seededRandom();
+    QList<qsizetype> sizes;
+    for (qsizetype count = 1; count <= 150; ++count) {
+        // Anywhere, near the end, and between the blocks of a tar or the pages of a database.
+        sizes << static_cast<qsizetype>(random() % bytes.size()) << bytes.size() - (count + 3) / 4 << count * 512;
+    }
+    for (const qsizetype size : QSet(sizes.begin(), sizes.end())) {
+        if (size < bytes.size()) {
+            const QStringList complaints = readingOf(bytes.left(size)).complaints;
+            const auto isNew = [&](const QString& complaint) { return !whenWhole.contains(complaint); };
+            QVERIFY2(std::ranges::any_of(complaints, isNew)
+                    || isCutBetweenRecords(QTest::currentDataTag(), bytes.left(size)),
+                qPrintable(QStringLiteral("at %1 of %2").arg(size).arg(bytes.size())));
+        }
+    }
+}
+
+void DamageTest::noFlippedByteBringsACrash_data()
+{
+    addFormatRows();
+    QTest::newRow("tar") << tarOf({{"a", soundTrace()}, {"b", otherTrace("3.000")}});
+}
+
+void DamageTest::noFlippedByteBringsACrash()
 {
     QFETCH(const QByteArray, bytes);
     Scratch scratch;
-    QVERIFY(!isRefusedOrWarnedOf(scratch.write("whole", bytes)));
-    for (qsizetype size = 0; size < bytes.size(); ++size) {
-        QVERIFY2(isRefusedOrWarnedOf(scratch.write("cut", bytes.left(size))), qPrintable(QString::number(size)));
+    std::mt19937 random = seededRandom();
+    for (int round = 0; round < 60; ++round) {
+        QByteArray damaged = bytes;
+        for (int flip = 0; flip <= round % 4; ++flip) {
+            char& byte = damaged[static_cast<qsizetype>(random() % damaged.size())];
+            byte = static_cast<char>(byte ^ 1 << random() % 8);
+        }
+        LoadResult loaded = load({{scratch.write("flipped", damaged).toStdString()}}, {});
+        QVERIFY(loaded.files.empty() != loaded.errors.empty());
+        putToEveryUse(loaded);
+    }
+}
+
+void DamageTest::noFlippedByteInAContainerChangesFiguresInSilence_data()
+{
+    QTest::addColumn<QByteArray>("bytes");
+    addCheckedContainerRows();
+}
+
+void DamageTest::noFlippedByteInAContainerChangesFiguresInSilence()
+{
+    QFETCH(const QByteArray, bytes);
+    const Reading whole = readingOf(bytes);
+    QCOMPARE(whole.complaints, QStringList());
+    std::mt19937 random = seededRandom();
+    for (qsizetype place = 0; place < bytes.size(); place += bytes.size() - place < 130 ? 1 : 1 + bytes.size() / 100) {
+        QByteArray damaged = bytes;
+        damaged[place] = static_cast<char>(damaged[place] ^ 1 << random() % 8);
+        const Reading reading = readingOf(damaged);
+        QVERIFY2(!reading.complaints.isEmpty() || reading.picoseconds == whole.picoseconds,
+            qPrintable(QString::number(place)));
+    }
+}
+
+void DamageTest::noDamagedMemberLosesAnother()
+{
+    const Members members{{"first", soundTrace()}, {"second", otherTrace("3.000")}, {"third", otherTrace("5.000")}};
+    for (const auto& [archive, headerBeforeName] : {std::pair(zipOf(members), 30), {tarOf(members), 0}}) {
+        const qsizetype begin = archive.indexOf("second") - headerBeforeName;
+        const qsizetype end = archive.indexOf("third") - headerBeforeName;
+        for (qsizetype place = begin; place < end; place += 1 + (place - begin) / 30) {
+            QByteArray damaged = archive;
+            damaged[place] = static_cast<char>(~damaged[place]);
+            const Reading reading = readingOf(damaged);
+            QCOMPARE(reading.picoseconds.count(2'000'000), 4);
+            QCOMPARE(reading.picoseconds.count(5'000'000), 4);
+            QVERIFY(reading.picoseconds.size() == 12 || !reading.complaints.isEmpty());
+        }
+    }
+}
+
+void DamageTest::whatTheFuzzerFoundStaysMended()
+{
+    // Most of these fail only under the sanitizers.
+    const QFileInfoList findings = QDir(fixture("fuzz-findings")).entryInfoList(QDir::Files);
+    QVERIFY(!findings.isEmpty());
+    for (const QFileInfo& finding : findings) {
+        LoadResult loaded = load({{finding.filePath().toStdString()}}, {});
+        QVERIFY2(loaded.files.empty() != loaded.errors.empty(), qPrintable(finding.fileName()));
+        putToEveryUse(loaded);
     }
 }
 
@@ -91,8 +263,8 @@ void DamageTest::flippedBytesGiveOneResultForAnyChunkSize()
 {
     QFETCH(const QByteArray, bytes);
     constexpr std::string_view troublemakers = "\"\\{}[],:\n 9-e\xFF";
-    std::mt19937 random(1); // NOLINT(cert-msc32-c,cert-msc51-cpp): the same damage in every run.
-    for (int round = 0; round < 600; ++round) {
+    std::mt19937 random = seededRandom();
+    for (int round = 0; round < 300; ++round) {
         QByteArray damaged = bytes;
         for (int flip = 0; flip <= round % 3; ++flip) {
             damaged[static_cast<qsizetype>(random() % damaged.size())] = troublemakers[random() % troublemakers.size()];

@@ -98,4 +98,6 @@ QByteArray oldTarOf(const Members& members) { return archiveOf(members, "v7tar",
 
 QByteArray tarXzOf(const Members& members) { return archiveOf(members, "paxr", ARCHIVE_FILTER_XZ); }
 
+QByteArray tarBzip2Of(const Members& members) { return archiveOf(members, "paxr", ARCHIVE_FILTER_BZIP2); }
+
 } // namespace kernlane::test

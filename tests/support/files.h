@@ -37,5 +37,6 @@ QByteArray tarOf(const Members& members);
 /// Version 7, with no magic number.
 QByteArray oldTarOf(const Members& members);
 QByteArray tarXzOf(const Members& members);
+QByteArray tarBzip2Of(const Members& members);
 
 } // namespace kernlane::test
