@@ -42,3 +42,5 @@ foreach(file IN LISTS test_files)
     add_test(NAME ${name} COMMAND kernlane-tests ${name})
     set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)
 endforeach()
+
+add_subdirectory(fuzz)
