@@ -17,6 +17,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
 
+import awkward_inputs
 import big_inputs
 from big_inputs import made
 from timing import Job, Result, in_turns, require_equal, run
@@ -78,7 +79,7 @@ def report(what: str, ratio: float, target: str, how: str) -> None:
     sign, _, limit = target.partition(" ")
     is_met = not target or (
         ratio <= float(limit) if sign == "<=" else ratio >= float(limit))
-    print(f"{what:<52}{ratio:7.2f}  {target:<8}{'' if is_met else 'MISS':<6}"
+    print(f"{what:<58}{ratio:7.2f}  {target:<8}{'' if is_met else 'MISS':<6}"
           f"{how}", flush=True)
 
 
@@ -177,6 +178,23 @@ def tenfold(bench: Bench, size: int, rounds: int) -> None:
            "<= 11", seconds(large, small))
     report(f"{size} MB / a tenth of it: memory",
            large.peak / small.peak * scale, "<= 11", megabytes(large, small))
+
+
+def awkward_shapes(bench: Bench) -> None:
+    picture = ["--screenshot", str(bench.folder / "window.png")]
+    for name, (make, count) in awkward_inputs.SHAPES.items():
+        files = [made(bench.folder / f"{size} {name}",
+                      lambda out: make(out, size))
+                 for size in (count, count // 10)]
+        for command in (["kernels", "--top", "20"], ["steps"],
+                        ["open", "--view", "timeline", *picture]):
+            large, small = in_turns(
+                *(bench.kernlane(*command, file) for file in files), rounds=2)
+            what = f"{command[0]}, {count:,} {name} / a tenth"
+            report(f"{what}: time", large.wall / small.wall, "<= 12",
+                   seconds(large, small))
+            report(f"{what}: memory", large.peak / small.peak, "<= 12",
+                   megabytes(large, small))
 
 
 def stages(bench: Bench) -> None:
@@ -284,7 +302,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
     "threads": threads, "growth": lambda bench: tenfold(bench, bench.size, 3),
     "stages": stages, "window": window, "duckdb": against_duckdb,
     "sqlite": against_sqlite, "xspace": against_protozero,
-    "many-ranks": many_ranks,
+    "many-ranks": many_ranks, "shapes": awkward_shapes,
     "huge": lambda bench: tenfold(bench, 10 * bench.size, 1)}
 
 
