@@ -23,22 +23,6 @@
 namespace kernlane {
 namespace {
 
-/// The parser has checked that there is one.
-template <class Enum>
-Enum valueNamed(std::string_view name, std::string_view (*nameOf)(Enum))
-{
-    std::uint8_t value = 0;
-    while (nameOf(static_cast<Enum>(value)) != name) {
-        ++value;
-    }
-    return static_cast<Enum>(value);
-}
-
-std::optional<GroupBy> groupingOf(const Options& options)
-{
-    return options.by.empty() ? std::nullopt : std::optional(valueNamed(options.by, groupingName));
-}
-
 SelectionPtr loadAndSelect(Invocation& invocation)
 {
     // Before the load, so that a typing error does not have to wait for it.
@@ -79,8 +63,7 @@ void writeComparison(
             fmt::format("A is {}, B is {}", comparison->base->trace->name(), comparison->candidate->trace->name()),
             headline};
         std::ranges::move(accountOf(*comparison), std::back_inserter(footer));
-        // Sorting may name any column, so only an unsorted table is cut down for the screen.
-        invocation.write(invocation.options().sort.empty() ? briefComparison(table, *comparison) : table, footer);
+        invocation.write(invocation.wantsFewColumns() ? briefComparison(table, *comparison) : table, footer);
     } else {
         invocation.write(table);
     }
@@ -100,7 +83,7 @@ void runKernels(Invocation& invocation)
 {
     invocation.needLaunchesOnly();
     const SelectionPtr selection = loadAndSelect(invocation);
-    const KernelListPtr list = listKernels(*selection, groupingOf(invocation.options()).value_or(GroupBy::Kernel));
+    const KernelListPtr list = listKernels(*selection, invocation.options().groupBy.value_or(GroupBy::Kernel));
     if (list->by == GroupBy::Shape && groupsByGrid(*selection->trace)) {
         invocation.tell(gridGroupingNote);
     } else if (list->by == GroupBy::Shape && !selection->launches.empty() && !hasShapes(*selection)) {
@@ -132,7 +115,7 @@ void runCompare(Invocation& invocation)
 {
     invocation.needLaunchesOnly();
     const Options& options = invocation.options();
-    CompareOptions how{groupingOf(options), valueNamed(options.per, perName)};
+    CompareOptions how{options.groupBy, options.per};
     if (options.threshold) {
         how.thresholdPercent = parsePercent(*options.threshold, "--threshold");
     }
@@ -163,8 +146,7 @@ void runCompare(Invocation& invocation)
 void runSteps(Invocation& invocation)
 {
     invocation.needLaunchesOnly();
-    const std::string& name = invocation.options().by;
-    const BreakdownBy by = name.empty() ? BreakdownBy::Step : valueNamed(name, breakdownName);
+    const BreakdownBy by = invocation.options().breakdownBy;
     const SelectionPtr selection = loadAndSelect(invocation);
     // First, so that the overview's memory is free again for the table.
     std::vector<std::string> footer;
@@ -195,26 +177,23 @@ void runOps(Invocation& invocation)
     const SelectionPtr baseline = loadBaseline(invocation, *selection);
     const OpResultsPtr results
         = opResults(*selection, baseline, options.keepsFailedOnly ? OpFilter::Failed : OpFilter::All);
-    const OpGrouping by = options.by.empty() ? OpGrouping::Test : valueNamed(options.by, opGroupingName);
+    const OpGrouping by = options.opGrouping;
     if (by != OpGrouping::Test) {
         invocation.write(opGroupTable(results, groupOps(*results, by), by), {summaryOf(*results)});
     } else {
-        // Sorting may name any column, so only an unsorted table is cut down for the screen.
-        const bool isBrief = invocation.showsText() && options.sort.empty();
-        invocation.write(isBrief ? briefOpTestTable(results) : opTestTable(results), {summaryOf(*results)});
+        invocation.write(
+            invocation.wantsFewColumns() ? briefOpTestTable(results) : opTestTable(results), {summaryOf(*results)});
     }
 }
 
 void runLlo(Invocation& invocation)
 {
-    const std::string& by = invocation.options().by;
     const LloInstructionsPtr instructions = lloInstructions(loadAndSelect(invocation));
     if (instructions->count == 0 && !invocation.showsText()) {
         invocation.tell(summaryOf(*instructions));
     }
     invocation.write(
-        groupInstructions(instructions, by.empty() ? LloGrouping::Unit : valueNamed(by, lloGroupingName)).table,
-        {summaryOf(*instructions)});
+        groupInstructions(instructions, invocation.options().lloGrouping).table, {summaryOf(*instructions)});
 }
 
 void runLloLoad(Invocation& invocation)

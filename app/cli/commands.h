@@ -4,7 +4,7 @@
 
 namespace kernlane {
 
-// The subcommands that print a table. Each throws on failure.
+// The subcommands that need no window. Each throws on failure.
 
 void runInfo(Invocation& invocation);
 void runSignposts(Invocation& invocation);

@@ -12,4 +12,7 @@ struct Console {
     bool errIsTerminal = false;
 };
 
+/// The process's own streams.
+Console standardConsole();
+
 } // namespace kernlane

@@ -1,5 +1,6 @@
 #include "app/cli/invocation.h"
 
+#include "app/cli/progress_line.h"
 #include "model/errors.h"
 #include "model/output_file.h"
 #include "model/table/writers.h"
@@ -8,44 +9,8 @@
 
 #include <fmt/format.h>
 
-#include <chrono>
-
 namespace kernlane {
 namespace {
-
-/// One line that redraws itself, and is gone when the load ends. A quick load shows nothing.
-class ProgressLine {
-public:
-    explicit ProgressLine(std::ostream& out)
-        : m_out(out)
-    {
-    }
-    ProgressLine(const ProgressLine&) = delete;
-    ProgressLine& operator=(const ProgressLine&) = delete;
-    ~ProgressLine() { m_out << (m_isShown ? "\r\x1b[K" : "") << std::flush; }
-
-    void show(const LoadProgress& progress)
-    {
-        if (Clock::now() < m_nextDraw || progress.bytesInAll == 0) {
-            return;
-        }
-        constexpr std::size_t width = 20;
-        const std::size_t percent = std::min<std::size_t>(100, progress.bytesRead * 100 / progress.bytesInAll);
-        const std::string_view name = fileNameOf(progress.file);
-        m_out << fmt::format("\r[{:-<{}}] {:3}%  {}\x1b[K", std::string(percent * width / 100, '#'), width, percent,
-            printable(elided(name, 45)))
-              << std::flush;
-        m_isShown = true;
-        m_nextDraw = Clock::now() + std::chrono::milliseconds(100);
-    }
-
-private:
-    using Clock = std::chrono::steady_clock;
-
-    std::ostream& m_out;
-    Clock::time_point m_nextDraw = Clock::now() + std::chrono::milliseconds(300);
-    bool m_isShown = false;
-};
 
 void writeAs(std::string_view format, std::ostream& out, const Table& table, Colour colour)
 {

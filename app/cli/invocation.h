@@ -33,6 +33,8 @@ public:
 
     /// Whether the table goes to a person's screen, as against a file or a program.
     [[nodiscard]] bool showsText() const;
+    /// `--sort` may name any column, so only an unsorted table is cut down for the screen.
+    [[nodiscard]] bool wantsFewColumns() const { return showsText() && m_options.sort.empty(); }
     /// The lines of `footer` follow the table if it is shown as text.
     void write(const Table& table, const std::vector<std::string>& footer = {}) const;
 

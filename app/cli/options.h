@@ -1,6 +1,10 @@
 #pragma once
 
 #include "app/open_request.h"
+#include "model/analysis/compare/comparison.h"
+#include "model/analysis/llo_tables.h"
+#include "model/analysis/op_results.h"
+#include "model/analysis/time_breakdown.h"
 #include "model/parallel.h"
 
 namespace kernlane {
@@ -23,7 +27,7 @@ struct ScopeFlags {
     [[nodiscard]] Scope appliedTo(Scope scope = {}) const;
 };
 
-/// The command line as typed. Each subcommand fills the part that it has flags for.
+/// The parsed command line. Each subcommand fills the part that it has flags for.
 struct Options {
     std::vector<std::string> traces;
     std::vector<std::string> baselines;
@@ -38,8 +42,11 @@ struct Options {
     std::string sort;
     std::optional<std::int64_t> top;
 
-    std::string by;
-    std::string per = "auto";
+    std::optional<GroupBy> groupBy;
+    BreakdownBy breakdownBy = BreakdownBy::Step;
+    OpGrouping opGrouping = OpGrouping::Test;
+    LloGrouping lloGrouping = LloGrouping::Unit;
+    Per per = Per::Auto;
     std::optional<std::string> threshold;
     std::optional<std::string> failAbove;
     std::optional<std::string> kernel;
