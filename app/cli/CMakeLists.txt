@@ -9,3 +9,5 @@ add_library(kernlane_cli STATIC
 )
 target_compile_definitions(kernlane_cli PRIVATE KERNLANE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(kernlane_cli PUBLIC kernlane_parsers PRIVATE CLI11::CLI11)
+
+add_subdirectory(reference)

@@ -1,0 +1,27 @@
+#include "app/cli/reference/completions.h"
+#include "app/cli/reference/man_page.h"
+#include "model/output_file.h"
+
+#include <iostream>
+
+int main(int argc, char** argv)
+{
+    using namespace kernlane;
+    if (argc != 4) {
+        std::cerr << "usage: kernlane-reference MAN_PAGE BASH_COMPLETION ZSH_COMPLETION\n";
+        return 2;
+    }
+    const auto write = [](const char* path, const std::string& text) {
+        writeWholeFile(path, {}, [&](std::ostream& out) { out << text; });
+    };
+    try {
+        const ProgramSyntax syntax = programSyntax();
+        write(argv[1], manPage(syntax));
+        write(argv[2], bashCompletion(syntax));
+        write(argv[3], zshCompletion(syntax));
+        return 0;
+    } catch (const std::exception& error) {
+        std::cerr << "kernlane-reference: " << error.what() << '\n';
+        return 1;
+    }
+}
