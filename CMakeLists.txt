@@ -37,7 +37,13 @@ if(KERNLANE_WINDOW)
 endif()
 
 include_directories(${PROJECT_SOURCE_DIR})
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers)
+if(MSVC)
+    add_compile_options(/utf-8)
+else()
+    add_compile_options(
+        -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers
+    )
+endif()
 
 add_subdirectory(model)
 add_subdirectory(parsers)

@@ -1,7 +1,38 @@
 include(GNUInstallDirs)
+set(data ${CMAKE_INSTALL_DATADIR})
 
 install(TARGETS kernlane)
-install(FILES kernlane.desktop DESTINATION ${CMAKE_INSTALL_DATADIR}/applications)
-install(FILES ${PROJECT_SOURCE_DIR}/resources/kernlane.svg
-    DESTINATION ${CMAKE_INSTALL_DATADIR}/icons/hicolor/scalable/apps
-)
+install(FILES ../README.md ../LICENSE TYPE DOC)
+install(DIRECTORY ../docs TYPE DOC)
+
+# The files that the examples of --help name. All are synthetic.
+function(add_example source name)
+    configure_file(${PROJECT_SOURCE_DIR}/${source} ${PROJECT_BINARY_DIR}/examples/${name} COPYONLY)
+    install(FILES ${PROJECT_SOURCE_DIR}/${source} DESTINATION ${data}/kernlane/examples RENAME ${name})
+endfunction()
+add_example(resources/demo/before.json.gz before.json.gz)
+add_example(resources/demo/after.json.gz after.json.gz)
+add_example(tests/fixtures/shape-comparison/composites/tc_trace.json simulation.json)
+add_example(tests/fixtures/shape-comparison/composites/prof.csv kernel_details.csv)
+add_example(tests/fixtures/tpu-llo/synthetic-llo.xplane.pb host.xplane.pb)
+add_example(tests/fixtures/tt-xla-op-by-op/several-tests.json op-report.json)
+
+if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
+    set(here ${CMAKE_CURRENT_BINARY_DIR})
+    set(reference ${here}/kernlane.1 ${here}/kernlane.bash ${here}/_kernlane)
+    add_custom_command(OUTPUT ${reference} COMMAND kernlane-reference ${reference} DEPENDS kernlane-reference VERBATIM)
+    add_custom_target(man-page-and-completions ALL DEPENDS ${reference})
+    install(FILES ${here}/kernlane.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+    install(FILES ${here}/kernlane.bash DESTINATION ${data}/bash-completion/completions RENAME kernlane)
+    install(FILES ${here}/_kernlane DESTINATION ${data}/zsh/site-functions)
+endif()
+
+if(KERNLANE_WINDOW)
+    install(FILES desktop/kernlane.desktop DESTINATION ${data}/applications)
+    install(FILES desktop/metainfo.xml DESTINATION ${data}/metainfo RENAME invalid.kernlane.kernlane.metainfo.xml)
+    install(FILES desktop/mime-types.xml DESTINATION ${data}/mime/packages RENAME kernlane.xml)
+    install(FILES ../resources/kernlane.svg DESTINATION ${data}/icons/hicolor/scalable/apps)
+    install(FILES ../resources/kernlane.png DESTINATION ${data}/icons/hicolor/256x256/apps)
+endif()
+
+include(debian/package.cmake)
