@@ -1,10 +1,12 @@
 #include "app/cli/command_line.h"
 #include "model/errors.h"
+#include "model/output_file.h"
 
 #ifdef KERNLANE_WINDOW
 #include "app/gui/window_main.h"
 #endif
 
+#include <csignal>
 #include <iostream>
 
 #ifdef __GLIBC__
@@ -25,6 +27,27 @@ void returnFreedBlocksToTheSystem()
 #endif
 }
 
+void endWithoutDrafts(int number)
+{
+    kernlane::removeDrafts();
+    static_cast<void>(std::signal(number, SIG_DFL));
+    static_cast<void>(std::raise(number));
+}
+
+void handleSignals()
+{
+    for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+        // Under nohup, or as a background job, it is meant to go on.
+        if (std::signal(number, endWithoutDrafts) == SIG_IGN) {
+            static_cast<void>(std::signal(number, SIG_IGN));
+        }
+    }
+    // A write past `ulimit -f` then fails as on a full disk, with a message.
+    static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+    // CI runners and service managers start programs with it ignored, and `| head` would end in an error.
+    static_cast<void>(std::signal(SIGPIPE, SIG_DFL));
+}
+
 kernlane::ExitCode openWindow([[maybe_unused]] const kernlane::OpenRequest& request)
 {
 #ifdef KERNLANE_WINDOW
@@ -40,6 +63,7 @@ kernlane::ExitCode openWindow([[maybe_unused]] const kernlane::OpenRequest& requ
 int main(int argc, char** argv)
 {
     returnFreedBlocksToTheSystem();
+    handleSignals();
     std::ios::sync_with_stdio(false);
     return static_cast<int>(kernlane::runCommandLine({argv + 1, argv + argc}, kernlane::standardConsole(), openWindow));
 }

@@ -7,7 +7,11 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
+#include <atomic>
 #include <cerrno>
+#include <climits>
 #include <fstream>
 #include <random>
 
@@ -22,11 +26,15 @@ std::error_code writeStream(const fs::path& path, const std::function<void(std::
 {
     errno = 0;
     std::ofstream out(path, std::ios::binary);
-    if (out) {
+    try {
+        // At the first failure, and not after gigabytes more have been formatted for a full disk.
+        out.exceptions(std::ios::failbit | std::ios::badbit);
         write(out);
         out.close();
+    } catch (const std::ios::failure&) {
+        return lastSystemError();
     }
-    return out ? std::error_code() : lastSystemError();
+    return {};
 }
 
 std::error_code flushToDisk(const fs::path& path)
@@ -40,12 +48,27 @@ std::error_code flushToDisk(const fs::path& path)
     return error;
 }
 
+/// A draft's path where a signal handler, which may neither lock nor allocate, can read it.
+struct DraftSlot {
+    std::atomic<bool> isTaken;
+    std::atomic<bool> isFilled;
+    std::array<char, PATH_MAX> path;
+};
+
+/// With more exports at once, a signal leaves the further drafts behind.
+std::array<DraftSlot, 16> draftSlots;
+
 /// A file beside the target that is removed again unless it takes the target's place.
 class DraftFile {
 public:
     explicit DraftFile(const fs::path& target)
         : m_path(target.parent_path() / fmt::format(".kernlane-{:08x}.part", std::random_device()()))
+        , m_slot(std::ranges::find_if(draftSlots, [](DraftSlot& slot) { return !slot.isTaken.exchange(true); }))
     {
+        if (m_slot != draftSlots.end() && m_path.native().size() < m_slot->path.size()) {
+            *std::ranges::copy(m_path.native(), m_slot->path.begin()).out = '\0';
+            m_slot->isFilled = true;
+        }
     }
     DraftFile(const DraftFile&) = delete;
     DraftFile& operator=(const DraftFile&) = delete;
@@ -53,12 +76,17 @@ public:
     {
         std::error_code ignored;
         fs::remove(m_path, ignored);
+        if (m_slot != draftSlots.end()) {
+            m_slot->isFilled = false;
+            m_slot->isTaken = false;
+        }
     }
 
     [[nodiscard]] const fs::path& path() const { return m_path; }
 
 private:
     fs::path m_path;
+    DraftSlot* m_slot;
 };
 
 /// A pipe or a device cannot be replaced, only written to.
@@ -77,10 +105,16 @@ void throwIfFailed(const fs::path& path, std::error_code error)
     }
 }
 
-std::error_code replaceFile(const fs::path& path, const std::function<std::error_code(const fs::path&)>& fill)
+std::error_code replaceFile(
+    const fs::path& path, const std::function<std::error_code(const fs::path&)>& fill, const std::stop_token& stop)
 {
     std::error_code error;
     const fs::file_status old = fs::status(path, error);
+    // Renaming asks only the folder's permissions.
+    constexpr fs::perms anyWrite = fs::perms::owner_write | fs::perms::group_write | fs::perms::others_write;
+    if (fs::exists(old) && (old.permissions() & anyWrite) == fs::perms::none) {
+        return std::make_error_code(std::errc::permission_denied);
+    }
     const fs::path target = fs::exists(old) ? fs::canonical(path, error) : path;
     const DraftFile draft(target);
     error = fill(draft.path());
@@ -91,6 +125,8 @@ std::error_code replaceFile(const fs::path& path, const std::function<std::error
         fs::permissions(draft.path(), old.permissions(), error);
     }
     if (!error) {
+        // Flushing a large file takes long enough for a Cancel to fall into it.
+        throwIfStopped(stop);
         fs::rename(draft.path(), target, error);
     }
     return error;
@@ -98,29 +134,30 @@ std::error_code replaceFile(const fs::path& path, const std::function<std::error
 
 } // namespace
 
-void writeWholeFile(
-    const fs::path& path, std::span<const fs::path> inputs, const std::function<void(std::ostream&)>& write)
+void writeWholeFile(const fs::path& path, std::span<const fs::path> inputs,
+    const std::function<void(std::ostream&)>& write, const std::stop_token& stop)
 {
     refuseToOverwrite(path, inputs);
     const auto fill = [&](const fs::path& file) { return writeStream(file, write); };
-    throwIfFailed(path, isSpecial(path) ? fill(path) : replaceFile(path, fill));
+    throwIfFailed(path, isSpecial(path) ? fill(path) : replaceFile(path, fill, stop));
 }
 
-void makeWholeFile(
-    const fs::path& path, std::span<const fs::path> inputs, const std::function<void(const fs::path&)>& make)
+void makeWholeFile(const fs::path& path, std::span<const fs::path> inputs,
+    const std::function<void(const fs::path&)>& make, const std::stop_token& stop)
 {
     refuseToOverwrite(path, inputs);
     if (isSpecial(path)) {
         throw OutputError(
             fmt::format("{}: not written, as it is no regular file. Choose another name.", path.string()));
     }
-    throwIfFailed(path, replaceFile(path, [&](const fs::path& draft) {
+    const auto fill = [&](const fs::path& draft) {
         const std::error_code error = writeStream(draft, [](std::ostream&) { });
         if (!error) {
             make(draft);
         }
         return error;
-    }));
+    };
+    throwIfFailed(path, replaceFile(path, fill, stop));
 }
 
 void refuseToOverwrite(const fs::path& path, std::span<const fs::path> inputs)
@@ -129,6 +166,15 @@ void refuseToOverwrite(const fs::path& path, std::span<const fs::path> inputs)
         std::error_code ignored;
         if (fs::equivalent(path, input, ignored)) {
             throw OutputError(fmt::format("{}: not written, as it is an input. Choose another name.", path.string()));
+        }
+    }
+}
+
+void removeDrafts()
+{
+    for (const DraftSlot& slot : draftSlots) {
+        if (slot.isFilled) {
+            ::unlink(slot.path.data());
         }
     }
 }

@@ -1,5 +1,6 @@
 #include "app/gui/exporter.h"
 
+#include "app/gui/main_window.h"
 #include "model/export/scope_export.h"
 #include "model/output_file.h"
 #include "model/table/writers.h"
@@ -11,9 +12,8 @@
 
 namespace kernlane {
 
-Exporter::Exporter(const RunSet& runs, QWidget* window)
-    : QObject(window)
-    , m_runs(runs)
+Exporter::Exporter(MainWindow& window)
+    : QObject(&window)
     , m_window(window)
 {
 }
@@ -24,7 +24,7 @@ void Exporter::exportTable(const std::vector<ExportChoice>& choices, const QStri
     for (const ExportChoice& choice : choices) {
         const auto writerFor = [table = choice.table](const QString&) -> Writer {
             return [table](const auto& path, auto inputs, const auto& stop) {
-                writeWholeFile(path, inputs, [&](std::ostream& out) { writeCsv(out, table, stop); });
+                writeWholeFile(path, inputs, [&](std::ostream& out) { writeCsv(out, table, stop); }, stop);
             };
         };
         offered.push_back({choice.content, tr("CSV of %1 (*.csv)").arg(choice.content), writerFor});
@@ -34,9 +34,9 @@ void Exporter::exportTable(const std::vector<ExportChoice>& choices, const QStri
 
 void Exporter::exportActiveRun()
 {
-    const SelectionPtr selection = m_runs.active()->selection();
+    const SelectionPtr selection = m_window.runs().active()->selection();
     if (!selection) {
-        Q_EMIT failed(tr("There is no scope to export yet. %1").arg(m_runs.active()->scopeError()).trimmed());
+        Q_EMIT failed(tr("There is no scope to export yet. %1").arg(m_window.runs().active()->scopeError()).trimmed());
         return;
     }
     const auto writerFor = [selection](const QString&) -> Writer {
@@ -53,11 +53,11 @@ void Exporter::exportPicture(QWidget& view)
     const auto writerFor = [&view](const QString& name) -> Writer {
         const QString suffix = QFileInfo(name).suffix().toLower();
         return [suffix, bytes = pictureOf(view, suffix == "svg" ? PictureFormat::Svg : PictureFormat::Png)](
-                   const std::filesystem::path& path, auto inputs, const auto&) {
+                   const std::filesystem::path& path, auto inputs, const auto& stop) {
             if (suffix != "png" && suffix != "svg") {
                 throw std::runtime_error(path.string() + ": a picture's name must end in .png or .svg.");
             }
-            writeWholeFile(path, inputs, [&](std::ostream& out) { out.write(bytes.constData(), bytes.size()); });
+            writeWholeFile(path, inputs, [&](std::ostream& out) { out.write(bytes.constData(), bytes.size()); }, stop);
         };
     };
     ask("picture.png", {{tr("a picture"), tr("PNG or SVG pictures (*.png *.svg)"), writerFor}});
@@ -72,7 +72,7 @@ void Exporter::cancel()
 
 void Exporter::ask(const QString& fileName, const std::vector<Choice>& choices)
 {
-    auto* dialog = new QFileDialog(m_window, tr("Export %1").arg(choices.front().content), m_lastFolder);
+    auto* dialog = new QFileDialog(&m_window, tr("Export %1").arg(choices.front().content), m_lastFolder);
     QStringList kinds;
     std::ranges::transform(choices, std::back_inserter(kinds), &Choice::kind);
     dialog->setNameFilters(kinds);
@@ -94,7 +94,7 @@ void Exporter::write(const QString& content, const QString& path, const Writer& 
     const auto job = m_jobs.emplace(m_jobs.end());
     Q_EMIT busyChanged(true);
     job->start(
-        [writer, path, inputs = m_runs.filesRead()](const std::stop_token& stop) {
+        [writer, path, inputs = m_window.filesRead()](const std::stop_token& stop) {
             writer(path.toStdString(), inputs, stop);
             return path;
         },

@@ -1,20 +1,21 @@
 #pragma once
 
-#include "app/gui/run_set.h"
 #include "views/table/table_panel.h"
 
+#include <filesystem>
 #include <list>
-
-class QWidget;
+#include <span>
 
 namespace kernlane {
+
+class MainWindow;
 
 /// Asks where a table or a run should go, and writes it there in the background.
 class Exporter : public QObject {
     Q_OBJECT
 
 public:
-    Exporter(const RunSet& runs, QWidget* window);
+    explicit Exporter(MainWindow& window);
 
     /// As CSV.
     void exportTable(const std::vector<ExportChoice>& choices, const QString& name);
@@ -46,8 +47,7 @@ private:
     void ask(const QString& fileName, const std::vector<Choice>& choices);
     void write(const QString& content, const QString& path, const Writer& writer);
 
-    const RunSet& m_runs;
-    QWidget* m_window;
+    MainWindow& m_window;
     QString m_lastFolder;
     /// One each, as a second export must not stop the first.
     std::list<BackgroundJob> m_jobs;

@@ -50,7 +50,7 @@ MainWindow::MainWindow(Settings& settings, unsigned threads)
     , m_pages(new QStackedWidget)
     , m_welcome(new WelcomePage)
     , m_workbench(new Workbench(*m_runs, settings))
-    , m_exporter(new Exporter(*m_runs, this))
+    , m_exporter(new Exporter(*this))
     , m_workspace(new WorkspaceKeeper(*this))
     , m_reloadChip(new ReloadChip(*m_runs))
 {
@@ -136,6 +136,13 @@ void MainWindow::resetLayout()
     details->setVisible(m_runs->active() != nullptr);
     notices->hide();
     resizeDocks({runs, details}, {height() / 7, height() * 6 / 7}, Qt::Vertical);
+}
+
+std::vector<std::filesystem::path> MainWindow::filesRead() const
+{
+    std::vector<std::filesystem::path> files = m_runs->filesRead();
+    files.emplace_back(m_workspace->path().toStdString());
+    return files;
 }
 
 void MainWindow::closeEvent(QCloseEvent* event)

@@ -44,6 +44,8 @@ public:
     [[nodiscard]] Settings& settings() const { return m_settings; }
     [[nodiscard]] const std::array<QDockWidget*, 3>& docks() const { return m_docks; }
     [[nodiscard]] const QStringList& loadErrors() const { return m_loadErrors; }
+    /// The open traces and their workspace, which no export may replace.
+    [[nodiscard]] std::vector<std::filesystem::path> filesRead() const;
 
 protected:
     void closeEvent(QCloseEvent* event) override;

@@ -67,7 +67,7 @@ void saveScreenshot(MainWindow& window, const OpenRequest& request)
     }
     QBuffer png;
     window.grab().save(&png, "PNG");
-    writeWholeFile(request.screenshot, window.runs().filesRead(),
+    writeWholeFile(request.screenshot, window.filesRead(),
         [&](std::ostream& out) { out.write(png.data().constData(), png.size()); });
 }
 

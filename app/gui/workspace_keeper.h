@@ -20,6 +20,8 @@ public:
     void saveAs(const std::function<void()>& onSaved = {});
     /// Asks where the first missing source is, and looks for the others beside it.
     void locate();
+    /// Of the workspace that was opened or saved last; empty if there is none.
+    [[nodiscard]] const QString& path() const { return m_path; }
     /// Whether there are signposts or saved queries of the user's that no workspace holds.
     [[nodiscard]] bool hasUnsavedWork() const;
 

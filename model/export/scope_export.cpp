@@ -39,7 +39,7 @@ void exportScope(const SelectionPtr& selection, const std::filesystem::path& pat
         exportDatabase(selection, path, inputs, stop);
         return;
     }
-    writeWholeFile(path, inputs, [&](std::ostream& out) {
+    const auto write = [&](std::ostream& out) {
         if (kind == ExportKind::Json) {
             writeChromeJson(selection, [&](std::string_view text) { out << text; }, stop);
             return;
@@ -47,7 +47,8 @@ void exportScope(const SelectionPtr& selection, const std::filesystem::path& pat
         GzipWriter gzip(out);
         writeChromeJson(selection, [&](std::string_view text) { gzip.write(text); }, stop);
         gzip.finish();
-    });
+    };
+    writeWholeFile(path, inputs, write, stop);
 }
 
 } // namespace kernlane

@@ -34,17 +34,33 @@ void copyTable(Connection& connection, std::string_view name, const Table& table
         "{}: cannot be written: {}. Check the file, its folder and the free space.", path.string(), error.what()));
 }
 
+/// SQLite would play the old database's journal into the new one, and so damage it.
+void refuseBesideJournal(const fs::path& path)
+{
+    std::error_code error;
+    const std::string target = fs::weakly_canonical(path, error).string();
+    for (const std::string& journal : {target + "-wal", target + "-journal"}) {
+        if (fs::is_regular_file(journal, error) && !fs::is_empty(journal, error)) {
+            throw OutputError(fmt::format("{}: not written, as {} shows that it is in use or was not closed. Close the "
+                                          "program that has it open, or choose another name.",
+                path.string(), journal));
+        }
+    }
+}
+
 void writeNewDatabase(const fs::path& path, std::span<const fs::path> inputs, const std::stop_token& stop,
     const std::function<void(Connection&)>& fill)
 {
+    refuseBesideJournal(path);
+    const auto make = [&](const fs::path& draft) {
+        Connection connection(draft, Connection::Access::Write, stop);
+        // A draft that fails is thrown away, so it needs no journal.
+        connection.execute("PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN");
+        fill(connection);
+        connection.execute("COMMIT");
+    };
     try {
-        makeWholeFile(path, inputs, [&](const fs::path& draft) {
-            Connection connection(draft, Connection::Access::Write, stop);
-            // A draft that fails is thrown away, so it needs no journal.
-            connection.execute("PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN");
-            fill(connection);
-            connection.execute("COMMIT");
-        });
+        makeWholeFile(path, inputs, make, stop);
     } catch (const SqliteError& error) {
         throwUnwritable(path, error);
     }
