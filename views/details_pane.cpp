@@ -107,7 +107,7 @@ void DetailsPane::setDetails(const Details& details)
     const bool hadSides = m_tree->columnCount() == 3;
     m_tree->setColumnCount(details.sides ? 3 : 2);
     m_tree->setHeaderLabels(details.sides
-            ? QStringList{tr("Field"), toQString(details.sides->first), toQString(details.sides->second)}
+            ? QStringList{tr("Field"), displayText(details.sides->first), displayText(details.sides->second)}
             : QStringList{tr("Field"), tr("Value")});
     m_tree->header()->setSectionResizeMode(details.sides ? QHeaderView::Stretch : QHeaderView::Interactive);
     if (hadSides && !details.sides) {

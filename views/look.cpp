@@ -32,13 +32,18 @@ QString plainToolTip(const QString& text)
 {
     constexpr qsizetype longest = 2000;
     constexpr qsizetype shortLine = 70;
-    const QString shown = text.size() > longest ? text.left(longest) + QChar(u'…') : text;
-    const bool fits
-        = std::ranges::all_of(shown.split('\n'), [](const QString& line) { return line.size() <= shortLine; });
-    return QStringLiteral("<p style='white-space:%1'>%2</p>").arg(fits ? "pre" : "pre-wrap", shown.toHtmlEscaped());
+    QStringList lines = (text.size() > longest ? text.left(longest) + QChar(u'…') : text).split('\n');
+    for (QString& line : lines) {
+        line = displayText(line.toStdString());
+    }
+    const bool fits = std::ranges::all_of(lines, [](const QString& line) { return line.size() <= shortLine; });
+    return QStringLiteral("<p style='white-space:%1'>%2</p>")
+        .arg(fits ? "pre" : "pre-wrap", lines.join('\n').toHtmlEscaped());
 }
 
-QString menuText(QString text) { return text.replace('&', "&&"); }
+QString menuText(const QString& text) { return displayText(text.toStdString()).replace('&', "&&"); }
+
+QString titleText(const QString& text) { return displayText(text.toStdString()).replace("[*]", "[*][*]"); }
 
 QLabel* makeTextLabel(QWidget* parent)
 {

@@ -20,8 +20,10 @@ QString displayText(std::string_view utf8);
 QString sentence(std::string_view utf8);
 /// Qt guesses whether a tooltip is HTML. This one shows `text` as typed, wrapped.
 QString plainToolTip(const QString& text);
-/// In a menu or on a button, "&" would mark a shortcut.
-QString menuText(QString text);
+/// In a menu or on a button, "&" would mark a shortcut, and a tab would begin its key.
+QString menuText(const QString& text);
+/// In a window's title, "[*]" would stand for the mark of unsaved changes.
+QString titleText(const QString& text);
 /// It shows text as typed, wraps, can be copied from, and never widens the window.
 QLabel* makeTextLabel(QWidget* parent = nullptr);
 /// A text label for the sentence that sums up a page.

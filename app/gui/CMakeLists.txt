@@ -2,6 +2,7 @@ add_library(kernlane_gui STATIC
     checklist.cpp
     command_dialogs.cpp
     compare_page.cpp
+    dialogs.cpp
     drop_target.cpp
     exporter.cpp
     file_survey.cpp

@@ -1,5 +1,6 @@
 #include "app/gui/exporter.h"
 
+#include "app/gui/dialogs.h"
 #include "app/gui/main_window.h"
 #include "model/export/scope_export.h"
 #include "model/output_file.h"
@@ -7,8 +8,6 @@
 #include "model/text.h"
 #include "views/look.h"
 #include "views/picture.h"
-
-#include <QFileDialog>
 
 namespace kernlane {
 
@@ -72,12 +71,11 @@ void Exporter::cancel()
 
 void Exporter::ask(const QString& fileName, const std::vector<Choice>& choices)
 {
-    auto* dialog = new QFileDialog(&m_window, tr("Export %1").arg(choices.front().content), m_lastFolder);
+    QFileDialog* dialog
+        = makeFileDialog(&m_window, tr("Export %1").arg(choices.front().content), QFileDialog::AnyFile, m_lastFolder);
     QStringList kinds;
     std::ranges::transform(choices, std::back_inserter(kinds), &Choice::kind);
     dialog->setNameFilters(kinds);
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setAcceptMode(QFileDialog::AcceptSave);
     dialog->setDefaultSuffix(QFileInfo(fileName).suffix());
     dialog->selectFile(fileName);
     connect(dialog, &QFileDialog::fileSelected, this, [this, dialog, choices, kinds](const QString& path) {
@@ -90,13 +88,13 @@ void Exporter::ask(const QString& fileName, const std::vector<Choice>& choices)
 void Exporter::write(const QString& content, const QString& path, const Writer& writer)
 {
     m_lastFolder = QFileInfo(path).absolutePath();
-    Q_EMIT progressed(tr("Writing %1…").arg(path));
+    Q_EMIT progressed(tr("Writing %1…").arg(displayText(path.toStdString())));
     const auto job = m_jobs.emplace(m_jobs.end());
     Q_EMIT busyChanged(true);
     job->start(
         [writer, path, inputs = m_window.filesRead()](const std::stop_token& stop) {
             writer(path.toStdString(), inputs, stop);
-            return path;
+            return displayText(path.toStdString());
         },
         [this, job, content](const QString& written) {
             m_jobs.erase(job);

@@ -1,5 +1,6 @@
 #include "app/gui/main_window.h"
 
+#include "app/gui/dialogs.h"
 #include "app/gui/drop_target.h"
 #include "app/gui/exporter.h"
 #include "app/gui/load_queue.h"
@@ -20,7 +21,6 @@
 
 #include <QCloseEvent>
 #include <QDockWidget>
-#include <QFileDialog>
 #include <QMessageBox>
 #include <QScreen>
 #include <QStackedWidget>
@@ -97,9 +97,7 @@ void MainWindow::chooseFiles()
 
 void MainWindow::chooseFolder()
 {
-    auto* dialog = new QFileDialog(this, tr("Open a folder"));
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setFileMode(QFileDialog::Directory);
+    QFileDialog* dialog = makeFileDialog(this, tr("Open a folder"), QFileDialog::Directory);
     connect(dialog, &QFileDialog::filesSelected, this, &MainWindow::openPaths);
     dialog->open();
 }
@@ -249,7 +247,7 @@ void MainWindow::connectWorkspace()
         m_workspace, &WorkspaceKeeper::opened, this, [this](const QString& path) { m_settings.addRecentFile(path); });
     connect(m_workspace, &WorkspaceKeeper::saved, this, [this](const QString& path) {
         m_settings.addRecentFile(path);
-        statusBar()->showMessage(tr("Saved the workspace to %1").arg(path));
+        statusBar()->showMessage(tr("Saved the workspace to %1").arg(displayText(path.toStdString())));
     });
     connect(m_workspace, &WorkspaceKeeper::sourceMissing, this, [this](const QString& message) {
         m_loadErrors << message;
@@ -276,9 +274,8 @@ void MainWindow::connectExports()
 void MainWindow::askForFiles(const QString& title, const std::function<void(const QStringList&)>& onChosen)
 {
     // No filter by name: content decides what a file is.
-    auto* dialog = new QFileDialog(this, title, QFileInfo(m_settings.recentFiles().value(0, "./")).absolutePath());
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setFileMode(QFileDialog::ExistingFiles);
+    QFileDialog* dialog = makeFileDialog(
+        this, title, QFileDialog::ExistingFiles, QFileInfo(m_settings.recentFiles().value(0, "./")).absolutePath());
     connect(dialog, &QFileDialog::filesSelected, this, onChosen, Qt::QueuedConnection);
     dialog->open();
 }
@@ -286,7 +283,7 @@ void MainWindow::askForFiles(const QString& title, const std::function<void(cons
 void MainWindow::refresh()
 {
     const Run* active = m_runs->active();
-    setWindowTitle(active != nullptr ? active->name() + " – kernlane" : "kernlane");
+    setWindowTitle(active != nullptr ? titleText(active->name()) + " – kernlane" : "kernlane");
     QWidget* page = active != nullptr ? static_cast<QWidget*>(m_workbench) : m_welcome;
     if (active == nullptr) {
         m_welcome->setRecentFiles(m_settings.recentFiles());

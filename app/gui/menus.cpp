@@ -1,9 +1,9 @@
 #include "app/gui/menus.h"
 
 #include "app/gui/command_dialogs.h"
+#include "app/gui/dialogs.h"
 #include "app/gui/exporter.h"
 #include "app/gui/main_window.h"
-#include "app/gui/name_dialog.h"
 #include "app/gui/opener.h"
 #include "app/gui/settings.h"
 #include "app/gui/timeline_page.h"

@@ -219,8 +219,9 @@ std::vector<Run*> Opener::adopt(const LoadedRuns& loaded)
         std::erase_if(warnings, [](const Notice& notice) { return notice.severity != Severity::Warning; });
         if (!warnings.empty()) {
             const QString first = displayText(warnings.front().text());
-            Q_EMIT warned(
-                warnings.size() == 1 ? first : tr("%1 (%2 more under Notices)").arg(first).arg(warnings.size() - 1));
+            Q_EMIT warned(warnings.size() == 1
+                    ? first
+                    : tr("%1 (%2 more under Notices)").arg(first, QString::number(warnings.size() - 1)));
         }
     }
     for (const std::string& error : loaded.errors) {

@@ -1,6 +1,6 @@
 #include "app/gui/sql_page.h"
 
-#include "app/gui/name_dialog.h"
+#include "app/gui/dialogs.h"
 #include "app/gui/settings.h"
 #include "model/sql/examples.h"
 #include "model/sql/query.h"
@@ -145,7 +145,7 @@ void SqlPage::listExamples(QMenu& menu)
 void SqlPage::listHistory(QMenu& menu)
 {
     for (const QString& query : m_settings.queries()) {
-        menu.addAction(menuText(displayText(elided(query.simplified().toStdString(), 90))), this, [this, query] {
+        menu.addAction(menuText(toQString(elided(query.simplified().toStdString(), 90))), this, [this, query] {
             m_editor->replaceAll(query);
             m_editor->setFocus();
         });
@@ -158,7 +158,7 @@ void SqlPage::listSaved(QMenu& menu)
     menu.addSeparator();
     auto* forget = new QMenu(tr("Forget"), &menu);
     for (const auto& [name, sql] : m_savedQueries.asKeyValueRange()) {
-        const QString title = menuText(displayText(name.toStdString()));
+        const QString title = menuText(name);
         menu.addAction(title, this, [this, query = sql] { runInEditor(query); });
         forget->addAction(title, this, [this, key = name] { m_savedQueries.remove(key); });
     }

@@ -98,9 +98,18 @@ QStringList comparedRuns(const TableRecipe& recipe, const RunSet& runs)
                 : flagsOfScope(recipe.baseline->scope, "base-") + flagsOfScope(recipe.selection->scope, "cand-"));
 }
 
+QString sqlText(std::string_view text)
+{
+    // The editor would change line ends and no-break spaces, and the query would then find nothing.
+    static const QRegularExpression unseen(R"((?! )[\p{C}\p{Z}])");
+    QString typed = toQString(text);
+    return typed.contains(unseen) ? "CAST(x'" + toQString(hexText(text)) + "' AS TEXT)"
+                                  : '\'' + typed.replace('\'', "''") + '\'';
+}
+
 QString isText(const char* column, std::string_view text)
 {
-    return column + (text.empty() ? " IS NULL" : " = '" + toQString(text).replace('\'', "''") + '\'');
+    return column + (text.empty() ? " IS NULL" : " = " + sqlText(text));
 }
 
 QString isNumber(const char* column, Maybe<std::int64_t> number)

@@ -1,6 +1,6 @@
 #include "app/gui/timeline_page.h"
 
-#include "app/gui/name_dialog.h"
+#include "app/gui/dialogs.h"
 #include "model/analysis/signpost_windows.h"
 #include "model/table/kernel_labels.h"
 #include "model/text.h"

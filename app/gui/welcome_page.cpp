@@ -84,7 +84,7 @@ WelcomePage::WelcomePage(QWidget* parent)
     for (const auto signal : {&QListWidget::itemClicked, &QListWidget::itemActivated}) {
         connect(m_recent, signal, this, [this](const QListWidgetItem* item) {
             if (item->flags().testFlag(Qt::ItemIsEnabled)) {
-                Q_EMIT recentFileChosen(item->text());
+                Q_EMIT recentFileChosen(item->data(Qt::UserRole).toString());
             }
         });
     }
@@ -110,7 +110,8 @@ void WelcomePage::setRecentFiles(const QStringList& paths)
 {
     m_recent->clear();
     for (const QString& path : paths) {
-        auto* item = new QListWidgetItem(path, m_recent);
+        auto* item = new QListWidgetItem(displayText(path.toStdString()), m_recent);
+        item->setData(Qt::UserRole, path);
         item->setFlags(QFileInfo::exists(path) ? item->flags() : Qt::NoItemFlags);
     }
     m_recentBox->setVisible(!paths.empty());

@@ -1,13 +1,12 @@
 #include "app/gui/workspace_keeper.h"
 
+#include "app/gui/dialogs.h"
 #include "app/gui/main_window.h"
 #include "app/gui/opener.h"
 #include "app/gui/sql_page.h"
 #include "app/gui/workbench.h"
 #include "views/kept_state.h"
 #include "views/look.h"
-
-#include <QFileDialog>
 
 namespace kernlane {
 namespace {
@@ -89,10 +88,9 @@ void WorkspaceKeeper::saveAs(const std::function<void()>& onSaved)
 {
     const std::vector<std::filesystem::path> files = m_window.runs().filesRead();
     const QString beside = m_path.isEmpty() && !files.empty() ? toQString(files.front().string()) : m_path;
-    auto* dialog = new QFileDialog(
-        &m_window, tr("Save the workspace"), QFileInfo(beside).path(), tr("kernlane workspaces (*.kernlane)"));
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setAcceptMode(QFileDialog::AcceptSave);
+    QFileDialog* dialog
+        = makeFileDialog(&m_window, tr("Save the workspace"), QFileDialog::AnyFile, QFileInfo(beside).path());
+    dialog->setNameFilter(tr("kernlane workspaces (*.kernlane)"));
     dialog->setDefaultSuffix("kernlane");
     dialog->selectFile(m_path.isEmpty() ? "workspace.kernlane" : m_path);
     connect(
@@ -110,10 +108,8 @@ void WorkspaceKeeper::locate()
         openRuns(std::exchange(m_unopened, {}), {});
         return;
     }
-    auto* dialog = new QFileDialog(
-        &m_window, tr("Locate %1").arg(displayText(input->path.filename().string())), QFileInfo(m_path).path());
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setFileMode(input->isFolder ? QFileDialog::Directory : QFileDialog::ExistingFile);
+    QFileDialog* dialog = makeFileDialog(&m_window, tr("Locate %1").arg(toQString(input->path.filename().string())),
+        input->isFolder ? QFileDialog::Directory : QFileDialog::ExistingFile, QFileInfo(m_path).path());
     connect(dialog, &QFileDialog::fileSelected, this,
         [this, from = input->path](const QString& path) { relocate(from, absolutePath(path.toStdString())); });
     connect(dialog, &QDialog::rejected, this, &WorkspaceKeeper::tellOfMissing);

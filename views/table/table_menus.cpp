@@ -26,7 +26,7 @@ QMenu& makeMenu(TablePanel& panel)
 
 QString titleInMenu(const TablePanel& panel, std::size_t column)
 {
-    return menuText(displayText(panel.view()->shown().table.columns[column].title));
+    return menuText(toQString(panel.view()->shown().table.columns[column].title));
 }
 
 void addFilterAction(QMenu& menu, TablePanel& panel, std::size_t column)
@@ -124,7 +124,7 @@ void askForFilter(TablePanel& panel, std::size_t column)
     const Column& definition = shown.table.columns[column];
     auto* dialog = new QDialog(&panel);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setWindowTitle(TablePanel::tr("Filter by %1").arg(displayText(definition.title)));
+    dialog->setWindowTitle(TablePanel::tr("Filter by %1").arg(titleText(toQString(definition.title))));
     const auto filter = panel.arrangement().filters.find(definition.name);
     auto* field = new QLineEdit(filter != panel.arrangement().filters.end() ? toQString(filter->second) : QString());
     field->setObjectName("condition");
