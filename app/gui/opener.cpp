@@ -9,7 +9,7 @@
 namespace kernlane {
 namespace {
 
-constexpr std::size_t mostRunsUnasked = 8;
+constexpr std::ptrdiff_t mostRunsUnasked = 8;
 
 /// The open run that is just what this one was read from.
 Run* openCopyOf(const RunSet& runs, const RunOrigin& origin)
@@ -153,18 +153,14 @@ void Opener::openGuessing(const std::vector<std::filesystem::path>& paths, const
             return std::pair(files, files.empty() ? loadGuessing(toLoad, options) : LoadedRuns());
         },
         [this, memory, mayAsk, withThoseOpen](const std::pair<std::vector<SurveyedFile>, LoadedRuns>& result) {
-            auto [files, loaded] = result;
-            std::vector<Run*> copies;
-            std::erase_if(loaded.runs,
-                [&](const LoadedRun& run) { return copies.emplace_back(openCopyOf(m_runs, run.origin)) != nullptr; });
-            std::erase(copies, nullptr);
+            const auto& [files, loaded] = result;
+            const auto isNew = [this](const LoadedRun& run) { return openCopyOf(m_runs, run.origin) == nullptr; };
             if (!files.empty()) {
                 askWhichFiles(files, memory, withThoseOpen);
-            } else if (mayAsk && loaded.runs.size() > mostRunsUnasked) {
+            } else if (mayAsk && std::ranges::count_if(loaded.runs, isNew) > mostRunsUnasked) {
                 askWhichRuns(loaded, withThoseOpen);
             } else {
-                std::ranges::copy(adopt(loaded), std::back_inserter(copies));
-                withThoseOpen(copies);
+                withThoseOpen(adoptUnlessOpen(loaded));
             }
         });
 }
@@ -199,14 +195,14 @@ void Opener::askWhichRuns(const LoadedRuns& loaded, const OnRuns& onRuns)
         for (const RunInput& input : run.origin.inputs) {
             entry.size += input.size;
         }
-        entry.isChecked = entries.size() + 2 > loaded.runs.size();
+        entry.isChecked = entries.size() + 2 > loaded.runs.size() || openCopyOf(m_runs, run.origin) != nullptr;
     }
     askWhichToOpen(m_window, tr("There are %1 runs, the oldest first.").arg(entries.size()), entries,
         [this, loaded, onRuns](const std::vector<std::size_t>& chosen) {
             LoadedRuns kept;
             std::ranges::transform(
                 chosen, std::back_inserter(kept.runs), [&](std::size_t index) { return loaded.runs[index]; });
-            onRuns(adopt(kept));
+            onRuns(adoptUnlessOpen(kept));
         });
 }
 
@@ -227,6 +223,18 @@ std::vector<Run*> Opener::adopt(const LoadedRuns& loaded)
     for (const std::string& error : loaded.errors) {
         Q_EMIT failed(displayText(error));
     }
+    return runs;
+}
+
+std::vector<Run*> Opener::adoptUnlessOpen(const LoadedRuns& loaded)
+{
+    std::vector<Run*> runs;
+    runs.reserve(loaded.runs.size());
+    for (const LoadedRun& each : loaded.runs) {
+        Run* copy = openCopyOf(m_runs, each.origin);
+        runs.push_back(copy != nullptr ? copy : adopt({.runs = {each}}).front());
+    }
+    adopt({.errors = loaded.errors});
     return runs;
 }
 

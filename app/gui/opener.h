@@ -52,6 +52,8 @@ private:
     void askWhichRuns(const LoadedRuns& loaded, const OnRuns& onRuns);
     void replaceRuns(const std::vector<Run*>& old, const std::vector<RunRecipe>& recipes);
     std::vector<Run*> adopt(const LoadedRuns& loaded);
+    /// In the same order. One that is open already stands for its copy.
+    std::vector<Run*> adoptUnlessOpen(const LoadedRuns& loaded);
     void present(std::vector<Run*> runs, const OpenRequest& request);
 
     RunSet& m_runs;
