@@ -37,6 +37,21 @@ void noteChanges(RunOrigin& origin, const RunRecipe& recipe)
     }
 }
 
+View firstViewOf(const std::vector<Run*>& runs)
+{
+    const Trace& trace = *runs[runs.size() > 1 ? 1 : 0]->trace();
+    if (trace.hasOpTests()) {
+        return View::Ops;
+    }
+    if (runs.size() > 1) {
+        return View::Compare;
+    }
+    // The overview is all about launches.
+    const bool hasTracks
+        = std::ranges::any_of(trace.sources(), [](const Source& source) { return !source.tracks.empty(); });
+    return trace.launchCount() == 0 && hasTracks ? View::Timeline : View::Overview;
+}
+
 } // namespace
 
 Opener::Opener(RunSet& runs, LoadQueue& queue, QWidget* window)
@@ -262,8 +277,7 @@ void Opener::present(std::vector<Run*> runs, const OpenRequest& request)
         m_runs.markCandidate(runs[1]);
     }
     m_runs.activate(runs[isPair ? 1 : 0]);
-    const View forTraces = isPair ? View::Compare : View::Overview;
-    Q_EMIT opened(request.view.value_or(m_runs.active()->trace()->hasOpTests() ? View::Ops : forTraces), paths);
+    Q_EMIT opened(request.view.value_or(firstViewOf(runs)), paths);
 }
 
 } // namespace kernlane

@@ -21,7 +21,8 @@ public:
 
     Opener(RunSet& runs, LoadQueue& queue, QWidget* window);
 
-    /// One run opens on the overview, two or more on the comparison, and op reports on their tests.
+    /// One run opens on the overview, or on the timeline if it has no launches. Two or more open on the comparison,
+    /// and op reports on their tests.
     void open(const OpenRequest& request);
     /// Makes the active run the baseline, and what these paths hold the candidate.
     void compareWithActive(const std::vector<std::filesystem::path>& paths);
