@@ -73,7 +73,6 @@ ComparePage::ComparePage(QWidget* parent)
     connect(m_waterfall, &BarListView::rowClicked, m_rows, &TablePanel::selectRow);
     connect(m_scatter, &ScatterView::rowClicked, m_rows, &TablePanel::selectRow);
     connect(m_charts, &QTabWidget::currentChanged, this, &ComparePage::drawChart);
-    connect(m_rows, &TablePanel::tableShown, this, [this] { m_shown = m_next; });
     connect(m_rows, &TablePanel::rowMenuOpening, this, &ComparePage::addRowActions);
     connect(m_rows, &TablePanel::rowsSelected, this, [this](const RowIndices& rows) {
         m_wantedRow = rows.empty() ? m_wantedRow : identityOf(m_shown->rows[rows.front()].key);
@@ -191,8 +190,8 @@ void ComparePage::addRowActions(QMenu* menu, std::uint32_t row)
 void ComparePage::drawChart()
 {
     constexpr std::size_t changesDrawn = 5;
-    m_next ? m_waterfall->setWaterfall(waterfallOf(*m_next, changesDrawn)) : m_waterfall->clear();
-    m_next && m_charts->currentWidget() == m_scatter ? m_scatter->setComparison(m_next) : m_scatter->clear();
+    m_shown ? m_waterfall->setWaterfall(waterfallOf(*m_shown, changesDrawn)) : m_waterfall->clear();
+    m_shown && m_charts->currentWidget() == m_scatter ? m_scatter->setComparison(m_shown) : m_scatter->clear();
 }
 
 void ComparePage::showRuns(const Run* baseline, const Run* candidate)
@@ -224,16 +223,15 @@ void ComparePage::recompare()
     }
 }
 
-void ComparePage::present(ComparisonPtr comparison, const std::vector<std::string>& account)
+void ComparePage::present(const ComparisonPtr& comparison, const std::vector<std::string>& account)
 {
-    m_next = std::move(comparison);
-    m_histogram->setVisible(!m_next->base->trace->isOrdinal() || !m_next->candidate->trace->isOrdinal());
-    m_match->setCurrentIndex(m_match->findData(static_cast<int>(m_next->by)));
-    m_per->setCurrentIndex(m_per->findData(static_cast<int>(m_next->per)));
-    m_headline->setText(sentence(headlineOf(*m_next)));
+    m_histogram->setVisible(!comparison->base->trace->isOrdinal() || !comparison->candidate->trace->isOrdinal());
+    m_match->setCurrentIndex(m_match->findData(static_cast<int>(comparison->by)));
+    m_per->setCurrentIndex(m_per->findData(static_cast<int>(comparison->per)));
+    m_headline->setText(sentence(headlineOf(*comparison)));
     QStringList warnings;
-    QStringList notes{toQString(basisOf(*m_next)) + '.'};
-    for (const Notice& notice : m_next->diagnostics.notices()) {
+    QStringList notes{toQString(basisOf(*comparison)) + '.'};
+    for (const Notice& notice : comparison->diagnostics.notices()) {
         (notice.severity == Severity::Note ? notes : warnings) << sentence(notice.text()) + '.';
     }
     QStringList lines;
@@ -245,20 +243,23 @@ void ComparePage::present(ComparisonPtr comparison, const std::vector<std::strin
     m_account->setText(lines.join('\n'));
     m_notes->setText(notes.join(' '));
     m_rows->view()->setLeadingColumns({"op", "kind", "family", "kernel", "shape", "delta_ns", "delta_pct", "verdict",
-        "cause", rowsWithTooFewSamples(*m_next) > 0 ? "samples" : "", "count_effect_ns", "speed_effect_ns", "base_ns",
-        "cand_ns"});
-    drawChart();
+        "cause", rowsWithTooFewSamples(*comparison) > 0 ? "samples" : "", "count_effect_ns", "speed_effect_ns",
+        "base_ns", "cand_ns"});
 
-    const std::vector<ComparisonRow>& rows = m_next->rows;
+    const std::vector<ComparisonRow>& rows = comparison->rows;
     const auto same
         = std::ranges::find(rows, m_wantedRow, [](const ComparisonRow& row) { return identityOf(row.key); });
-    m_rows->setTable(comparisonTable(m_next), same != rows.end() ? static_cast<std::uint32_t>(same - rows.begin()) : 0);
+    m_rows->setTable(comparisonTable(comparison),
+        same != rows.end() ? static_cast<std::uint32_t>(same - rows.begin()) : 0, [this, comparison] {
+            m_shown = comparison;
+            drawChart();
+        });
 }
 
 void ComparePage::showMessage(const QString& message)
 {
     m_job.cancel();
-    m_next.reset();
+    m_shown.reset();
     for (QLabel* label : {m_headline, m_warnings, m_account, m_notes}) {
         label->clear();
     }

@@ -41,7 +41,7 @@ private:
     void addRowActions(QMenu* menu, std::uint32_t row);
     void drawChart();
     void recompare();
-    void present(ComparisonPtr comparison, const std::vector<std::string>& account);
+    void present(const ComparisonPtr& comparison, const std::vector<std::string>& account);
     void showMessage(const QString& message);
 
     QLabel* m_headline;
@@ -63,8 +63,7 @@ private:
     SelectionPtr m_candidate;
     /// What the user chose, as against what suits the runs.
     CompareOptions m_chosen;
-    /// The comparison that the table is about to show, and the one that its rows refer to now.
-    ComparisonPtr m_next;
+    /// What the table's rows, and so the charts' bars and points, refer to.
     ComparisonPtr m_shown;
     /// The label of the row that stays selected when the scope or a run changes.
     std::string m_wantedRow;

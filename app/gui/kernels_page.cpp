@@ -38,7 +38,6 @@ KernelsPage::KernelsPage(QWidget* parent)
     (new QVBoxLayout(this))->addWidget(makeSplitter(Qt::Vertical, {{m_kernels, 54}, {lower, 46}}));
 
     connect(m_grouping, &QComboBox::currentIndexChanged, this, &KernelsPage::regroup);
-    connect(m_kernels, &TablePanel::tableShown, this, [this] { m_shown = m_next; });
     connect(m_kernels, &TablePanel::rowsSelected, this, &KernelsPage::showLaunches);
     connect(m_kernels, &TablePanel::rowActivated, m_launches, &LaunchPanel::enter);
     connect(m_launches, &LaunchPanel::gathered, this, &KernelsPage::drawChart);
@@ -53,7 +52,7 @@ KernelsPage::KernelsPage(QWidget* parent)
         for (const std::uint32_t row : m_kernels->view()->selectedTableRows()) {
             rows.push_back(&m_shown->rows[row].launches);
         }
-        return m_shown && m_shown == m_next ? launchesRecipe(m_listed, m_shown->by, rows) : TableRecipe();
+        return m_shown ? launchesRecipe(m_listed, m_shown->by, rows) : TableRecipe();
     });
 }
 
@@ -83,37 +82,38 @@ void KernelsPage::regroup()
         m_kernels->view()->markStale();
         m_job.start([selection = m_selection, by = static_cast<GroupBy>(m_grouping->currentIndex())](
                         const std::stop_token&) { return listKernels(*selection, by); },
-            [this](KernelListPtr list) { present(std::move(list)); },
+            [this](const KernelListPtr& list) { present(list); },
             [this](const QString& message) { showMessage(message); });
     }
 }
 
-void KernelsPage::present(KernelListPtr list)
+void KernelsPage::present(const KernelListPtr& list)
 {
     if (list->rows.empty()) {
         showMessage(toQString(summaryOf(*m_selection)) + '.');
         return;
     }
-    m_next = std::move(list);
-    m_listed = m_selection;
-    m_charts->setVisible(!m_next->trace->isOrdinal());
-    const std::vector<KernelRow>& rows = m_next->rows;
+    m_charts->setVisible(!list->trace->isOrdinal());
+    const std::vector<KernelRow>& rows = list->rows;
     auto wanted = std::ranges::find_if(
         rows, [&](const KernelRow& row) { return row.key.kernel == m_wantedKernel && row.key.shape == m_wantedShape; });
     if (wanted == rows.end()) {
         wanted = std::ranges::find_if(rows, [&](const KernelRow& row) { return row.key.kernel == m_wantedKernel; });
     }
     m_kernels->view()->setLeadingColumns(
-        {m_next->by == GroupBy::Shape ? "kernel" : std::string(groupingName(m_next->by)), "kernel", "shape", "launches",
+        {list->by == GroupBy::Shape ? "kernel" : std::string(groupingName(list->by)), "kernel", "shape", "launches",
             "total_ns", "share_pct", "mean_ns", "median_ns", "p95_ns", "min_ns", "max_ns", "stddev_ns"});
-    m_kernels->setTable(
-        kernelTable(m_next), wanted != rows.end() ? static_cast<std::uint32_t>(wanted - rows.begin()) : 0);
+    m_kernels->setTable(kernelTable(list), wanted != rows.end() ? static_cast<std::uint32_t>(wanted - rows.begin()) : 0,
+        [this, list, selection = m_selection] {
+            m_shown = list;
+            m_listed = selection;
+        });
 }
 
 void KernelsPage::showMessage(const QString& message)
 {
     m_job.cancel();
-    m_next.reset();
+    m_shown.reset();
     m_listed.reset();
     m_kernels->setMessage(message);
 }
@@ -138,7 +138,11 @@ void KernelsPage::drawChart()
     const QWidget* chart = m_charts->currentWidget();
     m_histogram->setLaunches(launches && chart == m_histogram ? std::vector{launches} : std::vector<LaunchListPtr>());
     m_drift->setLaunches(chart == m_drift ? launches : nullptr);
-    m_shown&& chart == m_largest ? m_largest->setLargest(*m_shown) : m_largest->clear();
+    if (m_shown && chart == m_largest) {
+        m_largest->setLargest(*m_shown);
+    } else {
+        m_largest->clear();
+    }
 }
 
 } // namespace kernlane

@@ -29,7 +29,7 @@ public:
 
 private:
     void regroup();
-    void present(KernelListPtr list);
+    void present(const KernelListPtr& list);
     void showMessage(const QString& message);
     void showLaunches(const RowIndices& rows);
     void drawChart();
@@ -42,11 +42,9 @@ private:
     DriftView* m_drift;
     BarListView* m_largest;
     SelectionPtr m_selection;
-    /// That of `m_next`.
-    SelectionPtr m_listed;
-    /// The list that the table is about to show, and the one that its rows refer to now.
-    KernelListPtr m_next;
+    /// What the table's rows refer to, and the selection that it was made of.
     KernelListPtr m_shown;
+    SelectionPtr m_listed;
     /// The row that stays selected when the scope changes.
     std::string m_wantedKernel;
     std::string m_wantedShape;

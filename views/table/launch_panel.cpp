@@ -12,12 +12,6 @@ LaunchPanel::LaunchPanel(const QString& name, const QString& title, QWidget* par
         "grid", "dtype", "rank", "device", "stream"});
     setHasOwnDetails();
     setFoldableColumns({"shape", "dtype", "op", "grid", "block", "rank", "device", "stream", "kind", "hash"});
-    connect(this, &TablePanel::tableShown, this, [this] {
-        m_shown = m_gathered;
-        if (!m_isGathering && std::exchange(m_entersWhenShown, false)) {
-            view()->selectRow(0);
-        }
-    });
     connect(this, &TablePanel::rowsSelected, this, &LaunchPanel::tellSelected);
     connect(this, &TablePanel::rowActivated, this, [this](std::uint32_t row) {
         tellSelected({row});
@@ -59,8 +53,15 @@ void LaunchPanel::adopt(LaunchListPtr list, const QString& textIfEmpty)
     m_gathered = std::move(list);
     if (!m_gathered || m_gathered->launches.empty()) {
         setMessage(textIfEmpty);
+        m_shown = m_gathered;
+        m_entersWhenShown = false;
     } else {
-        setTable(launchTable(m_gathered));
+        setTable(launchTable(m_gathered), std::nullopt, [this] {
+            m_shown = m_gathered;
+            if (!m_isGathering && std::exchange(m_entersWhenShown, false)) {
+                view()->selectRow(0);
+            }
+        });
     }
     Q_EMIT gathered();
 }

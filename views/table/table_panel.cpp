@@ -100,11 +100,12 @@ TablePanel::TablePanel(const QString& name, const QString& title, QWidget* paren
     });
 }
 
-void TablePanel::setTable(Table table, std::optional<std::uint32_t> rowToSelect)
+void TablePanel::setTable(Table table, std::optional<std::uint32_t> rowToSelect, std::function<void()> onShown)
 {
     m_table = std::move(table);
     m_format.reset();
     m_rowToSelect = rowToSelect;
+    m_onShown = std::move(onShown);
     m_view->setEmptyText({});
     arrange();
 }
@@ -113,6 +114,7 @@ void TablePanel::setMessage(const QString& message)
 {
     m_job.cancel();
     m_table = {};
+    m_onShown = {};
     m_format.reset();
     present({});
     m_view->setEmptyText(message);
@@ -287,8 +289,8 @@ void TablePanel::present(ShownTable shown)
     m_totals->refresh();
     showFilters();
     showUniformValues();
-    if (isNewTable) {
-        Q_EMIT tableShown();
+    if (const std::function<void()> onShown = std::exchange(m_onShown, {})) {
+        onShown();
     }
     if (const RowIndices now = m_view->selectedTableRows(); isNewTable || now != before) {
         Q_EMIT rowsSelected(now);

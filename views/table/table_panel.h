@@ -31,8 +31,11 @@ public:
     /// `name` is the object's name and the suggested name of an export.
     TablePanel(const QString& name, const QString& title, QWidget* parent = nullptr);
 
-    /// Selects `rowToSelect` if the search lets it show, or else the top row.
-    void setTable(Table table, std::optional<std::uint32_t> rowToSelect = std::nullopt);
+    /// Selects `rowToSelect` if the search lets it show, or else the top row. The old table stays on show while this
+    /// one
+    /// is arranged; `onShown` is called when row numbers begin to refer to it.
+    void setTable(
+        Table table, std::optional<std::uint32_t> rowToSelect = std::nullopt, std::function<void()> onShown = {});
     /// Shows a sentence in place of a table.
     void setMessage(const QString& message);
     void setTitle(const QString& title);
@@ -70,8 +73,6 @@ Q_SIGNALS:
     void rowMenuOpening(QMenu* menu, std::uint32_t row);
     /// The first choice is what is on show, search and order kept.
     void exportRequested(const std::vector<kernlane::ExportChoice>& choices, const QString& name);
-    /// The table that was set last is now on show.
-    void tableShown();
 
 protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
@@ -99,6 +100,7 @@ private:
     Arrangement m_arrangement;
     std::function<TableRecipe()> m_recipe;
     std::optional<std::uint32_t> m_rowToSelect;
+    std::function<void()> m_onShown;
     bool m_hasOwnDetails = false;
     bool m_isPresenting = false;
     BackgroundJob m_job;
