@@ -61,12 +61,12 @@ TableRecipe OpsPage::recipeBy(OpGrouping by) const
     return {{"ops"}, flags, {}, m_selection, m_baseline};
 }
 
-void OpsPage::showRuns(const RunSet& runs)
+void OpsPage::showRuns(const Run* run, const Run* baselineRun)
 {
     const auto reportOf
-        = [](const Run* run) { return run != nullptr && run->trace()->hasOpTests() ? run->selection() : nullptr; };
-    const SelectionPtr selection = reportOf(runs.active());
-    const SelectionPtr baseline = runs.active() == runs.candidate() ? reportOf(runs.baseline()) : nullptr;
+        = [](const Run* each) { return each != nullptr && each->trace()->hasOpTests() ? each->selection() : nullptr; };
+    const SelectionPtr selection = reportOf(run);
+    const SelectionPtr baseline = reportOf(baselineRun);
     if (selection != m_selection || baseline != m_baseline) {
         m_selection = selection;
         m_baseline = baseline;

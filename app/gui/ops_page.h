@@ -21,8 +21,8 @@ class OpsPage : public QWidget {
 public:
     explicit OpsPage(QWidget* parent = nullptr);
 
-    /// Shows the active run. If that is B, and A is a report too, it shows what changed since A.
-    void showRuns(const RunSet& runs);
+    /// Either may be null. If the baseline is a report too, it shows what changed since.
+    void showRuns(const Run* run, const Run* baselineRun);
 
 private:
     struct Content {

@@ -152,6 +152,7 @@ void RunSet::close(Run* run)
     }
     delete run;
     fillMarks();
+    Q_EMIT closed();
 }
 
 void RunSet::replace(const std::vector<Run*>& old, const std::vector<Run*>& runs)
@@ -170,6 +171,7 @@ void RunSet::replace(const std::vector<Run*>& old, const std::vector<Run*>& runs
     m_candidate = m_candidate == m_baseline ? nullptr : m_candidate;
     qDeleteAll(old);
     fillMarks();
+    Q_EMIT closed();
 }
 
 void RunSet::activate(Run* run)

@@ -99,6 +99,8 @@ public:
 Q_SIGNALS:
     /// The runs, their marks, or the scope or selection of one of them.
     void changed();
+    /// Follows `changed` if a run is gone.
+    void closed();
     /// Whoever shows a run's timeline is to tell the run where that is now.
     void placesWanted();
     /// And to go where the run says.

@@ -204,11 +204,10 @@ TableRecipe SqlPage::recipe() const
         isPair ? seen(m_selections[1]) : nullptr};
 }
 
-void SqlPage::refresh()
+void SqlPage::showRuns(const Run* activeRun, const Run* baseline, const Run* candidate)
 {
     const auto selectionOf = [](const Run* run) { return run != nullptr ? run->selection() : nullptr; };
-    const std::array selections{
-        selectionOf(m_runs.active()), selectionOf(m_runs.baseline()), selectionOf(m_runs.candidate())};
+    const std::array selections{selectionOf(activeRun), selectionOf(baseline), selectionOf(candidate)};
     const SelectionPtr before = m_selections.front();
     if (std::exchange(m_selections, selections) == selections) {
         return;
@@ -230,16 +229,6 @@ void SqlPage::refresh()
         }
     }
     run();
-}
-
-void SqlPage::forgetClosedRuns()
-{
-    const auto isClosed
-        = [this](const SelectionPtr& selection) { return selection && m_runs.find(selection->trace.get()) == nullptr; };
-    if (std::ranges::any_of(m_selections, isClosed)) {
-        m_selections = {};
-        run();
-    }
 }
 
 void SqlPage::runTyped()

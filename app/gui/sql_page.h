@@ -26,10 +26,8 @@ class SqlPage : public QWidget {
 public:
     SqlPage(const RunSet& runs, Settings& settings, QWidget* parent = nullptr);
 
-    /// Follows the active run and the scopes: a result that no longer holds is worked out again.
-    void refresh();
-    /// Lets go of the runs if one that it uses was closed.
-    void forgetClosedRuns();
+    /// Each may be null. A result that no longer holds is worked out again.
+    void showRuns(const Run* activeRun, const Run* baseline, const Run* candidate);
     void runInEditor(const QString& sql);
 
     /// By name.

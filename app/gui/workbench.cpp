@@ -53,6 +53,7 @@ Workbench::Workbench(RunSet& runs, Settings& settings, QWidget* parent)
     layout->addWidget(m_tabs, 1);
 
     connect(&runs, &RunSet::changed, this, &Workbench::refresh);
+    connect(&runs, &RunSet::closed, this, &Workbench::emptyHiddenPages);
     connect(m_tabs, &QTabWidget::currentChanged, this, &Workbench::changeView);
     connect(m_timeline, &TimelinePage::stackingChanged, this, &Workbench::changeView);
     connectPages();
@@ -206,18 +207,49 @@ void Workbench::travelTo(const std::optional<WorkbenchPlace>& place)
 void Workbench::refresh()
 {
     const Run* active = m_runs.active();
-    m_overview->showRun(active);
     m_timeline->refresh();
-    m_kernels->showRun(active);
-    m_compare->showRuns(m_runs.baseline(), m_runs.candidate());
-    m_ops->showRuns(m_runs);
-    m_llo->showRun(active);
-    // A query can take any time, so it runs only while someone looks.
-    currentView() == View::Sql ? m_sql->refresh() : m_sql->forgetClosedRuns();
+    // A hidden page catches up when it is shown: on a large trace, its work would keep the visible one waiting.
+    showRunsOn(currentView(), active, m_runs.baseline(), m_runs.candidate());
     offerView(View::Ops, active != nullptr && active->trace()->hasOpTests());
     offerView(View::Llo, active != nullptr && active->trace()->hasLloInstructions());
     if (m_detailedTrace != (active != nullptr ? active->trace().get() : nullptr)) {
         active != nullptr ? showDetails(active->trace(), runDetails(*active->trace())) : showDetails(nullptr, {});
+    }
+}
+
+void Workbench::showRunsOn(View view, const Run* active, const Run* baseline, const Run* candidate)
+{
+    switch (view) {
+    case View::Overview:
+        m_overview->showRun(active);
+        break;
+    case View::Timeline:
+        // It is never behind, as the other pages select and light up its slices.
+        break;
+    case View::Kernels:
+        m_kernels->showRun(active);
+        break;
+    case View::Compare:
+        m_compare->showRuns(baseline, candidate);
+        break;
+    case View::Ops:
+        m_ops->showRuns(active, active == candidate ? baseline : nullptr);
+        break;
+    case View::Llo:
+        m_llo->showRun(active);
+        break;
+    case View::Sql:
+        m_sql->showRuns(active, baseline, candidate);
+        break;
+    }
+}
+
+void Workbench::emptyHiddenPages()
+{
+    for (int index = 0; index < m_tabs->count(); ++index) {
+        if (index != m_tabs->currentIndex()) {
+            showRunsOn(static_cast<View>(index), nullptr, nullptr, nullptr);
+        }
     }
 }
 

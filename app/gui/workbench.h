@@ -23,7 +23,7 @@ class SqlPage;
 class TablePanel;
 class TimelinePage;
 
-/// The scope bar above the tabs. It keeps every page on the current runs, and leads from one page to the next.
+/// The scope bar above the tabs. It keeps the page on show on the current runs, and leads from one page to the next.
 class Workbench : public QWidget {
     Q_OBJECT
 
@@ -55,6 +55,9 @@ private:
     [[nodiscard]] WorkbenchPlace here() const;
     void travelTo(const std::optional<WorkbenchPlace>& place);
     void refresh();
+    void showRunsOn(View view, const Run* active, const Run* baseline, const Run* candidate);
+    /// They would keep a closed run's memory.
+    void emptyHiddenPages();
     void showDetails(const TracePtr& trace, const Details& details);
     void showRowDetails(const TablePanel& panel);
     void followRow(const TablePanel& panel);
