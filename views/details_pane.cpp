@@ -78,10 +78,7 @@ DetailsPane::DetailsPane(QWidget* parent)
     m_value->setAccessibleName(tr("The whole value"));
     m_value->setReadOnly(true);
     m_value->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
-    auto* splitter = new QSplitter(Qt::Vertical);
-    splitter->addWidget(m_tree);
-    splitter->addWidget(m_value);
-    splitter->setSizes({7500, 2500});
+    QSplitter* splitter = makeSplitter(Qt::Vertical, {{m_tree, 75}, {m_value, 25}});
 
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(4, 4, 6, 4);

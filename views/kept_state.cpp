@@ -1,5 +1,6 @@
 #include "views/kept_state.h"
 
+#include "views/json_lists.h"
 #include "views/look.h"
 #include "views/table/table_panel.h"
 
@@ -15,22 +16,6 @@ namespace {
 constexpr const char* keyProperty = "keptAs";
 constexpr const char* pickedProperty = "wasPicked";
 
-QJsonArray namesAsJson(const auto& names)
-{
-    QJsonArray array;
-    std::ranges::transform(names, std::back_inserter(array), toQString);
-    return array;
-}
-
-std::vector<std::string> namesInJson(const QJsonValue& array)
-{
-    std::vector<std::string> names;
-    for (const QJsonValue name : array.toArray()) {
-        names.push_back(name.toString().toStdString());
-    }
-    return names;
-}
-
 QJsonObject stateOfTable(const TablePanel& panel)
 {
     const Arrangement& arrangement = panel.arrangement();
@@ -38,15 +23,15 @@ QJsonObject stateOfTable(const TablePanel& panel)
     for (const auto& [column, condition] : arrangement.filters) {
         filters[toQString(column)] = toQString(condition);
     }
-    return {{"hidden", namesAsJson(panel.view()->hiddenByUser())}, {"order", namesAsJson(panel.view()->orderByUser())},
-        {"sort", toQString(arrangement.sortColumn)}, {"descending", arrangement.order == SortOrder::Descending},
-        {"filters", filters}};
+    return {{"hidden", arrayOf(panel.view()->hiddenByUser(), toQString)},
+        {"order", arrayOf(panel.view()->orderByUser(), toQString)}, {"sort", toQString(arrangement.sortColumn)},
+        {"descending", arrangement.order == SortOrder::Descending}, {"filters", filters}};
 }
 
 void restoreTable(TablePanel& panel, const QJsonObject& state)
 {
-    const std::vector<std::string> hidden = namesInJson(state["hidden"]);
-    panel.view()->setColumnsByUser({hidden.begin(), hidden.end()}, namesInJson(state["order"]));
+    panel.view()->setColumnsByUser(
+        textsAt<std::set<std::string>>(state["hidden"]), textsAt<std::vector<std::string>>(state["order"]));
     panel.setSort(state["sort"].toString().toStdString(),
         state["descending"].toBool() ? SortOrder::Descending : SortOrder::Ascending);
     panel.showAllRows();

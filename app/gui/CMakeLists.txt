@@ -21,6 +21,7 @@ add_library(kernlane_gui STATIC
     run_set.cpp
     runs_pane.cpp
     scope_panel.cpp
+    screenshot.cpp
     settings.cpp
     sql_page.cpp
     table_recipes.cpp

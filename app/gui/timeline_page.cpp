@@ -234,8 +234,6 @@ bool TimelinePage::isStacked() const
         && (m_runs.active() == m_runs.baseline() || m_runs.active() == m_runs.candidate());
 }
 
-void TimelinePage::setStacked(bool isStacked) { m_stacked->setChecked(isStacked); }
-
 void TimelinePage::highlightKernel(const std::string& kernel, const std::string& shape)
 {
     if (std::exchange(m_kernel, {kernel, shape}) != m_kernel || !m_search->text().isEmpty()) {

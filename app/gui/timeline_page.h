@@ -24,7 +24,6 @@ public:
     /// The one that shows the active run.
     [[nodiscard]] TimelineView* view() const;
     [[nodiscard]] bool isStacked() const;
-    void setStacked(bool isStacked);
     /// An empty `shape` stands for all.
     void highlightKernel(const std::string& kernel, const std::string& shape);
     void focusSearch();

@@ -1,10 +1,11 @@
 #pragma once
 
-#include "app/gui/place_history.h"
 #include "app/gui/run_set.h"
 #include "app/open_request.h"
 #include "model/analysis/details.h"
+#include "views/history.h"
 
+#include <QPointer>
 #include <QWidget>
 
 class QMenu;
@@ -22,6 +23,14 @@ class Settings;
 class SqlPage;
 class TablePanel;
 class TimelinePage;
+
+/// Where the user was. A page keeps its own order and scroll position.
+struct WorkbenchPlace {
+    View view = View::Overview;
+    QPointer<QWidget> focus;
+    QPointer<Run> active;
+    std::vector<std::pair<QPointer<Run>, Scope>> scopes;
+};
 
 /// The scope bar above the tabs. It keeps the page on show on the current runs, and leads from one page to the next.
 class Workbench : public QWidget {
@@ -76,7 +85,7 @@ private:
     OpsPage* m_ops;
     LloPage* m_llo;
     SqlPage* m_sql;
-    PlaceHistory m_history;
+    History<WorkbenchPlace> m_history;
     /// It lags behind the tabs while they change.
     View m_view = View::Overview;
     bool m_isTravelling = false;

@@ -3,6 +3,7 @@
 #include "app/gui/run_loading.h"
 #include "model/errors.h"
 #include "model/output_file.h"
+#include "views/json_lists.h"
 #include "views/look.h"
 
 #include <QFile>
@@ -21,21 +22,6 @@ namespace fs = std::filesystem;
 constexpr int workspaceVersion = 1;
 
 std::string textAt(const QJsonValue& value) { return value.toString().toStdString(); }
-
-QJsonArray arrayOf(const auto& items, const auto& toJson)
-{
-    QJsonArray array;
-    std::ranges::transform(items, std::back_inserter(array), toJson);
-    return array;
-}
-
-template <class Container>
-Container textsAt(const QJsonValue& array)
-{
-    Container texts;
-    std::ranges::transform(array.toVariant().toStringList(), std::inserter(texts, texts.end()), &QString::toStdString);
-    return texts;
-}
 
 QJsonArray timeAsJson(TimeRange time) { return {qint64{time.begin.count()}, qint64{time.end.count()}}; }
 

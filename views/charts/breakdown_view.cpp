@@ -78,10 +78,7 @@ void BreakdownView::setBreakdown(const TimeBreakdownPtr& breakdown)
     const Picoseconds tallest = heightOf(*std::ranges::max_element(rows, {}, heightOf));
     const TimeUnit unit = fittingUnit(tallest);
 
-    auto* names = new QCategoryAxis;
-    names->setLabelsPosition(QCategoryAxis::AxisLabelsPositionOnValue);
-    names->setRange(-0.5, static_cast<double>(drawn.size()) - 0.5);
-    names->setStartValue(-0.5);
+    QCategoryAxis* names = makeLabelAxis(-0.5, static_cast<double>(drawn.size()) - 0.5);
     constexpr std::size_t mostNames = 6;
     for (std::size_t bar = 0; bar < drawn.size(); bar += (drawn.size() + mostNames - 1) / mostNames) {
         names->append(categoryLabel(barName(rows[drawn[bar]], *breakdown), names->count()), static_cast<double>(bar));

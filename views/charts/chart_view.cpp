@@ -76,11 +76,8 @@ QCategoryAxis* ChartView::addNumberAxis(
     Qt::Alignment side, const QString& title, double low, double high, int ticks, std::string_view unit)
 {
     // Qt's own number axis would follow the locale, and the tables do not.
-    auto* axis = new QCategoryAxis;
-    axis->setLabelsPosition(QCategoryAxis::AxisLabelsPositionOnValue);
     high = high > low ? high : low + 1;
-    axis->setRange(low, high);
-    axis->setStartValue(low);
+    QCategoryAxis* axis = makeLabelAxis(low, high);
     for (const double tick : roundTicks(low, high, ticks)) {
         axis->append(unit.empty() ? axisNumber(tick) : axisNumber(tick) + ' ' + toQString(unit), tick);
     }
@@ -111,6 +108,15 @@ void ChartView::setData(const std::vector<std::string>& columnNames, const std::
 void ChartView::showHint(const QString& text)
 {
     QToolTip::showText(QCursor::pos(), text.isEmpty() ? text : plainToolTip(text));
+}
+
+QCategoryAxis* makeLabelAxis(double low, double high)
+{
+    auto* axis = new QCategoryAxis;
+    axis->setLabelsPosition(QCategoryAxis::AxisLabelsPositionOnValue);
+    axis->setRange(low, high);
+    axis->setStartValue(low);
+    return axis;
 }
 
 QString categoryLabel(const QString& html, qsizetype place)

@@ -40,6 +40,8 @@ private:
     QString m_dataText;
 };
 
+/// A linear axis whose labels are appended one by one, each at its value.
+QCategoryAxis* makeLabelAxis(double low, double high);
 /// An axis takes each label only once, and as rich text. This makes the label at `place` unique without showing it.
 QString categoryLabel(const QString& html, qsizetype place);
 /// "1,234.5".

@@ -138,10 +138,7 @@ void HistogramView::draw(const Figures& figures)
         return;
     }
 
-    auto* across = new QCategoryAxis;
-    across->setLabelsPosition(QCategoryAxis::AxisLabelsPositionOnValue);
-    across->setRange(figures.place(edges.front()), figures.place(edges.back()));
-    across->setStartValue(across->min());
+    QCategoryAxis* across = makeLabelAxis(figures.place(edges.front()), figures.place(edges.back()));
     for (const double tick : axisTicks(edges.front(), edges.back(), figures.scale)) {
         across->append(axisNumber(tick) + ' ' + toQString(histogram.unit.symbol), figures.place(tick));
     }

@@ -64,9 +64,7 @@ void ScatterView::setComparison(const ComparisonPtr& comparison)
 void ScatterView::addAxes(int low, int high)
 {
     for (const auto& [side, title] : {std::pair(Qt::AlignBottom, tr("A")), {Qt::AlignLeft, tr("B")}}) {
-        auto* axis = new QCategoryAxis;
-        axis->setLabelsPosition(QCategoryAxis::AxisLabelsPositionOnValue);
-        axis->setRange(low, high);
+        QCategoryAxis* axis = makeLabelAxis(low, high);
         axis->setStartValue(low - 1);
         const int stride = (high - low) / 4 + 1;
         for (int tick = low; tick <= high; tick += stride) {

@@ -231,15 +231,12 @@ Scope ScopeBar::typedScope() const
         .within = m_within->reference(),
         .filter = m_filter->text().toStdString(),
         .mergeDevices = m_merge->isChecked()};
-    const auto parseInto = [](auto& part, const QLineEdit* edit, auto parse) {
+    for (const auto& [name, edit] :
+        {std::pair("steps", m_steps), {"range", m_range}, {"rank", m_ranks}, {"device", m_devices}}) {
         if (!edit->text().trimmed().isEmpty()) {
-            part = parse(edit->text().toStdString());
+            setTypedPart(scope, name, edit->text().toStdString());
         }
-    };
-    parseInto(scope.steps, m_steps, parseStepRange);
-    parseInto(scope.range, m_range, parseTimeRange);
-    parseInto(scope.ranks, m_ranks, parseNumberList);
-    parseInto(scope.devices, m_devices, parseNumberList);
+    }
     for (const QAction* action : m_kinds->menu()->actions()) {
         if (action->isChecked()) {
             scope.kinds.push_back(parseKinds(action->text().toStdString()).front());

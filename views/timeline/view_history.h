@@ -1,5 +1,6 @@
 #pragma once
 
+#include "views/history.h"
 #include "views/timeline/geometry.h"
 
 #include <chrono>
@@ -15,36 +16,28 @@ public:
     void record(TimeRange now, Move move)
     {
         constexpr std::chrono::milliseconds pause(700);
-        constexpr std::size_t kept = 200;
         const auto time = std::chrono::steady_clock::now();
         if (move == Move::Jump || move != m_lastMove || time - m_lastTime > pause) {
-            m_back.erase(m_back.begin(), m_back.begin() + (m_back.size() == kept ? 1 : 0));
-            m_back.push_back(now);
+            m_views.leave(now);
         }
-        m_forward.clear();
         m_lastMove = move;
         m_lastTime = time;
     }
 
     /// Both give `now` if there is nowhere to go.
-    TimeRange back(TimeRange now) { return travel(m_back, m_forward, now); }
-    TimeRange forward(TimeRange now) { return travel(m_forward, m_back, now); }
-
-private:
-    TimeRange travel(std::vector<TimeRange>& from, std::vector<TimeRange>& to, TimeRange now)
+    TimeRange back(TimeRange now)
     {
         m_lastMove = Move::Jump;
-        if (from.empty()) {
-            return now;
-        }
-        to.push_back(now);
-        const TimeRange next = from.back();
-        from.pop_back();
-        return next;
+        return m_views.back(now).value_or(now);
+    }
+    TimeRange forward(TimeRange now)
+    {
+        m_lastMove = Move::Jump;
+        return m_views.forward(now).value_or(now);
     }
 
-    std::vector<TimeRange> m_back;
-    std::vector<TimeRange> m_forward;
+private:
+    History<TimeRange> m_views;
     Move m_lastMove = Move::Jump;
     std::chrono::steady_clock::time_point m_lastTime;
 };
