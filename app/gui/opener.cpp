@@ -244,10 +244,10 @@ std::vector<Run*> Opener::adopt(const LoadedRuns& loaded)
 std::vector<Run*> Opener::adoptUnlessOpen(const LoadedRuns& loaded)
 {
     std::vector<Run*> runs;
-    runs.reserve(loaded.runs.size());
-    for (const LoadedRun& each : loaded.runs) {
-        Run* copy = openCopyOf(m_runs, each.origin);
-        runs.push_back(copy != nullptr ? copy : adopt({.runs = {each}}).front());
+    std::ranges::transform(loaded.runs, std::back_inserter(runs),
+        [this](const LoadedRun& each) { return openCopyOf(m_runs, each.origin); });
+    for (std::size_t index = 0; index < runs.size(); ++index) {
+        runs[index] = runs[index] != nullptr ? runs[index] : adopt({.runs = {loaded.runs[index]}}).front();
     }
     adopt({.errors = loaded.errors});
     return runs;
