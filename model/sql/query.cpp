@@ -192,7 +192,11 @@ Table runQuery(std::string_view sql, const QueryRuns& runs, const std::stop_toke
 Table runQuery(std::string_view sql, const std::filesystem::path& database)
 {
     try {
-        Connection connection(database, Connection::Access::Read, {});
+        // After a writer was killed, SQLite reads the file only once it may put the old pages back.
+        std::error_code ignored;
+        const std::string target = std::filesystem::canonical(database, ignored).string();
+        const bool hasJournal = !target.empty() && std::filesystem::exists(target + "-journal", ignored);
+        Connection connection(database, hasJournal ? Connection::Access::Write : Connection::Access::Read, {});
         connection.number("SELECT count(*) FROM sqlite_master");
         return runGuarded(sql, connection);
     } catch (const SqliteError& error) {

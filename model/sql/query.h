@@ -16,7 +16,7 @@ struct QueryRuns {
 
 /// Runs one statement that only reads. Throws UsageError for any other, and for a mistake in it.
 Table runQuery(std::string_view sql, const QueryRuns& runs, const std::stop_token& stop = {});
-/// The same on a SQLite file, which stays as it is. Throws InputError if that cannot be read.
+/// The same on a SQLite file, whose tables stay as they are. Throws InputError if that cannot be read.
 Table runQuery(std::string_view sql, const std::filesystem::path& database);
 
 /// The statement of `script` in which `offset` lies or, between two, the one before.
