@@ -60,6 +60,7 @@ OverviewPage::OverviewPage(QWidget* parent)
     , m_files(new TablePanel("files", tr("Files")))
 {
     m_findings->setObjectName("findings");
+    m_findings->setAccessibleName(tr("Findings"));
     m_findings->setTextFormat(Qt::RichText);
     m_findings->setTextInteractionFlags(Qt::TextBrowserInteraction);
     // In the order of BreakdownBy.
