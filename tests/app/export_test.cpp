@@ -120,6 +120,13 @@ void ExportTest::version1StillOpens()
         {QStringList{"launches"}, {"signposts"}, {"llo", "--by", "launch"}, {"kernels", "--merge-devices"}}) {
         QCOMPARE(rowsOf(command + QStringList(file)).dump(), rowsOf(command + inputs).dump());
     }
+    // The rows are those that another SQLite client counts in the file.
+    for (const auto& [table, rows] : {std::pair<QString, std::size_t>("launches", 11), {"events", 142},
+             {"signposts", 5}, {"tracks", 27}, {"llo_events", 127}}) {
+        const QStringList query{"sql", "SELECT * FROM " + table};
+        QCOMPARE(rowsOf(query + QStringList(file)).size(), rows);
+        QCOMPARE(rowsOf(query + QStringList(file)).dump(), rowsOf(query + inputs).dump());
+    }
 }
 
 void ExportTest::aNewerOrChangedFileIsRefused_data()

@@ -5,6 +5,7 @@
 #include "tests/support/suite.h"
 #include "tests/support/traces.h"
 #include "tests/support/window_driver.h"
+#include "views/kept_state.h"
 
 #include <QtWidgets>
 
@@ -139,6 +140,14 @@ void WorkspaceTest::versionOneOpens()
 {
     WindowDriver driver;
     driver.drop({fixture("workspace/version-1.kernlane")});
+    // Every control that the file names is still there, and takes its value. Sizes follow the window.
+    const QJsonObject saved
+        = QJsonDocument::fromJson(contentOf(fixture("workspace/version-1.kernlane")))["controls"].toObject();
+    const QJsonObject restored = keptState(driver.window());
+    QCOMPARE(saved.size(), 46);
+    for (const QString& key : saved.keys()) {
+        QVERIFY2(restored.contains(key) && (key.contains("splitter") || restored[key] == saved[key]), qPrintable(key));
+    }
     checkArrangement(driver);
 }
 
