@@ -18,6 +18,10 @@ class RunsTest : public QObject {
 private Q_SLOTS:
     void ranksSplitAndMerge();
     void manyRunsAreListedFirst();
+    void openRunsStayPartOfADrop();
+    void anOpenRunKeepsItsPlaceByAge();
+    void aTraceWithNoLaunchesOpensOnTheTimeline();
+    void aHiddenPageWaitsAndLetsGoOfClosedRuns();
     void whatWouldNotFitIsListedBeforeItIsRead();
     void aFolderThatIsOpenIsNotOpenedTwice();
     void aChangedFileOffersAReloadThatKeepsThePlace();
@@ -88,6 +92,66 @@ void RunsTest::manyRunsAreListedFirst()
     QTest::keyClick(&list, Qt::Key_Space);
     clickButton(driver.window(), "Open 3");
     QCOMPARE(runNames(driver), "1.json (1), 8.json (1), 9.json (1)");
+}
+
+void RunsTest::openRunsStayPartOfADrop()
+{
+    WindowDriver driver;
+    for (int run = 10; run <= 20; ++run) {
+        driver.scratch().write(QStringLiteral("all/%1.json").arg(run), rankTrace(0, run));
+    }
+    driver.drop({driver.scratch().path("all")});
+    clickButton(driver.window(), "None");
+    driver.find<QTreeWidget>("checklist").topLevelItem(0)->setCheckState(0, Qt::Checked);
+    clickButton(driver.window(), "Open 1");
+
+    driver.drop({driver.scratch().path("all")});
+    QVERIFY(checklistOf(driver).startsWith("+10.json -11.json"));
+    clickButton(driver.window(), "Open 3");
+    QCOMPARE(runNames(driver), "10.json (1), 19.json (1), 20.json (1)");
+    QCOMPARE(driver.window().runs().baseline()->name(), "10.json");
+    QCOMPARE(driver.window().runs().candidate()->name(), "19.json");
+}
+
+void RunsTest::anOpenRunKeepsItsPlaceByAge()
+{
+    WindowDriver driver;
+    driver.scratch().write("all/1.json", rankTrace(0, 1));
+    driver.scratch().write("all/2.json", rankTrace(0, 2));
+    driver.drop({driver.scratch().path("all")});
+    driver.window().runs().close(driver.window().runs().baseline());
+    driver.drop({driver.scratch().path("all")});
+    QCOMPARE(runNames(driver), "2.json (1), 1.json (1)");
+    QCOMPARE(driver.window().runs().baseline()->name(), "1.json");
+}
+
+void RunsTest::aTraceWithNoLaunchesOpensOnTheTimeline()
+{
+    WindowDriver driver;
+    driver.drop({driver.scratch().write("host.json", KinetoTrace().annotation("forward", 0, 10).json())});
+    QCOMPARE(driver.window().workbench().currentView(), View::Timeline);
+    driver.drop({driver.scratch().write("device.json", rankTrace(0, 10))});
+    QCOMPARE(driver.window().workbench().currentView(), View::Overview);
+}
+
+void RunsTest::aHiddenPageWaitsAndLetsGoOfClosedRuns()
+{
+    WindowDriver driver;
+    driver.drop({driver.scratch().write("a.json", rankTrace(0, 10))});
+    driver.drop({driver.scratch().write("b.json", rankTrace(0, 20))}, nullptr, Qt::AlignRight);
+    driver.press(Qt::Key_7, Qt::ControlModifier);
+    driver.press(Qt::Key_3, Qt::ControlModifier);
+    const TablePanel& kernels = driver.table("kernels");
+    driver.press(Qt::Key_1, Qt::ControlModifier);
+    driver.type("filter", "gemm");
+    QCOMPARE(shownCells(kernels, {"kernel"}), "warm | gemm");
+    driver.press(Qt::Key_3, Qt::ControlModifier);
+    QCOMPARE(shownCells(kernels, {"kernel"}), "gemm");
+
+    driver.press(Qt::Key_2, Qt::ControlModifier);
+    const std::weak_ptr<const Trace> closed = driver.window().runs().active()->trace();
+    driver.press(Qt::Key_W, Qt::ControlModifier);
+    QTRY_VERIFY(closed.expired());
 }
 
 void RunsTest::whatWouldNotFitIsListedBeforeItIsRead()
