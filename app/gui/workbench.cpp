@@ -133,6 +133,7 @@ void Workbench::connectPages()
     connect(m_overview, &OverviewPage::kernelActivated, this, [this](const std::string& name) {
         showView(View::Kernels);
         m_kernels->selectKernel(name);
+        m_timeline->highlightKernel(name, {});
     });
 
     connect(m_llo, &LloPage::sliceSelected, this, &Workbench::showSlice);
@@ -149,7 +150,8 @@ void Workbench::connectPages()
         if (panel->hasOwnDetails()) {
             continue;
         }
-        connect(panel, &TablePanel::rowsSelected, this, [this, panel] { followRow(*panel); });
+        connect(panel, &TablePanel::rowsSelected, this, [this, panel] { showRowDetails(*panel); });
+        connect(panel, &TablePanel::rowsChosen, this, [this, panel] { followRow(*panel); });
         connect(panel->view(), &QAbstractItemView::clicked, this, [this, panel] { followRow(*panel); });
     }
     for (const LaunchPanel* panel : findChildren<LaunchPanel*>()) {

@@ -139,6 +139,8 @@ void RunsTest::aHiddenPageWaitsAndLetsGoOfClosedRuns()
     WindowDriver driver;
     driver.drop({driver.scratch().write("a.json", rankTrace(0, 10))});
     driver.drop({driver.scratch().write("b.json", rankTrace(0, 20))}, nullptr, Qt::AlignRight);
+    driver.press(Qt::Key_2, Qt::ControlModifier);
+    driver.type("sliceSearch", "op_");
     driver.press(Qt::Key_7, Qt::ControlModifier);
     driver.press(Qt::Key_3, Qt::ControlModifier);
     const TablePanel& kernels = driver.table("kernels");
@@ -149,6 +151,7 @@ void RunsTest::aHiddenPageWaitsAndLetsGoOfClosedRuns()
     QCOMPARE(shownCells(kernels, {"kernel"}), "gemm");
 
     driver.press(Qt::Key_2, Qt::ControlModifier);
+    QCOMPARE(driver.find<QLineEdit>("sliceSearch").text(), "op_");
     const std::weak_ptr<const Trace> closed = driver.window().runs().active()->trace();
     driver.press(Qt::Key_W, Qt::ControlModifier);
     QTRY_VERIFY(closed.expired());

@@ -96,6 +96,7 @@ TablePanel::TablePanel(const QString& name, const QString& title, QWidget* paren
     connect(m_view->selectionModel(), &QItemSelectionModel::selectionChanged, this, [this] {
         if (!m_isPresenting) {
             Q_EMIT rowsSelected(m_view->selectedTableRows());
+            Q_EMIT rowsChosen();
         }
     });
 }

@@ -68,6 +68,8 @@ public:
 Q_SIGNALS:
     /// The selection, or the table under it, has changed.
     void rowsSelected(const kernlane::RowIndices& rows);
+    /// Follows it if the selection was asked for, and did not come with a new table.
+    void rowsChosen();
     void rowActivated(std::uint32_t row);
     /// The receiver may add actions for this row.
     void rowMenuOpening(QMenu* menu, std::uint32_t row);
