@@ -113,7 +113,7 @@ public:
     /// The texts that hold a control character, or the name otherwise than as typed or cut short.
     [[nodiscard]] QString faults() const
     {
-        static const QRegularExpression control("[\\x00-\\x09\\x0b-\\x1f]");
+        static const QRegularExpression control(R"([\x00-\x09\x0b-\x1f])");
         const QString expected = hostileAsShown;
         QStringList found = m_faults;
         for (const auto& [kind, texts] : m_texts) {
@@ -296,7 +296,7 @@ void HostileTextTest::aNameWorksAsScopeAndInAQuery()
     useCellMenu(driver.table("launches"), 0, "launch", {"Copy as command"});
     QProcess shell;
     shell.start("bash",
-        {"-c", "kernlane() { \"$0\" \"$@\" --format json; }; " + QApplication::clipboard()->text(), KERNLANE_PROGRAM});
+        {"-c", R"(kernlane() { "$0" "$@" --format json; }; )" + QApplication::clipboard()->text(), KERNLANE_PROGRAM});
     QVERIFY(shell.waitForFinished(-1));
     QCOMPARE(QJsonDocument::fromJson(shell.readAll())[1]["kernel"].toString(), hostileName);
 

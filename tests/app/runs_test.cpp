@@ -31,7 +31,7 @@ private Q_SLOTS:
 
 namespace {
 
-QByteArray rankTrace(int rank, double duration)
+QByteArray timedRank(int rank, double duration)
 {
     return KinetoTrace().rank(rank).launch("warm", 0, 500).instant("start", 200).launch("gemm", 600, duration).json();
 }
@@ -60,7 +60,7 @@ void RunsTest::ranksSplitAndMerge()
 {
     WindowDriver driver;
     driver.drop(
-        {driver.scratch().write("ci.zip", zipOf({{"r0.json", rankTrace(0, 10)}, {"r1.json", rankTrace(1, 30)}}))});
+        {driver.scratch().write("ci.zip", zipOf({{"r0.json", timedRank(0, 10)}, {"r1.json", timedRank(1, 30)}}))});
     QCOMPARE(runNames(driver), "ci.zip (2)");
     driver.pick("start", "start@0");
     driver.window().runs().active()->setMarks({{"mine", {5us, 6us}}});
@@ -81,7 +81,7 @@ void RunsTest::manyRunsAreListedFirst()
 {
     WindowDriver driver;
     for (int run = 1; run <= 9; ++run) {
-        driver.scratch().write(QStringLiteral("all/%1.json").arg(run), rankTrace(0, run));
+        driver.scratch().write(QStringLiteral("all/%1.json").arg(run), timedRank(0, run));
     }
     driver.drop({driver.scratch().path("all")});
     QCOMPARE(runNames(driver), "");
@@ -98,7 +98,7 @@ void RunsTest::openRunsStayPartOfADrop()
 {
     WindowDriver driver;
     for (int run = 10; run <= 20; ++run) {
-        driver.scratch().write(QStringLiteral("all/%1.json").arg(run), rankTrace(0, run));
+        driver.scratch().write(QStringLiteral("all/%1.json").arg(run), timedRank(0, run));
     }
     driver.drop({driver.scratch().path("all")});
     clickButton(driver.window(), "None");
@@ -116,8 +116,8 @@ void RunsTest::openRunsStayPartOfADrop()
 void RunsTest::anOpenRunKeepsItsPlaceByAge()
 {
     WindowDriver driver;
-    driver.scratch().write("all/1.json", rankTrace(0, 1));
-    driver.scratch().write("all/2.json", rankTrace(0, 2));
+    driver.scratch().write("all/1.json", timedRank(0, 1));
+    driver.scratch().write("all/2.json", timedRank(0, 2));
     driver.drop({driver.scratch().path("all")});
     driver.window().runs().close(driver.window().runs().baseline());
     driver.drop({driver.scratch().path("all")});
@@ -130,15 +130,15 @@ void RunsTest::aTraceWithNoLaunchesOpensOnTheTimeline()
     WindowDriver driver;
     driver.drop({driver.scratch().write("host.json", KinetoTrace().annotation("forward", 0, 10).json())});
     QCOMPARE(driver.window().workbench().currentView(), View::Timeline);
-    driver.drop({driver.scratch().write("device.json", rankTrace(0, 10))});
+    driver.drop({driver.scratch().write("device.json", timedRank(0, 10))});
     QCOMPARE(driver.window().workbench().currentView(), View::Overview);
 }
 
 void RunsTest::aHiddenPageWaitsAndLetsGoOfClosedRuns()
 {
     WindowDriver driver;
-    driver.drop({driver.scratch().write("a.json", rankTrace(0, 10))});
-    driver.drop({driver.scratch().write("b.json", rankTrace(0, 20))}, nullptr, Qt::AlignRight);
+    driver.drop({driver.scratch().write("a.json", timedRank(0, 10))});
+    driver.drop({driver.scratch().write("b.json", timedRank(0, 20))}, nullptr, Qt::AlignRight);
     driver.press(Qt::Key_2, Qt::ControlModifier);
     driver.type("sliceSearch", "op_");
     driver.press(Qt::Key_7, Qt::ControlModifier);
@@ -161,11 +161,11 @@ void RunsTest::whatWouldNotFitIsListedBeforeItIsRead()
 {
     WindowDriver driver;
     for (int rank = 0; rank < 3; ++rank) {
-        driver.scratch().write(QStringLiteral("all/%1.json").arg(rank), rankTrace(rank, 10));
+        driver.scratch().write(QStringLiteral("all/%1.json").arg(rank), timedRank(rank, 10));
     }
     driver.scratch().write("all/notes.txt", "no trace");
     // A plain file is expected to take half of its size.
-    driver.window().opener().limitMemory(rankTrace(0, 10).size());
+    driver.window().opener().limitMemory(timedRank(0, 10).size());
     driver.drop({driver.scratch().path("all")});
     QCOMPARE(checklistOf(driver), "+0.json +1.json -2.json");
     clickButton(driver.window(), "Open 2");
@@ -175,7 +175,7 @@ void RunsTest::whatWouldNotFitIsListedBeforeItIsRead()
 void RunsTest::aFolderThatIsOpenIsNotOpenedTwice()
 {
     WindowDriver driver;
-    driver.scratch().write("all/0.json", rankTrace(0, 10));
+    driver.scratch().write("all/0.json", timedRank(0, 10));
     driver.drop({driver.scratch().path("all")});
     driver.drop({driver.scratch().path("all")});
     QCOMPARE(runNames(driver), "0.json (1)");
@@ -184,8 +184,8 @@ void RunsTest::aFolderThatIsOpenIsNotOpenedTwice()
 void RunsTest::aChangedFileOffersAReloadThatKeepsThePlace()
 {
     WindowDriver driver;
-    driver.drop({driver.scratch().write("a.json", rankTrace(0, 100))});
-    driver.drop({driver.scratch().write("b.json", rankTrace(0, 120))}, nullptr, Qt::AlignRight);
+    driver.drop({driver.scratch().write("a.json", timedRank(0, 100))});
+    driver.drop({driver.scratch().write("b.json", timedRank(0, 120))}, nullptr, Qt::AlignRight);
     driver.type("range", "1ms..");
     driver.press(Qt::Key_3, Qt::ControlModifier);
     clickRow(driver.table("kernels"), 1);
@@ -196,7 +196,7 @@ void RunsTest::aChangedFileOffersAReloadThatKeepsThePlace()
     const auto* chip = driver.window().findChild<ReloadChip*>();
     QVERIFY(!chip->isVisible());
 
-    const std::filesystem::path path = driver.scratch().write("b.json", rankTrace(0, 150)).toStdString();
+    const std::filesystem::path path = driver.scratch().write("b.json", timedRank(0, 150)).toStdString();
     std::filesystem::last_write_time(path, std::filesystem::last_write_time(path) + 1s);
     QTRY_VERIFY_WITH_TIMEOUT(chip->isVisible(), 30'000);
     clickButton(driver.window(), "b.json changed on disk: Reload (F5)");
@@ -213,10 +213,10 @@ void RunsTest::aChangedFileOffersAReloadThatKeepsThePlace()
 void RunsTest::aReloadTakesInNoNewNeighbour()
 {
     WindowDriver driver;
-    driver.scratch().write("all/first.json", rankTrace(0, 10));
+    driver.scratch().write("all/first.json", timedRank(0, 10));
     driver.drop({driver.scratch().path("all")});
-    driver.scratch().write("all/first.json", rankTrace(0, 20));
-    driver.scratch().write("all/second.json", rankTrace(0, 30));
+    driver.scratch().write("all/first.json", timedRank(0, 20));
+    driver.scratch().write("all/second.json", timedRank(0, 30));
     driver.press(Qt::Key_F5);
     VERIFY_CONTAINS(driver.summary(), "(520,000 ns)");
 }
@@ -225,7 +225,7 @@ void RunsTest::aFailedReloadKeepsTheRun()
 {
     WindowDriver driver;
     driver.drop(
-        {driver.scratch().write("0.json", rankTrace(0, 10)), driver.scratch().write("1.json", rankTrace(1, 10))});
+        {driver.scratch().write("0.json", timedRank(0, 10)), driver.scratch().write("1.json", timedRank(1, 10))});
     QVERIFY(QFile::remove(driver.scratch().path("1.json")));
     driver.press(Qt::Key_F5);
     VERIFY_CONTAINS(driver.banner(), "1.json");
