@@ -12,6 +12,9 @@
 
 #include <QtWidgets>
 
+#include <pty.h>
+#include <unistd.h>
+
 namespace kernlane::test {
 
 /// Names that hold markup, terminal escapes, quotes, line ends, SQL or formulas stay text wherever they go.
@@ -25,6 +28,8 @@ private Q_SLOTS:
     void aNameWorksAsScopeAndInAQuery();
     void theTerminalAndMarkdownShowNamesAsTyped();
     void csvAndExportsKeepEveryByte();
+    void noFormatSteersATerminal();
+    void theShapeComparisonHoldsNoFormula();
     void memberNamesChooseNoPlaceOnDisk();
     void aSearchCanBeCancelled();
     void noExpressionBacktracks();
@@ -342,6 +347,36 @@ void HostileTextTest::csvAndExportsKeepEveryByte()
     QCOMPARE(database.number("SELECT count(*) FROM launches WHERE kernel = CAST(x'"
                  + formula.toUtf8().toHex().toStdString() + "' AS TEXT)"),
         1);
+}
+
+void HostileTextTest::noFormatSteersATerminal()
+{
+    Scratch scratch;
+    const QString trace = scratch.write("trace.json", KinetoTrace().launch("k\x1b[2J\u009b2J", 0, 1).json());
+    for (const char* format : {"csv", "json"}) {
+        int screen = -1;
+        int terminal = -1;
+        QCOMPARE(openpty(&screen, &terminal, nullptr, nullptr, nullptr), 0);
+        QProcess program;
+        program.setChildProcessModifier([terminal] { dup2(terminal, STDOUT_FILENO); });
+        program.start(KERNLANE_PROGRAM, {"kernels", trace, "--format", format});
+        QVERIFY(program.waitForFinished(-1));
+        close(terminal);
+        QFile file;
+        QVERIFY(file.open(screen, QFile::ReadOnly, QFile::AutoCloseHandle));
+        const QString shown = file.readAll();
+        VERIFY_CONTAINS(shown, "[2J");
+        QVERIFY2(!shown.contains('\x1b') && !shown.contains(u'\u009b'), format);
+    }
+}
+
+void HostileTextTest::theShapeComparisonHoldsNoFormula()
+{
+    Scratch scratch;
+    const QString profile = scratch.write("prof.csv", "Type,Duration(us),Start Time(us),Input Shapes\n=1+1,3,1000,2\n");
+    const Outcome outcome
+        = run({"shape-compare", "--tc-trace", fixture("shape-comparison/ties/tc_trace.json"), "--prof-trace", profile});
+    VERIFY_CONTAINS(outcome.out, "\n'=1+1,2,");
 }
 
 void HostileTextTest::memberNamesChooseNoPlaceOnDisk()

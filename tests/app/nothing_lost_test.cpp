@@ -35,6 +35,7 @@ private Q_SLOTS:
     void noExportOfTheWindowReplacesAnInput();
     void anInputWhoseNameIsNoUtf8Stays_data();
     void anInputWhoseNameIsNoUtf8Stays();
+    void aDamagedTraceInAnInputFolderStays();
     void aFileThatShrinksWhileItIsReadIsTold_data();
     void aFileThatShrinksWhileItIsReadIsTold();
     void anOpenRunOutlivesItsFile();
@@ -318,6 +319,8 @@ void NothingLostTest::anInputWhoseNameIsNoUtf8Stays_data()
     QTest::addColumn<QString>("arguments");
 
     QTest::newRow("window") << "open $name --screenshot $name";
+    QTest::newRow("file") << "kernels $name -o $name";
+    QTest::newRow("folder") << "export in -o $name";
 }
 
 void NothingLostTest::anInputWhoseNameIsNoUtf8Stays()
@@ -337,6 +340,20 @@ void NothingLostTest::anInputWhoseNameIsNoUtf8Stays()
     VERIFY_CONTAINS(messages, "it is an input");
 }
 
+void NothingLostTest::aDamagedTraceInAnInputFolderStays()
+{
+    Scratch scratch;
+    scratch.write("in/good.json", twoLaunches());
+    const QByteArray stub = R"({"traceEvents": [{"ph": )";
+    const QString damaged = scratch.write("in/bad.json", stub);
+    QCOMPARE(run({"export", scratch.path("in"), "-o", damaged}).exitCode, 3);
+    QCOMPARE(contentOf(damaged), stub);
+
+    // What is no trace is no input, so a script can run twice.
+    const QString table = scratch.write("in/kernels.md", "| Kernel |");
+    QCOMPARE(run({"kernels", scratch.path("in"), "-o", table}).exitCode, 0);
+}
+
 void NothingLostTest::aFileThatShrinksWhileItIsReadIsTold_data()
 {
     QTest::addColumn<QByteArray>("content");
@@ -352,6 +369,9 @@ void NothingLostTest::aFileThatShrinksWhileItIsReadIsTold_data()
     QTest::newRow("gzip") << gzipped(trace.json()) << 50'000;
     QTest::newRow("zip") << zipOf({{"trace.json", trace.json()}}) << 50'000;
     QTest::newRow("SQLite") << contentOf(fixture("nsys-sqlite/graph-nodes.sqlite")) << 2000;
+    const QByteArray header = "Type,Duration(us),Start Time(us),Input Shapes\n";
+    QTest::newRow("CSV, at a line's end")
+        << header + QByteArray("Add,1,1,2\n").repeated(20'000) << static_cast<int>(header.size()) + 100'000;
     QTest::newRow("XSpace") << contentOf(fixture("tpu-llo/synthetic-llo.xplane.pb")).repeated(40) << 50'001;
 }
 
