@@ -78,10 +78,7 @@ DetailsPane::DetailsPane(QWidget* parent)
     m_value->setAccessibleName(tr("The whole value"));
     m_value->setReadOnly(true);
     m_value->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
-    auto* splitter = new QSplitter(Qt::Vertical);
-    splitter->addWidget(m_tree);
-    splitter->addWidget(m_value);
-    splitter->setSizes({7500, 2500});
+    QSplitter* splitter = makeSplitter(Qt::Vertical, {{m_tree, 75}, {m_value, 25}});
 
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(4, 4, 6, 4);
@@ -107,7 +104,7 @@ void DetailsPane::setDetails(const Details& details)
     const bool hadSides = m_tree->columnCount() == 3;
     m_tree->setColumnCount(details.sides ? 3 : 2);
     m_tree->setHeaderLabels(details.sides
-            ? QStringList{tr("Field"), toQString(details.sides->first), toQString(details.sides->second)}
+            ? QStringList{tr("Field"), displayText(details.sides->first), displayText(details.sides->second)}
             : QStringList{tr("Field"), tr("Value")});
     m_tree->header()->setSectionResizeMode(details.sides ? QHeaderView::Stretch : QHeaderView::Interactive);
     if (hadSides && !details.sides) {

@@ -2,6 +2,7 @@ add_library(kernlane_gui STATIC
     checklist.cpp
     command_dialogs.cpp
     compare_page.cpp
+    dialogs.cpp
     drop_target.cpp
     exporter.cpp
     file_survey.cpp
@@ -20,6 +21,7 @@ add_library(kernlane_gui STATIC
     run_set.cpp
     runs_pane.cpp
     scope_panel.cpp
+    screenshot.cpp
     settings.cpp
     sql_page.cpp
     table_recipes.cpp

@@ -9,7 +9,7 @@
 namespace kernlane {
 namespace {
 
-constexpr std::size_t mostRunsUnasked = 8;
+constexpr std::ptrdiff_t mostRunsUnasked = 8;
 
 /// The open run that is just what this one was read from.
 Run* openCopyOf(const RunSet& runs, const RunOrigin& origin)
@@ -35,6 +35,21 @@ void noteChanges(RunOrigin& origin, const RunRecipe& recipe)
                       "fit"});
         }
     }
+}
+
+View firstViewOf(const std::vector<Run*>& runs)
+{
+    const Trace& trace = *runs[runs.size() > 1 ? 1 : 0]->trace();
+    if (trace.hasOpTests()) {
+        return View::Ops;
+    }
+    if (runs.size() > 1) {
+        return View::Compare;
+    }
+    // The overview is all about launches.
+    const bool hasTracks
+        = std::ranges::any_of(trace.sources(), [](const Source& source) { return !source.tracks.empty(); });
+    return trace.launchCount() == 0 && hasTracks ? View::Timeline : View::Overview;
 }
 
 } // namespace
@@ -153,18 +168,14 @@ void Opener::openGuessing(const std::vector<std::filesystem::path>& paths, const
             return std::pair(files, files.empty() ? loadGuessing(toLoad, options) : LoadedRuns());
         },
         [this, memory, mayAsk, withThoseOpen](const std::pair<std::vector<SurveyedFile>, LoadedRuns>& result) {
-            auto [files, loaded] = result;
-            std::vector<Run*> copies;
-            std::erase_if(loaded.runs,
-                [&](const LoadedRun& run) { return copies.emplace_back(openCopyOf(m_runs, run.origin)) != nullptr; });
-            std::erase(copies, nullptr);
+            const auto& [files, loaded] = result;
+            const auto isNew = [this](const LoadedRun& run) { return openCopyOf(m_runs, run.origin) == nullptr; };
             if (!files.empty()) {
                 askWhichFiles(files, memory, withThoseOpen);
-            } else if (mayAsk && loaded.runs.size() > mostRunsUnasked) {
+            } else if (mayAsk && std::ranges::count_if(loaded.runs, isNew) > mostRunsUnasked) {
                 askWhichRuns(loaded, withThoseOpen);
             } else {
-                std::ranges::copy(adopt(loaded), std::back_inserter(copies));
-                withThoseOpen(copies);
+                withThoseOpen(adoptUnlessOpen(loaded));
             }
         });
 }
@@ -199,14 +210,14 @@ void Opener::askWhichRuns(const LoadedRuns& loaded, const OnRuns& onRuns)
         for (const RunInput& input : run.origin.inputs) {
             entry.size += input.size;
         }
-        entry.isChecked = entries.size() + 2 > loaded.runs.size();
+        entry.isChecked = entries.size() + 2 > loaded.runs.size() || openCopyOf(m_runs, run.origin) != nullptr;
     }
     askWhichToOpen(m_window, tr("There are %1 runs, the oldest first.").arg(entries.size()), entries,
         [this, loaded, onRuns](const std::vector<std::size_t>& chosen) {
             LoadedRuns kept;
             std::ranges::transform(
                 chosen, std::back_inserter(kept.runs), [&](std::size_t index) { return loaded.runs[index]; });
-            onRuns(adopt(kept));
+            onRuns(adoptUnlessOpen(kept));
         });
 }
 
@@ -219,13 +230,26 @@ std::vector<Run*> Opener::adopt(const LoadedRuns& loaded)
         std::erase_if(warnings, [](const Notice& notice) { return notice.severity != Severity::Warning; });
         if (!warnings.empty()) {
             const QString first = displayText(warnings.front().text());
-            Q_EMIT warned(
-                warnings.size() == 1 ? first : tr("%1 (%2 more under Notices)").arg(first).arg(warnings.size() - 1));
+            Q_EMIT warned(warnings.size() == 1
+                    ? first
+                    : tr("%1 (%2 more under Notices)").arg(first, QString::number(warnings.size() - 1)));
         }
     }
     for (const std::string& error : loaded.errors) {
         Q_EMIT failed(displayText(error));
     }
+    return runs;
+}
+
+std::vector<Run*> Opener::adoptUnlessOpen(const LoadedRuns& loaded)
+{
+    std::vector<Run*> runs;
+    std::ranges::transform(loaded.runs, std::back_inserter(runs),
+        [this](const LoadedRun& each) { return openCopyOf(m_runs, each.origin); });
+    for (std::size_t index = 0; index < runs.size(); ++index) {
+        runs[index] = runs[index] != nullptr ? runs[index] : adopt({.runs = {loaded.runs[index]}}).front();
+    }
+    adopt({.errors = loaded.errors});
     return runs;
 }
 
@@ -253,8 +277,7 @@ void Opener::present(std::vector<Run*> runs, const OpenRequest& request)
         m_runs.markCandidate(runs[1]);
     }
     m_runs.activate(runs[isPair ? 1 : 0]);
-    const View forTraces = isPair ? View::Compare : View::Overview;
-    Q_EMIT opened(request.view.value_or(m_runs.active()->trace()->hasOpTests() ? View::Ops : forTraces), paths);
+    Q_EMIT opened(request.view.value_or(firstViewOf(runs)), paths);
 }
 
 } // namespace kernlane

@@ -21,7 +21,8 @@ public:
 
     Opener(RunSet& runs, LoadQueue& queue, QWidget* window);
 
-    /// One run opens on the overview, two or more on the comparison, and op reports on their tests.
+    /// One run opens on the overview, or on the timeline if it has no launches. Two or more open on the comparison,
+    /// and op reports on their tests.
     void open(const OpenRequest& request);
     /// Makes the active run the baseline, and what these paths hold the candidate.
     void compareWithActive(const std::vector<std::filesystem::path>& paths);
@@ -52,6 +53,8 @@ private:
     void askWhichRuns(const LoadedRuns& loaded, const OnRuns& onRuns);
     void replaceRuns(const std::vector<Run*>& old, const std::vector<RunRecipe>& recipes);
     std::vector<Run*> adopt(const LoadedRuns& loaded);
+    /// In the same order. One that is open already stands for its copy.
+    std::vector<Run*> adoptUnlessOpen(const LoadedRuns& loaded);
     void present(std::vector<Run*> runs, const OpenRequest& request);
 
     RunSet& m_runs;

@@ -131,6 +131,8 @@ std::vector<std::filesystem::path> RunSet::filesRead() const
         for (const auto& [path, modified] : run->origin().filesRead) {
             paths.push_back(path);
         }
+        // Those above go by the traces' names, which have lost any byte that is not UTF-8.
+        std::ranges::transform(run->origin().inputs, std::back_inserter(paths), &RunInput::path);
     }
     return paths;
 }
@@ -152,6 +154,7 @@ void RunSet::close(Run* run)
     }
     delete run;
     fillMarks();
+    Q_EMIT closed();
 }
 
 void RunSet::replace(const std::vector<Run*>& old, const std::vector<Run*>& runs)
@@ -170,6 +173,7 @@ void RunSet::replace(const std::vector<Run*>& old, const std::vector<Run*>& runs
     m_candidate = m_candidate == m_baseline ? nullptr : m_candidate;
     qDeleteAll(old);
     fillMarks();
+    Q_EMIT closed();
 }
 
 void RunSet::activate(Run* run)

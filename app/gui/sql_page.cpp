@@ -1,6 +1,6 @@
 #include "app/gui/sql_page.h"
 
-#include "app/gui/name_dialog.h"
+#include "app/gui/dialogs.h"
 #include "app/gui/settings.h"
 #include "model/sql/examples.h"
 #include "model/sql/query.h"
@@ -145,7 +145,7 @@ void SqlPage::listExamples(QMenu& menu)
 void SqlPage::listHistory(QMenu& menu)
 {
     for (const QString& query : m_settings.queries()) {
-        menu.addAction(menuText(displayText(elided(query.simplified().toStdString(), 90))), this, [this, query] {
+        menu.addAction(menuText(toQString(elided(query.simplified().toStdString(), 90))), this, [this, query] {
             m_editor->replaceAll(query);
             m_editor->setFocus();
         });
@@ -158,7 +158,7 @@ void SqlPage::listSaved(QMenu& menu)
     menu.addSeparator();
     auto* forget = new QMenu(tr("Forget"), &menu);
     for (const auto& [name, sql] : m_savedQueries.asKeyValueRange()) {
-        const QString title = menuText(displayText(name.toStdString()));
+        const QString title = menuText(name);
         menu.addAction(title, this, [this, query = sql] { runInEditor(query); });
         forget->addAction(title, this, [this, key = name] { m_savedQueries.remove(key); });
     }
@@ -204,11 +204,10 @@ TableRecipe SqlPage::recipe() const
         isPair ? seen(m_selections[1]) : nullptr};
 }
 
-void SqlPage::refresh()
+void SqlPage::showRuns(const Run* activeRun, const Run* baseline, const Run* candidate)
 {
     const auto selectionOf = [](const Run* run) { return run != nullptr ? run->selection() : nullptr; };
-    const std::array selections{
-        selectionOf(m_runs.active()), selectionOf(m_runs.baseline()), selectionOf(m_runs.candidate())};
+    const std::array selections{selectionOf(activeRun), selectionOf(baseline), selectionOf(candidate)};
     const SelectionPtr before = m_selections.front();
     if (std::exchange(m_selections, selections) == selections) {
         return;
@@ -230,16 +229,6 @@ void SqlPage::refresh()
         }
     }
     run();
-}
-
-void SqlPage::forgetClosedRuns()
-{
-    const auto isClosed
-        = [this](const SelectionPtr& selection) { return selection && m_runs.find(selection->trace.get()) == nullptr; };
-    if (std::ranges::any_of(m_selections, isClosed)) {
-        m_selections = {};
-        run();
-    }
 }
 
 void SqlPage::runTyped()

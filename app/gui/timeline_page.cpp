@@ -1,6 +1,6 @@
 #include "app/gui/timeline_page.h"
 
-#include "app/gui/name_dialog.h"
+#include "app/gui/dialogs.h"
 #include "model/analysis/signpost_windows.h"
 #include "model/table/kernel_labels.h"
 #include "model/text.h"
@@ -233,8 +233,6 @@ bool TimelinePage::isStacked() const
     return m_stacked->isChecked() && m_runs.hasPair()
         && (m_runs.active() == m_runs.baseline() || m_runs.active() == m_runs.candidate());
 }
-
-void TimelinePage::setStacked(bool isStacked) { m_stacked->setChecked(isStacked); }
 
 void TimelinePage::highlightKernel(const std::string& kernel, const std::string& shape)
 {

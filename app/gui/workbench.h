@@ -1,10 +1,11 @@
 #pragma once
 
-#include "app/gui/place_history.h"
 #include "app/gui/run_set.h"
 #include "app/open_request.h"
 #include "model/analysis/details.h"
+#include "views/history.h"
 
+#include <QPointer>
 #include <QWidget>
 
 class QMenu;
@@ -23,7 +24,15 @@ class SqlPage;
 class TablePanel;
 class TimelinePage;
 
-/// The scope bar above the tabs. It keeps every page on the current runs, and leads from one page to the next.
+/// Where the user was. A page keeps its own order and scroll position.
+struct WorkbenchPlace {
+    View view = View::Overview;
+    QPointer<QWidget> focus;
+    QPointer<Run> active;
+    std::vector<std::pair<QPointer<Run>, Scope>> scopes;
+};
+
+/// The scope bar above the tabs. It keeps the page on show on the current runs, and leads from one page to the next.
 class Workbench : public QWidget {
     Q_OBJECT
 
@@ -55,6 +64,9 @@ private:
     [[nodiscard]] WorkbenchPlace here() const;
     void travelTo(const std::optional<WorkbenchPlace>& place);
     void refresh();
+    void showRunsOn(View view, const Run* active, const Run* baseline, const Run* candidate);
+    /// They would keep a closed run's memory.
+    void emptyHiddenPages();
     void showDetails(const TracePtr& trace, const Details& details);
     void showRowDetails(const TablePanel& panel);
     void followRow(const TablePanel& panel);
@@ -73,7 +85,7 @@ private:
     OpsPage* m_ops;
     LloPage* m_llo;
     SqlPage* m_sql;
-    PlaceHistory m_history;
+    History<WorkbenchPlace> m_history;
     /// It lags behind the tabs while they change.
     View m_view = View::Overview;
     bool m_isTravelling = false;

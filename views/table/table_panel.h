@@ -31,8 +31,11 @@ public:
     /// `name` is the object's name and the suggested name of an export.
     TablePanel(const QString& name, const QString& title, QWidget* parent = nullptr);
 
-    /// Selects `rowToSelect` if the search lets it show, or else the top row.
-    void setTable(Table table, std::optional<std::uint32_t> rowToSelect = std::nullopt);
+    /// Selects `rowToSelect` if the search lets it show, or else the top row. The old table stays on show while this
+    /// one
+    /// is arranged; `onShown` is called when row numbers begin to refer to it.
+    void setTable(
+        Table table, std::optional<std::uint32_t> rowToSelect = std::nullopt, std::function<void()> onShown = {});
     /// Shows a sentence in place of a table.
     void setMessage(const QString& message);
     void setTitle(const QString& title);
@@ -65,13 +68,13 @@ public:
 Q_SIGNALS:
     /// The selection, or the table under it, has changed.
     void rowsSelected(const kernlane::RowIndices& rows);
+    /// Follows it if the selection was asked for, and did not come with a new table.
+    void rowsChosen();
     void rowActivated(std::uint32_t row);
     /// The receiver may add actions for this row.
     void rowMenuOpening(QMenu* menu, std::uint32_t row);
     /// The first choice is what is on show, search and order kept.
     void exportRequested(const std::vector<kernlane::ExportChoice>& choices, const QString& name);
-    /// The table that was set last is now on show.
-    void tableShown();
 
 protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
@@ -99,6 +102,7 @@ private:
     Arrangement m_arrangement;
     std::function<TableRecipe()> m_recipe;
     std::optional<std::uint32_t> m_rowToSelect;
+    std::function<void()> m_onShown;
     bool m_hasOwnDetails = false;
     bool m_isPresenting = false;
     BackgroundJob m_job;
