@@ -156,6 +156,9 @@ private:
                     const std::filesystem::path real = std::filesystem::canonical(path, error);
                     const bool isNew = error || m_seenFiles.insert(real).second;
                     repeatsFiles = repeatsFiles || !isNew;
+                    if (isNew) {
+                        m_result.filesRead.push_back(path);
+                    }
                     return isNew;
                 },
             .stop = m_options.read.stop};
@@ -229,6 +232,9 @@ private:
         if (sources.empty()) {
             m_refusals.push_back({name, "not a trace in a known format.", true});
             m_otherFiles.push_back(name);
+            if (!m_result.filesRead.empty() && validUtf8(m_result.filesRead.back().string()) == name) {
+                m_result.filesRead.pop_back();
+            }
             return;
         }
         if (const std::optional<Notice> fault = finishReading(in)) {

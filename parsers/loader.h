@@ -37,6 +37,8 @@ struct LoadResult {
     std::vector<Notice> skipped;
     /// A message for each input that gave no trace at all.
     std::vector<std::string> errors;
+    /// The files on disk that were read, damaged ones too, but not those in no known format. No output may replace one.
+    std::vector<std::filesystem::path> filesRead;
 };
 
 /// Reads every trace in the inputs. A bad file never stops the others, but a lack of memory gives an error and no

@@ -10,6 +10,7 @@ struct Console {
     std::ostream& err;
     bool outHasColour = false;
     bool errIsTerminal = false;
+    bool outIsTerminal = false;
 };
 
 /// The process's own streams.

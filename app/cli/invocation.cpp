@@ -9,6 +9,8 @@
 
 #include <fmt/format.h>
 
+#include <sstream>
+
 namespace kernlane {
 namespace {
 
@@ -47,6 +49,7 @@ TracePtr Invocation::load(const std::vector<std::string>& paths)
     }
     TracePtr trace = asOneRun(loaded);
     std::ranges::copy(filesOnDisk(*trace), std::back_inserter(m_inputs));
+    std::ranges::copy(loaded.filesRead, std::back_inserter(m_inputs));
     tell(loaded.skipped);
     tell(trace->notices());
     return trace;
@@ -105,12 +108,13 @@ Table Invocation::sortedAndCut(const Table& table) const
 void Invocation::write(const Table& table, const std::vector<std::string>& footer) const
 {
     const Table shown = sortedAndCut(table);
-    deliver([&](std::ostream& out) {
+    const auto writeAll = [&](std::ostream& out) {
         writeAs(format(), out, shown, m_console.outHasColour && !writesFile() ? Colour::On : Colour::Off);
         for (std::size_t line = 0; showsText() && line < footer.size(); ++line) {
             out << (line == 0 ? "\n" : "") << printable(footer[line]) << '\n';
         }
-    });
+    };
+    deliver(writeAll, showsText() ? Content::Printable : Content::Exact);
 }
 
 void Invocation::checkStrictness() const
@@ -120,14 +124,25 @@ void Invocation::checkStrictness() const
     }
 }
 
-void Invocation::deliver(const std::function<void(std::ostream&)>& write) const
+void Invocation::deliver(const std::function<void(std::ostream&)>& write, Content content) const
 {
     checkStrictness();
     if (writesFile()) {
         writeWholeFile(m_options.output, m_inputs, write);
         return;
     }
-    write(m_console.out);
+    if (m_console.outIsTerminal && content == Content::Exact) {
+        // CSV and JSON keep every byte of a name, which a terminal would act on.
+        std::ostringstream text;
+        write(text);
+        std::string_view lineEnd;
+        for (const std::string_view line : split(text.view(), '\n')) {
+            m_console.out << std::exchange(lineEnd, "\n")
+                          << printable(line.substr(0, line.size() - (line.ends_with('\r') ? 1 : 0)));
+        }
+    } else {
+        write(m_console.out);
+    }
     if (!m_console.out.flush()) {
         throw OutputError("the standard output cannot be written. Check the free space.");
     }

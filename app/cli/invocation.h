@@ -38,8 +38,9 @@ public:
     /// The lines of `footer` follow the table if it is shown as text.
     void write(const Table& table, const std::vector<std::string>& footer = {}) const;
 
+    enum class Content : std::uint8_t { Exact, Printable };
     /// Writes to the output file, whole or not at all, or else to the console.
-    void deliver(const std::function<void(std::ostream&)>& write) const;
+    void deliver(const std::function<void(std::ostream&)>& write, Content content = Content::Exact) const;
     [[nodiscard]] bool writesFile() const;
     /// A line on the standard output.
     void say(std::string_view line) const;

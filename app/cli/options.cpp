@@ -13,21 +13,6 @@
 namespace kernlane {
 namespace {
 
-/// An unset shell variable must not quietly widen the scope to the whole trace.
-std::string signpostName(const std::string& text)
-{
-    if (text.empty()) {
-        throw UsageError("a signpost's name is empty. `kernlane signposts TRACE` lists the names.");
-    }
-    return text;
-}
-
-std::string checkedFilter(const std::string& pattern)
-{
-    const TextFilter compiled(pattern);
-    return pattern;
-}
-
 std::pair<int, int> parseSize(std::string_view text)
 {
     const std::vector<std::string_view> sides = split(text, 'x');
@@ -44,24 +29,21 @@ std::pair<int, int> parseSize(std::string_view text)
 
 Scope ScopeFlags::appliedTo(Scope scope) const
 {
-    const auto apply = [](const std::optional<std::string>& flag, auto& part, auto parse) {
-        if (flag) {
-            part = parse(*flag);
-        }
-    };
     if (usesSignposts) {
         scope.start = "start";
         scope.stop = "stop";
     }
-    apply(start, scope.start, signpostName);
-    apply(stop, scope.stop, signpostName);
-    apply(within, scope.within, signpostName);
-    apply(steps, scope.steps, parseStepRange);
-    apply(range, scope.range, parseTimeRange);
-    apply(ranks, scope.ranks, parseNumberList);
-    apply(devices, scope.devices, parseNumberList);
-    apply(kinds, scope.kinds, parseKinds);
-    apply(filter, scope.filter, checkedFilter);
+    // An unset shell variable must not quietly widen the scope to the whole trace.
+    if (start == "" || stop == "" || within == "") {
+        throw UsageError("a signpost's name is empty. `kernlane signposts TRACE` lists the names.");
+    }
+    for (const auto& [name, flag] : {std::pair("start", start), {"stop", stop}, {"within", within}, {"steps", steps},
+             {"range", range}, {"rank", ranks}, {"device", devices}, {"kind", kinds}, {"filter", filter}}) {
+        if (flag) {
+            setTypedPart(scope, name, *flag);
+        }
+    }
+    const TextFilter compiled(scope.filter);
     scope.mergeDevices = scope.mergeDevices || mergesDevices;
     return scope;
 }

@@ -32,7 +32,7 @@ std::optional<std::string> nameWithin(const std::filesystem::path& input, std::s
 
 RunOrigin originOf(const Trace& trace, const LoadResult& loaded)
 {
-    RunOrigin origin;
+    RunOrigin origin{.filesToKeep = loaded.filesRead};
     const std::vector<std::filesystem::path> files = filesOnDisk(trace);
     for (const std::filesystem::path& file : files) {
         std::error_code ignored;

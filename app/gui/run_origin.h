@@ -31,6 +31,8 @@ struct RunRecipe {
 struct RunOrigin {
     std::vector<RunInput> inputs;
     std::vector<std::pair<std::filesystem::path, std::filesystem::file_time_type>> filesRead;
+    /// Those of its load, damaged ones too. No export may replace one.
+    std::vector<std::filesystem::path> filesToKeep;
     /// About the files: those beside the traces that were passed over, and changes since a workspace was saved.
     std::vector<Notice> notices;
 

@@ -131,8 +131,7 @@ std::vector<std::filesystem::path> RunSet::filesRead() const
         for (const auto& [path, modified] : run->origin().filesRead) {
             paths.push_back(path);
         }
-        // Those above go by the traces' names, which have lost any byte that is not UTF-8.
-        std::ranges::transform(run->origin().inputs, std::back_inserter(paths), &RunInput::path);
+        std::ranges::copy(run->origin().filesToKeep, std::back_inserter(paths));
     }
     return paths;
 }

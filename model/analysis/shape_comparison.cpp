@@ -39,6 +39,14 @@ std::string deltaText(double simulated, double measured)
     return simulated > 0 ? "inf" : "0";
 }
 
+/// The script writes a shape such as "-1,0" as it is, which is no formula.
+std::string fieldWithoutFormula(std::string_view text)
+{
+    const bool isFormula
+        = text.find_first_of("=+-@\t\r") == 0 && text.find_first_not_of("-0123456789,;") != std::string_view::npos;
+    return quotedField((isFormula ? "'" : "") + std::string(text));
+}
+
 } // namespace
 
 std::vector<ShapeComparisonRow> compareShapes(const Trace& simulation, const Trace& profile)
@@ -86,10 +94,10 @@ void writeShapeComparison(std::ostream& out, std::span<const ShapeComparisonRow>
 {
     out << "kernel_type,shape_key,tc_dur_us,prof_dur_us,delta_pct,tc_count,prof_count,source\r\n";
     for (const ShapeComparisonRow& row : rows) {
-        out << fmt::format("{},{},{},{},{},{},{},{}\r\n", quotedField(row.kernel), quotedField(row.shapeKey),
-            sideText(row.simulated), sideText(row.measured),
+        out << fmt::format("{},{},{},{},{},{},{},{}\r\n", fieldWithoutFormula(row.kernel),
+            fieldWithoutFormula(row.shapeKey), sideText(row.simulated), sideText(row.measured),
             deltaText(row.simulated.microseconds, row.measured.microseconds), row.simulated.launches,
-            row.measured.launches, quotedField(row.origin));
+            row.measured.launches, fieldWithoutFormula(row.origin));
     }
 }
 

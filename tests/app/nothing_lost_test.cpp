@@ -292,8 +292,12 @@ void NothingLostTest::noExportOfTheWindowReplacesAnInput()
 {
     WindowDriver driver;
     const QString trace = driver.scratch().write("in/trace.json", twoLaunches());
+    const QString damaged = driver.scratch().write("in/damaged.csv", gzipped(twoLaunches()).left(20));
     driver.drop({driver.scratch().path("in")});
     driver.press(Qt::Key_3, Qt::ControlModifier);
+    askToWrite(driver, "export table");
+    driver.answerFileDialog(damaged);
+    VERIFY_CONTAINS(driver.banner(), "damaged.csv: not written, as it is an input");
     const auto writeThroughLink = [&](const WindowOutput& output) {
         const QString link = driver.scratch().path(output.file);
         QVERIFY(QFile::link(trace, link));
