@@ -34,18 +34,25 @@ void endWithoutDrafts(int number)
     static_cast<void>(std::raise(number));
 }
 
+void endWithoutDraftsOn(int number)
+{
+    // Under nohup, or as a background job, it is meant to go on.
+    if (std::signal(number, endWithoutDrafts) == SIG_IGN) {
+        static_cast<void>(std::signal(number, SIG_IGN));
+    }
+}
+
 void handleSignals()
 {
-    for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
-        // Under nohup, or as a background job, it is meant to go on.
-        if (std::signal(number, endWithoutDrafts) == SIG_IGN) {
-            static_cast<void>(std::signal(number, SIG_IGN));
-        }
-    }
+    endWithoutDraftsOn(SIGINT);
+    endWithoutDraftsOn(SIGTERM);
+#ifndef _WIN32
+    endWithoutDraftsOn(SIGHUP);
     // A write past `ulimit -f` then fails as on a full disk, with a message.
     static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
     // CI runners and service managers start programs with it ignored, and `| head` would end in an error.
     static_cast<void>(std::signal(SIGPIPE, SIG_DFL));
+#endif
 }
 
 kernlane::ExitCode openWindow([[maybe_unused]] const kernlane::OpenRequest& request)

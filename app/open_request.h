@@ -27,6 +27,8 @@ struct OpenRequest {
     std::filesystem::path screenshot;
     std::optional<std::pair<int, int>> size;
     unsigned threads = 1;
+    /// 0 for the default.
+    std::uint64_t maxMemory = 0;
     bool isStrict = false;
 };
 

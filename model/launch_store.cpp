@@ -29,7 +29,7 @@ void Launch::translateStrings(const PerString<StringId>& newIds)
     }
 }
 
-void LaunchStore::pack(const std::function<StringId(StringId)>& keep)
+void LaunchStore::pack(const std::function<StringId(StringId)>& keep, bool keepsIssueTimes)
 {
     std::unordered_map<TraitsKey, std::uint32_t, boost::hash<TraitsKey>> known;
     m_packed.reserve(m_whole.size());
@@ -52,8 +52,11 @@ void LaunchStore::pack(const std::function<StringId(StringId)>& keep)
         if (m_steps.empty() || m_steps.back() != launch.step) {
             m_steps.push_back(launch.step);
         }
-        m_packed.push_back({launch.start, launch.duration, launch.issued, traits->second,
-            static_cast<std::uint32_t>(m_steps.size() - 1)});
+        if (keepsIssueTimes) {
+            m_issueTimes.push_back(launch.issued);
+        }
+        m_packed.push_back(
+            {launch.start, launch.duration, traits->second, static_cast<std::uint32_t>(m_steps.size() - 1)});
     });
     m_traits.shrink_to_fit();
 }

@@ -71,15 +71,15 @@ public:
     LaunchIndex add(const Launch& launch) { return m_whole.add(launch); }
 
     [[nodiscard]] bool isPacked() const { return !m_packed.empty(); }
-    /// Shrinks each to 32 bytes: its times, and a share in what it has in common with others. Its slices, record, line
-    /// and vendor's values are dropped. `keep` gives each string that is still needed its new id.
-    void pack(const std::function<StringId(StringId)>& keep);
+    /// Shrinks each to 24 bytes: its times, and a share in what it has in common with others. Its slices, record, line
+    /// and vendor's values are dropped, and its issue time unless that is asked for. `keep` gives each string that is
+    /// still needed its new id.
+    void pack(const std::function<StringId(StringId)>& keep, bool keepsIssueTimes);
 
 private:
     struct Packed {
         Maybe<Picoseconds> start;
         Maybe<Picoseconds> duration;
-        Maybe<Picoseconds> issued;
         std::uint32_t traits = 0;
         std::uint32_t step = 0;
     };
@@ -90,13 +90,14 @@ private:
         Launch launch = m_traits[packed.traits];
         launch.start = packed.start;
         launch.duration = packed.duration;
-        launch.issued = packed.issued;
+        launch.issued = m_issueTimes.empty() ? std::nullopt : m_issueTimes[index];
         launch.step = m_steps[packed.step];
         return launch;
     }
 
     BlockVector<Launch> m_whole;
     std::vector<Packed> m_packed;
+    std::vector<Maybe<Picoseconds>> m_issueTimes;
     std::vector<Launch> m_traits;
     std::vector<Maybe<std::int64_t>> m_steps;
 };

@@ -1,17 +1,14 @@
 #include "model/output_file.h"
 
 #include "model/errors.h"
+#include "model/posix.h"
 
 #include <fmt/core.h>
-
-#include <fcntl.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <atomic>
 #include <cerrno>
-#include <climits>
 #include <fstream>
 #include <random>
 
@@ -39,11 +36,11 @@ std::error_code writeStream(const fs::path& path, const std::function<void(std::
 
 std::error_code flushToDisk(const fs::path& path)
 {
-    const int descriptor = ::open(path.c_str(), O_WRONLY | O_CLOEXEC);
+    const int descriptor = posix::open(path, O_WRONLY);
     if (descriptor < 0) {
         return lastSystemError();
     }
-    const std::error_code error = ::fsync(descriptor) == 0 ? std::error_code() : lastSystemError();
+    const std::error_code error = posix::fsync(descriptor) == 0 ? std::error_code() : lastSystemError();
     ::close(descriptor);
     return error;
 }
@@ -52,7 +49,7 @@ std::error_code flushToDisk(const fs::path& path)
 struct DraftSlot {
     std::atomic<bool> isTaken;
     std::atomic<bool> isFilled;
-    std::array<char, PATH_MAX> path;
+    std::array<char, 4096> path;
 };
 
 /// With more exports at once, a signal leaves the further drafts behind.
@@ -65,8 +62,8 @@ public:
         : m_path(target.parent_path() / fmt::format(".kernlane-{:08x}.part", std::random_device()()))
         , m_slot(std::ranges::find_if(draftSlots, [](DraftSlot& slot) { return !slot.isTaken.exchange(true); }))
     {
-        if (m_slot != draftSlots.end() && m_path.native().size() < m_slot->path.size()) {
-            *std::ranges::copy(m_path.native(), m_slot->path.begin()).out = '\0';
+        if (m_slot != draftSlots.end() && m_path.string().size() < m_slot->path.size()) {
+            *std::ranges::copy(m_path.string(), m_slot->path.begin()).out = '\0';
             m_slot->isFilled = true;
         }
     }

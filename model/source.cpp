@@ -84,7 +84,8 @@ void keepLaunchesOnly(Source& source)
 {
     const StringPool all = std::exchange(source.strings, {});
     const auto keep = [&](StringId id) { return source.strings.intern(all[id]); };
-    source.launches.pack(keep);
+    // The chips of a mesh are merged in the order of issue.
+    source.launches.pack(keep, source.isMesh);
     for (Signpost& signpost : source.signposts) {
         signpost.name = keep(signpost.name);
         signpost.record = std::nullopt;

@@ -171,6 +171,26 @@ std::string hexText(std::string_view bytes)
     return text;
 }
 
+std::string shellWord(std::string_view text)
+{
+    const auto isPlain = [](char c) { return isDigit(c) || (c >= 'a' && c <= 'z') || contains("_@%+=:,./-", {&c, 1}); };
+    if (!text.empty() && text.front() != '=' && std::ranges::all_of(lowered(text), isPlain)) {
+        return std::string(text);
+    }
+    // Pasted as they are, control characters would steer the terminal.
+    const bool needsEscapes
+        = !std::ranges::all_of(split(text, '\n'), [](std::string_view line) { return printable(line) == line; });
+    std::string word = needsEscapes ? "$'" : "'";
+    for (const char c : text) {
+        if (needsEscapes && (c < ' ' || c > '~' || c == '\'' || c == '\\')) {
+            word += "\\x" + hexText({&c, 1});
+        } else {
+            word += c == '\'' ? std::string_view(R"('\'')") : std::string_view(&c, 1);
+        }
+    }
+    return word + '\'';
+}
+
 std::string jsonString(std::string_view text)
 {
     std::string result = "\"";

@@ -29,10 +29,16 @@ constexpr bool contains(std::string_view text, std::string_view part)
     return text.find(part) != std::string_view::npos;
 }
 
+#ifdef _WIN32
+inline constexpr std::string_view slashes = "/\\";
+#else
+inline constexpr std::string_view slashes = "/";
+#endif
+
 /// What follows the last slash.
-constexpr std::string_view fileNameOf(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+constexpr std::string_view fileNameOf(std::string_view path) { return path.substr(path.find_last_of(slashes) + 1); }
 /// Up to and with the last slash.
-constexpr std::string_view folderOf(std::string_view path) { return path.substr(0, path.rfind('/') + 1); }
+constexpr std::string_view folderOf(std::string_view path) { return path.substr(0, path.find_last_of(slashes) + 1); }
 
 std::vector<std::string_view> split(std::string_view text, char separator);
 /// ASCII letters only, so the locale plays no part.
@@ -51,6 +57,8 @@ std::string printable(std::string_view text);
 std::string elided(std::string_view text, std::size_t characters);
 /// Two lower-case digits a byte.
 std::string hexText(std::string_view bytes);
+/// Quoted for bash or zsh, if it has to be.
+std::string shellWord(std::string_view text);
 /// As a JSON string, quotes included.
 std::string jsonString(std::string_view text);
 

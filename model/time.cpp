@@ -9,15 +9,10 @@
 
 namespace kernlane {
 
-Picoseconds checkedSum(Picoseconds left, Picoseconds right)
+void throwSumTooLong()
 {
-    const bool overflows
-        = right > Picoseconds::zero() ? left > Picoseconds::max() - right : left < Picoseconds::min() - right;
-    if (overflows) {
-        throw std::overflow_error("the durations add up to more than 106 days, the most that can be counted. "
-                                  "Check the trace for damaged durations, or narrow the scope.");
-    }
-    return left + right;
+    throw std::overflow_error("the durations add up to more than 106 days, which is the limit. "
+                              "Check the trace for damaged durations, or narrow the scope.");
 }
 
 Picoseconds dividedRounded(Picoseconds total, std::int64_t parts)

@@ -38,8 +38,17 @@ inline constexpr TimeUnit unitUs{"µs", Picoseconds(1'000'000), 6};
 inline constexpr TimeUnit unitMs{"ms", Picoseconds(1'000'000'000), 9};
 inline constexpr TimeUnit unitS{"s", Picoseconds(1'000'000'000'000), 12};
 
+[[noreturn]] void throwSumTooLong();
+
 /// Throws std::overflow_error rather than wrap around.
-Picoseconds checkedSum(Picoseconds left, Picoseconds right);
+inline Picoseconds checkedSum(Picoseconds left, Picoseconds right)
+{
+    if (right > Picoseconds::zero() ? left > Picoseconds::max() - right : left < Picoseconds::min() - right) {
+        throwSumTooLong();
+    }
+    return left + right;
+}
+
 Picoseconds dividedRounded(Picoseconds total, std::int64_t parts);
 
 /// Unknown unless `whole` is above 0.

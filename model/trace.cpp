@@ -34,7 +34,6 @@ Trace::Trace(std::string name, std::vector<Source> sources)
         return left.rank != right.rank ? left.rank < right.rank : naturallyBefore(left.name, right.name);
     });
     m_steps = unionOver(m_sources, stepNumbers);
-    m_devices = unionOver(m_sources, deviceNumbers);
     m_ranks = unionOver(m_sources,
         [](const Source& source) { return source.rank ? std::vector{*source.rank} : std::vector<std::int64_t>(); });
     alignSources();
@@ -53,6 +52,11 @@ std::string_view Trace::text(LaunchRef ref, StringId Launch::* field) const
 Maybe<Picoseconds> Trace::aligned(std::uint32_t source, Maybe<Picoseconds> time) const
 {
     return time ? *time + offset(source) : time;
+}
+
+Maybe<Picoseconds> Trace::issueTime(LaunchRef ref) const
+{
+    return source(ref.source).isMesh ? std::nullopt : aligned(ref.source, field(ref, &Launch::issued));
 }
 
 TimeRange Trace::timeOf(SliceRef ref) const
@@ -155,26 +159,37 @@ void Trace::alignSources()
 void Trace::indexLaunches()
 {
     std::unordered_map<std::string_view, std::uint32_t> seenByName;
+    std::set<std::int64_t> devices;
     for (std::uint32_t sourceIndex = 0; sourceIndex < sourceCount(); ++sourceIndex) {
         const Source& source = m_sources[sourceIndex];
         SourceIndex& index = m_indices[sourceIndex];
-        index.numbers.reserve(source.launches.size());
-        index.launchesBySlice.reserve(source.launches.size());
+        const bool isWhole = !source.launches.isPacked();
+        index.numbers.reserve(isWhole ? source.launches.size() : 0);
+        index.launchesBySlice.reserve(isWhole ? source.launches.size() : 0);
         index.isLaunch.resize(source.slices.size());
         PerString<std::uint32_t*> counters(source.strings);
-        for (const Launch& launch : source.launches) {
-            std::uint32_t*& seen = counters[launch.kernel];
-            if (seen == nullptr) {
-                seen = &seenByName[source.strings[launch.kernel]];
+        Maybe<std::int64_t> lastDevice;
+        for (LaunchIndex place = 0; place < source.launches.size(); ++place) {
+            const Launch& launch = source.launches[place];
+            if (place == 0 || index.stepRuns.back().step != launch.step) {
+                index.stepRuns.push_back({place, launch.step});
+            }
+            if (launch.device && std::exchange(lastDevice, launch.device) != launch.device) {
+                devices.insert(*launch.device);
             }
             if (launch.slice) {
                 index.isLaunch[*launch.slice] = true;
-                index.launchesBySlice.emplace_back(*launch.slice, static_cast<LaunchIndex>(index.numbers.size()));
+                index.launchesBySlice.emplace_back(*launch.slice, place);
             }
-            index.numbers.push_back((*seen)++);
+            if (isWhole) {
+                std::uint32_t*& seen = counters[launch.kernel];
+                seen = seen != nullptr ? seen : &seenByName[source.strings[launch.kernel]];
+                index.numbers.push_back((*seen)++);
+            }
         }
         sortMostlyOrdered(index.launchesBySlice);
     }
+    m_devices.assign(devices.begin(), devices.end());
 }
 
 void Trace::checkRanks()
@@ -231,6 +246,15 @@ void Trace::checkForCopies()
                     source.name, first->second->name));
         }
     }
+}
+
+void StepFinder::moveTo(LaunchRef ref)
+{
+    const std::vector<StepRun>& runs = m_trace->stepRuns(ref.source);
+    const auto next = std::ranges::upper_bound(runs, ref.index, {}, &StepRun::first);
+    m_source = ref.source;
+    m_run = *std::prev(next);
+    m_end = next != runs.end() ? next->first : std::numeric_limits<LaunchIndex>::max();
 }
 
 std::string numberRangesText(std::span<const std::int64_t> numbers)

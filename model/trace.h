@@ -25,6 +25,12 @@ struct SignpostRef {
     std::uint32_t index = 0;
 };
 
+/// Launches that follow each other in one step, or in none.
+struct StepRun {
+    LaunchIndex first = 0;
+    Maybe<std::int64_t> step;
+};
+
 /// One run: its files, in the order of their ranks. It never changes, so any thread may read it.
 class Trace {
 public:
@@ -50,17 +56,24 @@ public:
     [[nodiscard]] bool hasCommonClock() const { return m_hasCommonClock; }
     /// A time of that Source, counted from the trace's start.
     [[nodiscard]] Maybe<Picoseconds> aligned(std::uint32_t source, Maybe<Picoseconds> time) const;
+    /// From the trace's start. Unknown in a mesh, whose host and chips have different clocks.
+    [[nodiscard]] Maybe<Picoseconds> issueTime(LaunchRef ref) const;
     /// Of a slice that is placed, from the trace's start.
     [[nodiscard]] TimeRange timeOf(SliceRef ref) const;
     [[nodiscard]] Picoseconds span() const;
 
     [[nodiscard]] std::size_t launchCount() const;
-    /// Its place among all launches of its kernel, from 0: by rank, then in issue order.
+    /// Its place among all launches of its kernel, from 0: by rank, then in issue order. Packed launches have none.
     [[nodiscard]] std::uint32_t launchNumber(LaunchRef ref) const { return m_indices[ref.source].numbers[ref.index]; }
     [[nodiscard]] bool isLaunch(SliceRef slice) const { return m_indices[slice.source].isLaunch[slice.slice]; }
     [[nodiscard]] std::optional<LaunchRef> launchOf(SliceRef slice) const;
     /// Where the timeline draws it.
     [[nodiscard]] std::optional<SliceRef> sliceOf(LaunchRef ref) const;
+
+    [[nodiscard]] const std::vector<StepRun>& stepRuns(std::uint32_t source) const
+    {
+        return m_indices[source].stepRuns;
+    }
 
     /// Distinct and rising.
     [[nodiscard]] const std::vector<std::int64_t>& steps() const { return m_steps; }
@@ -81,6 +94,7 @@ private:
     struct SourceIndex {
         Picoseconds offset{};
         std::vector<std::uint32_t> numbers;
+        std::vector<StepRun> stepRuns;
         std::vector<std::pair<SliceId, LaunchIndex>> launchesBySlice;
         /// By slice.
         std::vector<bool> isLaunch;
@@ -102,6 +116,31 @@ private:
 };
 
 using TracePtr = std::shared_ptr<const Trace>;
+
+/// Tells a launch's step without fetching the launch. It is quickest when asked in issue order.
+class StepFinder {
+public:
+    explicit StepFinder(const Trace& trace)
+        : m_trace(&trace)
+    {
+    }
+
+    Maybe<std::int64_t> operator()(LaunchRef ref)
+    {
+        if (ref.source != m_source || ref.index < m_run.first || ref.index >= m_end) {
+            moveTo(ref);
+        }
+        return m_run.step;
+    }
+
+private:
+    void moveTo(LaunchRef ref);
+
+    const Trace* m_trace;
+    std::uint32_t m_source = 0;
+    StepRun m_run;
+    LaunchIndex m_end = 0;
+};
 
 /// "0..3, 7" for the rising numbers 0, 1, 2, 3 and 7.
 std::string numberRangesText(std::span<const std::int64_t> numbers);

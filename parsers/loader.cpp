@@ -292,8 +292,9 @@ private:
             const Refusal& only = m_refusals.front();
             return fmt::format("{}: {}{}", input, only.message, only.isUnknownFormat ? " " + supportedFormats() : "");
         }
-        // A damaged trace says more than the files around it that are no trace.
-        std::ranges::stable_sort(m_refusals, {}, &Refusal::isUnknownFormat);
+        // A fault of the archive says most, and a damaged trace more than the files around it that are no trace.
+        std::ranges::stable_sort(
+            m_refusals, {}, [&](const Refusal& each) { return std::pair(each.isUnknownFormat, each.name != input); });
         constexpr std::size_t listed = 5;
         std::string message = fmt::format("{}: it holds no readable trace.", input);
         for (std::size_t i = 0; i < std::min(listed, m_refusals.size()); ++i) {

@@ -67,6 +67,11 @@ void addLoadFlags(CLI::App& command, Options& options)
     command.add_option("--threads", options.threads, "The most threads to use (default: every core)")
         ->check(CLI::Range(1U, mostThreads).description(""))
         ->type_name("N");
+    command
+        .add_option_function<std::string>(
+            "--max-memory", [&options](const std::string& size) { options.maxMemory = parseMemory(size); },
+            "End a load that takes the program past this, such as 8G (default: 3/4 of what is free)")
+        ->type_name("SIZE");
     command.add_flag("--strict", options.isStrict, "Exit with 3 if any data was skipped, damaged or mended");
 }
 

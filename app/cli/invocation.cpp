@@ -38,7 +38,9 @@ TracePtr Invocation::load(const std::vector<std::string>& paths)
     }
     LoadResult loaded = [&] {
         ProgressLine progressLine(m_console.err);
-        LoadOptions options{.read = {.threads = m_options.threads}, .needsLaunchesOnly = m_needsLaunchesOnly};
+        LoadOptions options{.read = {.threads = m_options.threads},
+            .needsLaunchesOnly = m_needsLaunchesOnly,
+            .maxMemory = m_options.maxMemory};
         if (m_console.errIsTerminal) {
             options.onProgress = [&](const LoadProgress& progress) { progressLine.show(progress); };
         }

@@ -57,6 +57,22 @@ double parsePercent(std::string_view text, std::string_view flag)
     return percent;
 }
 
+std::uint64_t parseMemory(std::string_view text)
+{
+    constexpr std::array<std::string_view, 4> units{"k", "m", "g", "t"};
+    const std::size_t digits = std::min(text.find_first_not_of("0123456789."), text.size());
+    const std::string unit = lowered(trimmed(text.substr(digits)));
+    double bytes = parseReal(text.substr(0, digits)).value_or(0);
+    for (const std::string_view letter : units) {
+        bytes *= 1024;
+        const bool isUnit = unit.starts_with(letter) && std::string_view("ib").ends_with(unit.substr(1));
+        if (isUnit && bytes >= 1 && bytes < 0x1p63) {
+            return static_cast<std::uint64_t>(bytes);
+        }
+    }
+    throw UsageError(fmt::format("--max-memory takes a size such as 500M or 1.5G, and not \"{}\".", text));
+}
+
 OpenRequest openRequestOf(const Options& options)
 {
     OpenRequest request{.paths = {options.traces.begin(), options.traces.end()},
@@ -66,6 +82,7 @@ OpenRequest openRequestOf(const Options& options)
         .baselineScope = options.scopeOfBaseline(),
         .screenshot = options.screenshot,
         .threads = options.threads,
+        .maxMemory = options.maxMemory,
         .isStrict = options.isStrict};
     if (!request.baselinePaths.empty() && request.paths.empty()) {
         throw UsageError("--against needs a trace to compare: kernlane open CANDIDATE --against BASELINE.");

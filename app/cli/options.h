@@ -35,6 +35,8 @@ struct Options {
     ScopeFlags baseScope;
     ScopeFlags candidateScope;
     unsigned threads = availableThreads();
+    /// 0 for the default.
+    std::uint64_t maxMemory = 0;
     bool isStrict = false;
 
     std::string format;
@@ -71,6 +73,9 @@ struct Options {
 
 /// "5", "2.5" or "5%". Throws UsageError, which names the flag.
 double parsePercent(std::string_view text, std::string_view flag);
+
+/// "500M", "1.5GB" or "2GiB", all in powers of 1,024. Throws UsageError.
+std::uint64_t parseMemory(std::string_view text);
 
 /// Throws UsageError.
 OpenRequest openRequestOf(const Options& options);

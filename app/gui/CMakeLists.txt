@@ -15,6 +15,7 @@ add_library(kernlane_gui STATIC
     opener.cpp
     ops_page.cpp
     overview_page.cpp
+    recipe_commands.cpp
     reload_chip.cpp
     run_loading.cpp
     run_origin.cpp

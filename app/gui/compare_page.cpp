@@ -23,10 +23,7 @@ namespace kernlane {
 namespace {
 
 /// It outlasts the trace, as a GroupKey does not.
-std::string identityOf(const GroupKey& key)
-{
-    return std::string(std::max({key.kernel, key.family, key.op, key.kind})).append("\n").append(key.shape);
-}
+std::string identityOf(const GroupKey& key) { return std::string(key.name()).append("\n").append(key.shape); }
 
 TableRecipe comparisonRecipe(const Comparison& comparison)
 {

@@ -6,7 +6,6 @@
 #include "parsers/sqlite/database_file.h"
 
 #include <algorithm>
-#include <fstream>
 #include <numeric>
 
 namespace kernlane {
@@ -20,15 +19,11 @@ struct FirstTraceFound : std::exception { };
 
 void surveyFile(const std::filesystem::path& path, std::vector<SurveyedFile>& files, const std::stop_token& stop)
 {
-    std::string start(64, '\0');
-    start.resize(std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start)).gcount());
     const auto onFile = [&](const std::string&, std::time_t, PeekStream& content) {
-        const bool isPacked = !content.peek(start.size()).starts_with(start);
-        const auto format = std::ranges::find_if(
-            formats(), [&](const Format& each) { return each.recognises != nullptr && each.recognises(content); });
-        if (format != formats().end() || isSqlite(content)) {
+        const bool isPacked = content.file() == nullptr;
+        if (const Format* format = formatOf(content); format != nullptr || isSqlite(content)) {
             const std::uint64_t size = sizeOnDisk({path});
-            files.push_back({path, std::string(format != formats().end() ? format->title : "SQLite"), size,
+            files.push_back({path, std::string(format != nullptr ? format->title : "SQLite"), size,
                 isPacked ? size * memoryPerPackedByte : size / plainBytesPerByteOfMemory});
             throw FirstTraceFound();
         }
@@ -67,17 +62,6 @@ std::vector<SurveyedFile> filesIfTooLarge(
     const std::uint64_t needed = std::transform_reduce(
         files.begin(), files.end(), std::uint64_t{0}, std::plus(), std::mem_fn(&SurveyedFile::memoryNeeded));
     return files.size() > 1 && needed > memory ? files : std::vector<SurveyedFile>();
-}
-
-std::uint64_t availableMemory()
-{
-    std::ifstream figures("/proc/meminfo");
-    for (std::string word; figures >> word;) {
-        if (std::uint64_t kibibytes = 0; word == "MemAvailable:" && figures >> kibibytes) {
-            return kibibytes * 1024;
-        }
-    }
-    return std::numeric_limits<std::uint64_t>::max();
 }
 
 } // namespace kernlane

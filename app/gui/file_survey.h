@@ -19,7 +19,5 @@ struct SurveyedFile {
 /// The traces and archives at these paths if there are several and together they may not fit into `memory`; else none.
 std::vector<SurveyedFile> filesIfTooLarge(
     const std::vector<std::filesystem::path>& paths, std::uint64_t memory, const std::stop_token& stop);
-/// The largest number if the system does not tell.
-std::uint64_t availableMemory();
 
 } // namespace kernlane

@@ -18,9 +18,9 @@ struct LoadQueue::SharedProgress {
     LoadProgress latest;
 };
 
-LoadQueue::LoadQueue(unsigned threads, QWidget* parent)
+LoadQueue::LoadQueue(LoadOptions options, QWidget* parent)
     : QWidget(parent)
-    , m_threads(threads)
+    , m_options(std::move(options))
     , m_label(new QLabel(this))
     , m_bar(new QProgressBar(this))
     , m_timer(new QTimer(this))
@@ -67,12 +67,15 @@ void LoadQueue::startNext()
     m_progress = std::make_shared<SharedProgress>();
     m_timer->start(150); // A load that ends sooner shows no bar at all.
     m_job.start(
-        [task = m_tasks.front(), threads = m_threads, progress = m_progress](const std::stop_token& stop) {
+        [task = m_tasks.front(), given = m_options, progress = m_progress](const std::stop_token& stop) {
             const auto report = [&](const LoadProgress& now) {
                 const std::scoped_lock lock(progress->mutex);
                 progress->latest = now;
             };
-            return task({.read = {.threads = threads, .stop = stop}, .onProgress = report});
+            LoadOptions options = given;
+            options.read.stop = stop;
+            options.onProgress = report;
+            return task(options);
         },
         [this](const Completion& completion) { finishTask(completion); },
         [this](const QString& message) { finishTask([&] { Q_EMIT failed(message); }); });

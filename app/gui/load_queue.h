@@ -18,7 +18,8 @@ class LoadQueue : public QWidget {
     Q_OBJECT
 
 public:
-    LoadQueue(unsigned threads, QWidget* parent);
+    /// It adds to `options` a way to stop and to show progress.
+    LoadQueue(LoadOptions options, QWidget* parent);
 
     /// `load(LoadOptions)` must own all that it reads. `onDone` gets its result on the GUI thread.
     template <class Load, class OnDone>
@@ -45,7 +46,7 @@ private:
     void finishTask(const Completion& completion);
     void showProgress();
 
-    unsigned m_threads;
+    LoadOptions m_options;
     std::deque<Task> m_tasks;
     std::shared_ptr<SharedProgress> m_progress;
     QLabel* m_label;

@@ -43,7 +43,7 @@ std::vector<std::filesystem::path> toPaths(const QStringList& texts)
 
 } // namespace
 
-MainWindow::MainWindow(Settings& settings, unsigned threads)
+MainWindow::MainWindow(Settings& settings, const LoadOptions& loading)
     : m_settings(settings)
     , m_runs(new RunSet(this))
     , m_banner(new Banner)
@@ -63,7 +63,7 @@ MainWindow::MainWindow(Settings& settings, unsigned threads)
     layout->addWidget(m_banner);
     layout->addWidget(m_pages, 1);
 
-    connectOpening(threads);
+    connectOpening(loading);
     connectWorkspace();
     connectExports();
     addDocks();
@@ -204,9 +204,9 @@ void MainWindow::addDocks()
     });
 }
 
-void MainWindow::connectOpening(unsigned threads)
+void MainWindow::connectOpening(const LoadOptions& loading)
 {
-    auto* queue = new LoadQueue(threads, this);
+    auto* queue = new LoadQueue(loading, this);
     statusBar()->addPermanentWidget(queue);
     queue->hide();
     connect(

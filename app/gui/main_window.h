@@ -9,6 +9,7 @@ class QStackedWidget;
 
 namespace kernlane {
 
+struct LoadOptions;
 class Banner;
 class Exporter;
 class Opener;
@@ -23,7 +24,7 @@ class MainWindow : public QMainWindow {
     Q_OBJECT
 
 public:
-    MainWindow(Settings& settings, unsigned threads);
+    MainWindow(Settings& settings, const LoadOptions& loading);
 
     /// A workspace among the paths is opened as one.
     void open(OpenRequest request);
@@ -52,7 +53,7 @@ protected:
 
 private:
     void addDocks();
-    void connectOpening(unsigned threads);
+    void connectOpening(const LoadOptions& loading);
     void connectWorkspace();
     void connectExports();
     void askBeforeQuitting();

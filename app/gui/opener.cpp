@@ -2,6 +2,7 @@
 
 #include "app/gui/checklist.h"
 #include "app/gui/load_queue.h"
+#include "parsers/memory_watch.h"
 #include "views/look.h"
 
 #include <QPointer>
@@ -160,7 +161,7 @@ void Opener::openGuessing(const std::vector<std::filesystem::path>& paths, const
         runs.insert(runs.end(), added.begin(), added.end());
         onRuns(runs);
     };
-    const std::uint64_t memory = m_memoryLimit.value_or(availableMemory());
+    const std::uint64_t memory = m_memoryLimit.value_or(freeMemory());
     m_queue.enqueue(
         [toLoad, memory, mayAsk](const LoadOptions& options) {
             const auto files

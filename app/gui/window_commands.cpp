@@ -2,8 +2,8 @@
 
 #include "app/gui/exporter.h"
 #include "app/gui/main_window.h"
+#include "app/gui/recipe_commands.h"
 #include "app/gui/sql_page.h"
-#include "app/gui/table_recipes.h"
 #include "app/gui/workbench.h"
 #include "model/errors.h"
 #include "model/table/writers.h"

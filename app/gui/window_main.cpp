@@ -4,6 +4,7 @@
 #include "app/gui/screenshot.h"
 #include "app/gui/settings.h"
 #include "model/errors.h"
+#include "parsers/loader.h"
 
 #include <QApplication>
 
@@ -44,7 +45,7 @@ ExitCode runWindow(const OpenRequest& request)
 
     Settings settings(isScreenshot ? QString() : Settings::standardFile());
     applyTheme(settings.theme());
-    MainWindow window(settings, request.threads);
+    MainWindow window(settings, {.read = {.threads = request.threads}, .maxMemory = request.maxMemory});
     if (request.size) {
         window.resize(request.size->first, request.size->second);
     }

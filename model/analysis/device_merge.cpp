@@ -35,7 +35,7 @@ void queueUntimedOps(const Trace& trace, const std::vector<Windows>& windows, Ch
     }
 }
 
-SelectedLaunch representative(const Trace& trace, const SelectedLaunches& chips)
+SelectedLaunch representative(const Trace& trace, const std::vector<SelectedLaunch>& chips)
 {
     if (trace.field(chips.front().ref, &Launch::isAveragedOverChips)) {
         return {chips.front().ref, dividedRounded(totalDuration(chips).valueOr({}), std::ssize(chips))};
@@ -44,9 +44,9 @@ SelectedLaunch representative(const Trace& trace, const SelectedLaunches& chips)
 }
 
 /// Takes the op at the head of the lowest chip's queue from every queue that has it next.
-SelectedLaunches popNextOp(ChipQueues& queues, std::string_view kernel, Diagnostics& diagnostics)
+std::vector<SelectedLaunch> popNextOp(ChipQueues& queues, std::string_view kernel, Diagnostics& diagnostics)
 {
-    SelectedLaunches timed;
+    std::vector<SelectedLaunch> timed;
     std::size_t chips = 0;
     for (auto& [chip, queue] : queues) {
         if (queue.empty() || queue.front().kernel != kernel) {
@@ -66,10 +66,10 @@ SelectedLaunches popNextOp(ChipQueues& queues, std::string_view kernel, Diagnost
 
 } // namespace
 
-SelectedLaunches mergeDevices(
-    const Trace& trace, const SelectedLaunches& launches, const std::vector<Windows>& windows, Diagnostics& diagnostics)
+std::vector<SelectedLaunch> mergeDevices(const Trace& trace, const std::vector<SelectedLaunch>& launches,
+    const std::vector<Windows>& windows, Diagnostics& diagnostics)
 {
-    SelectedLaunches merged;
+    std::vector<SelectedLaunch> merged;
     ChipQueues queues;
     for (const SelectedLaunch& selected : launches) {
         const Launch& launch = trace.launch(selected.ref);
@@ -87,7 +87,7 @@ SelectedLaunches mergeDevices(
 
     for (const auto& [chip, lowest] : queues) {
         while (!lowest.empty()) {
-            const SelectedLaunches chips = popNextOp(queues, lowest.front().kernel, diagnostics);
+            const std::vector<SelectedLaunch> chips = popNextOp(queues, lowest.front().kernel, diagnostics);
             if (!chips.empty()) {
                 merged.push_back(representative(trace, chips));
             }

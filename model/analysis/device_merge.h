@@ -7,7 +7,7 @@ namespace kernlane {
 
 /// One launch for each op of a mesh, by the rule of Tenstorrent's tt-perf-report: the slowest chip stands for the op,
 /// but a collective takes the mean of its chips. Launches of other Sources pass through.
-SelectedLaunches mergeDevices(const Trace& trace, const SelectedLaunches& launches, const std::vector<Windows>& windows,
-    Diagnostics& diagnostics);
+std::vector<SelectedLaunch> mergeDevices(const Trace& trace, const std::vector<SelectedLaunch>& launches,
+    const std::vector<Windows>& windows, Diagnostics& diagnostics);
 
 } // namespace kernlane

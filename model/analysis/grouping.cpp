@@ -88,9 +88,8 @@ bool groupsByGrid(const Trace& trace)
 LaunchGroups groupLaunches(const Trace& trace, const SelectedLaunches& launches, GroupBy by)
 {
     // Counted first, so that no group has to grow or holds spare room.
-    LaunchGroups groups;
-    std::map<SelectedLaunches*, std::uint32_t> numbers;
-    std::vector<std::pair<SelectedLaunches*, std::size_t>> sizes;
+    std::map<GroupKey, std::uint32_t> numbers;
+    std::vector<std::size_t> sizes;
     std::vector<std::uint32_t> numberOfLaunch;
     numberOfLaunch.reserve(launches.size());
     std::unordered_map<std::uint64_t, std::uint32_t> known;
@@ -101,18 +100,24 @@ LaunchGroups groupLaunches(const Trace& trace, const SelectedLaunches& launches,
         const Source& source = trace.source(selected.ref.source);
         const auto [entry, isNew] = known.try_emplace(localKey(source, selected.ref.index, by));
         if (isNew) {
-            SelectedLaunches* group = &groups[groupKey(source, trace.launch(selected.ref), by)];
-            entry->second = numbers.try_emplace(group, sizes.size()).first->second;
-            sizes.resize(numbers.size(), {group, 0});
+            entry->second
+                = numbers.try_emplace(groupKey(source, trace.launch(selected.ref), by), sizes.size()).first->second;
+            sizes.resize(numbers.size());
         }
-        ++sizes[entry->second].second;
+        ++sizes[entry->second];
         numberOfLaunch.push_back(entry->second);
     }
-    for (const auto& [group, size] : sizes) {
-        group->reserve(size);
+    std::vector<std::vector<std::uint32_t>> members(sizes.size());
+    for (std::size_t number = 0; number < sizes.size(); ++number) {
+        members[number].reserve(sizes[number]);
     }
-    for (std::size_t index = 0; index < launches.size(); ++index) {
-        sizes[numberOfLaunch[index]].first->push_back(launches[index]);
+    for (std::uint32_t index = 0; index < numberOfLaunch.size(); ++index) {
+        members[numberOfLaunch[index]].push_back(index);
+    }
+    LaunchGroups groups;
+    groups.reserve(numbers.size());
+    for (const auto& [key, number] : numbers) {
+        groups.emplace_back(key, launches.part(std::move(members[number])));
     }
     return groups;
 }

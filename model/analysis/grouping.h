@@ -2,7 +2,7 @@
 
 #include "model/analysis/selection.h"
 
-#include <map>
+#include <algorithm>
 
 namespace kernlane {
 
@@ -25,6 +25,8 @@ struct GroupKey {
     Maybe<std::int64_t> device;
     Maybe<std::int64_t> step;
 
+    /// The text that the group goes by, without its shape.
+    [[nodiscard]] std::string_view name() const { return std::max({kernel, family, op, kind}); }
     auto operator<=>(const GroupKey&) const = default;
 };
 
@@ -38,7 +40,8 @@ std::string_view kernelFamily(std::string_view kernel);
 bool groupsByGrid(const Trace& trace);
 inline constexpr std::string_view gridGroupingNote = "the format records no shapes, so rows are by grid and block";
 
-using LaunchGroups = std::map<GroupKey, SelectedLaunches>;
+/// In the order of the keys.
+using LaunchGroups = std::vector<std::pair<GroupKey, SelectedLaunches>>;
 
 LaunchGroups groupLaunches(const Trace& trace, const SelectedLaunches& launches, GroupBy by);
 

@@ -16,7 +16,10 @@ std::set<std::string_view> distinctTexts(const Trace& trace, const SelectedLaunc
     // Most ids repeat one that was seen a moment ago.
     std::array<std::optional<std::pair<std::uint32_t, StringId>>, 64> seen;
     std::set<std::string_view> texts;
-    const std::vector<StringId> ids = fieldOfEach(trace, launches, field);
+    // The launches lie far apart in memory. A loop that does nothing but fetch can wait for many at once.
+    std::vector<StringId> ids(launches.size());
+    std::ranges::transform(
+        launches, ids.begin(), [&](const SelectedLaunch& launch) { return trace.field(launch.ref, field); });
     for (std::size_t index = 0; index < ids.size(); ++index) {
         const std::pair id(launches[index].ref.source, ids[index]);
         if (std::exchange(seen.at(static_cast<std::size_t>(id.second) % seen.size()), id) != id) {

@@ -50,10 +50,9 @@ FoundKernel findKernel(const Trace& trace, std::string_view wanted)
 
 LaunchList launchesNamed(const Selection& selection, std::string_view name)
 {
-    LaunchList list{.trace = selection.trace};
-    std::ranges::copy_if(selection.launches, std::back_inserter(list.launches),
-        [&](const SelectedLaunch& launch) { return selection.trace->text(launch.ref, &Launch::kernel) == name; });
-    return list;
+    return {selection.trace, selection.launches.where([&](const SelectedLaunch& launch) {
+                return selection.trace->text(launch.ref, &Launch::kernel) == name;
+            })};
 }
 
 Cell vendorCell(const Trace& trace, LaunchRef ref, const VendorColumn& column)
@@ -68,7 +67,7 @@ Cell vendorCell(const Trace& trace, LaunchRef ref, const VendorColumn& column)
     return column.isNumber ? toCell(Maybe(parseScaled(text, 0))) : toCell(text);
 }
 
-void addVendorColumns(TableBuilder<SelectedLaunch>& table, const Trace* trace)
+void addVendorColumns(TableBuilder<SelectedLaunch, SelectedLaunches>& table, const Trace* trace)
 {
     std::vector<std::string_view> added;
     for (const Source& source : trace->sources()) {
@@ -89,15 +88,18 @@ void addVendorColumns(TableBuilder<SelectedLaunch>& table, const Trace* trace)
 LaunchListPtr gatherLaunches(TracePtr trace, std::span<const std::uint32_t> rows,
     const std::function<const SelectedLaunches&(std::uint32_t row)>& launchesOf)
 {
-    LaunchList list{.trace = std::move(trace)};
+    if (rows.size() == 1) {
+        return std::make_shared<const LaunchList>(LaunchList{std::move(trace), launchesOf(rows.front())});
+    }
+    std::vector<SelectedLaunch> all;
     for (const std::uint32_t row : rows) {
         const SelectedLaunches& more = launchesOf(row);
-        list.launches.insert(list.launches.end(), more.begin(), more.end());
+        all.insert(all.end(), more.begin(), more.end());
     }
-    if (!std::ranges::is_sorted(list.launches, {}, &SelectedLaunch::ref)) {
-        std::ranges::sort(list.launches, {}, &SelectedLaunch::ref);
+    if (!std::ranges::is_sorted(all, {}, &SelectedLaunch::ref)) {
+        std::ranges::sort(all, {}, &SelectedLaunch::ref);
     }
-    return std::make_shared<const LaunchList>(std::move(list));
+    return std::make_shared<const LaunchList>(LaunchList{std::move(trace), std::move(all)});
 }
 
 LaunchList launchesOfKernel(const Selection& selection, std::string_view name)
@@ -114,8 +116,8 @@ LaunchList numberedLaunch(const Selection& selection, std::string_view name, std
     }
     LaunchList list = launchesNamed(selection, kernel.name);
     std::vector<std::int64_t> inScope;
-    std::erase_if(list.launches, [&](const SelectedLaunch& launch) {
-        return inScope.emplace_back(list.trace->launchNumber(launch.ref)) != number;
+    list.launches = list.launches.where([&](const SelectedLaunch& launch) {
+        return inScope.emplace_back(list.trace->launchNumber(launch.ref)) == number;
     });
     if (list.launches.empty()) {
         throw UsageError(fmt::format("launch {} of \"{}\" is outside the scope, which keeps {}.", number, name,
@@ -126,10 +128,9 @@ LaunchList numberedLaunch(const Selection& selection, std::string_view name, std
 
 Maybe<Picoseconds> timeSinceIssue(const Trace& trace, LaunchRef ref)
 {
-    // A mesh's host and chips have different clocks.
-    const Launch& launch = trace.launch(ref);
-    return launch.start && launch.issued && !trace.source(ref.source).isMesh ? Maybe(*launch.start - *launch.issued)
-                                                                             : std::nullopt;
+    const Maybe<Picoseconds> start = trace.aligned(ref.source, trace.field(ref, &Launch::start));
+    const Maybe<Picoseconds> issued = trace.issueTime(ref);
+    return start && issued ? Maybe(*start - *issued) : std::nullopt;
 }
 
 Table launchTable(const LaunchListPtr& list)

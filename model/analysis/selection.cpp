@@ -132,9 +132,10 @@ public:
         if (!m_scope.filter.empty()) {
             keepMatchingKernels();
         }
-        if (m_selection.launches.size() < m_trace.launchCount()) {
+        if (m_launches.size() < m_trace.launchCount()) {
             flagKeptLaunches();
         }
+        m_selection.launches = std::move(m_launches);
         return std::move(m_selection);
     }
 
@@ -145,7 +146,7 @@ private:
             m_selection.keptLaunches.emplace_back(source.launches.size());
             m_selection.keptLaunchSlices.emplace_back(source.slices.size());
         }
-        for (const auto& [ref, duration] : m_selection.launches) {
+        for (const auto& [ref, duration] : m_launches) {
             m_selection.keptLaunches[ref.source][ref.index] = true;
             if (const Maybe<SliceId> slice = m_trace.field(ref, &Launch::slice)) {
                 m_selection.keptLaunchSlices[ref.source][*slice] = true;
@@ -157,8 +158,8 @@ private:
     void keep(std::string_view part, Predicate predicate)
     {
         const auto removed
-            = std::erase_if(m_selection.launches, [&](const SelectedLaunch& launch) { return !predicate(launch.ref); });
-        if (removed > 0 && m_selection.launches.empty()) {
+            = std::erase_if(m_launches, [&](const SelectedLaunch& launch) { return !predicate(launch.ref); });
+        if (removed > 0 && m_launches.empty()) {
             m_selection.emptiedBy = part;
         }
     }
@@ -171,24 +172,24 @@ private:
                 most += window.endLaunch - std::min(window.firstLaunch, window.endLaunch);
             }
         }
-        m_selection.launches.reserve(std::min(most, m_trace.launchCount()));
+        m_launches.reserve(std::min(most, m_trace.launchCount()));
         std::vector<std::vector<TimeRange>> times;
         for (std::uint32_t source = 0; source < m_trace.sourceCount(); ++source) {
             for (const Window& window : m_windows[source]) {
                 for (LaunchIndex index = window.firstLaunch; index < window.endLaunch; ++index) {
                     if (const LaunchRef ref{source, index};
                         !window.device || window.device == m_trace.field(ref, &Launch::device)) {
-                        m_selection.launches.push_back({ref, m_trace.field(ref, &Launch::duration)});
+                        m_launches.push_back({ref, m_trace.field(ref, &Launch::duration)});
                     }
                 }
             }
             times.push_back(timesKept(m_trace, source, m_scope, m_windows[source]));
         }
-        if (!std::ranges::is_sorted(m_selection.launches, {}, &SelectedLaunch::ref)) {
-            std::ranges::sort(m_selection.launches, {}, &SelectedLaunch::ref);
+        if (!std::ranges::is_sorted(m_launches, {}, &SelectedLaunch::ref)) {
+            std::ranges::sort(m_launches, {}, &SelectedLaunch::ref);
         }
         shareTimesWithinRecordings(m_trace, times);
-        if (m_selection.launches.empty() && m_trace.launchCount() > 0) {
+        if (m_launches.empty() && m_trace.launchCount() > 0) {
             m_selection.emptiedBy = hasWindows(m_scope) ? "signposts" : "rank";
         }
         if (hasWindows(m_scope) || m_scope.steps || m_scope.range) {
@@ -199,8 +200,8 @@ private:
     void keepStepsAndRange()
     {
         if (m_scope.steps) {
-            keep("steps", [&, steps = *m_scope.steps](LaunchRef ref) {
-                const Maybe<std::int64_t> step = m_trace.field(ref, &Launch::step);
+            keep("steps", [&, steps = *m_scope.steps, stepOf = StepFinder(m_trace)](LaunchRef ref) mutable {
+                const Maybe<std::int64_t> step = stepOf(ref);
                 return step && steps.contains(*step);
             });
         }
@@ -228,7 +229,7 @@ private:
     [[nodiscard]] StepsByRank stepsOfLaunches() const
     {
         StepsByRank steps;
-        for (const SelectedLaunch& launch : m_selection.launches) {
+        for (const SelectedLaunch& launch : m_launches) {
             if (const Maybe<std::int64_t> step = m_trace.field(launch.ref, &Launch::step)) {
                 steps[m_trace.source(launch.ref.source).rank].insert(*step);
             }
@@ -259,7 +260,7 @@ private:
                 issued += launch.step && ofRank.contains(*launch.step) ? 1 : 0;
             }
         }
-        return issued > std::ranges::count_if(m_selection.launches, [&](const SelectedLaunch& launch) {
+        return issued > std::ranges::count_if(m_launches, [&](const SelectedLaunch& launch) {
             return static_cast<bool>(m_trace.field(launch.ref, &Launch::step));
         });
     }
@@ -267,7 +268,7 @@ private:
     void merge()
     {
         if (m_trace.isMesh()) {
-            m_selection.launches = mergeDevices(m_trace, m_selection.launches, m_windows, m_selection.diagnostics);
+            m_launches = mergeDevices(m_trace, m_launches, m_windows, m_selection.diagnostics);
         } else {
             m_selection.diagnostics.state(
                 Severity::Note, fmt::format("{} is no report of a mesh, so no devices are merged", m_trace.name()));
@@ -294,6 +295,7 @@ private:
     const Scope& m_scope;
     Selection m_selection;
     std::vector<Windows> m_windows;
+    std::vector<SelectedLaunch> m_launches;
 };
 
 } // namespace

@@ -1,18 +1,9 @@
 #pragma once
 
 #include "model/analysis/scope.h"
-#include "model/trace.h"
+#include "model/analysis/selected_launches.h"
 
 namespace kernlane {
-
-struct SelectedLaunch {
-    LaunchRef ref;
-    /// The launch's own, unless it stands for an op merged across chips.
-    Maybe<Picoseconds> duration;
-};
-
-/// By Source, then in issue order.
-using SelectedLaunches = std::vector<SelectedLaunch>;
 
 /// What a Scope keeps of a Trace: the input of every analysis.
 struct Selection {

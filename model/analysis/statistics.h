@@ -17,17 +17,6 @@ struct DurationStatistics {
     Maybe<Picoseconds> stddev;
 };
 
-/// The launches of a group lie far apart in memory. A loop that does nothing but fetch can wait for many at once.
-template <class Value>
-std::vector<Value> fieldOfEach(const Trace& trace, const SelectedLaunches& launches, Value Launch::* field)
-{
-    std::vector<Value> values(launches.size());
-    for (std::size_t index = 0; index < launches.size(); ++index) {
-        values[index] = trace.field(launches[index].ref, field);
-    }
-    return values;
-}
-
 std::vector<Picoseconds> knownDurations(const SelectedLaunches& launches);
 DurationStatistics statisticsOf(std::vector<Picoseconds> durations);
 

@@ -75,6 +75,22 @@ struct DeviceWork {
     std::vector<TimeRange> copies;
 };
 
+/// Of the devices that run kernels. The launches are of one Source.
+std::map<Maybe<std::int64_t>, DeviceWork> workOfDevices(
+    const Trace& trace, std::ranges::subrange<SelectedLaunches::Iterator> launches)
+{
+    std::map<Maybe<std::int64_t>, DeviceWork> devices;
+    for (const SelectedLaunch& selected : launches) {
+        if (const std::optional<TimeRange> time = timeOnDevice(trace, selected)) {
+            const Launch& launch = trace.launch(selected.ref);
+            DeviceWork& work = devices.try_emplace(launch.device, selected.ref).first->second;
+            (launch.kind == LaunchKind::Memory ? work.copies : work.kernels).push_back(*time);
+        }
+    }
+    std::erase_if(devices, [](const auto& entry) { return entry.second.kernels.empty(); });
+    return devices;
+}
+
 /// Steps overlap on a device, so the time in which it still works off earlier kernels is theirs.
 TimeRange ownSpan(const Trace& trace, const DeviceWork& work)
 {
@@ -132,12 +148,13 @@ std::vector<OddStep> oddSteps(const Selection& selection)
         loads[key] = {key, range.value_or(TimeRange()).length()};
     }
     auto load = loads.end();
+    StepFinder stepOf(*selection.trace);
     for (const SelectedLaunch& launch : selection.launches) {
-        const Maybe<std::int64_t> step = selection.trace->field(launch.ref, &Launch::step);
+        const Maybe<std::int64_t> step = stepOf(launch.ref);
         const StepKey key{step.valueOr(0), selection.trace->source(launch.ref.source).rank};
         load = load != loads.end() && load->first == key ? load : loads.find(key);
         if (step && load != loads.end()) {
-            load->second.work += launch.duration.valueOr({});
+            load->second.work = checkedSum(load->second.work, launch.duration.valueOr({}));
             ++load->second.launches;
         }
     }
@@ -178,26 +195,32 @@ std::optional<Pace> paceOf(const Selection& selection, const SelectedLaunches& l
     if (!showsIdleTime(selection)) {
         return std::nullopt;
     }
-    std::map<std::pair<std::uint32_t, Maybe<std::int64_t>>, DeviceWork> devices;
-    for (const SelectedLaunch& selected : launches) {
-        if (const std::optional<TimeRange> time = timeOnDevice(*selection.trace, selected)) {
-            const Launch& launch = selection.trace->launch(selected.ref);
-            DeviceWork& work = devices.try_emplace({selected.ref.source, launch.device}, selected.ref).first->second;
-            (launch.kind == LaunchKind::Memory ? work.copies : work.kernels).push_back(*time);
+    struct DeviceTime {
+        Picoseconds span;
+        Picoseconds idle;
+        std::size_t steps;
+    };
+    std::vector<DeviceTime> times;
+    // One file at a time, so that the times of all ranks are never held at once.
+    for (auto first = launches.begin(); first != launches.end();) {
+        const std::uint32_t source = first->ref.source;
+        const auto end = std::partition_point(
+            first, launches.end(), [source](const SelectedLaunch& launch) { return launch.ref.source == source; });
+        for (auto& [device, work] : workOfDevices(*selection.trace, {std::exchange(first, end), end})) {
+            const TimeRange span = ownSpan(*selection.trace, work);
+            const Intervals busy = Intervals(std::move(work.kernels)) | Intervals(std::move(work.copies));
+            times.push_back({span.length(), span.length() - (busy & Intervals({span})).length(),
+                isPerStep ? selection.stepsOfRank[source] : 1});
         }
     }
-    std::erase_if(devices, [](const auto& entry) { return entry.second.kernels.empty(); });
-    if (devices.empty()) {
+    if (times.empty()) {
         return std::nullopt;
     }
     Pace pace{.onHost = isPerStep ? meanStepOnHost(selection) : std::nullopt};
-    for (auto& [key, work] : devices) {
-        const TimeRange span = ownSpan(*selection.trace, work);
-        const Intervals busy = Intervals(std::move(work.kernels)) | Intervals(std::move(work.copies));
-        const auto parts
-            = static_cast<std::int64_t>(devices.size() * (isPerStep ? selection.stepsOfRank[key.first] : 1));
-        pace.onDevice += dividedRounded(span.length(), parts);
-        pace.idle += dividedRounded(span.length() - (busy & Intervals({span})).length(), parts);
+    for (const DeviceTime& time : times) {
+        const auto parts = static_cast<std::int64_t>(times.size() * time.steps);
+        pace.onDevice += dividedRounded(time.span, parts);
+        pace.idle += dividedRounded(time.idle, parts);
     }
     return pace;
 }

@@ -43,36 +43,42 @@ using BreakdownKey = std::tuple<Maybe<std::int64_t>, Maybe<std::int64_t>, std::u
 
 std::vector<BreakdownRow> groupedRows(const Selection& selection, BreakdownBy by, Diagnostics& diagnostics)
 {
-    std::map<BreakdownKey, BreakdownRow> rows;
+    struct Members {
+        std::optional<TimeRange> range;
+        std::vector<std::uint32_t> indices;
+    };
+    std::map<BreakdownKey, Members> rows;
     if (by == BreakdownBy::Step) {
         for (const auto& [key, range] : stepRanges(selection)) {
             rows[{key.step, key.rank, 0, std::nullopt}].range = range;
         }
     }
-    SelectedLaunches outside;
+    std::vector<std::uint32_t> outside;
+    StepFinder stepOf(*selection.trace);
     auto row = rows.end();
-    for (const SelectedLaunch& selected : selection.launches) {
-        const Launch& launch = selection.trace->launch(selected.ref);
-        if (by == BreakdownBy::Step && !launch.step) {
-            outside.push_back(selected);
+    for (std::uint32_t index = 0; index < selection.launches.size(); ++index) {
+        const LaunchRef ref = selection.launches[index].ref;
+        if (by == BreakdownBy::Step && !stepOf(ref)) {
+            outside.push_back(index);
             continue;
         }
         // Each file numbers its own devices.
-        const BreakdownKey key{by == BreakdownBy::Step ? launch.step : std::nullopt,
-            selection.trace->source(selected.ref.source).rank, by == BreakdownBy::Device ? selected.ref.source : 0,
-            by == BreakdownBy::Device ? launch.device : std::nullopt};
+        const BreakdownKey key{by == BreakdownBy::Step ? stepOf(ref) : std::nullopt,
+            selection.trace->source(ref.source).rank, by == BreakdownBy::Device ? ref.source : 0,
+            by == BreakdownBy::Device ? selection.trace->field(ref, &Launch::device) : std::nullopt};
         row = row != rows.end() && row->first == key ? row : rows.try_emplace(key).first;
-        row->second.launches.push_back(selected);
+        row->second.indices.push_back(index);
     }
     if (!outside.empty() && !rows.empty()) {
         diagnostics.state(Severity::Note,
             fmt::format("launches outside every step, which are in no row: {} ({})", countText(outside.size()),
-                durationText(totalDuration(outside).valueOr({}))));
+                durationText(totalDuration(selection.launches.part(outside)).valueOr({}))));
     }
     std::vector<BreakdownRow> result;
-    for (auto& [key, each] : rows) {
-        std::tie(each.step, each.rank, std::ignore, each.device) = key;
-        result.push_back(std::move(each));
+    for (auto& [key, members] : rows) {
+        const auto& [step, rank, source, device] = key;
+        members.indices.shrink_to_fit();
+        result.push_back({step, rank, device, members.range, selection.launches.part(std::move(members.indices))});
     }
     return result;
 }

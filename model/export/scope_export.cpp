@@ -12,7 +12,7 @@
 namespace kernlane {
 namespace {
 
-enum class ExportKind : std::uint8_t { Database, Json, GzippedJson };
+enum class ExportKind : std::uint8_t { Database, PlainJson, GzippedJson };
 
 ExportKind exportKindOf(const std::filesystem::path& path)
 {
@@ -21,7 +21,7 @@ ExportKind exportKindOf(const std::filesystem::path& path)
         return ExportKind::Database;
     }
     if (name.ends_with(".json") || name.ends_with(".json.gz")) {
-        return name.ends_with(".gz") ? ExportKind::GzippedJson : ExportKind::Json;
+        return name.ends_with(".gz") ? ExportKind::GzippedJson : ExportKind::PlainJson;
     }
     throw UsageError(fmt::format(
         "the name \"{}\" does not tell what to write. End it in .sqlite, .json or .json.gz.", path.string()));
@@ -40,7 +40,7 @@ void exportScope(const SelectionPtr& selection, const std::filesystem::path& pat
         return;
     }
     const auto write = [&](std::ostream& out) {
-        if (kind == ExportKind::Json) {
+        if (kind == ExportKind::PlainJson) {
             writeChromeJson(selection, [&](std::string_view text) { out << text; }, stop);
             return;
         }

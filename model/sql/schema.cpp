@@ -155,11 +155,8 @@ Table sqlLaunches(const SelectionPtr& selection, Rows rows)
     addEvent("event_id", "What the timeline draws for it: events.id", &Launch::slice);
     addEvent("call_event_id", "The host call that issued it: events.id", &Launch::callSlice);
     addEvent("op_event_id", "The host op around that call: events.id", &Launch::opSlice);
-    more.add("issued_ns", "", Timestamp, "When the host issued it, from the trace's start", [trace](const Row& row) {
-        // A mesh's host and chips have different clocks.
-        const bool isKnown = !trace->source(row.ref.source).isMesh;
-        return isKnown ? toCell(trace->aligned(row.ref.source, trace->launch(row.ref).issued)) : Cell();
-    });
+    more.add("issued_ns", "", Timestamp, "When the host issued it, from the trace's start",
+        [trace](const Row& row) { return toCell(trace->issueTime(row.ref)); });
     more.add("args", "", Json, argumentsMeaning,
         [trace, arguments = std::make_shared<ArgumentReader>(*trace)](
             const Row& row) { return toCell(arguments->of(row.ref.source, trace->launch(row.ref).record)); });

@@ -3,15 +3,16 @@
 #include "model/table/table.h"
 
 #include <memory>
+#include <ranges>
 
 namespace kernlane {
 
-/// Makes a Table out of a vector of rows, which the Table keeps alive.
-template <class Row>
+/// Makes a Table out of a list of rows, which the Table keeps alive.
+template <class Row, class Rows = std::vector<Row>>
 class TableBuilder {
 public:
     /// `rows` lies within `owner`, as does any text that a cell refers to.
-    TableBuilder(std::shared_ptr<const void> owner, const std::vector<Row>& rows)
+    TableBuilder(std::shared_ptr<const void> owner, const Rows& rows)
         : m_rows(std::move(owner), &rows)
         , m_table{.rowCount = rows.size()}
     {
@@ -38,8 +39,11 @@ public:
     Table take() { return std::move(m_table); }
 
 private:
-    std::shared_ptr<const std::vector<Row>> m_rows;
+    std::shared_ptr<const Rows> m_rows;
     Table m_table;
 };
+
+template <class Rows>
+TableBuilder(std::shared_ptr<const void>, const Rows&) -> TableBuilder<std::ranges::range_value_t<Rows>, Rows>;
 
 } // namespace kernlane

@@ -11,6 +11,10 @@
 #include <clocale>
 #include <new>
 
+#ifdef __APPLE__
+#include <xlocale.h>
+#endif
+
 namespace kernlane {
 namespace {
 
@@ -45,6 +49,9 @@ bool isXzOrBzip2(std::string_view head)
         || (head.starts_with("BZh") && head.size() > 4 && head.substr(4).starts_with("1AY&SY"));
 }
 
+#ifdef _WIN32
+struct Utf8Locale { };
+#else
 /// libarchive converts member names to the thread's locale, and drops those that do not fit it.
 class Utf8Locale {
 public:
@@ -63,6 +70,7 @@ private:
     locale_t m_locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
     locale_t m_previous = uselocale(m_locale);
 };
+#endif
 
 class ArchiveReader {
 public:
@@ -181,7 +189,7 @@ std::string streamMembers(PeekStream& in, const MemberVisitor& visit)
     if (reader.checked(archive_read_open1(reader.get())) < ARCHIVE_WARN) {
         return reader.fault();
     }
-    const Utf8Locale locale;
+    [[maybe_unused]] const Utf8Locale locale;
     std::string damage;
     archive_entry* entry = nullptr;
     for (int status = 0; (status = reader.checked(archive_read_next_header(reader.get(), &entry))) != ARCHIVE_EOF;) {

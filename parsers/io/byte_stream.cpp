@@ -1,10 +1,7 @@
 #include "parsers/io/byte_stream.h"
 
 #include "model/errors.h"
-
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include "model/posix.h"
 
 #include <cerrno>
 #include <optional>
@@ -25,12 +22,13 @@ std::size_t readFully(int descriptor, std::span<char> buffer, std::optional<std:
     while (count < buffer.size()) {
         errno = 0;
         const std::span<char> rest = buffer.subspan(count);
-        const ssize_t got = offset ? pread(descriptor, rest.data(), rest.size(), static_cast<off_t>(*offset + count))
-                                   : read(descriptor, rest.data(), rest.size());
+        const std::int64_t got = offset
+            ? posix::pread(descriptor, rest.data(), rest.size(), static_cast<std::int64_t>(*offset + count))
+            : posix::read(descriptor, rest.data(), rest.size());
         if (got <= 0 && errno != EINTR) {
             break;
         }
-        count += std::max<ssize_t>(got, 0);
+        count += std::max<std::int64_t>(got, 0);
     }
     return count;
 }
@@ -66,16 +64,15 @@ std::size_t MemoryStream::read(std::span<char> buffer)
 }
 
 FileStream::FileStream(const std::filesystem::path& path, std::function<void(std::size_t)> onRead)
-    : m_descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC))
+    : m_descriptor(posix::open(path, O_RDONLY))
     , m_onRead(std::move(onRead))
 {
-    struct stat status{};
+    std::error_code error;
     if (m_descriptor < 0) {
         setFault("the file cannot be opened: " + std::generic_category().message(errno));
-    } else if (fstat(m_descriptor, &status) == 0 && S_ISREG(status.st_mode)) {
-        std::error_code ignored;
-        m_regularPath = std::filesystem::canonical(path, ignored);
-        m_size = m_regularPath.empty() ? 0 : status.st_size;
+    } else if (const std::uintmax_t size = std::filesystem::file_size(path, error); !error) {
+        m_regularPath = std::filesystem::canonical(path, error);
+        m_size = error ? 0 : size;
     }
 }
 

@@ -4,25 +4,30 @@
 
 #include <fmt/core.h>
 
-#include <cstdlib>
 #include <fstream>
+#include <random>
 
 namespace kernlane {
 
 SpooledFile::SpooledFile(ByteStream& in)
 {
-    std::error_code ignored;
+    namespace fs = std::filesystem;
+    std::error_code error;
     // A folder that only the user can enter, which also catches whatever the library puts beside the file.
-    std::string folder = (std::filesystem::temp_directory_path(ignored) / "kernlane-XXXXXX").string();
+    const fs::path folder = fs::temp_directory_path(error) / fmt::format("kernlane-{:08x}", std::random_device()());
     const auto noRoom = [&] {
-        return InputError({}, fmt::format("a working copy of it cannot be written to {}", folder),
+        return InputError({}, fmt::format("a working copy of it cannot be written to {}", folder.string()),
             "Free some space there, or set TMPDIR.");
     };
-    if (mkdtemp(folder.data()) == nullptr) {
+    if (!fs::create_directory(folder, error)) {
         throw noRoom();
     }
     m_folder = folder;
     try {
+        fs::permissions(folder, fs::perms::owner_all, error);
+        if (error) {
+            throw noRoom();
+        }
         std::ofstream out(path(), std::ios::binary);
         std::string block(1U << 20U, '\0');
         for (std::size_t count = block.size(); out && count == block.size();) {

@@ -48,7 +48,7 @@ FolderListing listFolder(const fs::path& root)
                 entries.push_back(entry->path());
             }
             std::ranges::sort(
-                entries, [](const fs::path& a, const fs::path& b) { return naturallyBefore(b.native(), a.native()); });
+                entries, [](const fs::path& a, const fs::path& b) { return naturallyBefore(b.string(), a.string()); });
             std::ranges::move(entries, std::back_inserter(pending));
         } else if (!error && fs::is_regular_file(real, error)) {
             listing.files.push_back(path);

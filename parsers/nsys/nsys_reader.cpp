@@ -72,27 +72,15 @@ std::vector<Source> readNsysExport(DatabaseFile& file, const ReadOptions& option
     return sources;
 }
 
-std::string shellWord(std::string_view text)
-{
-    const auto isPlain = [](char c) { return isDigit(c) || (c >= 'a' && c <= 'z') || contains("/._-+", {&c, 1}); };
-    std::string word = text.starts_with('-') ? "./" : "";
-    if (std::ranges::all_of(lowered(text), isPlain)) {
-        return word.append(text);
-    }
-    for (const char c : text) {
-        word += c == '\'' ? R"('\'')" : std::string(1, c);
-    }
-    return '\'' + word + '\'';
-}
-
 void explainReport(std::string_view path, PeekStream& in)
 {
     const std::string name = lowered(path);
     if (in.peek(64).starts_with("NVIDIA Tegra Profiler Report") || name.ends_with(".nsys-rep")
         || name.ends_with(".qdrep")) {
+        const std::string file(in.file() == nullptr ? fileNameOf(path) : path);
         throw InputError({}, "it is an Nsight Systems report, whose format is closed",
             fmt::format("Open the .sqlite file that this command writes: nsys export --type=sqlite {}",
-                shellWord(in.file() == nullptr ? fileNameOf(path) : path)));
+                shellWord(file.starts_with('-') ? "./" + file : file)));
     }
 }
 

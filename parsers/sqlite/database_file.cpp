@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <fstream>
 
 namespace kernlane {
 namespace {
@@ -27,6 +28,21 @@ Statement selectFrom(DatabaseFile& file, const std::string& table, std::initiali
     return present.empty()
         ? std::move(all)
         : file.connection().prepare(fmt::format("SELECT {} FROM {}", fmt::join(present, ", "), sqlName(table)));
+}
+
+/// SQLite takes what is missing of the last page for zeros.
+void checkWholePages(const std::filesystem::path& path)
+{
+    constexpr std::uintmax_t smallestPage = 512;
+    std::array<char, 18> header{};
+    std::ifstream(path, std::ios::binary).read(header.data(), header.size());
+    const unsigned stated = static_cast<unsigned char>(header[16]) * 256U + static_cast<unsigned char>(header[17]);
+    const std::uintmax_t page = stated == 1 ? 65'536 : std::max<std::uintmax_t>(stated, smallestPage);
+    std::error_code error;
+    if (const std::uintmax_t size = std::filesystem::file_size(path, error); !error && size % page != 0) {
+        throw InputError(Place::byte(size), "the database is damaged or cut short: it ends within a page",
+            "Copy or record it again.");
+    }
 }
 
 } // namespace
@@ -52,10 +68,12 @@ Connection DatabaseFile::open(PeekStream& in, const std::stop_token& stop)
     const fs::path log = path.string() + "-wal";
     const bool hasLog = !path.empty() && fs::is_regular_file(log, error) && !fs::is_empty(log, error);
     if (!path.empty() && !hasLog) {
+        checkWholePages(path);
         return {path, Connection::Access::Untouched, stop};
     }
     // SQLite reads a write-ahead log only where it may put an index beside it.
     const fs::path copy = m_copy.emplace(in).path();
+    checkWholePages(copy);
     if (hasLog && !fs::copy_file(log, copy.string() + "-wal", error)) {
         throw InputError({}, "its write-ahead log cannot be copied: " + error.message(), "Check the -wal file.");
     }

@@ -208,7 +208,7 @@ bool CsvChunker::isUsable(const Chunk& chunk, const RowPlace& row, const CsvCell
         batch.diagnostics.count(kind, place);
         return false;
     };
-    if (!hasContent(cells.all())) {
+    if (!hasContent(cells.all()) && !row.extent.endsInsideQuotes) {
         return false;
     }
     if (row.extent.status == CsvRowExtent::Status::BrokenQuote) {

@@ -1,6 +1,7 @@
 #include "app/gui/main_window.h"
 #include "app/gui/settings.h"
 #include "app/gui/workbench.h"
+#include "parsers/loader.h"
 #include "tests/benchmarks/benchmarks.h"
 #include "views/table/launch_panel.h"
 
@@ -56,7 +57,7 @@ void writeKernels(QTemporaryFile& file, int count)
 void measureStalls(QJsonObject& figures)
 {
     Settings settings({});
-    MainWindow window(settings, 2);
+    MainWindow window(settings, {.read = {.threads = 2}});
     window.resize(1920, 1080);
     window.show();
     longestStall([] { });

@@ -70,19 +70,21 @@ SelectionPtr everyOtherStep(const TracePtr& trace, std::int64_t parity)
 {
     Selection selection = *select(trace, {});
     std::erase_if(selection.steps, [&](std::int64_t step) { return step % 2 != parity; });
-    std::erase_if(selection.launches,
-        [&](const SelectedLaunch& launch) { return trace->launch(launch.ref).step.valueOr(-1) % 2 != parity; });
+    selection.launches = selection.launches.where(
+        [&](const SelectedLaunch& launch) { return trace->launch(launch.ref).step.valueOr(-1) % 2 == parity; });
     selection.stepsOfRank = {selection.steps.size()};
     return std::make_shared<const Selection>(std::move(selection));
 }
 
 Verdict verdictWhenSlowed(const SelectionPtr& base, Selection candidate, std::string_view kernel)
 {
-    for (SelectedLaunch& launch : candidate.launches) {
+    std::vector launches(candidate.launches.begin(), candidate.launches.end());
+    for (SelectedLaunch& launch : launches) {
         if (candidate.trace->text(launch.ref, &Launch::kernel) == kernel) {
             launch.duration = *launch.duration * 11 / 10;
         }
     }
+    candidate.launches = std::move(launches);
     const ComparisonPtr comparison
         = compare(base, std::make_shared<const Selection>(std::move(candidate)), {.by = GroupBy::Kernel});
     return std::ranges::find(comparison->rows, GroupKey{.kernel = kernel}, &ComparisonRow::key)->judgement.verdict;

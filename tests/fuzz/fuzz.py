@@ -25,6 +25,12 @@ ROOT = Path(__file__).resolve().parents[2]
 FIXTURES = ROOT / "tests/fixtures"
 BUILD = ROOT / "build-fuzz"
 
+SANITIZER_OPTIONS = {
+    "UBSAN_OPTIONS": "print_stacktrace=1",
+    # For more runs a second. Replay a finding without, for the full report.
+    "ASAN_OPTIONS": "quarantine_size_mb=16:malloc_context_size=0",
+}
+
 # For each target, the formats that it may yield and its fixtures.
 TARGETS = {
     "chrome": (
@@ -179,6 +185,7 @@ def fuzz(target: str, seconds: int) -> int:
                 BUILD / "kernlane-fuzz",
                 f"--formats={TARGETS[target][0]}",
                 f"-max_total_time={seconds}",
+                f"-dict={ROOT}/tests/fuzz/words.dict",
                 "-timeout=20",
                 "-rss_limit_mb=4096",
                 "-print_final_stats=1",
@@ -186,7 +193,7 @@ def fuzz(target: str, seconds: int) -> int:
                 corpus,
             ],
             stderr=out,
-            env=os.environ | {"UBSAN_OPTIONS": "print_stacktrace=1"},
+            env=os.environ | SANITIZER_OPTIONS,
         )
     runs = re.findall(
         r"number_of_executed_units: (\d+)", log.read_text(errors="replace")

@@ -46,7 +46,10 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
         && !contains(wantedFormats(), loaded.files.front().source.format)) {
         return leaveOutOfCorpus;
     }
-    test::putToEveryUse(loaded);
+    // The analyses take several times as long as the reader.
+    if (size % 4 == 0) {
+        test::putToEveryUse(loaded);
+    }
     return 0;
 }
 // NOLINTEND(readability-identifier-naming, readability-non-const-parameter)

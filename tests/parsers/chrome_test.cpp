@@ -185,7 +185,7 @@ void ChromeTest::oddFiles_data()
                                     << "\uFFFD 0 1000 | " + twoGood << "mended";
     QTest::newRow("damaged event") << before(R"({"ph": "X", "args": {"a": [1}})") << twoGood << "damaged stretches";
     QTest::newRow("nested too deep") << before(R"({"ph": "X", "a": )" + QByteArray(5000, '[') + "}") << twoGood
-                                     << "damaged stretches";
+                                     << "more than 1,000 levels deep";
     QTest::newRow("object never closed") << R"({"traceEvents": [)" + good + "]" << "good 0 2000" << "cut short";
     QTest::newRow("two traces in one file") << "[" + good + "]\n[" + good + "]" << "good 0 2000" << "text follows";
     QTest::newRow("raw quotes before the events")

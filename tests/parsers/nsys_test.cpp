@@ -164,7 +164,7 @@ void NsysTest::badRowsAreCountedAndBadFilesRefused()
     VERIFY_CONTAINS(noEnd.err, "CUPTI_ACTIVITY_KIND_KERNEL has no column \"end\"");
     const Outcome cut = run({"info", nsysCase("cut-short")});
     QCOMPARE(cut.exitCode, 3);
-    VERIFY_CONTAINS(cut.err, "cut-short.sqlite: the database is damaged");
+    VERIFY_CONTAINS(cut.err, "cut-short.sqlite: at byte 2304: the database is damaged");
     const Outcome other = run({"info", withSql(scratch.path("other.db"), "CREATE TABLE t (a)")});
     VERIFY_CONTAINS(other.err, "known format");
 }

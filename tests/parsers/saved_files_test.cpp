@@ -92,7 +92,7 @@ SavedForms editorForms(const QByteArray& clean)
 
 SavedForms jsonForms(const QByteArray& clean)
 {
-    const qsizetype firstEnd = clean.indexOf('}');
+    const qsizetype firstEnd = QString::fromLatin1(clean).indexOf(QRegularExpression(R"([^{\s]\s*\})")) + 1;
     return {{"a title", "Profile of Monday, run 2\n\n" + clean},
         {"a trailing comma", QByteArray(clean).insert(firstEnd, ',')},
         {"NaN", QByteArray(clean).insert(firstEnd, R"(, "loss": NaN)")},

@@ -3,6 +3,7 @@
 #include "app/gui/main_window.h"
 #include "app/gui/settings.h"
 #include "app/gui/workbench.h"
+#include "parsers/loader.h"
 #include "tests/support/files.h"
 #include "views/table/table_panel.h"
 
@@ -70,7 +71,7 @@ public:
 private:
     Scratch m_scratch;
     Settings m_settings{m_scratch.path("settings.ini")};
-    MainWindow m_window{m_settings, 2};
+    MainWindow m_window{m_settings, {.read = {.threads = 2}}};
 };
 
 } // namespace kernlane::test

@@ -43,8 +43,7 @@ void ScatterView::setComparison(const ComparisonPtr& comparison)
                 tr("%1\nA %2, B %3")
                     .arg(displayText(labelOf(row.key, 80)), toQString(durationText(base)),
                         toQString(durationText(candidate)))});
-        cells.push_back({toCell(std::max({row.key.kernel, row.key.family, row.key.op, row.key.kind})),
-            toCell(row.key.shape), base, candidate});
+        cells.push_back({toCell(row.key.name()), toCell(row.key.shape), base, candidate});
         places.insert(places.end(), {place.x(), place.y()});
     }
     if (cells.empty()) {

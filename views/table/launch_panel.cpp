@@ -68,7 +68,7 @@ void LaunchPanel::adopt(LaunchListPtr list, const QString& textIfEmpty)
 
 void LaunchPanel::tellSelected(const RowIndices& rows)
 {
-    SelectedLaunches launches;
+    std::vector<SelectedLaunch> launches;
     for (const std::uint32_t row : std::span(rows).first(rows.size() > 2 ? 1 : rows.size())) {
         launches.push_back(m_shown->launches[row]);
     }

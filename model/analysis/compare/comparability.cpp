@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <set>
+#include <unordered_map>
 
 namespace kernlane {
 namespace {
@@ -136,25 +137,33 @@ void checkScopes(const Comparison& comparison, Cautions& cautions)
     }
 }
 
+using TimeByShape = std::map<std::string_view, std::map<std::string_view, Picoseconds>>;
+
 /// Another batch size renames kernels too, so shapes are looked up by the op where there is one.
+TimeByShape timesOf(const Trace& trace, const SelectedLaunches& launches)
+{
+    TimeByShape times;
+    for (auto selected = launches.begin(), end = launches.end(); selected != end;) {
+        const std::uint32_t source = selected->ref.source;
+        const StringPool& strings = trace.source(source).strings;
+        std::unordered_map<std::uint64_t, Picoseconds*> known;
+        for (; selected != end && selected->ref.source == source; ++selected) {
+            const Launch& launch = trace.launch(selected->ref);
+            if (launch.shape == StringId::Empty) {
+                continue;
+            }
+            const StringId name = launch.op != StringId::Empty ? launch.op : launch.kernel;
+            Picoseconds*& time
+                = known[static_cast<std::uint64_t>(name) << 32U | static_cast<std::uint64_t>(launch.shape)];
+            time = time != nullptr ? time : &times[strings[name]][strings[launch.shape]];
+            *time += selected->duration.valueOr(Picoseconds(1));
+        }
+    }
+    return times;
+}
+
 void checkShapes(const Comparison& comparison, Cautions& cautions)
 {
-    using TimeByShape = std::map<std::string_view, std::map<std::string_view, Picoseconds>>;
-    const auto timesOf = [](const Trace& trace, const SelectedLaunches& launches) {
-        std::map<std::tuple<std::uint32_t, StringId, StringId>, Picoseconds> byId;
-        for (const SelectedLaunch& selected : launches) {
-            if (const Launch& launch = trace.launch(selected.ref); launch.shape != StringId::Empty) {
-                const StringId name = launch.op != StringId::Empty ? launch.op : launch.kernel;
-                byId[{selected.ref.source, name, launch.shape}] += selected.duration.valueOr(Picoseconds(1));
-            }
-        }
-        TimeByShape times;
-        for (const auto& [key, time] : byId) {
-            const StringPool& strings = trace.source(std::get<0>(key)).strings;
-            times[strings[std::get<1>(key)]][strings[std::get<2>(key)]] += time;
-        }
-        return times;
-    };
     const TimeByShape a = timesOf(*comparison.base->trace, comparison.total.base.launches);
     const TimeByShape b = timesOf(*comparison.candidate->trace, comparison.total.candidate.launches);
     Picoseconds shared{};

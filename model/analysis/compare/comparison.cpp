@@ -46,18 +46,19 @@ Per chosenBasis(const Selection& base, const Selection& candidate, Per wanted)
 
 SelectedLaunches launchesInSteps(const Selection& side, std::string_view role, Diagnostics& diagnostics)
 {
-    SelectedLaunches inside;
-    SelectedLaunches outside;
+    std::vector<SelectedLaunch> outside;
     std::set<std::int64_t> busySteps;
     Maybe<std::int64_t> lastStep;
-    inside.reserve(side.launches.size());
-    for (const SelectedLaunch& launch : side.launches) {
-        const Maybe<std::int64_t> step = side.trace->field(launch.ref, &Launch::step);
-        (step ? inside : outside).push_back(launch);
-        if (step && std::exchange(lastStep, step) != step) {
+    StepFinder stepOf(*side.trace);
+    SelectedLaunches inside = side.launches.where([&](const SelectedLaunch& launch) {
+        const Maybe<std::int64_t> step = stepOf(launch.ref);
+        if (!step) {
+            outside.push_back(launch);
+        } else if (std::exchange(lastStep, step) != step) {
             busySteps.insert(*step);
         }
-    }
+        return static_cast<bool>(step);
+    });
     if (!outside.empty()) {
         diagnostics.state(Severity::Note,
             fmt::format("launches of the {} outside every step, left out of per-step figures: {} ({})", role,
@@ -75,54 +76,47 @@ SelectedLaunches launchesInSteps(const Selection& side, std::string_view role, D
     return inside;
 }
 
-/// Each rank is divided by its own steps, since ranks need not have recorded the same ones.
-ComparedLaunches measurePerStep(const SelectedLaunches& launches, const Selection& side)
-{
-    struct Tally {
-        std::size_t launches = 0;
-        Maybe<Picoseconds> time;
-    };
-    std::map<std::size_t, Tally> byStepCount;
-    for (const SelectedLaunch& launch : launches) {
-        Tally& tally = byStepCount[side.stepsOfRank[launch.ref.source]];
-        ++tally.launches;
-        tally.time = launch.duration ? checkedSum(tally.time.valueOr({}), *launch.duration) : tally.time;
-    }
-    double count = 0;
-    Maybe<Picoseconds> time;
-    for (const auto& [steps, tally] : byStepCount) {
-        count += static_cast<double>(tally.launches) / static_cast<double>(steps);
-        if (tally.time) {
-            time = time.valueOr({}) + dividedRounded(*tally.time, static_cast<std::int64_t>(steps));
-        }
-    }
-    return {.count = count, .time = time};
-}
-
 ComparedLaunches measure(SelectedLaunches launches, const Selection& side, Per per)
 {
     if (launches.empty()) {
         return {};
     }
-    const auto timed = std::ranges::count_if(
-        launches, [](const SelectedLaunch& launch) { return static_cast<bool>(launch.duration); });
-    ComparedLaunches result{.count = static_cast<double>(launches.size()), .time = totalDuration(launches)};
-    if (per == Per::Step) {
-        result = measurePerStep(launches, side);
-    } else if (per == Per::Launch && result.time) {
-        result.time = dividedRounded(*result.time, timed);
+    struct Tally {
+        std::int64_t launches = 0;
+        std::int64_t timed = 0;
+        Picoseconds time{};
+    };
+    // Each rank is divided by its own steps, since ranks need not have recorded the same ones.
+    std::map<std::size_t, Tally> byStepCount;
+    for (auto launch = launches.begin(), end = launches.end(); launch != end;) {
+        const std::uint32_t source = launch->ref.source;
+        Tally& tally = byStepCount[per == Per::Step ? side.stepsOfRank[source] : 1];
+        for (; launch != end && launch->ref.source == source; ++launch) {
+            ++tally.launches;
+            tally.timed += launch->duration ? 1 : 0;
+            tally.time = checkedSum(tally.time, launch->duration.valueOr({}));
+        }
     }
-    result.timedCount = result.count.value_or(0) * (static_cast<double>(timed) / static_cast<double>(launches.size()));
-    result.launches = std::move(launches);
-    return result;
+    double count = 0;
+    std::int64_t timed = 0;
+    Picoseconds time{};
+    for (const auto& [steps, tally] : byStepCount) {
+        count += static_cast<double>(tally.launches) / static_cast<double>(steps);
+        timed += tally.timed;
+        time = checkedSum(time, dividedRounded(tally.time, static_cast<std::int64_t>(steps)));
+    }
+    const double timedCount = count * (static_cast<double>(timed) / static_cast<double>(launches.size()));
+    return {std::move(launches), count,
+        timed > 0 ? dividedRounded(time, per == Per::Launch ? timed : 1) : Maybe<Picoseconds>(), timedCount};
 }
 
 void keepThoseWithCounterparts(
     SelectedLaunches& launches, const Trace& trace, std::string_view role, Diagnostics& diagnostics)
 {
-    const std::size_t dropped = std::erase_if(
-        launches, [&](const SelectedLaunch& launch) { return trace.field(launch.ref, &Launch::hasNoCounterpart); });
-    if (dropped > 0) {
+    const std::size_t before = launches.size();
+    launches = launches.where(
+        [&](const SelectedLaunch& launch) { return !trace.field(launch.ref, &Launch::hasNoCounterpart); });
+    if (const std::size_t dropped = before - launches.size(); dropped > 0) {
         diagnostics.state(Severity::Note,
             fmt::format("{} of the {}, left out: {}",
                 trace.isSimulated() ? "ops with no kernel type" : "repeated collectives and AICPU kernels", role,

@@ -213,7 +213,7 @@ std::vector<std::string> accountOf(const Comparison& comparison)
 
 std::string labelOf(const GroupKey& key, std::size_t width)
 {
-    const std::string name = shortKernelName(std::max({key.kernel, key.family, key.op, key.kind}));
+    const std::string name = shortKernelName(key.name());
     if (key.shape.empty()) {
         return name.empty() ? "(unnamed)" : elided(name, width);
     }

@@ -1,5 +1,4 @@
 #include "model/analysis/compare/verdicts.h"
-#include "model/analysis/statistics.h"
 
 #include <algorithm>
 #include <cmath>
@@ -12,9 +11,9 @@ double picosecondsOf(Maybe<Picoseconds> time) { return static_cast<double>(time.
 
 bool liesInSteps(const ComparedLaunches& side, const Selection& selection)
 {
-    return std::ranges::all_of(side.launches, [&](const SelectedLaunch& launch) {
-        return static_cast<bool>(selection.trace->field(launch.ref, &Launch::step));
-    });
+    StepFinder stepOf(*selection.trace);
+    return std::ranges::all_of(
+        side.launches, [&](const SelectedLaunch& launch) { return static_cast<bool>(stepOf(launch.ref)); });
 }
 
 /// The steps of one side that can serve as samples.
@@ -26,13 +25,11 @@ public:
         // A step in which a rank launched nothing at all was not recorded there, and tells nothing.
         std::map<Maybe<std::int64_t>, std::set<std::int64_t>> recorded;
         std::set<std::int64_t> all;
-        for (const Source& source : selection.trace->sources()) {
-            Maybe<std::int64_t> last;
-            for (std::size_t index = 0; selection.scope.keepsRank(source.rank) && index < source.launches.size();
-                ++index) {
-                const Maybe<std::int64_t> step = source.launches.field(index, &Launch::step);
-                if (std::exchange(last, step) != step && step && std::ranges::binary_search(selection.steps, *step)) {
-                    recorded[source.rank].insert(*step);
+        for (std::uint32_t source = 0; source < selection.trace->sourceCount(); ++source) {
+            const Maybe<std::int64_t> rank = selection.trace->source(source).rank;
+            for (const auto& [first, step] : selection.trace->stepRuns(source)) {
+                if (selection.scope.keepsRank(rank) && step && std::ranges::binary_search(selection.steps, *step)) {
+                    recorded[rank].insert(*step);
                     all.insert(*step);
                 }
             }
@@ -54,13 +51,12 @@ public:
         std::vector<double> totals(m_steps.size());
         std::vector<double> counts(m_steps.size());
         std::map<Maybe<std::int64_t>, std::pair<double, double>> ofShortRanks;
-        const auto numbers = fieldOfEach(*m_selection.trace, side.launches, &Launch::step);
+        StepFinder stepOf(*m_selection.trace);
         auto step = m_steps.begin();
-        for (std::size_t index = 0; index < numbers.size(); ++index) {
-            const SelectedLaunch& launch = side.launches[index];
-            step = step != m_steps.end() && *step == *numbers[index]
-                ? step
-                : std::ranges::lower_bound(m_steps, *numbers[index]);
+        for (const SelectedLaunch& launch : side.launches) {
+            const std::int64_t number = *stepOf(launch.ref);
+            step += step != m_steps.end() && *step < number ? 1 : 0;
+            step = step != m_steps.end() && *step == number ? step : std::ranges::lower_bound(m_steps, number);
             if (!launch.duration || step == m_steps.end()) {
                 continue;
             }
