@@ -23,6 +23,34 @@ std::vector<std::int64_t> unionOver(const std::vector<Source>& sources, NumbersO
     return {all.begin(), all.end()};
 }
 
+/// Numbers the launches of each kernel in one Source.
+class LaunchCounter {
+public:
+    using ByName = std::unordered_map<std::string_view, std::uint32_t>;
+
+    /// `shared` carries the counts from Source to Source. It is null if there is only one.
+    LaunchCounter(const StringPool& strings, ByName* shared)
+        : m_strings(strings)
+        , m_shared(shared)
+        , m_counts(strings)
+    {
+    }
+
+    std::uint32_t next(StringId kernel)
+    {
+        auto& [own, shared] = m_counts[kernel];
+        if (m_shared != nullptr && shared == nullptr) {
+            shared = &(*m_shared)[m_strings[kernel]];
+        }
+        return shared != nullptr ? (*shared)++ : own++;
+    }
+
+private:
+    const StringPool& m_strings;
+    ByName* m_shared;
+    PerString<std::pair<std::uint32_t, std::uint32_t*>> m_counts;
+};
+
 } // namespace
 
 Trace::Trace(std::string name, std::vector<Source> sources)
@@ -158,7 +186,7 @@ void Trace::alignSources()
 
 void Trace::indexLaunches()
 {
-    std::unordered_map<std::string_view, std::uint32_t> seenByName;
+    LaunchCounter::ByName seenByName;
     std::set<std::int64_t> devices;
     for (std::uint32_t sourceIndex = 0; sourceIndex < sourceCount(); ++sourceIndex) {
         const Source& source = m_sources[sourceIndex];
@@ -167,7 +195,7 @@ void Trace::indexLaunches()
         index.numbers.reserve(isWhole ? source.launches.size() : 0);
         index.launchesBySlice.reserve(isWhole ? source.launches.size() : 0);
         index.isLaunch.resize(source.slices.size());
-        PerString<std::uint32_t*> counters(source.strings);
+        LaunchCounter counter(source.strings, sourceCount() > 1 ? &seenByName : nullptr);
         Maybe<std::int64_t> lastDevice;
         for (LaunchIndex place = 0; place < source.launches.size(); ++place) {
             const Launch& launch = source.launches[place];
@@ -182,9 +210,7 @@ void Trace::indexLaunches()
                 index.launchesBySlice.emplace_back(*launch.slice, place);
             }
             if (isWhole) {
-                std::uint32_t*& seen = counters[launch.kernel];
-                seen = seen != nullptr ? seen : &seenByName[source.strings[launch.kernel]];
-                index.numbers.push_back((*seen)++);
+                index.numbers.push_back(counter.next(launch.kernel));
             }
         }
         sortMostlyOrdered(index.launchesBySlice);

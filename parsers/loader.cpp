@@ -215,26 +215,29 @@ private:
             explainUnknownFile(name, in);
             format = formatBelowTitle(in, aboutTitle);
         }
-        if (m_result.files.size() >= mostWholeSources && (format != nullptr || isSqlite(in))) {
+        if (format == nullptr && !isSqlite(in)) {
+            refuseAsUnknown(name);
+            return;
+        }
+        if (m_result.files.size() >= mostWholeSources) {
             shedEvents();
         }
+        // For a file of one chunk, threads would take longer to start than they save.
+        ReadOptions options = m_options.read;
+        options.threads = in.peek(options.chunkBytes).size() < options.chunkBytes ? 1 : options.threads;
         std::vector<Source> sources;
         if (format == nullptr) {
-            sources = isSqlite(in) ? readSqlite(in, m_options.read) : std::vector<Source>();
+            sources = readSqlite(in, options);
         } else if (format->collect != nullptr) {
             collectFile(*format, name, origin, in);
             return;
         } else if (format->readRun != nullptr) {
-            sources = format->readRun(in, m_options.read);
+            sources = format->readRun(in, options);
         } else {
-            sources.push_back(format->read(in, m_options.read));
+            sources.push_back(format->read(in, options));
         }
         if (sources.empty()) {
-            m_refusals.push_back({name, "not a trace in a known format.", true});
-            m_otherFiles.push_back(name);
-            if (!m_result.filesRead.empty() && validUtf8(m_result.filesRead.back().string()) == name) {
-                m_result.filesRead.pop_back();
-            }
+            refuseAsUnknown(name);
             return;
         }
         if (const std::optional<Notice> fault = finishReading(in)) {
@@ -247,6 +250,15 @@ private:
         for (Source& source : sources) {
             source.name = isWhole ? name : name + '/' + source.name;
             m_result.files.push_back({std::move(source), origin.input, origin.modified, isWhole ? "" : name});
+        }
+    }
+
+    void refuseAsUnknown(const std::string& name)
+    {
+        m_refusals.push_back({name, "not a trace in a known format.", true});
+        m_otherFiles.push_back(name);
+        if (!m_result.filesRead.empty() && validUtf8(m_result.filesRead.back().string()) == name) {
+            m_result.filesRead.pop_back();
         }
     }
 

@@ -26,7 +26,7 @@ target_compile_definitions(kernlane-tests PRIVATE
     KERNLANE_PROGRAM="$<TARGET_FILE:kernlane>"
     KERNLANE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
 )
-target_precompile_headers(kernlane-tests PRIVATE <QTest> <nlohmann/json.hpp>)
+target_precompile_headers(kernlane-tests PRIVATE <QtCore> <QTest> <nlohmann/json.hpp>)
 target_link_libraries(kernlane-tests PRIVATE
     kernlane_cli Qt6::Test LibArchive::LibArchive nlohmann_json::nlohmann_json PkgConfig::zstd ZLIB::ZLIB
 )

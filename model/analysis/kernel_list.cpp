@@ -98,11 +98,19 @@ void addGroupColumns(TableBuilder<KernelRow>& table, const KernelList& list)
 KernelListPtr listKernels(const Selection& selection, GroupBy by)
 {
     KernelList list{.trace = selection.trace, .by = by, .total = totalDuration(selection.launches).valueOr({})};
-    for (auto& [key, launches] : groupLaunches(*selection.trace, selection.launches, by)) {
+    LaunchGroups groups = groupLaunches(*selection.trace, selection.launches, by);
+    // Rows are large, so they are made in their order and never moved.
+    std::vector<std::tuple<Maybe<Picoseconds>, std::size_t, std::ptrdiff_t>> order;
+    order.reserve(groups.size());
+    for (const auto& [key, launches] : groups) {
+        order.emplace_back(totalDuration(launches), launches.size(), -std::ssize(order));
+    }
+    std::ranges::sort(order, std::greater{});
+    list.rows.reserve(groups.size());
+    for (const auto& [total, count, negativePlace] : order) {
+        auto& [key, launches] = groups[-negativePlace];
         list.rows.push_back(kernelRow(*selection.trace, key, std::move(launches), by));
     }
-    std::ranges::stable_sort(list.rows, std::greater{},
-        [](const KernelRow& row) { return std::pair(row.durations.total, row.launches.size()); });
     return std::make_shared<const KernelList>(std::move(list));
 }
 

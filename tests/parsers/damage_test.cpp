@@ -6,6 +6,8 @@
 #include "tests/support/traces.h"
 #include "tests/support/xspace_writer.h"
 
+#include <QRegularExpression>
+
 #include <protozero/pbf_reader.hpp>
 
 #include <random>
@@ -22,6 +24,8 @@ private Q_SLOTS:
     void noFlippedByteBringsACrash();
     void noFlippedByteInAContainerChangesFiguresInSilence_data();
     void noFlippedByteInAContainerChangesFiguresInSilence();
+    void noExtremeNumberBringsACrash_data();
+    void noExtremeNumberBringsACrash();
     void noDamagedMemberLosesAnother();
     void whatTheFuzzerFoundStaysMended();
     void aCutTraceShowsEveryWholeEvent();
@@ -53,10 +57,16 @@ struct Reading {
     QList<std::int64_t> picoseconds;
 };
 
-Reading readingOf(const QByteArray& bytes)
+LoadResult loadAsFile(const QByteArray& bytes)
 {
     static Scratch scratch;
-    LoadResult loaded = load({{scratch.write("damaged", bytes).toStdString()}}, {});
+    QFile::remove(scratch.path("damaged")); // To write over it would make the system wait for the disk.
+    return load({{scratch.write("damaged", bytes).toStdString()}}, {});
+}
+
+Reading readingOf(const QByteArray& bytes)
+{
+    const LoadResult loaded = loadAsFile(bytes);
     Reading reading;
     std::vector<Notice> notices = loaded.skipped;
     for (const std::string& error : loaded.errors) {
@@ -88,9 +98,13 @@ bool isWholeMessage(const QByteArray& bytes)
     }
 }
 
-/// Whether what is left is a sound file of its format, so that no reader could know of the cut.
-bool isCutBetweenRecords(const QString& format, const QByteArray& kept)
+/// Whether only whole records are lost, or only what closes the file.
+bool isCutBetweenRecords(const QString& format, const QByteArray& kept, qsizetype lost)
 {
+    if (format == "tar" || format == "zip") {
+        // Within the second of a tar's two blocks of zeros, or the length of a zip's comment.
+        return lost <= (format == "tar" ? 512 : 4);
+    }
     const auto isJson = [](const QByteArray& text) { return nlohmann::json::accept(text.toStdString()); };
     if (format == "xspace" || format == "perfetto") {
         return isWholeMessage(kept);
@@ -100,11 +114,10 @@ bool isCutBetweenRecords(const QString& format, const QByteArray& kept)
     }
     const QByteArray text = kept.trimmed();
     if (text.startsWith('[') || text.startsWith('{')) {
-        return isJson(text) || isJson(text.chopped(text.endsWith(',') ? 1 : 0) + ']');
+        return isJson(text) || isJson(text.chopped(text.endsWith(',') ? 1 : 0) + ']') || isJson(text + '}');
     }
     const bool isCsv = format.endsWith("csv") || format.startsWith("ascend");
-    // A tar ends in two blocks of zeros, of which one is enough.
-    return (isCsv && kept.endsWith('\n')) || (format == "tar" && kept.endsWith(QByteArray(1024, '\0')));
+    return isCsv && kept.endsWith('\n');
 }
 
 void addFormatRows()
@@ -157,7 +170,7 @@ void DamageTest::noCutInsideARecordPassesInSilence()
             const QStringList complaints = readingOf(bytes.left(size)).complaints;
             const auto isNew = [&](const QString& complaint) { return !whenWhole.contains(complaint); };
             QVERIFY2(std::ranges::any_of(complaints, isNew)
-                    || isCutBetweenRecords(QTest::currentDataTag(), bytes.left(size)),
+                    || isCutBetweenRecords(QTest::currentDataTag(), bytes.left(size), bytes.size() - size),
                 qPrintable(QStringLiteral("at %1 of %2").arg(size).arg(bytes.size())));
         }
     }
@@ -172,7 +185,6 @@ void DamageTest::noFlippedByteBringsACrash_data()
 void DamageTest::noFlippedByteBringsACrash()
 {
     QFETCH(const QByteArray, bytes);
-    Scratch scratch;
     std::mt19937 random = seededRandom();
     for (int round = 0; round < 60; ++round) {
         QByteArray damaged = bytes;
@@ -180,7 +192,32 @@ void DamageTest::noFlippedByteBringsACrash()
             char& byte = damaged[static_cast<qsizetype>(random() % damaged.size())];
             byte = static_cast<char>(byte ^ 1 << random() % 8);
         }
-        LoadResult loaded = load({{scratch.write("flipped", damaged).toStdString()}}, {});
+        LoadResult loaded = loadAsFile(damaged);
+        QVERIFY(loaded.files.empty() != loaded.errors.empty());
+        putToEveryUse(loaded);
+    }
+}
+
+void DamageTest::noExtremeNumberBringsACrash_data() { addFormatRows(); }
+
+void DamageTest::noExtremeNumberBringsACrash()
+{
+    QFETCH(const QByteArray, bytes);
+    // Around the ends of 64 bits, and just within 30 days, in nanoseconds and in microseconds.
+    constexpr std::array extremes{"9223372036854775807", "-9223372036854775807", "9223372036854775",
+        "-9223372036854775", "2591999999999999", "2591999999999", "0", "-1"};
+    static const QRegularExpression number(R"((?<=[:, \[#])\d+(\.\d+)?)");
+    std::mt19937 random = seededRandom();
+    const QStringList between = QString::fromLatin1(bytes).split(number);
+    for (int round = 0; round < 30 && !bytes.contains('\0'); ++round) {
+        QString text = between.front();
+        const char* const favourite = extremes.at(random() % extremes.size());
+        for (qsizetype next = 1;
+            const QRegularExpressionMatch& match : number.globalMatch(QString::fromLatin1(bytes))) {
+            const char* const extreme = random() % 3 == 0 ? extremes.at(random() % extremes.size()) : favourite;
+            text += (random() % (2 + round % 12) == 0 ? extreme : match.captured()) + between[next++];
+        }
+        LoadResult loaded = loadAsFile(text.toLatin1());
         QVERIFY(loaded.files.empty() != loaded.errors.empty());
         putToEveryUse(loaded);
     }
