@@ -19,7 +19,8 @@ namespace kernlane {
 
 using TrackId = std::uint32_t;
 
-enum class SliceForm : std::uint8_t {
+/// As wide as a TrackId, since on Windows bit-fields share a word only if their types are alike.
+enum class SliceForm : std::uint32_t { // NOLINT(performance-enum-size)
     Complete,
     Instant,
     /// It began and never ended, and is drawn to the end of the trace.

@@ -97,7 +97,7 @@ void MemoryWatch::check()
 void giveBackFreedMemory()
 {
 #ifdef __GLIBC__
-    malloc_trim(0);
+    static_cast<void>(malloc_trim(0));
 #endif
 }
 

@@ -24,7 +24,7 @@ struct ShapeComparisonRow {
 /// file order. Throws UsageError if `simulation` is no simulation or `profile` no profile.
 std::vector<ShapeComparisonRow> compareShapes(const Trace& simulation, const Trace& profile);
 
-/// The script's CSV, byte for byte. So a missing side is 0, and text gets no apostrophe.
+/// The script's CSV, byte for byte. So a missing side is 0. Only a formula differs, by an apostrophe.
 void writeShapeComparison(std::ostream& out, std::span<const ShapeComparisonRow> rows);
 
 } // namespace kernlane

@@ -22,7 +22,6 @@ namespace {
 constexpr std::string_view openTheOriginal = "Open the kernel_details.csv or op_summary CSV as the profiler wrote it.";
 
 constexpr NoticeKind namelessRow{Severity::Warning, "rows with neither a type nor a name, skipped"};
-constexpr NoticeKind sumRow{Severity::Warning, "rows of totals added in a spreadsheet, skipped"};
 constexpr NoticeKind noDuration{Severity::Warning, "launches with no usable duration, counted without a time"};
 constexpr NoticeKind noStart{Severity::Note, "launches with no start time, which the timeline cannot draw"};
 
@@ -104,12 +103,6 @@ LaunchKind kindOf(std::string_view kernel, std::string_view core)
         return LaunchKind::Communication;
     }
     return kernel.starts_with("MEMCPY") || contains(core, "DMA") ? LaunchKind::Memory : LaunchKind::Compute;
-}
-
-bool isSumLabel(std::string_view text)
-{
-    return std::ranges::any_of(std::array{"total", "totals", "grand total", "sum", "合计", "总计"},
-        [text](std::string_view label) { return equalIgnoringCase(text, label); });
 }
 
 Maybe<Nanoseconds> asNanoseconds(Maybe<std::int64_t> count)

@@ -84,6 +84,11 @@ public:
             cells.count(namelessEvent);
             return;
         }
+        // A kernel can be called "sum", but its name would not begin with a capital.
+        if (m_columns.kind != CsvKind::HostEvents && name.front() != 's' && name.front() != 't' && isSumLabel(name)) {
+            cells.count(sumRow);
+            return;
+        }
         GpuRow row{.process = processOf(cells),
             .startNs = cells.clockReading(m_columns.start),
             .endNs = cells.clockReading(m_columns.end),

@@ -64,6 +64,8 @@ std::vector<DecimalMark> sniffDecimalMarks(PeekStream& in, const CsvHeader& head
     }
     if (std::ranges::count(marks, DecimalMark::Comma) > 0) {
         std::ranges::replace(marks, DecimalMark::Unknown, DecimalMark::ProbablyComma);
+    } else if (dialect.delimiter != ',') {
+        std::ranges::replace(marks, DecimalMark::Unknown, DecimalMark::PerhapsComma);
     }
     return marks;
 }
@@ -89,13 +91,23 @@ bool hasContent(std::span<const std::string_view> cells)
 
 } // namespace
 
+bool isSumLabel(std::string_view text)
+{
+    return std::ranges::any_of(std::array{"total", "totals", "grand total", "sum", "合计", "总计"},
+        [text](std::string_view label) { return equalIgnoringCase(text, label); });
+}
+
 Maybe<std::int64_t> CsvRow::number(CsvColumn column, int exponent) const
 {
     const std::string_view cell = text(column);
     if (!column || cell.empty()) {
         return std::nullopt;
     }
-    const DecimalMark columnMark = m_marks[*column];
+    DecimalMark columnMark = m_marks[*column];
+    if (columnMark == DecimalMark::PerhapsComma) {
+        // Nanoseconds and counts have no three decimals, as microseconds do.
+        columnMark = exponent == 0 && !contains(cell, ",") ? DecimalMark::ProbablyComma : DecimalMark::Unknown;
+    }
     std::optional<std::int64_t> value = columnMark >= DecimalMark::Comma ? std::nullopt : parseScaled(cell, exponent);
     if (!value) {
         const DecimalMark shown = markShownBy(cell);

@@ -19,6 +19,8 @@ struct CsvBatch {
 /// Each column has its own: a spreadsheet rewrites the columns that it takes for numbers, and leaves the others.
 enum class DecimalMark : std::uint8_t {
     Unknown,
+    /// As Unknown, in a file whose cells are not separated by commas, so that "1.234" may be a whole number.
+    PerhapsComma,
     Point,
     Comma,
     /// This column does not show its mark, but another has commas.
@@ -31,6 +33,10 @@ inline std::string_view unlessUnmeasured(std::string_view cell)
     return cell == "-" || (cell.size() == 3 && cell[1] == '/' && equalIgnoringCase(cell, "N/A")) ? std::string_view()
                                                                                                  : cell;
 }
+
+inline constexpr NoticeKind sumRow{Severity::Warning, "rows of totals added in a spreadsheet, skipped"};
+/// "Total" and the like.
+bool isSumLabel(std::string_view text);
 
 /// One row of data, as a format's reader sees it. A column that the file lacks gives an empty cell.
 class CsvRow {

@@ -48,7 +48,7 @@ void appendJson(std::string& text, const Value& value)
         text.append(1, '"').append(plain) += '"';
     } else if (value.get(list) == simdjson::SUCCESS && integerIn(list.at(0))) {
         text += '[';
-        for (simdjson::dom::element item : list) {
+        for (const simdjson::dom::element item : list) {
             text += item.is_null() ? "null" : "";
             appendJson(text, simdjson::dom::element(item));
             text += ',';

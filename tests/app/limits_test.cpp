@@ -73,7 +73,7 @@ void LimitsTest::eachIsNamed_data()
     QTest::newRow("nesting in a report") << report + deep + '}' << "1,000 levels";
     QTest::newRow("nesting of archives") << onion << "16 layers";
     QTest::newRow("a string") << swollen(events + R"({"ph":"i","name":")", "x", 600) << "256 MiB";
-    QTest::newRow("a line") << swollen(launch + ",\"x\":\"", "x", 600) << "256 MiB";
+    QTest::newRow("a line") << swollen(launch + R"(,"x":")", "x", 600) << "256 MiB";
     QTest::newRow("a report") << swollen(report, " ", 600) << "512 MiB";
     QTest::newRow("a row") << swollen(header, "x", 200) << "64 MiB";
     QTest::newRow("a quoted cell") << header + '"' + QByteArray(2'000'000, 'x') + "\",1,2\n" << "1 MiB";

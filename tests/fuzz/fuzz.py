@@ -32,7 +32,7 @@ SANITIZER_OPTIONS = {
 }
 
 # For each target, the formats that it may yield and its fixtures.
-TARGETS = {
+TARGETS: dict[str, tuple[str, list[str]]] = {
     "chrome": (
         "chrome-json,tensorcast-json,ascend-trace-view",
         ["chrome-json/*", "shape-comparison/*/*.json"],
@@ -163,10 +163,9 @@ def seeds(target: str) -> Iterator[bytes]:
                 "wide.json": trace[:300].decode().encode("utf-16"),
             }
         )
-        yield from (
-            compress(tar_of(files))
-            for compress in [gzip.compress, bz2.compress, lzma.compress]
-        )
+        yield gzip.compress(tar_of(files))
+        yield bz2.compress(tar_of(files))
+        yield lzma.compress(tar_of(files))
         yield (FIXTURES / "triton-ndjson/zstd-frames.bin.ndjson").read_bytes()
 
 

@@ -91,6 +91,9 @@ void CsvTest::faultsAreTold_data()
         << cleanCsv().replace("1700000000000000.25", "1.7E+15") << "2 1236625" << "spreadsheet rounded";
     QTest::newRow("Latin-1") << QString::fromUtf8(cleanCsv()).toLatin1() << "2 1236625" << "not UTF-8";
     QTest::newRow("a row of totals") << cleanCsv() + "Total,,1236.625,\n" << "2 1236625" << "rows of totals";
+    QTest::newRow("a row of totals with summed times")
+        << QByteArray("KernelName,gpu-id,grd,BeginNs,EndNs\nsum,2,64,10,30\nmul,2,64,40,45\nTotal,4,128,50,75\n")
+        << "2 25" << "rows of totals";
     QTest::newRow("a line of text") << cleanCsv() + "Exported on Monday\n" << "2 1236625" << "single cell";
 }
 
@@ -112,6 +115,10 @@ void CsvTest::anAmbiguousNumberIsRefused()
         scratch.write("ops.csv", "OP CODE\tOP TYPE\tDEVICE KERNEL DURATION [ns]\nA\ttt_dnn_device\t3,821\n")});
     QCOMPARE(outcome.exitCode, 3);
     VERIFY_CONTAINS(outcome.err, R"(ops.csv: at row 2: the comma in "3,821" could mark decimals or thousands)");
+
+    const QString points = scratch.write("points.csv", "KernelName;gpu-id;grd;BeginNs;EndNs\nadd;2;64;10.000;30.500\n");
+    VERIFY_CONTAINS(run({"kernels", points}).err, R"(the point in "10.000" could mark decimals or thousands)");
+    QCOMPARE(totalsOf({scratch.write("us.csv", "Type;Start Time(us);Duration(us)\nA;1.250;2.125\n")}), "1 2125");
 
     // What one column shows does not hold for another.
     for (const QByteArray row : {"A;1700000000000000.25;185,504\n", "A;1700000000000000,25;185.504\n"}) {

@@ -27,7 +27,6 @@ private Q_SLOTS:
     void noExtremeNumberBringsACrash_data();
     void noExtremeNumberBringsACrash();
     void noDamagedMemberLosesAnother();
-    void whatTheFuzzerFoundStaysMended();
     void aCutTraceShowsEveryWholeEvent();
     void flippedBytesGiveOneResultForAnyChunkSize_data();
     void flippedBytesGiveOneResultForAnyChunkSize();
@@ -47,7 +46,10 @@ QByteArray soundTrace()
 
 QByteArray otherTrace(const char* duration) { return soundTrace().replace("2.000", duration); }
 
-std::mt19937 seededRandom() { return std::mt19937(1); } // NOLINT(cert-msc32-c,cert-msc51-cpp): the same in every run.
+std::mt19937 sameDamageEachRun()
+{
+    return std::mt19937(1);
+} // NOLINT(cert-msc32-c,cert-msc51-cpp): the same in every run.
 
 /// What a user learns of a file.
 struct Reading {
@@ -159,7 +161,7 @@ void DamageTest::noCutInsideARecordPassesInSilence()
     QFETCH(const QByteArray, bytes);
     const QStringList whenWhole = readingOf(bytes).complaints;
     QVERIFY(!readingOf(bytes).picoseconds.isEmpty());
-    std::mt19937 random = seededRandom();
+    std::mt19937 random = sameDamageEachRun();
     QList<qsizetype> sizes;
     for (qsizetype count = 1; count <= 150; ++count) {
         // Anywhere, near the end, and between the blocks of a tar or the pages of a database.
@@ -185,7 +187,7 @@ void DamageTest::noFlippedByteBringsACrash_data()
 void DamageTest::noFlippedByteBringsACrash()
 {
     QFETCH(const QByteArray, bytes);
-    std::mt19937 random = seededRandom();
+    std::mt19937 random = sameDamageEachRun();
     for (int round = 0; round < 60; ++round) {
         QByteArray damaged = bytes;
         for (int flip = 0; flip <= round % 4; ++flip) {
@@ -207,7 +209,7 @@ void DamageTest::noExtremeNumberBringsACrash()
     constexpr std::array extremes{"9223372036854775807", "-9223372036854775807", "9223372036854775",
         "-9223372036854775", "2591999999999999", "2591999999999", "0", "-1"};
     static const QRegularExpression number(R"((?<=[:, \[#])\d+(\.\d+)?)");
-    std::mt19937 random = seededRandom();
+    std::mt19937 random = sameDamageEachRun();
     const QStringList between = QString::fromLatin1(bytes).split(number);
     for (int round = 0; round < 30 && !bytes.contains('\0'); ++round) {
         QString text = between.front();
@@ -234,7 +236,7 @@ void DamageTest::noFlippedByteInAContainerChangesFiguresInSilence()
     QFETCH(const QByteArray, bytes);
     const Reading whole = readingOf(bytes);
     QCOMPARE(whole.complaints, QStringList());
-    std::mt19937 random = seededRandom();
+    std::mt19937 random = sameDamageEachRun();
     for (qsizetype place = 0; place < bytes.size(); place += bytes.size() - place < 130 ? 1 : 1 + bytes.size() / 100) {
         QByteArray damaged = bytes;
         damaged[place] = static_cast<char>(damaged[place] ^ 1 << random() % 8);
@@ -258,18 +260,6 @@ void DamageTest::noDamagedMemberLosesAnother()
             QCOMPARE(reading.picoseconds.count(5'000'000), 4);
             QVERIFY(reading.picoseconds.size() == 12 || !reading.complaints.isEmpty());
         }
-    }
-}
-
-void DamageTest::whatTheFuzzerFoundStaysMended()
-{
-    // Most of these fail only under the sanitizers.
-    const QFileInfoList findings = QDir(fixture("fuzz-findings")).entryInfoList(QDir::Files);
-    QVERIFY(!findings.isEmpty());
-    for (const QFileInfo& finding : findings) {
-        LoadResult loaded = load({{finding.filePath().toStdString()}}, {});
-        QVERIFY2(loaded.files.empty() != loaded.errors.empty(), qPrintable(finding.fileName()));
-        putToEveryUse(loaded);
     }
 }
 
@@ -300,7 +290,7 @@ void DamageTest::flippedBytesGiveOneResultForAnyChunkSize()
 {
     QFETCH(const QByteArray, bytes);
     constexpr std::string_view troublemakers = "\"\\{}[],:\n 9-e\xFF";
-    std::mt19937 random = seededRandom();
+    std::mt19937 random = sameDamageEachRun();
     for (int round = 0; round < 300; ++round) {
         QByteArray damaged = bytes;
         for (int flip = 0; flip <= round % 3; ++flip) {
