@@ -38,6 +38,7 @@ if(KERNLANE_WINDOW)
     find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Charts Svg)
 endif()
 
+include(cmake/layers.cmake)
 include_directories(${PROJECT_SOURCE_DIR})
 if(MSVC)
     add_compile_options(/utf-8)

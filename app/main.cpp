@@ -1,6 +1,6 @@
 #include "app/cli/command_line.h"
 #include "model/errors.h"
-#include "model/output_file.h"
+#include "model/removed_on_signal.h"
 
 #ifdef KERNLANE_WINDOW
 #include "app/gui/window_main.h"
@@ -27,27 +27,27 @@ void returnFreedBlocksToTheSystem()
 #endif
 }
 
-void endWithoutDrafts(int number)
+void endTidily(int number)
 {
-    kernlane::removeDrafts();
+    kernlane::removeBeforeDying();
     static_cast<void>(std::signal(number, SIG_DFL));
     static_cast<void>(std::raise(number));
 }
 
-void endWithoutDraftsOn(int number)
+void endTidilyOn(int number)
 {
     // Under nohup, or as a background job, it is meant to go on.
-    if (std::signal(number, endWithoutDrafts) == SIG_IGN) {
+    if (std::signal(number, endTidily) == SIG_IGN) {
         static_cast<void>(std::signal(number, SIG_IGN));
     }
 }
 
 void handleSignals()
 {
-    endWithoutDraftsOn(SIGINT);
-    endWithoutDraftsOn(SIGTERM);
+    endTidilyOn(SIGINT);
+    endTidilyOn(SIGTERM);
 #ifndef _WIN32
-    endWithoutDraftsOn(SIGHUP);
+    endTidilyOn(SIGHUP);
     // A write past `ulimit -f` then fails as on a full disk, with a message.
     static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
     // CI runners and service managers start programs with it ignored, and `| head` would end in an error.

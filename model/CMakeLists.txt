@@ -11,6 +11,7 @@ add_library(kernlane_model STATIC
     output_file.cpp
     parallel.cpp
     record_store.cpp
+    removed_on_signal.cpp
     shape.cpp
     source.cpp
     string_pool.cpp
@@ -72,3 +73,4 @@ target_link_libraries(kernlane_model
     PUBLIC fmt::fmt Threads::Threads
     PRIVATE Boost::boost nlohmann_json::nlohmann_json PkgConfig::re2 PkgConfig::zstd SQLite::SQLite3 ZLIB::ZLIB
 )
+may_include(kernlane_model model/)

@@ -22,6 +22,14 @@ inline Maybe<Picoseconds> sinceOrigin(Maybe<Nanoseconds> origin, Maybe<Nanosecon
                                                                        : std::nullopt;
 }
 
+/// Unknown if the sum does not fit.
+inline Maybe<Nanoseconds> movedBy(Nanoseconds time, Nanoseconds distance)
+{
+    const bool fits
+        = distance > Nanoseconds::zero() ? time < Nanoseconds::max() - distance : time > Nanoseconds::min() - distance;
+    return fits ? time + distance : Maybe<Nanoseconds>();
+}
+
 /// The earliest of a file's times, leaving out strays: profilers write 0 for a time that they missed, which on an
 /// epoch clock lies decades before the rest. `forEachTime(visit)` calls `visit` with each known time.
 template <class ForEachTime>

@@ -2,12 +2,10 @@
 
 #include "model/errors.h"
 #include "model/posix.h"
+#include "model/removed_on_signal.h"
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <array>
-#include <atomic>
 #include <cerrno>
 #include <fstream>
 #include <random>
@@ -45,27 +43,12 @@ std::error_code flushToDisk(const fs::path& path)
     return error;
 }
 
-/// A draft's path where a signal handler, which may neither lock nor allocate, can read it.
-struct DraftSlot {
-    std::atomic<bool> isTaken;
-    std::atomic<bool> isFilled;
-    std::array<char, 4096> path;
-};
-
-/// With more exports at once, a signal leaves the further drafts behind.
-std::array<DraftSlot, 16> draftSlots;
-
 /// A file beside the target that is removed again unless it takes the target's place.
 class DraftFile {
 public:
     explicit DraftFile(const fs::path& target)
         : m_path(target.parent_path() / fmt::format(".kernlane-{:08x}.part", std::random_device()()))
-        , m_slot(std::ranges::find_if(draftSlots, [](DraftSlot& slot) { return !slot.isTaken.exchange(true); }))
     {
-        if (m_slot != draftSlots.end() && m_path.string().size() < m_slot->path.size()) {
-            *std::ranges::copy(m_path.string(), m_slot->path.begin()).out = '\0';
-            m_slot->isFilled = true;
-        }
     }
     DraftFile(const DraftFile&) = delete;
     DraftFile& operator=(const DraftFile&) = delete;
@@ -73,17 +56,13 @@ public:
     {
         std::error_code ignored;
         fs::remove(m_path, ignored);
-        if (m_slot != draftSlots.end()) {
-            m_slot->isFilled = false;
-            m_slot->isTaken = false;
-        }
     }
 
     [[nodiscard]] const fs::path& path() const { return m_path; }
 
 private:
     fs::path m_path;
-    DraftSlot* m_slot;
+    RemovedOnSignal m_onSignal{m_path};
 };
 
 /// A pipe or a device cannot be replaced, only written to.
@@ -163,15 +142,6 @@ void refuseToOverwrite(const fs::path& path, std::span<const fs::path> inputs)
         std::error_code ignored;
         if (fs::equivalent(path, input, ignored)) {
             throw OutputError(fmt::format("{}: not written, as it is an input. Choose another name.", path.string()));
-        }
-    }
-}
-
-void removeDrafts()
-{
-    for (const DraftSlot& slot : draftSlots) {
-        if (slot.isFilled) {
-            ::unlink(slot.path.data());
         }
     }
 }

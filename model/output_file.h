@@ -20,7 +20,4 @@ void makeWholeFile(const std::filesystem::path& path, std::span<const std::files
 /// Throws OutputError if `path` is one of `inputs`.
 void refuseToOverwrite(const std::filesystem::path& path, std::span<const std::filesystem::path> inputs);
 
-/// Removes the drafts of all files that are being written. It is for a signal handler that ends the program.
-void removeDrafts();
-
 } // namespace kernlane

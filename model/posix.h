@@ -8,6 +8,7 @@
 #include <filesystem>
 
 #ifdef _WIN32
+#include <direct.h>
 #include <io.h>
 
 #include <mutex>

@@ -26,3 +26,4 @@ target_link_libraries(kernlane_parsers
     PRIVATE Boost::boost LibArchive::LibArchive nlohmann_json::nlohmann_json simdjson::simdjson SQLite::SQLite3
         Iconv::Iconv PkgConfig::isal PkgConfig::minizip PkgConfig::zstd
 )
+may_include(kernlane_parsers model/ parsers/)

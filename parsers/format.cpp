@@ -1,6 +1,9 @@
 #include "parsers/format.h"
 
+#include "model/errors.h"
 #include "model/text.h"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -9,6 +12,14 @@ namespace kernlane {
 bool isGpuCollective(std::string_view kernel)
 {
     return contains(kernel, "nccl") || contains(kernel, "rccl") || contains(kernel, "msccl");
+}
+
+void requireRoomForTrack(std::size_t tracks, Place place)
+{
+    if (constexpr std::size_t trackLimit = 1'000'000; tracks >= trackLimit) {
+        throw InputError(place, fmt::format("it has more than {} tracks, which is the limit", countText(trackLimit)),
+            "Check that its ids name processes, threads and streams, or record fewer of them.");
+    }
 }
 
 const Format* formatOf(PeekStream& in)

@@ -77,6 +77,9 @@ inline constexpr std::string_view database = "kernlane-sqlite";
 /// Whether a GPU kernel is NCCL's, RCCL's or MSCCL's.
 bool isGpuCollective(std::string_view kernel);
 
+/// Throws InputError if a file that has this many tracks may have no further one.
+void requireRoomForTrack(std::size_t tracks, Place place = {});
+
 /// Every reader, in the order in which they are tried.
 std::span<const Format> formats();
 /// The first that recognises it, or null.

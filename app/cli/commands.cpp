@@ -115,7 +115,7 @@ void runCompare(Invocation& invocation)
 {
     invocation.needLaunchesOnly();
     const Options& options = invocation.options();
-    CompareOptions how{options.groupBy, options.per};
+    CompareOptions how{.by = options.groupBy, .per = options.per, .threads = options.threads};
     if (options.threshold) {
         how.thresholdPercent = parsePercent(*options.threshold, "--threshold");
     }

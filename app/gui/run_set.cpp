@@ -103,8 +103,8 @@ void Run::resolveScope()
         Q_EMIT changed();
     };
     m_job.start(
-        [trace = m_trace, scope = m_state.scope](const std::stop_token&) {
-            const SelectionPtr selection = select(trace, scope);
+        [trace = m_trace, scope = m_state.scope](const std::stop_token& stop) {
+            const SelectionPtr selection = select(trace, scope, stop);
             return std::pair(selection, toQString(summaryOf(*selection)));
         },
         [finish](const std::pair<SelectionPtr, QString>& result) { finish(result.first, result.second, {}); },

@@ -113,7 +113,7 @@ public:
     {
     }
 
-    Selection run()
+    Selection run(const std::stop_token& stop)
     {
         takeWindows();
         keepStepsAndRange();
@@ -130,7 +130,7 @@ public:
             });
         }
         if (!m_scope.filter.empty()) {
-            keepMatchingKernels();
+            keepMatchingKernels(stop);
         }
         if (m_launches.size() < m_trace.launchCount()) {
             flagKeptLaunches();
@@ -275,7 +275,7 @@ private:
         }
     }
 
-    void keepMatchingKernels()
+    void keepMatchingKernels(const std::stop_token& stop)
     {
         const TextFilter filter(m_scope.filter);
         std::vector<PerString<std::optional<bool>>> verdicts;
@@ -285,6 +285,7 @@ private:
         keep("filter", [&](LaunchRef ref) {
             std::optional<bool>& verdict = verdicts[ref.source][m_trace.field(ref, &Launch::kernel)];
             if (!verdict) {
+                throwIfStopped(stop);
                 verdict = filter.matches(m_trace.text(ref, &Launch::kernel));
             }
             return *verdict;
@@ -300,10 +301,10 @@ private:
 
 } // namespace
 
-SelectionPtr select(TracePtr trace, const Scope& scope)
+SelectionPtr select(TracePtr trace, const Scope& scope, const std::stop_token& stop)
 {
     checkNumbers(*trace, scope);
-    return std::make_shared<const Selection>(Selector(std::move(trace), scope).run());
+    return std::make_shared<const Selection>(Selector(std::move(trace), scope).run(stop));
 }
 
 bool hasShapes(const Selection& selection)

@@ -3,6 +3,8 @@
 #include "model/analysis/scope.h"
 #include "model/analysis/selected_launches.h"
 
+#include <stop_token>
+
 namespace kernlane {
 
 /// What a Scope keeps of a Trace: the input of every analysis.
@@ -30,7 +32,7 @@ struct Selection {
 using SelectionPtr = std::shared_ptr<const Selection>;
 
 /// Throws UsageError if the scope names a signpost, step, rank or device that the trace does not have.
-SelectionPtr select(TracePtr trace, const Scope& scope);
+SelectionPtr select(TracePtr trace, const Scope& scope, const std::stop_token& stop = {});
 
 /// Whether any launch has one.
 bool hasShapes(const Selection& selection);

@@ -175,6 +175,23 @@ std::vector<OddStep> oddSteps(const Selection& selection)
     return odd;
 }
 
+std::vector<StepOfRun> stepsOfRun(const Selection& selection)
+{
+    std::map<std::int64_t, StepOfRun> byNumber;
+    for (const auto& [key, time] : stepRanges(selection)) {
+        StepOfRun& step = byNumber.try_emplace(key.step, key.step).first->second;
+        if (time) {
+            step.duration = std::max(time->length(), step.duration.valueOr({}));
+        }
+    }
+    for (OddStep& odd : oddSteps(selection)) {
+        byNumber.at(odd.key.step).oddity = std::move(odd.text);
+    }
+    std::vector<StepOfRun> steps;
+    std::ranges::transform(byNumber, std::back_inserter(steps), [](const auto& entry) { return entry.second; });
+    return steps;
+}
+
 std::optional<TimeRange> timeOnDevice(const Trace& trace, const SelectedLaunch& launch)
 {
     const Maybe<Picoseconds> start = trace.aligned(launch.ref.source, trace.field(launch.ref, &Launch::start));

@@ -23,6 +23,17 @@ struct OddStep {
 /// A first step that looks like warm-up, and a last one that looks cut off. Of each kind, only the first rank's.
 std::vector<OddStep> oddSteps(const Selection& selection);
 
+struct StepOfRun {
+    std::int64_t number = 0;
+    /// The longest among the ranks.
+    Maybe<Picoseconds> duration;
+    /// Why it looks like warm-up or cut off; empty if it does not.
+    std::string oddity;
+};
+
+/// Each step in scope once, for all ranks.
+std::vector<StepOfRun> stepsOfRun(const Selection& selection);
+
 /// When a launch ran, from the trace's start. Nothing unless it has a start and a duration.
 std::optional<TimeRange> timeOnDevice(const Trace& trace, const SelectedLaunch& launch);
 

@@ -139,8 +139,8 @@ Maybe<Nanoseconds> originOfEvents(const EventSet& events)
 
 void moveOrigin(Source& source, Nanoseconds baseTime)
 {
-    if (source.origin && baseTime > Nanoseconds::zero() && *source.origin < Nanoseconds::max() - baseTime) {
-        source.origin = *source.origin + baseTime;
+    if (source.origin && baseTime > Nanoseconds::zero()) {
+        source.origin = movedBy(*source.origin, baseTime).valueOr(*source.origin);
     }
 }
 

@@ -1,8 +1,8 @@
 #include "parsers/assembly/track_table.h"
 
 #include "model/decimal.h"
-#include "model/errors.h"
 #include "model/text.h"
+#include "parsers/format.h"
 
 #include <fmt/core.h>
 
@@ -27,10 +27,7 @@ TrackId TrackTable::idOf(const TrackKey& key)
 {
     const auto [entry, isNew] = m_ids.try_emplace(key, static_cast<TrackId>(m_keys.size()));
     if (isNew) {
-        if (constexpr std::size_t trackLimit = 1'000'000; m_keys.size() == trackLimit) {
-            throw InputError({}, fmt::format("it has more than {} tracks, which is the limit", countText(trackLimit)),
-                "Check that pid and tid name processes and threads.");
-        }
+        requireRoomForTrack(m_keys.size());
         m_keys.push_back(key);
     }
     return entry->second;

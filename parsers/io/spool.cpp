@@ -19,6 +19,10 @@ SpooledFile::SpooledFile(ByteStream& in)
         return InputError({}, fmt::format("a working copy of it cannot be written to {}", folder.string()),
             "Free some space there, or set TMPDIR.");
     };
+    // The last two are what SQLite puts beside a database.
+    for (const char* name : {"", "spool", "spool-wal", "spool-shm"}) {
+        m_onSignal.emplace_back(folder / name);
+    }
     if (!fs::create_directory(folder, error)) {
         throw noRoom();
     }

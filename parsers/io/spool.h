@@ -1,6 +1,9 @@
 #pragma once
 
+#include "model/removed_on_signal.h"
 #include "parsers/io/byte_stream.h"
+
+#include <list>
 
 namespace kernlane {
 
@@ -19,6 +22,7 @@ private:
     void remove();
 
     std::filesystem::path m_folder;
+    std::list<RemovedOnSignal> m_onSignal;
 };
 
 } // namespace kernlane

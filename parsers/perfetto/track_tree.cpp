@@ -1,8 +1,8 @@
 #include "parsers/perfetto/track_tree.h"
 
-#include "model/errors.h"
 #include "model/text.h"
 #include "parsers/assembly/gpu_events.h"
+#include "parsers/format.h"
 #include "parsers/protobuf/fields.h"
 
 #include <fmt/core.h>
@@ -67,10 +67,7 @@ TrackId TrackTree::idOf(std::uint64_t uuid)
 {
     const auto [entry, isNew] = m_ids.try_emplace(uuid, static_cast<TrackId>(m_nodes.size()));
     if (isNew) {
-        if (m_nodes.size() == mostTracks) {
-            throw InputError({}, fmt::format("it has more than {} tracks, which is the limit", countText(mostTracks)),
-                "Record a shorter trace.");
-        }
+        requireRoomForTrack(m_nodes.size());
         m_nodes.push_back({.uuid = uuid});
     }
     return entry->second;

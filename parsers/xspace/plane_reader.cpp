@@ -1,6 +1,7 @@
 #include "model/decimal.h"
 #include "model/errors.h"
 #include "model/text.h"
+#include "parsers/format.h"
 #include "parsers/xspace/event_rules.h"
 #include "parsers/xspace/hlo_text.h"
 #include "parsers/xspace/profile.h"
@@ -129,12 +130,9 @@ private:
 
     TrackId trackOf(const Line& line)
     {
-        if (m_source.tracks.size() == mostTracks) {
-            throw InputError(placeOf(line.message), fmt::format("it has more than {} tracks", countText(mostTracks)),
-                "Record fewer threads.");
-        }
         const auto [track, isNew] = m_tracks.try_emplace(line.id, static_cast<TrackId>(m_source.tracks.size()));
         if (isNew) {
+            requireRoomForTrack(m_source.tracks.size(), placeOf(line.message));
             m_source.tracks.push_back({.name = line.name.empty() ? fmt::format("Line {}", line.id) : line.name});
             m_source.trackGroups.back().tracks.push_back(track->second);
         }

@@ -21,10 +21,7 @@ constexpr NoticeKind unmatchedInstruction{
 /// An epoch time in picoseconds would overflow, so the nanoseconds go first.
 Maybe<Nanoseconds> wholeNanoseconds(Nanoseconds timestamp, Picoseconds offset)
 {
-    std::int64_t sum = 0;
-    return __builtin_add_overflow(timestamp.count(), std::chrono::floor<Nanoseconds>(offset).count(), &sum)
-        ? Maybe<Nanoseconds>()
-        : Nanoseconds(sum);
+    return movedBy(timestamp, std::chrono::floor<Nanoseconds>(offset));
 }
 
 void countFromOrigin(Profile& profile)
@@ -208,9 +205,8 @@ Source finishProfile(Profile profile, const ReadOptions& options)
     std::ranges::stable_sort(source.trackGroups, [](const TrackGroup& left, const TrackGroup& right) {
         return left.isDevice != right.isDevice ? left.isDevice : naturallyBefore(left.name, right.name);
     });
-    if (profile.startTime > Nanoseconds::zero() && plausibleDuration(source.origin)
-        && *profile.startTime < Nanoseconds::max() - longestSpan) {
-        source.origin = *source.origin + *profile.startTime;
+    if (profile.startTime > Nanoseconds::zero() && plausibleDuration(source.origin)) {
+        source.origin = movedBy(*source.origin, *profile.startTime).valueOr(*source.origin);
     }
     tellWhatIsNotCounted(profile);
     return std::move(source);

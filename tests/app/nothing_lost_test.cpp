@@ -41,6 +41,7 @@ private Q_SLOTS:
     void anOpenRunOutlivesItsFile();
     void aClosedPipeEndsQuietly();
     void anInterruptEndsAQuery();
+    void anInterruptLeavesNoWorkingCopy();
 };
 
 namespace {
@@ -445,6 +446,20 @@ void NothingLostTest::anInterruptEndsAQuery()
     QVERIFY(program.waitForFinished(-1));
     QCOMPARE(program.exitStatus(), QProcess::CrashExit);
     QCOMPARE(program.exitCode(), SIGINT);
+}
+
+void NothingLostTest::anInterruptLeavesNoWorkingCopy()
+{
+    Scratch scratch;
+    const QString packed = scratch.write("report.gz", gzipped(contentOf(fixture("nsys-sqlite/two-processes.sqlite"))));
+    const QString temporary = scratch.path("tmp");
+    QVERIFY(QDir().mkdir(temporary));
+    const QByteArray before = qgetenv("TMPDIR");
+    qputenv("TMPDIR", temporary.toUtf8());
+    const Outcome outcome = runPrepared({"kernels", packed, "--threads", "1"}, signalOn(IN_CREATE, temporary, SIGINT));
+    before.isNull() ? qunsetenv("TMPDIR") : qputenv("TMPDIR", before);
+    QCOMPARE(outcome.exitCode, -SIGINT);
+    QVERIFY(QDir(temporary).isEmpty());
 }
 
 const bool hasNothingLost = registerSuite<NothingLostTest>("nothing_lost");

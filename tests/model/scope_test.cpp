@@ -1,3 +1,5 @@
+#include "model/analysis/selection.h"
+#include "model/errors.h"
 #include "tests/support/command.h"
 #include "tests/support/files.h"
 #include "tests/support/suite.h"
@@ -16,6 +18,7 @@ private Q_SLOTS:
     void whatIsNotThereIsAnError();
     void signpostsAreListedInOrder();
     void eachRankGoesByItsOwnSignposts();
+    void aFilterCanBeCancelled();
 
 private:
     Scratch m_scratch;
@@ -134,6 +137,15 @@ void ScopeTest::eachRankGoesByItsOwnSignposts()
     const QString lacking = m_scratch.write("2.json", KinetoTrace().rank(2).launch("other", 10, 1).json());
     QCOMPARE(cellsOf({"launches", first, lacking, "--stop", "stop"}, {"kernel"}), "in0");
     VERIFY_CONTAINS(run({"launches", first, lacking, "--stop", "stop"}).err, "2.json. Its launches are left out");
+}
+
+void ScopeTest::aFilterCanBeCancelled()
+{
+    const TracePtr trace = loadFile(m_path);
+    const std::stop_source cancel;
+    QCOMPARE(select(trace, {.filter = "/^[abc]$/"}, cancel.get_token())->launches.size(), 3U);
+    cancel.request_stop();
+    QVERIFY_THROWS_EXCEPTION(Cancelled, select(trace, {.filter = "/^[abc]$/"}, cancel.get_token()));
 }
 
 const bool hasScope = registerSuite<ScopeTest>("scope");

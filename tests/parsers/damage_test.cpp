@@ -48,8 +48,8 @@ QByteArray otherTrace(const char* duration) { return soundTrace().replace("2.000
 
 std::mt19937 sameDamageEachRun()
 {
-    return std::mt19937(1);
-} // NOLINT(cert-msc32-c,cert-msc51-cpp): the same in every run.
+    return std::mt19937(1); // NOLINT(cert-msc32-c,cert-msc51-cpp)
+}
 
 /// What a user learns of a file.
 struct Reading {

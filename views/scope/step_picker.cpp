@@ -1,6 +1,5 @@
 #include "views/scope/step_picker.h"
 
-#include "model/analysis/step_times.h"
 #include "views/look.h"
 #include "views/table/bar_delegate.h"
 #include "views/table/table_model.h"
@@ -46,8 +45,8 @@ StepPicker::StepPicker(const TracePtr& trace, std::optional<StepRange> chosen, Q
     move(std::min(corner.x(), anchor.screen()->availableGeometry().right() - width()), corner.y());
     show();
     m_list->setFocus();
-    m_job.start([trace](const std::stop_token&) { return stepsOf(trace); },
-        [this, chosen](std::vector<Step> steps) { list(std::move(steps), chosen); },
+    m_job.start([trace](const std::stop_token&) { return stepsOfRun(*select(trace, {})); },
+        [this, chosen](std::vector<StepOfRun> steps) { list(std::move(steps), chosen); },
         [this](const QString& message) { m_list->setHeaderLabels({message}); });
 }
 
@@ -61,32 +60,14 @@ bool StepPicker::eventFilter(QObject* /*watched*/, QEvent* event)
     return false;
 }
 
-std::vector<StepPicker::Step> StepPicker::stepsOf(const TracePtr& trace)
-{
-    const SelectionPtr all = select(trace, {});
-    std::map<std::int64_t, Step> byNumber;
-    for (const auto& [key, time] : stepRanges(*all)) {
-        Step& step = byNumber.try_emplace(key.step, key.step).first->second;
-        if (time) {
-            step.duration = std::max(time->length(), step.duration.valueOr({}));
-        }
-    }
-    for (OddStep& odd : oddSteps(*all)) {
-        byNumber.at(odd.key.step).oddity = std::move(odd.text);
-    }
-    std::vector<Step> steps;
-    std::ranges::transform(byNumber, std::back_inserter(steps), [](const auto& entry) { return entry.second; });
-    return steps;
-}
-
-void StepPicker::list(std::vector<Step> steps, std::optional<StepRange> chosen)
+void StepPicker::list(std::vector<StepOfRun> steps, std::optional<StepRange> chosen)
 {
     m_steps = std::move(steps);
     Picoseconds longest(1);
-    for (const Step& step : m_steps) {
+    for (const StepOfRun& step : m_steps) {
         longest = std::max(longest, step.duration.valueOr({}));
     }
-    for (const Step& step : m_steps) {
+    for (const StepOfRun& step : m_steps) {
         auto* item = new QTreeWidgetItem(
             m_list, {QString::number(step.number), step.duration ? toQString(durationText(*step.duration)) : ""});
         item->setTextAlignment(1, Qt::AlignRight | Qt::AlignVCenter);
@@ -98,7 +79,7 @@ void StepPicker::list(std::vector<Step> steps, std::optional<StepRange> chosen)
         }
         item->setSelected(chosen && chosen->contains(step.number));
     }
-    const auto odd = std::ranges::count_if(m_steps, [](const Step& step) { return !step.oddity.empty(); });
+    const auto odd = std::ranges::count_if(m_steps, [](const StepOfRun& step) { return !step.oddity.empty(); });
     m_leaveOut->setVisible(odd > 0 && odd < std::ssize(m_steps));
 }
 
@@ -114,7 +95,7 @@ void StepPicker::pickSelected()
 
 void StepPicker::pickUsual()
 {
-    std::erase_if(m_steps, [](const Step& step) { return !step.oddity.empty(); });
+    std::erase_if(m_steps, [](const StepOfRun& step) { return !step.oddity.empty(); });
     Q_EMIT picked({m_steps.front().number, m_steps.back().number});
     close();
 }

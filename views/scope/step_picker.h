@@ -1,7 +1,6 @@
 #pragma once
 
-#include "model/analysis/scope.h"
-#include "model/trace.h"
+#include "model/analysis/step_times.h"
 #include "views/background_job.h"
 
 #include <QFrame>
@@ -26,22 +25,13 @@ protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
-    struct Step {
-        std::int64_t number = 0;
-        /// The longest among the ranks.
-        Maybe<Picoseconds> duration;
-        /// Why it looks like warm-up or cut off; empty if it does not.
-        std::string oddity;
-    };
-
-    static std::vector<Step> stepsOf(const TracePtr& trace);
-    void list(std::vector<Step> steps, std::optional<StepRange> chosen);
+    void list(std::vector<StepOfRun> steps, std::optional<StepRange> chosen);
     void pickSelected();
     void pickUsual();
 
     QTreeWidget* m_list;
     QPushButton* m_leaveOut;
-    std::vector<Step> m_steps;
+    std::vector<StepOfRun> m_steps;
     BackgroundJob m_job;
 };
 

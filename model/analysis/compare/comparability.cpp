@@ -164,8 +164,8 @@ TimeByShape timesOf(const Trace& trace, const SelectedLaunches& launches)
 
 void checkShapes(const Comparison& comparison, Cautions& cautions)
 {
-    const TimeByShape a = timesOf(*comparison.base->trace, comparison.total.base.launches);
-    const TimeByShape b = timesOf(*comparison.candidate->trace, comparison.total.candidate.launches);
+    const auto [a, b] = ofBothSides(comparison,
+        [&](const Selection& side, auto half) { return timesOf(*side.trace, (comparison.total.*half).launches); });
     Picoseconds shared{};
     Picoseconds changed{};
     std::tuple<Picoseconds, std::string_view, std::string_view, std::string_view> largest;

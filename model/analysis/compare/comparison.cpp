@@ -207,8 +207,10 @@ bool Effects::suggestsAnotherMix() const
 
 ComparisonPtr compare(SelectionPtr base, SelectionPtr candidate, const CompareOptions& options)
 {
-    Comparison comparison{
-        .base = std::move(base), .candidate = std::move(candidate), .thresholdPercent = options.thresholdPercent};
+    Comparison comparison{.base = std::move(base),
+        .candidate = std::move(candidate),
+        .thresholdPercent = options.thresholdPercent,
+        .threads = options.threads};
     Diagnostics notes;
     comparison.per = chosenBasis(*comparison.base, *comparison.candidate, options.per);
     comparison.by = options.by ? *options.by : defaultMatch(comparison, notes);
@@ -217,15 +219,18 @@ ComparisonPtr compare(SelectionPtr base, SelectionPtr candidate, const CompareOp
         notes.state(Severity::Note, std::string(gridGroupingNote));
     }
 
-    const auto measureSide = [&](const Selection& side, std::string_view role) {
-        SelectedLaunches launches = comparison.per == Per::Step ? launchesInSteps(side, role, notes) : side.launches;
+    auto measured = ofBothSides(comparison, [&](const Selection& side, auto half) {
+        const std::string_view role = half == &ComparisonRow::base ? "baseline" : "candidate";
+        Diagnostics leftOut;
+        SelectedLaunches launches = comparison.per == Per::Step ? launchesInSteps(side, role, leftOut) : side.launches;
         if (isSimulationAgainstMeasurement(comparison)) {
-            keepThoseWithCounterparts(launches, *side.trace, role, notes);
+            keepThoseWithCounterparts(launches, *side.trace, role, leftOut);
         }
-        return measure(std::move(launches), side, comparison.per);
-    };
-    comparison.total.base = measureSide(*comparison.base, "baseline");
-    comparison.total.candidate = measureSide(*comparison.candidate, "candidate");
+        return std::pair(measure(std::move(launches), side, comparison.per), std::move(leftOut));
+    });
+    comparison.total = {.base = std::move(measured[0].first), .candidate = std::move(measured[1].first)};
+    notes.append(measured[0].second);
+    notes.append(measured[1].second);
     comparison.rows = joinedRows(comparison, comparison.by);
     std::ranges::stable_sort(comparison.rows, std::greater{}, [](const ComparisonRow& row) {
         // Where there are no times, the change in launches decides.
@@ -241,16 +246,20 @@ ComparisonPtr compare(SelectionPtr base, SelectionPtr candidate, const CompareOp
 
 std::vector<ComparisonRow> joinedRows(const Comparison& comparison, GroupBy by)
 {
-    std::map<GroupKey, ComparisonRow> byKey;
-    const auto addSide = [&](const Selection& side, ComparedLaunches ComparisonRow::* half) {
+    auto [base, candidate] = ofBothSides(comparison, [&](const Selection& side, auto half) {
+        std::vector<std::pair<GroupKey, ComparedLaunches>> groups;
         for (auto& [key, members] : groupLaunches(*side.trace, (comparison.total.*half).launches, by)) {
-            ComparisonRow& row = byKey[key];
-            row.key = key;
-            row.*half = measure(std::move(members), side, comparison.per);
+            groups.emplace_back(key, measure(std::move(members), side, comparison.per));
         }
-    };
-    addSide(*comparison.base, &ComparisonRow::base);
-    addSide(*comparison.candidate, &ComparisonRow::candidate);
+        return groups;
+    });
+    std::map<GroupKey, ComparisonRow> byKey;
+    for (auto& [key, launches] : base) {
+        byKey.try_emplace(key, key).first->second.base = std::move(launches);
+    }
+    for (auto& [key, launches] : candidate) {
+        byKey.try_emplace(key, key).first->second.candidate = std::move(launches);
+    }
     std::vector<ComparisonRow> rows;
     rows.reserve(byKey.size());
     for (auto& [key, row] : byKey) {

@@ -2,6 +2,7 @@
 
 #include "model/analysis/compare/spread.h"
 #include "model/analysis/grouping.h"
+#include "model/parallel.h"
 
 namespace kernlane {
 
@@ -69,6 +70,7 @@ struct CompareOptions {
     Per per = Per::Auto;
     /// A smaller change is `same`, however sure it is.
     double thresholdPercent = 2;
+    unsigned threads = availableThreads();
 };
 
 struct Comparison {
@@ -78,6 +80,7 @@ struct Comparison {
     /// Never Auto.
     Per per = Per::Total;
     double thresholdPercent = 0;
+    unsigned threads = 1;
     /// The largest absolute change first.
     std::vector<ComparisonRow> rows;
     /// All rows together.
@@ -90,6 +93,18 @@ using ComparisonPtr = std::shared_ptr<const Comparison>;
 
 /// A full outer join of the two sides' groups. Throws UsageError for Per::Step if a side has no steps in scope.
 ComparisonPtr compare(SelectionPtr base, SelectionPtr candidate, const CompareOptions& options);
+
+/// `work(selection, half)` for the baseline and the candidate, side by side. `half` picks that side of a row.
+template <class Work>
+auto ofBothSides(const Comparison& comparison, const Work& work)
+{
+    std::array<decltype(work(*comparison.base, &ComparisonRow::base)), 2> results;
+    parallelFor(comparison.threads, results.size(), [&](std::size_t side) {
+        results.at(side) = side == 0 ? work(*comparison.base, &ComparisonRow::base)
+                                     : work(*comparison.candidate, &ComparisonRow::candidate);
+    });
+    return results;
+}
 
 /// The join alone, of the launches in `comparison.total`, in the order of the keys.
 std::vector<ComparisonRow> joinedRows(const Comparison& comparison, GroupBy by);

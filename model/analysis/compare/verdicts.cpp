@@ -202,16 +202,13 @@ void decide(ComparisonRow& row, double errorRate, const Comparison& comparison)
     }
 }
 
-void judgeTotal(Comparison& comparison, const StepSamplers& samplers)
+void judgeTotal(Comparison& comparison)
 {
     ComparisonRow& total = comparison.total;
-    if (total.isMatched() && total.delta()) {
-        total.judgement = spreadOf(total, comparison, samplers);
+    if (total.isMatched() && total.delta() && !total.judgement.goesBySteps && comparison.per != Per::Launch) {
         Spread& spread = total.judgement.spread;
-        if (!total.judgement.goesBySteps && comparison.per != Per::Launch) {
-            const Spread overShapes = spreadOverShapes(comparison);
-            spread = !overShapes.isKnown() || overShapes.standardError < spread.standardError ? overShapes : spread;
-        }
+        const Spread overShapes = spreadOverShapes(comparison);
+        spread = !overShapes.isKnown() || overShapes.standardError < spread.standardError ? overShapes : spread;
     }
     if (total.base.count || total.candidate.count) {
         decide(total, loosestErrorRate, comparison);
@@ -223,14 +220,18 @@ void judgeTotal(Comparison& comparison, const StepSamplers& samplers)
 void judge(Comparison& comparison)
 {
     const StepSamplers samplers{StepSampler(*comparison.base), StepSampler(*comparison.candidate)};
+    // The total is the longest task, so it goes first.
+    parallelFor(comparison.threads, 1 + comparison.rows.size(), [&](std::size_t task) {
+        ComparisonRow& row = task == 0 ? comparison.total : comparison.rows[task - 1];
+        if (row.isMatched() && row.delta()) {
+            row.judgement = spreadOf(row, comparison, samplers);
+        }
+    });
     std::vector<ComparisonRow*> tested;
     std::vector<double> pValues;
     std::vector<double> weights;
     double allTime = 0;
     for (ComparisonRow& row : comparison.rows) {
-        if (row.isMatched() && row.delta()) {
-            row.judgement = spreadOf(row, comparison, samplers);
-        }
         if (row.judgement.spread.isKnown()) {
             tested.push_back(&row);
             pValues.push_back(row.judgement.spread.pValue(picosecondsOf(row.delta())));
@@ -247,7 +248,7 @@ void judge(Comparison& comparison)
     for (std::size_t index = 0; index < tested.size(); ++index) {
         decide(*tested[index], errorRates[index], comparison);
     }
-    judgeTotal(comparison, samplers);
+    judgeTotal(comparison);
 }
 
 } // namespace kernlane
