@@ -63,10 +63,10 @@ void StorageTest::eachSliceTakesTheFirstFreeLane()
     Source source;
     source.tracks.resize(1);
     for (int depth = 0; depth < 40; ++depth) {
-        source.slices.add({Picoseconds(depth), Picoseconds(100 - 2 * depth)});
+        source.slices.add(Slice{Picoseconds(depth), Picoseconds(100 - 2 * depth)});
     }
-    const SliceId middle = source.slices.add({Picoseconds(80), Picoseconds(50)});
-    const SliceId late = source.slices.add({Picoseconds(95), Picoseconds(1)});
+    const SliceId middle = source.slices.add(Slice{Picoseconds(80), Picoseconds(50)});
+    const SliceId late = source.slices.add(Slice{Picoseconds(95), Picoseconds(1)});
     arrangeLanes(source, 1);
     const std::vector<Lane>& lanes = source.tracks.front().lanes;
     QCOMPARE(lanes.size(), 40U);

@@ -49,7 +49,7 @@ QString spansOf(const std::vector<TimeRange>& slices, const Viewport& viewport, 
     Source source;
     Lane lane;
     for (const TimeRange& slice : slices) {
-        lane.push_back(source.slices.add({.start = slice.begin, .duration = slice.length()}));
+        lane.push_back(source.slices.add(Slice{.start = slice.begin, .duration = slice.length()}));
     }
     QStringList texts;
     for (const LaneSpan& span : visibleSpans(source, lane, summarise(source, lane), viewport, width)) {
@@ -106,7 +106,7 @@ void TimelineTest::aLongLaneCoversThePixelsThatItsSlicesTouch()
     Picoseconds time(1);
     for (int index = 0; index < 60'000; ++index) {
         const Picoseconds length(index % 4999 == 0 ? 900'000 : 2 * (1 + index % 7));
-        lane.push_back(source.slices.add({.start = time, .duration = length}));
+        lane.push_back(source.slices.add(Slice{.start = time, .duration = length}));
         time += length + Picoseconds(index % 1237 == 0 ? 300'000 : 2 * (index % 5));
     }
     const LaneSummary summary = summarise(source, lane);
