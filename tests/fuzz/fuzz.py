@@ -19,6 +19,7 @@ import tarfile
 import tempfile
 import zipfile
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -248,14 +249,12 @@ def main() -> int:
         check=True,
         stdout=subprocess.DEVNULL,
     )
-    return (
-        1
-        if sum(
-            fuzz(target, arguments.seconds)
-            for target in arguments.targets or TARGETS
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        findings = pool.map(
+            lambda target: fuzz(target, arguments.seconds),
+            arguments.targets or TARGETS,
         )
-        else 0
-    )
+    return 1 if sum(findings) else 0
 
 
 if __name__ == "__main__":
