@@ -40,7 +40,7 @@ add_dependencies(kernlane-tests kernlane)
 foreach(file IN LISTS test_files)
     string(REGEX REPLACE ".*/(.*)_test.cpp" "\\1" name ${file})
     add_test(NAME ${name} COMMAND kernlane-tests ${name})
-    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
 endforeach()
 
 add_subdirectory(fuzz)

@@ -19,6 +19,13 @@ std::map<std::string, SuiteFactory>& suites()
 
 } // namespace kernlane::test
 
+/// Qt is not built with the thread sanitizer, which so misses the locks between Qt Test and its watchdog thread.
+// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming): the sanitizer's name.
+extern "C" const char* __tsan_default_suppressions()
+{
+    return "called_from_lib:libQt6Test.so\ncalled_from_lib:libQt6Core.so\n";
+}
+
 int main(int argc, char** argv)
 {
     using namespace kernlane::test;

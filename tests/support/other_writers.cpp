@@ -3,20 +3,35 @@
 #include "model/sql/connection.h"
 #include "tests/support/files.h"
 
-#include <QProcess>
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
 
 namespace kernlane::test {
 
 QByteArray perfettoTrace(const QByteArray& text)
 {
-    QProcess protoc;
-    protoc.start("protoc", {"--encode=Trace", "--proto_path=" + fixture("perfetto"), "trace.proto"});
-    protoc.write(text);
-    protoc.closeWriteChannel();
-    if (!protoc.waitForFinished() || protoc.exitCode() != 0) {
-        qFatal("protoc failed: %s %s", qPrintable(protoc.errorString()), protoc.readAllStandardError().constData());
+    // Not with QProcess: the thread sanitizer cannot follow its clone().
+    Scratch scratch;
+    const std::string input = scratch.write("text", text).toStdString();
+    const std::string output = scratch.write("trace", {}).toStdString();
+    posix_spawn_file_actions_t files;
+    posix_spawn_file_actions_init(&files);
+    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, input.c_str(), O_RDONLY, 0);
+    posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, output.c_str(), O_WRONLY, 0);
+    std::array<std::string, 4> words{
+        "protoc", "--encode=Trace", "--proto_path=" + fixture("perfetto").toStdString(), "trace.proto"};
+    const std::array<char*, 5> arguments{words[0].data(), words[1].data(), words[2].data(), words[3].data(), nullptr};
+    pid_t process = 0;
+    int status = posix_spawnp(&process, arguments[0], &files, nullptr, arguments.data(), environ);
+    posix_spawn_file_actions_destroy(&files);
+    if (status != 0 || waitpid(process, &status, 0) != process || status != 0) {
+        qFatal("protoc failed, or is not installed");
     }
-    return protoc.readAllStandardOutput();
+    return contentOf(scratch.path("trace"));
 }
 
 QString withSql(const QString& path, const std::string& statements)
