@@ -76,7 +76,7 @@ protected:
     void keyPressEvent(QKeyEvent* event) override
     {
         if (m_words->hasFocus() && (event->key() == Qt::Key_Up || event->key() == Qt::Key_Down)) {
-            QTreeWidgetItem* current = m_list->currentItem();
+            const QTreeWidgetItem* current = m_list->currentItem();
             if (QTreeWidgetItem* next
                 = event->key() == Qt::Key_Up ? m_list->itemAbove(current) : m_list->itemBelow(current)) {
                 m_list->setCurrentItem(next);

@@ -69,7 +69,10 @@ std::vector<TimeRange> timesKept(const Trace& trace, std::uint32_t source, const
             times.push_back(time);
         }
     }
-    return !windows.empty() && windows.front().device ? Intervals(std::move(times)).ranges() : times;
+    if (!windows.empty() && windows.front().device) {
+        return Intervals(std::move(times)).ranges();
+    }
+    return times;
 }
 
 /// A file that only draws a recording is shaded like the one that holds its launches.

@@ -73,7 +73,8 @@ TrackEvents::Event TrackEvents::parseEvent(std::string_view bytes, const Sequenc
         switch (fields.tag_and_type()) {
         case varintField(9): {
             const std::uint64_t type = fields.get_uint64();
-            event.type = type <= std::uint64_t(EventType::Counter) ? EventType(type) : EventType::Other;
+            event.type = type <= static_cast<std::uint64_t>(EventType::Counter) ? static_cast<EventType>(type)
+                                                                                : EventType::Other;
             break;
         }
         case varintField(11):

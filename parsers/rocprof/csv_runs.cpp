@@ -33,7 +33,8 @@ std::string prefixOf(std::string_view path)
 bool areWithin(const Extent& left, const Extent& right, Nanoseconds gap)
 {
     const auto reaches = [gap](Nanoseconds last, Nanoseconds first) {
-        return first <= last || static_cast<std::uint64_t>(first.count()) - last.count() <= std::uint64_t(gap.count());
+        return first <= last
+            || static_cast<std::uint64_t>(first.count()) - last.count() <= static_cast<std::uint64_t>(gap.count());
     };
     return left && right && reaches(left->second, right->first) && reaches(right->second, left->first);
 }

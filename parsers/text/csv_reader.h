@@ -115,7 +115,7 @@ private:
 template <class ReadRow, class TakeRow>
 void readCsvRows(CsvChunker& chunker, unsigned threads, Source& source, const ReadRow& readRow, const TakeRow& takeRow)
 {
-    using Row = typename std::invoke_result_t<ReadRow, const CsvRow&>::value_type;
+    using Row = std::invoke_result_t<ReadRow, const CsvRow&>::value_type;
     struct Worker {
         CsvChunker& chunker;
         Source& source;

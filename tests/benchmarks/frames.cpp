@@ -77,7 +77,7 @@ TracePtr madeTrace(std::size_t events, bool areLaunches)
         source.tracks.push_back({.name = fmt::format("stream {}", track)});
         source.trackGroups.front().tracks.push_back(track);
     }
-    std::mt19937 random(1); // NOLINT(cert-msc32-c,cert-msc51-cpp): the same trace in every run.
+    std::mt19937 random(1);
     std::array<Picoseconds, laneCount> ends{};
     for (std::size_t event = 0; event < events; ++event) {
         const auto track = static_cast<TrackId>(event % laneCount);

@@ -39,7 +39,7 @@ void StorageTest::aBlockVectorKeepsItsValuesAcrossBlocks()
 
 void StorageTest::theSortIsStable()
 {
-    std::mt19937 random(1); // NOLINT(cert-msc32-c,cert-msc51-cpp): the test must repeat.
+    std::mt19937 random(1);
     for (const int count : {0, 1, 2, 33, 1000, 50'000}) {
         std::vector<std::pair<unsigned, int>> values;
         values.reserve(count);

@@ -95,7 +95,7 @@ SelectionPtr randomRun(const Timings& timings, int slowRows, Random& random)
     return run.selection();
 }
 
-Random seededRandom() { return Random(2026); } // NOLINT(cert-msc32-c,cert-msc51-cpp): the same runs every time.
+Random seededRandom() { return Random(2026); }
 
 int signOf(Picoseconds time) { return static_cast<int>(time.count() > 0) - static_cast<int>(time.count() < 0); }
 

@@ -46,10 +46,7 @@ QByteArray soundTrace()
 
 QByteArray otherTrace(const char* duration) { return soundTrace().replace("2.000", duration); }
 
-std::mt19937 sameDamageEachRun()
-{
-    return std::mt19937(1); // NOLINT(cert-msc32-c,cert-msc51-cpp)
-}
+std::mt19937 sameDamageEachRun() { return std::mt19937(1); }
 
 /// What a user learns of a file.
 struct Reading {

@@ -42,7 +42,7 @@ nlohmann::json valueOfField(std::string_view text, const nlohmann::json& expecte
 void EventScannerTest::itAcceptsNoDamageAndReadsTheSameValues()
 {
     constexpr std::string_view letters = "{}[]\",: \n\\1-.etnx\x01\xC3";
-    std::mt19937 random(7); // NOLINT(cert-msc32-c,cert-msc51-cpp): the test must repeat.
+    std::mt19937 random(7);
     chrome::EventScanner scanner;
     int accepted = 0;
     for (int trial = 0; trial < 20'000; ++trial) {

@@ -15,6 +15,7 @@ void printTotals(const char* path)
     simdjson::ondemand::document trace = parser.iterate(text);
     std::unordered_map<std::string_view, double> totals;
     long launches = 0;
+    // NOLINTNEXTLINE(misc-const-correctness): a const object cannot be iterated.
     for (simdjson::ondemand::object event : trace["traceEvents"]) {
         std::string_view name;
         std::string_view category;
