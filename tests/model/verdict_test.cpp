@@ -36,16 +36,24 @@ public:
     /// Step 0 is none.
     void add(int kernel, int step, double duration, int variant = 0)
     {
+        addEach(kernel, step, std::array{duration}, variant);
+    }
+
+    void addEach(int kernel, int step, std::span<const double> durations, int variant = 0)
+    {
         const auto name = [&](std::string_view pattern, int number) {
             return m_source.strings.intern(fmt::format(fmt::runtime(pattern), number));
         };
-        m_source.launches.add({.duration = Picoseconds(std::llround(duration * 1e6)),
-            .device = variant % 2,
+        Launch launch{.device = variant % 2,
             .step = step > 0 ? Maybe<std::int64_t>(step) : std::nullopt,
             .kernel = name("k{0}<{0}>", kernel),
             .shape = name("{}", variant),
             .op = name("op{}", kernel / 3),
-            .kind = launchKinds.at(kernel % 3)});
+            .kind = launchKinds.at(kernel % 3)};
+        for (const double duration : durations) {
+            launch.duration = Picoseconds(std::llround(duration * 1e6));
+            m_source.launches.add(launch);
+        }
         if (step > 0 && std::ranges::count(m_source.unmarkedSteps, step) == 0) {
             m_source.unmarkedSteps.push_back(step);
         }
@@ -79,20 +87,30 @@ SelectionPtr randomRun(const Timings& timings, int slowRows, Random& random)
     std::normal_distribution normal;
     std::student_t_distribution heavy(3.0);
     const int parts = std::max(1, timings.steps);
+    std::vector<double> durations(timings.launches / parts);
     MadeRun run;
     for (int part = 0; part < parts; ++part) {
         for (int row = 0; row < timings.rows; ++row) {
             const double level
                 = (10 + row % 90) * (row < slowRows ? 1.1 : 1) * std::exp(timings.stepSpread * normal(random));
             double noise = normal(random);
-            for (int launch = 0; launch < timings.launches / parts; ++launch) {
+            for (double& duration : durations) {
                 const double shock = std::clamp(heavy(random) / std::numbers::sqrt3, -10.0, 10.0);
                 noise = timings.correlation * noise + std::sqrt(1 - timings.correlation * timings.correlation) * shock;
-                run.add(row, timings.steps > 0 ? part + 1 : 0, level * std::exp(timings.spread * noise));
+                duration = level * std::exp(timings.spread * noise);
             }
+            run.addEach(row, timings.steps > 0 ? part + 1 : 0, durations);
         }
     }
     return run.selection();
+}
+
+ComparisonPtr randomComparison(const Timings& timings, int slowRows, Random& random, CompareOptions options = {})
+{
+    // These are many and small: starting threads would take longer than comparing.
+    options.threads = 1;
+    const SelectionPtr base = randomRun(timings, 0, random);
+    return compare(base, randomRun(timings, slowRows, random), options);
 }
 
 Random seededRandom() { return Random(2026); }
@@ -203,8 +221,7 @@ void VerdictTest::noiseIsRarelyCalledAChange()
     Random random = seededRandom();
     int alarms = 0;
     for (int round = 0; round < rounds; ++round) {
-        const SelectionPtr base = randomRun(timings, 0, random);
-        const ComparisonPtr comparison = compare(base, randomRun(timings, 0, random), {.thresholdPercent = 0});
+        const ComparisonPtr comparison = randomComparison(timings, 0, random, {.thresholdPercent = 0});
         for (const ComparisonRow& row : comparison->rows) {
             alarms += row.judgement.verdict == Verdict::Slower || row.judgement.verdict == Verdict::Faster ? 1 : 0;
         }
@@ -234,8 +251,7 @@ void VerdictTest::aTenPercentSlowdownIsFound()
     Random random = seededRandom();
     int found = 0;
     for (int round = 0; round < rounds; ++round) {
-        const SelectionPtr base = randomRun(timings, 0, random);
-        const ComparisonPtr comparison = compare(base, randomRun(timings, slowRows, random), {});
+        const ComparisonPtr comparison = randomComparison(timings, slowRows, random);
         for (const ComparisonRow& row : comparison->rows) {
             found += row.judgement.verdict == Verdict::Slower
                     && std::stoi(std::string(row.key.kernel.substr(1))) < slowRows
@@ -288,8 +304,7 @@ void VerdictTest::theGateRarelyFailsOnNoise()
         const Timings timings{30, 2 * steps, steps, 0.2, 0.1};
         int failures = 0;
         for (int round = 0; round < rounds; ++round) {
-            const SelectionPtr base = randomRun(timings, 0, random);
-            failures += applyGate(*compare(base, randomRun(timings, 0, random), {}), 5).hasFailed ? 1 : 0;
+            failures += applyGate(*randomComparison(timings, 0, random), 5).hasFailed ? 1 : 0;
         }
         qInfo("%d steps: %d of %d runs", steps, failures, rounds);
         QVERIFY(100 * failures <= 5 * rounds);
