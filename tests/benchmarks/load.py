@@ -169,9 +169,9 @@ def threads(bench: Bench) -> None:
            f"{1 / (serial + (1 - serial) / 16):.1f} times on 16 cores")
 
 
-def tenfold(bench: Bench, size: int, rounds: int) -> None:
+def tenfold(bench: Bench, size: int) -> None:
     files = [bench.trace(size), bench.trace(size // 10)]
-    large, small = in_turns(*map(bench.kernels, files), rounds=rounds)
+    large, small = in_turns(*map(bench.kernels, files))
     # The sizes are whole copies of the seed, so only nearly ten to one.
     scale = 10 * files[1].stat().st_size / files[0].stat().st_size
     report(f"{size} MB / a tenth of it: time", large.wall / small.wall * scale,
@@ -299,19 +299,19 @@ def many_ranks(bench: Bench) -> None:
 
 PARTS: dict[str, Callable[[Bench], None]] = {
     "baseline": against_baseline, "packed": packed, "ranks": ranks,
-    "threads": threads, "growth": lambda bench: tenfold(bench, bench.size, 3),
+    "threads": threads, "growth": lambda bench: tenfold(bench, bench.size),
     "stages": stages, "window": window, "duckdb": against_duckdb,
     "sqlite": against_sqlite, "xspace": against_protozero,
     "many-ranks": many_ranks, "shapes": awkward_shapes,
-    "huge": lambda bench: tenfold(bench, 10 * bench.size, 1)}
+    "huge": lambda bench: tenfold(bench, 10 * bench.size)}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=PARTS,
                         default=[part for part in PARTS if part != "huge"],
-                        help="default: all but huge, a run at ten times the "
-                        "size")
+                        help="default: all but huge, which loads ten times "
+                        "the size")
     parser.add_argument("--corpus", type=Path,
                         help="make the inputs from the real traces in this "
                         "folder, and not from synthetic ones")
