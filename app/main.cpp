@@ -1,9 +1,9 @@
 #include "app/cli/command_line.h"
-#include "model/errors.h"
-#include "model/removed_on_signal.h"
+#include "model/base/errors.h"
+#include "model/files/removed_on_signal.h"
 
 #ifdef KERNLANE_WINDOW
-#include "app/gui/window_main.h"
+#include "app/gui/shell/window_main.h"
 #endif
 
 #include <csignal>

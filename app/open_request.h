@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/launch_choices.h"
-#include "model/analysis/scope.h"
+#include "model/scope/scope.h"
 
 #include <filesystem>
 

@@ -1,4 +1,4 @@
-# In the order in which they are tried. Each is a folder NAME, whose NAME_reader.h declares NAME::format().
+# In the order in which they are tried. Each is a folder formats/NAME, whose NAME_reader.h declares NAME::format().
 # NAME::FUNCTION is a further format of that folder.
 set(formats
     xspace
@@ -15,7 +15,7 @@ set(formats
 )
 
 list(TRANSFORM formats APPEND "::format" REGEX "^[^:]+$")
-list(TRANSFORM formats REPLACE "(.+)::.+" "#include \"parsers/\\1/\\1_reader.h\"\n" OUTPUT_VARIABLE includes)
+list(TRANSFORM formats REPLACE "(.+)::.+" "#include \"parsers/formats/\\1/\\1_reader.h\"\n" OUTPUT_VARIABLE includes)
 list(REMOVE_DUPLICATES includes)
 list(TRANSFORM formats APPEND "()" OUTPUT_VARIABLE calls)
 list(JOIN includes "" includes)

@@ -1,8 +1,8 @@
 #include "parsers/format.h"
 
-#include "model/errors.h"
-#include "model/text.h"
-#include "parsers/kind_rules.h"
+#include "model/base/errors.h"
+#include "model/base/text.h"
+#include "parsers/kinds/kind_rules.h"
 
 #include <fmt/core.h>
 
@@ -15,7 +15,7 @@ bool isGpuCollective(std::string_view kernel)
     return gpuKindRules().kindOfKernel(kernel) == LaunchKind::Communication;
 }
 
-void requireRoomForTrack(std::size_t tracks, Place place)
+void requireRoomForTrack(std::size_t tracks, FilePosition place)
 {
     if (constexpr std::size_t trackLimit = 1'000'000; tracks >= trackLimit) {
         throw InputError(place, fmt::format("it has more than {} tracks, which is the limit", countText(trackLimit)),

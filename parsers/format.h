@@ -1,6 +1,7 @@
 #pragma once
 
-#include "model/source.h"
+#include "model/trace/needs.h"
+#include "model/trace/source.h"
 #include "parsers/io/byte_stream.h"
 
 #include <stop_token>
@@ -18,6 +19,7 @@ struct ReadOptions {
     std::vector<std::string> launchesFrom;
     /// The user's own, or null. The loader applies them to each finished Source.
     std::shared_ptr<const KindRules> kindRules;
+    Needs needs;
 };
 
 class DatabaseFile;
@@ -87,7 +89,7 @@ inline constexpr std::string_view database = "kernlane-sqlite";
 bool isGpuCollective(std::string_view kernel);
 
 /// Throws InputError if a file that has this many tracks may have no further one.
-void requireRoomForTrack(std::size_t tracks, Place place = {});
+void requireRoomForTrack(std::size_t tracks, FilePosition place = {});
 
 /// Every reader, in the order in which they are tried.
 std::span<const Format> formats();

@@ -14,7 +14,7 @@ namespace kernlane {
 Banner::Banner(QWidget* parent)
     : QFrame(parent)
     , m_label(makeTextLabel(this))
-    , m_remedyButton(new QPushButton(tr("Mend"), this))
+    , m_remedyButton(new QPushButton(tr("Repair"), this))
 {
     const auto tint = [this] {
         QPalette tinted;

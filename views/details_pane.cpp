@@ -1,6 +1,6 @@
 #include "views/details_pane.h"
 
-#include "model/text.h"
+#include "model/base/text.h"
 #include "views/look.h"
 
 #include <QFontDatabase>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/analysis/details.h"
+#include "model/reports/launches/details.h"
 
 #include <QWidget>
 

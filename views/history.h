@@ -6,10 +6,10 @@
 namespace kernlane {
 
 /// The places to go back and forward to.
-template <class Place>
+template <class FilePosition>
 class History {
 public:
-    void leave(Place place)
+    void leave(FilePosition place)
     {
         constexpr std::size_t kept = 200;
         m_back.erase(m_back.begin(), m_back.begin() + (m_back.size() == kept ? 1 : 0));
@@ -17,23 +17,24 @@ public:
         m_forward.clear();
     }
     /// Nothing if there is nowhere to go.
-    std::optional<Place> back(Place now) { return travel(m_back, m_forward, std::move(now)); }
-    std::optional<Place> forward(Place now) { return travel(m_forward, m_back, std::move(now)); }
+    std::optional<FilePosition> back(FilePosition now) { return travel(m_back, m_forward, std::move(now)); }
+    std::optional<FilePosition> forward(FilePosition now) { return travel(m_forward, m_back, std::move(now)); }
 
 private:
-    static std::optional<Place> travel(std::vector<Place>& from, std::vector<Place>& to, Place now)
+    static std::optional<FilePosition> travel(
+        std::vector<FilePosition>& from, std::vector<FilePosition>& to, FilePosition now)
     {
         if (from.empty()) {
             return std::nullopt;
         }
         to.push_back(std::move(now));
-        Place next = std::move(from.back());
+        FilePosition next = std::move(from.back());
         from.pop_back();
         return next;
     }
 
-    std::vector<Place> m_back;
-    std::vector<Place> m_forward;
+    std::vector<FilePosition> m_back;
+    std::vector<FilePosition> m_forward;
 };
 
 } // namespace kernlane

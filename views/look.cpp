@@ -1,6 +1,6 @@
 #include "views/look.h"
 
-#include "model/text.h"
+#include "model/base/text.h"
 #include "views/theme.h"
 
 #include <QLabel>

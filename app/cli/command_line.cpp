@@ -1,8 +1,8 @@
 #include "app/cli/command_line.h"
 
 #include "app/cli/grammar.h"
-#include "model/errors.h"
-#include "model/text.h"
+#include "model/base/errors.h"
+#include "model/base/text.h"
 
 #include <fmt/core.h>
 

@@ -1,18 +1,18 @@
 #include "app/cli/commands.h"
 
-#include "model/analysis/findings.h"
-#include "model/analysis/kernel_list.h"
-#include "model/analysis/launch_list.h"
-#include "model/analysis/llo_tables.h"
-#include "model/analysis/op_tables.h"
-#include "model/analysis/shape_comparison.h"
-#include "model/analysis/trace_tables.h"
+#include "model/base/text.h"
 #include "model/export/scope_export.h"
+#include "model/reports/contents/trace_tables.h"
+#include "model/reports/kernels/kernel_list.h"
+#include "model/reports/launches/launch_list.h"
+#include "model/reports/steps/overview.h"
 #include "model/sql/database_export.h"
 #include "model/sql/examples.h"
 #include "model/sql/query.h"
-#include "model/text.h"
-#include "parsers/output_guard.h"
+#include "model/vendors/ascend/shape_comparison.h"
+#include "model/vendors/tenstorrent/op_tables.h"
+#include "model/vendors/tpu/llo_tables.h"
+#include "parsers/loading/output_guard.h"
 
 #include <fmt/core.h>
 

@@ -1,10 +1,10 @@
 #include "app/cli/commands.h"
-#include "model/analysis/compare/comparison_table.h"
-#include "model/analysis/compare/explanation.h"
-#include "model/analysis/compare/markdown_report.h"
-#include "model/analysis/compare/summary_json.h"
-#include "model/errors.h"
-#include "parsers/output_guard.h"
+#include "model/base/errors.h"
+#include "model/reports/compare/output/comparison_table.h"
+#include "model/reports/compare/output/explanation.h"
+#include "model/reports/compare/output/markdown_report.h"
+#include "model/reports/compare/output/summary_json.h"
+#include "parsers/loading/output_guard.h"
 
 #include <fmt/core.h>
 
@@ -43,7 +43,7 @@ void writeComparison(
     } else if (invocation.showsText()) {
         std::vector<std::string> footer{
             fmt::format("A is {}, B is {}", comparison->base.label, comparison->candidate.label), headline};
-        std::ranges::move(accountOf(*comparison), std::back_inserter(footer));
+        std::ranges::move(explanationOf(*comparison), std::back_inserter(footer));
         invocation.write(invocation.wantsFewColumns() ? briefComparison(table, *comparison) : table, footer);
     } else {
         invocation.write(table);

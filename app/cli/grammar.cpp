@@ -1,7 +1,7 @@
 #include "app/cli/grammar.h"
 
 #include "app/cli/commands.h"
-#include "parsers/kind_rules.h"
+#include "parsers/kinds/kind_rules.h"
 
 #include <fmt/format.h>
 
@@ -75,7 +75,7 @@ void addLoadFlags(CLI::App& command, Options& options)
             "--max-memory", [&options](const std::string& size) { options.maxMemory = parseMemory(size); },
             "End a load that takes the program past this, such as 8G (default: 3/4 of what is free)")
         ->type_name("SIZE");
-    command.add_flag("--strict", options.isStrict, "Exit with 3 if any data was skipped, damaged or mended");
+    command.add_flag("--strict", options.isStrict, "Exit with 3 if any data was skipped, damaged or repaired");
     command
         .add_option("--launches-from", options.launchesFrom,
             "Count the slices of this category or track as launches (repeatable)")

@@ -1,12 +1,12 @@
 #include "app/cli/invocation.h"
 
 #include "app/cli/progress_line.h"
-#include "model/errors.h"
-#include "model/output_file.h"
+#include "model/base/errors.h"
+#include "model/base/text.h"
+#include "model/files/output_file.h"
 #include "model/table/writers.h"
-#include "model/text.h"
-#include "parsers/output_guard.h"
-#include "parsers/runs.h"
+#include "parsers/loading/output_guard.h"
+#include "parsers/loading/runs.h"
 
 #include <fmt/format.h>
 
@@ -39,9 +39,10 @@ TracePtr Invocation::load(const std::vector<std::string>& paths)
     }
     LoadResult loaded = [&] {
         ProgressLine progressLine(m_console.err);
-        LoadOptions options{.read
-            = {.threads = m_options.threads, .launchesFrom = m_options.launchesFrom, .kindRules = m_options.kindRules},
-            .needsLaunchesOnly = m_needsLaunchesOnly,
+        LoadOptions options{.read = {.threads = m_options.threads,
+                                .launchesFrom = m_options.launchesFrom,
+                                .kindRules = m_options.kindRules,
+                                .needs = m_needsLaunchesOnly ? launchesOnly : Needs()},
             .maxMemory = m_options.maxMemory};
         if (m_console.errIsTerminal) {
             options.onProgress = [&](const LoadProgress& progress) { progressLine.show(progress); };

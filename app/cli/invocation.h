@@ -2,7 +2,7 @@
 
 #include "app/cli/console.h"
 #include "app/cli/options.h"
-#include "model/analysis/selection.h"
+#include "model/scope/selection.h"
 #include "model/table/table.h"
 
 namespace kernlane {

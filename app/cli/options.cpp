@@ -1,9 +1,9 @@
 #include "app/cli/options.h"
 
-#include "model/decimal.h"
-#include "model/errors.h"
+#include "model/base/decimal.h"
+#include "model/base/errors.h"
+#include "model/base/text.h"
 #include "model/table/text_filter.h"
-#include "model/text.h"
 
 #include <fmt/core.h>
 

@@ -1,11 +1,11 @@
 #pragma once
 
 #include "app/open_request.h"
-#include "model/analysis/compare/gate.h"
-#include "model/analysis/llo_tables.h"
-#include "model/analysis/op_results.h"
-#include "model/analysis/time_breakdown.h"
-#include "model/parallel.h"
+#include "model/base/parallel.h"
+#include "model/reports/compare/gate/gate.h"
+#include "model/reports/steps/time_breakdown.h"
+#include "model/vendors/tenstorrent/op_results.h"
+#include "model/vendors/tpu/llo_tables.h"
 
 namespace kernlane {
 

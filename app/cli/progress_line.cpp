@@ -1,6 +1,6 @@
 #include "app/cli/progress_line.h"
 
-#include "model/text.h"
+#include "model/base/text.h"
 
 #include <fmt/core.h>
 

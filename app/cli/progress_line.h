@@ -1,6 +1,6 @@
 #pragma once
 
-#include "parsers/loader.h"
+#include "parsers/loading/loader.h"
 
 #include <chrono>
 #include <ostream>

@@ -1,14 +1,14 @@
 #include "model/export/chrome_json.h"
 
-#include "model/analysis/arguments.h"
-#include "model/analysis/slice_scope.h"
-#include "model/analysis/trace_tables.h"
-#include "model/errors.h"
+#include "model/base/errors.h"
+#include "model/base/text.h"
 #include "model/export/export_content.h"
+#include "model/reports/contents/trace_tables.h"
+#include "model/scope/slice_scope.h"
 #include "model/sql/database_export.h"
 #include "model/sql/schema.h"
 #include "model/sql/source_state.h"
-#include "model/text.h"
+#include "model/trace/arguments.h"
 
 #include <fmt/format.h>
 

@@ -1,10 +1,10 @@
 #include "model/export/export_content.h"
 
-#include "model/analysis/arguments.h"
-#include "model/analysis/idle_gaps.h"
-#include "model/analysis/slice_scope.h"
+#include "model/base/text.h"
+#include "model/reports/gaps/idle_gaps.h"
+#include "model/scope/slice_scope.h"
 #include "model/sql/schema.h"
-#include "model/text.h"
+#include "model/trace/arguments.h"
 
 #include <algorithm>
 #include <set>

@@ -1,11 +1,11 @@
 #include "model/export/scope_export.h"
 
-#include "model/errors.h"
+#include "model/base/errors.h"
+#include "model/base/text.h"
 #include "model/export/chrome_json.h"
 #include "model/export/gzip_writer.h"
-#include "model/output_file.h"
+#include "model/files/output_file.h"
 #include "model/sql/database_export.h"
-#include "model/text.h"
 
 #include <fmt/core.h>
 

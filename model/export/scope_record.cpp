@@ -1,8 +1,8 @@
 #include "model/export/scope_record.h"
 
-#include "model/analysis/elapsed_time.h"
-#include "model/analysis/slice_scope.h"
-#include "model/analysis/step_times.h"
+#include "model/reports/steps/elapsed_time.h"
+#include "model/reports/steps/step_times.h"
+#include "model/scope/slice_scope.h"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #include "model/sql/connection.h"
 
-#include "model/errors.h"
-#include "model/text.h"
+#include "model/base/errors.h"
+#include "model/base/text.h"
 
 #include <fmt/format.h>
 #include <sqlite3.h>

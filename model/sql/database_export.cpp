@@ -1,11 +1,11 @@
 #include "model/sql/database_export.h"
 
-#include "model/analysis/llo_tables.h"
-#include "model/errors.h"
-#include "model/output_file.h"
+#include "model/base/errors.h"
+#include "model/files/output_file.h"
 #include "model/sql/connection.h"
 #include "model/sql/schema.h"
 #include "model/sql/source_state.h"
+#include "model/vendors/tpu/llo_tables.h"
 
 #include <fmt/format.h>
 

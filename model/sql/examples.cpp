@@ -1,7 +1,7 @@
 #include "model/sql/examples.h"
 
-#include "model/errors.h"
-#include "model/text.h"
+#include "model/base/errors.h"
+#include "model/base/text.h"
 
 #include <fmt/core.h>
 

@@ -1,8 +1,8 @@
 #include "model/sql/query.h"
 
-#include "model/errors.h"
+#include "model/base/errors.h"
+#include "model/base/text.h"
 #include "model/sql/virtual_table.h"
-#include "model/text.h"
 
 #include <fmt/format.h>
 #include <sqlite3.h>

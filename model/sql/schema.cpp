@@ -1,12 +1,12 @@
 #include "model/sql/schema.h"
 
-#include "model/analysis/arguments.h"
-#include "model/analysis/launch_list.h"
-#include "model/analysis/llo_tables.h"
-#include "model/analysis/op_tables.h"
-#include "model/analysis/slice_scope.h"
-#include "model/analysis/trace_tables.h"
+#include "model/reports/contents/trace_tables.h"
+#include "model/reports/launches/launch_list.h"
+#include "model/scope/slice_scope.h"
 #include "model/table/table_builder.h"
+#include "model/trace/arguments.h"
+#include "model/vendors/tenstorrent/op_tables.h"
+#include "model/vendors/tpu/llo_tables.h"
 
 #include <algorithm>
 

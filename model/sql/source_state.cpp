@@ -1,12 +1,12 @@
 #include "model/sql/source_state.h"
 
-#include "model/analysis/llo_instructions.h"
-#include "model/analysis/slice_scope.h"
-#include "model/analysis/step_times.h"
-#include "model/analysis/trace_tables.h"
+#include "model/base/text.h"
 #include "model/export/scope_record.h"
+#include "model/reports/contents/trace_tables.h"
+#include "model/reports/steps/step_times.h"
+#include "model/scope/slice_scope.h"
 #include "model/table/table_builder.h"
-#include "model/text.h"
+#include "model/vendors/tpu/llo_instructions.h"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>

@@ -1,7 +1,7 @@
 #include "model/table/display_format.h"
 
+#include "model/base/text.h"
 #include "model/table/writers.h"
-#include "model/text.h"
 
 #include <fmt/core.h>
 

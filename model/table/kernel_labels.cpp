@@ -1,6 +1,6 @@
 #include "model/table/kernel_labels.h"
 
-#include "model/text.h"
+#include "model/base/text.h"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #include "model/table/table.h"
 
-#include "model/errors.h"
+#include "model/base/errors.h"
 #include "model/table/text_filter.h"
 
 #include <fmt/format.h>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "model/maybe.h"
-#include "model/time.h"
+#include "model/base/maybe.h"
+#include "model/base/time.h"
 
 #include <functional>
 #include <span>

@@ -1,6 +1,6 @@
 #include "model/table/text_filter.h"
 
-#include "model/errors.h"
+#include "model/base/errors.h"
 
 #include <fmt/core.h>
 #include <re2/re2.h>

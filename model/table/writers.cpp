@@ -1,8 +1,8 @@
 #include "model/table/writers.h"
 
-#include "model/errors.h"
+#include "model/base/errors.h"
+#include "model/base/text.h"
 #include "model/table/display_format.h"
-#include "model/text.h"
 
 #include <fmt/format.h>
 

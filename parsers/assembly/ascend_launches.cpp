@@ -1,9 +1,9 @@
 #include "parsers/assembly/ascend_launches.h"
 
-#include "model/sorting.h"
-#include "model/text.h"
-#include "parsers/ascend/task_rules.h"
+#include "model/base/sorting.h"
+#include "model/base/text.h"
 #include "parsers/format.h"
+#include "parsers/formats/ascend/task_rules.h"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "parsers/assembly/chosen_launches.h"
 
-#include "model/text.h"
+#include "model/base/text.h"
 #include "parsers/assembly/slice_arguments.h"
 
 #include <fmt/core.h>

@@ -1,7 +1,7 @@
 #include "parsers/assembly/event_set.h"
 
-#include "model/decimal.h"
-#include "model/text.h"
+#include "model/base/decimal.h"
+#include "model/base/text.h"
 
 namespace kernlane {
 

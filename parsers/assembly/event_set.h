@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/source.h"
+#include "model/trace/source.h"
 #include "parsers/assembly/track_table.h"
 
 namespace kernlane {

@@ -1,6 +1,6 @@
 #include "parsers/assembly/flow_binding.h"
 
-#include "model/origin.h"
+#include "model/trace/origin.h"
 
 #include <unordered_map>
 

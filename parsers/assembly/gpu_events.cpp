@@ -1,7 +1,7 @@
 #include "parsers/assembly/gpu_events.h"
 
-#include "model/origin.h"
-#include "model/text.h"
+#include "model/base/text.h"
+#include "model/trace/origin.h"
 
 #include <fmt/format.h>
 

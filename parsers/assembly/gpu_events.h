@@ -13,7 +13,7 @@ struct GpuRow {
     Maybe<std::int64_t> endNs;
     Maybe<std::int64_t> correlation;
     Maybe<RecordId> record;
-    Place place;
+    FilePosition place;
 };
 
 /// What PyTorch's `emit_nvtx` writes into a range's text: `aten::mm, seq = 4, op_id = 9, sizes = [[4, 8], [8, 2]]`.

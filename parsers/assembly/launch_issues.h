@@ -1,7 +1,7 @@
 #pragma once
 
-#include "model/decimal.h"
-#include "model/source.h"
+#include "model/base/decimal.h"
+#include "model/trace/source.h"
 
 namespace kernlane {
 

@@ -1,13 +1,13 @@
 #include "parsers/assembly/launch_join.h"
 
-#include "model/decimal.h"
-#include "model/parallel.h"
-#include "model/shape.h"
-#include "model/sorting.h"
-#include "model/text.h"
+#include "model/base/decimal.h"
+#include "model/base/parallel.h"
+#include "model/base/sorting.h"
+#include "model/base/text.h"
+#include "model/trace/shape.h"
 #include "parsers/assembly/ascend_launches.h"
 #include "parsers/format.h"
-#include "parsers/kind_rules.h"
+#include "parsers/kinds/kind_rules.h"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #include "parsers/assembly/process_split.h"
 
-#include "model/text.h"
+#include "model/base/text.h"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "model/maybe.h"
-#include "model/record_store.h"
+#include "model/base/maybe.h"
+#include "model/trace/record_store.h"
 
 namespace kernlane {
 

@@ -1,12 +1,12 @@
 #include "parsers/assembly/source_assembly.h"
 
-#include "model/decimal.h"
-#include "model/device_launches.h"
-#include "model/errors.h"
-#include "model/lanes.h"
-#include "model/origin.h"
-#include "model/parallel.h"
-#include "model/text.h"
+#include "model/base/decimal.h"
+#include "model/base/errors.h"
+#include "model/base/parallel.h"
+#include "model/base/text.h"
+#include "model/trace/device_launches.h"
+#include "model/trace/lanes.h"
+#include "model/trace/origin.h"
 #include "parsers/assembly/chosen_launches.h"
 #include "parsers/assembly/flow_binding.h"
 #include "parsers/assembly/impossible_durations.h"
@@ -54,7 +54,7 @@ void takeCounters(EventSet& events, Source& source)
     }
 }
 
-Place placeOf(const SpanEdge& edge) { return edge.offset ? Place::byte(*edge.offset) : Place(); }
+FilePosition placeOf(const SpanEdge& edge) { return edge.offset ? FilePosition::byte(*edge.offset) : FilePosition(); }
 
 void pairSpanEdges(EventSet& events, Source& source)
 {

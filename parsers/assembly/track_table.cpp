@@ -1,7 +1,7 @@
 #include "parsers/assembly/track_table.h"
 
-#include "model/decimal.h"
-#include "model/text.h"
+#include "model/base/decimal.h"
+#include "model/base/text.h"
 #include "parsers/format.h"
 
 #include <fmt/core.h>

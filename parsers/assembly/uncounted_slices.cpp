@@ -1,7 +1,7 @@
 #include "parsers/assembly/uncounted_slices.h"
 
-#include "model/intervals.h"
-#include "model/text.h"
+#include "model/base/intervals.h"
+#include "model/base/text.h"
 #include "parsers/assembly/slice_arguments.h"
 
 #include <fmt/format.h>

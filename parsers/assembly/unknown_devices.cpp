@@ -1,6 +1,6 @@
 #include "parsers/assembly/unknown_devices.h"
 
-#include "model/text.h"
+#include "model/base/text.h"
 #include "parsers/assembly/chosen_launches.h"
 #include "parsers/assembly/launch_issues.h"
 #include "parsers/assembly/uncounted_slices.h"

@@ -1,6 +1,6 @@
 #include "parsers/io/archive.h"
 
-#include "model/text.h"
+#include "model/base/text.h"
 #include "parsers/io/zip_directory.h"
 
 #include <archive.h>

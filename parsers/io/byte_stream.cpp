@@ -1,7 +1,7 @@
 #include "parsers/io/byte_stream.h"
 
-#include "model/errors.h"
-#include "model/posix.h"
+#include "model/base/errors.h"
+#include "model/files/posix.h"
 
 #include <cerrno>
 #include <optional>
@@ -113,7 +113,7 @@ void FileStream::passOver(std::size_t count)
 void FileStream::readAt(std::uint64_t offset, std::span<char> buffer) const
 {
     if (const std::size_t count = readFully(m_descriptor, buffer, offset); count < buffer.size()) {
-        throw InputError(Place::byte(offset + count), errno != 0 ? lastReadError() : std::string(fileShrank),
+        throw InputError(FilePosition::byte(offset + count), errno != 0 ? lastReadError() : std::string(fileShrank),
             "Open it again when nothing writes to it.");
     }
 }

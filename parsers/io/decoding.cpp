@@ -1,6 +1,6 @@
 #include "parsers/io/decoding.h"
 
-#include "model/text.h"
+#include "model/base/text.h"
 
 #include <fmt/core.h>
 #include <iconv.h>

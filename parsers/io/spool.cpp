@@ -1,6 +1,6 @@
 #include "parsers/io/spool.h"
 
-#include "model/errors.h"
+#include "model/base/errors.h"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/removed_on_signal.h"
+#include "model/files/removed_on_signal.h"
 #include "parsers/io/byte_stream.h"
 
 #include <list>

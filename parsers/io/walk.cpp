@@ -1,7 +1,7 @@
 #include "parsers/io/walk.h"
 
-#include "model/errors.h"
-#include "model/text.h"
+#include "model/base/errors.h"
+#include "model/base/text.h"
 #include "parsers/io/archive.h"
 #include "parsers/io/decoding.h"
 #include "parsers/io/expansion_limit.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/diagnostics.h"
+#include "model/base/diagnostics.h"
 #include "parsers/io/byte_stream.h"
 
 #include <optional>
@@ -25,8 +25,11 @@ public:
     [[nodiscard]] std::uint64_t field() const { return m_field; }
     /// It lasts until the next call on the stream.
     [[nodiscard]] std::string_view value() const { return m_value; }
-    [[nodiscard]] Place valuePlace() const { return Place::byte(m_in.position() - m_value.size()); }
-    [[nodiscard]] Place brokenAt() const { return m_isBroken ? Place::byte(m_fieldStart) : Place(); }
+    [[nodiscard]] FilePosition valuePlace() const { return FilePosition::byte(m_in.position() - m_value.size()); }
+    [[nodiscard]] FilePosition brokenAt() const
+    {
+        return m_isBroken ? FilePosition::byte(m_fieldStart) : FilePosition();
+    }
 
 private:
     [[nodiscard]] std::optional<std::uint64_t> lengthOfValue(std::string_view& head) const;

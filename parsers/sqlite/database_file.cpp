@@ -1,7 +1,7 @@
 #include "parsers/sqlite/database_file.h"
 
-#include "model/errors.h"
-#include "model/text.h"
+#include "model/base/errors.h"
+#include "model/base/text.h"
 
 #include <fmt/format.h>
 #include <sqlite3.h>
@@ -40,7 +40,7 @@ void checkWholePages(const std::filesystem::path& path)
     const std::uintmax_t page = stated == 1 ? 65'536 : std::max<std::uintmax_t>(stated, smallestPage);
     std::error_code error;
     if (const std::uintmax_t size = std::filesystem::file_size(path, error); !error && size % page != 0) {
-        throw InputError(Place::byte(size), "the database is damaged or cut short: it ends within a page",
+        throw InputError(FilePosition::byte(size), "the database is damaged or cut short: it ends within a page",
             "Copy or record it again.");
     }
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/diagnostics.h"
+#include "model/base/diagnostics.h"
 #include "model/sql/connection.h"
 #include "parsers/io/spool.h"
 
@@ -62,7 +62,7 @@ public:
     /// It lasts until the next call.
     [[nodiscard]] std::string_view json(std::string_view members = {});
     /// Rows count within their table.
-    [[nodiscard]] Place place() const { return Place::row(m_rowsRead - 1); }
+    [[nodiscard]] FilePosition place() const { return FilePosition::row(m_rowsRead - 1); }
 
 private:
     std::string m_table;

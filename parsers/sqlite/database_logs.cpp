@@ -1,6 +1,6 @@
 #include "parsers/sqlite/database_logs.h"
 
-#include "model/errors.h"
+#include "model/base/errors.h"
 #include "parsers/sqlite/database_file.h"
 
 #include <fmt/core.h>

@@ -1,7 +1,7 @@
 #include "parsers/text/csv_header.h"
 
-#include "model/errors.h"
-#include "model/text.h"
+#include "model/base/errors.h"
+#include "model/base/text.h"
 
 #include <fmt/format.h>
 
@@ -78,8 +78,8 @@ std::size_t CsvHeader::require(std::string_view name, std::string_view advice) c
         return *found;
     }
     const std::string present = fmt::format("{}", fmt::join(m_names, ", "));
-    throw InputError(Place::row(m_linesTaken - 1), fmt::format("no \"{}\" column among {}", name, elided(present, 200)),
-        std::string(advice));
+    throw InputError(FilePosition::row(m_linesTaken - 1),
+        fmt::format("no \"{}\" column among {}", name, elided(present, 200)), std::string(advice));
 }
 
 } // namespace kernlane

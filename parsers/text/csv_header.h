@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/diagnostics.h"
+#include "model/base/diagnostics.h"
 #include "parsers/io/byte_stream.h"
 #include "parsers/text/csv_syntax.h"
 

@@ -1,8 +1,8 @@
 #include "parsers/text/csv_reader.h"
 
-#include "model/decimal.h"
-#include "model/errors.h"
-#include "model/text.h"
+#include "model/base/decimal.h"
+#include "model/base/errors.h"
+#include "model/base/text.h"
 
 #include <fmt/format.h>
 #include <simdjson.h>
@@ -120,7 +120,7 @@ Maybe<std::int64_t> CsvRow::number(CsvColumn column, int exponent) const
         const bool hasComma = contains(cell, ",");
         if (isNumberLike
             && (hasComma ? mark == DecimalMark::Unknown : mark == DecimalMark::ProbablyComma && contains(cell, "."))) {
-            throw InputError(Place::row(m_line),
+            throw InputError(FilePosition::row(m_line),
                 fmt::format("the {} in \"{}\" could mark decimals or thousands", hasComma ? "comma" : "point", cell),
                 "Open the profiler's own file, or save it with a decimal point and no thousands separators.");
         }
@@ -156,7 +156,7 @@ CsvChunker::CsvChunker(PeekStream& in, const CsvHeader& header, std::span<const 
 {
     if (!in.peek(header.bytesTaken()).ends_with(header.dialect().lineEnd)) {
         throw InputError(
-            Place::row(header.linesTaken() - 1), "the file ends within its header", "Copy or record it again.");
+            FilePosition::row(header.linesTaken() - 1), "the file ends within its header", "Copy or record it again.");
     }
     in.skip(header.bytesTaken());
 }
@@ -174,7 +174,7 @@ bool CsvChunker::fetch(Chunk& chunk)
                 m_hasEnded ? MoreText::None : MoreText::MayFollow);
             const bool isUnterminated = extent.status == CsvRowExtent::Status::Unterminated;
             if ((isUnterminated ? chunk.text.size() - offset : extent.length) > longestCsvRow) {
-                throw InputError(Place::row(m_nextLine), "the row is longer than 64 MiB, which is the limit",
+                throw InputError(FilePosition::row(m_nextLine), "the row is longer than 64 MiB, which is the limit",
                     "Check that the file is not damaged.");
             }
             if (isUnterminated && !m_hasEnded) {
@@ -195,20 +195,20 @@ CsvBatch CsvChunker::parse(const Chunk& chunk, const RowVisitor& visit) const
     CsvBatch batch;
     CsvCells cells;
     const bool isAllUtf8 = simdjson::validate_utf8(chunk.text);
-    std::string mended;
+    std::string repaired;
     for (const RowPlace& row : chunk.rows) {
         std::string_view text = std::string_view(chunk.text).substr(row.offset, row.extent.length);
         const bool isUtf8 = isAllUtf8 || simdjson::validate_utf8(text);
         if (!isUtf8) {
-            mended = validUtf8(text);
-            text = mended;
+            repaired = validUtf8(text);
+            text = repaired;
         }
         cells.split(text, m_header.dialect().delimiter);
         if (!isUsable(chunk, row, cells, batch)) {
             continue;
         }
         if (!isUtf8) {
-            batch.diagnostics.count(rowNotUtf8, Place::row(row.line));
+            batch.diagnostics.count(rowNotUtf8, FilePosition::row(row.line));
         }
         ++batch.rowCount;
         visit(CsvRow(cells, row.line, m_marks, batch), row.line, batch.records.add(text));
@@ -220,7 +220,7 @@ CsvBatch CsvChunker::parse(const Chunk& chunk, const RowVisitor& visit) const
 bool CsvChunker::isUsable(const Chunk& chunk, const RowPlace& row, const CsvCells& cells, CsvBatch& batch) const
 {
     const std::vector<std::string>& names = m_header.names();
-    const Place place = Place::row(row.line);
+    const FilePosition place = FilePosition::row(row.line);
     const auto skip = [&](const NoticeKind& kind) {
         batch.diagnostics.count(kind, place);
         return false;

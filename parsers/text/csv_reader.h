@@ -1,7 +1,7 @@
 #pragma once
 
-#include "model/parallel.h"
-#include "model/text.h"
+#include "model/base/parallel.h"
+#include "model/base/text.h"
 #include "parsers/format.h"
 #include "parsers/text/csv_header.h"
 
@@ -58,7 +58,7 @@ public:
     /// As `number`, for a clock reading, which is of no use once a spreadsheet has rounded it to "1.7E+15".
     [[nodiscard]] Maybe<std::int64_t> clockReading(CsvColumn column, int exponent = 0) const;
 
-    void count(const NoticeKind& kind) const { m_batch.diagnostics.count(kind, Place::row(m_line)); }
+    void count(const NoticeKind& kind) const { m_batch.diagnostics.count(kind, FilePosition::row(m_line)); }
 
 private:
     const CsvCells& m_cells;

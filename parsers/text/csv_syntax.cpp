@@ -1,6 +1,6 @@
 #include "parsers/text/csv_syntax.h"
 
-#include "model/text.h"
+#include "model/base/text.h"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "model/analysis/compare/gate.h"
+#include "model/reports/compare/gate/gate.h"
 #include "tests/support/made_recording.h"
 #include "tests/support/suite.h"
 

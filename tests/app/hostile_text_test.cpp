@@ -1,5 +1,5 @@
-#include "model/analysis/slice_search.h"
-#include "model/errors.h"
+#include "model/base/errors.h"
+#include "model/scope/slice_search.h"
 #include "model/sql/connection.h"
 #include "tests/support/command.h"
 #include "tests/support/suite.h"

@@ -1,4 +1,4 @@
-#include "parsers/loader.h"
+#include "parsers/loading/loader.h"
 #include "tests/support/command.h"
 #include "tests/support/files.h"
 #include "tests/support/suite.h"

@@ -1,5 +1,5 @@
-#include "model/analysis/llo_findings.h"
 #include "model/sql/connection.h"
+#include "model/vendors/tpu/llo_findings.h"
 #include "tests/support/command.h"
 #include "tests/support/corpus.h"
 #include "tests/support/suite.h"

@@ -1,8 +1,8 @@
-#include "model/analysis/compare/comparison_table.h"
-#include "model/analysis/kernel_list.h"
-#include "model/analysis/time_breakdown.h"
+#include "model/reports/compare/output/comparison_table.h"
+#include "model/reports/kernels/kernel_list.h"
+#include "model/reports/steps/time_breakdown.h"
 #include "model/table/writers.h"
-#include "parsers/runs.h"
+#include "parsers/loading/runs.h"
 #include "tests/support/command.h"
 #include "tests/support/files.h"
 #include "tests/support/suite.h"
@@ -46,7 +46,7 @@ QString writeRanks(Scratch& scratch, const QString& folder, int count, int scale
 
 TracePtr loadRanks(const QString& folder, bool needsLaunchesOnly)
 {
-    LoadResult loaded = load({{folder.toStdString()}}, {.needsLaunchesOnly = needsLaunchesOnly});
+    LoadResult loaded = load({{folder.toStdString()}}, {.read = {.needs = needsLaunchesOnly ? launchesOnly : Needs()}});
     return asOneRun(loaded);
 }
 

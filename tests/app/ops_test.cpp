@@ -1,4 +1,4 @@
-#include "model/analysis/failure_cause.h"
+#include "model/vendors/tenstorrent/failure_cause.h"
 #include "tests/support/command.h"
 #include "tests/support/suite.h"
 #include "tests/support/window_driver.h"

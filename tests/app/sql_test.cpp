@@ -1,4 +1,4 @@
-#include "model/errors.h"
+#include "model/base/errors.h"
 #include "model/sql/examples.h"
 #include "model/sql/query.h"
 #include "model/sql/virtual_table.h"

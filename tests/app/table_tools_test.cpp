@@ -1,4 +1,4 @@
-#include "app/gui/sql_page.h"
+#include "app/gui/pages/sql_page.h"
 #include "tests/support/suite.h"
 #include "tests/support/traces.h"
 #include "tests/support/window_driver.h"

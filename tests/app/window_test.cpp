@@ -1,5 +1,5 @@
-#include "app/gui/load_queue.h"
-#include "app/gui/workbench.h"
+#include "app/gui/pages/workbench.h"
+#include "app/gui/runs/load_queue.h"
 #include "tests/support/command.h"
 #include "tests/support/suite.h"
 #include "tests/support/traces.h"

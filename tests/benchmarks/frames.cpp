@@ -1,4 +1,4 @@
-#include "model/lanes.h"
+#include "model/trace/lanes.h"
 #include "tests/benchmarks/benchmarks.h"
 #include "views/timeline/timeline_view.h"
 

@@ -1,9 +1,9 @@
-#include "model/analysis/compare/comparison_table.h"
-#include "model/analysis/compare/explanation.h"
-#include "model/analysis/kernel_list.h"
-#include "model/parallel.h"
+#include "model/base/parallel.h"
+#include "model/reports/compare/output/comparison_table.h"
+#include "model/reports/compare/output/explanation.h"
+#include "model/reports/kernels/kernel_list.h"
 #include "model/table/display_format.h"
-#include "parsers/runs.h"
+#include "parsers/loading/runs.h"
 #include "tests/benchmarks/benchmarks.h"
 
 #include <QElapsedTimer>

@@ -1,7 +1,7 @@
-#include "app/gui/main_window.h"
-#include "app/gui/settings.h"
-#include "app/gui/workbench.h"
-#include "parsers/loader.h"
+#include "app/gui/common/settings.h"
+#include "app/gui/pages/workbench.h"
+#include "app/gui/shell/main_window.h"
+#include "parsers/loading/loader.h"
 #include "tests/benchmarks/benchmarks.h"
 #include "views/table/launch_panel.h"
 

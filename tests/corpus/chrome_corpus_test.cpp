@@ -1,4 +1,4 @@
-#include "model/analysis/selection.h"
+#include "model/scope/selection.h"
 #include "tests/support/command.h"
 #include "tests/support/corpus.h"
 #include "tests/support/files.h"

@@ -1,4 +1,4 @@
-#include "model/analysis/grouping.h"
+#include "model/reports/kernels/grouping.h"
 #include "tests/support/command.h"
 #include "tests/support/corpus.h"
 #include "tests/support/suite.h"

@@ -1,4 +1,4 @@
-#include "model/analysis/compare/comparison.h"
+#include "model/reports/compare/comparison.h"
 #include "model/table/kernel_labels.h"
 #include "tests/support/command.h"
 #include "tests/support/corpus.h"

@@ -1,6 +1,6 @@
 // The libFuzzer target. `--formats=a,b` names the formats of one reader, and keeps the fuzzer from straying to others.
 
-#include "model/text.h"
+#include "model/base/text.h"
 #include "tests/support/every_use.h"
 
 #include <unistd.h>

@@ -1,8 +1,8 @@
-#include "model/analysis/histogram.h"
-#include "model/analysis/statistics.h"
-#include "model/decimal.h"
-#include "model/shape.h"
-#include "model/text.h"
+#include "model/base/decimal.h"
+#include "model/base/text.h"
+#include "model/reports/kernels/histogram.h"
+#include "model/reports/kernels/statistics.h"
+#include "model/trace/shape.h"
 #include "tests/support/suite.h"
 
 namespace kernlane::test {

@@ -1,4 +1,4 @@
-#include "model/parallel.h"
+#include "model/base/parallel.h"
 #include "tests/support/suite.h"
 
 #include <atomic>

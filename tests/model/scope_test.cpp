@@ -1,5 +1,5 @@
-#include "model/analysis/selection.h"
-#include "model/errors.h"
+#include "model/base/errors.h"
+#include "model/scope/selection.h"
 #include "tests/support/command.h"
 #include "tests/support/files.h"
 #include "tests/support/suite.h"

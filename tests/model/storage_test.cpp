@@ -1,6 +1,6 @@
-#include "model/decimal.h"
-#include "model/lanes.h"
-#include "model/sorting.h"
+#include "model/base/decimal.h"
+#include "model/base/sorting.h"
+#include "model/trace/lanes.h"
 #include "tests/support/suite.h"
 
 #include <numeric>

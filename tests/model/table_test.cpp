@@ -1,5 +1,5 @@
-#include "model/errors.h"
-#include "model/output_file.h"
+#include "model/base/errors.h"
+#include "model/files/output_file.h"
 #include "model/table/kernel_labels.h"
 #include "model/table/writers.h"
 #include "tests/support/files.h"

@@ -1,6 +1,6 @@
-#include "model/analysis/compare/sampling.h"
-#include "model/analysis/compare/waterfall.h"
-#include "model/analysis/kernel_list.h"
+#include "model/reports/compare/output/waterfall.h"
+#include "model/reports/compare/statistics/sampling.h"
+#include "model/reports/kernels/kernel_list.h"
 #include "tests/support/seeded_random.h"
 #include "tests/support/suite.h"
 

@@ -1,4 +1,4 @@
-#include "model/analysis/details.h"
+#include "model/reports/launches/details.h"
 #include "tests/support/command.h"
 #include "tests/support/corpus.h"
 #include "tests/support/files.h"
@@ -18,7 +18,7 @@ private Q_SLOTS:
     void overlappingKernelsAreBusyForTheirUnion();
     void aSliceThatNeverEndsIsMarked();
     void stringIdsNameTheirProcesses();
-    void mendedArgumentsKeepTheirNeighbours();
+    void repairedArgumentsKeepTheirNeighbours();
     void aGraphsKernelsBelongToTheStepOfItsCall();
     void theInnermostOpGivesTheShape();
     void ascendFlowsJoinToTheNanosecond();
@@ -62,9 +62,9 @@ void ChromeTest::reportedFaults_data()
     QTest::addColumn<QString>("warning");
 
     QTest::newRow("overlapping-kernels") << "3 21500" << "";
-    QTest::newRow("raw-backslash") << "1 3000" << "mended: 1 (at byte 38)";
-    QTest::newRow("bad-bytes") << "1 3000" << "mended: 1";
-    QTest::newRow("bad-arg-values") << "3 8000" << "mended: 3";
+    QTest::newRow("raw-backslash") << "1 3000" << "repaired: 1 (at byte 38)";
+    QTest::newRow("bad-bytes") << "1 3000" << "repaired: 1";
+    QTest::newRow("bad-arg-values") << "3 8000" << "repaired: 3";
     QTest::newRow("empty-last-event") << "1 3000" << "";
     QTest::newRow("unterminated-array") << "2 7000" << "";
     QTest::newRow("cut-mid-event") << "2 7000" << "cut short; the events before the cut are shown (at byte 210)";
@@ -133,7 +133,7 @@ void ChromeTest::stringIdsNameTheirProcesses()
     QCOMPARE(source.tracks[source.trackGroups[1].tracks[0]].lanes.size(), 2U);
 }
 
-void ChromeTest::mendedArgumentsKeepTheirNeighbours()
+void ChromeTest::repairedArgumentsKeepTheirNeighbours()
 {
     QCOMPARE(
         cellsOf({"launches", chromeCase("bad-arg-values"), "--kernel", "gemm", "--launch", "0"}, {"stream", "args"}),
@@ -180,16 +180,16 @@ void ChromeTest::oddFiles_data()
     QTest::newRow("negative duration") << before(kernelEvent(R"("name": "k", "ts": 1700000000000001, "dur": -1)"))
                                        << "k 0 - | " + twoGood << "no usable duration";
     QTest::newRow("raw quotes") << before(kernelEvent(R"("name": "say "hi", ok", "ts": 1700000000000001, "dur": 1)"))
-                                << R"(say "hi", ok 0 1000 | )" + twoGood << "mended";
+                                << R"(say "hi", ok 0 1000 | )" + twoGood << "repaired";
     QTest::newRow("lone surrogate") << before(kernelEvent(R"("name": "\ud800", "ts": 1700000000000001, "dur": 1)"))
-                                    << "\uFFFDd800 0 1000 | " + twoGood << "mended";
+                                    << "\uFFFDd800 0 1000 | " + twoGood << "repaired";
     QTest::newRow("damaged event") << before(R"({"ph": "X", "args": {"a": [1}})") << twoGood << "damaged stretches";
     QTest::newRow("nested too deep") << before(R"({"ph": "X", "a": )" + QByteArray(5000, '[') + "}") << twoGood
                                      << "more than 1,000 levels deep";
     QTest::newRow("object never closed") << R"({"traceEvents": [)" + good + "]" << "good 0 2000" << "cut short";
     QTest::newRow("two traces in one file") << "[" + good + "]\n[" + good + "]" << "good 0 2000" << "text follows";
     QTest::newRow("raw quotes before the events")
-        << R"({"INFO": ["a "b" c"], "traceEvents": [)" + good + "]}" << "good 0 2000" << "mended";
+        << R"({"INFO": ["a "b" c"], "traceEvents": [)" + good + "]}" << "good 0 2000" << "repaired";
     QTest::newRow("long head") << R"({"pad": ")" + QByteArray(300'000, 'x') + R"(", "traceEvents": [)" + good + "]}"
                                << "good 0 2000" << "";
     QTest::newRow("a list of categories")

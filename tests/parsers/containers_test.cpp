@@ -1,5 +1,5 @@
-#include "model/errors.h"
-#include "parsers/runs.h"
+#include "model/base/errors.h"
+#include "parsers/loading/runs.h"
 #include "tests/support/command.h"
 #include "tests/support/files.h"
 #include "tests/support/suite.h"

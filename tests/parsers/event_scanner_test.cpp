@@ -1,4 +1,4 @@
-#include "parsers/chrome/event_scanner.h"
+#include "parsers/formats/chrome/event_scanner.h"
 #include "parsers/text/json_skip.h"
 #include "tests/support/suite.h"
 #include "tests/support/traces.h"

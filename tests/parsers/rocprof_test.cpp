@@ -1,4 +1,4 @@
-#include "parsers/runs.h"
+#include "parsers/loading/runs.h"
 #include "tests/support/command.h"
 #include "tests/support/files.h"
 #include "tests/support/other_writers.h"
@@ -299,7 +299,7 @@ void RocprofTest::quotesInAMarkerNeedNoEscape()
     QCOMPARE(cellsOf({"signposts", fixture("rocprof/quoted-marker"), "--strict"}, {"name", "duration_ns", "launches"}),
         R"(load "x" 100 0 | plain 100 0 | {"layer": "fc1", "n": 2} 1000 1)");
 
-    // More rows than are mended at once.
+    // More rows than are repaired at once.
     Scratch scratch;
     const QByteArray row = "\"MARKER_CORE_API\",\"a\",\"b\",7,7,1,10,20\r\n";
     const QString path = scratch.write("markers", runFile("marker_api").split('\n')[0] + "\r\n" + row.repeated(2000));

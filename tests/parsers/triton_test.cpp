@@ -1,4 +1,4 @@
-#include "model/analysis/details.h"
+#include "model/reports/launches/details.h"
 #include "tests/support/command.h"
 #include "tests/support/files.h"
 #include "tests/support/suite.h"
@@ -140,7 +140,7 @@ void TritonTest::hugeNumbersAreNoFault()
 {
     const Outcome outcome = run({"kernels", tritonCase("big-integer"), "--strict"});
     QCOMPARE(outcome.exitCode, 0);
-    QVERIFY2(!outcome.err.contains("mended"), qPrintable(outcome.err));
+    QVERIFY2(!outcome.err.contains("repaired"), qPrintable(outcome.err));
     QCOMPARE(totalsOf({tritonCase("big-integer")}), "2 0");
 
     Scratch scratch;

@@ -1,4 +1,4 @@
-#include "parsers/runs.h"
+#include "parsers/loading/runs.h"
 #include "tests/support/command.h"
 #include "tests/support/files.h"
 #include "tests/support/suite.h"

@@ -1,17 +1,17 @@
 #include "tests/support/every_use.h"
 
-#include "model/analysis/compare/comparison_table.h"
-#include "model/analysis/compare/explanation.h"
-#include "model/analysis/details.h"
-#include "model/analysis/findings.h"
-#include "model/analysis/launch_list.h"
-#include "model/analysis/llo_tables.h"
-#include "model/analysis/op_tables.h"
-#include "model/analysis/trace_tables.h"
-#include "model/errors.h"
+#include "model/base/errors.h"
 #include "model/export/chrome_json.h"
+#include "model/reports/compare/output/comparison_table.h"
+#include "model/reports/compare/output/explanation.h"
+#include "model/reports/contents/trace_tables.h"
+#include "model/reports/launches/details.h"
+#include "model/reports/launches/launch_list.h"
+#include "model/reports/steps/overview.h"
 #include "model/table/writers.h"
-#include "parsers/runs.h"
+#include "model/vendors/tenstorrent/op_tables.h"
+#include "model/vendors/tpu/llo_tables.h"
+#include "parsers/loading/runs.h"
 
 #include <sstream>
 
@@ -71,7 +71,7 @@ void compareWithAPart(const SelectionPtr& selection)
     const ComparisonPtr comparison = compare(selection, select(selection->trace, part), {});
     lookAt(comparisonTable(comparison));
     headlineOf(*comparison);
-    accountOf(*comparison);
+    explanationOf(*comparison);
 }
 
 void exportAsJson(const SelectionPtr& selection)

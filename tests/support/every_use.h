@@ -1,6 +1,6 @@
 #pragma once
 
-#include "parsers/loader.h"
+#include "parsers/loading/loader.h"
 
 namespace kernlane::test {
 

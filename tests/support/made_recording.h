@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/analysis/selection.h"
+#include "model/scope/selection.h"
 #include "tests/support/seeded_random.h"
 
 #include <QByteArray>

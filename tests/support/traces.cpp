@@ -1,11 +1,11 @@
 #include "tests/support/traces.h"
 
-#include "model/analysis/details.h"
-#include "model/analysis/launch_list.h"
-#include "model/analysis/trace_tables.h"
+#include "model/base/text.h"
+#include "model/reports/contents/trace_tables.h"
+#include "model/reports/launches/details.h"
+#include "model/reports/launches/launch_list.h"
 #include "model/table/writers.h"
-#include "model/text.h"
-#include "parsers/runs.h"
+#include "parsers/loading/runs.h"
 
 #include <sstream>
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "app/gui/main_window.h"
-#include "app/gui/settings.h"
-#include "app/gui/workbench.h"
-#include "parsers/loader.h"
+#include "app/gui/common/settings.h"
+#include "app/gui/pages/workbench.h"
+#include "app/gui/shell/main_window.h"
+#include "parsers/loading/loader.h"
 #include "tests/support/files.h"
 #include "views/table/table_panel.h"
 

@@ -1,4 +1,4 @@
-#include "model/analysis/kernel_list.h"
+#include "model/reports/kernels/kernel_list.h"
 #include "tests/support/suite.h"
 #include "tests/support/traces.h"
 #include "tests/support/window_driver.h"

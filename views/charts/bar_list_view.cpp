@@ -1,7 +1,7 @@
 #include "views/charts/bar_list_view.h"
 
-#include "model/analysis/compare/comparison_text.h"
-#include "model/text.h"
+#include "model/base/text.h"
+#include "model/reports/compare/output/comparison_text.h"
 #include "views/look.h"
 #include "views/theme.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "model/analysis/compare/waterfall.h"
-#include "model/analysis/kernel_list.h"
+#include "model/reports/compare/output/waterfall.h"
+#include "model/reports/kernels/kernel_list.h"
 #include "views/charts/chart_view.h"
 
 namespace kernlane {

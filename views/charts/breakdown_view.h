@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/analysis/time_breakdown.h"
+#include "model/reports/steps/time_breakdown.h"
 #include "views/charts/chart_view.h"
 
 namespace kernlane {

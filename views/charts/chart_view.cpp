@@ -1,7 +1,7 @@
 #include "views/charts/chart_view.h"
 
+#include "model/base/text.h"
 #include "model/table/writers.h"
-#include "model/text.h"
 #include "views/look.h"
 #include "views/theme.h"
 #include "views/timeline/geometry.h"

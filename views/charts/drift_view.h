@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/analysis/launch_list.h"
+#include "model/reports/launches/launch_list.h"
 #include "views/background_job.h"
 #include "views/charts/point_chart.h"
 

@@ -1,8 +1,8 @@
 #include "views/charts/histogram_view.h"
 
-#include "model/analysis/histogram.h"
-#include "model/analysis/statistics.h"
-#include "model/text.h"
+#include "model/base/text.h"
+#include "model/reports/kernels/histogram.h"
+#include "model/reports/kernels/statistics.h"
 #include "views/charts/chart_view.h"
 #include "views/look.h"
 #include "views/theme.h"

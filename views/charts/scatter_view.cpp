@@ -1,6 +1,6 @@
 #include "views/charts/scatter_view.h"
 
-#include "model/analysis/compare/comparison_text.h"
+#include "model/reports/compare/output/comparison_text.h"
 #include "views/look.h"
 #include "views/theme.h"
 

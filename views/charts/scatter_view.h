@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/analysis/compare/comparison.h"
+#include "model/reports/compare/comparison.h"
 #include "views/charts/point_chart.h"
 
 namespace kernlane {

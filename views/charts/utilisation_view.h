@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/analysis/llo_instructions.h"
+#include "model/vendors/tpu/llo_instructions.h"
 #include "views/charts/chart_view.h"
 
 namespace kernlane {

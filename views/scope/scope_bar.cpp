@@ -1,6 +1,6 @@
 #include "views/scope/scope_bar.h"
 
-#include "model/errors.h"
+#include "model/base/errors.h"
 #include "model/table/text_filter.h"
 #include "views/flow_layout.h"
 #include "views/look.h"

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "model/analysis/scope.h"
-#include "model/trace.h"
+#include "model/scope/scope.h"
+#include "model/trace/trace.h"
 
 #include <QWidget>
 

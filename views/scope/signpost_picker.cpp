@@ -1,7 +1,7 @@
 #include "views/scope/signpost_picker.h"
 
-#include "model/analysis/signpost_windows.h"
-#include "model/text.h"
+#include "model/base/text.h"
+#include "model/scope/signpost_windows.h"
 #include "views/look.h"
 
 #include <QAbstractListModel>

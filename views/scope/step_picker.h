@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/analysis/step_times.h"
+#include "model/reports/steps/step_times.h"
 #include "views/background_job.h"
 
 #include <QFrame>

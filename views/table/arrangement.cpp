@@ -1,6 +1,6 @@
 #include "views/table/arrangement.h"
 
-#include "model/errors.h"
+#include "model/base/errors.h"
 #include "views/table/column_filter.h"
 
 #include <algorithm>

@@ -1,10 +1,10 @@
 #include "views/table/column_filter.h"
 
-#include "model/analysis/scope.h"
-#include "model/decimal.h"
-#include "model/errors.h"
+#include "model/base/decimal.h"
+#include "model/base/errors.h"
+#include "model/base/text.h"
+#include "model/scope/scope.h"
 #include "model/table/writers.h"
-#include "model/text.h"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 #include "views/table/table_menus.h"
 
-#include "model/errors.h"
-#include "model/text.h"
+#include "model/base/errors.h"
+#include "model/base/text.h"
 #include "views/look.h"
 #include "views/table/column_filter.h"
 #include "views/table/table_panel.h"

@@ -1,7 +1,7 @@
 #include "views/table/table_model.h"
 
+#include "model/base/text.h"
 #include "model/table/writers.h"
-#include "model/text.h"
 #include "views/look.h"
 
 namespace kernlane {

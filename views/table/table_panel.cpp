@@ -1,7 +1,7 @@
 #include "views/table/table_panel.h"
 
+#include "model/base/text.h"
 #include "model/table/writers.h"
-#include "model/text.h"
 #include "views/elided_label.h"
 #include "views/flow_layout.h"
 #include "views/kept_state.h"

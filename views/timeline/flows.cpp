@@ -1,6 +1,6 @@
 #include "views/timeline/flows.h"
 
-#include "model/lanes.h"
+#include "model/trace/lanes.h"
 
 namespace kernlane {
 namespace {

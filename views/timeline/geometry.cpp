@@ -1,6 +1,6 @@
 #include "views/timeline/geometry.h"
 
-#include "model/lanes.h"
+#include "model/trace/lanes.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "model/text.h"
+#include "model/base/text.h"
 #include "views/look.h"
 #include "views/timeline/canvas.h"
 

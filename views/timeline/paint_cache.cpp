@@ -1,7 +1,7 @@
 #include "views/timeline/paint_cache.h"
 
+#include "model/base/text.h"
 #include "model/table/kernel_labels.h"
-#include "model/text.h"
 #include "views/look.h"
 
 #include <QPainter>

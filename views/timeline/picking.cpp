@@ -1,9 +1,9 @@
 #include "views/timeline/picking.h"
 
-#include "model/analysis/signpost_windows.h"
-#include "model/lanes.h"
+#include "model/base/text.h"
+#include "model/scope/signpost_windows.h"
 #include "model/table/kernel_labels.h"
-#include "model/text.h"
+#include "model/trace/lanes.h"
 #include "views/look.h"
 #include "views/timeline/flows.h"
 

@@ -1,8 +1,8 @@
 #include "views/timeline/scene.h"
 
-#include "model/analysis/signpost_windows.h"
-#include "model/lanes.h"
-#include "model/text.h"
+#include "model/base/text.h"
+#include "model/scope/signpost_windows.h"
+#include "model/trace/lanes.h"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "model/analysis/slice_scope.h"
-#include "model/analysis/slice_search.h"
+#include "model/scope/slice_scope.h"
+#include "model/scope/slice_search.h"
 #include "views/timeline/user_mark.h"
 
 #include <set>

@@ -1,4 +1,4 @@
-#include "model/lanes.h"
+#include "model/trace/lanes.h"
 #include "views/timeline/scene.h"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "views/timeline/timeline_input.h"
 
-#include "model/analysis/signpost_windows.h"
+#include "model/scope/signpost_windows.h"
 #include "views/look.h"
 #include "views/timeline/flows.h"
 #include "views/timeline/picking.h"

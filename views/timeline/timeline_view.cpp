@@ -1,6 +1,6 @@
 #include "views/timeline/timeline_view.h"
 
-#include "model/intervals.h"
+#include "model/base/intervals.h"
 #include "views/look.h"
 #include "views/timeline/timeline_input.h"
 

@@ -1,6 +1,6 @@
 #include "app/cli/reference/completions.h"
 #include "app/cli/reference/man_page.h"
-#include "model/output_file.h"
+#include "model/files/output_file.h"
 
 #include <iostream>
 

@@ -1,6 +1,6 @@
 #include "app/cli/reference/man_page.h"
 
-#include "model/text.h"
+#include "model/base/text.h"
 
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>

@@ -1,7 +1,7 @@
 #include "app/cli/reference/syntax.h"
 
 #include "app/cli/grammar.h"
-#include "model/text.h"
+#include "model/base/text.h"
 
 namespace kernlane {
 namespace {

@@ -1,0 +1,95 @@
+#include "app/gui/common/checklist.h"
+
+#include "views/look.h"
+
+#include <QApplication>
+#include <QDialog>
+#include <QDialogButtonBox>
+#include <QHeaderView>
+#include <QLabel>
+#include <QPushButton>
+#include <QTreeWidget>
+#include <QVBoxLayout>
+
+namespace kernlane {
+namespace {
+
+std::vector<std::size_t> checkedRows(const QTreeWidget& list)
+{
+    std::vector<std::size_t> rows;
+    for (int row = 0; row < list.topLevelItemCount(); ++row) {
+        if (list.topLevelItem(row)->checkState(0) == Qt::Checked) {
+            rows.push_back(row);
+        }
+    }
+    return rows;
+}
+
+QTreeWidget* makeChecklist(const std::vector<ChecklistEntry>& entries)
+{
+    auto* list = new QTreeWidget;
+    list->setObjectName("checklist");
+    list->setAccessibleName(QDialog::tr("What to open"));
+    list->setHeaderLabels({QDialog::tr("Name"), QDialog::tr("Format"), QDialog::tr("Size")});
+    list->setRootIsDecorated(false);
+    list->setPalette(QApplication::palette("QCheckBox"));
+    list->setTextElideMode(Qt::ElideLeft);
+    list->header()->setStretchLastSection(false);
+    list->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
+    list->header()->setSectionResizeMode(0, QHeaderView::Stretch);
+    for (const ChecklistEntry& entry : entries) {
+        auto* item = new QTreeWidgetItem(list, {entry.name, entry.format, sizeText(entry.size)});
+        item->setTextAlignment(2, Qt::AlignRight | Qt::AlignVCenter);
+        item->setCheckState(0, entry.isChecked ? Qt::Checked : Qt::Unchecked);
+    }
+    return list;
+}
+
+} // namespace
+
+void askWhichToOpen(QWidget* window, const QString& why, const std::vector<ChecklistEntry>& entries,
+    const std::function<void(const std::vector<std::size_t>&)>& onChosen)
+{
+    auto* dialog = new QDialog(window);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setWindowTitle(QDialog::tr("Choose what to open"));
+    QLabel* reason = makeTextLabel();
+    reason->setText(why);
+    QTreeWidget* list = makeChecklist(entries);
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Open | QDialogButtonBox::Cancel);
+    for (const auto& [text, state] :
+        {std::pair(QDialog::tr("All"), Qt::Checked), {QDialog::tr("None"), Qt::Unchecked}}) {
+        QObject::connect(
+            buttons->addButton(text, QDialogButtonBox::ResetRole), &QPushButton::clicked, list, [list, wanted = state] {
+                for (int row = 0; row < list->topLevelItemCount(); ++row) {
+                    list->topLevelItem(row)->setCheckState(0, wanted);
+                }
+            });
+    }
+    auto* layout = new QVBoxLayout(dialog);
+    layout->addWidget(reason);
+    layout->addWidget(list, 1);
+    layout->addWidget(buttons);
+    dialog->resize(dialog->fontMetrics().averageCharWidth() * 110, dialog->fontMetrics().height() * 26);
+
+    const auto count = [list, open = buttons->button(QDialogButtonBox::Open)] {
+        const std::size_t checked = checkedRows(*list).size();
+        open->setText(QDialog::tr("Open %1").arg(checked));
+        open->setEnabled(checked > 0);
+    };
+    count();
+    QObject::connect(list, &QTreeWidget::itemChanged, dialog, count);
+    QObject::connect(buttons, &QDialogButtonBox::accepted, dialog, &QDialog::accept);
+    QObject::connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
+    QObject::connect(dialog, &QDialog::accepted, window, [list, onChosen] { onChosen(checkedRows(*list)); });
+    dialog->open();
+}
+
+QString sizeText(std::uint64_t bytes)
+{
+    constexpr std::uint64_t gigabyte = 1'000'000'000;
+    return QLocale::c().formattedDataSize(
+        static_cast<qint64>(bytes), bytes >= gigabyte ? 1 : 0, QLocale::DataSizeSIFormat);
+}
+
+} // namespace kernlane

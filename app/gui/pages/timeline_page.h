@@ -1,0 +1,75 @@
+#pragma once
+
+#include "app/gui/runs/run_set.h"
+#include "views/timeline/timeline_view.h"
+
+#include <QWidget>
+
+class QCheckBox;
+class QLabel;
+class QLineEdit;
+
+namespace kernlane {
+
+class TablePanel;
+
+/// The active run's timeline, or the baseline's above the candidate's, with its search and the measured range's totals.
+class TimelinePage : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit TimelinePage(RunSet& runs, QWidget* parent = nullptr);
+
+    void refresh();
+    /// The one that shows the active run.
+    [[nodiscard]] TimelineView* view() const;
+    [[nodiscard]] bool isStacked() const;
+    /// An empty `shape` stands for all.
+    void highlightKernel(const std::string& kernel, const std::string& shape);
+    void focusSearch();
+
+Q_SIGNALS:
+    // Each is about the active run.
+    void sliceSelected(kernlane::SliceRef slice);
+    void signpostSelected(kernlane::SignpostRef signpost);
+    void signpostMenuOpening(QMenu* menu, kernlane::SignpostRef signpost);
+    /// `track` is spelled as after --launches-from.
+    void launchesFromToggled(const std::string& track);
+    void stackingChanged();
+
+private:
+    void addLaunchesAction(QMenu& menu, const Run& run, TrackRef track, std::uint32_t group);
+
+    struct Pane {
+        QLabel* title = nullptr;
+        TimelineView* view = nullptr;
+        TracePtr trace;
+        /// The time that is lined up with the other pane's.
+        Picoseconds anchor{};
+        BackgroundJob search;
+    };
+
+    QLayout* makeBar();
+    void connectPane(Pane& pane);
+    void askForMark(const TracePtr& trace, TimeRange time);
+    void rememberPlaces();
+    void align();
+    void search();
+    void showMatchCount();
+    void showTotals(const TracePtr& trace, std::optional<TimeRange> time, const std::vector<TrackRef>& tracks);
+
+    RunSet& m_runs;
+    std::array<Pane, 2> m_panes;
+    QLineEdit* m_search;
+    QCheckBox* m_inArguments;
+    QLabel* m_matchCount;
+    QLineEdit* m_trackFilter;
+    QCheckBox* m_allFlows;
+    QCheckBox* m_stacked;
+    TablePanel* m_totals;
+    /// The kernel and shape that light up while nothing is searched for.
+    std::pair<std::string, std::string> m_kernel;
+    BackgroundJob m_totalsJob;
+};
+
+} // namespace kernlane

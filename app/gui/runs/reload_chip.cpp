@@ -1,0 +1,62 @@
+#include "app/gui/runs/reload_chip.h"
+
+#include "views/look.h"
+
+#include <QStyle>
+#include <QTimer>
+
+namespace kernlane {
+
+ReloadChip::ReloadChip(const RunSet& runs, QWidget* parent)
+    : QToolButton(parent)
+    , m_runs(runs)
+{
+    setIcon(style()->standardIcon(QStyle::SP_BrowserReload));
+    setText(tr("Reload"));
+    setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    // Traces often lie on network drives, which tell no file watcher of a change, and can be slow to answer.
+    auto* timer = new QTimer(this);
+    connect(timer, &QTimer::timeout, this, &ReloadChip::look);
+    timer->start(1500);
+    connect(&runs, &RunSet::changed, this, &ReloadChip::refresh);
+}
+
+std::vector<Run*> ReloadChip::changedRuns() const { return stillOpen(m_changed); }
+
+void ReloadChip::look()
+{
+    if (m_runs.all().empty() || std::exchange(m_isLooking, true)) {
+        return;
+    }
+    std::vector<RunOrigin> origins;
+    std::ranges::transform(m_runs.all(), std::back_inserter(origins), &Run::origin);
+    m_job.start(
+        [origins](const std::stop_token&) {
+            std::vector<bool> haveChanged;
+            std::ranges::transform(origins, std::back_inserter(haveChanged), &RunOrigin::hasChangedOnDisk);
+            return haveChanged;
+        },
+        [this, runs = std::vector<QPointer<Run>>(m_runs.all().begin(), m_runs.all().end())](
+            const std::vector<bool>& haveChanged) {
+            m_isLooking = false;
+            m_changed.clear();
+            for (std::size_t index = 0; index < runs.size(); ++index) {
+                m_changed.push_back(haveChanged[index] ? runs[index] : nullptr);
+            }
+            refresh();
+        },
+        [this](const QString&) { m_isLooking = false; });
+}
+
+void ReloadChip::refresh()
+{
+    const std::vector<Run*> runs = changedRuns();
+    if (!runs.empty()) {
+        const QString name = runs.size() > 1 ? tr("%1 runs").arg(runs.size())
+                                             : fontMetrics().elidedText(runs.front()->name(), Qt::ElideMiddle, 300);
+        setText(tr("%1 changed on disk: Reload (F5)").arg(menuText(name)));
+    }
+    setVisible(!runs.empty());
+}
+
+} // namespace kernlane

@@ -1,0 +1,243 @@
+#include "app/gui/runs/run_loading.h"
+
+#include "model/base/errors.h"
+#include "model/base/text.h"
+#include "parsers/kinds/kind_rules.h"
+#include "parsers/loading/runs.h"
+
+#include <QResource>
+
+#include <fmt/format.h>
+
+namespace kernlane {
+namespace {
+
+constexpr std::string_view exampleEnding = " (synthetic)";
+
+Input inputAt(const std::filesystem::path& path)
+{
+    const std::string name = path.string();
+    if (path.is_absolute() || !name.ends_with(exampleEnding)) {
+        return {path};
+    }
+    const QResource resource(QString::fromStdString(":/demo/" + name.substr(0, name.find(' ')) + ".json.gz"));
+    return {path, std::string_view(reinterpret_cast<const char*>(resource.data()), resource.size())};
+}
+
+/// What follows the input's path in the name of something inside it, or in a notice about that.
+std::optional<std::string> nameWithin(const std::filesystem::path& input, std::string_view name)
+{
+    const std::string prefix = validUtf8(input.string());
+    const bool isWithin = name == prefix || name.starts_with(prefix + '/') || name.starts_with(prefix + ':');
+    return isWithin ? std::optional<std::string>(name.substr(prefix.size())) : std::nullopt;
+}
+
+RunOrigin originOf(const Trace& trace, const LoadResult& loaded, const LaunchChoices& choices)
+{
+    RunOrigin origin{.choices = choices, .filesToKeep = loaded.filesRead};
+    const std::vector<std::filesystem::path> files = filesOnDisk(trace);
+    for (const std::filesystem::path& file : files) {
+        std::error_code ignored;
+        origin.filesRead.emplace_back(file, std::filesystem::last_write_time(file, ignored));
+    }
+    std::vector<std::string> names;
+    std::ranges::transform(trace.sources(), std::back_inserter(names), &Source::name);
+    std::ranges::copy(trace.copies(), std::back_inserter(names));
+    for (std::size_t index = 0; index < loaded.inputs.size(); ++index) {
+        RunInput input{loaded.inputs[index].path};
+        for (const std::string& name : names) {
+            if (std::optional<std::string> member = nameWithin(input.path, name)) {
+                input.members.push_back(std::move(*member));
+            }
+        }
+        if (input.members.empty()) {
+            continue;
+        }
+        // A file that is written again may name its parts anew, but what is added to a folder may be another run.
+        std::error_code ignored;
+        input.isFolder = std::filesystem::is_directory(input.path, ignored);
+        input.holdsOtherRuns = std::ranges::count(loaded.files, index, &LoadedFile::input) > std::ssize(input.members);
+        if (!input.isFolder && !input.holdsOtherRuns) {
+            input.members.clear();
+        }
+        const auto isWithin = [&](std::string_view name) { return nameWithin(input.path, name).has_value(); };
+        std::vector<std::filesystem::path> own = files;
+        std::erase_if(own, [&](const std::filesystem::path& file) { return !isWithin(file.string()); });
+        takeFingerprint(input, own);
+        std::ranges::copy_if(loaded.skipped, std::back_inserter(origin.notices), isWithin, &Notice::label);
+        origin.inputs.push_back(std::move(input));
+    }
+    return origin;
+}
+
+/// Of a load whose files go to several runs. A file that is taken has lost its name.
+std::vector<LoadedFile*> filesWanted(const RunRecipe& recipe, LoadResult& loaded, std::vector<std::string>& missing)
+{
+    std::vector<LoadedFile*> files;
+    for (std::size_t index = 0; index < recipe.inputs.size(); ++index) {
+        const RunInput& input = recipe.inputs[index];
+        std::vector<std::string> wanted = input.members;
+        for (LoadedFile& file : loaded.files) {
+            const std::optional<std::string> member = nameWithin(input.path, file.source.name);
+            if (file.input == index && (input.members.empty() || (member && std::erase(wanted, *member) > 0))) {
+                files.push_back(&file);
+            }
+        }
+        for (const std::string& member : wanted) {
+            missing.push_back(validUtf8(input.path.string()) + member);
+        }
+    }
+    return files;
+}
+
+/// Null if the load lacks some of the recipe's files, which are then named in `missing`.
+TracePtr takeRun(const RunRecipe& recipe, LoadResult& loaded, std::vector<std::string>& missing)
+{
+    const std::vector<LoadedFile*> files = filesWanted(recipe, loaded, missing);
+    const auto isTaken = [](const LoadedFile* file) { return file->source.name.empty(); };
+    if (files.empty() || !missing.empty() || std::ranges::any_of(files, isTaken)) {
+        return nullptr;
+    }
+    if (recipe.name.empty()) {
+        return asOneRun(loaded);
+    }
+    std::vector<Source> sources;
+    sources.reserve(files.size());
+    for (LoadedFile* file : files) {
+        sources.push_back(std::exchange(file->source, {}));
+    }
+    return std::make_shared<const Trace>(recipe.name, std::move(sources));
+}
+
+LoadResult loadPaths(const std::vector<std::filesystem::path>& paths, const LaunchChoices& choices, LoadOptions options)
+{
+    options.read.launchesFrom = choices.launchesFrom;
+    if (!choices.rulesFile.empty()) {
+        try {
+            options.read.kindRules = std::make_shared<const KindRules>(readKindRules(choices.rulesFile));
+        } catch (const UsageError& error) {
+            // The other runs of a workspace still open.
+            LoadResult failed;
+            failed.errors.emplace_back(error.what());
+            return failed;
+        }
+    }
+    std::vector<Input> inputs;
+    std::ranges::transform(paths, std::back_inserter(inputs), inputAt);
+    return load(std::move(inputs), options);
+}
+
+} // namespace
+
+std::filesystem::path absolutePath(const std::filesystem::path& path)
+{
+    std::error_code error;
+    const std::filesystem::path absolute = std::filesystem::absolute(path, error).lexically_normal();
+    if (error) {
+        return path;
+    }
+    return absolute.has_filename() ? absolute : absolute.parent_path();
+}
+
+RunRecipe recipeFor(const std::vector<std::filesystem::path>& paths, const LaunchChoices& choices)
+{
+    RunRecipe recipe{.choices = choices};
+    for (const std::filesystem::path& path : paths) {
+        recipe.inputs.push_back({absolutePath(path)});
+    }
+    return recipe;
+}
+
+RunRecipe exampleRecipe(const std::string& side) { return {.inputs = {{side + std::string(exampleEnding)}}}; }
+
+std::vector<RunRecipe> splitRecipes(const Trace& trace, const RunOrigin& origin)
+{
+    std::map<std::uint32_t, std::vector<RunRecipe>> parts;
+    for (std::uint32_t index = 0; index < trace.sourceCount(); ++index) {
+        const Source& source = trace.source(index);
+        for (const RunInput& input : origin.inputs) {
+            if (const std::optional<std::string> member = nameWithin(input.path, source.name)) {
+                const std::string name = member->empty() ? std::string(fileNameOf(source.name)) : member->substr(1);
+                parts[trace.recordingCount() > 1 ? trace.recordingOf(index) : index].push_back(
+                    {name, {{input.path, {*member}}}, origin.choices});
+                break;
+            }
+        }
+    }
+    std::vector<RunRecipe> recipes;
+    recipes.reserve(parts.size());
+    for (const auto& [number, files] : parts) {
+        recipes.push_back(files.size() == 1 ? files.front() : mergedRecipe(files));
+    }
+    return recipes;
+}
+
+RunRecipe mergedRecipe(const std::vector<RunRecipe>& recipes)
+{
+    RunRecipe merged{recipes.size() == 2 ? fmt::format("{} and {}", recipes.front().name, recipes.back().name)
+                                         : fmt::format("{} and {} more", recipes.front().name, recipes.size() - 1)};
+    for (const RunRecipe& recipe : recipes) {
+        std::vector<std::string>& texts = merged.choices.launchesFrom;
+        for (const std::string& text : recipe.choices.launchesFrom) {
+            if (std::ranges::count(texts, text) == 0) {
+                texts.push_back(text);
+            }
+        }
+        if (merged.choices.rulesFile.empty()) {
+            merged.choices.rulesFile = recipe.choices.rulesFile;
+        }
+        for (const RunInput& input : recipe.inputs) {
+            const auto known = std::ranges::find(merged.inputs, input.path, &RunInput::path);
+            if (known == merged.inputs.end()) {
+                merged.inputs.push_back({input.path, input.members});
+            } else if (known->members.empty() || input.members.empty()) {
+                known->members.clear();
+            } else {
+                known->members.insert(known->members.end(), input.members.begin(), input.members.end());
+            }
+        }
+    }
+    return merged;
+}
+
+LoadedRuns loadGuessing(
+    const std::vector<std::filesystem::path>& paths, const LaunchChoices& choices, const LoadOptions& options)
+{
+    LoadResult loaded = loadPaths(paths, choices, options);
+    LoadedRuns result{.errors = loaded.errors};
+    for (const TracePtr& trace : loaded.files.empty() ? std::vector<TracePtr>() : asSeparateRuns(loaded)) {
+        result.runs.push_back({trace, originOf(*trace, loaded, choices)});
+    }
+    return result;
+}
+
+LoadedRuns loadRecipes(const std::vector<RunRecipe>& recipes, const LoadOptions& options)
+{
+    LoadedRuns result;
+    LoadResult loaded;
+    for (std::size_t index = 0; index < recipes.size(); ++index) {
+        const RunRecipe& recipe = recipes[index];
+        std::vector<std::filesystem::path> paths;
+        std::ranges::transform(recipe.inputs, std::back_inserter(paths), &RunInput::path);
+        std::vector<std::string> missing;
+        const bool isAtHand = !recipe.name.empty() && index > 0 && recipes[index - 1].choices == recipe.choices
+            && std::ranges::equal(paths, loaded.inputs, {}, {}, &Input::path);
+        TracePtr trace = isAtHand ? takeRun(recipe, loaded, missing) : nullptr;
+        if (!trace) {
+            missing.clear();
+            loaded = loadPaths(paths, recipe.choices, options);
+            std::ranges::copy(loaded.errors, std::back_inserter(result.errors));
+            // A run that is known by name is known to have all these parts.
+            trace = loaded.errors.empty() || recipe.name.empty() ? takeRun(recipe, loaded, missing) : nullptr;
+        }
+        if (trace) {
+            result.runs.push_back({trace, originOf(*trace, loaded, recipe.choices), index});
+        } else if (!missing.empty()) {
+            result.errors.push_back(fmt::format("{}: it is no longer there, or cannot be read. Open {} to see what is.",
+                fmt::join(missing, ", "), validUtf8(paths.front().string())));
+        }
+    }
+    return result;
+}
+
+} // namespace kernlane

@@ -1,0 +1,80 @@
+#include "app/gui/shell/loss_guard.h"
+
+#include "app/gui/common/dialogs.h"
+#include "app/gui/shell/exporter.h"
+#include "app/gui/shell/main_window.h"
+#include "app/gui/workspace/workspace_keeper.h"
+
+namespace kernlane {
+
+LossGuard::LossGuard(MainWindow& window)
+    : QObject(&window)
+    , m_window(window)
+{
+    connect(&window.exporter(), &Exporter::allWritten, this, [this] {
+        if (std::exchange(m_quitsAfterExports, false)) {
+            m_window.close();
+        }
+    });
+    // The window stays after a failure, so that its message can be read.
+    connect(&window.exporter(), &Exporter::failed, this, [this] { m_quitsAfterExports = false; });
+    connect(&window.exporter(), &Exporter::cancelled, this, [this] { m_quitsAfterExports = false; });
+}
+
+void LossGuard::closeRun(Run* run)
+{
+    const auto close = [this, watched = QPointer(run)] {
+        if (!watched.isNull()) {
+            m_window.runs().close(watched);
+        }
+    };
+    if (!m_window.workspace().hasUnsavedSignposts(*run)) {
+        close();
+        return;
+    }
+    askQuestion(&m_window, tr("Close the run"),
+        tr("Your signposts in %1 are lost unless you save the workspace.").arg(run->name()),
+        {{tr("Save"), [this, close] { m_window.workspace().save(close); }}, {tr("Discard"), close}});
+}
+
+bool LossGuard::letsQuit()
+{
+    if (m_window.exporter().isBusy()) {
+        askAboutExports();
+        return false;
+    }
+    if (!std::exchange(m_discardsWork, false) && m_window.workspace().hasUnsavedWork()) {
+        askAboutWork();
+        return false;
+    }
+    return true;
+}
+
+void LossGuard::askAboutExports()
+{
+    // The export may end while the question is open.
+    const auto quitWhenWritten = [this] {
+        m_quitsAfterExports = m_window.exporter().isBusy();
+        if (!m_quitsAfterExports) {
+            m_window.close();
+        }
+    };
+    const auto abandon = [this] {
+        m_window.exporter().cancel();
+        m_window.close();
+    };
+    askQuestion(&m_window, tr("Quit"), tr("An export is still being written."),
+        {{tr("Quit when it is done"), quitWhenWritten}, {tr("Abandon it"), abandon}});
+}
+
+void LossGuard::askAboutWork()
+{
+    const auto discard = [this] {
+        m_discardsWork = true;
+        m_window.close();
+    };
+    askQuestion(&m_window, tr("Quit"), tr("Your signposts and saved queries are lost unless you save the workspace."),
+        {{tr("Save"), [this] { m_window.workspace().save([this] { m_window.close(); }); }}, {tr("Discard"), discard}});
+}
+
+} // namespace kernlane

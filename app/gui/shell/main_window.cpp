@@ -1,0 +1,279 @@
+#include "app/gui/shell/main_window.h"
+
+#include "app/gui/common/dialogs.h"
+#include "app/gui/common/settings.h"
+#include "app/gui/pages/workbench.h"
+#include "app/gui/runs/drop_target.h"
+#include "app/gui/runs/load_queue.h"
+#include "app/gui/runs/notices_pane.h"
+#include "app/gui/runs/opener.h"
+#include "app/gui/runs/reload_chip.h"
+#include "app/gui/runs/runs_pane.h"
+#include "app/gui/shell/exporter.h"
+#include "app/gui/shell/loss_guard.h"
+#include "app/gui/shell/menus.h"
+#include "app/gui/shell/welcome_page.h"
+#include "app/gui/workspace/workspace_keeper.h"
+#include "model/base/text.h"
+#include "views/banner.h"
+#include "views/details_pane.h"
+#include "views/look.h"
+#include "views/table/table_panel.h"
+
+#include <QCloseEvent>
+#include <QDockWidget>
+#include <QScreen>
+#include <QStackedWidget>
+#include <QStatusBar>
+#include <QStyle>
+#include <QToolButton>
+#include <QVBoxLayout>
+
+namespace kernlane {
+namespace {
+
+std::vector<std::filesystem::path> toPaths(const QStringList& texts)
+{
+    std::vector<std::filesystem::path> paths;
+    for (const QString& text : texts) {
+        paths.emplace_back(text.toStdString());
+    }
+    return paths;
+}
+
+} // namespace
+
+MainWindow::MainWindow(Settings& settings, const LoadOptions& loading)
+    : m_settings(settings)
+    , m_runs(new RunSet(this))
+    , m_banner(new Banner)
+    , m_pages(new QStackedWidget)
+    , m_welcome(new WelcomePage)
+    , m_workbench(new Workbench(*m_runs, settings))
+    , m_exporter(new Exporter(*this))
+    , m_workspace(new WorkspaceKeeper(*this))
+    , m_lossGuard(new LossGuard(*this))
+    , m_reloadChip(new ReloadChip(*m_runs))
+{
+    m_pages->addWidget(m_welcome);
+    m_pages->addWidget(m_workbench);
+    setCentralWidget(new QWidget);
+    auto* layout = new QVBoxLayout(centralWidget());
+    layout->setContentsMargins({});
+    layout->setSpacing(0);
+    layout->addWidget(m_banner);
+    layout->addWidget(m_pages, 1);
+
+    connectOpening(loading);
+    connectWorkspace();
+    connectExports();
+    addDocks();
+    addMenus(*this);
+    connect(m_runs, &RunSet::changed, this, &MainWindow::refresh);
+    refresh();
+    resetLayout();
+    if (!restoreGeometry(settings.geometry())) {
+        resize(QSize(1440, 860).boundedTo(screen()->availableSize().expandedTo({1280, 720})));
+    }
+}
+
+void MainWindow::open(OpenRequest request)
+{
+    std::erase_if(request.paths, [&](const std::filesystem::path& path) {
+        const bool isWorkspace = isWorkspaceFile(path);
+        if (isWorkspace) {
+            m_workspace->open(path, request.view);
+        }
+        return isWorkspace;
+    });
+    m_opener->open(request);
+}
+
+void MainWindow::openPaths(const QStringList& paths) { open({.paths = toPaths(paths)}); }
+
+void MainWindow::chooseFiles()
+{
+    askForFiles(tr("Open traces"), [this](const QStringList& paths) { openPaths(paths); });
+}
+
+void MainWindow::chooseFolder()
+{
+    QFileDialog* dialog = makeFileDialog(this, tr("Open a folder"), QFileDialog::Directory);
+    connect(dialog, &QFileDialog::filesSelected, this, &MainWindow::openPaths);
+    dialog->open();
+}
+
+void MainWindow::chooseComparison()
+{
+    if (const Run* active = m_runs->active()) {
+        askForFiles(tr("Compare with %1").arg(active->name()),
+            [this](const QStringList& paths) { m_opener->compareWithActive(toPaths(paths)); });
+        return;
+    }
+    askForFiles(tr("Choose the baseline (A)"), [this](const QStringList& baseline) {
+        askForFiles(tr("Choose the candidate (B)"), [this, baseline](const QStringList& paths) {
+            open({.paths = toPaths(paths), .baselinePaths = toPaths(baseline)});
+        });
+    });
+}
+
+void MainWindow::reload()
+{
+    const std::vector<Run*> changed = m_reloadChip->changedRuns();
+    for (Run* run : changed.empty() ? std::vector{m_runs->active()} : changed) {
+        m_opener->reload(run);
+    }
+}
+
+void MainWindow::resetLayout()
+{
+    const auto [runs, details, notices] = m_docks;
+    addDockWidget(Qt::RightDockWidgetArea, runs);
+    splitDockWidget(runs, details, Qt::Vertical);
+    addDockWidget(Qt::BottomDockWidgetArea, notices);
+    runs->setVisible(m_runs->active() != nullptr);
+    details->setVisible(m_runs->active() != nullptr);
+    notices->hide();
+    resizeDocks({runs, details}, {height() / 7, height() * 6 / 7}, Qt::Vertical);
+}
+
+std::vector<std::filesystem::path> MainWindow::filesRead() const
+{
+    std::vector<std::filesystem::path> files = m_runs->filesRead();
+    files.emplace_back(m_workspace->path().toStdString());
+    return files;
+}
+
+void MainWindow::closeEvent(QCloseEvent* event)
+{
+    if (!m_lossGuard->letsQuit()) {
+        event->ignore();
+        return;
+    }
+    m_settings.setGeometry(saveGeometry());
+    QMainWindow::closeEvent(event);
+}
+
+void MainWindow::addDocks()
+{
+    const auto makeDock = [this](const char* storedName, const QString& title, QWidget* content) {
+        auto* dock = new QDockWidget(title, this);
+        dock->setObjectName(storedName);
+        dock->setFeatures(QDockWidget::DockWidgetClosable | QDockWidget::DockWidgetMovable);
+        dock->setWidget(content);
+        return dock;
+    };
+    auto* details = new DetailsPane;
+    auto* notices = new NoticesPane(*m_runs);
+    m_docks = {makeDock("runsDock", tr("Runs"), new RunsPane(*m_runs)), makeDock("detailsDock", tr("Details"), details),
+        makeDock("noticesDock", tr("Notices"), notices)};
+    connect(m_workbench, &Workbench::detailsChanged, details, &DetailsPane::setDetails);
+    connect(details, &DetailsPane::timelineRequested, m_workbench, &Workbench::showDetailedInTimeline);
+
+    auto* noticeButton = new QToolButton;
+    noticeButton->setAutoRaise(true);
+    noticeButton->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    statusBar()->addPermanentWidget(noticeButton);
+    noticeButton->hide();
+    connect(noticeButton, &QToolButton::clicked, m_docks.back()->toggleViewAction(), &QAction::trigger);
+    connect(notices, &NoticesPane::counted, noticeButton, [noticeButton](std::size_t count, bool hasWarnings) {
+        noticeButton->setText(toQString(counted(count, "notice", "notices")));
+        noticeButton->setIcon(noticeButton->style()->standardIcon(
+            hasWarnings ? QStyle::SP_MessageBoxWarning : QStyle::SP_MessageBoxInformation));
+        noticeButton->setVisible(count > 0);
+    });
+}
+
+void MainWindow::connectOpening(const LoadOptions& loading)
+{
+    auto* queue = new LoadQueue(loading, this);
+    statusBar()->addPermanentWidget(queue);
+    queue->hide();
+    connect(
+        queue, &LoadQueue::cancelled, this, [this] { statusBar()->showMessage(tr("Loading was cancelled."), 5000); });
+
+    m_opener = new Opener(*m_runs, *queue, this);
+    connect(m_workbench, &Workbench::launchesFromToggled, this,
+        [this](const std::string& track) { m_opener->toggleLaunchesFrom(m_runs->active(), track); });
+    connect(m_opener, &Opener::warned, m_banner, &Banner::post);
+    const auto tellOfFailure = [this](const QString& message) {
+        m_loadErrors << message;
+        m_banner->post(message);
+    };
+    connect(m_opener, &Opener::failed, this, tellOfFailure);
+    connect(m_workspace, &WorkspaceKeeper::failed, this, tellOfFailure);
+    connect(m_opener, &Opener::opened, this, [this](View view, const QStringList& paths) {
+        for (const QString& path : paths) {
+            m_settings.addRecentFile(path);
+        }
+        m_workbench->showView(view);
+    });
+
+    const auto* target = new DropTarget(*m_runs, this);
+    connect(target, &DropTarget::droppedToOpen, this, [this](const auto& paths) { open({.paths = paths}); });
+    connect(target, &DropTarget::droppedToCompare, this, [this](const auto& paths) {
+        std::ranges::any_of(paths, isWorkspaceFile) ? open({.paths = paths}) : m_opener->compareWithActive(paths);
+    });
+    statusBar()->addPermanentWidget(m_reloadChip);
+    m_reloadChip->hide();
+    connect(m_reloadChip, &QToolButton::clicked, this, &MainWindow::reload);
+    connect(m_welcome, &WelcomePage::openRequested, this, &MainWindow::chooseFiles);
+    connect(m_welcome, &WelcomePage::compareRequested, this, &MainWindow::chooseComparison);
+    connect(m_welcome, &WelcomePage::demoRequested, this, [this] { open({.opensDemo = true}); });
+    connect(m_welcome, &WelcomePage::recentFileChosen, this, [this](const QString& path) { openPaths({path}); });
+}
+
+void MainWindow::connectWorkspace()
+{
+    connect(
+        m_workspace, &WorkspaceKeeper::opened, this, [this](const QString& path) { m_settings.addRecentFile(path); });
+    connect(m_workspace, &WorkspaceKeeper::saved, this, [this](const QString& path) {
+        m_settings.addRecentFile(path);
+        statusBar()->showMessage(tr("Saved the workspace to %1").arg(displayText(path.toStdString())));
+    });
+    connect(m_workspace, &WorkspaceKeeper::sourceMissing, this, [this](const QString& message) {
+        m_loadErrors << message;
+        m_banner->offer(message, tr("Locate…"), [this] { m_workspace->locate(); });
+    });
+}
+
+void MainWindow::connectExports()
+{
+    auto* cancelButton = new QToolButton;
+    cancelButton->setText(tr("Cancel the export"));
+    statusBar()->addPermanentWidget(cancelButton);
+    cancelButton->hide();
+    connect(cancelButton, &QToolButton::clicked, m_exporter, &Exporter::cancel);
+    connect(m_exporter, &Exporter::busyChanged, cancelButton, &QWidget::setVisible);
+    for (const TablePanel* panel : m_workbench->findChildren<TablePanel*>()) {
+        connect(panel, &TablePanel::exportRequested, m_exporter, &Exporter::exportTable);
+    }
+    connect(
+        m_exporter, &Exporter::progressed, this, [this](const QString& message) { statusBar()->showMessage(message); });
+    connect(m_exporter, &Exporter::failed, m_banner, &Banner::post);
+}
+
+void MainWindow::askForFiles(const QString& title, const std::function<void(const QStringList&)>& onChosen)
+{
+    // No filter by name: content decides what a file is.
+    QFileDialog* dialog = makeFileDialog(
+        this, title, QFileDialog::ExistingFiles, QFileInfo(m_settings.recentFiles().value(0, "./")).absolutePath());
+    connect(dialog, &QFileDialog::filesSelected, this, onChosen, Qt::QueuedConnection);
+    dialog->open();
+}
+
+void MainWindow::refresh()
+{
+    const Run* active = m_runs->active();
+    setWindowTitle(active != nullptr ? titleText(active->name()) + " – kernlane" : "kernlane");
+    QWidget* page = active != nullptr ? static_cast<QWidget*>(m_workbench) : m_welcome;
+    if (active == nullptr) {
+        m_welcome->setRecentFiles(m_settings.recentFiles());
+    }
+    if (page != m_pages->currentWidget()) {
+        m_pages->setCurrentWidget(page);
+        resetLayout();
+    }
+}
+
+} // namespace kernlane

@@ -1,0 +1,120 @@
+#include "app/gui/shell/welcome_page.h"
+
+#include "parsers/format.h"
+#include "views/look.h"
+
+#include <QFileInfo>
+#include <QLabel>
+#include <QListWidget>
+#include <QPushButton>
+#include <QScrollArea>
+#include <QVBoxLayout>
+
+namespace kernlane {
+namespace {
+
+QLabel* centredLabel(const QString& text, double scale = 1)
+{
+    auto* label = new QLabel(text);
+    label->setTextFormat(Qt::PlainText);
+    label->setAlignment(Qt::AlignHCenter);
+    QFont font = label->font();
+    font.setPointSizeF(font.pointSizeF() * scale);
+    label->setFont(font);
+    return label;
+}
+
+QLabel* mutedLabel(const QString& text)
+{
+    QLabel* label = centredLabel(text);
+    setTextColour(*label, mutedColour);
+    return label;
+}
+
+QWidget* makeFormatList()
+{
+    auto* list = new QWidget;
+    auto* grid = new QGridLayout(list);
+    grid->setHorizontalSpacing(list->fontMetrics().height());
+    grid->setColumnStretch(0, 1);
+    grid->setColumnStretch(3, 1);
+    for (const Format& format : formats()) {
+        const int row = grid->rowCount();
+        grid->addWidget(centredLabel(toQString(format.title)), row, 1, Qt::AlignRight);
+        grid->addWidget(mutedLabel(toQString(format.howToRecord)), row, 2, Qt::AlignLeft);
+    }
+    grid->setRowStretch(grid->rowCount(), 1);
+    auto* area = new QScrollArea;
+    area->setAccessibleName(WelcomePage::tr("Formats, and how to record them"));
+    area->setFrameShape(QFrame::NoFrame);
+    area->setBackgroundRole(QPalette::Base);
+    area->setWidgetResizable(true);
+    area->setWidget(list);
+    return area;
+}
+
+} // namespace
+
+WelcomePage::WelcomePage(QWidget* parent)
+    : QWidget(parent)
+    , m_recentBox(new QWidget(this))
+    , m_recent(new QListWidget(this))
+{
+    setAutoFillBackground(true);
+    setBackgroundRole(QPalette::Base);
+    const int gap = fontMetrics().height();
+
+    auto* buttons = new QHBoxLayout;
+    const auto addButton = [&](const QString& text, void (WelcomePage::*signal)()) {
+        auto* button = new QPushButton(text);
+        button->setMinimumSize(gap * 9, gap * 2);
+        connect(button, &QPushButton::clicked, this, signal);
+        buttons->addWidget(button);
+    };
+    buttons->addStretch();
+    addButton(tr("Open…"), &WelcomePage::openRequested);
+    addButton(tr("Compare…"), &WelcomePage::compareRequested);
+    addButton(tr("Try an example"), &WelcomePage::demoRequested);
+    buttons->addStretch();
+
+    m_recent->setAccessibleName(tr("Recent files"));
+    m_recent->setTextElideMode(Qt::ElideMiddle);
+    m_recent->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    m_recent->setFixedSize(gap * 40, gap * 6);
+    for (const auto signal : {&QListWidget::itemClicked, &QListWidget::itemActivated}) {
+        connect(m_recent, signal, this, [this](const QListWidgetItem* item) {
+            if (item->flags().testFlag(Qt::ItemIsEnabled)) {
+                Q_EMIT recentFileChosen(item->data(Qt::UserRole).toString());
+            }
+        });
+    }
+    auto* recentLayout = new QVBoxLayout(m_recentBox);
+    recentLayout->addWidget(mutedLabel(tr("Recent")));
+    recentLayout->addWidget(m_recent, 0, Qt::AlignHCenter);
+
+    auto* icon = new QLabel;
+    icon->setPixmap(QIcon(":/kernlane.png").pixmap(gap * 4));
+    auto* layout = new QVBoxLayout(this);
+    layout->addSpacing(gap * 2);
+    layout->addWidget(icon, 0, Qt::AlignHCenter);
+    layout->addWidget(centredLabel(tr("Drop a trace, a folder or an archive."), 1.8));
+    layout->addWidget(centredLabel(tr("Drop two to compare."), 1.3));
+    layout->addSpacing(gap);
+    layout->addLayout(buttons);
+    layout->addWidget(m_recentBox);
+    layout->addSpacing(gap);
+    layout->addWidget(makeFormatList(), 1);
+}
+
+void WelcomePage::setRecentFiles(const QStringList& paths)
+{
+    m_recent->clear();
+    for (const QString& path : paths) {
+        auto* item = new QListWidgetItem(displayText(path.toStdString()), m_recent);
+        item->setData(Qt::UserRole, path);
+        item->setFlags(QFileInfo::exists(path) ? item->flags() : Qt::NoItemFlags);
+    }
+    m_recentBox->setVisible(!paths.empty());
+}
+
+} // namespace kernlane

@@ -1,0 +1,276 @@
+#include "model/base/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+namespace kernlane {
+namespace {
+
+char loweredLetter(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
+
+bool isContinuationByte(char c) { return (static_cast<unsigned char>(c) & 0xC0U) == 0x80U; }
+
+std::string_view takeDigits(std::string_view& text)
+{
+    const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789"));
+    text.remove_prefix(digits.size());
+    return digits.substr(std::min(digits.find_first_not_of('0'), digits.size()));
+}
+
+bool isControlCharacter(std::string_view character)
+{
+    const bool ascii = character < " " || character == "\x7F";
+    const bool latin = character >= "\xC2\x80" && character <= "\xC2\x9F";
+    // Overrides and isolates of the writing direction would reorder the rest of the line.
+    const bool overrides = character.starts_with("\xE2\x80") && character[2] >= '\xAA' && character[2] <= '\xAE';
+    const bool isolates = character.starts_with("\xE2\x81") && character[2] >= '\xA6' && character[2] <= '\xA9';
+    return ascii || latin || overrides || isolates;
+}
+
+/// The fewest edits that turn `wanted` into some part of `name`.
+std::size_t editsToPartOf(std::string_view wanted, std::string_view name)
+{
+    std::vector<std::size_t> edits(wanted.size() + 1);
+    std::iota(edits.begin(), edits.end(), std::size_t{0});
+    std::size_t fewest = wanted.size();
+    for (const char letter : name) {
+        std::size_t diagonal = 0;
+        for (std::size_t i = 1; i <= wanted.size(); ++i) {
+            const std::size_t replaced = diagonal + (loweredLetter(letter) == loweredLetter(wanted[i - 1]) ? 0 : 1);
+            diagonal = edits[i];
+            edits[i] = std::min({replaced, edits[i] + 1, edits[i - 1] + 1});
+        }
+        fewest = std::min(fewest, edits.back());
+    }
+    return fewest;
+}
+
+} // namespace
+
+std::vector<std::string_view> split(std::string_view text, char separator)
+{
+    std::vector<std::string_view> parts;
+    for (std::size_t end = text.find(separator); end != std::string_view::npos; end = text.find(separator)) {
+        parts.push_back(text.substr(0, end));
+        text.remove_prefix(end + 1);
+    }
+    parts.push_back(text);
+    return parts;
+}
+
+std::string lowered(std::string_view text)
+{
+    std::string result(text);
+    std::ranges::transform(result, result.begin(), loweredLetter);
+    return result;
+}
+
+std::string capitalised(std::string text)
+{
+    if (!text.empty() && text.front() >= 'a' && text.front() <= 'z') {
+        text.front() = static_cast<char>(text.front() - 'a' + 'A');
+    }
+    return text;
+}
+
+bool equalIgnoringCase(std::string_view left, std::string_view right)
+{
+    return std::ranges::equal(left, right, {}, loweredLetter, loweredLetter);
+}
+
+bool naturallyBefore(std::string_view left, std::string_view right)
+{
+    while (!left.empty() && !right.empty()) {
+        if (isDigit(left.front()) && isDigit(right.front())) {
+            const std::string_view a = takeDigits(left);
+            const std::string_view b = takeDigits(right);
+            if (a != b) {
+                return std::pair(a.size(), a) < std::pair(b.size(), b);
+            }
+        } else if (left.front() != right.front()) {
+            return left < right;
+        } else {
+            left.remove_prefix(1);
+            right.remove_prefix(1);
+        }
+    }
+    return left.size() < right.size();
+}
+
+std::size_t utf8Length(std::string_view text)
+{
+    const auto lead = static_cast<unsigned char>(text.front());
+    if (lead < 0x80) {
+        return 1;
+    }
+    const std::size_t length = 2U + (lead >= 0xE0 ? 1U : 0U) + (lead >= 0xF0 ? 1U : 0U);
+    if (lead < 0xC2 || lead > 0xF4 || text.size() < length
+        || !std::ranges::all_of(text.substr(1, length - 1), isContinuationByte)) {
+        return 0;
+    }
+    const auto second = static_cast<unsigned char>(text[1]);
+    const bool overlong = (lead == 0xE0 && second < 0xA0) || (lead == 0xF0 && second < 0x90);
+    const bool surrogateOrTooHigh = (lead == 0xED && second > 0x9F) || (lead == 0xF4 && second > 0x8F);
+    return overlong || surrogateOrTooHigh ? 0 : length;
+}
+
+std::string markedBytes(std::string_view bytes) { return std::string(replacementCharacter) + hexText(bytes); }
+
+std::string validUtf8(std::string_view text)
+{
+    if (std::ranges::all_of(text, [](char c) { return static_cast<unsigned char>(c) < 0x80; })) {
+        return std::string(text);
+    }
+    std::string result;
+    result.reserve(text.size());
+    while (!text.empty()) {
+        const std::size_t length = utf8Length(text);
+        result += length > 0 ? std::string(text.substr(0, length)) : markedBytes(text.substr(0, 1));
+        text.remove_prefix(std::max<std::size_t>(length, 1));
+    }
+    return result;
+}
+
+std::string printable(std::string_view text)
+{
+    if (std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; })) {
+        return std::string(text);
+    }
+    const std::string valid = validUtf8(text);
+    std::string result;
+    for (std::string_view rest = valid; !rest.empty();) {
+        const std::string_view character = rest.substr(0, utf8Length(rest));
+        rest.remove_prefix(character.size());
+        if (!isControlCharacter(character)) {
+            result += character;
+        } else if (character == "\n") {
+            result += "\\n";
+        } else {
+            for (const char byte : character) {
+                result += fmt::format("\\x{:02x}", static_cast<unsigned char>(byte));
+            }
+        }
+    }
+    return result;
+}
+
+std::string elided(std::string_view text, std::size_t characters)
+{
+    std::size_t seen = 0;
+    std::size_t lastStart = 0;
+    for (std::size_t i = 0; i < text.size(); ++i) {
+        if (isContinuationByte(text[i])) {
+            continue;
+        }
+        if (++seen > characters) {
+            return std::string(text.substr(0, lastStart)) + "…";
+        }
+        lastStart = i;
+    }
+    return std::string(text);
+}
+
+std::string hexText(std::string_view bytes)
+{
+    std::string text;
+    for (const char byte : bytes) {
+        text += fmt::format("{:02x}", static_cast<unsigned char>(byte));
+    }
+    return text;
+}
+
+std::string shellWord(std::string_view text)
+{
+    const auto isPlain = [](char c) { return isDigit(c) || (c >= 'a' && c <= 'z') || contains("_@%+=:,./-", {&c, 1}); };
+    if (!text.empty() && text.front() != '=' && std::ranges::all_of(lowered(text), isPlain)) {
+        return std::string(text);
+    }
+    // Pasted as they are, control characters would steer the terminal.
+    const bool needsEscapes
+        = !std::ranges::all_of(split(text, '\n'), [](std::string_view line) { return printable(line) == line; });
+    std::string word = needsEscapes ? "$'" : "'";
+    for (const char c : text) {
+        if (needsEscapes && (c < ' ' || c > '~' || c == '\'' || c == '\\')) {
+            word += "\\x" + hexText({&c, 1});
+        } else {
+            word += c == '\'' ? std::string_view(R"('\'')") : std::string_view(&c, 1);
+        }
+    }
+    return word + '\'';
+}
+
+std::string jsonString(std::string_view text)
+{
+    std::string result = "\"";
+    if (std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; })) {
+        result.reserve(text.size() + 2);
+        return result.append(text).append(1, '"');
+    }
+    for (const char c : validUtf8(text)) {
+        if (c == '"' || c == '\\') {
+            result += '\\';
+            result += c;
+        } else if (static_cast<unsigned char>(c) < 0x20) {
+            result += fmt::format("\\u{:04x}", static_cast<int>(c));
+        } else {
+            result += c;
+        }
+    }
+    return result + '"';
+}
+
+std::string decimalText(double value, int decimals)
+{
+    const std::string text = withoutTrailingZeros(fmt::format("{:.{}f}", value, decimals));
+    return text == "-0" ? "0" : text;
+}
+
+std::string withoutTrailingZeros(std::string number)
+{
+    if (contains(number, ".")) {
+        const std::size_t last = number.find_last_not_of('0');
+        number.resize(number[last] == '.' ? last : last + 1);
+    }
+    return number;
+}
+
+std::string withThousands(std::string number)
+{
+    const std::size_t first = number.find_first_of("0123456789");
+    if (first == std::string::npos) {
+        return number;
+    }
+    for (std::size_t end = std::min(number.find('.'), number.size()); end > first + 3; end -= 3) {
+        number.insert(end - 3, 1, ',');
+    }
+    return number;
+}
+
+std::string countText(std::size_t count) { return withThousands(std::to_string(count)); }
+
+std::string counted(std::size_t count, std::string_view one, std::string_view many)
+{
+    return fmt::format("{} {}", countText(count), count == 1 ? one : many);
+}
+
+std::string nearestNames(std::string_view wanted, std::span<const std::string_view> names)
+{
+    constexpr std::size_t shown = 8;
+    constexpr std::size_t compared = 200;
+    std::vector<std::tuple<std::size_t, std::size_t, std::string_view>> ranked;
+    ranked.reserve(names.size());
+    for (const std::string_view name : names) {
+        ranked.emplace_back(editsToPartOf(wanted.substr(0, compared), name), name.size(), name);
+    }
+    std::ranges::sort(ranked);
+    std::vector<std::string> quoted;
+    for (std::size_t i = 0; i < std::min(shown, ranked.size()); ++i) {
+        quoted.push_back(fmt::format("\"{}\"", elided(std::get<2>(ranked[i]), compared)));
+    }
+    const std::string more = names.size() > shown ? fmt::format(" and {} more", countText(names.size() - shown)) : "";
+    return fmt::format("{}{}", fmt::join(quoted, ", "), more);
+}
+
+} // namespace kernlane

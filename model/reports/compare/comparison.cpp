@@ -1,0 +1,260 @@
+#include "model/reports/compare/comparison.h"
+
+#include "model/base/errors.h"
+#include "model/base/text.h"
+#include "model/reports/compare/comparability.h"
+#include "model/reports/compare/elapsed_change.h"
+#include "model/reports/compare/launch_settings.h"
+#include "model/reports/compare/matching.h"
+#include "model/reports/compare/output/comparison_text.h"
+#include "model/reports/compare/statistics/verdicts.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace kernlane {
+namespace {
+
+Per chosenBasis(const Selection& base, const Selection& candidate, Per wanted)
+{
+    if (wanted == Per::Step && naturalBasis(base, candidate) != Per::Step) {
+        throw UsageError(fmt::format("{} has no steps in scope, so figures cannot be per step. Compare totals or per "
+                                     "launch.",
+            (base.steps.empty() ? base : candidate).trace->name()));
+    }
+    return wanted == Per::Auto ? naturalBasis(base, candidate) : wanted;
+}
+
+void keepThoseWithCounterparts(
+    SelectedLaunches& launches, const Trace& trace, std::string_view role, Diagnostics& diagnostics)
+{
+    const std::size_t before = launches.size();
+    launches = launches.where(
+        [&](const SelectedLaunch& launch) { return !trace.field(launch.ref, &Launch::hasNoCounterpart); });
+    if (const std::size_t dropped = before - launches.size(); dropped > 0) {
+        diagnostics.state(Severity::Note,
+            fmt::format("{} of the {}, left out: {}",
+                trace.isSimulated() ? "ops with no kernel type" : "repeated collectives and AICPU kernels", role,
+                countText(dropped)));
+    }
+}
+
+void measureTotal(Comparison& comparison, Diagnostics& notes)
+{
+    auto [base, candidate] = ofBothSides(comparison, [&](const ComparedSide& side, auto half) {
+        const std::string_view role = half == &ComparisonRow::base ? "baseline" : "candidate";
+        Diagnostics leftOut;
+        SelectedLaunches launches
+            = comparison.per == Per::Step ? launchesInSteps(side, role, leftOut) : side.selection->launches;
+        if (isSimulationAgainstMeasurement(comparison)) {
+            keepThoseWithCounterparts(launches, side.trace(), role, leftOut);
+        }
+        return std::pair(measure(std::move(launches), side, comparison.per), std::move(leftOut));
+    });
+    comparison.total = {.base = std::move(base.first), .candidate = std::move(candidate.first)};
+    notes.append(base.second);
+    notes.append(candidate.second);
+}
+
+/// A kernel that a simulation does not model has not become free, so it is no part of the change.
+void setUnmatchedRowsApart(Comparison& comparison)
+{
+    std::vector<const ComparisonRow*> matched;
+    for (ComparisonRow& row : comparison.rows) {
+        if (row.isMatched()) {
+            matched.push_back(&row);
+        } else {
+            const bool isSimulated = (row.base.count ? comparison.base : comparison.candidate).trace().isSimulated();
+            row.unpaired = isSimulated ? Unpaired::NotMeasured : Unpaired::NotSimulated;
+        }
+    }
+    comparison.total = unitedRow(comparison, comparison.total, matched);
+}
+
+void sortRows(std::vector<ComparisonRow>& rows)
+{
+    std::ranges::stable_sort(rows, std::greater{}, [](const ComparisonRow& row) {
+        // Where there is no delta, the time that is known decides, and then the change in launches.
+        const Maybe<Picoseconds> delta = row.delta();
+        const Maybe<Picoseconds> time = std::max(row.base.time, row.candidate.time);
+        return std::tuple(row.unpaired < Unpaired::NotSimulated, std::chrono::abs(delta.valueOr({})),
+            row.unpaired >= Unpaired::NotSimulated ? time : std::nullopt,
+            std::abs(row.candidate.count.value_or(0) - row.base.count.value_or(0)));
+    });
+}
+
+void findChangedSettings(Comparison& comparison, Diagnostics& notes)
+{
+    std::vector<ComparisonRow>& rows = comparison.rows;
+    parallelFor(comparison.threads, rows.size(), [&](std::size_t index) {
+        rows[index].changedSettings = rows[index].isMatched() && comparison.by != GroupBy::Kind
+            ? changedSettingsOf(comparison, rows[index])
+            : "";
+    });
+    const auto differs = [](const ComparisonRow& row) { return !row.changedSettings.empty(); };
+    if (const auto first = std::ranges::find_if(rows, differs); first != rows.end()) {
+        notes.state(Severity::Note,
+            fmt::format("launch settings differ in {}, such as {}: {}",
+                counted(std::ranges::count_if(rows, differs), "row", "rows"), labelOf(first->key, 60),
+                first->changedSettings));
+    }
+}
+
+void noteWhatIsUncertain(const Comparison& comparison, Diagnostics& notes)
+{
+    if (comparison.by == GroupBy::Shape
+        && (groupsByGrid(comparison.base.trace()) || groupsByGrid(comparison.candidate.trace()))) {
+        notes.state(Severity::Note, std::string(gridGroupingNote));
+    }
+    if (const std::size_t unjudged = rowsWithTooFewSamples(comparison); unjudged > 0) {
+        notes.state(Severity::Note,
+            fmt::format(
+                "rows with too few samples to tell noise, judged by the threshold alone: {}", countText(unjudged)));
+    }
+    const Judgement& total = comparison.kernelTime.judgement;
+    constexpr std::size_t fewSamples = 6;
+    if (total.interval && total.baseSamples + total.candidateSamples <= fewSamples) {
+        notes.state(Severity::Note,
+            fmt::format("with so few {}, only large changes can be told from noise; five a side or more do better",
+                total.unit == SampleUnit::Recording ? "recordings" : "steps"));
+    }
+    const auto isChangedCollective = [&](const ComparisonRow& row) {
+        const Verdict verdict = row.judgement.verdict;
+        return (verdict == Verdict::Slower || verdict == Verdict::Faster) && isCommunication(comparison, row);
+    };
+    if (std::ranges::any_of(comparison.rows, isChangedCollective)) {
+        notes.state(
+            Severity::Note, "the time of communication includes waiting for other ranks, and compute may hide it");
+    }
+    if (std::ranges::count(comparison.rows, Unpaired::UnknownOp, &ComparisonRow::unpaired) > 0) {
+        notes.state(Severity::Note, "launches with no known op pair with nothing, and have one row for each side");
+    }
+    const Selection& a = *comparison.base.selection;
+    const Selection& b = *comparison.candidate.selection;
+    const bool isNarrowed = a.scope.filtersLaunches() || b.scope.filtersLaunches() || a.cutsSteps || b.cutsSteps;
+    if (isNarrowed && comparison.elapsed.basis == ElapsedChange::Basis::Steps) {
+        notes.state(
+            Severity::Note, "step time is that of the whole steps, with the launches that the scope leaves out");
+    }
+}
+
+} // namespace
+
+std::string_view verdictName(Verdict verdict)
+{
+    constexpr std::array<std::string_view, 9> names{
+        "", "slower", "faster", "same", "noise", "new", "gone", "mixed", "unpaired"};
+    return names.at(static_cast<std::size_t>(verdict));
+}
+
+Maybe<Picoseconds> ComparisonRow::delta() const
+{
+    const auto isUntimed = [](const ComparedLaunches& side) { return side.count && !side.time; };
+    if (isUntimed(base) || isUntimed(candidate) || unpaired >= Unpaired::NotSimulated) {
+        return std::nullopt;
+    }
+    return candidate.time.valueOr({}) - base.time.valueOr({});
+}
+
+std::optional<double> ComparisonRow::deltaPercent() const
+{
+    return base.time && candidate.time ? percentOf(*candidate.time - *base.time, *base.time) : std::nullopt;
+}
+
+std::optional<Effects> ComparisonRow::effects(Per per) const
+{
+    const Maybe<Picoseconds> change = delta();
+    if (!change || unpaired != Unpaired::No) {
+        return std::nullopt;
+    }
+    if (!isMatched()) {
+        return Effects{.count = *change};
+    }
+    const long double growth
+        = per == Per::Launch ? 1 : static_cast<long double>(candidate.timedCount) / base.timedCount;
+    const long double count = (growth - 1) * static_cast<long double>((*base.time).count());
+    if (std::abs(count) > 0x1p62L) {
+        return std::nullopt;
+    }
+    const Picoseconds speed = *change - Picoseconds(std::llround(count));
+    // Means over steps and recordings are rounded to the picosecond, which is no change of speed.
+    const bool isRounding = growth != 1 && std::abs(speed.count()) <= 1 + growth;
+    return isRounding ? Effects{.count = *change} : Effects{*change - speed, speed};
+}
+
+bool Effects::suggestsAnotherMix() const
+{
+    const Picoseconds delta = std::chrono::abs(count + speed);
+    return std::chrono::abs(count) > delta && std::chrono::abs(speed) > delta;
+}
+
+std::optional<double> OverallChange::deltaPercent() const
+{
+    return base && candidate ? percentOf(*candidate - *base, *base) : std::nullopt;
+}
+
+ComparisonPtr compare(const SelectionPtr& base, const SelectionPtr& candidate, const CompareOptions& options)
+{
+    Diagnostics notes;
+    const Per per = chosenBasis(*base, *candidate, options.per);
+    auto [a, b] = comparedSides(base, candidate, per, ComparedTime::OfLaunches, notes);
+    Comparison comparison{.base = std::move(a),
+        .candidate = std::move(b),
+        .per = per,
+        .thresholdPercent = options.thresholdPercent,
+        .threads = options.threads};
+    measureTotal(comparison, notes);
+    if (options.by) {
+        comparison.by = *options.by;
+        comparison.rows = joinedRows(comparison, comparison.total, comparison.by);
+    } else {
+        matchByBestKey(comparison, notes);
+    }
+    comparison.diagnostics = unlikenessOf(comparison, options.by.has_value());
+    if (isSimulationAgainstMeasurement(comparison)) {
+        setUnmatchedRowsApart(comparison);
+    }
+    sortRows(comparison.rows);
+    judgeKernels(comparison);
+    comparison.elapsed = elapsedChangeOf(comparison, notes);
+    findChangedSettings(comparison, notes);
+    noteWhatIsUncertain(comparison, notes);
+    comparison.diagnostics.append(notes);
+    return std::make_shared<const Comparison>(std::move(comparison));
+}
+
+Per naturalBasis(const Selection& base, const Selection& candidate)
+{
+    return !base.steps.empty() && !candidate.steps.empty() ? Per::Step : Per::Total;
+}
+
+bool rowsAddUp(const Comparison& comparison)
+{
+    return comparison.per != Per::Launch && (comparison.total.base.time || comparison.total.candidate.time)
+        && comparison.total.delta();
+}
+
+bool isCommunication(const Comparison& comparison, const ComparisonRow& row)
+{
+    const auto communicates = [](const ComparedLaunches& side, const Trace& trace) {
+        return std::ranges::all_of(side.launches, [&](const SelectedLaunch& launch) {
+            return trace.field(launch.ref, &Launch::kind) == LaunchKind::Communication;
+        });
+    };
+    return communicates(row.base, comparison.base.trace()) && communicates(row.candidate, comparison.candidate.trace());
+}
+
+std::size_t rowsWithTooFewSamples(const Comparison& comparison)
+{
+    return std::ranges::count_if(comparison.rows,
+        [](const ComparisonRow& row) { return row.judgement.baseSamples > 0 && !row.judgement.interval; });
+}
+
+bool isSimulationAgainstMeasurement(const Comparison& comparison)
+{
+    return comparison.base.trace().isSimulated() != comparison.candidate.trace().isSimulated();
+}
+
+} // namespace kernlane

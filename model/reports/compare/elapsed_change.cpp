@@ -1,0 +1,239 @@
+#include "model/reports/compare/elapsed_change.h"
+
+#include "model/reports/compare/matching.h"
+#include "model/reports/compare/statistics/sampling.h"
+#include "model/reports/compare/statistics/verdicts.h"
+#include "model/reports/kernels/statistics.h"
+#include "model/reports/steps/elapsed_time.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace kernlane {
+namespace {
+
+struct SideTimes {
+    StepValues values;
+    Maybe<Picoseconds> mean;
+    Maybe<Picoseconds> idle;
+};
+
+/// What one Process took, by step. Without steps, it has one entry.
+using TimesByStep = std::map<std::int64_t, std::vector<TimeRange>>;
+
+TimesByStep timesOfProcess(const ComparedSide& side, std::uint32_t process, bool goesBySteps)
+{
+    TimesByStep times;
+    if (goesBySteps) {
+        for (const std::int64_t number : side.processes[process].steps) {
+            if (const std::optional<TimeRange>& elapsed = side.trace().processes()[process].step(number)->elapsed) {
+                times[number] = {*elapsed};
+            }
+        }
+    } else if (const Intervals elapsed = elapsedTimeOf(*side.selection, process); !elapsed.ranges().empty()) {
+        times[0] = elapsed.ranges();
+    }
+    return times;
+}
+
+/// By step, for one rank.
+using ElapsedByStep = std::map<std::int64_t, Picoseconds>;
+
+/// The longest time of each step among the ranks. A rank that did not record a step counts with its mean.
+std::vector<Picoseconds> timesOfSlowestRank(const std::vector<ElapsedByStep>& ranks)
+{
+    ElapsedByStep longest;
+    for (const ElapsedByStep& rank : ranks) {
+        longest.insert(rank.begin(), rank.end());
+    }
+    for (const ElapsedByStep& rank : ranks) {
+        std::vector<Picoseconds> own;
+        std::ranges::transform(rank, std::back_inserter(own), [](const auto& step) { return step.second; });
+        const Picoseconds mean = statisticsOf(std::move(own)).mean.valueOr({});
+        for (auto& [step, time] : longest) {
+            time = std::max(time, rank.contains(step) ? rank.at(step) : mean);
+        }
+    }
+    std::vector<Picoseconds> times;
+    std::ranges::transform(longest, std::back_inserter(times), [](const auto& step) { return step.second; });
+    return times;
+}
+
+SideTimes timesOfSide(const ComparedSide& side, bool goesBySteps)
+{
+    std::vector<std::vector<ElapsedByStep>> ranksOfRecordings(side.recordings);
+    std::vector<Picoseconds> idleOfProcesses;
+    for (std::uint32_t process = 0; process < side.processes.size(); ++process) {
+        const Maybe<std::uint32_t> recording = side.processes[process].recording;
+        if (!recording) {
+            continue;
+        }
+        const DeviceActivity activity(*side.selection, process);
+        ElapsedByStep& rank = ranksOfRecordings[*recording].emplace_back();
+        std::vector<Picoseconds> idle;
+        for (const auto& [step, times] : timesOfProcess(side, process, goesBySteps)) {
+            const Picoseconds elapsed = Intervals(times).length();
+            rank[step] = elapsed;
+            if (const std::optional<BusyTime> busy = activity.meanWithin(times)) {
+                idle.push_back(elapsed - busy->total());
+            }
+        }
+        if (!idle.empty()) {
+            idleOfProcesses.push_back(*statisticsOf(std::move(idle)).mean);
+        }
+    }
+    SideTimes times{.idle = statisticsOf(std::move(idleOfProcesses)).mean};
+    std::vector<Picoseconds> means;
+    for (const std::vector<ElapsedByStep>& ranks : ranksOfRecordings) {
+        if (std::vector<Picoseconds> lengths = timesOfSlowestRank(ranks); !lengths.empty()) {
+            std::ranges::transform(lengths, std::back_inserter(times.values.emplace_back()),
+                [](Picoseconds length) { return static_cast<double>(length.count()); });
+            means.push_back(*statisticsOf(std::move(lengths)).mean);
+        }
+    }
+    times.mean = statisticsOf(std::move(means)).mean;
+    return times;
+}
+
+/// A step that is cut off stays in a comparison only if there is no other.
+bool holdsCutStep(const ComparedSide& side)
+{
+    for (std::size_t process = 0; process < side.processes.size(); ++process) {
+        const auto isCut
+            = [&](std::int64_t step) { return side.trace().processes()[process].step(step)->hasQueuedCalls; };
+        if (std::ranges::any_of(side.processes[process].steps, isCut)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/// The most windows that a Source has. 0 unless all are closed at both ends.
+std::size_t closedWindows(const Selection& side)
+{
+    std::size_t most = 0;
+    for (const Windows& windows : side.windows) {
+        if (!std::ranges::all_of(windows, [](const Window& window) { return window.hasStart() && window.hasStop(); })) {
+            return 0;
+        }
+        most = std::max(most, windows.size());
+    }
+    return side.scope.range ? 0 : most;
+}
+
+SelectedLaunches unfilteredLaunches(const Selection& side)
+{
+    Scope scope = side.scope;
+    scope.filter.clear();
+    scope.kinds.clear();
+    scope.noAutotune = false;
+    return scope == side.scope ? side.launches : select(side.trace, scope)->launches;
+}
+
+/// Whether each op is called equally often on both sides, or else each kernel is launched equally often.
+bool makeTheSameCalls(const Comparison& comparison)
+{
+    const Comparison totals{
+        .base = comparison.base, .candidate = comparison.candidate, .per = Per::Total, .threads = comparison.threads};
+    const ComparisonRow all{.base = {unfilteredLaunches(*comparison.base.selection)},
+        .candidate = {unfilteredLaunches(*comparison.candidate.selection)}};
+    const auto isEven = [](const ComparisonRow& row) {
+        return std::abs(row.base.unitCount().value_or(0) - row.candidate.unitCount().value_or(0)) < 1e-9;
+    };
+    if (std::ranges::all_of(joinedRows(totals, all, GroupBy::Kernel), isEven)) {
+        return true;
+    }
+    ComparisonRow withoutOp;
+    for (ComparisonRow& row : joinedRows(totals, all, GroupBy::Op)) {
+        if (row.unpaired == Unpaired::No && !isEven(row)) {
+            return false;
+        }
+        if (row.unpaired != Unpaired::No) {
+            const auto half = row.base.count ? &ComparisonRow::base : &ComparisonRow::candidate;
+            withoutOp.*half = std::move(row.*half);
+        }
+    }
+    return std::ranges::all_of(joinedRows(totals, withoutOp, GroupBy::Kernel), isEven);
+}
+
+ElapsedChange::Basis basisWithoutSteps(const Comparison& comparison)
+{
+    const std::size_t windows = closedWindows(*comparison.base.selection);
+    if (windows > 0 && windows == closedWindows(*comparison.candidate.selection)) {
+        return ElapsedChange::Basis::Signposts;
+    }
+    return makeTheSameCalls(comparison) ? ElapsedChange::Basis::SameCalls : ElapsedChange::Basis::UnlikeCalls;
+}
+
+/// Both sides have a mean.
+Samples samplesOfTimes(const SideTimes& a, const SideTimes& b)
+{
+    Samples samples = samplesFrom(
+        a.values, static_cast<double>((*a.mean).count()), b.values, static_cast<double>((*b.mean).count()));
+    if (samples.unit == SampleUnit::Step && std::min(a.values.front().size(), b.values.front().size()) > 2) {
+        const auto later = [](const std::vector<double>& steps) {
+            return Sample{steps.size() - 1, {std::next(steps.begin()), steps.end()}};
+        };
+        samples.later = {later(a.values.front()), later(b.values.front())};
+    }
+    return samples;
+}
+
+} // namespace
+
+ElapsedChange elapsedChangeOf(const Comparison& comparison, Diagnostics& notes)
+{
+    for (const ComparedSide* side : {&comparison.base, &comparison.candidate}) {
+        if (const std::string_view reason = whyElapsedTimeHasNoMeaning(side->trace()); !reason.empty()) {
+            return {.whyNotJudged = std::string(reason)};
+        }
+    }
+    const Per per = naturalBasis(*comparison.base.selection, *comparison.candidate.selection);
+    Diagnostics leftOut;
+    const std::array sides
+        = comparedSides(comparison.base.selection, comparison.candidate.selection, per, ComparedTime::Elapsed, leftOut);
+    for (const Notice& notice : leftOut.notices()) {
+        if (std::ranges::count(notes.notices(), notice.label, &Notice::label) == 0) {
+            notes.state(notice.severity, "for step time only: " + notice.label);
+        }
+    }
+    std::array<SideTimes, 2> times;
+    parallelFor(comparison.threads, sides.size(),
+        [&](std::size_t side) { times.at(side) = timesOfSide(sides.at(side), per == Per::Step); });
+    const auto& [a, b] = times;
+    if (!a.mean || !b.mean) {
+        return {.whyNotJudged = std::string(a.mean ? "B" : "A") + " has no launch with a start in scope"};
+    }
+    ElapsedChange change{.basis = per == Per::Step ? ElapsedChange::Basis::Steps : basisWithoutSteps(comparison),
+        .time = {a.mean, b.mean},
+        .baseIdle = a.idle,
+        .candidateIdle = b.idle};
+    if (change.basis == ElapsedChange::Basis::UnlikeCalls) {
+        change.whyNotJudged = "the sides share no steps and make different calls, so they may be cuts of any length. "
+                              "Record steps, or cut both sides to the same signposts";
+        return change;
+    }
+    for (const ComparedSide& side : std::span(sides).first(per == Per::Step ? sides.size() : 0)) {
+        if (holdsCutStep(side)) {
+            change.basis = ElapsedChange::Basis::CutStep;
+            change.whyNotJudged
+                = fmt::format("the recording of {} stopped before its only step had run. Record more steps",
+                    &side == &sides.front() ? "A" : "B");
+            return change;
+        }
+    }
+    change.samples = samplesOfTimes(a, b);
+    const OverallChange judged = judgeOverall(*a.mean, *b.mean, change.samples, comparison.thresholdPercent);
+    const auto untimedOf = [](const ComparedLaunches& side) { return side.count.value_or(0) - side.timedCount; };
+    const double moreUntimed = untimedOf(comparison.total.candidate) - untimedOf(comparison.total.base);
+    const Verdict verdict = judged.judgement.verdict;
+    if ((verdict == Verdict::Faster && moreUntimed > 1e-9) || (verdict == Verdict::Slower && moreUntimed < -1e-9)) {
+        change.whyNotJudged = "the side that seems to take less time has more launches with no duration";
+    } else {
+        change.time = judged;
+    }
+    return change;
+}
+
+} // namespace kernlane

@@ -1,0 +1,386 @@
+#include "model/reports/compare/gate/gate.h"
+
+#include "model/base/errors.h"
+#include "model/base/text.h"
+#include "model/reports/compare/gate/missing_data.h"
+#include "model/reports/compare/gate/regression.h"
+#include "model/reports/compare/matching.h"
+#include "model/reports/compare/output/comparison_text.h"
+#include "model/reports/compare/statistics/sampling.h"
+#include "model/reports/steps/step_times.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace kernlane {
+namespace {
+
+/// The chance of a false alarm, either way, that all rows share. Step time and compute time have half as much each.
+constexpr double errorRateOfRows = 2 * loosestErrorRate;
+/// A row with less of the baseline's time does not matter.
+constexpr double leastPercentOfTime = 1;
+constexpr std::size_t rowLabelWidth = 100;
+
+struct GatedRow {
+    std::string name;
+    ComparisonRow row;
+};
+
+template <class IsKept>
+ComparisonRow launchesOfKinds(const Comparison& comparison, IsKept isKept)
+{
+    auto [base, candidate] = ofBothSides(comparison, [&](const ComparedSide& side, auto half) {
+        return measure((comparison.total.*half).launches.where([&](const SelectedLaunch& launch) {
+            return isKept(side.trace().field(launch.ref, &Launch::kind));
+        }),
+            side, comparison.per);
+    });
+    return {.base = std::move(base), .candidate = std::move(candidate)};
+}
+
+std::string renamingText(const Comparison& comparison, const ComparisonRow& row)
+{
+    const auto largestKernel = [](const ComparedSide& side, const ComparedLaunches& half) {
+        const LaunchGroups kernels = groupLaunches(side.trace(), half.launches, GroupBy::Kernel);
+        const auto largest
+            = std::ranges::max_element(kernels, {}, [](const auto& each) { return totalDuration(each.second); });
+        return labelOf(largest->first, rowLabelWidth / 2)
+            + (kernels.size() > 1 ? fmt::format(" and {} more", kernels.size() - 1) : "");
+    };
+    const std::string before = largestKernel(comparison.base, row.base);
+    const std::string after = largestKernel(comparison.candidate, row.candidate);
+    return before == after ? before : fmt::format("{} (now {})", before, after);
+}
+
+/// The matched rows of `part`. The launches that find no partner by the comparison's key are paired by each other key
+/// in turn, so that a kernel cannot escape under a new name.
+std::vector<GatedRow> pairedRows(const Comparison& comparison, ComparisonRow part)
+{
+    std::vector<GroupBy> keys = keysToTry(comparison);
+    std::erase(keys, comparison.by);
+    keys.insert(keys.begin(), comparison.by);
+    std::vector<GatedRow> paired;
+    for (auto key = keys.begin(); key != keys.end() && part.isMatched(); ++key) {
+        std::vector<ComparisonRow> rows = joinedRows(comparison, part, *key);
+        std::vector<const ComparisonRow*> unmatched;
+        for (ComparisonRow& row : rows) {
+            if (!row.isMatched()) {
+                unmatched.push_back(&row);
+            } else if (row.delta()) {
+                paired.push_back({key == keys.begin() ? labelOf(row.key, rowLabelWidth) : renamingText(comparison, row),
+                    std::move(row)});
+            }
+        }
+        part = unitedRow(comparison, part, unmatched);
+    }
+    // Whatever is left of the candidate has taken the place of what is left of the baseline.
+    if (part.isMatched() && part.delta()) {
+        paired.push_back({renamingText(comparison, part), std::move(part)});
+    }
+    return paired;
+}
+
+/// Whether the end of the recording, and not the program, decided how much work each side holds: a side's only step is
+/// cut off, or the sides take equally long and most of their kernels run unequally often.
+bool areCutsOfTheWork(const Comparison& comparison, double percent)
+{
+    const ElapsedChange& elapsed = comparison.elapsed;
+    if (elapsed.basis != ElapsedChange::Basis::UnlikeCalls
+        || std::abs(elapsed.time.deltaPercent().value_or(0)) > percent) {
+        return elapsed.basis == ElapsedChange::Basis::CutStep;
+    }
+    Picoseconds uneven{};
+    for (const ComparisonRow& row : comparison.rows) {
+        uneven += row.isMatched() && row.base.unitCount() != row.candidate.unitCount() ? row.base.time.valueOr({})
+                                                                                       : Picoseconds::zero();
+    }
+    return percentOf(uneven, comparison.total.base.time.valueOr({})) > 50;
+}
+
+/// Of the side's first rank, the first step in scope if it is left out and has more launches than any other. Else null.
+const StepTime* leftOutFirstStep(const ComparedSide& side)
+{
+    const auto process
+        = std::ranges::find_if(side.processes, [](const ComparedProcess& each) { return !each.steps.empty(); });
+    if (process == side.processes.end()) {
+        return nullptr;
+    }
+    const std::vector<const StepTime*> steps
+        = stepsInScope(*side.selection, static_cast<std::uint32_t>(process - side.processes.begin()));
+    const bool standsOut = steps.front()->number != process->steps.front()
+        && steps.front()->launches > std::ranges::max(std::span(steps).subspan(1), {}, &StepTime::launches)->launches;
+    return standsOut ? steps.front() : nullptr;
+}
+
+class Gate {
+public:
+    /// `comparison` is on the natural basis. `rowBasis` is that, or Per::Launch.
+    Gate(const Comparison& comparison, Per rowBasis, const GateOptions& options)
+        : m_comparison(comparison)
+        , m_options(options)
+        , m_rowBasis(rowBasis)
+        , m_sampler(comparison)
+        , m_areCuts(areCutsOfTheWork(comparison, options.percent))
+        , m_limit(decimalText(options.percent, 3) + '%')
+    {
+    }
+
+    GateResult run()
+    {
+        for (const std::string& file : m_options.unreadableFiles) {
+            m_missing.push_back(file + " is too damaged to read. Copy or record it again");
+        }
+        for (const MissingData& missing : missingDataOf(m_comparison)) {
+            m_missing.push_back(fmt::format("{}. {}", missing.fault, missing.remedy));
+        }
+        const ComparisonRow& total = m_comparison.total;
+        if (total.base.time && total.candidate.time) {
+            const ComparisonRow compute
+                = launchesOfKinds(m_comparison, [](LaunchKind kind) { return kind == LaunchKind::Compute; });
+            judgeStepTime();
+            judgeComputeTime(compute);
+            judgeWarmUp();
+            judgeRows(compute);
+        } else if (m_missing.empty()) {
+            throw UsageError(
+                fmt::format("--fail-above has nothing to judge: the {} has no launch with a duration in scope.",
+                    total.base.time ? "candidate" : "baseline"));
+        }
+        return result();
+    }
+
+private:
+    [[nodiscard]] bool judges(GatedFigure figure) const
+    {
+        return m_options.figures.empty() || m_options.figures.contains(figure);
+    }
+
+    [[nodiscard]] bool hasStepTime() const { return m_comparison.elapsed.whyNotJudged.empty(); }
+
+    /// A figure that is not there is a doubt if the user asked for it, and else a note.
+    void lack(GatedFigure figure, std::string sentence)
+    {
+        (m_options.figures.contains(figure) ? m_doubts : m_notes).push_back(std::move(sentence));
+    }
+
+    void judgeStepTime()
+    {
+        const ElapsedChange& elapsed = m_comparison.elapsed;
+        if (judges(GatedFigure::Step) && hasStepTime()) {
+            m_judged.emplace_back(elapsed.name());
+            judgeTotal(elapsed.name(), elapsed.samples);
+        } else if (judges(GatedFigure::Step)) {
+            lack(GatedFigure::Step, "there is no step time to judge: " + elapsed.whyNotJudged);
+        }
+    }
+
+    void judgeComputeTime(const ComparisonRow& compute)
+    {
+        if (judges(GatedFigure::Compute) && m_areCuts) {
+            lack(
+                GatedFigure::Compute, "totals are not judged: they only tell how much work fitted into each recording");
+            doubtFewerLaunches(compute);
+        } else if (judges(GatedFigure::Compute) && compute.base.time && compute.candidate.time) {
+            m_judged.emplace_back("compute time");
+            judgeTotal("compute time", m_sampler.samplesOf(compute, m_comparison.per));
+        } else if (judges(GatedFigure::Compute) && (compute.base.time || compute.candidate.time)) {
+            m_doubts.push_back(fmt::format("the {} has no compute kernel in scope. Check the scope, and record again",
+                compute.base.time ? "candidate" : "baseline"));
+        } else if (judges(GatedFigure::Compute)) {
+            lack(GatedFigure::Compute, "there is no compute time to judge: no compute kernel is in scope");
+        }
+    }
+
+    /// Of two cuts of equal length, the slower one gets less done, whether the device or the host is to blame.
+    void doubtFewerLaunches(const ComparisonRow& compute)
+    {
+        const double before = compute.base.count.value_or(0);
+        const double after = compute.candidate.count.value_or(0);
+        if (m_comparison.elapsed.basis == ElapsedChange::Basis::UnlikeCalls
+            && before > after * (1 + m_options.percent / 100)) {
+            m_doubts.push_back(fmt::format("the candidate launches fewer kernels in the same time: {} → {}. Record "
+                                           "steps, or cut both sides to the same signposts",
+                decimalText(before, 1), decimalText(after, 1)));
+        }
+    }
+
+    /// A first step with more launches than the others may be no warm-up, but the one step in several that runs the
+    /// optimiser.
+    void judgeWarmUp()
+    {
+        constexpr double leastPercent = 25;
+        const StepTime* before = leftOutFirstStep(m_comparison.base);
+        const StepTime* after = leftOutFirstStep(m_comparison.candidate);
+        if (judges(GatedFigure::Compute) && before != nullptr && after != nullptr
+            && percentOf(after->launchTime - before->launchTime, before->launchTime)
+                > std::max(leastPercent, m_options.percent)) {
+            m_doubts.push_back(fmt::format("the first step is left out as warm-up, but it runs more kernels than the "
+                                           "others and they take longer: {}. Name the steps to judge with --steps",
+                figuresText(before->launchTime, after->launchTime)));
+        }
+    }
+
+    void judgeTotal(std::string_view name, const Samples& samples)
+    {
+        record(name, samples, findRegressionOfTotal(samples, m_options.percent, loosestErrorRate));
+    }
+
+    /// Summed collective time is mostly waiting. It is judged only where no step time shows what it costs, and it never
+    /// counts towards the size that a compute row needs.
+    [[nodiscard]] std::vector<GatedRow> rowsThatMatter(const ComparisonRow& compute) const
+    {
+        const bool judgesCommunication = !hasStepTime();
+        const ComparisonRow part = launchesOfKinds(
+            m_comparison, [&](LaunchKind kind) { return judgesCommunication || kind != LaunchKind::Communication; });
+        std::vector<GatedRow> rows = pairedRows(m_comparison, part);
+        std::erase_if(rows, [&](const GatedRow& gated) {
+            const bool computes = std::ranges::any_of(gated.row.base.launches, [&](const SelectedLaunch& launch) {
+                return m_comparison.base.trace().field(launch.ref, &Launch::kind) == LaunchKind::Compute;
+            });
+            const Maybe<Picoseconds> whole = (computes ? compute : part).base.time;
+            return percentOf(*gated.row.base.time, whole.valueOr({})).value_or(100) < leastPercentOfTime;
+        });
+        std::ranges::stable_sort(rows, std::greater{}, [](const GatedRow& gated) { return gated.row.delta(); });
+        return rows;
+    }
+
+    void judgeRows(const ComparisonRow& compute)
+    {
+        if (!judges(GatedFigure::Rows)) {
+            return;
+        }
+        const std::vector<GatedRow> rows = rowsThatMatter(compute);
+        if (rows.empty()) {
+            lack(GatedFigure::Rows, "there is no row to judge: none that matters is on both sides");
+            return;
+        }
+        m_judged.push_back(counted(rows.size(), "row", "rows"));
+        const double errorRate = std::min(loosestErrorRate, errorRateOfRows / static_cast<double>(rows.size()));
+        // A recording that holds less work can have the lower totals however slow it is. Only a launch's time shows it.
+        const bool goesByMeans = m_rowBasis == Per::Launch || m_areCuts;
+        const bool mayHoldLess = m_comparison.elapsed.basis == ElapsedChange::Basis::UnlikeCalls;
+        for (const auto& [name, row] : rows) {
+            const bool hasSpoken = !goesByMeans && judgeRow(name, row, m_rowBasis, errorRate);
+            if (!hasSpoken && (goesByMeans || mayHoldLess)) {
+                const GroupBy by = row.base.callCount ? GroupBy::Op : GroupBy::Kernel;
+                judgeRow(fmt::format("{}, for each {},", name, row.base.callCount ? "call" : "launch"),
+                    {.base = measure(row.base.launches, m_comparison.base, Per::Launch, by),
+                        .candidate = measure(row.candidate.launches, m_comparison.candidate, Per::Launch, by)},
+                    Per::Launch, errorRate);
+            }
+        }
+    }
+
+    /// Returns whether the row keeps the gate from passing.
+    bool judgeRow(std::string_view name, const ComparisonRow& row, Per per, double errorRate)
+    {
+        const Samples samples = m_sampler.samplesOf(row, per);
+        const Regression regression = findRegressionOfRow(samples, m_options.percent, errorRate);
+        record(name, samples, regression);
+        return regression.certainty != Regression::Certainty::None;
+    }
+
+    void record(std::string_view name, const Samples& samples, const Regression& regression)
+    {
+        ++m_checks;
+        m_singleChecks += samples.all.base.units == 1 && samples.all.candidate.units == 1 ? 1 : 0;
+        if (regression.certainty == Regression::Certainty::Sure) {
+            m_failures.push_back(fmt::format("{} is slower: {}", name, riseText(regression, samples.unit)));
+        } else if (regression.certainty == Regression::Certainty::Doubtful) {
+            m_doubts.push_back(doubtText(name, regression, samples));
+        }
+    }
+
+    static std::string riseText(const Regression& regression, SampleUnit unit)
+    {
+        const Spread& spread = regression.spread;
+        return spreadFiguresText(spread) + (regression.isOfMedians ? " in the median" : "")
+            + (spread.leavesOutSamples() ? fmt::format(" {}", leftOutText(spread, unit)) : "");
+    }
+
+    static std::string doubtText(std::string_view name, const Regression& regression, const Samples& samples)
+    {
+        const bool goesByRecordings = samples.unit == SampleUnit::Recording;
+        const std::vector<double>& steps = samples.all.candidate.batches;
+        const bool startsSlowly = !goesByRecordings && steps.size() > 1
+            && steps.front() > 1.15 * std::ranges::max(std::span(steps).subspan(1));
+        const char* const remedy = goesByRecordings ? "Make more recordings of each side" : "Record more steps";
+        return fmt::format("{} may be slower, but {} and {} {} vary too much to tell: {}. {}{}", name,
+            samples.all.base.units, samples.all.candidate.units, goesByRecordings ? "recordings" : "steps",
+            riseText(regression, samples.unit), remedy,
+            startsSlowly ? ", or leave out the candidate's slow first step with --steps if it is warm-up" : "");
+    }
+
+    GateResult result()
+    {
+        GateResult result{.percent = m_options.percent};
+        if (!m_missing.empty()) {
+            // With data missing, even a sure rise may come from what is missing.
+            result.outcome = GateOutcome::CannotJudge;
+            result.conclusion = "the gate cannot judge: data is missing";
+        } else if (!m_failures.empty()) {
+            result.outcome = GateOutcome::Failed;
+            result.conclusion = fmt::format(
+                "the gate failed: {} above {}", counted(m_failures.size(), "regression", "regressions"), m_limit);
+        } else if (!m_doubts.empty() || m_judged.empty()) {
+            result.outcome = GateOutcome::CannotJudge;
+            result.conclusion = fmt::format("the gate cannot judge whether B is slower by more than {}", m_limit);
+        } else {
+            result.conclusion
+                = fmt::format("the gate passed: nothing is slower by more than {} beyond noise (judged: {})", m_limit,
+                    fmt::join(m_judged, ", "));
+        }
+        if (m_singleChecks > 0) {
+            m_notes.push_back(m_singleChecks == m_checks
+                    ? fmt::format(
+                          "with one sample a side, {} alone decides. Record several steps to tell noise", m_limit)
+                    : fmt::format("{} one sample a side, so there {} alone decides",
+                          counted(m_singleChecks, "figure has", "figures have"), m_limit));
+        }
+        constexpr std::size_t listed = 10;
+        for (const std::vector<std::string>* lines : {&m_missing, &m_failures, &m_doubts, &m_notes}) {
+            std::ranges::copy(
+                std::span(*lines).first(std::min(listed, lines->size())), std::back_inserter(result.reasons));
+            if (lines->size() > listed) {
+                result.reasons.push_back(fmt::format("and {} more like these", lines->size() - listed));
+            }
+        }
+        return result;
+    }
+
+    const Comparison& m_comparison;
+    const GateOptions& m_options;
+    Per m_rowBasis;
+    RowSampler m_sampler;
+    bool m_areCuts;
+    std::string m_limit;
+    std::vector<std::string> m_judged;
+    std::vector<std::string> m_missing;
+    std::vector<std::string> m_failures;
+    std::vector<std::string> m_doubts;
+    std::vector<std::string> m_notes;
+    std::size_t m_checks = 0;
+    std::size_t m_singleChecks = 0;
+};
+
+} // namespace
+
+std::string_view gatedFigureName(GatedFigure figure)
+{
+    constexpr std::array<std::string_view, 3> names{"step", "compute", "rows"};
+    return names.at(static_cast<std::size_t>(figure));
+}
+
+GateResult applyGate(const Comparison& comparison, const GateOptions& options)
+{
+    // Totals of runs of different lengths would let the shorter one pass, so the table's basis is not the gate's.
+    const Per natural = naturalBasis(*comparison.base.selection, *comparison.candidate.selection);
+    const ComparisonPtr rebased = comparison.per == natural
+        ? nullptr
+        : compare(comparison.base.selection, comparison.candidate.selection,
+              {comparison.by, natural, comparison.thresholdPercent, comparison.threads});
+    return Gate(rebased ? *rebased : comparison, comparison.per == Per::Launch ? Per::Launch : natural, options).run();
+}
+
+} // namespace kernlane

@@ -1,0 +1,127 @@
+#include "model/reports/compare/gate/regression.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+
+namespace kernlane {
+namespace {
+
+bool risesAbove(const Spread& spread, double percent)
+{
+    // A rise of exactly the percentage must not fail through rounding.
+    return spread.after > spread.before * (1 + percent / 100) * (1 + 1e-12);
+}
+
+bool isSureRise(const Spread& spread, double percent, double errorRate)
+{
+    return risesAbove(spread, percent) && spread.isKnown() && spread.pValue() < errorRate;
+}
+
+double medianOf(const Sample& sample)
+{
+    std::vector<double> values = sample.batches;
+    std::ranges::sort(values);
+    return sample.scale * std::midpoint(values[(values.size() - 1) / 2], values[values.size() / 2]);
+}
+
+/// Levels between the smallest value and the largest, closest together where the values are.
+std::vector<double> levelsAmong(std::vector<double> values)
+{
+    constexpr std::size_t mostStretches = 16;
+    constexpr int levelsOfStretch = 8;
+    std::ranges::sort(values);
+    std::vector<double> levels{values.back()};
+    const std::size_t stretches = std::min(mostStretches, values.size() - 1);
+    for (std::size_t stretch = 0; stretch < stretches; ++stretch) {
+        const double low = values[(values.size() - 1) * stretch / stretches];
+        const double high = values[(values.size() - 1) * (stretch + 1) / stretches];
+        levels.push_back(low);
+        // A stall can lie far above the rest, and the best level then lies just above them.
+        for (int level = 1; level < levelsOfStretch; ++level) {
+            levels.push_back(std::lerp(low, high, std::pow(static_cast<double>(level) / levelsOfStretch, 3)));
+        }
+    }
+    return levels;
+}
+
+/// Tries the candidate with its samples cut down to one level after another.
+bool isSureWhenCapped(SpreadMethod method, Samples samples, double percent, double errorRate)
+{
+    SamplePair& pair = method == SpreadMethod::Trimmed && samples.typical ? *samples.typical : samples.all;
+    const std::vector<double> values = pair.candidate.batches;
+    // In pairs, it is the ratio to the baseline that should be level.
+    std::vector<double> units(values.size(), 1);
+    if (method == SpreadMethod::Paired) {
+        if (pair.base.batches.size() != values.size() || std::ranges::min(pair.base.batches) <= 0) {
+            return false;
+        }
+        units = pair.base.batches;
+    }
+    std::vector<double> heights;
+    std::ranges::transform(values, units, std::back_inserter(heights), std::divides());
+    pair.candidate.leastVariance = 0;
+    Spread unit = spreadBy(method, samples);
+    if (!unit.isKnown() || !risesAbove(unit, percent)) {
+        return false;
+    }
+    unit.standardError = 1;
+    const double errorsNeeded = unit.margin(errorRate);
+    return std::ranges::any_of(levelsAmong(heights), [&](double level) {
+        std::ranges::transform(values, units, pair.candidate.batches.begin(),
+            [level](double value, double base) { return std::min(value, level * base); });
+        const Spread capped = spreadBy(method, samples);
+        return risesAbove(capped, percent) && capped.difference() > errorsNeeded * capped.standardError;
+    });
+}
+
+/// A method other than the plain one needs `leastFreedom` degrees of freedom.
+Regression findRegression(const Samples& samples, double percent, double errorRate, double leastFreedom)
+{
+    using enum Regression::Certainty;
+    const Spread plain = spreadBy(SpreadMethod::Plain, samples);
+    const Spread trimmed = spreadBy(SpreadMethod::Trimmed, samples);
+    if (!plain.isKnown()) {
+        return {risesAbove(plain, percent) ? Sure : None, plain};
+    }
+    if (!risesAbove(plain, percent) && !risesAbove(trimmed, percent)) {
+        return {None, plain};
+    }
+    if (const Spread best = bestSpread(samples);
+        best.degreesOfFreedom >= leastFreedom && isSureRise(best, percent, errorRate)) {
+        return {Sure, best};
+    }
+    return {isSureRise(plain, percent, errorRate) ? Sure : Doubtful, risesAbove(plain, percent) ? plain : trimmed};
+}
+
+} // namespace
+
+Regression findRegressionOfTotal(const Samples& samples, double percent, double errorRate)
+{
+    const Regression regression = findRegression(samples, percent, errorRate, 2);
+    // More slow steps in the baseline than are trimmed would otherwise hide a rise in all the others.
+    const Spread medians{medianOf(samples.all.base), medianOf(samples.all.candidate)};
+    return regression.certainty == Regression::Certainty::None && risesAbove(medians, percent)
+        ? Regression{Regression::Certainty::Doubtful, medians, true}
+        : regression;
+}
+
+Regression findRegressionOfRow(const Samples& samples, double percent, double errorRate)
+{
+    // With less, the baseline's few samples so often agree by luck that some row would nearly always be doubtful.
+    constexpr double leastFreedom = 4;
+    Regression regression = findRegression(samples, percent, errorRate, leastFreedom);
+    const auto isObscured = [&](SpreadMethod method) {
+        return (method == SpreadMethod::Plain || spreadBy(method, samples).degreesOfFreedom >= leastFreedom)
+            && isSureWhenCapped(method, samples, percent, errorRate);
+    };
+    if (regression.certainty == Regression::Certainty::Doubtful
+        && std::ranges::none_of(
+            std::array{SpreadMethod::Plain, SpreadMethod::Paired, SpreadMethod::Trimmed}, isObscured)) {
+        regression.certainty = Regression::Certainty::None;
+    }
+    return regression;
+}
+
+} // namespace kernlane

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "model/reports/compare/statistics/spread.h"
+
+namespace kernlane {
+
+/// Whether one figure is slower by more than a percentage.
+struct Regression {
+    enum class Certainty : std::uint8_t {
+        None,
+        /// The figure may be slower, but the samples vary too much to tell.
+        Doubtful,
+        Sure,
+    };
+
+    Certainty certainty = Certainty::None;
+    /// The figures that the certainty is about.
+    Spread spread;
+    /// They are medians.
+    bool isOfMedians = false;
+};
+
+// With one sample a side, the percentage alone decides. Making samples of the candidate slower never leads to None.
+
+/// Of step time or compute time. A rise of the mean, the trimmed mean or the median above the percentage is at least
+/// doubtful.
+Regression findRegressionOfTotal(const Samples& samples, double percent, double errorRate);
+/// Of a row. Some of many rows always rise by chance, so a rise is doubtful only if it would be sure but for the
+/// candidate's slowest samples.
+Regression findRegressionOfRow(const Samples& samples, double percent, double errorRate);
+
+} // namespace kernlane

@@ -1,0 +1,222 @@
+#include "model/reports/compare/matching.h"
+
+#include "model/base/sorting.h"
+#include "model/table/table.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace kernlane {
+namespace {
+
+/// A launch whose op has no event is a call of its own.
+SelectedLaunches callsOf(const Trace& trace, const SelectedLaunches& launches)
+{
+    using Call = std::pair<std::uint32_t, Maybe<SliceId>>;
+    std::vector<std::pair<Call, SelectedLaunch>> keyed;
+    keyed.reserve(launches.size());
+    for (const SelectedLaunch& launch : launches) {
+        // A simulator's event is the op itself.
+        const auto member = trace.source(launch.ref.source).isSimulated ? &Launch::slice : &Launch::opSlice;
+        keyed.emplace_back(Call(launch.ref.source, trace.field(launch.ref, member)), launch);
+    }
+    sortMostlyOrdered(keyed, [](const auto& entry) { return entry.first; });
+    std::vector<SelectedLaunch> calls;
+    for (Call last; const auto& [call, launch] : keyed) {
+        if (std::exchange(last, call) != call || !call.second) {
+            calls.push_back(launch);
+        } else if (launch.duration) {
+            calls.back().duration = checkedSum(calls.back().duration.valueOr({}), *launch.duration);
+        }
+    }
+    sortMostlyOrdered(calls, &SelectedLaunch::ref);
+    return calls;
+}
+
+struct Tally {
+    double count = 0;
+    double timedCount = 0;
+    Maybe<Picoseconds> time;
+};
+
+/// Each rank is divided by its own steps and recordings, since ranks need not have recorded the same ones.
+Tally tallyOf(const SelectedLaunches& launches, const ComparedSide& side, Per per)
+{
+    struct Sums {
+        std::int64_t launches = 0;
+        std::int64_t timed = 0;
+        Picoseconds time{};
+    };
+    std::map<std::int64_t, Sums> byDivisor;
+    for (auto launch = launches.begin(), end = launches.end(); launch != end;) {
+        const std::uint32_t source = launch->ref.source;
+        Sums& sums = byDivisor[side.processOf(source).divisor];
+        for (; launch != end && launch->ref.source == source; ++launch) {
+            ++sums.launches;
+            sums.timed += launch->duration ? 1 : 0;
+            sums.time = checkedSum(sums.time, launch->duration.valueOr({}));
+        }
+    }
+    Tally tally;
+    Sums all;
+    for (const auto& [divisor, sums] : byDivisor) {
+        tally.count += static_cast<double>(sums.launches) / static_cast<double>(divisor);
+        tally.timedCount += static_cast<double>(sums.timed) / static_cast<double>(divisor);
+        all.timed += sums.timed;
+        all.time = checkedSum(all.time, dividedRounded(sums.time, per == Per::Launch ? 1 : divisor));
+    }
+    tally.time = all.timed > 0 ? dividedRounded(all.time, per == Per::Launch ? all.timed : 1) : Maybe<Picoseconds>();
+    return tally;
+}
+
+std::string kernelNamesOf(const Trace& trace, const SelectedLaunches& launches)
+{
+    std::vector<std::pair<Picoseconds, std::string_view>> kernels;
+    for (const auto& [key, members] : groupLaunches(trace, launches, GroupBy::Kernel)) {
+        kernels.emplace_back(-totalDuration(members).valueOr({}), key.kernel);
+    }
+    std::ranges::sort(kernels);
+    std::string names;
+    for (const auto& [time, name] : kernels) {
+        names.append(names.empty() ? "" : kernelSeparator).append(name);
+    }
+    return names;
+}
+
+/// A simulation lists only some kernels by design, so it is its own time that should find a partner.
+double shareToReach(const Comparison& comparison, MatchedShares shares)
+{
+    if (!isSimulationAgainstMeasurement(comparison)) {
+        return shares.lesser();
+    }
+    return comparison.base.trace().isSimulated() ? shares.base : shares.candidate;
+}
+
+} // namespace
+
+ComparedLaunches measure(SelectedLaunches launches, const ComparedSide& side, Per per, GroupBy by)
+{
+    if (launches.empty()) {
+        return {};
+    }
+    Tally tally = tallyOf(launches, side, per);
+    ComparedLaunches measured{.launches = std::move(launches), .count = tally.count};
+    if (goesByOp(by)) {
+        measured.calls = callsOf(side.trace(), measured.launches);
+        measured.kernels = kernelNamesOf(side.trace(), measured.launches);
+        tally = tallyOf(measured.calls, side, per);
+        measured.callCount = tally.count;
+    }
+    measured.time = tally.time;
+    measured.timedCount = tally.timedCount;
+    return measured;
+}
+
+std::vector<ComparisonRow> joinedRows(const Comparison& comparison, const ComparisonRow& part, GroupBy by)
+{
+    const auto isUnknownOp = [by](const GroupKey& key) { return goesByOp(by) && key.op.empty(); };
+    auto [base, candidate] = ofBothSides(comparison, [&](const ComparedSide& side, auto half) {
+        LaunchGroups groups = groupLaunches(side.trace(), (part.*half).launches, by);
+        std::vector<std::pair<GroupKey, ComparedLaunches>> measured;
+        measured.reserve(groups.size());
+        for (auto& [key, members] : groups) {
+            measured.emplace_back(key, measure(std::move(members), side, comparison.per, by));
+            // Without an op there are no calls to count.
+            if (isUnknownOp(key)) {
+                measured.back().second.callCount.reset();
+            }
+        }
+        return measured;
+    });
+    std::vector<ComparisonRow> rows;
+    rows.reserve(std::max(base.size(), candidate.size()));
+    for (auto a = base.begin(), b = candidate.begin(); a != base.end() || b != candidate.end();) {
+        const bool takesA = a != base.end() && (b == candidate.end() || a->first <= b->first);
+        const bool takesB = !takesA || (b != candidate.end() && a->first == b->first && !isUnknownOp(a->first));
+        ComparisonRow& row = rows.emplace_back(ComparisonRow{(takesA ? a : b)->first});
+        row.unpaired = isUnknownOp(row.key) ? Unpaired::UnknownOp : Unpaired::No;
+        if (takesA) {
+            row.base = std::move((a++)->second);
+        }
+        if (takesB) {
+            row.candidate = std::move((b++)->second);
+        }
+    }
+    return rows;
+}
+
+ComparisonRow unitedRow(
+    const Comparison& comparison, const ComparisonRow& whole, std::span<const ComparisonRow* const> rows)
+{
+    auto [base, candidate] = ofBothSides(comparison, [&](const ComparedSide& side, auto half) {
+        std::vector<LaunchRef> members;
+        for (const ComparisonRow* row : rows) {
+            std::ranges::transform((row->*half).launches, std::back_inserter(members), &SelectedLaunch::ref);
+        }
+        std::ranges::sort(members);
+        const auto isMember
+            = [&](const SelectedLaunch& launch) { return std::ranges::binary_search(members, launch.ref); };
+        return measure((whole.*half).launches.where(isMember), side, comparison.per);
+    });
+    return {.base = std::move(base), .candidate = std::move(candidate)};
+}
+
+std::optional<MatchedShares> matchedShares(std::span<const ComparisonRow> rows)
+{
+    const auto shareOf = [rows](ComparedLaunches ComparisonRow::* half) -> std::optional<double> {
+        std::array<double, 2> times{};
+        std::array<double, 2> counts{};
+        for (const ComparisonRow& row : rows) {
+            const SelectedLaunches& launches = (row.*half).launches;
+            times.at(row.isMatched() ? 1 : 0) += inUnit(totalDuration(launches).valueOr({}), unitNs);
+            counts.at(row.isMatched() ? 1 : 0) += static_cast<double>(launches.size());
+        }
+        const auto [unmatched, matched] = times[0] + times[1] > 0 ? times : counts;
+        return matched + unmatched > 0 ? std::optional(100 * matched / (matched + unmatched)) : std::nullopt;
+    };
+    const std::optional<double> base = shareOf(&ComparisonRow::base);
+    const std::optional<double> candidate = shareOf(&ComparisonRow::candidate);
+    return base && candidate ? std::optional(MatchedShares{*base, *candidate}) : std::nullopt;
+}
+
+std::vector<GroupBy> keysToTry(const Comparison& comparison)
+{
+    using enum GroupBy;
+    const Selection& a = *comparison.base.selection;
+    const Selection& b = *comparison.candidate.selection;
+    const bool bothHaveShapes = (hasShapes(a) || hasShapes(b)) && (hasShapes(a) || a.launches.empty())
+        && (hasShapes(b) || b.launches.empty());
+    return bothHaveShapes ? std::vector{Shape, OpShape, Kernel, Family, Op} : std::vector{Kernel, Family, Op};
+}
+
+void matchByBestKey(Comparison& comparison, Diagnostics& notes)
+{
+    constexpr double enoughPercent = 90;
+    const std::vector<GroupBy> keys = keysToTry(comparison);
+    double best = -1;
+    double ofFirstKey = 0;
+    for (auto key = keys.begin(); key != keys.end() && best < enoughPercent; ++key) {
+        std::vector<ComparisonRow> rows = joinedRows(comparison, comparison.total, *key);
+        const double share = shareToReach(comparison, matchedShares(rows).value_or(MatchedShares{100, 100}));
+        ofFirstKey = key == keys.begin() ? share : ofFirstKey;
+        // The same launches summed in another order can differ in the last digits.
+        if (share > best + 1e-9) {
+            best = share;
+            comparison.by = *key;
+            comparison.rows = std::move(rows);
+        }
+    }
+    if (const bool baseHas = hasShapes(*comparison.base.selection);
+        keys.front() != GroupBy::Shape && (baseHas || hasShapes(*comparison.candidate.selection))) {
+        notes.state(Severity::Note,
+            fmt::format("only the {} records shapes, so shapes are not matched", baseHas ? "baseline" : "candidate"));
+    }
+    if (comparison.by != keys.front()) {
+        notes.state(Severity::Note,
+            fmt::format("the key {} pairs {:.0f}% of the time, where {} would pair {:.0f}%",
+                groupingName(comparison.by), best, groupingName(keys.front()), ofFirstKey));
+    }
+}
+
+} // namespace kernlane

@@ -1,0 +1,178 @@
+#include "model/reports/compare/output/comparison_table.h"
+
+#include "model/reports/compare/output/comparison_text.h"
+#include "model/table/table_builder.h"
+
+#include <fmt/format.h>
+
+namespace kernlane {
+namespace {
+
+/// What a column's title calls this side.
+std::string sideName(const Comparison& comparison, const ComparedSide& side, const char* letter)
+{
+    if (!isSimulationAgainstMeasurement(comparison)) {
+        return letter;
+    }
+    return side.trace().isSimulated() ? "Simulated" : "Measured";
+}
+
+std::string_view causeOf(const ComparisonRow& row, Per per)
+{
+    const Verdict verdict = row.judgement.verdict;
+    const std::optional<Effects> effects = row.effects(per);
+    if (!effects) {
+        return row.isMatched() && row.base.count != row.candidate.count ? "count" : "";
+    }
+    if (row.isMatched() && effects->suggestsAnotherMix()) {
+        return "mix changed";
+    }
+    if (verdict != Verdict::Slower && verdict != Verdict::Faster) {
+        return {};
+    }
+    return std::chrono::abs(effects->count) > std::chrono::abs(effects->speed) ? "count" : "speed";
+}
+
+std::string remarkOf(const Comparison& comparison, const ComparisonRow& row)
+{
+    constexpr std::array<std::string_view, 4> reasons{"", "no known op", "not simulated", "not measured"};
+    std::vector<std::string> remarks{
+        std::string(reasons.at(static_cast<std::size_t>(row.unpaired))), row.changedSettings};
+    const Judgement& judgement = row.judgement;
+    if (judgement.verdict == Verdict::Mixed) {
+        remarks.insert(
+            remarks.begin(), fmt::format("some parts {}, others {}", changeText(row.lost), changeText(-row.gained)));
+    }
+    if (judgement.verdict == Verdict::Noise && judgement.spread.leavesOutSamples()) {
+        remarks.push_back(
+            fmt::format("{} {}", spreadFiguresText(judgement.spread), leftOutText(judgement.spread, judgement.unit)));
+    }
+    if (isCommunication(comparison, row)) {
+        remarks.emplace_back("includes waiting for other ranks");
+    }
+    std::erase(remarks, "");
+    return fmt::format("{}", fmt::join(remarks, "; "));
+}
+
+void addKeyColumns(TableBuilder<ComparisonRow>& table, GroupBy by)
+{
+    using enum ColumnType;
+    using Row = ComparisonRow;
+    if (goesByOp(by)) {
+        table.add("op", "Op", Text, "The innermost host op around the call that issued the launches",
+            [](const Row& row) { return toCell(row.key.op); });
+    } else if (by == GroupBy::Kind) {
+        table.add("kind", "Kind", Text, "Compute, communication or memory",
+            [](const Row& row) { return toCell(row.key.kind); });
+    } else if (by == GroupBy::Family) {
+        table.add("family", "Family", KernelName, familyMeaning, [](const Row& row) { return toCell(row.key.family); });
+    }
+    table.add(
+        "kernel", "Kernel", KernelName, "The kernel's name", [](const Row& row) { return toCell(row.key.kernel); });
+    table.add("shape", "Shape", Text, "Input dimensions, with a semicolon between inputs",
+        [](const Row& row) { return toCell(row.key.shape); });
+}
+
+void addJudgementColumns(TableBuilder<ComparisonRow>& table, const Comparison& comparison)
+{
+    using enum ColumnType;
+    using Row = ComparisonRow;
+    table.add("verdict", "Verdict", Verdict,
+        "slower or faster: the change exceeds the threshold and the spread. same: it is within the threshold. noise: "
+        "within the spread. mixed: some shapes are slower and others faster. new, gone: one side lacks the row. "
+        "unpaired: the row can have no partner",
+        [](const Row& row) { return toCell(verdictName(row.judgement.verdict)); });
+    table.add("cause", "Cause", Text, "The larger effect. mix changed: the two are opposed and each exceeds the delta",
+        [per = comparison.per](const Row& row) { return toCell(causeOf(row, per)); });
+    const auto addBound = [&](std::string_view name, std::string_view title, Picoseconds TimeRange::* end) {
+        table.add(name, title, DurationOffset, "An end of the change's confidence interval, of 99.5% or more",
+            [end](const Row& row) { return row.judgement.interval ? Cell((*row.judgement.interval).*end) : Cell(); });
+    };
+    addBound("delta_low_ns", "At least", &TimeRange::begin);
+    addBound("delta_high_ns", "At most", &TimeRange::end);
+
+    const auto addText = [&](std::string_view name, std::string_view title, std::string_view description, auto textOf) {
+        const auto texts = std::make_shared<std::vector<std::string>>();
+        std::ranges::transform(comparison.rows, std::back_inserter(*texts), textOf);
+        table.add(name, title, Text, description,
+            [texts, first = comparison.rows.data()](const Row& row) { return toCell((*texts)[&row - first]); });
+    };
+    addText("samples", "Samples", "What the spread is taken from. With too few, only the threshold applies",
+        [&](const Row& row) { return samplesText(row.judgement, goesByOp(comparison.by) ? "calls" : "launches"); });
+    addText(
+        "remark", "Remark", "What else bears on the row", [&](const Row& row) { return remarkOf(comparison, row); });
+}
+
+} // namespace
+
+Table comparisonTable(const ComparisonPtr& comparison)
+{
+    using enum ColumnType;
+    using Row = ComparisonRow;
+    TableBuilder table(comparison, comparison->rows);
+    addKeyColumns(table, comparison->by);
+    const std::string a = sideName(*comparison, comparison->base, "A");
+    const std::string b = sideName(*comparison, comparison->candidate, "B");
+    if (goesByOp(comparison->by)) {
+        table.add("base_calls", a + " calls", Count, "The baseline's calls of the op that launched anything",
+            [](const Row& row) { return toCell(row.base.callCount); });
+        table.add("cand_calls", b + " calls", Count, "The candidate's calls of the op that launched anything",
+            [](const Row& row) { return toCell(row.candidate.callCount); });
+    }
+    table.add("base_launches", a + " launches", Count, "The baseline's launches",
+        [](const Row& row) { return toCell(row.base.count); });
+    table.add("cand_launches", b + " launches", Count, "The candidate's launches",
+        [](const Row& row) { return toCell(row.candidate.count); });
+    table.add("base_ns", a + " time", Duration, "The baseline's launch time",
+        [](const Row& row) { return toCell(row.base.time); });
+    table.add("cand_ns", b + " time", Duration, "The candidate's launch time",
+        [](const Row& row) { return toCell(row.candidate.time); });
+    table.add("delta_ns", "Delta", DurationChange, "Candidate minus baseline; a missing side counts as 0",
+        [](const Row& row) { return toCell(row.delta()); });
+    table.add("delta_pct", "Change", PercentChange, "The delta as a share of the baseline",
+        [](const Row& row) { return toCell(row.deltaPercent()); });
+    const auto addEffect = [&](std::string_view name, std::string_view title, std::string_view description,
+                               Picoseconds Effects::* part) {
+        table.add(name, title, DurationOffset, description, [part, per = comparison->per](const Row& row) {
+            const std::optional<Effects> effects = row.effects(per);
+            return effects ? Cell((*effects).*part) : Cell();
+        });
+    };
+    addEffect("count_effect_ns", "Count",
+        "The part of the delta from more or fewer launches (by op, calls), at the baseline's mean", &Effects::count);
+    addEffect("speed_effect_ns", "Speed",
+        "The part of the delta from each of the candidate's launches (by op, calls) taking more or less time",
+        &Effects::speed);
+    addJudgementColumns(table, *comparison);
+    if (goesByOp(comparison->by)) {
+        table.add("base_kernels", a + " kernels", KernelList,
+            "The kernels that the baseline's calls launched, largest first",
+            [](const Row& row) { return toCell(row.base.kernels); });
+        table.add("cand_kernels", b + " kernels", KernelList,
+            "The kernels that the candidate's calls launched, largest first",
+            [](const Row& row) { return toCell(row.candidate.kernels); });
+    }
+    return table.take();
+}
+
+Table briefComparison(Table table, const Comparison& comparison)
+{
+    std::vector<std::string_view> hidden{"delta_low_ns", "delta_high_ns"};
+    if (rowsWithTooFewSamples(comparison) == 0) {
+        hidden.emplace_back("samples");
+    }
+    if (goesByOp(comparison.by)) {
+        hidden.insert(hidden.end(), {"base_launches", "cand_launches"});
+    }
+    // A note tells that communication includes waiting.
+    const auto hasOwnRemark = [](const ComparisonRow& row) {
+        return !row.changedSettings.empty() || row.unpaired != Unpaired::No || row.judgement.verdict == Verdict::Mixed;
+    };
+    if (std::ranges::none_of(comparison.rows, hasOwnRemark)) {
+        hidden.emplace_back("remark");
+    }
+    std::erase_if(table.columns, [&](const Column& column) { return std::ranges::count(hidden, column.name) > 0; });
+    return table;
+}
+
+} // namespace kernlane

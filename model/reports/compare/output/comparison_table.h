@@ -1,0 +1,12 @@
+#pragma once
+
+#include "model/reports/compare/comparison.h"
+#include "model/table/table.h"
+
+namespace kernlane {
+
+Table comparisonTable(const ComparisonPtr& comparison);
+/// Of a table that `comparisonTable` made, the columns that fit a screen.
+Table briefComparison(Table table, const Comparison& comparison);
+
+} // namespace kernlane

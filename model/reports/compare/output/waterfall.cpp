@@ -1,0 +1,53 @@
+#include "model/reports/compare/output/waterfall.h"
+
+#include "model/base/text.h"
+#include "model/reports/compare/output/comparison_text.h"
+#include "model/table/kernel_labels.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace kernlane {
+
+std::vector<WaterfallBar> waterfallOf(const Comparison& comparison, std::size_t mostChanges)
+{
+    if (!rowsAddUp(comparison)) {
+        return {};
+    }
+    constexpr std::size_t labelWidth = 30;
+    const Picoseconds end = comparison.total.candidate.time.valueOr({});
+    std::vector<WaterfallBar> bars{{"A", {}, comparison.total.base.time.valueOr({})}};
+    const auto changes = static_cast<std::size_t>(std::ranges::count_if(
+        comparison.rows, [](const ComparisonRow& row) { return row.delta().valueOr({}) != Picoseconds::zero(); }));
+    const std::size_t shown = changes > mostChanges + 1 ? mostChanges : changes;
+
+    std::vector<std::string_view> names;
+    names.reserve(shown);
+    for (std::size_t index = 0; index < shown; ++index) {
+        names.push_back(comparison.rows[index].key.kernel);
+    }
+    const KernelLabels labels = distinctLabels(names, labelWidth);
+    for (std::uint32_t index = 0; index < shown; ++index) {
+        const ComparisonRow& row = comparison.rows[index];
+        const Picoseconds from = bars.back().to;
+        if (row.unpaired == Unpaired::UnknownOp) {
+            bars.push_back(
+                {row.base.count ? "no known op in A" : "no known op in B", from, from + *row.delta(), index});
+            continue;
+        }
+        const std::string label = row.key.kernel.empty()
+            ? labelOf(row.key, labelWidth)
+            : fmt::format("{} {}", labels.at(row.key.kernel), elided(row.key.shape, 100));
+        bars.push_back({std::string(trimmed(label)), from, from + *row.delta(), index});
+    }
+    if (shown < changes) {
+        bars.push_back({counted(changes - shown, "other row", "other rows"), bars.back().to, end});
+    } else if (shown > 0) {
+        bars.back().to = end; // What rounding each row to the picosecond left over.
+    }
+    bars.push_back({"B", {}, end});
+    return bars;
+}
+
+} // namespace kernlane

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "model/reports/compare/comparison.h"
+
+namespace kernlane {
+
+struct WaterfallBar {
+    std::string label;
+    Picoseconds from{};
+    Picoseconds to{};
+    /// None for a side's total and for the rest.
+    Maybe<std::uint32_t> row;
+};
+
+/// The baseline, the largest changes, the rest, and the candidate: each change starts where the last one ended. Empty
+/// if the rows have no times that add up.
+std::vector<WaterfallBar> waterfallOf(const Comparison& comparison, std::size_t mostChanges);
+
+} // namespace kernlane

@@ -1,0 +1,148 @@
+#include "model/reports/contents/trace_tables.h"
+
+#include "model/table/table_builder.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace kernlane {
+namespace {
+
+struct SourceRow {
+    const Source* source = nullptr;
+    Maybe<std::int64_t> devices;
+    std::size_t steps = 0;
+    Maybe<Picoseconds> deviceSpan;
+    Maybe<std::int64_t> recording;
+};
+
+SourceRow sourceRow(const Source& source)
+{
+    SourceRow row{.source = &source, .steps = stepNumbers(source).size()};
+    const std::int64_t devices = std::ssize(deviceNumbers(source));
+    if (devices > 0 || source.launches.empty()) {
+        row.devices = devices;
+    }
+    TimeRange span{Picoseconds::max(), Picoseconds::zero()};
+    for (const Launch& launch : source.launches) {
+        if (launch.start) {
+            span = {
+                std::min(span.begin, *launch.start), std::max(span.end, *launch.start + launch.duration.valueOr({}))};
+            row.deviceSpan = span.length();
+        }
+    }
+    return row;
+}
+
+bool beginsInKeptTime(const Selection& selection, SignpostRef ref)
+{
+    const Signpost& signpost = selection.trace->signpost(ref);
+    const Maybe<Picoseconds> time = selection.trace->aligned(ref.source, signpost.begin.time);
+    if (!selection.keptTimes || !time) {
+        return true;
+    }
+    // A window ends at its stop signpost, which belongs in the list; a range that begins there does not.
+    const std::vector<TimeRange>& kept = (*selection.keptTimes)[ref.source];
+    const auto range
+        = std::ranges::lower_bound(kept, *time + Picoseconds(signpost.isRange ? 1 : 0), {}, &TimeRange::end);
+    return range != kept.end() && range->begin <= *time;
+}
+
+} // namespace
+
+Table sourceTable(const TracePtr& trace)
+{
+    std::vector<std::uint32_t> all(trace->sourceCount());
+    std::iota(all.begin(), all.end(), 0U);
+    return sourceTable(trace, all);
+}
+
+Table sourceTable(const TracePtr& trace, std::span<const std::uint32_t> sources)
+{
+    using enum ColumnType;
+    using Row = SourceRow;
+    std::vector<Row> rows;
+    for (const std::uint32_t source : sources) {
+        rows.push_back(sourceRow(trace->source(source)));
+        rows.back().recording = trace->recordingCount() > 1 ? trace->recordingOf(source) : Maybe<std::int64_t>();
+    }
+
+    TableBuilder table(std::move(rows), trace);
+    table.add("source", "File", Path, "The file, or the member of an archive",
+        [](const Row& row) { return toCell(row.source->name); });
+    table.add("format", "Format", Text, "As recognised from the content",
+        [](const Row& row) { return toCell(row.source->format); });
+    table.add("rank", "Rank", Identifier, "The rank that the file records",
+        [](const Row& row) { return toCell(row.source->rank); });
+    table.add(
+        "devices", "Devices", Count, "Devices that ran launches", [](const Row& row) { return toCell(row.devices); });
+    table.add("events", "Events", Count, "The file's events or rows",
+        [](const Row& row) { return toCell(row.source->eventCount); });
+    table.add("launches", "Launches", Count, "Kernels, copies and memsets run on a device",
+        [](const Row& row) { return toCell(row.source->launches.size()); });
+    table.add("signposts", "Signposts", Count, "Named points and ranges, steps included",
+        [](const Row& row) { return toCell(row.source->signposts.size()); });
+    table.add("steps", "Steps", Count, "Profiler steps", [](const Row& row) { return toCell(row.steps); });
+    table.add("span_ns", "Span", Duration, "From the first event's start to the last one's end",
+        [](const Row& row) { return row.source->isOrdinal ? Cell() : toCell(row.source->span); });
+    table.add("notices", "Notices", Count, "Kinds of things that were skipped, repaired or guessed",
+        [](const Row& row) { return toCell(row.source->diagnostics.notices().size()); });
+    table.add("device_span_ns", "Device span", Duration, "From the first launch's start to the last one's end",
+        [](const Row& row) { return toCell(row.deviceSpan); });
+    table.add("device_model", "Device model", Text, "The device that the file names",
+        [](const Row& row) { return toCell(row.source->deviceModel); });
+    table.add("origin_ns", "Origin (ns)", Identifier, "The file's own clock at its first event",
+        [](const Row& row) { return row.source->origin ? Cell(std::int64_t{(*row.source->origin).count()}) : Cell(); });
+    table.add("recording", "Recording", Identifier, "Its recording's number from 0, if the run has several",
+        [](const Row& row) { return toCell(row.recording); });
+    return table.take();
+}
+
+std::vector<SignpostRef> signpostsInScope(const Selection& selection)
+{
+    const Trace& trace = *selection.trace;
+    std::vector<SignpostRef> signposts;
+    for (std::uint32_t source = 0; source < trace.sourceCount(); ++source) {
+        if (!selection.scope.keepsRank(trace.source(source).rank)) {
+            continue;
+        }
+        for (std::uint32_t index = 0; index < trace.source(source).signposts.size(); ++index) {
+            const Maybe<std::int64_t> device = trace.signpost({source, index}).device;
+            if ((!device || selection.scope.keepsDevice(device)) && beginsInKeptTime(selection, {source, index})) {
+                signposts.push_back({source, index});
+            }
+        }
+    }
+    return signposts;
+}
+
+Table signpostTable(const TracePtr& trace, std::vector<SignpostRef> signposts)
+{
+    using enum ColumnType;
+    const Trace* run = trace.get();
+    TableBuilder table(std::move(signposts), trace);
+    table.add("name", "Signpost", Text, "The signpost's name",
+        [run](SignpostRef ref) { return toCell(run->source(ref.source).strings[run->signpost(ref).name]); });
+    table.add("occurrence", "@", Identifier, "Its number among those of its name, rank and device, from 0",
+        [run](SignpostRef ref) { return std::int64_t{run->signpost(ref).occurrence}; });
+    table.add("rank", "Rank", Identifier, "The rank that the file records",
+        [run](SignpostRef ref) { return toCell(run->source(ref.source).rank); });
+    table.add("start_ns", "Start", Timestamp, "Its time, from the trace's start",
+        [run](SignpostRef ref) { return toCell(run->aligned(ref.source, run->signpost(ref).begin.time)); });
+    table.add("duration_ns", "Duration", Duration, "The length of a range; empty for a point", [run](SignpostRef ref) {
+        const Signpost& signpost = run->signpost(ref);
+        const bool isKnown = signpost.isRange && signpost.begin.time && signpost.end.time;
+        return isKnown ? Cell(*signpost.end.time - *signpost.begin.time) : Cell();
+    });
+    table.add("launches", "Launches", Count, "The launches issued inside a range", [run](SignpostRef ref) {
+        const Signpost& signpost = run->signpost(ref);
+        return signpost.isRange ? Cell(std::int64_t{signpost.launchCount()}) : Cell();
+    });
+    table.add("device", "Device", Identifier, "The device, for a range that belongs to one",
+        [run](SignpostRef ref) { return toCell(run->signpost(ref).device); });
+    table.add("step", "Step", Identifier, "Its number, if it is a step",
+        [run](SignpostRef ref) { return toCell(run->signpost(ref).step); });
+    return table.take();
+}
+
+} // namespace kernlane

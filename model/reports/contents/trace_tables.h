@@ -1,0 +1,17 @@
+#pragma once
+
+#include "model/scope/selection.h"
+#include "model/table/table.h"
+
+namespace kernlane {
+
+/// A row for each file of the trace.
+Table sourceTable(const TracePtr& trace);
+Table sourceTable(const TracePtr& trace, std::span<const std::uint32_t> sources);
+
+/// The signposts of the ranks in scope that begin in the times that it keeps: by Source, then in order.
+std::vector<SignpostRef> signpostsInScope(const Selection& selection);
+/// A row for each of `signposts`.
+Table signpostTable(const TracePtr& trace, std::vector<SignpostRef> signposts);
+
+} // namespace kernlane

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "model/scope/selection.h"
+
+#include <algorithm>
+
+namespace kernlane {
+
+enum class GroupBy : std::uint8_t { Kernel, Shape, Op, Kind, Device, Rank, Family, Step, OpShape };
+
+/// As the command line spells it: "kernel", "shape".
+std::string_view groupingName(GroupBy by);
+
+inline bool goesByOp(GroupBy by) { return by == GroupBy::Op || by == GroupBy::OpShape; }
+
+/// Made of text and numbers, not of ids, so that groups of different Sources and Traces meet. Only the parts that the
+/// grouping uses are set.
+struct GroupKey {
+    std::string_view kernel;
+    std::string_view shape;
+    std::string_view family;
+    std::string_view op;
+    std::string_view kind;
+    Maybe<std::int64_t> rank;
+    /// Each file numbers its own devices.
+    std::string_view source;
+    Maybe<std::int64_t> device;
+    Maybe<std::int64_t> step;
+
+    /// The text that the group goes by, without its shape.
+    [[nodiscard]] std::string_view name() const { return std::max({kernel, family, op, kind}); }
+    auto operator<=>(const GroupKey&) const = default;
+};
+
+inline constexpr std::string_view familyMeaning
+    = "The kernel's name without template arguments, parameters or an instance number";
+
+/// `void at::fill<4>(int)` gives `at::fill`, and `fusion.12` gives `fusion`.
+std::string_view kernelFamily(std::string_view kernel);
+
+/// Whether grid and block stand in for shapes.
+bool groupsByGrid(const Trace& trace);
+inline constexpr std::string_view gridGroupingNote = "the format records no shapes, so rows are by grid and block";
+
+/// In the order of the keys.
+using LaunchGroups = std::vector<std::pair<GroupKey, SelectedLaunches>>;
+
+LaunchGroups groupLaunches(const Trace& trace, const SelectedLaunches& launches, GroupBy by);
+
+} // namespace kernlane

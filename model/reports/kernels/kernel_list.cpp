@@ -1,0 +1,154 @@
+#include "model/reports/kernels/kernel_list.h"
+
+#include "model/table/table_builder.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+namespace kernlane {
+namespace {
+
+/// The texts that the launches have in this field, the empty one included.
+std::set<std::string_view> distinctTexts(const Trace& trace, const SelectedLaunches& launches, StringId Launch::* field)
+{
+    // Most ids repeat one that was seen a moment ago.
+    std::array<std::optional<std::pair<std::uint32_t, StringId>>, 64> seen;
+    std::set<std::string_view> texts;
+    // The launches lie far apart in memory. A loop that does nothing but fetch can wait for many at once.
+    std::vector<StringId> ids(launches.size());
+    std::ranges::transform(
+        launches, ids.begin(), [&](const SelectedLaunch& launch) { return trace.field(launch.ref, field); });
+    for (std::size_t index = 0; index < ids.size(); ++index) {
+        const std::pair id(launches[index].ref.source, ids[index]);
+        if (std::exchange(seen.at(static_cast<std::size_t>(id.second) % seen.size()), id) != id) {
+            texts.insert(trace.source(id.first).strings[id.second]);
+        }
+    }
+    return texts;
+}
+
+KernelRow kernelRow(const Trace& trace, const GroupKey& key, SelectedLaunches launches, GroupBy by)
+{
+    KernelRow row{.key = key, .durations = statisticsOf(knownDurations(launches))};
+    if (key.kernel.empty()) {
+        const std::set<std::string_view> kernels = distinctTexts(trace, launches, &Launch::kernel);
+        row.key.kernel = kernels.size() == 1 ? *kernels.begin() : std::string_view();
+    }
+    if (!row.key.kernel.empty()) {
+        row.hash = trace.text(launches.back().ref, &Launch::hash);
+    }
+    const auto kindOf = [&](const SelectedLaunch& launch) { return trace.field(launch.ref, &Launch::kind); };
+    if (std::ranges::count(launches, kindOf(launches.front()), kindOf) == std::ssize(launches)) {
+        row.key.kind = kindName(kindOf(launches.front()));
+    }
+    if (by == GroupBy::Shape) {
+        std::set<std::string_view> dtypes = distinctTexts(trace, launches, &Launch::dtype);
+        dtypes.erase("");
+        row.dtypes = fmt::format("{}", fmt::join(dtypes, " | "));
+    } else {
+        const std::set<std::string_view> shapes = distinctTexts(trace, launches, &Launch::shape);
+        row.shapeCount = shapes.size() - shapes.count("");
+    }
+    row.launches = std::move(launches);
+    return row;
+}
+
+void addGroupColumns(TableBuilder<KernelRow>& table, const KernelList& list)
+{
+    using enum ColumnType;
+    if (list.by == GroupBy::Op) {
+        table.add("op", "Op", Text, "The innermost host op around the call that issued the launches",
+            [](const KernelRow& row) { return toCell(row.key.op); });
+    }
+    if (list.by == GroupBy::Family) {
+        table.add(
+            "family", "Family", KernelName, familyMeaning, [](const KernelRow& row) { return toCell(row.key.family); });
+    }
+    if (list.by == GroupBy::Step) {
+        table.add("step", "Step", Identifier, "The step that issued the launches",
+            [](const KernelRow& row) { return toCell(row.key.step); });
+    }
+    if (list.by == GroupBy::Rank || list.by == GroupBy::Device) {
+        table.add("rank", "Rank", Identifier, "The rank that the file records",
+            [](const KernelRow& row) { return toCell(row.key.rank); });
+    }
+    if (list.by == GroupBy::Device) {
+        table.add("device", "Device", Identifier, "The device's number in its file",
+            [](const KernelRow& row) { return toCell(row.key.device); });
+    }
+    table.add("kernel", "Kernel", KernelName, "The name that all launches of the row share",
+        [](const KernelRow& row) { return toCell(row.key.kernel); });
+    if (list.by == GroupBy::Shape) {
+        const bool isByGrid = groupsByGrid(*list.trace);
+        table.add("shape", isByGrid ? "Grid and block" : "Shape", Text,
+            isByGrid ? "Blocks in the grid and threads in a block, since the format records no shapes"
+                     : "Input dimensions, with a semicolon between inputs",
+            [](const KernelRow& row) { return toCell(row.key.shape); });
+        table.add("dtype", "Types", Text, "Input types, with a bar between lists if launches differ",
+            [](const KernelRow& row) { return toCell(row.dtypes); });
+    }
+    table.add("kind", "Kind", Text, "Compute, communication or memory",
+        [](const KernelRow& row) { return toCell(row.key.kind); });
+}
+
+} // namespace
+
+KernelListPtr listKernels(const Selection& selection, GroupBy by)
+{
+    KernelList list{.trace = selection.trace, .by = by, .total = totalDuration(selection.launches).valueOr({})};
+    LaunchGroups groups = groupLaunches(*selection.trace, selection.launches, by);
+    // Rows are large, so they are made in their order and never moved.
+    std::vector<std::tuple<Maybe<Picoseconds>, std::size_t, std::ptrdiff_t>> order;
+    order.reserve(groups.size());
+    for (const auto& [key, launches] : groups) {
+        order.emplace_back(totalDuration(launches), launches.size(), -std::ssize(order));
+    }
+    std::ranges::sort(order, std::greater{});
+    list.rows.reserve(groups.size());
+    for (const auto& [total, count, negativePlace] : order) {
+        auto& [key, launches] = groups[-negativePlace];
+        list.rows.push_back(kernelRow(*selection.trace, key, std::move(launches), by));
+    }
+    return std::make_shared<const KernelList>(std::move(list));
+}
+
+Table kernelTable(const KernelListPtr& list)
+{
+    using enum ColumnType;
+    TableBuilder table(list, list->rows);
+    const auto addStatistic = [&](std::string_view name, std::string_view title, std::string_view description,
+                                  Maybe<Picoseconds> DurationStatistics::* field) {
+        table.add(
+            name, title, Duration, description, [field](const KernelRow& row) { return toCell(row.durations.*field); });
+    };
+
+    addGroupColumns(table, *list);
+    table.add("launches", "Launches", Count, "Launches in scope",
+        [](const KernelRow& row) { return toCell(row.launches.size()); });
+    addStatistic("total_ns", "Total", "The sum of the launches' durations on the device", &DurationStatistics::total);
+    table.add("share_pct", "Share", Share, "The total as a share of all launch time in scope",
+        [whole = list->total](const KernelRow& row) {
+            return row.durations.total ? toCell(percentOf(*row.durations.total, whole)) : Cell();
+        });
+    addStatistic("mean_ns", "Mean", "The total over the launches that have a duration", &DurationStatistics::mean);
+    addStatistic("median_ns", "Median", "Half of the launches are shorter", &DurationStatistics::median);
+    addStatistic("min_ns", "Min", "The shortest launch", &DurationStatistics::min);
+    addStatistic("max_ns", "Max", "The longest launch", &DurationStatistics::max);
+    addStatistic("p95_ns", "p95", "The 95th percentile, interpolated", &DurationStatistics::p95);
+    addStatistic("stddev_ns", "Std dev", "The sample standard deviation", &DurationStatistics::stddev);
+    table.add("hash", "Hash", Text, "The compiled kernel's hash in the last launch, in formats that record one",
+        [](const KernelRow& row) { return toCell(row.hash); });
+    if (list->by != GroupBy::Shape) {
+        table.add("shapes", "Shapes", Count, "Distinct input shapes",
+            [](const KernelRow& row) { return row.shapeCount > 0 ? toCell(row.shapeCount) : Cell(); });
+    }
+    if (list->by == GroupBy::Device) {
+        table.add("source", "File", Text, "The file that records the device",
+            [](const KernelRow& row) { return toCell(row.key.source); });
+    }
+    return table.take();
+}
+
+} // namespace kernlane

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "model/reports/kernels/grouping.h"
+#include "model/reports/kernels/statistics.h"
+#include "model/table/table.h"
+
+namespace kernlane {
+
+struct KernelRow {
+    /// Besides what the rows are grouped by, it has the kernel and the kind if all launches share them.
+    GroupKey key;
+    SelectedLaunches launches;
+    DurationStatistics durations;
+    /// Of the last launch, if all are of one kernel.
+    std::string_view hash;
+    std::size_t shapeCount = 0;
+    /// Each distinct list of input types, when grouped by shape.
+    std::string dtypes;
+};
+
+struct KernelList {
+    TracePtr trace;
+    GroupBy by = GroupBy::Kernel;
+    Picoseconds total{};
+    /// The largest total first.
+    std::vector<KernelRow> rows;
+};
+
+using KernelListPtr = std::shared_ptr<const KernelList>;
+
+KernelListPtr listKernels(const Selection& selection, GroupBy by);
+Table kernelTable(const KernelListPtr& list);
+
+} // namespace kernlane

@@ -1,0 +1,151 @@
+#include "model/scope/scope.h"
+
+#include "model/base/decimal.h"
+#include "model/base/errors.h"
+#include "model/base/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace kernlane {
+namespace {
+
+std::string typedTime(Picoseconds time)
+{
+    const TimeUnit unit = fittingUnit(time);
+    return exactText(time, unit) + std::string(unit.length == unitUs.length ? "us" : unit.symbol);
+}
+
+} // namespace
+
+bool Scope::keepsRank(Maybe<std::int64_t> rank) const { return ranks.empty() || std::ranges::count(ranks, rank) > 0; }
+
+bool Scope::keepsDevice(Maybe<std::int64_t> device) const
+{
+    return devices.empty() || std::ranges::count(devices, device) > 0;
+}
+
+std::optional<Picoseconds> parseTime(std::string_view text)
+{
+    if (text == "0") {
+        return Picoseconds::zero();
+    }
+    // The Greek letter and the micro sign look alike. "s" comes last, as the others end in it.
+    constexpr std::array<std::pair<std::string_view, TimeUnit>, 6> units{
+        {{"ns", unitNs}, {"us", unitUs}, {"µs", unitUs}, {"μs", unitUs}, {"ms", unitMs}, {"s", unitS}}};
+    for (const auto& [symbol, unit] : units) {
+        if (text.ends_with(symbol)) {
+            const auto count = parseScaled(trimmed(text.substr(0, text.size() - symbol.size())), unit.exponent);
+            return count ? std::optional(Picoseconds(*count)) : std::nullopt;
+        }
+    }
+    return std::nullopt;
+}
+
+StepRange parseStepRange(std::string_view text)
+{
+    const std::size_t dots = text.find("..");
+    const auto first = parseInteger(trimmed(text.substr(0, dots)));
+    const auto last = dots == std::string_view::npos ? first : parseInteger(trimmed(text.substr(dots + 2)));
+    if (!first || !last || *last < *first) {
+        throw UsageError(
+            fmt::format("\"{}\" is not a step or a rising range of steps, such as 102 or 102..106.", text));
+    }
+    return {*first, *last};
+}
+
+TimeRange parseTimeRange(std::string_view text)
+{
+    const std::size_t dots = text.find("..");
+    if (dots != std::string_view::npos) {
+        const std::string_view from = trimmed(text.substr(0, dots));
+        const std::string_view to = trimmed(text.substr(dots + 2));
+        const auto begin = from.empty() ? Picoseconds::zero() : parseTime(from);
+        const auto end = to.empty() ? Picoseconds::max() : parseTime(to);
+        if (begin && end && *begin >= Picoseconds::zero() && *begin < *end) {
+            return {*begin, *end};
+        }
+    }
+    throw UsageError(
+        fmt::format("\"{}\" is not a rising range of times with units (ns, us, ms, s), such as 1.5ms..2s.", text));
+}
+
+std::vector<std::int64_t> parseNumberList(std::string_view text)
+{
+    std::vector<std::int64_t> numbers;
+    for (const std::string_view part : split(text, ',')) {
+        const auto number = parseInteger(trimmed(part));
+        if (!number) {
+            throw UsageError(fmt::format("\"{}\" is not a list of numbers, such as 0,2,3.", text));
+        }
+        numbers.push_back(*number);
+    }
+    return numbers;
+}
+
+std::vector<LaunchKind> parseKinds(std::string_view text)
+{
+    std::vector<LaunchKind> kinds;
+    for (const std::string_view part : split(text, ',')) {
+        const auto* const kind = std::ranges::find(launchKinds, lowered(trimmed(part)), kindName);
+        if (kind == launchKinds.end()) {
+            throw UsageError(fmt::format("no kind \"{}\". The kinds are compute, communication and memory.", part));
+        }
+        kinds.push_back(*kind);
+    }
+    return kinds;
+}
+
+std::string stepRangeText(StepRange steps)
+{
+    return steps.first == steps.last ? std::to_string(steps.first) : fmt::format("{}..{}", steps.first, steps.last);
+}
+
+std::string timeRangeText(TimeRange range)
+{
+    return fmt::format("{}..{}", typedTime(range.begin), range.end == Picoseconds::max() ? "" : typedTime(range.end));
+}
+
+std::string numberListText(std::span<const std::int64_t> numbers) { return fmt::format("{}", fmt::join(numbers, ",")); }
+
+std::vector<std::pair<std::string_view, std::string>> typedParts(const Scope& scope)
+{
+    std::vector<std::string_view> kinds;
+    std::ranges::transform(scope.kinds, std::back_inserter(kinds), kindName);
+    std::vector<std::pair<std::string_view, std::string>> parts{{"start", scope.start}, {"stop", scope.stop},
+        {"within", scope.within}, {"steps", scope.steps ? stepRangeText(*scope.steps) : ""},
+        {"range", scope.range ? timeRangeText(*scope.range) : ""}, {"rank", numberListText(scope.ranks)},
+        {"device", numberListText(scope.devices)}, {"kind", fmt::format("{}", fmt::join(kinds, ","))},
+        {"filter", scope.filter}};
+    std::erase_if(parts, [](const auto& part) { return part.second.empty(); });
+    if (scope.mergeDevices) {
+        parts.emplace_back("merge-devices", "");
+    }
+    if (scope.noAutotune) {
+        parts.emplace_back("no-autotune", "");
+    }
+    return parts;
+}
+
+void setTypedPart(Scope& scope, std::string_view name, const std::string& text)
+{
+    const auto setIfNamed = [&](std::string_view partName, auto& part, auto parse) {
+        if (name == partName) {
+            part = parse(text);
+        }
+    };
+    setIfNamed("start", scope.start, std::identity());
+    setIfNamed("stop", scope.stop, std::identity());
+    setIfNamed("within", scope.within, std::identity());
+    setIfNamed("steps", scope.steps, parseStepRange);
+    setIfNamed("range", scope.range, parseTimeRange);
+    setIfNamed("rank", scope.ranks, parseNumberList);
+    setIfNamed("device", scope.devices, parseNumberList);
+    setIfNamed("kind", scope.kinds, parseKinds);
+    setIfNamed("filter", scope.filter, std::identity());
+    scope.mergeDevices = scope.mergeDevices || name == "merge-devices";
+    scope.noAutotune = scope.noAutotune || name == "no-autotune";
+}
+
+} // namespace kernlane

@@ -1,0 +1,109 @@
+#pragma once
+
+#include "model/base/block_vector.h"
+#include "model/base/maybe.h"
+#include "model/base/string_pool.h"
+#include "model/base/time.h"
+#include "model/trace/record_store.h"
+
+#include <algorithm>
+#include <array>
+#include <functional>
+
+namespace kernlane {
+
+using SliceId = std::uint32_t;
+using LaunchIndex = std::uint32_t;
+
+enum class LaunchKind : std::uint8_t { Compute, Communication, Memory };
+
+/// One execution on a device: what analyses count.
+struct Launch {
+    Maybe<Picoseconds> start;
+    Maybe<Picoseconds> duration;
+    /// When the host issued it.
+    Maybe<Picoseconds> issued;
+    Maybe<std::int64_t> device;
+    Maybe<std::int64_t> stream;
+    Maybe<std::int64_t> step;
+    StringId kernel{};
+    StringId shape{};
+    StringId dtype{};
+    StringId op{};
+    StringId grid{};
+    StringId block{};
+    /// Of the compiled kernel.
+    StringId hash{};
+    /// In the order of Source::vendorColumns.
+    std::array<StringId, 3> vendorValues{};
+    Maybe<SliceId> slice;
+    Maybe<SliceId> callSlice;
+    Maybe<SliceId> opSlice;
+    Maybe<RecordId> record;
+    /// From 0, in a line-based file.
+    Maybe<std::uint32_t> line;
+    LaunchKind kind = LaunchKind::Compute;
+    /// Merged across a mesh, it takes the mean of its chips and not the slowest.
+    bool isAveragedOverChips = false;
+    /// It is left out when a simulation is compared with a measurement, since only one of them lists such launches.
+    bool hasNoCounterpart = false;
+
+    void translateStrings(const PerString<StringId>& newIds);
+};
+
+/// The launches of a Source. Once they are packed they can only be read.
+class LaunchStore {
+public:
+    [[nodiscard]] std::size_t size() const { return m_whole.size() + m_packed.size(); }
+    [[nodiscard]] bool empty() const { return size() == 0; }
+    // NOLINTNEXTLINE(readability-const-return-type): an assignment to the copy must not compile.
+    const Launch operator[](std::size_t index) const { return m_whole.empty() ? unpacked(index) : m_whole[index]; }
+    /// Quicker than to copy the launch.
+    template <class Value>
+    [[nodiscard]] Value field(std::size_t index, Value Launch::* member) const
+    {
+        return m_whole.empty() ? unpacked(index).*member : m_whole[index].*member;
+    }
+    [[nodiscard]] IndexCursor<const LaunchStore> begin() const { return {this, 0}; }
+    [[nodiscard]] IndexCursor<const LaunchStore> end() const { return {this, size()}; }
+
+    /// For a reader to fill and change.
+    BlockVector<Launch>& whole() { return m_whole; }
+    LaunchIndex add(const Launch& launch) { return m_whole.add(launch); }
+
+    [[nodiscard]] bool isPacked() const { return !m_packed.empty(); }
+    /// Shrinks each to 24 bytes: its times, and a share in what it has in common with others. Its record, line and
+    /// slices are dropped, and its issue time unless that is asked for. `opSlice` stays, but only to tell one call of
+    /// an op from the next. `keep` gives each string that is still needed its new id.
+    void pack(const std::function<StringId(StringId)>& keep, bool keepsIssueTimes);
+
+private:
+    struct Packed {
+        Maybe<Picoseconds> start;
+        Maybe<Picoseconds> duration;
+        std::uint32_t traits = 0;
+        Maybe<SliceId> opSlice;
+    };
+
+    [[nodiscard]] Launch unpacked(std::size_t index) const
+    {
+        const Packed& packed = m_packed[index];
+        Launch launch = m_traits[packed.traits];
+        launch.start = packed.start;
+        launch.duration = packed.duration;
+        launch.issued = m_issueTimes.empty() ? std::nullopt : m_issueTimes[index];
+        launch.opSlice = packed.opSlice;
+        launch.step = m_steps[std::ranges::upper_bound(m_stepStarts, index) - m_stepStarts.begin() - 1];
+        return launch;
+    }
+
+    BlockVector<Launch> m_whole;
+    std::vector<Packed> m_packed;
+    std::vector<Maybe<Picoseconds>> m_issueTimes;
+    std::vector<Launch> m_traits;
+    /// The step of each run of launches, and the first launch of that run.
+    std::vector<Maybe<std::int64_t>> m_steps;
+    std::vector<std::size_t> m_stepStarts;
+};
+
+} // namespace kernlane

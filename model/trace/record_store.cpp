@@ -1,0 +1,113 @@
+#include "model/trace/record_store.h"
+
+#include "model/trace/secrets.h"
+
+#include <zstd.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cassert>
+#include <cstring>
+#include <memory>
+#include <new>
+
+namespace kernlane {
+namespace {
+
+constexpr std::size_t recordBlockBytes = 280'000;
+using RecordLength = std::uint32_t;
+
+std::string compressBlock(std::string_view raw)
+{
+    thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(), ZSTD_freeCCtx);
+    thread_local std::string scratch;
+    scratch.resize(std::max(scratch.size(), ZSTD_compressBound(raw.size())));
+    if (!context) {
+        throw std::bad_alloc();
+    }
+    // Records repeat their near neighbours, so a table that fits the first cache finds more, and sooner.
+    ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, -1);
+    ZSTD_CCtx_setParameter(context.get(), ZSTD_c_hashLog, 11);
+    ZSTD_CCtx_setParameter(context.get(), ZSTD_c_minMatch, 7);
+    const std::size_t size = ZSTD_compress2(context.get(), scratch.data(), scratch.size(), raw.data(), raw.size());
+    if (ZSTD_isError(size) != 0) {
+        throw std::bad_alloc(); // With room for the worst case, nothing else can fail.
+    }
+    return scratch.substr(0, size);
+}
+
+std::string_view takeRecord(std::string_view& records)
+{
+    RecordLength length = 0;
+    std::memcpy(&length, records.data(), sizeof length);
+    const std::string_view record = records.substr(sizeof length, length);
+    records.remove_prefix(sizeof length + length);
+    return record;
+}
+
+} // namespace
+
+RecordId RecordStore::add(std::string_view raw)
+{
+    const auto length = std::bit_cast<std::array<char, sizeof(RecordLength)>>(static_cast<RecordLength>(raw.size()));
+    if (m_pending.empty()) {
+        m_pending.reserve(recordBlockBytes * 9 / 8);
+    }
+    m_pending.append(length.data(), length.size()).append(raw);
+    const RecordId id = m_count++;
+    if (m_pending.size() >= recordBlockBytes) {
+        seal();
+    }
+    return id;
+}
+
+void RecordStore::seal()
+{
+    if (!m_pending.empty()) {
+        m_blocks.push_back({m_firstPending, m_pending.size(), std::make_shared<std::string>(compressBlock(m_pending))});
+        std::string().swap(m_pending);
+    }
+    m_firstPending = m_count;
+}
+
+RecordId RecordStore::append(RecordStore later)
+{
+    assert(m_pending.empty() && later.m_pending.empty());
+    const RecordId shift = m_count;
+    for (Block& block : later.m_blocks) {
+        block.first += shift;
+        block.decoder = block.decoder ? block.decoder : later.m_decoder;
+        m_blocks.push_back(std::move(block));
+    }
+    m_count += later.m_count;
+    m_firstPending = m_count;
+    return shift;
+}
+
+std::string RecordStore::json(RecordId id) const { return Reader(*this).json(id); }
+
+std::string RecordStore::Reader::json(RecordId id)
+{
+    assert(id < m_store->m_firstPending);
+    const auto block = std::prev(std::ranges::upper_bound(m_store->m_blocks, id, {}, &Block::first));
+    auto& [first, raw, starts]
+        = m_blocks.at(static_cast<std::size_t>(block - m_store->m_blocks.begin()) % m_blocks.size());
+    if (starts.empty() || first != block->first) {
+        first = block->first;
+        starts.clear();
+        raw.resize(block->rawBytes);
+        const std::string& compressed = *block->compressed;
+        if (ZSTD_decompress(raw.data(), raw.size(), compressed.data(), compressed.size()) != raw.size()) {
+            throw std::bad_alloc(); // We wrote the block, so it is sound.
+        }
+        for (std::string_view rest = raw; !rest.empty(); takeRecord(rest)) {
+            starts.push_back(raw.size() - rest.size());
+        }
+    }
+    std::string_view record = std::string_view(raw).substr(starts[id - first]);
+    const Decoder& decode = block->decoder ? *block->decoder : *m_store->m_decoder;
+    return recordWithoutSecrets(decode(takeRecord(record)));
+}
+
+} // namespace kernlane

@@ -1,0 +1,358 @@
+#include "model/trace/trace.h"
+
+#include "model/base/intervals.h"
+#include "model/base/sorting.h"
+#include "model/base/text.h"
+#include "model/trace/origin.h"
+#include "model/trace/recordings.h"
+#include "model/trace/source_copies.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <unordered_map>
+
+namespace kernlane {
+namespace {
+
+template <class NumbersOf>
+std::vector<std::int64_t> unionOver(const std::vector<Source>& sources, NumbersOf numbersOf)
+{
+    std::set<std::int64_t> all;
+    for (const Source& source : sources) {
+        std::ranges::copy(numbersOf(source), std::inserter(all, all.end()));
+    }
+    return {all.begin(), all.end()};
+}
+
+/// Numbers the launches of each kernel in one Source.
+class LaunchCounter {
+public:
+    using ByName = std::unordered_map<std::string_view, std::uint32_t>;
+
+    /// `shared` carries the counts from Source to Source. It is null if there is only one.
+    LaunchCounter(const StringPool& strings, ByName* shared)
+        : m_strings(strings)
+        , m_shared(shared)
+        , m_counts(strings)
+    {
+    }
+
+    std::uint32_t next(StringId kernel)
+    {
+        auto& [own, shared] = m_counts[kernel];
+        if (m_shared != nullptr && shared == nullptr) {
+            shared = &(*m_shared)[m_strings[kernel]];
+        }
+        return shared != nullptr ? (*shared)++ : own++;
+    }
+
+private:
+    const StringPool& m_strings;
+    ByName* m_shared;
+    PerString<std::pair<std::uint32_t, std::uint32_t*>> m_counts;
+};
+
+void addToStepRuns(std::vector<StepRun>& runs, const Launch& launch, LaunchIndex place)
+{
+    if (runs.empty() || runs.back().step != launch.step) {
+        runs.push_back({place, launch.step});
+    }
+    StepRun& run = runs.back();
+    ++run.launches;
+    run.launchTime = cappedSum(run.launchTime, launch.duration.valueOr({}));
+    if (launch.start) {
+        run.onDevice = hull(run.onDevice, {*launch.start, *launch.start + launch.duration.valueOr({})});
+    }
+}
+
+} // namespace
+
+Trace::Trace(std::string name, std::vector<Source> sources)
+    : m_name(std::move(name))
+    , m_sources(std::move(sources))
+{
+    std::ranges::stable_sort(m_sources, [](const Source& left, const Source& right) {
+        return left.rank != right.rank ? left.rank < right.rank : naturallyBefore(left.name, right.name);
+    });
+    dropCopies();
+    m_indices.resize(m_sources.size());
+    m_steps = unionOver(m_sources, stepNumbers);
+    m_ranks = unionOver(m_sources,
+        [](const Source& source) { return source.rank ? std::vector{*source.rank} : std::vector<std::int64_t>(); });
+    alignSources();
+    indexLaunches();
+    findProcesses();
+    checkRanks();
+    checkRecordings();
+}
+
+std::string_view Trace::text(LaunchRef ref, StringId Launch::* field) const
+{
+    return m_sources[ref.source].strings[this->field(ref, field)];
+}
+
+Maybe<Picoseconds> Trace::aligned(std::uint32_t source, Maybe<Picoseconds> time) const
+{
+    return time ? *time + offset(source) : time;
+}
+
+Maybe<Picoseconds> Trace::issueTime(LaunchRef ref) const
+{
+    return source(ref.source).isMesh ? std::nullopt : aligned(ref.source, field(ref, &Launch::issued));
+}
+
+TimeRange Trace::timeOf(SliceRef ref) const
+{
+    return {slice(ref).start + offset(ref.source), slice(ref).end() + offset(ref.source)};
+}
+
+Picoseconds Trace::span() const
+{
+    Picoseconds end{};
+    for (std::uint32_t index = 0; index < sourceCount(); ++index) {
+        end = std::max(end, aligned(index, m_sources[index].span).valueOr({}));
+    }
+    return end;
+}
+
+std::size_t Trace::launchCount() const
+{
+    std::size_t count = 0;
+    for (const Source& source : m_sources) {
+        count += source.launches.size();
+    }
+    return count;
+}
+
+std::optional<LaunchRef> Trace::launchOf(SliceRef slice) const
+{
+    const auto& launches = m_indices[slice.source].launchesBySlice;
+    const auto found = std::ranges::lower_bound(launches, std::pair(slice.slice, LaunchIndex{0}));
+    if (found == launches.end() || found->first != slice.slice) {
+        return std::nullopt;
+    }
+    return LaunchRef{slice.source, found->second};
+}
+
+std::optional<SliceRef> Trace::sliceOf(LaunchRef ref) const
+{
+    return ref.index < source(ref.source).launches.size() && source(ref.source).isDrawn(launch(ref))
+        ? std::optional(SliceRef{ref.source, *launch(ref).slice})
+        : std::nullopt;
+}
+
+bool Trace::isMesh() const { return std::ranges::any_of(m_sources, &Source::isMesh); }
+
+bool Trace::isSimulated() const { return std::ranges::any_of(m_sources, &Source::isSimulated); }
+
+bool Trace::hasOpTests() const
+{
+    return std::ranges::any_of(m_sources, [](const Source& source) { return !source.opTests.empty(); });
+}
+
+bool Trace::hasLloInstructions() const
+{
+    return std::ranges::any_of(m_sources, [](const Source& source) {
+        return std::ranges::any_of(source.lloLines, [](const LloLine& line) { return line.unit != LloUnit::Note; });
+    });
+}
+
+bool Trace::isOrdinal() const { return std::ranges::all_of(m_sources, &Source::isOrdinal); }
+
+bool Trace::isCutShort() const { return std::ranges::any_of(m_sources, &Source::isCutShort); }
+
+std::vector<Notice> Trace::notices() const
+{
+    std::vector<Notice> all = m_diagnostics.notices();
+    for (const Source& source : m_sources) {
+        for (Notice notice : source.diagnostics.notices()) {
+            notice.label = fmt::format("{}: {}", source.name, notice.label);
+            all.push_back(std::move(notice));
+        }
+    }
+    return all;
+}
+
+void Trace::dropCopies()
+{
+    const std::vector<SourceCopy> copies = findCopies(m_sources);
+    for (const auto& [copy, originals] : copies) {
+        m_copies.push_back(m_sources[copy].name);
+        m_diagnostics.state(Severity::Note,
+            fmt::format("{}: left out, as all its launches are also in {}{}", m_sources[copy].name,
+                m_sources[originals.front()].name,
+                originals.size() > 1 ? " and " + counted(originals.size() - 1, "other rank", "other ranks") : ""));
+    }
+    for (std::size_t left = copies.size(); left > 0; --left) {
+        m_sources.erase(m_sources.begin() + static_cast<std::ptrdiff_t>(copies[left - 1].copy));
+    }
+}
+
+void Trace::alignSources()
+{
+    Nanoseconds first = Nanoseconds::max();
+    for (const Source& source : m_sources) {
+        first = isOnWallClock(source) ? std::min(first, *source.origin) : first;
+    }
+    std::size_t aligned = 0;
+    for (std::uint32_t index = 0; index < sourceCount(); ++index) {
+        const Source& source = m_sources[index];
+        // Files recorded days apart are not one run, and their slices would be specks on a common ruler.
+        if (isOnWallClock(source) && *source.origin - first < std::chrono::days(1)) {
+            m_indices[index].offset = *source.origin - first;
+            ++aligned;
+        }
+    }
+    // The files of one recording share a clock, even if it tells no dates.
+    const auto hasRecordingClock
+        = [](const Source& source) { return !source.recording.empty() && source.origin && !isOnWallClock(source); };
+    std::map<std::string_view, Maybe<Nanoseconds>> starts;
+    for (const Source& source : m_sources) {
+        if (hasRecordingClock(source)) {
+            Maybe<Nanoseconds>& start = starts[source.recording];
+            start = start ? std::min(start, source.origin) : source.origin;
+        }
+    }
+    for (std::uint32_t index = 0; index < sourceCount(); ++index) {
+        if (const Source& source = m_sources[index]; hasRecordingClock(source)) {
+            m_indices[index].offset = sinceOrigin(starts[source.recording], source.origin).valueOr({});
+        }
+    }
+    const bool isOneClock = std::ranges::all_of(m_sources, [&](const Source& source) {
+        const Source& front = m_sources.front();
+        return !source.recording.empty() && source.recording == front.recording
+            && (source.origin == front.origin || (hasRecordingClock(source) && hasRecordingClock(front)));
+    });
+    m_hasCommonClock = m_sources.size() == 1 || aligned == m_sources.size() || isOneClock;
+    if (!m_hasCommonClock && !isOrdinal()) {
+        m_diagnostics.state(Severity::Note,
+            fmt::format("{}: not all files share a clock and a day; those that do not start at time 0", m_name));
+    }
+}
+
+void Trace::indexLaunches()
+{
+    LaunchCounter::ByName seenByName;
+    std::set<std::int64_t> devices;
+    for (std::uint32_t sourceIndex = 0; sourceIndex < sourceCount(); ++sourceIndex) {
+        const Source& source = m_sources[sourceIndex];
+        SourceIndex& index = m_indices[sourceIndex];
+        const bool isWhole = !source.launches.isPacked();
+        index.numbers.reserve(isWhole ? source.launches.size() : 0);
+        index.launchesBySlice.reserve(isWhole ? source.launches.size() : 0);
+        index.isLaunch.resize(source.slices.size());
+        LaunchCounter counter(source.strings, sourceCount() > 1 ? &seenByName : nullptr);
+        Maybe<std::int64_t> lastDevice;
+        for (LaunchIndex place = 0; place < source.launches.size(); ++place) {
+            const Launch& launch = source.launches[place];
+            addToStepRuns(index.stepRuns, launch, place);
+            if (launch.device && std::exchange(lastDevice, launch.device) != launch.device) {
+                devices.insert(*launch.device);
+            }
+            if (launch.slice) {
+                index.isLaunch[*launch.slice] = true;
+                index.launchesBySlice.emplace_back(*launch.slice, place);
+            }
+            if (isWhole) {
+                index.numbers.push_back(counter.next(launch.kernel));
+            }
+        }
+        sortMostlyOrdered(index.launchesBySlice);
+    }
+    m_devices.assign(devices.begin(), devices.end());
+}
+
+void Trace::findProcesses()
+{
+    std::vector<const Source*> sources;
+    std::ranges::transform(m_sources, std::back_inserter(sources), [](const Source& source) { return &source; });
+    const std::vector<std::uint32_t> recordings = numberRecordings(sources);
+    std::map<std::pair<std::uint32_t, Maybe<std::int64_t>>, std::vector<std::uint32_t>> members;
+    for (std::uint32_t index = 0; index < sourceCount(); ++index) {
+        members[{recordings[index], m_sources[index].rank}].push_back(index);
+    }
+    for (auto& [key, indices] : members) {
+        for (const std::uint32_t index : indices) {
+            m_indices[index].process = static_cast<std::uint32_t>(m_processes.size());
+        }
+        clockSteps(*this, m_processes.emplace_back(Process{key.first, key.second, std::move(indices)}));
+    }
+}
+
+void Trace::checkRanks()
+{
+    for (const Process& process : m_processes) {
+        const auto files = std::ranges::count_if(
+            process.sources, [&](std::uint32_t index) { return !m_sources[index].launches.empty(); });
+        if (!process.rank && files > 1 && !hasOpTests()) {
+            m_diagnostics.state(Severity::Note,
+                fmt::format("{}: {} files tell no rank and are taken as parts of one recording, so their launches are "
+                            "added together",
+                    m_name, files));
+            break;
+        }
+    }
+    if (m_ranks.size() > 1) {
+        const std::int64_t world = m_sources.back().worldSize.valueOr(0);
+        if (world > std::ssize(m_ranks)) {
+            m_diagnostics.state(Severity::Note,
+                fmt::format(
+                    "{}: ranks {} of {} are here; the others are missing", m_name, numberRangesText(m_ranks), world));
+        }
+    }
+}
+
+void Trace::checkRecordings()
+{
+    if (recordingCount() == 1) {
+        return;
+    }
+    m_diagnostics.state(Severity::Note,
+        fmt::format("{}: its files are {} recordings. A comparison takes their mean; other tables list the launches "
+                    "of all",
+            m_name, recordingCount()));
+    std::map<Maybe<std::int64_t>, std::pair<const Source*, Workload>> firstOfRank;
+    for (const Source& source : m_sources) {
+        if (source.launches.empty()) {
+            continue;
+        }
+        const Workload workload(source);
+        const auto& [first, usual] = firstOfRank.try_emplace(source.rank, &source, workload).first->second;
+        if (!usual.isLike(workload)) {
+            m_diagnostics.state(Severity::Caution,
+                fmt::format("{} and {} are of different programs or machines, so they are no repeats of one run. "
+                            "Open them one by one",
+                    first->name, source.name));
+            return;
+        }
+    }
+}
+
+void StepFinder::moveTo(LaunchRef ref)
+{
+    const std::vector<StepRun>& runs = m_trace->stepRuns(ref.source);
+    const auto next = std::ranges::upper_bound(runs, ref.index, {}, &StepRun::first);
+    m_source = ref.source;
+    m_run = *std::prev(next);
+    m_end = next != runs.end() ? next->first : std::numeric_limits<LaunchIndex>::max();
+}
+
+std::string numberRangesText(std::span<const std::int64_t> numbers)
+{
+    std::vector<std::string> ranges;
+    for (std::size_t first = 0; first < numbers.size();) {
+        std::size_t last = first;
+        while (last + 1 < numbers.size() && numbers[last + 1] - 1 == numbers[last]) {
+            ++last;
+        }
+        ranges.push_back(
+            first == last ? std::to_string(numbers[first]) : fmt::format("{}..{}", numbers[first], numbers[last]));
+        first = last + 1;
+    }
+    return fmt::format("{}", fmt::join(ranges, ", "));
+}
+
+} // namespace kernlane

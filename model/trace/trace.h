@@ -1,0 +1,160 @@
+#pragma once
+
+#include "model/trace/source.h"
+#include "model/trace/step_clock.h"
+
+#include <memory>
+
+namespace kernlane {
+
+struct LaunchRef {
+    std::uint32_t source = 0;
+    LaunchIndex index = 0;
+
+    auto operator<=>(const LaunchRef&) const = default;
+};
+
+struct SliceRef {
+    std::uint32_t source = 0;
+    SliceId slice = 0;
+
+    auto operator<=>(const SliceRef&) const = default;
+};
+
+struct SignpostRef {
+    std::uint32_t source = 0;
+    std::uint32_t index = 0;
+};
+
+/// One run: the files of its recordings, in the order of their ranks. It never changes, so any thread may read it.
+class Trace {
+public:
+    /// A Source whose launches are all in the others is left out.
+    Trace(std::string name, std::vector<Source> sources);
+
+    [[nodiscard]] const std::string& name() const { return m_name; }
+    [[nodiscard]] std::uint32_t sourceCount() const { return static_cast<std::uint32_t>(m_sources.size()); }
+    [[nodiscard]] const std::vector<Source>& sources() const { return m_sources; }
+    [[nodiscard]] const Source& source(std::uint32_t index) const { return m_sources[index]; }
+    /// The names of the Sources that were left out as copies.
+    [[nodiscard]] const std::vector<std::string>& copies() const { return m_copies; }
+    [[nodiscard]] std::uint32_t recordingCount() const { return m_processes.back().recording + 1; }
+    /// By recording, then by rank.
+    [[nodiscard]] const std::vector<Process>& processes() const { return m_processes; }
+    /// An index in `processes`.
+    [[nodiscard]] std::uint32_t processOf(std::uint32_t source) const { return m_indices[source].process; }
+    [[nodiscard]] std::uint32_t recordingOf(std::uint32_t source) const
+    {
+        return m_processes[processOf(source)].recording;
+    }
+    [[nodiscard]] Launch launch(LaunchRef ref) const { return m_sources[ref.source].launches[ref.index]; }
+    template <class Value>
+    [[nodiscard]] Value field(LaunchRef ref, Value Launch::* member) const
+    {
+        return m_sources[ref.source].launches.field(ref.index, member);
+    }
+    [[nodiscard]] const Slice& slice(SliceRef ref) const { return m_sources[ref.source].slices[ref.slice]; }
+    [[nodiscard]] const Signpost& signpost(SignpostRef ref) const { return m_sources[ref.source].signposts[ref.index]; }
+    [[nodiscard]] std::string_view text(LaunchRef ref, StringId Launch::* field) const;
+
+    /// From the trace's start to the Source's time 0. Only Sources on the wall clock are aligned; others start at 0.
+    [[nodiscard]] Picoseconds offset(std::uint32_t source) const { return m_indices[source].offset; }
+    /// Whether all Sources are aligned.
+    [[nodiscard]] bool hasCommonClock() const { return m_hasCommonClock; }
+    /// A time of that Source, counted from the trace's start.
+    [[nodiscard]] Maybe<Picoseconds> aligned(std::uint32_t source, Maybe<Picoseconds> time) const;
+    /// From the trace's start. Unknown in a mesh, whose host and chips have different clocks.
+    [[nodiscard]] Maybe<Picoseconds> issueTime(LaunchRef ref) const;
+    /// Of a slice that is placed, from the trace's start.
+    [[nodiscard]] TimeRange timeOf(SliceRef ref) const;
+    [[nodiscard]] Picoseconds span() const;
+
+    [[nodiscard]] std::size_t launchCount() const;
+    /// Its place among all launches of its kernel, from 0: by rank, then in issue order. Packed launches have none.
+    [[nodiscard]] std::uint32_t launchNumber(LaunchRef ref) const { return m_indices[ref.source].numbers[ref.index]; }
+    [[nodiscard]] bool isLaunch(SliceRef slice) const { return m_indices[slice.source].isLaunch[slice.slice]; }
+    [[nodiscard]] std::optional<LaunchRef> launchOf(SliceRef slice) const;
+    /// Where the timeline draws it.
+    [[nodiscard]] std::optional<SliceRef> sliceOf(LaunchRef ref) const;
+
+    [[nodiscard]] const std::vector<StepRun>& stepRuns(std::uint32_t source) const
+    {
+        return m_indices[source].stepRuns;
+    }
+
+    /// Distinct and rising.
+    [[nodiscard]] const std::vector<std::int64_t>& steps() const { return m_steps; }
+    [[nodiscard]] const std::vector<std::int64_t>& ranks() const { return m_ranks; }
+    [[nodiscard]] const std::vector<std::int64_t>& devices() const { return m_devices; }
+    [[nodiscard]] bool isMesh() const;
+    [[nodiscard]] bool isSimulated() const;
+    [[nodiscard]] bool hasOpTests() const;
+    [[nodiscard]] bool hasLloInstructions() const;
+    /// Whether no file has times.
+    [[nodiscard]] bool isOrdinal() const;
+    [[nodiscard]] bool isCutShort() const;
+
+    /// The notices about the set of files, then those of each file with its name in front.
+    [[nodiscard]] std::vector<Notice> notices() const;
+
+private:
+    struct SourceIndex {
+        Picoseconds offset{};
+        std::uint32_t process = 0;
+        std::vector<std::uint32_t> numbers;
+        std::vector<StepRun> stepRuns;
+        std::vector<std::pair<SliceId, LaunchIndex>> launchesBySlice;
+        /// By slice.
+        std::vector<bool> isLaunch;
+    };
+
+    void dropCopies();
+    void alignSources();
+    void indexLaunches();
+    void findProcesses();
+    void checkRanks();
+    void checkRecordings();
+
+    std::string m_name;
+    std::vector<Source> m_sources;
+    std::vector<std::string> m_copies;
+    std::vector<SourceIndex> m_indices;
+    std::vector<Process> m_processes;
+    std::vector<std::int64_t> m_steps;
+    std::vector<std::int64_t> m_ranks;
+    std::vector<std::int64_t> m_devices;
+    bool m_hasCommonClock = false;
+    Diagnostics m_diagnostics;
+};
+
+using TracePtr = std::shared_ptr<const Trace>;
+
+/// Tells a launch's step without fetching the launch. It is quickest when asked in issue order.
+class StepFinder {
+public:
+    explicit StepFinder(const Trace& trace)
+        : m_trace(&trace)
+    {
+    }
+
+    Maybe<std::int64_t> operator()(LaunchRef ref)
+    {
+        if (ref.source != m_source || ref.index < m_run.first || ref.index >= m_end) {
+            moveTo(ref);
+        }
+        return m_run.step;
+    }
+
+private:
+    void moveTo(LaunchRef ref);
+
+    const Trace* m_trace;
+    std::uint32_t m_source = 0;
+    StepRun m_run;
+    LaunchIndex m_end = 0;
+};
+
+/// "0..3, 7" for the rising numbers 0, 1, 2, 3 and 7.
+std::string numberRangesText(std::span<const std::int64_t> numbers);
+
+} // namespace kernlane

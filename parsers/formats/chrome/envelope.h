@@ -1,0 +1,41 @@
+#pragma once
+
+#include "model/base/diagnostics.h"
+#include "model/base/maybe.h"
+#include "parsers/io/byte_stream.h"
+
+#include <map>
+#include <set>
+
+namespace kernlane::chrome {
+
+/// What stands around the event array. Its keys can come before the array or after it.
+struct Envelope {
+    /// As against a bare array.
+    bool isObject = false;
+    Maybe<std::int64_t> rank;
+    Maybe<std::int64_t> worldSize;
+    /// Added to each event's time.
+    Nanoseconds baseTime{};
+    std::map<std::int64_t, std::string> deviceModels;
+    std::string host;
+    /// Only Kineto tells its options.
+    bool isKineto = false;
+    std::set<std::string> options;
+    std::map<std::string, std::string> versions;
+    /// The log that Kineto keeps under `WARNING` and `ERROR` tells of events that were not recorded.
+    bool hasLostEvents = false;
+    /// Known if the file ends too early.
+    FilePosition cutAt;
+    Diagnostics diagnostics;
+};
+
+bool isChromeTrace(PeekStream& in);
+/// For a file of no known format. Throws InputError if it is a trace whose events begin past the limit.
+void explainLateEvents(std::string_view path, PeekStream& in);
+/// Reads up to and including the bracket that opens the event array.
+Envelope readHead(PeekStream& in);
+/// `text` follows the bracket that closes the event array, and starts at `offset` in the file.
+void readTrailer(std::string_view text, std::uint64_t offset, Envelope& envelope);
+
+} // namespace kernlane::chrome

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "parsers/assembly/event_set.h"
+#include "parsers/formats/chrome/json_event.h"
+
+namespace kernlane::chrome {
+
+/// Files each event in an EventSet by what it means.
+class EventSorter {
+public:
+    explicit EventSorter(EventSet& events)
+        : m_events(events)
+    {
+    }
+
+    /// `offset` is the event's place in the file.
+    void add(const JsonEvent& event, std::uint64_t offset);
+
+private:
+    struct KnownThread {
+        std::string_view process;
+        std::string_view thread;
+        TrackId track = 0;
+    };
+
+    struct KnownCategory {
+        std::string_view text;
+        StringId id{};
+        Role role = Role::Other;
+    };
+
+    void addTimed(const JsonEvent& event, Nanoseconds time, std::uint64_t offset);
+    void addComplete(const JsonEvent& event, Maybe<Nanoseconds> time, FilePosition place);
+    SliceId addSlice(
+        const JsonEvent& event, TrackId track, SliceForm form, Maybe<Nanoseconds> start, Picoseconds duration = {});
+    void addFlowPoint(const JsonEvent& event, Nanoseconds time);
+    void addCounter(const JsonEvent& event, Nanoseconds time, FilePosition place);
+    void addLabel(const JsonEvent& event);
+    Maybe<RecordId> recordOf(const JsonEvent& event);
+    TrackId threadTrack(const JsonEvent& event);
+    TrackId asyncTrack(const JsonEvent& event);
+
+    EventSet& m_events;
+    // Neighbouring events mostly share these, which spares looking them up. Their texts are those of the pool.
+    std::optional<KnownThread> m_thread;
+    /// The latest two, as ops and their calls take turns.
+    std::array<KnownCategory, 2> m_categories{};
+};
+
+} // namespace kernlane::chrome

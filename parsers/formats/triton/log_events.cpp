@@ -1,0 +1,351 @@
+#include "parsers/formats/triton/log_events.h"
+
+#include "model/base/text.h"
+#include "model/trace/shape.h"
+#include "parsers/text/json_repair.h"
+
+#include <fmt/format.h>
+#include <simdjson.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <algorithm>
+
+namespace kernlane::triton {
+namespace {
+
+/// A missing key gives an error value, and so does any lookup in that.
+using Value = simdjson::simdjson_result<simdjson::dom::element>;
+
+constexpr NoticeKind repairedLine{Severity::Note, "lines with NaN, Infinity or other invalid JSON, repaired"};
+constexpr NoticeKind lineNotUtf8{Severity::Warning, "lines with bytes that are not UTF-8, repaired"};
+constexpr NoticeKind damagedLine{Severity::Warning, "lines that are damaged or no events, skipped"};
+constexpr NoticeKind deepLine{Severity::Warning, "lines nested more than 1,000 levels deep, which is the limit"};
+constexpr NoticeKind namelessLaunch{Severity::Warning, "launches with no kernel name, skipped"};
+constexpr NoticeKind otherEvent{Severity::Note, "events that are neither launches nor compilations, not shown"};
+constexpr NoticeKind autotuneTrial{
+    Severity::Note, "launches that are autotune trials, counted unless --no-autotune is given"};
+
+std::string_view stringIn(const Value& value)
+{
+    std::string_view text;
+    return value.get(text) == simdjson::SUCCESS ? text : std::string_view();
+}
+
+Maybe<std::int64_t> integerIn(const Value& value)
+{
+    std::int64_t number = 0;
+    return value.get(number) == simdjson::SUCCESS ? number : Maybe<std::int64_t>();
+}
+
+/// Adds nothing if it is missing. Most are integers or lists of them, for which simdjson's writer is slow to start.
+void appendJson(std::string& text, const Value& value)
+{
+    simdjson::dom::element element;
+    simdjson::dom::array list;
+    std::string_view plain;
+    const auto needsEscape = [](char c) { return static_cast<unsigned char>(c) < ' ' || c == '"' || c == '\\'; };
+    if (const Maybe<std::int64_t> number = integerIn(value)) {
+        const fmt::format_int digits(*number);
+        text.append(digits.data(), digits.size());
+    } else if (value.get(plain) == simdjson::SUCCESS && std::ranges::none_of(plain, needsEscape)) {
+        text.append(1, '"').append(plain) += '"';
+    } else if (value.get(list) == simdjson::SUCCESS && integerIn(list.at(0))) {
+        text += '[';
+        for (const simdjson::dom::element item : list) {
+            text += item.is_null() ? "null" : "";
+            appendJson(text, simdjson::dom::element(item));
+            text += ',';
+        }
+        text.back() = ']';
+    } else if (value.get(element) == simdjson::SUCCESS && !element.is_null()) {
+        text += simdjson::minify(element);
+    }
+}
+
+std::string jsonOf(const Value& value)
+{
+    std::string text;
+    appendJson(text, value);
+    return text;
+}
+
+template <class Container, class Visit>
+void forEachIn(const Value& value, const Visit& visit)
+{
+    Container container;
+    if (value.get(container) == simdjson::SUCCESS) {
+        for (const auto member : container) {
+            visit(member);
+        }
+    }
+}
+
+bool isCalledByAutotuner(const Value& event)
+{
+    bool isTrial = stringIn(event["autotune_launch_type"]) == "benchmark";
+    forEachIn<simdjson::dom::array>(event["stack"], [&](simdjson::dom::element frame) {
+        // Triton has one autotuner, and torch.compile has its own.
+        const std::string_view function = stringIn(frame["name"]);
+        isTrial = isTrial
+            || (function == "_bench" && contains(stringIn(frame["filename"]), "triton/runtime/autotuner.py"))
+            || (function == "bench" && stringIn(frame["filename"]).ends_with("/triton_heuristics.py"));
+    });
+    return isTrial;
+}
+
+/// What a launch's arguments say about it. Reusing the object saves its allocations.
+struct ArgumentSummary {
+    /// Each item follows a separator.
+    std::string shapes;
+    std::string dtypes;
+    std::string signature;
+
+    void clear()
+    {
+        shapes.clear();
+        dtypes.clear();
+        signature.clear();
+    }
+
+    void addSetting(std::string_view name, std::string_view part, const Value& value)
+    {
+        if (simdjson::dom::element element; value.get(element) == simdjson::SUCCESS && !element.is_null()) {
+            // JSON text has neither tabs nor line breaks.
+            signature.append(name).append(part) += '\t';
+            appendJson(signature, value);
+            signature += '\n';
+        }
+    }
+
+    /// Addresses and a tensor's statistics change between launches that are otherwise equal, and are left out.
+    void addArgument(std::string_view key, const Value& argument)
+    {
+        const std::string name = printable(key);
+        // A descriptor views its base tensor in a shape of its own, and that is the shape that the kernel works on.
+        const bool isDescriptor = stringIn(argument["type"]) == "TensorDescriptor";
+        const Value tensor = isDescriptor ? argument["base"] : argument;
+        const bool isView = isDescriptor && argument["shape"].is_array();
+        const Value shape = isView ? argument["shape"] : tensor["shape"];
+        if (shape.error() != simdjson::SUCCESS) {
+            const Value value = argument["value"];
+            addSetting(name, "", value.error() == simdjson::SUCCESS ? value : argument["repr"]);
+            return;
+        }
+        const Value dtype = tensor["dtype"];
+        appendJson(shapes += ',', shape);
+        (dtypes += ';') += stringIn(dtype);
+        addSetting(name, " shape", shape);
+        addSetting(name, " stride", isView ? argument["strides"] : tensor["stride"]);
+        addSetting(name, " dtype", dtype);
+        if (isDescriptor) {
+            addSetting(name, " block shape", argument["block_shape"]);
+        }
+    }
+};
+
+void addLaunch(const Value& event, std::string_view line, FilePosition place, LogEvents& events)
+{
+    Source& source = events.source;
+    const Value metadata = event["compilation_metadata"];
+    const std::string_view compiledName = stringIn(metadata["name"]);
+    const std::string_view name = compiledName.empty() ? stringIn(event["name"]) : compiledName;
+    if (name.empty()) {
+        source.diagnostics.count(namelessLaunch, place);
+        return;
+    }
+    const bool isTrial = isCalledByAutotuner(event);
+    if (isTrial) {
+        source.diagnostics.count(autotuneTrial);
+    }
+    const Value grid = event["grid"];
+    const Value warps = metadata["num_warps"];
+    const Value stages = metadata["num_stages"];
+    thread_local ArgumentSummary arguments;
+    arguments.clear();
+    arguments.addSetting("grid", "", grid);
+    arguments.addSetting("num_warps", "", warps);
+    arguments.addSetting("num_stages", "", stages);
+    forEachIn<simdjson::dom::object>(event["extracted_args"], [&](simdjson::dom::key_value_pair argument) {
+        arguments.addArgument(argument.key, simdjson::dom::element(argument.value));
+    });
+
+    StringPool& strings = source.strings;
+    source.launches.add({.stream = integerIn(event["stream"]),
+        .kernel = strings.intern(name),
+        .shape = strings.intern(arguments.shapes.empty() ? "" : shapeKey('[' + arguments.shapes.substr(1) + ']')),
+        .dtype = strings.intern(std::string_view(arguments.dtypes).substr(arguments.dtypes.empty() ? 0 : 1)),
+        .grid = strings.intern(dimensionList(jsonOf(grid))),
+        .hash = strings.intern(stringIn(metadata["hash"])),
+        .vendorValues
+        = {strings.intern(isTrial ? "trial" : ""), strings.intern(jsonOf(warps)), strings.intern(jsonOf(stages))},
+        .record = source.records.add(line),
+        .line = events.lineCount});
+    const std::string process = jsonOf(event["pid"]);
+    const std::string stamp = process + ' ' + jsonOf(event["timestamp"]);
+    source.launchStamps.push_back(XXH32(stamp.data(), stamp.size(), 0));
+    if (source.recording.empty() && !process.empty()) {
+        source.recording = "Triton process " + process;
+    }
+    events.extras.add({integerIn(event["occurrence_id"]), events.signatures.intern(arguments.signature)});
+}
+
+/// For each stage of the IR, the Python line behind each of its lines; for Python, the lines of the first stage.
+std::string sourceLines(const Value& mappings)
+{
+    std::vector<std::string> stages;
+    forEachIn<simdjson::dom::object>(mappings, [&](simdjson::dom::key_value_pair stage) {
+        std::vector<std::string> lines;
+        forEachIn<simdjson::dom::object>(simdjson::dom::element(stage.value), [&](simdjson::dom::key_value_pair line) {
+            const std::string target = jsonOf(line.value[stage.key == "python" ? "ttir_lines" : "line"]);
+            lines.push_back(fmt::format("{}:{}", jsonString(line.key), target.empty() ? "null" : target));
+        });
+        if (!lines.empty()) {
+            stages.push_back(fmt::format("{}:{{{}}}", jsonString(stage.key), fmt::join(lines, ",")));
+        }
+    });
+    return fmt::format("{}", fmt::join(stages, ","));
+}
+
+/// Keeps the options, the source and the IR. The paths in it name files of another machine, and are never opened.
+void addCompilation(const Value& payload, LogEvents& events)
+{
+    std::vector<std::string> members;
+    for (const auto& [name, key] :
+        {std::pair("source", "python_source"), {"IR", "file_content"}, {"options", "metadata"}}) {
+        if (const std::string json = jsonOf(payload[key]); !json.empty()) {
+            members.push_back(fmt::format(R"("{}":{})", name, json));
+        }
+    }
+    if (const std::string mappings = sourceLines(payload["source_mappings"]); !mappings.empty()) {
+        members.push_back(fmt::format(R"("source mappings":{{{}}})", mappings));
+    }
+    StringPool& strings = events.source.strings;
+    events.compilations.push_back({.kernel = strings.intern(stringIn(payload["metadata"]["name"])),
+        .hash = strings.intern(stringIn(payload["metadata"]["hash"])),
+        .line = events.lineCount,
+        .members = fmt::format("{}{}", members.empty() ? "" : ",", fmt::join(members, ","))});
+}
+
+void addPlacesInRun(const Value& event, LogEvents& events)
+{
+    PlacesInRun& places
+        = events.places.emplace_back(PlacesInRun{events.source.strings.intern(stringIn(event["hash"]))});
+    forEachIn<simdjson::dom::array>(event["launch_index_map"], [&](simdjson::dom::element range) {
+        places.ranges.emplace_back(integerIn(range["start"]).valueOr(0), integerIn(range["end"]).valueOr(-1));
+    });
+}
+
+/// Python's integers have no limit, but simdjson refuses a number that does not fit in 64 bits. As a string, such a
+/// number keeps its digits. `json` is valid.
+std::string withHugeNumbersQuoted(std::string_view json)
+{
+    simdjson::dom::parser numbers;
+    std::string result;
+    result.reserve(json.size());
+    bool isInString = false;
+    for (std::size_t at = 0; at < json.size();) {
+        const bool isNumber = !isInString && (json[at] == '-' || isDigit(json[at]));
+        const std::size_t end = isNumber ? json.find_first_of(",]}", at) : at + (json[at] == '\\' ? 2 : 1);
+        const std::string_view token = json.substr(at, end - at);
+        const bool isHuge = isNumber && numbers.parse(token.data(), token.size()).error() != simdjson::SUCCESS;
+        result.append(isHuge ? 1 : 0, '"').append(token).append(isHuge ? 1 : 0, '"');
+        isInString = isInString != (token == "\"");
+        at += token.size();
+    }
+    return result;
+}
+
+/// Returns whether the line is an event.
+bool addLine(std::string_view line, FilePosition place, LogEvents& events)
+{
+    thread_local simdjson::dom::parser parser;
+    Value event = parser.parse(line.data(), line.size(), false);
+    if (event.error() != simdjson::SUCCESS) {
+        if (event.error() == simdjson::MEMALLOC) {
+            throw std::bad_alloc();
+        }
+        const RepairedJson repaired = repairJson(line);
+        if (repaired.status == RepairedJson::Status::TooDeep) {
+            events.source.diagnostics.count(deepLine, place);
+        }
+        if (repaired.status != RepairedJson::Status::Complete || repaired.length < line.size()
+            || repaired.hadRawQuotes) {
+            return false;
+        }
+        event = parser.parse(withHugeNumbersQuoted(repaired.text));
+        if (repaired.wasRepaired && !stringIn(event["event_type"]).empty()) {
+            events.source.diagnostics.count(repaired.hadBytesNotUtf8 ? lineNotUtf8 : repairedLine, place);
+        }
+    }
+    const std::string_view type = stringIn(event["event_type"]);
+    if (type == "launch") {
+        addLaunch(event, line, place, events);
+    } else if (type == "compilation") {
+        addCompilation(event["payload"], events);
+    } else if (type == "launch_diff") {
+        addPlacesInRun(event, events);
+    } else if (!type.empty()) {
+        events.source.diagnostics.count(otherEvent, place);
+    }
+    return !type.empty();
+}
+
+} // namespace
+
+void LogEvents::append(LogEvents later)
+{
+    const PerString<StringId> text = internAll(later.source.strings, source.strings);
+    const PerString<StringId> signature = internAll(later.signatures, signatures);
+    const RecordId recordShift = source.records.append(std::move(later.source.records));
+    later.source.launches.whole().drain([&](Launch launch) {
+        launch.translateStrings(text);
+        launch.record = *launch.record + recordShift;
+        launch.line = *launch.line + lineCount;
+        source.launches.add(launch);
+    });
+    std::ranges::copy(later.source.launchStamps, std::back_inserter(source.launchStamps));
+    source.recording = source.recording.empty() ? later.source.recording : source.recording;
+    later.extras.drain([&](const LaunchExtras& each) { extras.add({each.occurrence, signature[each.signature]}); });
+    for (const Compilation& each : later.compilations) {
+        compilations.push_back({text[each.kernel], text[each.hash],
+            source.records.add(fmt::format(R"({{"line":{}{}}})", lineCount + each.line, each.members))});
+    }
+    source.records.seal();
+    for (PlacesInRun& each : later.places) {
+        places.push_back({text[each.hash], std::move(each.ranges)});
+    }
+    lineCount += later.lineCount;
+    source.eventCount += later.source.eventCount;
+    source.isCutShort = source.isCutShort || later.source.isCutShort;
+    source.diagnostics.append(later.source.diagnostics);
+}
+
+LogEvents parseLines(std::string& lines, std::uint64_t firstLine)
+{
+    lines.reserve(lines.size() + simdjson::SIMDJSON_PADDING); // So that each line can be parsed in place.
+    LogEvents events;
+    const std::vector<std::string_view> all = split(lines, '\n');
+    for (std::size_t index = 0; index < all.size(); ++index) {
+        const std::string_view line = trimmed(all[index]);
+        if (line.empty()) {
+            continue;
+        }
+        const FilePosition place = FilePosition::row(firstLine + index);
+        if (addLine(line, place, events)) {
+            ++events.source.eventCount;
+        } else if (index + 1 == all.size()) {
+            events.source.isCutShort = true;
+            events.source.diagnostics.state(
+                Severity::Warning, "the file is cut short inside a line; the lines before it are shown", place);
+        } else {
+            events.source.diagnostics.count(damagedLine, place);
+        }
+        ++events.lineCount;
+    }
+    events.source.records.seal();
+    return events;
+}
+
+} // namespace kernlane::triton

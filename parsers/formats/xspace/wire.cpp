@@ -1,0 +1,319 @@
+#include "parsers/formats/xspace/wire.h"
+
+#include "model/base/decimal.h"
+#include "model/base/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace kernlane::xspace {
+namespace {
+
+/// In the order of Stat.
+constexpr std::array<std::string_view, static_cast<std::size_t>(Stat::Other)> statNames{"kernel_details",
+    "memcpy_details", "Memset_details", "cuda_graph_exec_id", "device_offset_ps", "device_duration_ps",
+    "correlation_id", "shape", "program_id", "hlo_op", "hlo_category", "Hlo Proto", "flops", "bytes_accessed", "name",
+    "tf_op", "level 0", "step_num", "step_name", "group_id", "profile_start_time", "device_type_string",
+    "gpu_device_name", "device_vendor", "core_count", "compute_cap_major", "compute_cap_minor", "details",
+    "source_info", "llo_scopes", "pallas_primitive", "source_call_stack", "bundle_number", "instruction_ordinal",
+    "unit_id", "msg", "message", "annotation", "label"};
+
+std::pair<std::int64_t, std::string_view> mapEntry(std::string_view bytes)
+{
+    std::pair<std::int64_t, std::string_view> entry;
+    for (protozero::pbf_reader message = messageIn(bytes); message.next();) {
+        switch (message.tag_and_type()) {
+        case varintField(1):
+            entry.first = message.get_int64();
+            break;
+        case bytesField(2):
+            entry.second = takeBytes(message);
+            break;
+        default:
+            message.skip();
+        }
+    }
+    return entry;
+}
+
+EventMetadata eventMetadataIn(std::string_view bytes)
+{
+    EventMetadata metadata;
+    for (protozero::pbf_reader message = messageIn(bytes); message.next();) {
+        switch (message.tag_and_type()) {
+        case bytesField(2):
+            metadata.name = validUtf8(takeBytes(message));
+            break;
+        case bytesField(4):
+            metadata.displayName = validUtf8(takeBytes(message));
+            break;
+        case bytesField(5):
+            metadata.stats.emplace_back(takeBytes(message));
+            break;
+        default:
+            message.skip();
+        }
+    }
+    return metadata;
+}
+
+Dictionary::StatName statNameIn(std::string_view bytes)
+{
+    // Its id and name have the field numbers of a key and a value.
+    std::string name = validUtf8(mapEntry(bytes).second);
+    const auto meaning = static_cast<Stat>(std::ranges::find(statNames, name) - statNames.begin());
+    return {std::move(name), meaning};
+}
+
+Maybe<std::int64_t> truncated(double value)
+{
+    return std::abs(value) < 0x1p63 ? static_cast<std::int64_t>(value) : Maybe<std::int64_t>();
+}
+
+std::string jsonOfStat(const Dictionary::StatName& name, const StatValue& value)
+{
+    const std::string text = textOf(value);
+    if (name.meaning == Stat::LloScopes && text.starts_with("[\"") && text.ends_with("\"]") && !contains(text, "\\")) {
+        const std::vector<std::string_view> pieces = split(text, '"');
+        std::string path;
+        for (std::size_t i = 1; i < pieces.size(); i += 2) {
+            path.append(i > 1 ? " > " : "").append(pieces[i]);
+        }
+        return jsonString(path);
+    }
+    if (std::holds_alternative<std::monostate>(value)) {
+        return "null";
+    }
+    const auto* real = std::get_if<double>(&value);
+    const bool isNumber = real != nullptr ? std::isfinite(*real) : !text.empty() && rawOf(value).empty();
+    return isNumber ? text : jsonString(text);
+}
+
+} // namespace
+
+std::string textOf(const StatValue& value)
+{
+    return std::visit(
+        []<class T>(const T& held) -> std::string {
+            if constexpr (std::is_same_v<T, std::monostate>) {
+                return {};
+            } else if constexpr (std::is_same_v<T, std::string_view>) {
+                return validUtf8(held);
+            } else if constexpr (std::is_same_v<T, Bytes>) {
+                return validUtf8(held.data) == held.data ? std::string(held.data) : hexText(held.data);
+            } else {
+                return fmt::to_string(held);
+            }
+        },
+        value);
+}
+
+std::string_view rawOf(const StatValue& value)
+{
+    if (const auto* bytes = std::get_if<Bytes>(&value)) {
+        return bytes->data;
+    }
+    const auto* text = std::get_if<std::string_view>(&value);
+    return text != nullptr ? *text : std::string_view();
+}
+
+Maybe<std::int64_t> integerOf(const StatValue& value)
+{
+    if (const auto* number = std::get_if<std::int64_t>(&value)) {
+        return *number;
+    }
+    if (const auto* number = std::get_if<std::uint64_t>(&value)) {
+        return std::in_range<std::int64_t>(*number) ? static_cast<std::int64_t>(*number) : Maybe<std::int64_t>();
+    }
+    if (const auto* real = std::get_if<double>(&value)) {
+        return truncated(*real);
+    }
+    const std::string_view text = trimmed(rawOf(value));
+    if (const std::optional<std::int64_t> whole = parseInteger(text)) {
+        return whole;
+    }
+    const std::optional<double> real = parseReal(text);
+    return real ? truncated(*real) : std::nullopt;
+}
+
+std::optional<std::uint64_t> bitsOf(const StatValue& value)
+{
+    if (const auto* number = std::get_if<std::uint64_t>(&value)) {
+        return *number;
+    }
+    const Maybe<std::int64_t> number = integerOf(value);
+    return number ? std::optional(static_cast<std::uint64_t>(*number)) : std::nullopt;
+}
+
+void Stats::set(Stat stat, const StatValue& value)
+{
+    m_values.at(static_cast<std::size_t>(stat)) = value;
+    m_filled.push_back(stat);
+}
+
+void Stats::clear()
+{
+    for (const Stat stat : m_filled) {
+        m_values.at(static_cast<std::size_t>(stat)) = {};
+    }
+    m_filled.clear();
+}
+
+std::pair<const Dictionary::StatName*, StatValue> Dictionary::decode(std::string_view message) const
+{
+    const auto nameOf = [this](std::int64_t key) {
+        const auto found = stats.find(key);
+        return found != stats.end() ? &found->second : nullptr;
+    };
+    std::int64_t key = 0;
+    StatValue value;
+    for (protozero::pbf_reader stat = messageIn(message); stat.next();) {
+        switch (stat.tag_and_type()) {
+        case varintField(1):
+            key = stat.get_int64();
+            break;
+        case protozero::tag_and_type(2U, protozero::pbf_wire_type::fixed64):
+            value = stat.get_double();
+            break;
+        case varintField(3):
+            value = stat.get_uint64();
+            break;
+        case varintField(4):
+            value = stat.get_int64();
+            break;
+        case bytesField(5):
+            value = takeBytes(stat);
+            break;
+        case bytesField(6):
+        case bytesField(8):
+            value = Bytes{takeBytes(stat)};
+            break;
+        case varintField(7):
+            // Text that repeats is stored once, as the name of a stat.
+            if (const StatName* referred = nameOf(stat.get_int64())) {
+                value = std::string_view(referred->text);
+            }
+            break;
+        default:
+            stat.skip();
+        }
+    }
+    return {nameOf(key), value};
+}
+
+void Dictionary::decodeInto(Stats& into, std::string_view message) const
+{
+    const auto [name, value] = decode(message);
+    into.set(name != nullptr ? name->meaning : Stat::Other, value);
+}
+
+std::string Dictionary::argumentsOf(std::string_view event) const
+{
+    Event fields;
+    fields.read(event);
+    std::vector<std::string> members;
+    if (const auto found = events.find(fields.key); found != events.end()) {
+        const EventMetadata& metadata = found->second;
+        fields.stats.insert(fields.stats.end(), metadata.stats.begin(), metadata.stats.end());
+        if (!metadata.displayName.empty() || metadata.name.starts_with('%')) {
+            members.push_back(R"("long_name":)" + jsonString(metadata.name));
+        }
+    }
+    std::vector<const StatName*> seen;
+    for (const std::string_view stat : fields.stats) {
+        if (const auto [name, value] = decode(stat); name != nullptr && std::ranges::count(seen, name) == 0) {
+            seen.push_back(name);
+            members.push_back(jsonString(name->text) + ':' + jsonOfStat(*name, value));
+        }
+    }
+    return fmt::format("{{{}}}", fmt::join(members, ","));
+}
+
+void Event::read(std::string_view message)
+{
+    stats.clear();
+    *this = {.stats = std::move(stats)};
+    for (protozero::pbf_reader event = messageIn(message); event.next();) {
+        switch (event.tag_and_type()) {
+        case varintField(1):
+            key = event.get_int64();
+            break;
+        case varintField(2):
+            offset = Picoseconds(event.get_int64());
+            break;
+        case varintField(3):
+            duration = Picoseconds(event.get_int64());
+            break;
+        case bytesField(4):
+            stats.push_back(takeBytes(event));
+            break;
+        case varintField(5):
+            isTotal = true;
+            [[fallthrough]];
+        default:
+            event.skip();
+        }
+    }
+}
+
+Line::Line(std::string_view bytes)
+    : message(bytes)
+{
+    std::string_view plainName;
+    std::string_view displayName;
+    for (protozero::pbf_reader line = messageIn(bytes); line.next();) {
+        switch (line.tag_and_type()) {
+        case varintField(1):
+            id = line.get_int64();
+            break;
+        case bytesField(2):
+            plainName = takeBytes(line);
+            break;
+        case varintField(3):
+            timestamp = Nanoseconds(line.get_int64());
+            break;
+        case bytesField(11):
+            displayName = takeBytes(line);
+            break;
+        case bytesField(eventField):
+            hasEvents = true;
+            [[fallthrough]];
+        default:
+            line.skip();
+        }
+    }
+    name = validUtf8(displayName.empty() ? plainName : displayName);
+}
+
+Plane::Plane(std::string_view message)
+{
+    for (protozero::pbf_reader plane = messageIn(message); plane.next();) {
+        switch (plane.tag_and_type()) {
+        case bytesField(2):
+            name = validUtf8(takeBytes(plane));
+            break;
+        case bytesField(3):
+            lines.push_back(takeBytes(plane));
+            break;
+        case bytesField(4): {
+            const auto [key, value] = mapEntry(takeBytes(plane));
+            dictionary.events[key] = eventMetadataIn(value);
+            break;
+        }
+        case bytesField(5): {
+            const auto [key, value] = mapEntry(takeBytes(plane));
+            dictionary.stats[key] = statNameIn(value);
+            break;
+        }
+        case bytesField(6):
+            stats.push_back(takeBytes(plane));
+            break;
+        default:
+            plane.skip();
+        }
+    }
+}
+
+} // namespace kernlane::xspace

@@ -1,0 +1,489 @@
+#include "parsers/loading/loader.h"
+
+#include "model/base/errors.h"
+#include "model/base/text.h"
+#include "model/trace/secrets.h"
+#include "parsers/io/decoding.h"
+#include "parsers/kinds/kind_rules.h"
+#include "parsers/loading/memory_watch.h"
+#include "parsers/loading/side_files.h"
+#include "parsers/loading/skipped_files.h"
+#include "parsers/loading/unknown_file.h"
+#include "parsers/sqlite/database_file.h"
+#include "parsers/sqlite/database_logs.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+namespace kernlane {
+namespace {
+
+constexpr std::size_t mostWholeSources = 2;
+
+/// As in LoadedFile.
+struct FileOrigin {
+    std::size_t input = 0;
+    std::time_t modified = 0;
+};
+
+/// Nothing if it is in no known format.
+std::vector<Source> readSqlite(PeekStream& in, const ReadOptions& options)
+{
+    try {
+        DatabaseFile file(in, options.stop);
+        for (const Format& format : formats()) {
+            if (format.readDatabase != nullptr) {
+                if (std::vector<Source> sources = format.readDatabase(file, options); !sources.empty()) {
+                    if (file.wasRolledBack()) {
+                        sources.front().diagnostics.state(Severity::Note,
+                            "its -journal file shows an unfinished transaction, whose changes are left out");
+                    }
+                    return sources;
+                }
+            }
+        }
+        explainUnknownDatabase(file);
+        return {};
+    } catch (const SqliteError& error) {
+        throw InputError({},
+            in.fault().empty() ? fmt::format("the database is damaged or cut short: {}", error.what()) : in.fault(),
+            std::string(copyAgain));
+    }
+}
+
+/// Reads to the end, where checksums are checked. Returns what is wrong with the stream, if anything.
+std::optional<Notice> finishReading(PeekStream& in)
+{
+    skipRest(in);
+    if (in.fault().empty()) {
+        return std::nullopt;
+    }
+    return Notice{
+        Severity::Warning, in.fault() + "; what could be read is shown", 0, {FilePosition::byte(in.position())}};
+}
+
+/// Every reader marks such bytes, but not all of them say so.
+void warnOfBytesNotUtf8(Source& source)
+{
+    const auto saysSo = [](const Notice& notice) { return contains(notice.label, "not UTF-8"); };
+    const auto isMarked = [](std::string_view text) {
+        const std::size_t mark = text.find(replacementCharacter);
+        const std::string_view digits
+            = mark != std::string_view::npos ? text.substr(mark + replacementCharacter.size(), 2) : "";
+        return digits.size() == 2 && digits >= "80"
+            && digits.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+    };
+    if (std::ranges::any_of(source.diagnostics.notices(), saysSo)) {
+        return;
+    }
+    for (std::size_t id = 0; id < source.strings.size(); ++id) {
+        if (isMarked(source.strings[static_cast<StringId>(id)])) {
+            source.diagnostics.count(
+                {Severity::Warning, "names with bytes that are not UTF-8, each shown as U+FFFD and its hex digits"});
+        }
+    }
+}
+
+std::string_view endingOfName(std::string_view path)
+{
+    const std::string_view name = fileNameOf(path);
+    return name.substr(std::min(name.rfind('.'), name.size()));
+}
+
+bool isNsightReport(std::string_view path)
+{
+    return (path.ends_with(".nsys-rep") || path.ends_with(".qdrep")) && !isLitter(path);
+}
+
+class Loader {
+public:
+    Loader(std::vector<Input> inputs, const LoadOptions& options, MemoryWatch& watch)
+        : m_options(options)
+        , m_watch(watch)
+        , m_result{.inputs = std::move(inputs)}
+    {
+        m_options.read.stop = watch.stop();
+        for (const Input& input : m_result.inputs) {
+            m_progress.bytesInAll += options.onProgress ? sizeOnDisk(input) : 0;
+        }
+    }
+
+    LoadResult run()
+    {
+        for (std::size_t input = 0; input < m_result.inputs.size(); ++input) {
+            loadInput(input);
+        }
+        finishCollections();
+        reportSideInputs();
+        dropLesserCopies();
+        std::vector<Source*> sources;
+        sources.reserve(m_result.files.size());
+        for (LoadedFile& file : m_result.files) {
+            sources.push_back(&file.source);
+        }
+        for (const Format& format : formats()) {
+            if (format.relate != nullptr) {
+                format.relate(sources, m_otherFiles);
+            }
+        }
+        if (m_result.files.size() > mostWholeSources) {
+            shedEvents();
+        }
+        m_watch.check();
+        throwIfStopped(m_watch.stop());
+        return std::move(m_result);
+    }
+
+private:
+    [[nodiscard]] const LoadedFile* betterCopyOf(const Source& source) const
+    {
+        for (const Format& format : formats()) {
+            for (std::size_t i = 0; format.supersedes != nullptr && i < m_result.files.size(); ++i) {
+                if (format.supersedes(m_result.files[i].source, source)) {
+                    return &m_result.files[i];
+                }
+            }
+        }
+        return nullptr;
+    }
+
+    void shedEvents()
+    {
+        for (LoadedFile& file : m_result.files) {
+            Source& source = file.source;
+            const auto isNeeded = [&](const Format& format) {
+                return format.relatesEventsOf != nullptr && format.relatesEventsOf(source);
+            };
+            if (!m_options.read.needs.events && !source.launches.isPacked() && source.opTests.empty()
+                && std::ranges::none_of(formats(), isNeeded)) {
+                keepLaunchesOnly(source);
+            }
+        }
+    }
+
+    void dropLesserCopies()
+    {
+        for (auto file = m_result.files.begin(); file != m_result.files.end();) {
+            const LoadedFile* better = betterCopyOf(file->source);
+            if (better != nullptr) {
+                m_result.skipped.push_back({Severity::Note,
+                    fmt::format("{}: skipped, as it is a shortened copy of {}", file->source.name,
+                        fileNameOf(better->source.name))});
+            }
+            file = better != nullptr ? m_result.files.erase(file) : std::next(file);
+        }
+    }
+
+    void loadInput(std::size_t input)
+    {
+        using enum Refusal::Kind;
+        const std::size_t filesBefore = m_result.files.size() + m_collected.size();
+        const std::string name = m_result.inputs[input].name();
+        bool repeatsFiles = false;
+        m_refusals.clear();
+        const auto onFile = [&](const std::string& file, std::time_t modified, PeekStream& content) {
+            loadFile(file, {input, modified}, content, m_databaseLogs);
+        };
+        const Walker walker{.onFile = onFile,
+            .onFailure = [&](const std::string& file,
+                             const std::string& cause) { m_refusals.push_back({file, cause + ".", DamagedTrace}); },
+            .onNoContent = [&](const std::string& file,
+                               const std::string& cause) { m_refusals.push_back({file, cause + ".", Explained}); },
+            .onRead = [&](std::size_t bytes) { reportProgress(bytes); },
+            .isWanted =
+                [&](const std::filesystem::path& path) {
+                    std::error_code error;
+                    const std::filesystem::path real = std::filesystem::canonical(path, error);
+                    const bool isNew = error || m_seenFiles.insert(real).second;
+                    repeatsFiles = repeatsFiles || !isNew;
+                    if (isNew) {
+                        m_result.filesRead.push_back(path);
+                    }
+                    return isNew;
+                },
+            .stop = m_options.read.stop};
+        walker.walk(m_result.inputs[input]);
+        applyDatabaseLogs(input);
+
+        if (m_result.files.size() + m_collected.size() > filesBefore || repeatsFiles) {
+            listRefusals(name);
+            return;
+        }
+        // A shell's pattern names the files beside a trace too.
+        const auto isExpected = [&](const Refusal& each) {
+            return each.kind == Expected || (each.kind != DamagedTrace && isSideFileOfProfiler(each.name))
+                || isNsightReport(each.name);
+        };
+        if (!m_refusals.empty() && std::ranges::all_of(m_refusals, isExpected)) {
+            m_sideInputs.emplace_back(name, m_refusals);
+        } else {
+            m_result.errors.push_back(errorOfInput(name, m_refusals));
+        }
+    }
+
+    void applyDatabaseLogs(std::size_t input)
+    {
+        const auto read = [&](const std::string& name, std::time_t modified, PeekStream& in) {
+            DatabaseLogs alreadyBeside;
+            loadFile(name, {input, modified}, in, alreadyBeside);
+        };
+        const auto refuse = [&](const std::string& name, const std::string& message) {
+            std::erase_if(m_result.files, [&](const LoadedFile& file) {
+                return file.input == input && (file.source.name == name || file.partOf == name);
+            });
+            std::erase_if(m_refusals, [&](const Refusal& each) { return each.name == name; });
+            m_refusals.push_back({name, message, Refusal::Kind::DamagedTrace});
+        };
+        const auto onOrphan = [&](const std::string& name) {
+            std::erase_if(m_refusals, [&](const Refusal& each) { return each.name == name; });
+            m_refusals.push_back(
+                {name, "it is named as the log of a database that is not beside it.", Refusal::Kind::Explained});
+        };
+        m_databaseLogs.finish({read, refuse, onOrphan});
+    }
+
+    void reportSideInputs()
+    {
+        for (auto& [name, refusals] : m_sideInputs) {
+            const auto lacksExport
+                = [&](const Refusal& each) { return isNsightReport(each.name) && !hasLoadedExport(each.name); };
+            if (m_result.files.empty() || std::ranges::any_of(refusals, lacksExport)) {
+                m_result.errors.push_back(errorOfInput(name, refusals));
+            } else {
+                m_refusals = std::move(refusals);
+                listRefusals(name);
+            }
+        }
+    }
+
+    /// Whether it is an Nsight Systems report whose export was read.
+    [[nodiscard]] bool hasLoadedExport(std::string_view name) const
+    {
+        const std::string exported = fmt::format("{}.sqlite", name.substr(0, name.rfind('.')));
+        return isNsightReport(name) && std::ranges::any_of(m_result.files, [&](const LoadedFile& file) {
+            return file.source.name.starts_with(exported);
+        });
+    }
+
+    void listRefusals(const std::string& input)
+    {
+        using enum Refusal::Kind;
+        std::set<std::string_view> traceEndings;
+        for (const LoadedFile& file : m_result.files) {
+            traceEndings.insert(endingOfName(file.partOf.empty() ? file.source.name : file.partOf));
+        }
+        for (Refusal& refusal : m_refusals) {
+            if (isSideFileOfProfiler(refusal.name) || hasLoadedExport(refusal.name)) {
+                refusal.kind = Expected;
+            } else if (const std::string_view ending = endingOfName(refusal.name);
+                refusal.kind == Empty && !ending.empty() && traceEndings.contains(ending)) {
+                refusal.kind = DamagedTrace; // A profiler that is killed leaves its file empty.
+            }
+            if (refusal.kind == DamagedTrace) {
+                m_result.unreadable.push_back(refusal.name);
+            }
+        }
+        std::ranges::move(noticesOfSkipped(input, m_refusals), std::back_inserter(m_result.skipped));
+    }
+
+    void loadFile(const std::string& name, FileOrigin origin, PeekStream& content, DatabaseLogs& logs)
+    {
+        m_progress.file = name;
+        m_hasReader = false;
+        try {
+            if (isSqlite(content) && logs.holdBack(name, origin.modified, content)) {
+                return;
+            }
+            if (const std::unique_ptr<ByteStream> converted = openAsUtf8(content)) {
+                PeekStream text(*converted);
+                readFile(name, origin, text);
+            } else {
+                readFile(name, origin, content);
+            }
+        } catch (const InputError& error) {
+            using enum Refusal::Kind;
+            const bool mayBeTrace = m_hasReader || !content.fault().empty();
+            const Refusal::Kind otherwise = !mayBeTrace && isBlank(content) ? Empty : Explained;
+            m_refusals.push_back({name, error.what(), mayBeTrace ? DamagedTrace : otherwise});
+        }
+    }
+
+    /// For a file that no format recognises. Null if it is refused.
+    const Format* formatOnSecondLook(const std::string& name, PeekStream& in, Diagnostics& aboutTitle)
+    {
+        using enum Refusal::Kind;
+        if (isLitter(name)) {
+            refuseAsNoTrace({name, "it is a file of the system's, and no trace.", Expected});
+            return nullptr;
+        }
+        if (m_databaseLogs.takeLog(name, in)) {
+            m_refusals.push_back({name, "it belongs to an SQLite database. Open that database.", Expected});
+            return nullptr;
+        }
+        if (isOwnOutput(in)) {
+            refuseAsNoTrace(
+                {name, "it is a table or report that kernlane wrote. Open the trace that it was made from.", Expected});
+            return nullptr;
+        }
+        explainUnknownFile(name, in);
+        // This search is too slow for each of thousands of files.
+        constexpr std::size_t mostSearched = 50;
+        if (const auto limit = m_refusals.size() < mostSearched ? limitPassedByTitle(in) : std::nullopt) {
+            m_refusals.push_back({name, *limit, DamagedTrace});
+            return nullptr;
+        }
+        const bool isOtherEncoding = isTextInOtherEncoding(in);
+        const Format* format = formatBelowTitle(in, aboutTitle);
+        if (format == nullptr) {
+            refuseAsUnknown(
+                name, isOtherEncoding ? ", and its text is not UTF-8. Convert it, with iconv for example" : "");
+        }
+        return format;
+    }
+
+    void readFile(const std::string& name, FileOrigin origin, PeekStream& in)
+    {
+        const Format* format = formatOf(in);
+        Diagnostics aboutTitle;
+        if (format == nullptr && !isSqlite(in)) {
+            format = formatOnSecondLook(name, in, aboutTitle);
+            if (format == nullptr) {
+                return;
+            }
+        }
+        m_hasReader = true;
+        if (m_result.files.size() >= mostWholeSources) {
+            shedEvents();
+        }
+        // For a file of one chunk, threads would take longer to start than they save.
+        ReadOptions options = m_options.read;
+        options.threads = in.peek(options.chunkBytes).size() < options.chunkBytes ? 1 : options.threads;
+        std::vector<Source> sources;
+        if (format == nullptr) {
+            sources = readSqlite(in, options);
+        } else if (format->collect != nullptr) {
+            collectFile(*format, name, origin, in);
+            return;
+        } else if (format->readRun != nullptr) {
+            sources = format->readRun(in, options);
+        } else {
+            sources.push_back(format->read(in, options));
+        }
+        if (sources.empty()) {
+            refuseAsUnknown(name);
+            return;
+        }
+        if (const std::optional<Notice> fault = finishReading(in)) {
+            sources.back().isCutShort = true;
+            sources.back().diagnostics.state(fault->severity, fault->label, fault->firstPlaces.front());
+        }
+        sources.front().diagnostics.append(aboutTitle);
+        m_watch.check();
+        const bool isWhole = sources.size() == 1;
+        for (Source& source : sources) {
+            applyKindRules(options.kindRules.get(), source);
+            source.name = isWhole ? name : name + '/' + source.name;
+            addSource(std::move(source), origin, isWhole ? "" : name);
+        }
+    }
+
+    void addSource(Source source, FileOrigin origin, const std::string& partOf)
+    {
+        removeSecrets(source);
+        warnOfBytesNotUtf8(source);
+        m_result.files.push_back({std::move(source), origin.input, origin.modified, partOf});
+    }
+
+    void refuseAsUnknown(const std::string& name, std::string_view remark = {})
+    {
+        refuseAsNoTrace({name, fmt::format("{}{}.", unknownFormat, remark), Refusal::Kind::UnknownFormat, true});
+    }
+
+    void refuseAsNoTrace(Refusal refusal)
+    {
+        m_otherFiles.push_back(refusal.name);
+        if (!m_result.filesRead.empty() && validUtf8(m_result.filesRead.back().string()) == refusal.name) {
+            m_result.filesRead.pop_back();
+        }
+        m_refusals.push_back(std::move(refusal));
+    }
+
+    void collectFile(const Format& format, const std::string& name, FileOrigin origin, PeekStream& in)
+    {
+        std::unique_ptr<FileCollector>& collector = m_collectors[&format];
+        collector = collector ? std::move(collector) : format.collect();
+        collector->add(name, in, m_options.read);
+        m_collected.emplace_back(name, origin);
+        if (std::optional<Notice> fault = finishReading(in)) {
+            fault->label = fmt::format("{}: {}", name, fault->label);
+            m_result.skipped.push_back(std::move(*fault));
+        }
+    }
+
+    void finishCollections()
+    {
+        try {
+            for (const auto& [format, collector] : m_collectors) {
+                for (Source& source : collector->finish(m_options.read)) {
+                    applyKindRules(m_options.read.kindRules.get(), source);
+                    const auto file = std::ranges::find_if(m_collected,
+                        [&](const auto& each) { return (source.name + '/').starts_with(each.first + '/'); });
+                    const FileOrigin origin = file != m_collected.end() ? file->second : FileOrigin();
+                    addSource(std::move(source), origin, {});
+                }
+            }
+        } catch (const InputError& error) {
+            m_result.errors.push_back(fmt::format("{}: {}", m_collected.front().first, error.what()));
+        }
+    }
+
+    void reportProgress(std::size_t bytes)
+    {
+        m_progress.bytesRead += bytes;
+        if (m_options.onProgress) {
+            m_options.onProgress(m_progress);
+        }
+    }
+
+    LoadOptions m_options;
+    MemoryWatch& m_watch;
+    LoadResult m_result;
+    LoadProgress m_progress;
+    std::vector<Refusal> m_refusals;
+    /// Whether a reader has recognised the file that is being loaded.
+    bool m_hasReader = false;
+    DatabaseLogs m_databaseLogs;
+    /// The inputs that have only files which are expected beside a trace.
+    std::vector<std::pair<std::string, std::vector<Refusal>>> m_sideInputs;
+    std::vector<std::string> m_otherFiles;
+    std::map<const Format*, std::unique_ptr<FileCollector>> m_collectors;
+    std::vector<std::pair<std::string, FileOrigin>> m_collected;
+    /// A file that is named twice, or linked to, is read once.
+    std::set<std::filesystem::path> m_seenFiles;
+};
+
+} // namespace
+
+LoadResult load(std::vector<Input> inputs, const LoadOptions& options)
+{
+    MemoryWatch watch(options.maxMemory, options.read.stop);
+    std::string cause = "there is not enough memory to load it. Open fewer ranks, or close other traces or programs.";
+    try {
+        return Loader(inputs, options, watch).run();
+    } catch (const Cancelled&) {
+        throwIfStopped(options.read.stop);
+        cause = fmt::format("with it, kernlane would take more than {} MiB of memory, which is the limit. Open fewer "
+                            "ranks, close other traces or programs, or raise --max-memory.",
+            countText(watch.limit() >> 20U));
+    } catch (const std::bad_alloc&) { // NOLINT(bugprone-empty-catch): the cause is set.
+    }
+    giveBackFreedMemory();
+    const std::string name
+        = inputs.front().name() + (inputs.size() > 1 ? fmt::format(" and {} more", inputs.size() - 1) : "");
+    return {.inputs = std::move(inputs), .errors = {fmt::format("{}: {}", name, cause)}};
+}
+
+} // namespace kernlane

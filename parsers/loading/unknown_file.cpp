@@ -1,0 +1,173 @@
+#include "parsers/loading/unknown_file.h"
+
+#include "model/base/errors.h"
+#include "model/base/text.h"
+#include "model/trace/secrets.h"
+#include "parsers/io/archive.h"
+#include "parsers/sqlite/database_file.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace kernlane {
+namespace {
+
+constexpr std::size_t longestTitle = 2048;
+
+/// As against a logger's line, such as "[INFO] ...".
+bool beginsLikeJsonTrace(std::string_view text)
+{
+    const std::string_view inner = trimmed(text.substr(std::min<std::size_t>(text.size(), 1), 256));
+    return (text.starts_with('{') && inner.starts_with('"')) || (text.starts_with('[') && inner.starts_with('{'));
+}
+
+bool isRecognised(std::string_view text)
+{
+    MemoryStream bytes(text);
+    PeekStream in(bytes);
+    return formatOf(in) != nullptr;
+}
+
+/// Shows the CSV readers each further stretch of lines as if it were the top of the file.
+bool hasHeaderFurtherDown(std::string_view text)
+{
+    constexpr std::size_t linesAtOnce = 40;
+    constexpr std::size_t mostLines = 10'000;
+    const std::vector<std::string_view> lines = split(text, '\n');
+    for (std::size_t first = 1, end = 1; first < std::min(lines.size(), mostLines); first = end) {
+        std::string stretch = "-\n";
+        for (; end < std::min(lines.size(), first + linesAtOnce) && stretch.size() < 65'536; ++end) {
+            stretch.append(lines[end]) += '\n';
+        }
+        if (isRecognised(stretch)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool isProtonTree(std::string_view name, PeekStream& in)
+{
+    const std::string_view head = trimmed(in.peek(65'536));
+    const auto hasKey = [head](std::string_view key) { return contains(head, key); };
+    return name.ends_with(".hatchet") || name.ends_with(".hatchet_msgpack")
+        || (head.starts_with('[') && hasKey(R"("frame":)") && hasKey(R"("metrics":)") && hasKey(R"("children":)"));
+}
+
+std::string_view adviceOnFault(std::string_view fault)
+{
+    if (fault.starts_with(memberHasOtherMethod) || fault == memberIsEncrypted) {
+        return "Unpack the archive with another program, such as unzip, and open its files.";
+    }
+    return contains(fault, "the limit") ? "Unpack it, and open its files." : copyAgain;
+}
+
+} // namespace
+
+bool isBlank(PeekStream& in) { return trimmed(in.peek(4096)).empty() && in.fault().empty(); }
+
+bool isTextInOtherEncoding(PeekStream& in)
+{
+    using namespace std::string_view_literals;
+    constexpr std::size_t looked = 4096;
+    const std::string_view head = in.peek(looked);
+    if (head.starts_with("\xFF\xFE\0\0"sv) || head.starts_with("\0\0\xFE\xFF"sv)) {
+        return true;
+    }
+    // The last character may be cut.
+    const std::string_view lines = head.size() < looked ? head : head.substr(0, head.rfind('\n') + 1);
+    const auto isControl = [](char c) { return static_cast<unsigned char>(c) < ' ' && !isSpace(c); };
+    return std::ranges::none_of(head, isControl) && validUtf8(lines) != lines;
+}
+
+std::optional<std::string> limitPassedByTitle(PeekStream& in)
+{
+    const std::string_view head = in.peek(1U << 20U);
+    if (contains(head.substr(0, longestTitle), std::string_view("\0", 1)) || beginsLikeJsonTrace(trimmed(head))) {
+        return std::nullopt;
+    }
+    std::size_t start = head.find('\n');
+    while (start != std::string_view::npos && !beginsLikeJsonTrace(head.substr(start + 1))) {
+        start = head.find('\n', start + 1);
+    }
+    if (start != std::string_view::npos && start + 1 > longestTitle && isRecognised(head.substr(start + 1))) {
+        return fmt::format("at {}: more than 2 KiB of text stand above the JSON, which is the limit. Remove that text.",
+            FilePosition::byte(start + 1).text());
+    }
+    if (start == std::string_view::npos && hasHeaderFurtherDown(head)) {
+        return "its header is not in the first 50 lines and 256 KiB, which is the limit. Remove the text above it.";
+    }
+    return std::nullopt;
+}
+
+std::string supportedFormats()
+{
+    std::vector<std::string_view> titles;
+    std::ranges::transform(formats(), std::back_inserter(titles), &Format::title);
+    return fmt::format("kernlane reads: {}. A CSV's header must be in its first 50 lines, and \"traceEvents\" in a "
+                       "JSON file's first 16 MiB.",
+        fmt::join(titles, "; "));
+}
+
+const Format* formatBelowTitle(PeekStream& in, Diagnostics& diagnostics)
+{
+    const std::string head(in.peek(longestTitle + 256));
+    std::size_t skipped = 0;
+    constexpr std::size_t mostTries = 5;
+    for (std::size_t start = 1, tries = 0;
+        start < std::min(head.size(), longestTitle + 1) && head[start] != '\0' && tries < mostTries; ++start) {
+        if (head[start - 1] != '\n' || !beginsLikeJsonTrace(std::string_view(head).substr(start))) {
+            continue;
+        }
+        ++tries;
+        in.skip(start - std::exchange(skipped, start));
+        if (const Format* format = formatOf(in)) {
+            const std::string_view title = std::string_view(head).substr(0, start);
+            // With a quote, it may be what is left of a record.
+            diagnostics.state(contains(title, "\"") ? Severity::Warning : Severity::Note,
+                fmt::format(
+                    "the text above the JSON is skipped: {}", elided(withoutSecrets(validUtf8(trimmed(title))), 60)));
+            return format;
+        }
+    }
+    return nullptr;
+}
+
+void explainUnknownFile(std::string_view name, PeekStream& in)
+{
+    if (!in.fault().empty()) {
+        throw InputError({}, in.fault(), std::string(adviceOnFault(in.fault())));
+    }
+    if (isBlank(in)) {
+        throw InputError({}, "the file is empty", "Check that the profiler finished writing it.");
+    }
+    if (trimmed(in.peek(64)) == "[]") {
+        throw InputError(
+            {}, "it is an empty list, with no events", "Check that the profiler was on while the program ran.");
+    }
+    if (isProtonTree(name, in)) {
+        throw InputError({}, "it is a Proton profile, which has sums by call path and no single launches",
+            R"(Record with proton.start(NAME, data="trace"), and open NAME.chrome_trace.)");
+    }
+    for (const Format& format : formats()) {
+        if (format.explain != nullptr) {
+            format.explain(name, in);
+        }
+    }
+}
+
+void explainUnknownDatabase(const DatabaseFile& file)
+{
+    // Nsight Systems leaves out each table that would have no rows.
+    const auto isOfNsight = [](const std::string& table) {
+        return table == "StringIds" || table == "ANALYSIS_DETAILS" || table.starts_with("TARGET_INFO_");
+    };
+    if (std::ranges::any_of(file.tables(), isOfNsight)) {
+        throw InputError({}, "it is an Nsight Systems export with no CUDA or NVTX events",
+            "Record with nsys profile --trace=cuda,nvtx, and check that the program ran within the capture.");
+    }
+}
+
+} // namespace kernlane

@@ -1,0 +1,74 @@
+#include "views/timeline/saved_viewport.h"
+
+#include "views/timeline/timeline_view.h"
+
+#include <QScrollBar>
+
+namespace kernlane {
+namespace {
+
+/// Calls `visit(row, name)` for each heading and track, also for those that are not on show.
+void forEachNamedRow(const Trace& trace, const auto& visit)
+{
+    for (std::uint32_t index = 0; index < trace.sourceCount(); ++index) {
+        const Source& source = trace.source(index);
+        for (std::uint32_t group = 0; group < source.trackGroups.size(); ++group) {
+            const std::string name = std::to_string(index) + '/' + source.trackGroups[group].name;
+            visit(TimelineRow{index, group}, name);
+            for (const TrackId track : source.trackGroups[group].tracks) {
+                visit(TimelineRow{index, group, track}, name + '/' + source.tracks[track].name);
+            }
+        }
+    }
+}
+
+std::string_view nameOfSlice(const Trace& trace, SliceRef slice)
+{
+    return trace.source(slice.source).strings[trace.slice(slice).name];
+}
+
+} // namespace
+
+SavedViewport placeOf(const TimelineView& view)
+{
+    const TimelineScene& scene = *view.scene();
+    const TimeRange time = view.timeOnShow();
+    const bool showsAll = time.begin <= Picoseconds::zero() && time.end >= scene.trace().span();
+    SavedViewport place{.time = showsAll ? std::nullopt : std::optional(time),
+        .scrolledLanes = view.frame().scroll / view.frame().laneHeight,
+        .selected = scene.selected()};
+    if (place.selected) {
+        place.selectedName = nameOfSlice(scene.trace(), *place.selected);
+    }
+    forEachNamedRow(scene.trace(), [&](const TimelineRow& row, const std::string& name) {
+        if (row.track ? scene.isPinned(row) : scene.isFolded(row)) {
+            (row.track ? place.pinnedTracks : place.foldedGroups).insert(name);
+        }
+    });
+    return place;
+}
+
+void goToPlace(TimelineView& view, const SavedViewport& place)
+{
+    view.changeScene([&](TimelineScene& scene) {
+        const Trace& trace = scene.trace();
+        if (const std::optional<SliceRef> slice = place.selected; slice && slice->source < trace.sourceCount()
+            && slice->slice < trace.source(slice->source).slices.size() && trace.slice(*slice).isPlaced()
+            && nameOfSlice(trace, *slice) == place.selectedName) {
+            scene.select(slice);
+        }
+        forEachNamedRow(trace, [&](const TimelineRow& row, const std::string& name) {
+            if (row.track && scene.isPinned(row) != place.pinnedTracks.contains(name)) {
+                scene.togglePinned(row);
+            } else if (!row.track && scene.isFolded(row) != place.foldedGroups.contains(name)) {
+                scene.toggleFolded(row);
+            }
+        });
+    });
+    if (place.time) {
+        view.follow(Viewport::showing(*place.time, view.frame().timeWidth()));
+    }
+    view.verticalScrollBar()->setValue(std::min(place.scrolledLanes, 1'000'000) * view.frame().laneHeight);
+}
+
+} // namespace kernlane
