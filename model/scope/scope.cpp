@@ -109,43 +109,11 @@ std::string timeRangeText(TimeRange range)
 
 std::string numberListText(std::span<const std::int64_t> numbers) { return fmt::format("{}", fmt::join(numbers, ",")); }
 
-std::vector<std::pair<std::string_view, std::string>> typedParts(const Scope& scope)
+std::string kindListText(std::span<const LaunchKind> kinds)
 {
-    std::vector<std::string_view> kinds;
-    std::ranges::transform(scope.kinds, std::back_inserter(kinds), kindName);
-    std::vector<std::pair<std::string_view, std::string>> parts{{"start", scope.start}, {"stop", scope.stop},
-        {"within", scope.within}, {"steps", scope.steps ? stepRangeText(*scope.steps) : ""},
-        {"range", scope.range ? timeRangeText(*scope.range) : ""}, {"rank", numberListText(scope.ranks)},
-        {"device", numberListText(scope.devices)}, {"kind", fmt::format("{}", fmt::join(kinds, ","))},
-        {"filter", scope.filter}};
-    std::erase_if(parts, [](const auto& part) { return part.second.empty(); });
-    if (scope.mergeDevices) {
-        parts.emplace_back("merge-devices", "");
-    }
-    if (scope.noAutotune) {
-        parts.emplace_back("no-autotune", "");
-    }
-    return parts;
-}
-
-void setTypedPart(Scope& scope, std::string_view name, const std::string& text)
-{
-    const auto setIfNamed = [&](std::string_view partName, auto& part, auto parse) {
-        if (name == partName) {
-            part = parse(text);
-        }
-    };
-    setIfNamed("start", scope.start, std::identity());
-    setIfNamed("stop", scope.stop, std::identity());
-    setIfNamed("within", scope.within, std::identity());
-    setIfNamed("steps", scope.steps, parseStepRange);
-    setIfNamed("range", scope.range, parseTimeRange);
-    setIfNamed("rank", scope.ranks, parseNumberList);
-    setIfNamed("device", scope.devices, parseNumberList);
-    setIfNamed("kind", scope.kinds, parseKinds);
-    setIfNamed("filter", scope.filter, std::identity());
-    scope.mergeDevices = scope.mergeDevices || name == "merge-devices";
-    scope.noAutotune = scope.noAutotune || name == "no-autotune";
+    std::vector<std::string_view> names;
+    std::ranges::transform(kinds, std::back_inserter(names), kindName);
+    return fmt::format("{}", fmt::join(names, ","));
 }
 
 } // namespace kernlane

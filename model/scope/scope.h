@@ -58,10 +58,6 @@ std::vector<LaunchKind> parseKinds(std::string_view text);
 std::string stepRangeText(StepRange steps);
 std::string timeRangeText(TimeRange range);
 std::string numberListText(std::span<const std::int64_t> numbers);
-
-/// The parts that are in force, as the command line names and spells them. The text of a switch is empty.
-std::vector<std::pair<std::string_view, std::string>> typedParts(const Scope& scope);
-/// The other way. An unknown name is passed over.
-void setTypedPart(Scope& scope, std::string_view name, const std::string& text);
+std::string kindListText(std::span<const LaunchKind> kinds);
 
 } // namespace kernlane

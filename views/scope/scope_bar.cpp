@@ -1,6 +1,7 @@
 #include "views/scope/scope_bar.h"
 
 #include "model/base/errors.h"
+#include "model/scope/filters.h"
 #include "model/table/text_filter.h"
 #include "views/flow_layout.h"
 #include "views/look.h"
@@ -247,7 +248,7 @@ Scope ScopeBar::typedScope() const
     for (const auto& [name, edit] :
         {std::pair("steps", m_steps), {"range", m_range}, {"rank", m_ranks}, {"device", m_devices}}) {
         if (!edit->text().trimmed().isEmpty()) {
-            setTypedPart(scope, name, edit->text().toStdString());
+            setFilter(scope, name, edit->text().toStdString());
         }
     }
     for (const QAction* action : m_kinds->menu()->actions()) {

@@ -1,4 +1,5 @@
 #include "model/reports/compare/compared_side.h"
+#include "model/scope/filters.h"
 
 #include "model/base/text.h"
 #include "model/reports/steps/step_times.h"
@@ -21,8 +22,8 @@ std::string labelOfSide(const Selection& side, const Selection& other, std::stri
         return name;
     }
     std::vector<std::string> own;
-    for (const auto& part : typedParts(side.scope)) {
-        if (std::ranges::count(typedParts(other.scope), part) == 0) {
+    for (const auto& part : filterValues(side.scope)) {
+        if (std::ranges::count(filterValues(other.scope), part) == 0) {
             own.emplace_back(trimmed(fmt::format("{} {}", part.first, part.second)));
         }
     }
