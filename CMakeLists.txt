@@ -13,6 +13,8 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+# moc reads only sources, so it need not wait for the libraries that its target links.
+set(CMAKE_AUTOGEN_ORIGIN_DEPENDS OFF)
 
 # The tests stay out of a plain build, so that it makes the program and its benchmark and nothing else.
 option(KERNLANE_TESTS "Build the tests" OFF)
@@ -38,15 +40,10 @@ if(KERNLANE_WINDOW)
     find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Charts Svg)
 endif()
 
+include(cmake/hardening.cmake)
 include(cmake/layers.cmake)
 include_directories(${PROJECT_SOURCE_DIR})
-if(MSVC)
-    add_compile_options(/utf-8)
-else()
-    add_compile_options(
-        -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers
-    )
-endif()
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers)
 
 add_subdirectory(model)
 add_subdirectory(parsers)

@@ -7,7 +7,10 @@
 #endif
 
 #include <csignal>
+#include <cstdlib>
 #include <iostream>
+
+#include <unistd.h>
 
 #ifdef __GLIBC__
 #include <malloc.h>
@@ -15,50 +18,51 @@
 
 namespace {
 
-/// Left to itself, glibc soon keeps freed blocks in the arena of the thread that made them, where the later stages of
-/// a load cannot reuse them. That adds two fifths to the peak.
+/// By default, glibc keeps large freed blocks in the arena of the thread that allocated them, where the later stages of
+/// a load cannot reuse them. That raises the peak memory by 40%.
 void returnFreedBlocksToTheSystem()
 {
 #ifdef __GLIBC__
     constexpr int smallestBlock = 1024 * 1024;
     mallopt(M_MMAP_THRESHOLD, smallestBlock); // NOLINT(concurrency-mt-unsafe): no thread runs yet.
-    // With less, the buffers of every chunk would be given back and fetched again.
+    // With a lower threshold, every chunk's buffers would be returned to the system and allocated again.
     mallopt(M_TRIM_THRESHOLD, 4 * smallestBlock); // NOLINT(concurrency-mt-unsafe)
 #endif
 }
 
-void endTidily(int number)
+void cleanUpAndExit(int number)
 {
-    kernlane::removeBeforeDying();
+    kernlane::removeTemporaryFiles();
     static_cast<void>(std::signal(number, SIG_DFL));
     static_cast<void>(std::raise(number));
 }
 
-void endTidilyOn(int number)
-{
-    // Under nohup, or as a background job, it is meant to go on.
-    if (std::signal(number, endTidily) == SIG_IGN) {
-        static_cast<void>(std::signal(number, SIG_IGN));
-    }
-}
-
 void handleSignals()
 {
-    endTidilyOn(SIGINT);
-    endTidilyOn(SIGTERM);
-#ifndef _WIN32
-    endTidilyOn(SIGHUP);
+    for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+        // Under nohup, or in a background job, the signal is ignored and must stay ignored.
+        if (std::signal(number, cleanUpAndExit) == SIG_IGN) {
+            static_cast<void>(std::signal(number, SIG_IGN));
+        }
+    }
     // A write past `ulimit -f` then fails as on a full disk, with a message.
     static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
-    // CI runners and service managers start programs with it ignored, and `| head` would end in an error.
+    // CI runners and service managers start programs with SIGPIPE ignored, and `| head` would end in an error.
     static_cast<void>(std::signal(SIGPIPE, SIG_DFL));
-#endif
+}
+
+kernlane::Console standardConsole()
+{
+    const char* const noColour = std::getenv("NO_COLOR"); // NOLINT(concurrency-mt-unsafe): no thread runs yet.
+    const bool wantsColour = noColour == nullptr || *noColour == '\0';
+    const bool outIsTerminal = isatty(STDOUT_FILENO) != 0;
+    return {std::cout, std::cerr, wantsColour && outIsTerminal, isatty(STDERR_FILENO) != 0, outIsTerminal};
 }
 
 kernlane::ExitCode openWindow([[maybe_unused]] const kernlane::OpenRequest& request)
 {
 #ifdef KERNLANE_WINDOW
-    // Only this makes a QApplication, so the other subcommands need no display.
+    // Only runWindow creates a QApplication, so the other subcommands need no display.
     return kernlane::runWindow(request);
 #else
     throw kernlane::UsageError("this build has no window. `kernlane --help` lists the subcommands that print tables.");
@@ -72,5 +76,5 @@ int main(int argc, char** argv)
     returnFreedBlocksToTheSystem();
     handleSignals();
     std::ios::sync_with_stdio(false);
-    return static_cast<int>(kernlane::runCommandLine({argv + 1, argv + argc}, kernlane::standardConsole(), openWindow));
+    return static_cast<int>(kernlane::runCommandLine({argv + 1, argv + argc}, standardConsole(), openWindow));
 }

@@ -1,40 +1,51 @@
 #pragma once
 
-#include "app/launch_choices.h"
+#include "model/base/parallel.h"
 #include "model/scope/scope.h"
 
 #include <filesystem>
+#include <vector>
 
 namespace kernlane {
-
-/// The window's tabs, in their order.
-enum class View : std::uint8_t { Overview, Timeline, Kernels, Compare, Ops, Llo, Sql };
-inline constexpr std::array<std::string_view, 7> viewNames{
-    "overview", "timeline", "kernels", "compare", "ops", "llo", "sql"};
 
 inline constexpr std::string_view strictRefusal
     = "data was skipped or damaged, and --strict is set. Nothing was written.";
 
+/// The values of --threads, --max-memory and --strict. A `maxMemory` of 0 selects the default limit.
+struct LoadFlags {
+    unsigned threads = availableThreads();
+    std::uint64_t maxMemory = 0;
+    bool isStrict = false;
+};
+
+/// The user's additions to the readers' rules on which slices are launches, and of which kind.
+struct LaunchChoices {
+    /// The categories and tracks that --launches-from names.
+    std::vector<std::string> launchesFrom;
+    /// The absolute path of the --rules file, or an empty path.
+    std::filesystem::path rulesFile;
+
+    bool operator==(const LaunchChoices&) const = default;
+};
+
 /// What `kernlane open` asks of the window.
 struct OpenRequest {
     std::vector<std::filesystem::path> paths;
-    /// If not empty, these make the baseline and `paths` the candidate.
+    /// If there are baseline paths, they form the baseline, and `paths` form the candidate.
     std::vector<std::filesystem::path> baselinePaths;
     bool opensDemo = false;
     Scope scope;
     Scope baselineScope;
-    std::optional<View> view;
-    /// If not empty, the window is saved here once it has settled, and the program ends.
+    /// One of `pageNames`. If it is empty, the window picks the page that suits the runs.
+    std::string page;
+    /// If this path is set, a picture of the window is saved there once loading ends, and the program exits.
     std::filesystem::path screenshot;
     std::optional<std::pair<int, int>> size;
-    unsigned threads = 1;
-    /// 0 for the default.
-    std::uint64_t maxMemory = 0;
-    bool isStrict = false;
+    LoadFlags load;
     LaunchChoices choices;
 };
 
-/// A contract with scripts.
+/// Scripts rely on these values.
 enum class ExitCode : std::uint8_t { Done = 0, GateFailed = 1, Usage = 2, InputOrOutput = 3, GateCannotJudge = 4 };
 
 } // namespace kernlane

@@ -1,10 +1,14 @@
+find_package(TBB REQUIRED)
 find_package(ZLIB REQUIRED)
+find_path(UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(kernlane_model STATIC ${sources})
-target_include_directories(kernlane_model SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+target_include_directories(kernlane_model SYSTEM PRIVATE ${UTFCPP_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
 target_link_libraries(kernlane_model
     PUBLIC fmt::fmt Threads::Threads
-    PRIVATE Boost::boost nlohmann_json::nlohmann_json PkgConfig::re2 PkgConfig::zstd SQLite::SQLite3 ZLIB::ZLIB
+    PRIVATE Boost::boost nlohmann_json::nlohmann_json PkgConfig::re2 PkgConfig::zstd simdjson::simdjson
+        SQLite::SQLite3 TBB::tbb ZLIB::ZLIB
 )
 may_include(kernlane_model model/)
+include(reports/registry.cmake)

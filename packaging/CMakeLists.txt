@@ -5,7 +5,7 @@ install(TARGETS kernlane)
 install(FILES ../README.md ../CHANGELOG.md ../LICENSE TYPE DOC)
 install(DIRECTORY ../docs TYPE DOC)
 
-# The files that the examples of --help name. All are synthetic.
+# The files that the examples of --help name. All of these files are synthetic.
 function(add_example source name)
     configure_file(${PROJECT_SOURCE_DIR}/${source} ${PROJECT_BINARY_DIR}/examples/${name} COPYONLY)
     install(FILES ${PROJECT_SOURCE_DIR}/${source} DESTINATION ${data}/kernlane/examples RENAME ${name})

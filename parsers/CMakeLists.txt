@@ -1,4 +1,5 @@
-# In the order in which they are tried. Each is a folder formats/NAME, whose NAME_reader.h declares NAME::format().
+# The formats, in the order in which the loader tries them.
+# Each is a folder formats/NAME, whose NAME_reader.h declares NAME::format().
 # NAME::FUNCTION is a further format of that folder.
 set(formats
     xspace
@@ -28,6 +29,6 @@ target_include_directories(kernlane_parsers SYSTEM PRIVATE ${PROTOZERO_INCLUDE_D
 target_link_libraries(kernlane_parsers
     PUBLIC kernlane_model
     PRIVATE Boost::boost LibArchive::LibArchive nlohmann_json::nlohmann_json simdjson::simdjson SQLite::SQLite3
-        Iconv::Iconv PkgConfig::isal PkgConfig::minizip PkgConfig::zstd
+        Iconv::Iconv PkgConfig::isal PkgConfig::minizip PkgConfig::re2 PkgConfig::zstd
 )
 may_include(kernlane_parsers model/ parsers/)

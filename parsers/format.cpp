@@ -15,10 +15,11 @@ bool isGpuCollective(std::string_view kernel)
     return gpuKindRules().kindOfKernel(kernel) == LaunchKind::Communication;
 }
 
-void requireRoomForTrack(std::size_t tracks, FilePosition place)
+void requireRoomForTrack(std::size_t tracks, FilePosition position)
 {
     if (constexpr std::size_t trackLimit = 1'000'000; tracks >= trackLimit) {
-        throw InputError(place, fmt::format("it has more than {} tracks, which is the limit", countText(trackLimit)),
+        throw InputError(position,
+            fmt::format("the file has more than {} tracks, which is the limit", countText(trackLimit)),
             "Check that its ids name processes, threads and streams, or record fewer of them.");
     }
 }

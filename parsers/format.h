@@ -12,54 +12,54 @@ class KindRules;
 
 struct ReadOptions {
     unsigned threads = 1;
-    /// A chunk and its index fit in a core's cache. Results are the same for any size.
+    /// The default lets a chunk and its index fit in a core's cache. Results are the same for any size.
     std::size_t chunkBytes = 524'288;
     std::stop_token stop;
     /// The slices of these categories and tracks count as launches too. See `parsers/assembly/chosen_launches.h`.
     std::vector<std::string> launchesFrom;
-    /// The user's own, or null. The loader applies them to each finished Source.
+    /// The user's own rules, or null. The loader applies them to each finished Source.
     std::shared_ptr<const KindRules> kindRules;
+    /// The loader drops what is not needed, so a reader may fill every column that it knows.
     Needs needs;
 };
 
 class DatabaseFile;
 
-/// Reads the files of a profiler that writes one for each kind of event, and makes Sources of them once it has all.
+/// Gathers the files of a profiler that writes a file for each kind of event, and makes Sources of them at the end.
 class FileCollector {
 public:
     virtual ~FileCollector() = default;
 
-    /// As Format::read.
+    /// Reports bad records and unreadable files as Format::read does.
     virtual void add(const std::string& name, PeekStream& in, const ReadOptions& options) = 0;
-    /// Each is named after one of its files, with a slash and more if that file holds several.
+    /// Each Source is named after one of its files. If that file holds several Sources, a slash and a suffix follow.
     virtual std::vector<Source> finish(const ReadOptions& options) = 0;
 };
 
-/// What a reader tells the loader about itself.
+/// What the loader needs to know about a reader. A hook that does not apply stays null.
 struct Format {
-    /// For the welcome page.
+    /// The title and the recording command are shown on the welcome page.
     std::string_view title;
     std::string_view howToRecord;
-    /// Only peeks. Null for a format that is only ever a database.
+    /// Must only peek at the stream. Null for a format that is always a database.
     bool (*recognises)(PeekStream& in) = nullptr;
     /// Counts bad records in the Source's diagnostics and goes on. Throws InputError if nothing can be read.
     Source (*read)(PeekStream& in, const ReadOptions& options) = nullptr;
-    /// Optional. Called once all files are read, for rules that span them. `otherFiles` names those that are no trace.
+    /// Applies rules that span files, once all are read. `otherFiles` names the files that are not traces.
     void (*relate)(std::span<Source* const> sources, std::span<const std::string> otherFiles) = nullptr;
-    /// Optional. Whether `relate` needs more of this Source than `keepLaunchesOnly` leaves.
+    /// Whether `relate` needs more of this Source than `keepLaunchesOnly` leaves.
     bool (*relatesEventsOf)(const Source& source) = nullptr;
-    /// Optional. Whether a file that is no trace is expected beside one, so that skipping it loses nothing.
+    /// Whether the profiler writes this file beside its traces, so that skipping the file loses nothing.
     bool (*isSideFile)(std::string_view path) = nullptr;
-    /// Optional. Whether `other` is a lesser copy of `source` that the profiler writes beside it.
+    /// Whether `other` is a less detailed copy of `source`. The loader then drops `other`.
     bool (*supersedes)(const Source& source, const Source& other) = nullptr;
-    /// In place of `read`, for a file that holds all Sources of a run. Their names tell them apart within it.
+    /// Replaces `read` for a file that holds all Sources of a run. Each Source needs a name that is unique in the file.
     std::vector<Source> (*readRun)(PeekStream& in, const ReadOptions& options) = nullptr;
-    /// In place of `read`, where several files make one Source.
+    /// Replaces `read` where several files make one Source.
     std::unique_ptr<FileCollector> (*collect)() = nullptr;
-    /// Optional. Gets each SQLite file that no format recognises by its first bytes. Returns nothing if it is
-    /// another's.
+    /// Receives each SQLite file that no `recognises` accepts. Returns nothing for another program's database.
     std::vector<Source> (*readDatabase)(DatabaseFile& file, const ReadOptions& options) = nullptr;
-    /// Optional. Gets each file of no known format. If it is this profiler's, throws InputError with what to do.
+    /// Receives each file of unknown format. Throws InputError, with advice, if this profiler wrote the file.
     void (*explain)(std::string_view path, PeekStream& in) = nullptr;
 };
 
@@ -88,12 +88,12 @@ inline constexpr std::string_view database = "kernlane-sqlite";
 /// Whether the name alone makes a GPU kernel communication, by `gpuKindRules`.
 bool isGpuCollective(std::string_view kernel);
 
-/// Throws InputError if a file that has this many tracks may have no further one.
-void requireRoomForTrack(std::size_t tracks, FilePosition place = {});
+/// Throws InputError if adding a track to this many would exceed the limit for one file.
+void requireRoomForTrack(std::size_t tracks, FilePosition position = {});
 
 /// Every reader, in the order in which they are tried.
 std::span<const Format> formats();
-/// The first that recognises it, or null.
+/// The first format that recognises the stream, or null.
 const Format* formatOf(PeekStream& in);
 
 } // namespace kernlane

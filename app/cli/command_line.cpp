@@ -1,6 +1,7 @@
 #include "app/cli/command_line.h"
 
 #include "app/cli/grammar.h"
+#include "app/cli/subcommands.h"
 #include "model/base/errors.h"
 #include "model/base/text.h"
 
@@ -26,7 +27,7 @@ void defaultToOpen(const CLI::App& app, std::vector<std::string>& arguments)
         throw UsageError(fmt::format(
             "\"{}\" is neither a subcommand nor a file. The subcommands are {}.", first, nearestNames(first, names)));
     }
-    // Flags may stand before the subcommand.
+    // Flags may come before the subcommand.
     const auto named = first.starts_with('-') ? std::ranges::find_first_of(arguments, names) : arguments.end();
     if (named != arguments.end()) {
         std::rotate(arguments.begin(), named, std::next(named));
@@ -35,11 +36,26 @@ void defaultToOpen(const CLI::App& app, std::vector<std::string>& arguments)
     }
 }
 
+OpenRequest openRequestOf(const Options& options)
+{
+    if (!options.baselines.empty() && options.traces.empty()) {
+        throw UsageError("--against needs a trace to compare: kernlane open CANDIDATE --against BASELINE.");
+    }
+    OpenRequest request = options.window;
+    request.paths = {options.traces.begin(), options.traces.end()};
+    request.baselinePaths = {options.baselines.begin(), options.baselines.end()};
+    request.scope = options.scopeWith(options.candidateFilters);
+    request.baselineScope = options.scopeWith(options.baseFilters);
+    request.load = options.load;
+    request.choices = options.choices;
+    return request;
+}
+
 ExitCode parseAndRun(std::vector<std::string> arguments, const Console& console, const WindowOpener& openWindow)
 {
     CLI::App app;
     Options options;
-    const std::vector<Subcommand> subcommands = defineGrammar(app, options);
+    defineGrammar(app, options);
 
     defaultToOpen(app, arguments);
     const std::string name = arguments.front();
@@ -53,8 +69,8 @@ ExitCode parseAndRun(std::vector<std::string> arguments, const Console& console,
         throw UsageError(fmt::format("{}. See `kernlane {} --help`.", error.what(), name));
     }
 
-    for (const Subcommand& subcommand : subcommands) {
-        if (subcommand.parser->parsed() && subcommand.run != nullptr) {
+    for (const Subcommand& subcommand : subcommands()) {
+        if (app.got_subcommand(std::string(subcommand.name))) {
             Invocation invocation(options, console);
             subcommand.run(invocation);
             return invocation.exitCode();

@@ -4,7 +4,7 @@
 
 namespace kernlane {
 
-/// Results go to `out`; notices, progress and errors to `err`.
+/// Results go to `out`. Notices, progress and errors go to `err`.
 struct Console {
     std::ostream& out;
     std::ostream& err;
@@ -12,8 +12,5 @@ struct Console {
     bool errIsTerminal = false;
     bool outIsTerminal = false;
 };
-
-/// The process's own streams.
-Console standardConsole();
 
 } // namespace kernlane

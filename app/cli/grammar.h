@@ -1,19 +1,13 @@
 #pragma once
 
-#include "app/cli/invocation.h"
+#include "app/cli/options.h"
 
 #include <CLI/CLI.hpp>
 
 namespace kernlane {
 
-struct Subcommand {
-    const CLI::App* parser = nullptr;
-    /// Null for `open`, which is the window's to run.
-    void (*run)(Invocation&) = nullptr;
-};
-
-/// Gives `app` every subcommand and flag, which fill `options`. The help, the man page and the shell completions are
-/// all made from these definitions.
-std::vector<Subcommand> defineGrammar(CLI::App& app, Options& options);
+/// Adds every subcommand and flag to `app`, and parsing then fills `options`. The help, the man page and the shell
+/// completions are all generated from `app`.
+void defineGrammar(CLI::App& app, Options& options);
 
 } // namespace kernlane

@@ -1,19 +1,51 @@
 #include "app/cli/invocation.h"
 
-#include "app/cli/progress_line.h"
 #include "model/base/errors.h"
 #include "model/base/text.h"
+#include "model/export/anonymiser.h"
+#include "model/export/export_content.h"
 #include "model/files/output_file.h"
+#include "model/scope/filters.h"
+#include "model/table/tree.h"
 #include "model/table/writers.h"
+#include "model/trace/run_names.h"
 #include "parsers/loading/output_guard.h"
 #include "parsers/loading/runs.h"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
+#include <chrono>
+#include <list>
 #include <sstream>
 
 namespace kernlane {
 namespace {
+
+/// Redraws one line of the terminal during a load, and erases the line afterwards. A quick load shows nothing.
+struct ProgressLine {
+    using Clock = std::chrono::steady_clock;
+
+    std::ostream& out;
+    Clock::time_point nextDraw = Clock::now() + std::chrono::milliseconds(300);
+    bool isShown = false;
+
+    ~ProgressLine() { out << (isShown ? "\r\x1b[K" : "") << std::flush; }
+
+    void operator()(const LoadProgress& progress)
+    {
+        if (Clock::now() < nextDraw || progress.totalBytes == 0) {
+            return;
+        }
+        constexpr std::size_t width = 20;
+        const std::size_t percent = std::min<std::size_t>(100, progress.bytesRead * 100 / progress.totalBytes);
+        const std::string bar(percent * width / 100, '#');
+        const std::string name = printable(elided(fileNameOf(progress.file), 45));
+        out << fmt::format("\r[{:-<{}}] {:3}%  {}\x1b[K", bar, width, percent, name) << std::flush;
+        isShown = true;
+        nextDraw = Clock::now() + std::chrono::milliseconds(100);
+    }
+};
 
 void writeAs(std::string_view format, std::ostream& out, const Table& table, Colour colour)
 {
@@ -30,51 +62,91 @@ void writeAs(std::string_view format, std::ostream& out, const Table& table, Col
 
 } // namespace
 
-TracePtr Invocation::load(const std::vector<std::string>& paths)
+TracePtr Invocation::load(const std::vector<std::string>& paths, const Needs& needs)
 {
     std::vector<Input> inputs;
-    inputs.reserve(paths.size());
-    for (const std::string& path : paths) {
-        inputs.push_back({path});
-    }
+    std::ranges::transform(paths, std::back_inserter(inputs), [](const std::string& path) { return Input{path}; });
     LoadResult loaded = [&] {
-        ProgressLine progressLine(m_console.err);
-        LoadOptions options{.read = {.threads = m_options.threads,
-                                .launchesFrom = m_options.launchesFrom,
+        ProgressLine progressLine{m_console.err};
+        LoadOptions options{.read = {.threads = m_options.load.threads,
+                                .launchesFrom = m_options.choices.launchesFrom,
                                 .kindRules = m_options.kindRules,
-                                .needs = m_needsLaunchesOnly ? launchesOnly : Needs()},
-            .maxMemory = m_options.maxMemory};
+                                .needs = needs},
+            .maxMemory = m_options.load.maxMemory};
         if (m_console.errIsTerminal) {
-            options.onProgress = [&](const LoadProgress& progress) { progressLine.show(progress); };
+            options.onProgress = std::ref(progressLine);
         }
         return kernlane::load(std::move(inputs), options);
     }();
     if (!loaded.errors.empty()) {
         throw std::runtime_error(fmt::format("{}", fmt::join(loaded.errors, " ")));
     }
-    TracePtr trace = asOneRun(loaded);
+    TracePtr trace = m_traces.emplace_back(asOneRun(loaded));
     std::ranges::copy(filesOnDisk(*trace), std::back_inserter(m_inputs));
     std::ranges::copy(loaded.filesRead, std::back_inserter(m_inputs));
-    if (!m_options.rulesFile.empty()) {
-        m_inputs.push_back(m_options.rulesFile);
+    if (!m_options.choices.rulesFile.empty()) {
+        m_inputs.push_back(m_options.choices.rulesFile);
     }
     std::ranges::copy(loaded.unreadable, std::back_inserter(m_unreadableFiles));
-    tell(loaded.skipped);
-    tell(trace->notices());
+    printNotices(loaded.skipped);
+    printNotices(trace->notices());
     return trace;
 }
 
-SelectionPtr Invocation::select(TracePtr trace, const Scope& scope)
+ReportInput Invocation::loadInput(const Needs& needs)
 {
-    SelectionPtr selection = kernlane::select(std::move(trace), scope);
-    tell(selection->diagnostics.notices());
-    return selection;
+    // The scopes are parsed first, so that a typing error does not have to wait for the load.
+    const Scope baseScope = m_options.scopeWith(m_options.baseFilters);
+    Scope scope = m_options.scopeWith(m_options.candidateFilters);
+    const TracePtr base = m_options.baselines.empty() ? nullptr : load(m_options.baselines, needs);
+    const TracePtr trace = m_options.traces == m_options.baselines ? base : load(m_options.traces, needs);
+    if (base && scope.steps == baseScope.steps && scope.stepMarks == baseScope.stepMarks) {
+        scope = carryOverSteps(scope, *base, *trace);
+        if (scope.steps && scope.steps != baseScope.steps) {
+            printNote("the runs share no step numbers, so the candidate's steps go by position: "
+                + stepRangeText(*scope.steps));
+        }
+    }
+    const auto selected = [this](const TracePtr& whole, const Scope& part) {
+        SelectionPtr selection = select(whole, part);
+        printNotices(selection->diagnostics.notices());
+        return selection;
+    };
+    const SelectionPtr baseline = base ? selected(base, baseScope) : nullptr;
+    return {selected(trace, scope), baseline, m_options.params, audience(),
+        static_cast<std::size_t>(m_options.top.value_or(0)), m_options.load.threads};
 }
 
-void Invocation::tell(const std::vector<Notice>& notices)
+std::function<std::string(std::string_view)> Invocation::anonymiser() const
+{
+    std::set<std::string, std::greater<>> paths;
+    for (const auto* side : {&m_options.baselines, &m_options.traces}) {
+        for (const std::string& path : *side) {
+            paths.insert(validUtf8(path.substr(0, path.find_last_not_of('/') + 1)));
+        }
+    }
+    const auto runs = std::make_shared<std::list<Anonymiser>>();
+    for (const TracePtr& trace : m_traces) {
+        runs->emplace_back(Selection{.trace = trace});
+    }
+    return [runs, inputs = std::vector(paths.begin(), paths.end())](std::string_view text) {
+        std::string result(text);
+        for (const std::string& input : inputs) {
+            if (contains(result, input)) {
+                boost::replace_all(result, input, shortestDistinctTail(input, inputs));
+            }
+        }
+        for (const Anonymiser& run : *runs) {
+            result = run.text(result);
+        }
+        return result;
+    };
+}
+
+void Invocation::printNotices(const std::vector<Notice>& notices)
 {
     for (const Notice& notice : notices) {
-        tell(notice.text(), notice.severity == Severity::Note ? "note" : "warning");
+        printNote(notice.text(), notice.severity == Severity::Note ? "note" : "warning");
         if (notice.severity != Severity::Note) {
             m_warnings.push_back(notice.text());
         }
@@ -82,7 +154,7 @@ void Invocation::tell(const std::vector<Notice>& notices)
     }
 }
 
-void Invocation::tell(std::string_view note, std::string_view label) const
+void Invocation::printNote(std::string_view note, std::string_view label) const
 {
     m_console.err << label << ": " << printable(note) << '\n';
 }
@@ -96,11 +168,17 @@ std::string Invocation::format() const
     return ending == ".csv" || ending == ".json" || ending == ".md" ? ending.substr(1) : "table";
 }
 
-bool Invocation::showsText() const { return !writesFile() && format() == "table"; }
+Audience Invocation::audience() const
+{
+    if (format() == "csv" || format() == "json") {
+        return Audience::Script;
+    }
+    return format() == "table" && !writesFile() ? Audience::Screen : Audience::Document;
+}
 
 bool Invocation::writesFile() const { return !m_options.output.empty() && m_options.output != "-"; }
 
-Table Invocation::sortedAndCut(const Table& table) const
+Table Invocation::sortedAndLimited(const Table& table) const
 {
     if (m_options.sort.empty() && !m_options.top) {
         return table;
@@ -108,7 +186,7 @@ Table Invocation::sortedAndCut(const Table& table) const
     RowIndices rows = allRows(table);
     if (!m_options.sort.empty()) {
         const bool isDescending = m_options.sort.starts_with('-');
-        sortRows(rows, table.column(std::string_view(m_options.sort).substr(isDescending ? 1 : 0)),
+        sortSiblings(rows, table, table.column(std::string_view(m_options.sort).substr(isDescending ? 1 : 0)),
             isDescending ? SortOrder::Descending : SortOrder::Ascending);
     }
     if (m_options.top) {
@@ -117,35 +195,42 @@ Table Invocation::sortedAndCut(const Table& table) const
     return withRows(table, std::move(rows));
 }
 
-void Invocation::write(const Table& table, const std::vector<std::string>& footer) const
+void Invocation::write(const ReportResult& result) const
 {
-    const Table shown = sortedAndCut(table);
+    // --sort may name any column, so columns are dropped for a human reader only if there is no --sort.
+    const bool isBrief = audience() != Audience::Script && m_options.sort.empty() && !result.briefColumns.empty();
+    Table shown = sortedAndLimited(isBrief ? withColumnsNamed(result.table, result.briefColumns) : result.table);
+    const auto anonymised = format() == "md" ? anonymiser() : nullptr;
+    for (Column& column : shown.columns) {
+        if (anonymised && column.type == ColumnType::Path) {
+            rewriteTexts(column, anonymised);
+        }
+    }
+    const bool isOnScreen = audience() == Audience::Screen;
     const auto writeAll = [&](std::ostream& out) {
         writeAs(format(), out, shown, m_console.outHasColour && !writesFile() ? Colour::On : Colour::Off);
-        for (std::size_t line = 0; showsText() && line < footer.size(); ++line) {
-            out << (line == 0 ? "\n" : "") << printable(footer[line]) << '\n';
+        if (isOnScreen && !result.summary.empty()) {
+            out << '\n' << printable(result.summary) << '\n';
         }
-        // A report is passed on without the terminal that showed its warnings.
+        for (std::size_t index = 0; isOnScreen && index < result.findings.size(); ++index) {
+            out << printable(result.findings[index].text) << '\n';
+        }
+        // A Markdown report is shared without the terminal output, so it repeats the warnings.
         for (std::size_t index = 0; format() == "md" && index < m_warnings.size(); ++index) {
-            out << "\n**Warning:** " << markdownText(m_warnings[index]) << '\n';
+            out << "\n**Warning:** " << markdownText(anonymised(m_warnings[index])) << '\n';
         }
     };
-    deliver(writeAll, showsText() ? Content::Printable : Content::Exact);
+    writeTo(m_options.output, writeAll, isOnScreen ? Content::Printable : Content::Exact);
 }
 
 void Invocation::checkStrictness() const
 {
-    if (m_options.isStrict && m_hasWarned) {
+    if (m_options.load.isStrict && m_hasWarned) {
         throw std::runtime_error(std::string(strictRefusal));
     }
 }
 
-void Invocation::deliver(const std::function<void(std::ostream&)>& write, Content content) const
-{
-    deliverTo(m_options.output, write, content);
-}
-
-void Invocation::deliverTo(
+void Invocation::writeTo(
     const std::string& path, const std::function<void(std::ostream&)>& write, Content content) const
 {
     checkStrictness();
@@ -155,7 +240,7 @@ void Invocation::deliverTo(
         return;
     }
     if (m_console.outIsTerminal && content == Content::Exact) {
-        // CSV and JSON keep every byte of a name, which a terminal would act on.
+        // CSV and JSON keep every byte of a name, including control characters that a terminal would act on.
         std::ostringstream text;
         write(text);
         std::string_view lineEnd;
@@ -171,6 +256,6 @@ void Invocation::deliverTo(
     }
 }
 
-void Invocation::say(std::string_view line) const { m_console.out << printable(line) << '\n'; }
+void Invocation::printLine(std::string_view line) const { m_console.out << printable(line) << '\n'; }
 
 } // namespace kernlane

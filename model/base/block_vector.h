@@ -6,11 +6,12 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace kernlane {
 
-/// For a range-based for over whatever has `operator[]`.
+/// An iterator for a range-based for over any container that has `operator[]`.
 template <class Owner>
 struct IndexCursor {
     Owner* owner;
@@ -37,14 +38,11 @@ public:
         m_capacity = std::exchange(other.m_capacity, 0);
         return *this;
     }
-    BlockVector(const BlockVector&) = delete;
-    BlockVector& operator=(const BlockVector&) = delete;
-    ~BlockVector() = default;
 
     [[nodiscard]] std::size_t size() const { return m_size; }
     [[nodiscard]] bool empty() const { return m_size == 0; }
-    T& operator[](std::size_t index) { return *placeOf(index); }
-    const T& operator[](std::size_t index) const { return *placeOf(index); }
+    T& operator[](std::size_t index) { return *addressOf(index); }
+    const T& operator[](std::size_t index) const { return *addressOf(index); }
 
     [[nodiscard]] IndexCursor<BlockVector> begin() { return {this, 0}; }
     [[nodiscard]] IndexCursor<BlockVector> end() { return {this, size()}; }
@@ -58,16 +56,16 @@ public:
         return static_cast<std::uint32_t>(m_size - 1);
     }
 
-    /// Returns the new element. To change that is quicker than to copy a value that was just changed, whose small
-    /// stores the processor cannot forward to one wide load.
+    /// Returns the new element. Filling it in place is faster than copying a value that was just filled, because the
+    /// processor cannot forward several small stores to one wide load.
     T& append(const T& value)
     {
         if (m_size < m_capacity) {
-            return *std::construct_at(placeOf(m_size++), value);
+            return *std::construct_at(addressOf(m_size++), value);
         }
-        const T kept = value; // It may lie in the block that growing frees.
+        const T copy = value; // `value` may lie in the block that `grow` frees.
         grow();
-        return *std::construct_at(placeOf(m_size++), kept);
+        return *std::construct_at(addressOf(m_size++), copy);
     }
 
     /// Hands every element to `take` in order, freeing each block as soon as it is done.
@@ -76,7 +74,7 @@ public:
     {
         BlockVector all = std::move(*this);
         for (std::size_t first = 0; first < all.m_size; first += blockLength) {
-            const std::span<const T> values(all.placeOf(first), std::min(blockLength, all.m_size - first));
+            const std::span<const T> values(all.addressOf(first), std::min(blockLength, all.m_size - first));
             const MemoryBlock block = std::move(all.m_blocks[first / blockLength]);
             for (const T& value : values) {
                 take(value);
@@ -84,7 +82,7 @@ public:
         }
     }
 
-    /// Gives its memory to records of another type, each made by `convert` from the one in its place.
+    /// Reuses the memory for records of another type. `convert` makes each from the element that it replaces.
     template <class U, class Convert>
     BlockVector<U> convertInPlace(Convert convert)
     {
@@ -103,13 +101,13 @@ public:
     void reorder(std::vector<std::uint32_t> order)
     {
         for (std::uint32_t first = 0; first < order.size(); ++first) {
-            std::uint32_t place = first;
-            while (order[place] != first) {
-                const std::uint32_t next = std::exchange(order[place], place);
-                std::swap((*this)[place], (*this)[next]);
-                place = next;
+            std::uint32_t index = first;
+            while (order[index] != first) {
+                const std::uint32_t next = std::exchange(order[index], index);
+                std::swap((*this)[index], (*this)[next]);
+                index = next;
             }
-            order[place] = place;
+            order[index] = index;
         }
     }
 
@@ -117,25 +115,25 @@ private:
     template <class>
     friend class BlockVector;
 
-    static constexpr std::size_t blockLength = MemoryBlock::fullBytes / sizeof(T);
+    static constexpr std::size_t blockLength = fullBlockBytes / sizeof(T);
 
-    [[nodiscard]] T* placeOf(std::size_t index) const
+    [[nodiscard]] T* addressOf(std::size_t index) const
     {
-        return static_cast<T*>(m_blocks[index / blockLength].data()) + index % blockLength;
+        return static_cast<T*>(m_blocks[index / blockLength].get()) + index % blockLength;
     }
 
     void grow()
     {
         if (m_capacity >= blockLength) {
-            m_blocks.emplace_back(MemoryBlock::fullBytes);
+            m_blocks.push_back(allocateBlock(fullBlockBytes));
             m_capacity += blockLength;
             return;
         }
         // The first block grows gradually, so that a small file stays small.
         const std::size_t capacity = std::clamp<std::size_t>(4 * m_capacity, 32, blockLength);
-        MemoryBlock larger(capacity * sizeof(T));
+        MemoryBlock larger = allocateBlock(capacity * sizeof(T));
         if (!m_blocks.empty()) {
-            std::uninitialized_copy_n(placeOf(0), m_size, static_cast<T*>(larger.data()));
+            std::uninitialized_copy_n(addressOf(0), m_size, static_cast<T*>(larger.get()));
         }
         m_blocks.clear();
         m_blocks.push_back(std::move(larger));

@@ -19,7 +19,7 @@ struct DecimalParts {
     std::int64_t exponent = 0;
 
     [[nodiscard]] std::size_t digitCount() const { return whole.size() + fraction.size(); }
-    /// Counted from the first digit of the whole part; zeros follow the last.
+    /// `index` counts from the first digit of the whole part. Digits past the end are 0.
     [[nodiscard]] int digit(std::size_t index) const
     {
         if (index < whole.size()) {
@@ -84,13 +84,13 @@ bool roundsUp(const DecimalParts& parts, std::size_t firstDropped, std::int64_t 
     return value % 2 == 1;
 }
 
-/// Adds the digits at `place` to `value`, and returns the place after them.
-inline const char* takeDigits(const char* place, const char* end, std::uint64_t& value)
+/// Appends the digits at `cursor` to `value`, and returns the position after them.
+inline const char* takeDigits(const char* cursor, const char* end, std::uint64_t& value)
 {
-    // Clock readings have up to 19 digits, and one after the other they would wait for each other's product.
-    for (; end - place >= 8 && std::endian::native == std::endian::little; place += 8) {
+    // Timestamps have up to 19 digits. Converting eight at once avoids a long chain of dependent multiplications.
+    for (; end - cursor >= 8 && std::endian::native == std::endian::little; cursor += 8) {
         std::uint64_t digits = 0;
-        std::memcpy(&digits, place, sizeof digits);
+        std::memcpy(&digits, cursor, sizeof digits);
         digits ^= 0x3030303030303030U;
         if ((((digits + 0x7676767676767676U) | digits) & 0x8080808080808080U) != 0) {
             break;
@@ -99,14 +99,14 @@ inline const char* takeDigits(const char* place, const char* end, std::uint64_t&
         digits = (digits * 100 + (digits >> 16U)) & 0x0000FFFF0000FFFFU;
         value = value * 100'000'000 + ((digits * 10'000 + (digits >> 32U)) & 0xFFFFFFFFU);
     }
-    for (; place != end && isDigit(*place); ++place) {
-        value = value * 10 + static_cast<std::uint64_t>(*place - '0');
+    for (; cursor != end && isDigit(*cursor); ++cursor) {
+        value = value * 10 + static_cast<std::uint64_t>(*cursor - '0');
     }
-    return place;
+    return cursor;
 }
 
-/// Negative if it is another kind of number. Nearly every number of a trace has no sign or exponent, needs no rounding,
-/// and has at most 19 digits.
+/// The fast path for nearly every number of a trace: no sign, no exponent, no rounding and at most 19 digits.
+/// Returns -1 for any other number.
 std::int64_t scaledIfPlain(std::string_view text, int exponent)
 {
     constexpr std::ptrdiff_t mostDigits = std::numeric_limits<std::uint64_t>::digits10;

@@ -6,8 +6,8 @@
 
 namespace kernlane {
 
-/// Decimal text times ten to the power of `exponent`, rounded to the nearest integer, halves to even. Nothing if it is
-/// no number or does not fit. It never passes through a double, which holds epoch microseconds only to 250 ns.
+/// Decimal text times ten to the power of `exponent`, rounded to the nearest integer, halves to even. Nothing if the
+/// text is not a number or overflows. It never uses a double, which holds epoch microseconds only to 250 ns.
 std::optional<std::int64_t> parseScaled(std::string_view text, int exponent);
 
 /// The nearest double, for the few figures that must match another program's floating-point sums.

@@ -10,11 +10,11 @@
 namespace kernlane {
 namespace {
 
-void rememberPlace(Notice& notice, FilePosition place)
+void rememberPosition(Notice& notice, FilePosition position)
 {
-    constexpr std::size_t placesKept = 3;
-    if (place.isKnown() && notice.firstPlaces.size() < placesKept) {
-        notice.firstPlaces.push_back(place);
+    constexpr std::size_t positionsKept = 3;
+    if (position.isKnown() && notice.firstPositions.size() < positionsKept) {
+        notice.firstPositions.push_back(position);
     }
 }
 
@@ -25,26 +25,26 @@ std::string FilePosition::text() const { return fmt::format("{} {}", unit == Uni
 std::string Notice::text() const
 {
     std::string result = count > 0 ? fmt::format("{}: {}", label, countText(count)) : label;
-    if (!firstPlaces.empty()) {
-        std::vector<std::string> places;
-        std::ranges::transform(firstPlaces, std::back_inserter(places), &FilePosition::text);
-        result += fmt::format(" (at {}{})", fmt::join(places, ", "), count > places.size() ? ", …" : "");
+    if (!firstPositions.empty()) {
+        std::vector<std::string> positions;
+        std::ranges::transform(firstPositions, std::back_inserter(positions), &FilePosition::text);
+        result += fmt::format(" (at {}{})", fmt::join(positions, ", "), count > positions.size() ? ", …" : "");
     }
     return result;
 }
 
-void Diagnostics::count(const NoticeKind& kind, FilePosition place)
+void Diagnostics::count(const NoticeKind& kind, FilePosition position)
 {
     Notice& notice = noticeOf(kind.severity, kind.label);
     ++notice.count;
-    rememberPlace(notice, place);
+    rememberPosition(notice, position);
 }
 
-void Diagnostics::state(Severity severity, std::string statement, FilePosition place)
+void Diagnostics::state(Severity severity, std::string statement, FilePosition position)
 {
     // A statement can quote the file.
     statement = withoutSecrets(statement);
-    rememberPlace(m_notices.emplace_back(Notice{.severity = severity, .label = std::move(statement)}), place);
+    rememberPosition(m_notices.emplace_back(Notice{.severity = severity, .label = std::move(statement)}), position);
 }
 
 void Diagnostics::append(const Diagnostics& later)
@@ -52,8 +52,8 @@ void Diagnostics::append(const Diagnostics& later)
     for (const Notice& added : later.m_notices) {
         Notice& notice = noticeOf(added.severity, added.label);
         notice.count += added.count;
-        for (const FilePosition place : added.firstPlaces) {
-            rememberPlace(notice, place);
+        for (const FilePosition position : added.firstPositions) {
+            rememberPosition(notice, position);
         }
     }
 }

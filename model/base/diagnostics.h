@@ -31,7 +31,7 @@ enum class Severity : std::uint8_t {
     Warning,
 };
 
-/// Something that can happen many times in a file. `label` is a plural that a count can follow.
+/// A problem that can occur many times in a file. `label` is a plural phrase, which is printed before the count.
 struct NoticeKind {
     Severity severity;
     std::string_view label;
@@ -42,16 +42,18 @@ struct Notice {
     std::string label;
     /// 0 for a statement about the whole file.
     std::size_t count = 0;
-    std::vector<FilePosition> firstPlaces;
+    std::vector<FilePosition> firstPositions;
 
     [[nodiscard]] std::string text() const;
 };
 
-/// All that was skipped, repaired or guessed: one Notice for each kind, in order of first sight.
+/// Everything that was skipped, repaired or guessed: one Notice for each kind, in order of first occurrence.
 class Diagnostics {
 public:
-    void count(const NoticeKind& kind, FilePosition place = {});
-    void state(Severity severity, std::string statement, FilePosition place = {});
+    /// Counts one occurrence.
+    void count(const NoticeKind& kind, FilePosition position = {});
+    /// Adds a one-off message.
+    void state(Severity severity, std::string statement, FilePosition position = {});
     void append(const Diagnostics& later);
 
     [[nodiscard]] const std::vector<Notice>& notices() const { return m_notices; }

@@ -10,8 +10,8 @@ namespace kernlane {
 /// A file that cannot be read at all. The loader puts the file's name in front.
 class InputError : public std::runtime_error {
 public:
-    InputError(FilePosition place, const std::string& cause, const std::string& advice)
-        : std::runtime_error((place.isKnown() ? "at " + place.text() + ": " : "") + cause + ". " + advice)
+    InputError(FilePosition position, const std::string& cause, const std::string& advice)
+        : std::runtime_error((position.isKnown() ? "at " + position.text() + ": " : "") + cause + ". " + advice)
     {
     }
 };
@@ -21,7 +21,7 @@ public:
     using std::runtime_error::runtime_error;
 };
 
-/// A request that cannot be met as it stands, such as for a signpost that is not there. It says what would be valid.
+/// An invalid request, such as for a signpost that does not exist. The message says what would be valid.
 class UsageError : public std::runtime_error {
 public:
     using std::runtime_error::runtime_error;

@@ -15,15 +15,6 @@ Intervals::Intervals(std::vector<TimeRange> ranges)
     }
 }
 
-Picoseconds Intervals::length() const
-{
-    Picoseconds sum{};
-    for (const TimeRange& range : m_ranges) {
-        sum += range.length();
-    }
-    return sum;
-}
-
 Picoseconds Intervals::lengthWithin(TimeRange bounds) const
 {
     Picoseconds sum{};
@@ -53,14 +44,14 @@ Intervals operator|(const Intervals& left, const Intervals& right)
 
 Intervals operator&(const Intervals& left, const Intervals& right)
 {
-    std::vector<TimeRange> shared;
+    Intervals shared;
     for (auto a = left.m_ranges.begin(), b = right.m_ranges.begin();
         a != left.m_ranges.end() && b != right.m_ranges.end(); ++(a->end < b->end ? a : b)) {
         if (a->begin < b->end && b->begin < a->end) {
-            shared.push_back({std::max(a->begin, b->begin), std::min(a->end, b->end)});
+            shared.append({std::max(a->begin, b->begin), std::min(a->end, b->end)});
         }
     }
-    return Intervals(std::move(shared));
+    return shared;
 }
 
 Intervals operator-(const Intervals& left, const Intervals& right)

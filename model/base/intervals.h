@@ -8,14 +8,14 @@
 
 namespace kernlane {
 
-/// A set of moments, held as rising ranges that neither touch nor are empty.
+/// A set of times, stored as sorted, non-empty ranges that do not touch.
 class Intervals {
 public:
     Intervals() = default;
     /// The union of ranges in any order.
     explicit Intervals(std::vector<TimeRange> ranges);
 
-    /// `range` begins no earlier than any range that is here.
+    /// `range` must not begin before any range that was added earlier.
     void append(TimeRange range)
     {
         if (!m_ranges.empty() && range.begin <= m_ranges.back().end) {
@@ -26,8 +26,8 @@ public:
     }
 
     [[nodiscard]] const std::vector<TimeRange>& ranges() const { return m_ranges; }
-    [[nodiscard]] Picoseconds length() const;
-    /// Of the part that lies within `bounds`.
+    [[nodiscard]] Picoseconds length() const { return lengthWithin({Picoseconds::min(), Picoseconds::max()}); }
+    /// The length of the part that lies within `bounds`.
     [[nodiscard]] Picoseconds lengthWithin(TimeRange bounds) const;
     /// The holes between the ranges.
     [[nodiscard]] std::vector<TimeRange> gaps() const;
@@ -40,7 +40,7 @@ private:
     std::vector<TimeRange> m_ranges;
 };
 
-/// The shortest range that holds both. Nothing holds no moment.
+/// The shortest range that covers both arguments, or `more` alone if `sofar` is empty.
 TimeRange hull(std::optional<TimeRange> sofar, TimeRange more);
 
 } // namespace kernlane

@@ -1,15 +1,14 @@
 #include "model/base/json_rewrite.h"
 
+#include "model/base/json_view.h"
 #include "model/base/text.h"
-
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 
 namespace kernlane {
 namespace {
 
-/// With both quotes.
+/// The string that `json` starts with, including both quotes.
 std::string_view leadingLiteral(std::string_view json)
 {
     std::size_t end = 1;
@@ -57,9 +56,7 @@ std::string rewriteJsonLevel(std::string_view json, const JsonRewrite& rules, bo
         }
         const bool holdsJson = !isInString && (content.starts_with('{') || content.starts_with("[{"));
         const std::string rewritten = rules.text(holdsJson ? rewriteJsonLevel(content, rules, true) : content);
-        result += rewritten == content
-            ? std::string(literal)
-            : nlohmann::json(rewritten).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+        result += rewritten == content ? std::string(literal) : jsonString(rewritten);
         json.remove_prefix(literal.size());
     }
     return result;
@@ -72,15 +69,6 @@ std::string rewriteJson(std::string_view json, const JsonRewrite& rules)
     return rewriteJsonLevel(json, rules, false);
 }
 
-std::string leadingJsonString(std::string_view json)
-{
-    const std::string_view literal = leadingLiteral(json);
-    if (contains(literal, "\\")) {
-        if (const nlohmann::json parsed = nlohmann::json::parse(literal, nullptr, false); parsed.is_string()) {
-            return parsed.get<std::string>();
-        }
-    }
-    return literal.size() < 2 ? std::string() : std::string(literal.substr(1, literal.size() - 2));
-}
+std::string leadingJsonString(std::string_view json) { return JsonView(leadingLiteral(json)).text(); }
 
 } // namespace kernlane

@@ -8,13 +8,13 @@
 namespace kernlane {
 
 struct JsonRewrite {
-    /// Returns the text that replaces a member's value, if any does. `rest` is the JSON from that value on.
+    /// Returns a string to replace a member's value, or nothing to keep it. `rest` is the JSON from that value on.
     std::function<std::optional<std::string>(std::string_view key, std::string_view rest)> member;
-    /// Gets each other string that is a value, unescaped.
+    /// Receives every other string value, unescaped, and returns its replacement.
     std::function<std::string(std::string_view text)> text;
 };
 
-/// Leaves every byte that the rules do not change, so numbers keep their digits. A string that holds JSON itself is
+/// Keeps every byte that the rules do not change, so numbers keep their digits. A string that holds JSON itself is
 /// rewritten too, one level deep. The time is linear, whatever the nesting.
 std::string rewriteJson(std::string_view json, const JsonRewrite& rules);
 

@@ -7,8 +7,7 @@
 
 namespace kernlane {
 
-/// A stable sort for what profilers write, which is long stretches in order. It makes use of those, and needs next to
-/// no memory.
+/// A stable sort that needs little memory, and is fast on the long sorted runs that profilers write.
 template <std::ranges::random_access_range Range, class Key = std::identity>
 void sortMostlyOrdered(Range&& range, Key key = {})
 {

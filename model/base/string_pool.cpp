@@ -21,15 +21,15 @@ StringId StringPool::intern(std::string_view text)
     }
     const auto hash = static_cast<std::uint32_t>(XXH3_64bits(text.data(), text.size()));
     const std::size_t mask = m_slots.size() - 1;
-    std::size_t place = hash & mask;
-    for (; m_slots[place].id != StringId::Empty; place = (place + 1) & mask) {
-        if (m_slots[place].hash == hash && (*this)[m_slots[place].id] == text) {
-            return m_slots[place].id;
+    std::size_t index = hash & mask;
+    for (; m_slots[index].id != StringId::Empty; index = (index + 1) & mask) {
+        if (m_slots[index].hash == hash && (*this)[m_slots[index].id] == text) {
+            return m_slots[index].id;
         }
     }
     const auto id = static_cast<StringId>(m_texts.size());
     m_texts.push_back(store(text));
-    m_slots[place] = {hash, id};
+    m_slots[index] = {hash, id};
     if (m_texts.size() * 2 > m_slots.size()) {
         growSlots();
     }
@@ -55,11 +55,11 @@ void StringPool::growSlots()
         if (slot.id == StringId::Empty) {
             continue;
         }
-        std::size_t place = slot.hash & mask;
-        while (m_slots[place].id != StringId::Empty) {
-            place = (place + 1) & mask;
+        std::size_t index = slot.hash & mask;
+        while (m_slots[index].id != StringId::Empty) {
+            index = (index + 1) & mask;
         }
-        m_slots[place] = slot;
+        m_slots[index] = slot;
     }
 }
 

@@ -7,18 +7,15 @@
 
 namespace kernlane {
 
-/// Valid only in the pool that gave it. Match strings of two pools by their text.
+/// An id is valid only in the pool that issued it. Compare strings of different pools by their text.
 enum class StringId : std::uint32_t { Empty = 0 }; // NOLINT(performance-enum-size): it has unnamed values.
 
-/// Holds each distinct string once. Views of them stay valid while the pool lives, also if it is moved.
+/// Holds each distinct string once. Views of the strings stay valid while the pool lives, even if it is moved.
 class StringPool {
 public:
     StringPool();
-    StringPool(const StringPool&) = delete;
     StringPool(StringPool&&) noexcept = default;
-    StringPool& operator=(const StringPool&) = delete;
     StringPool& operator=(StringPool&&) noexcept = default;
-    ~StringPool() = default;
 
     StringId intern(std::string_view text);
     std::string_view operator[](StringId id) const { return m_texts[static_cast<std::size_t>(id)]; }

@@ -1,6 +1,8 @@
 #include "model/base/text.h"
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
+#include <utf8.h>
 
 #include <algorithm>
 #include <numeric>
@@ -19,14 +21,11 @@ std::string_view takeDigits(std::string_view& text)
     return digits.substr(std::min(digits.find_first_not_of('0'), digits.size()));
 }
 
-bool isControlCharacter(std::string_view character)
+bool isControlCharacter(char32_t code)
 {
-    const bool ascii = character < " " || character == "\x7F";
-    const bool latin = character >= "\xC2\x80" && character <= "\xC2\x9F";
     // Overrides and isolates of the writing direction would reorder the rest of the line.
-    const bool overrides = character.starts_with("\xE2\x80") && character[2] >= '\xAA' && character[2] <= '\xAE';
-    const bool isolates = character.starts_with("\xE2\x81") && character[2] >= '\xA6' && character[2] <= '\xA9';
-    return ascii || latin || overrides || isolates;
+    const bool changesDirection = (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
+    return code < 0x20 || (code >= 0x7F && code <= 0x9F) || changesDirection;
 }
 
 /// The fewest edits that turn `wanted` into some part of `name`.
@@ -101,34 +100,23 @@ bool naturallyBefore(std::string_view left, std::string_view right)
 
 std::size_t utf8Length(std::string_view text)
 {
-    const auto lead = static_cast<unsigned char>(text.front());
-    if (lead < 0x80) {
-        return 1;
+    const std::string_view head = text.substr(0, 4);
+    const char* end = head.begin();
+    if (utf8::find_invalid(head.begin(), head.end()) != head.begin()) {
+        utf8::unchecked::next(end);
     }
-    const std::size_t length = 2U + (lead >= 0xE0 ? 1U : 0U) + (lead >= 0xF0 ? 1U : 0U);
-    if (lead < 0xC2 || lead > 0xF4 || text.size() < length
-        || !std::ranges::all_of(text.substr(1, length - 1), isContinuationByte)) {
-        return 0;
-    }
-    const auto second = static_cast<unsigned char>(text[1]);
-    const bool overlong = (lead == 0xE0 && second < 0xA0) || (lead == 0xF0 && second < 0x90);
-    const bool surrogateOrTooHigh = (lead == 0xED && second > 0x9F) || (lead == 0xF4 && second > 0x8F);
-    return overlong || surrogateOrTooHigh ? 0 : length;
+    return end - head.begin();
 }
 
 std::string markedBytes(std::string_view bytes) { return std::string(replacementCharacter) + hexText(bytes); }
 
 std::string validUtf8(std::string_view text)
 {
-    if (std::ranges::all_of(text, [](char c) { return static_cast<unsigned char>(c) < 0x80; })) {
-        return std::string(text);
-    }
     std::string result;
-    result.reserve(text.size());
     while (!text.empty()) {
-        const std::size_t length = utf8Length(text);
-        result += length > 0 ? std::string(text.substr(0, length)) : markedBytes(text.substr(0, 1));
-        text.remove_prefix(std::max<std::size_t>(length, 1));
+        const std::size_t valid = utf8::find_invalid(text.begin(), text.end()) - text.begin();
+        result.append(text.substr(0, valid)).append(valid < text.size() ? markedBytes(text.substr(valid, 1)) : "");
+        text.remove_prefix(std::min(valid + 1, text.size()));
     }
     return result;
 }
@@ -140,10 +128,11 @@ std::string printable(std::string_view text)
     }
     const std::string valid = validUtf8(text);
     std::string result;
-    for (std::string_view rest = valid; !rest.empty();) {
-        const std::string_view character = rest.substr(0, utf8Length(rest));
-        rest.remove_prefix(character.size());
-        if (!isControlCharacter(character)) {
+    for (auto next = valid.begin(); next != valid.end();) {
+        const auto start = next;
+        const char32_t code = utf8::unchecked::next(next);
+        const std::string_view character(start, next);
+        if (!isControlCharacter(code)) {
             result += character;
         } else if (character == "\n") {
             result += "\\n";
@@ -174,11 +163,8 @@ std::string elided(std::string_view text, std::size_t characters)
 
 std::string hexText(std::string_view bytes)
 {
-    std::string text;
-    for (const char byte : bytes) {
-        text += fmt::format("{:02x}", static_cast<unsigned char>(byte));
-    }
-    return text;
+    return fmt::format(
+        "{:02x}", fmt::join(std::span(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size()), ""));
 }
 
 std::string shellWord(std::string_view text)
@@ -187,7 +173,7 @@ std::string shellWord(std::string_view text)
     if (!text.empty() && text.front() != '=' && std::ranges::all_of(lowered(text), isPlain)) {
         return std::string(text);
     }
-    // Pasted as they are, control characters would steer the terminal.
+    // Pasted as they are, control characters would act on the terminal.
     const bool needsEscapes
         = !std::ranges::all_of(split(text, '\n'), [](std::string_view line) { return printable(line) == line; });
     std::string word = needsEscapes ? "$'" : "'";
@@ -203,22 +189,11 @@ std::string shellWord(std::string_view text)
 
 std::string jsonString(std::string_view text)
 {
-    std::string result = "\"";
+    // Loads quote millions of plain names, and setting up a serializer for each would be slow.
     if (std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; })) {
-        result.reserve(text.size() + 2);
-        return result.append(text).append(1, '"');
+        return std::string(1, '"').append(text) += '"';
     }
-    for (const char c : validUtf8(text)) {
-        if (c == '"' || c == '\\') {
-            result += '\\';
-            result += c;
-        } else if (static_cast<unsigned char>(c) < 0x20) {
-            result += fmt::format("\\u{:04x}", static_cast<int>(c));
-        } else {
-            result += c;
-        }
-    }
-    return result + '"';
+    return nlohmann::json(validUtf8(text)).dump();
 }
 
 std::string decimalText(double value, int decimals)

@@ -29,21 +29,15 @@ constexpr bool contains(std::string_view text, std::string_view part)
     return text.find(part) != std::string_view::npos;
 }
 
-#ifdef _WIN32
-inline constexpr std::string_view slashes = "/\\";
-#else
-inline constexpr std::string_view slashes = "/";
-#endif
-
 /// What follows the last slash.
-constexpr std::string_view fileNameOf(std::string_view path) { return path.substr(path.find_last_of(slashes) + 1); }
-/// Up to and with the last slash.
-constexpr std::string_view folderOf(std::string_view path) { return path.substr(0, path.find_last_of(slashes) + 1); }
+constexpr std::string_view fileNameOf(std::string_view path) { return path.substr(path.find_last_of('/') + 1); }
+/// The path up to and including its last slash.
+constexpr std::string_view folderOf(std::string_view path) { return path.substr(0, path.find_last_of('/') + 1); }
 
 std::vector<std::string_view> split(std::string_view text, char separator);
 /// ASCII letters only, so the locale plays no part.
 std::string lowered(std::string_view text);
-/// With its first letter in upper case, if that is an ASCII letter.
+/// Puts the first character in upper case, if it is an ASCII letter.
 std::string capitalised(std::string text);
 bool equalIgnoringCase(std::string_view left, std::string_view right);
 /// Orders runs of digits by value: "rank-2" before "rank-10".
@@ -51,17 +45,17 @@ bool naturallyBefore(std::string_view left, std::string_view right);
 
 /// The length of the well-formed UTF-8 character that `text` starts with, or 0.
 std::size_t utf8Length(std::string_view text);
-/// U+FFFD and the hex digits of bytes that are no text. The digits keep apart names that differ only in such bytes.
+/// U+FFFD followed by the hex digits of invalid bytes. The digits distinguish names that differ only in such bytes.
 std::string markedBytes(std::string_view bytes);
-/// With `markedBytes` for each byte that is not UTF-8.
+/// Replaces each byte that is not UTF-8 with its `markedBytes`.
 std::string validUtf8(std::string_view text);
-/// With control characters spelled out (`\x1b`), so that text from a file cannot steer a terminal or break a line.
+/// Escapes control characters (`\x1b`), so that text from a file cannot control a terminal or break a line.
 std::string printable(std::string_view text);
 /// At most `characters` long, ending in "…" if it was cut.
 std::string elided(std::string_view text, std::size_t characters);
-/// Two lower-case digits a byte.
+/// Two lower-case hex digits for each byte.
 std::string hexText(std::string_view bytes);
-/// Quoted for bash or zsh, if it has to be.
+/// Quotes the text for bash or zsh, if it needs quotes.
 std::string shellWord(std::string_view text);
 /// As a JSON string, quotes included.
 std::string jsonString(std::string_view text);

@@ -8,7 +8,7 @@
 
 namespace kernlane {
 
-/// A duration, or a time counted from a Source's origin. It reaches 106 days.
+/// A duration, or a time counted from a Source's origin. Its range is 106 days.
 using Picoseconds = std::chrono::duration<std::int64_t, std::pico>;
 /// A reading of a file's own clock, often since the epoch.
 using Nanoseconds = std::chrono::nanoseconds;
@@ -65,7 +65,7 @@ double inUnit(Picoseconds time, const TimeUnit& unit);
 /// The largest unit in which `time` is at least 1.
 TimeUnit fittingUnit(Picoseconds time);
 
-/// Every digit and no more, with no unit: "1500", "14200.5".
+/// The exact value, without trailing zeros or a unit: "1500", "14200.5".
 std::string exactText(Picoseconds time, const TimeUnit& unit = unitNs);
 /// Rounded for people, with a unit: "41.179 ms".
 std::string durationText(Picoseconds time);

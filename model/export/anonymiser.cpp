@@ -13,8 +13,8 @@
 namespace kernlane {
 namespace {
 
-/// One quick pass that nearly all texts fail. It matches wherever a rule for folders, addresses or keys could.
-bool mayTellPlace(std::string_view text)
+/// A fast filter that rejects nearly all texts. It must match every text that a rule below could match.
+bool mayNameHostOrPath(std::string_view text)
 {
     static const RE2 hints(
         R"(/[^/]*/|:\\|\d\.\d+\.\d+\.\d|\]:\d|[[:xdigit:]]{4}:[[:xdigit:]]*:|(?i:host|node.?name|user|master.?addr|ip(?:.?addr(?:ess)?)?\\?"))",
@@ -30,7 +30,7 @@ bool namesMachineOrUser(std::string_view key)
     return RE2::FullMatch(key, names);
 }
 
-/// Twice, since a match takes the character after it, which the next match may need before it.
+/// Replaces twice, because a match consumes the following character, which the next match may need as its boundary.
 void replaceWords(std::string& text, const RE2& pattern, const char* replacement)
 {
     if (RE2::GlobalReplace(&text, pattern, replacement) > 0) {
@@ -38,7 +38,7 @@ void replaceWords(std::string& text, const RE2& pattern, const char* replacement
     }
 }
 
-/// A host that is named by a plain word is not looked for within identifiers, which can have that word by chance.
+/// A host name that is a plain word matches only as a whole word, since an identifier can contain it by chance.
 std::string patternOfHost(std::string_view host)
 {
     const bool isPlainWord = host.find_first_of("0123456789.-") == std::string_view::npos;
@@ -65,19 +65,6 @@ std::set<std::string> hostsNamedBy(const Trace& trace)
     return hosts;
 }
 
-/// Nothing if no launch is left out.
-std::optional<std::set<std::string_view>> kernelsKeptBy(const Selection& selection)
-{
-    if (selection.launches.size() == selection.trace->launchCount()) {
-        return std::nullopt;
-    }
-    std::set<std::string_view> kernels;
-    for (const SelectedLaunch& launch : selection.launches) {
-        kernels.insert(selection.trace->text(launch.ref, &Launch::kernel));
-    }
-    return kernels;
-}
-
 std::unique_ptr<RE2> patternOfHosts(const Trace& trace)
 {
     std::set<std::string, std::greater<>> names;
@@ -95,21 +82,17 @@ std::unique_ptr<RE2> patternOfHosts(const Trace& trace)
               fmt::format("(^|[^[:alnum:]\\[])(?:{})($|[^[:alnum:]])", fmt::join(names, "|")), RE2::Latin1);
 }
 
-std::string_view sharedFolderOf(const std::vector<const Source*>& sources)
-{
-    std::string_view shared = sources.empty() ? std::string_view() : folderOf(sources.front()->name);
-    for (const Source* source : sources) {
-        shared = folderOf({shared.begin(), std::ranges::mismatch(shared, source->name).in1});
-    }
-    return shared;
-}
-
 } // namespace
 
 Anonymiser::Anonymiser(const Selection& selection)
     : m_hosts(patternOfHosts(*selection.trace))
-    , m_keptKernels(kernelsKeptBy(selection))
 {
+    if (selection.launches.size() != selection.trace->launchCount()) {
+        m_keptKernels.emplace();
+        for (const SelectedLaunch& launch : selection.launches) {
+            m_keptKernels->insert(selection.trace->text(launch.ref, &Launch::kernel));
+        }
+    }
     std::vector<const Source*> sources;
     for (const Source& source : selection.trace->sources()) {
         if (selection.scope.keepsRank(source.rank)) {
@@ -119,8 +102,6 @@ Anonymiser::Anonymiser(const Selection& selection)
     nameFiles(sources);
     std::ranges::stable_sort(m_paths, std::greater(), [](const auto& path) { return path.first.size(); });
 }
-
-Anonymiser::~Anonymiser() = default;
 
 /// Folders become numbers, since profilers name them after hosts. The numbers keep the order of the files.
 void Anonymiser::nameFiles(const std::vector<const Source*>& sources)
@@ -134,8 +115,10 @@ void Anonymiser::nameFiles(const std::vector<const Source*>& sources)
     folders.erase(std::ranges::unique(folders).begin(), folders.end());
     std::ranges::stable_sort(folders, naturallyBefore);
 
+    std::string_view shared = folders.empty() ? "" : folders.front();
     for (std::size_t index = 0; index < sources.size(); ++index) {
         const std::string& path = sources[index]->name;
+        shared = folderOf({shared.begin(), std::ranges::mismatch(shared, path).in1});
         std::string file(fileNameOf(path));
         const bool namesHost = RE2::Replace(&file, hostInName, "[host]\\1\\2");
         file = text(file);
@@ -146,7 +129,7 @@ void Anonymiser::nameFiles(const std::vector<const Source*>& sources)
         const auto folder = std::ranges::find(folders, folderOf(path)) - folders.begin();
         m_paths.emplace_back(path, folders.size() > 1 ? fmt::format("{}/{}", folder, file) : file);
     }
-    folders.push_back(sharedFolderOf(sources));
+    folders.push_back(shared);
     for (const std::string_view folder : folders) {
         if (folder.size() > 1) {
             m_paths.emplace_back(folder, "");
@@ -157,7 +140,7 @@ void Anonymiser::nameFiles(const std::vector<const Source*>& sources)
 std::string Anonymiser::name(std::string_view text)
 {
     std::string result = withoutSecrets(text);
-    if (!mayTellPlace(result)) {
+    if (!mayNameHostOrPath(result)) {
         return result;
     }
     // The names of ops can look like paths too, so a path must end in a file's type or begin in a well-known folder.
@@ -217,7 +200,7 @@ std::string Anonymiser::textAboutFiles(std::string_view text) const
 std::string Anonymiser::record(std::string_view json) const
 {
     const bool mayNameOtherKernel = m_keptKernels && contains(json, R"("kernel")");
-    if (!mayNameOtherKernel && !mayTellPlace(json) && !(m_hosts && RE2::PartialMatch(json, *m_hosts))) {
+    if (!mayNameOtherKernel && !mayNameHostOrPath(json) && !(m_hosts && RE2::PartialMatch(json, *m_hosts))) {
         return std::string(json);
     }
     const auto member = [this](std::string_view key, std::string_view rest) {

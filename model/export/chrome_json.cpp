@@ -8,7 +8,9 @@
 #include "model/sql/database_export.h"
 #include "model/sql/schema.h"
 #include "model/sql/source_state.h"
+#include "model/table/writers.h"
 #include "model/trace/arguments.h"
+#include "model/vendors/vendor_exports.h"
 
 #include <fmt/format.h>
 
@@ -19,7 +21,7 @@
 namespace kernlane {
 namespace {
 
-/// Writes top-level lists, an element a line.
+/// Writes top-level lists, with each element on its own line.
 class JsonLists {
 public:
     JsonLists(const std::function<void(std::string_view)>& write, const std::stop_token& stop)
@@ -66,21 +68,6 @@ private:
     bool m_isListEmpty = true;
 };
 
-std::string jsonOfCell(const Cell& cell, ColumnType type)
-{
-    if (const auto* text = std::get_if<std::string_view>(&cell)) {
-        const bool isJson = type == ColumnType::Json && (text->starts_with('{') || text->starts_with('['));
-        return isJson ? std::string(*text) : jsonString(*text);
-    }
-    if (const auto* time = std::get_if<Picoseconds>(&cell)) {
-        return exactText(*time);
-    }
-    if (const auto* integer = std::get_if<std::int64_t>(&cell)) {
-        return fmt::to_string(*integer);
-    }
-    return std::isfinite(numberIn(cell)) ? fmt::to_string(numberIn(cell)) : "null";
-}
-
 void addTable(JsonLists& out, std::string_view name, const Table& table)
 {
     std::vector<std::string> keys;
@@ -101,18 +88,11 @@ void addTable(JsonLists& out, std::string_view name, const Table& table)
     out.endList();
 }
 
-bool isAnyOf(std::string_view category, std::initializer_list<std::string_view> names)
-{
-    return std::ranges::any_of(names, [&](std::string_view name) { return equalIgnoringCase(category, name); });
-}
-
-/// Where one Source's things lie among those of the run. Events and tracks have the ids of the SQL tables.
-struct SourcePlace {
-    std::int64_t firstEvent = 0;
-    std::int64_t firstTrack = 0;
+/// The process ids that one Source has in the export.
+struct SourceIds {
     /// By track.
     std::vector<std::size_t> pids;
-    /// For the signposts that are no slices.
+    /// The process that holds the signposts without slices.
     std::size_t sparePid = 0;
     /// By slice: whether it issued a launch in scope.
     std::vector<bool> isCall;
@@ -133,8 +113,8 @@ public:
     void write()
     {
         m_out.beginList("traceEvents");
-        placeSources();
-        addLoneSignposts(m_content.slices());
+        assignIds();
+        addSignpostsWithoutSlices();
         for (const SliceRef ref : m_content.slices()) {
             addSlice(ref);
         }
@@ -170,18 +150,17 @@ private:
             order);
     }
 
-    void placeSources()
+    void assignIds()
     {
-        SourcePlace next;
         std::size_t pid = 0;
         for (std::uint32_t index = 0; index < m_trace.sourceCount(); ++index) {
             const Source& source = m_trace.source(index);
-            SourcePlace& place = m_places.emplace_back(next);
-            place.sparePid = ++pid;
-            place.pids.assign(source.tracks.size(), place.sparePid);
-            place.isCall.resize(source.slices.size());
+            SourceIds& ids = m_ids.emplace_back();
+            ids.sparePid = ++pid;
+            ids.pids.assign(source.tracks.size(), ids.sparePid);
+            ids.isCall.resize(source.slices.size());
             for (const TrackGroup& group : keepsSource(index) ? source.trackGroups : std::span<const TrackGroup>()) {
-                const auto isShown = [&](TrackId track) { return m_content.showsTrack(index, track); };
+                const auto isShown = [&](TrackId track) { return m_content.showsTrack(m_trace.trackId(index, track)); };
                 if (std::ranges::none_of(group.tracks, isShown)) {
                     continue;
                 }
@@ -189,18 +168,16 @@ private:
                 addName("process", pid, 0, processName(source, group.name), pid);
                 for (std::size_t order = 0; order < group.tracks.size(); ++order) {
                     const TrackId track = group.tracks[order];
-                    place.pids[track] = pid;
+                    ids.pids[track] = pid;
                     if (isShown(track)) {
-                        addName("thread", pid, place.firstTrack + track + 1, source.tracks[track].name, order);
+                        addName("thread", pid, m_trace.trackId(index, track) + 1, source.tracks[track].name, order);
                     }
                 }
             }
-            next.firstEvent += std::ssize(source.slices);
-            next.firstTrack += std::ssize(source.tracks);
         }
         for (const SelectedLaunch& launch : m_selection->launches) {
             if (const Maybe<SliceId> call = m_trace.launch(launch.ref).callSlice) {
-                m_places[launch.ref.source].isCall[*call] = true;
+                m_ids[launch.ref.source].isCall[*call] = true;
             }
         }
     }
@@ -208,18 +185,18 @@ private:
     /// Viewers take thread 0 for the system's idle thread, so `tid` is the track's id plus one.
     void addTrack(std::uint32_t source, TrackId track)
     {
-        m_out.add(R"("pid":{},"tid":{})", m_places[source].pids[track], m_places[source].firstTrack + track + 1);
+        m_out.add(R"("pid":{},"tid":{})", m_ids[source].pids[track], m_trace.trackId(source, track) + 1);
     }
 
-    /// Those that the file only lists, such as the rows of a CSV file. Other viewers would not show them.
-    void addLoneSignposts(const std::vector<SliceRef>& slices)
+    /// Writes the signposts that have no slice, such as the rows of a CSV file, which other viewers would not show.
+    void addSignpostsWithoutSlices()
     {
         const std::vector<SignpostRef> signposts = signpostsInScope(*m_selection);
         std::set<std::pair<std::uint32_t, StringId>> lone;
         for (const SignpostRef ref : signposts) {
             lone.emplace(ref.source, m_trace.signpost(ref).name);
         }
-        for (const SliceRef ref : slices) {
+        for (const SliceRef ref : m_content.slices()) {
             lone.erase({ref.source, m_trace.slice(ref).name});
         }
         Maybe<std::uint32_t> named;
@@ -229,7 +206,7 @@ private:
             if (!signpost.begin.time || !lone.contains({ref.source, signpost.name})) {
                 continue;
             }
-            const std::size_t pid = m_places[ref.source].sparePid;
+            const std::size_t pid = m_ids[ref.source].sparePid;
             if (std::exchange(named, ref.source) != ref.source) {
                 addName("process", pid, 0, processName(source, "Signposts"), pid);
             }
@@ -245,32 +222,32 @@ private:
         }
     }
 
-    /// Launches and their calls get PyTorch's categories, which other tools go by.
+    /// Launches and their calls get PyTorch's categories, which other tools rely on.
     [[nodiscard]] std::string_view categoryOf(SliceRef ref, const Launch* launch) const
     {
         const std::string_view own = m_trace.source(ref.source).strings[m_trace.slice(ref).category];
-        if (launch != nullptr && !isAnyOf(own, {"kernel", "gpu_memcpy", "gpu_memset"})) {
+        const std::string lower = lowered(own);
+        if (launch != nullptr && lower != "kernel" && lower != "gpu_memcpy" && lower != "gpu_memset") {
             return launch->kind == LaunchKind::Memory ? "gpu_memcpy" : "kernel";
         }
-        const bool isCall = m_places[ref.source].isCall[ref.slice];
-        return isCall && !contains(lowered(own), "runtime") && !own.ends_with("_driver") ? "cuda_runtime" : own;
+        const bool isCall = m_ids[ref.source].isCall[ref.slice];
+        return isCall && !contains(lower, "runtime") && !own.ends_with("_driver") ? "cuda_runtime" : own;
     }
 
-    /// And PyTorch's arguments, where they lack them.
+    /// Launches and their calls also get PyTorch's arguments, where they lack them.
     void addArguments(SliceRef ref, const Launch* launch)
     {
-        const std::string record = m_content.anonymiser().record(m_arguments.of(ref));
+        const std::string record = m_content.anonymiser().record(m_arguments.of(ref).json());
         const std::string_view own = trimmed(record);
-        const SourcePlace& place = m_places[ref.source];
         std::string added;
         const auto addMissing = [&](std::string_view key, Maybe<std::int64_t> value) {
             if (value && !contains(own, key)) {
                 added += fmt::format("{}{},", key, *value);
             }
         };
-        const Maybe<SliceId> ownCall = place.isCall[ref.slice] ? ref.slice : Maybe<SliceId>();
+        const Maybe<SliceId> ownCall = m_ids[ref.source].isCall[ref.slice] ? ref.slice : Maybe<SliceId>();
         if (const Maybe<SliceId> call = launch != nullptr ? launch->callSlice : ownCall) {
-            addMissing(R"("correlation":)", place.firstEvent + *call);
+            addMissing(R"("correlation":)", m_trace.eventId({ref.source, *call}));
         }
         if (launch != nullptr) {
             addMissing(R"("device":)", launch->device);
@@ -296,7 +273,7 @@ private:
         const bool hasLength = slice.isTimed() || slice.form == SliceForm::Unfinished;
         const char timedPhase = hasLength ? 'X' : 'i';
         m_out.beginElement();
-        // An event with no time passes for metadata, which viewers leave alone.
+        // An event with no time is written as metadata, which viewers ignore.
         m_out.add(R"({{"ph":"{}","cat":{},"name":{},)", hasStart ? timedPhase : 'M',
             jsonString(categoryOf(ref, launch)), jsonString(Anonymiser::name(source.strings[slice.name])));
         addTrack(ref.source, slice.track);
@@ -311,7 +288,7 @@ private:
             form != sliceFormNames.front()) {
             m_out.add(R"(,"form":"{}")", form);
         }
-        m_out.add(R"(,"source_id":{},"event_id":{}}})", ref.source, m_places[ref.source].firstEvent + ref.slice);
+        m_out.add(R"(,"source_id":{},"event_id":{}}})", ref.source, m_trace.eventId(ref));
     }
 
     void addArrow(std::string_view category, SliceRef from, SliceRef to)
@@ -355,7 +332,7 @@ private:
                     m_out.add(R"({{"ph":"C","name":{},)", name);
                     addTrack(source, track);
                     m_out.add(R"(,"ts":{},"args":{{"value":{}}}}})", exactText(time, unitUs),
-                        jsonOfCell(sample.value, ColumnType::Number));
+                        std::isfinite(sample.value) ? fmt::to_string(sample.value) : "null");
                 }
             }
         }
@@ -367,7 +344,7 @@ private:
     SliceScope m_scope;
     JsonLists& m_out;
     ArgumentReader m_arguments;
-    std::vector<SourcePlace> m_places;
+    std::vector<SourceIds> m_ids;
     std::size_t m_arrowCount = 0;
 };
 
@@ -378,15 +355,16 @@ void writeChromeJson(
 {
     JsonLists out(write, stop);
     const ExportContent content(selection);
-    const auto addTables = [&](std::initializer_list<std::string_view> names) {
+    const auto addTables = [&](const auto& names) {
         for (const std::string_view name : names) {
             addTable(out, name, content.table(name));
         }
     };
-    addTables({"sources", "tracks"});
+    addTables(std::array{"sources", "tracks"});
     TraceEvents(content, out).write();
     addTable(out, "kernlane_state", stateTable(content));
-    addTables({"launches", "signposts", "flows", "op_tests", "llo_events"});
+    addTables(std::array{"launches", "signposts", "flows"});
+    addTables(vendorTables);
     out.finish();
 }
 

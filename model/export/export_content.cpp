@@ -1,13 +1,14 @@
 #include "model/export/export_content.h"
 
+#include "model/base/errors.h"
 #include "model/base/text.h"
 #include "model/reports/gaps/idle_gaps.h"
 #include "model/scope/slice_scope.h"
 #include "model/sql/schema.h"
-#include "model/trace/arguments.h"
+#include "model/trace/column_access.h"
+#include "model/vendors/vendor_exports.h"
 
 #include <algorithm>
-#include <set>
 
 namespace kernlane {
 namespace {
@@ -18,28 +19,18 @@ bool keepsAllButRanks(Scope scope)
     return scope == Scope();
 }
 
-void rewriteTexts(Column& column, std::function<std::string(std::string_view)> rewrite)
+void anonymiseColumn(Column& column, std::string_view table, const Trace& trace, const Anonymiser& anonymiser)
 {
-    column.cell
-        = [cell = column.cell, rewrite = std::move(rewrite), last = std::make_shared<std::string>()](std::size_t row) {
-              const Cell value = cell(row);
-              const auto* text = std::get_if<std::string_view>(&value);
-              return text != nullptr ? toCell(*last = rewrite(*text)) : value;
-          };
-}
-
-void anonymiseColumn(Column& column, std::string_view table, const Anonymiser& anonymiser)
-{
-    constexpr std::array<std::string_view, 4> names{"name", "op", "event_name", "llo_scopes"};
-    constexpr std::array<std::string_view, 6> texts{
-        "process", "message", "cause", "details", "source_info", "source_call_stack"};
+    // Slice columns come from the events' arguments, so their text is anonymised as the arguments are.
+    const bool isFreeText = column.name == "process" || std::ranges::count(vendorTextColumns, column.name) > 0
+        || (table == "tracks" && column.name == "name") || (table == "events" && hasColumn(trace, {column.name}));
     if (column.type == ColumnType::Path) {
         rewriteTexts(column, [&anonymiser](std::string_view text) { return anonymiser.textAboutFiles(text); });
     } else if (column.name == "args") {
         rewriteTexts(column, [&anonymiser](std::string_view json) { return anonymiser.record(json); });
-    } else if (std::ranges::count(texts, column.name) > 0 || (table == "tracks" && column.name == "name")) {
+    } else if (isFreeText) {
         rewriteTexts(column, [&anonymiser](std::string_view text) { return anonymiser.text(text); });
-    } else if (std::ranges::count(names, column.name) > 0) {
+    } else if (column.name == "name" || column.name == "op" || std::ranges::count(vendorNameColumns, column.name) > 0) {
         rewriteTexts(column, Anonymiser::name);
     }
 }
@@ -52,48 +43,45 @@ ExportContent::ExportContent(SelectionPtr selection)
     , m_anonymiser(*m_selection)
     , m_slices(slicesInScope(m_selection))
 {
+    if (m_selection->scope.has(FilterEffect::DefinesSteps)) {
+        throw UsageError("an export cannot hold the steps of --step-marks. Export without the flag, and use the flag "
+                         "on the export.");
+    }
     if (!m_isWhole) {
-        dropOtherCompilations();
+        for (const auto filter : exportSliceFilters) {
+            filter(*m_selection, m_slices);
+        }
     }
     if (m_selection->keptTimes) {
         addHostEventsOfGaps();
     }
-    findShownTracks();
+    const Trace& trace = *m_selection->trace;
+    for (const Source& source : trace.sources()) {
+        for (const Track& track : source.tracks) {
+            m_shownTracks.push_back(m_isWhole || !track.samples.empty());
+        }
+    }
+    for (const SliceRef ref : m_slices) {
+        m_shownTracks[trace.trackId(ref.source, trace.slice(ref).track)] = true;
+    }
 }
 
 Table ExportContent::table(std::string_view name) const
 {
-    const std::vector<SqlTable> tables = sqlTables(m_selection);
-    Table table = name == "events" ? sqlEventTable(m_selection, m_slices)
-                                   : std::ranges::find(tables, name, &SqlTable::name)->load();
+    const std::vector<DataTable> tables = dataTables();
+    Table table = name == "events"
+        ? sqlEventTable(m_selection, m_slices)
+        : std::ranges::find(tables, name, &DataTable::name)->make(m_selection, Rows::InScope);
     for (Column& column : table.columns) {
-        anonymiseColumn(column, name, m_anonymiser);
-    }
-    if (name == "tracks") {
-        hideOtherTracks(table);
+        anonymiseColumn(column, name, *m_selection->trace, m_anonymiser);
+        // A hidden track keeps its row, since a track's id is its index in the table.
+        if (name == "tracks" && (column.name == "name" || column.name == "process" || column.name == "position")) {
+            column.cell = [this, idOf = table.column("id").cell, cell = column.cell](std::size_t row) {
+                return showsTrack(std::get<std::int64_t>(idOf(row))) ? cell(row) : Cell();
+            };
+        }
     }
     return table;
-}
-
-/// In a log of compilations, each mark that is no launch holds a kernel's source and IR, and names its hash.
-void ExportContent::dropOtherCompilations()
-{
-    const Trace& trace = *m_selection->trace;
-    std::map<std::pair<std::uint32_t, StringId>, std::set<std::string_view>> hashesOfKernel;
-    for (const auto& [ref, duration] : m_selection->launches) {
-        if (!trace.source(ref.source).compilations.empty()) {
-            hashesOfKernel[{ref.source, trace.field(ref, &Launch::kernel)}].insert(trace.text(ref, &Launch::hash));
-        }
-    }
-    ArgumentReader arguments(trace);
-    std::erase_if(m_slices, [&](SliceRef ref) {
-        if (trace.source(ref.source).compilations.empty() || trace.isLaunch(ref)) {
-            return false;
-        }
-        const std::string_view record = arguments.of(ref);
-        return std::ranges::none_of(hashesOfKernel[{ref.source, trace.slice(ref).name}],
-            [record](std::string_view hash) { return hash.empty() || contains(record, jsonString(hash)); });
-    });
 }
 
 /// A step lasts until its launches end, so a gap in scope can lie after the last host time that the scope keeps.
@@ -107,37 +95,6 @@ void ExportContent::addHostEventsOfGaps()
     }
     std::ranges::sort(m_slices);
     m_slices.erase(std::ranges::unique(m_slices).begin(), m_slices.end());
-}
-
-void ExportContent::findShownTracks()
-{
-    const Trace& trace = *m_selection->trace;
-    for (const Source& source : trace.sources()) {
-        std::vector<bool>& shown = m_shownTracks.emplace_back();
-        for (const Track& track : source.tracks) {
-            shown.push_back(m_isWhole || !track.samples.empty());
-        }
-    }
-    for (const SliceRef ref : m_slices) {
-        m_shownTracks[ref.source][trace.slice(ref).track] = true;
-    }
-}
-
-/// Their rows stay, since a track's id is its place in the table.
-void ExportContent::hideOtherTracks(Table& tracks) const
-{
-    auto isShown = std::make_shared<std::vector<bool>>();
-    for (std::uint32_t source = 0; source < m_shownTracks.size(); ++source) {
-        if (m_selection->scope.keepsRank(m_selection->trace->source(source).rank)) {
-            isShown->insert(isShown->end(), m_shownTracks[source].begin(), m_shownTracks[source].end());
-        }
-    }
-    for (Column& column : tracks.columns) {
-        if (column.name == "name" || column.name == "process" || column.name == "position") {
-            column.cell
-                = [isShown, cell = column.cell](std::size_t row) { return (*isShown)[row] ? cell(row) : Cell(); };
-        }
-    }
 }
 
 } // namespace kernlane

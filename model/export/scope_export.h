@@ -10,7 +10,7 @@ namespace kernlane {
 /// Throws UsageError unless the name ends in .sqlite, .sqlite3, .db, .json or .json.gz.
 void checkExportName(const std::filesystem::path& path);
 
-/// Writes the selection as SQLite or as Chrome JSON, as the name's ending says: whole or not at all, and so that the
+/// Writes the selection as SQLite or as Chrome JSON, according to the name's ending. The write is atomic, and the
 /// file opens again as a trace. Throws UsageError as above, or OutputError, also when `path` is one of `inputs`.
 void exportScope(const SelectionPtr& selection, const std::filesystem::path& path,
     std::span<const std::filesystem::path> inputs, const std::stop_token& stop = {});

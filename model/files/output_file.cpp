@@ -1,10 +1,11 @@
 #include "model/files/output_file.h"
 
 #include "model/base/errors.h"
-#include "model/files/posix.h"
 #include "model/files/removed_on_signal.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <fstream>
@@ -22,7 +23,7 @@ std::error_code writeStream(const fs::path& path, const std::function<void(std::
     errno = 0;
     std::ofstream out(path, std::ios::binary);
     try {
-        // At the first failure, and not after gigabytes more have been formatted for a full disk.
+        // Stop at the first failure, not after gigabytes more have been formatted for a full disk.
         out.exceptions(std::ios::failbit | std::ios::badbit);
         write(out);
         out.close();
@@ -34,36 +35,14 @@ std::error_code writeStream(const fs::path& path, const std::function<void(std::
 
 std::error_code flushToDisk(const fs::path& path)
 {
-    const int descriptor = posix::open(path, O_WRONLY);
+    const int descriptor = ::open(path.c_str(), O_WRONLY | O_CLOEXEC);
     if (descriptor < 0) {
         return lastSystemError();
     }
-    const std::error_code error = posix::fsync(descriptor) == 0 ? std::error_code() : lastSystemError();
+    const std::error_code error = ::fsync(descriptor) == 0 ? std::error_code() : lastSystemError();
     ::close(descriptor);
     return error;
 }
-
-/// A file beside the target that is removed again unless it takes the target's place.
-class TemporaryFile {
-public:
-    explicit TemporaryFile(const fs::path& target)
-        : m_path(target.parent_path() / fmt::format(".kernlane-{:08x}.part", std::random_device()()))
-    {
-    }
-    TemporaryFile(const TemporaryFile&) = delete;
-    TemporaryFile& operator=(const TemporaryFile&) = delete;
-    ~TemporaryFile()
-    {
-        std::error_code ignored;
-        fs::remove(m_path, ignored);
-    }
-
-    [[nodiscard]] const fs::path& path() const { return m_path; }
-
-private:
-    fs::path m_path;
-    RemovedOnSignal m_onSignal{m_path};
-};
 
 /// A pipe or a device cannot be replaced, only written to.
 bool isSpecial(const fs::path& path)
@@ -81,31 +60,33 @@ void throwIfFailed(const fs::path& path, std::error_code error)
     }
 }
 
-std::error_code replaceFile(
-    const fs::path& path, const std::function<std::error_code(const fs::path&)>& fill, const std::stop_token& stop)
+void replaceFile(const fs::path& path, const std::function<void(const fs::path&)>& fill, const std::stop_token& stop)
 {
     std::error_code error;
     const fs::file_status old = fs::status(path, error);
-    // Renaming asks only the folder's permissions.
+    // A rename checks only the folder's permissions, so it would replace a read-only file.
     constexpr fs::perms anyWrite = fs::perms::owner_write | fs::perms::group_write | fs::perms::others_write;
     if (fs::exists(old) && (old.permissions() & anyWrite) == fs::perms::none) {
-        return std::make_error_code(std::errc::permission_denied);
+        throwIfFailed(path, std::make_error_code(std::errc::permission_denied));
     }
     const fs::path target = fs::exists(old) ? fs::canonical(path, error) : path;
-    const TemporaryFile draft(target);
-    error = fill(draft.path());
-    if (!error) {
-        error = flushToDisk(draft.path());
-    }
-    if (!error && fs::exists(old)) {
-        fs::permissions(draft.path(), old.permissions(), error);
-    }
-    if (!error) {
-        // Flushing a large file takes long enough for a Cancel to fall into it.
+    const fs::path temporary = target.parent_path() / fmt::format(".kernlane-{:08x}.part", std::random_device()());
+    const RemovedOnSignal onSignal(temporary);
+    try {
+        fill(temporary);
+        throwIfFailed(path, flushToDisk(temporary));
+        if (fs::exists(old)) {
+            fs::permissions(temporary, old.permissions(), error);
+            throwIfFailed(path, error);
+        }
+        // Flushing a large file takes long enough for the user to cancel meanwhile.
         throwIfStopped(stop);
-        fs::rename(draft.path(), target, error);
+        fs::rename(temporary, target, error);
+        throwIfFailed(path, error);
+    } catch (...) {
+        fs::remove(temporary, error);
+        throw;
     }
-    return error;
 }
 
 } // namespace
@@ -114,8 +95,8 @@ void writeWholeFile(const fs::path& path, std::span<const fs::path> inputs,
     const std::function<void(std::ostream&)>& write, const std::stop_token& stop)
 {
     refuseToOverwrite(path, inputs);
-    const auto fill = [&](const fs::path& file) { return writeStream(file, write); };
-    throwIfFailed(path, isSpecial(path) ? fill(path) : replaceFile(path, fill, stop));
+    const auto fill = [&](const fs::path& file) { throwIfFailed(path, writeStream(file, write)); };
+    isSpecial(path) ? fill(path) : replaceFile(path, fill, stop);
 }
 
 void makeWholeFile(const fs::path& path, std::span<const fs::path> inputs,
@@ -124,16 +105,13 @@ void makeWholeFile(const fs::path& path, std::span<const fs::path> inputs,
     refuseToOverwrite(path, inputs);
     if (isSpecial(path)) {
         throw OutputError(
-            fmt::format("{}: not written, as it is no regular file. Choose another name.", path.string()));
+            fmt::format("{}: not written, as it is not a regular file. Choose another name.", path.string()));
     }
-    const auto fill = [&](const fs::path& draft) {
-        const std::error_code error = writeStream(draft, [](std::ostream&) { });
-        if (!error) {
-            make(draft);
-        }
-        return error;
+    const auto fill = [&](const fs::path& temporary) {
+        throwIfFailed(path, writeStream(temporary, [](std::ostream&) { }));
+        make(temporary);
     };
-    throwIfFailed(path, replaceFile(path, fill, stop));
+    replaceFile(path, fill, stop);
 }
 
 void refuseToOverwrite(const fs::path& path, std::span<const fs::path> inputs)

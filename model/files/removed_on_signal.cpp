@@ -1,6 +1,6 @@
 #include "model/files/removed_on_signal.h"
 
-#include "model/files/posix.h"
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -9,14 +9,14 @@
 namespace kernlane {
 namespace {
 
-/// A path where a signal handler, which may neither lock nor allocate, can read it.
+/// Holds a path for the signal handler, which may neither lock nor allocate.
 struct PathSlot {
     std::atomic<bool> isTaken;
     std::atomic<bool> isFilled;
     std::array<char, 4096> path;
 };
 
-/// With more paths at once, a signal leaves the further ones behind.
+/// Temporary files beyond this number are left behind after a signal.
 std::array<PathSlot, 128> pathSlots;
 
 } // namespace
@@ -39,7 +39,7 @@ RemovedOnSignal::~RemovedOnSignal()
     }
 }
 
-void removeBeforeDying()
+void removeTemporaryFiles()
 {
     for (const auto remove : {::unlink, ::rmdir}) {
         for (const PathSlot& slot : pathSlots) {

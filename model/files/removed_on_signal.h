@@ -4,7 +4,7 @@
 
 namespace kernlane {
 
-/// While it lives, `removeBeforeDying` removes this temporary file, or this folder once its files are gone.
+/// Registers a temporary file or folder with `removeTemporaryFiles` for the lifetime of this object.
 class RemovedOnSignal {
 public:
     explicit RemovedOnSignal(const std::filesystem::path& path);
@@ -16,7 +16,7 @@ private:
     std::size_t m_slot;
 };
 
-/// For a signal handler that ends the program.
-void removeBeforeDying();
+/// Removes the registered files, and then the folders. It is safe in a signal handler.
+void removeTemporaryFiles();
 
 } // namespace kernlane

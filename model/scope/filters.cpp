@@ -1,25 +1,28 @@
 #include "model/scope/filters.h"
 
 #include "model/base/errors.h"
+#include "model/scope/launch_ranges.h"
 #include "model/table/text_filter.h"
+#include "model/trace/column_access.h"
+#include "model/vendors/tenstorrent/device_merge.h"
+#include "model/vendors/triton/triton_log.h"
+
+#include <fmt/core.h>
 
 namespace kernlane {
 namespace {
 
-/// `print` is called only for a member that differs from its default.
 template <auto member, auto parse, auto print>
-constexpr FilterField typedField{
-    [](const Scope& scope) {
-        return scope.*member != Scope().*member ? std::optional<std::string>(print(scope.*member)) : std::nullopt;
-    },
-    [](Scope& scope, std::string_view text) { scope.*member = parse(text); }};
+constexpr FilterField typedField{[](const Scope& scope) {
+                                     return scope.*member != std::decay_t<decltype(scope.*member)>()
+                                         ? std::optional<std::string>(print(scope.*member))
+                                         : std::nullopt;
+                                 },
+    [](Scope& scope, std::string_view text) { scope.*member = parse(text); }, [](Scope& scope) { scope.*member = {}; }};
 
 template <auto member>
 constexpr FilterField switchField
     = typedField<member, [](std::string_view) { return true; }, [](bool) { return std::string(); }>;
-
-template <auto member, auto parse>
-constexpr FilterField textField = typedField<member, parse, std::identity{}>;
 
 template <auto member, auto parse, auto print>
 constexpr FilterField optionalField
@@ -40,26 +43,143 @@ std::string parseKernelPattern(std::string_view text)
     return std::string(text);
 }
 
+template <auto member>
+constexpr FilterField signpostField = typedField<member, parseSignpostName, std::identity{}>;
+
+[[noreturn]] void throwMissing(
+    const Trace& trace, std::string_view noun, std::string_view wanted, std::span<const std::int64_t> present)
+{
+    throw UsageError(fmt::format("no {} {} in {}. {}", noun, wanted, trace.name(),
+        present.empty() ? fmt::format("It records no {}s.", noun)
+                        : fmt::format("Its {}s are {}.", noun, numberRangesText(present))));
+}
+
+void requireNumbers(const Trace& trace, std::string_view noun, std::span<const std::int64_t> wanted,
+    std::span<const std::int64_t> present)
+{
+    for (const std::int64_t number : wanted) {
+        if (!std::ranges::binary_search(present, number)) {
+            throwMissing(trace, noun, std::to_string(number), present);
+        }
+    }
+}
+
+template <auto isWanted>
+bool hasSignpostWhere(const Trace& trace)
+{
+    return std::ranges::any_of(
+        trace.sources(), [](const Source& source) { return std::ranges::any_of(source.signposts, isWanted); });
+}
+
+constexpr auto hasAnySignpost = hasSignpostWhere<[](const Signpost&) { return true; }>;
+constexpr auto hasAnyLaunch = [](const Trace& trace) { return trace.launchCount() > 0; };
+
+void selectSteps(FilterPass& pass)
+{
+    const StepRange steps = pass.scope.steps.value_or(StepRange());
+    const auto isKept = [steps](std::int64_t step) { return steps.contains(step); };
+    if (const std::vector<std::int64_t>& all = pass.selection.allSteps->numbers(); std::ranges::none_of(all, isKept)) {
+        throwMissing(pass.trace, "step", stepRangeText(steps), all);
+    }
+    pass.keepSteps("steps", isKept);
+}
+
+void selectTimeRange(FilterPass& pass)
+{
+    pass.keepLaunches("range", [&, range = pass.scope.range.value_or(TimeRange())](LaunchRef ref) {
+        const Maybe<Picoseconds> start = pass.trace.aligned(ref.source, pass.trace.field(ref, &Launch::start));
+        return start && range.contains(*start);
+    });
+}
+
+void selectDevices(FilterPass& pass)
+{
+    requireNumbers(pass.trace, "device", pass.scope.devices, pass.trace.devices());
+    pass.keepLaunches(
+        "device", [&](LaunchRef ref) { return pass.scope.keepsDevice(pass.trace.field(ref, &Launch::device)); });
+}
+
+void selectKinds(FilterPass& pass)
+{
+    pass.keepLaunches("kind",
+        [&](LaunchRef ref) { return std::ranges::count(pass.scope.kinds, pass.trace.field(ref, &Launch::kind)) > 0; });
+}
+
+void selectMatchingKernels(FilterPass& pass)
+{
+    const TextFilter filter(pass.scope.filter);
+    std::vector<PerString<std::optional<bool>>> matches;
+    for (const Source& source : pass.trace.sources()) {
+        matches.emplace_back(source.strings);
+    }
+    pass.keepLaunches("filter", [&](LaunchRef ref) {
+        std::optional<bool>& match = matches[ref.source][pass.trace.field(ref, &Launch::kernel)];
+        match = match ? *match : filter.matches(pass.trace.text(ref, &Launch::kernel));
+        return *match;
+    });
+}
+
+void selectMergedOps(FilterPass& pass)
+{
+    Diagnostics& notes = pass.selection.diagnostics;
+    if (pass.trace.isMesh()) {
+        pass.launches = mergeDevices(pass.trace, pass.launches, pass.selection.launchRanges, notes);
+    } else {
+        notes.state(
+            Severity::Note, pass.trace.name() + " is not a profile of a multi-chip mesh, so no devices are merged");
+    }
+}
+
+bool recordsAutotuneTrials(const Trace& trace) { return hasColumn(trace, autotuneColumn); }
+
+void dropAutotuneTrials(FilterPass& pass)
+{
+    if (recordsAutotuneTrials(pass.trace)) {
+        pass.keepLaunches("autotune filter", [&](LaunchRef ref) { return !valueIn(pass.trace, ref, autotuneColumn); });
+    } else {
+        pass.selection.diagnostics.state(Severity::Note,
+            pass.trace.name() + " does not tell which launches are autotune trials, so none are left out");
+    }
+}
+
 constexpr std::array declaredFilters{
-    ScopeFilter{"start", "NAME[@N]", "Keep what was issued from this signpost on (@0 first, @-1 last, @all)",
-        textField<&Scope::start, parseSignpostName>},
-    ScopeFilter{
-        "stop", "NAME[@N]", "Keep what was issued before this signpost", textField<&Scope::stop, parseSignpostName>},
-    ScopeFilter{"within", "NAME[@N]", "Keep what was issued inside the ranges of this name",
-        textField<&Scope::within, parseSignpostName>},
-    ScopeFilter{"steps", "A[..B]", "Keep these steps, by the trace's own numbers",
-        optionalField<&Scope::steps, parseStepRange, stepRangeText>},
-    ScopeFilter{"range", "FROM..TO", "Keep what starts on the device in this range, such as 1.5ms..2s",
-        optionalField<&Scope::range, parseTimeRange, timeRangeText>},
-    ScopeFilter{"rank", "R,...", "Keep these ranks", typedField<&Scope::ranks, parseNumberList, numberListText>},
-    ScopeFilter{"device", "D,...", "Keep these devices", typedField<&Scope::devices, parseNumberList, numberListText>},
-    ScopeFilter{"kind", "K,...", "Keep these kinds: compute, communication, memory",
-        typedField<&Scope::kinds, parseKinds, kindListText>},
-    ScopeFilter{"filter", "TEXT", "Keep kernels whose name contains TEXT; /.../ is a regular expression",
-        textField<&Scope::filter, parseKernelPattern>},
-    ScopeFilter{
-        "merge-devices", "", "One launch for each op across the chips of a mesh", switchField<&Scope::mergeDevices>},
-    ScopeFilter{"no-autotune", "", "Leave out the trials of Triton's autotuner", switchField<&Scope::noAutotune>},
+    ScopeFilter{"start", "NAME[@N]", "Keep what was issued from this signpost on (@0 first, @-1 last, @all)", "From",
+        signpostField<&Scope::start>, FilterEffect::Signposts, hasAnySignpost, nullptr},
+    ScopeFilter{"stop", "NAME[@N]", "Keep what was issued before this signpost", "To", signpostField<&Scope::stop>,
+        FilterEffect::Signposts, hasAnySignpost, nullptr},
+    ScopeFilter{"within", "NAME[@N]", "Keep what was issued inside the ranges of this name", "Within",
+        signpostField<&Scope::within>, FilterEffect::Signposts, hasSignpostWhere<&Signpost::isRange>, nullptr},
+    ScopeFilter{"step-marks", "NAME",
+        "Take the ranges of this name, or the stretches between its points, as steps 0, 1, ...", "Step marks",
+        signpostField<&Scope::stepMarks>, FilterEffect::DefinesSteps,
+        hasSignpostWhere<[](const Signpost& signpost) { return !signpost.step; }>,
+        [](FilterPass& pass) {
+            pass.selection.allSteps = stepsAtSignposts(pass.trace, pass.scope, pass.selection.diagnostics);
+        }},
+    ScopeFilter{"steps", "A[..B]", "Keep the steps with these numbers", "Steps",
+        optionalField<&Scope::steps, parseStepRange, stepRangeText>, FilterEffect::KeepsSteps,
+        [](const Trace& trace) { return !trace.steps().empty(); }, selectSteps},
+    ScopeFilter{"range", "FROM..TO", "Keep what starts on the device in this range, such as 1.5ms..2s", "Range",
+        optionalField<&Scope::range, parseTimeRange, timeRangeText>, FilterEffect::KeepsTime,
+        [](const Trace& trace) { return !trace.isOrdinal(); }, selectTimeRange},
+    // The Sources of other ranks have no launch ranges, so only the check is left to do.
+    ScopeFilter{"rank", "R,...", "Keep these ranks", "Rank", typedField<&Scope::ranks, parseNumberList, numberListText>,
+        FilterEffect::KeepsHardware, [](const Trace& trace) { return trace.ranks().size() > 1; },
+        [](FilterPass& pass) { requireNumbers(pass.trace, "rank", pass.scope.ranks, pass.trace.ranks()); }},
+    ScopeFilter{"device", "D,...", "Keep these devices", "Device",
+        typedField<&Scope::devices, parseNumberList, numberListText>, FilterEffect::KeepsHardware,
+        [](const Trace& trace) { return trace.devices().size() > 1; }, selectDevices},
+    ScopeFilter{"kind", "K,...", "Keep these kinds: compute, communication, memory", "Kind",
+        typedField<&Scope::kinds, parseKinds, kindListText>, FilterEffect::KeepsLaunches, hasAnyLaunch, selectKinds},
+    ScopeFilter{"filter", "TEXT", "Keep kernels whose name contains TEXT; /.../ is a regular expression", "Filter",
+        typedField<&Scope::filter, parseKernelPattern, std::identity{}>, FilterEffect::KeepsLaunches, hasAnyLaunch,
+        selectMatchingKernels},
+    ScopeFilter{"merge-devices", "", "One launch for each op across the chips of a mesh", "Merge chips",
+        switchField<&Scope::mergeDevices>, FilterEffect::MergesLaunches,
+        [](const Trace& trace) { return trace.isMesh() && (trace.devices().size() > 1 || trace.sourceCount() > 1); },
+        selectMergedOps},
+    ScopeFilter{"no-autotune", "", "Leave out the trials of Triton's autotuner", "No autotuning",
+        switchField<&Scope::noAutotune>, FilterEffect::DropsLaunches, recordsAutotuneTrials, dropAutotuneTrials},
 };
 
 } // namespace
@@ -84,6 +204,32 @@ void setFilter(Scope& scope, std::string_view name, std::string_view text)
             filter.field.parse(scope, text);
         }
     }
+}
+
+bool Scope::has(FilterEffect effect) const
+{
+    return std::ranges::any_of(
+        scopeFilters(), [&](const ScopeFilter& entry) { return entry.effect == effect && entry.field.print(*this); });
+}
+
+bool Scope::filtersLaunches() const
+{
+    return has(FilterEffect::MergesLaunches) || has(FilterEffect::KeepsLaunches) || has(FilterEffect::DropsLaunches);
+}
+
+Scope carryOverSteps(Scope scope, const Trace& from, const Trace& to)
+{
+    // Steps that a scope defines count from 0 in both runs.
+    if (!scope.steps || scope.has(FilterEffect::DefinesSteps)) {
+        return scope;
+    }
+    const auto first = std::ranges::lower_bound(from.steps(), scope.steps->first) - from.steps().begin();
+    const auto end = std::ranges::upper_bound(from.steps(), scope.steps->last) - from.steps().begin();
+    const bool sharesNumbers = std::ranges::find_first_of(to.steps(), from.steps()) != to.steps().end();
+    if (!sharesNumbers && first < end && first < std::ssize(to.steps())) {
+        scope.steps = {to.steps()[first], to.steps()[std::min(end, std::ssize(to.steps())) - 1]};
+    }
+    return scope;
 }
 
 } // namespace kernlane

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "model/scope/scope.h"
+#include "model/scope/selection.h"
+
+#include <functional>
 
 namespace kernlane {
 
@@ -10,16 +12,38 @@ struct FilterField {
     std::optional<std::string> (*print)(const Scope&);
     /// Throws UsageError.
     void (*parse)(Scope&, std::string_view text);
+    void (*clear)(Scope&);
 };
 
-/// The one declaration of a scope filter. Its flag, help, workspace key and "Copy as command" text come from here.
+/// The Selection that is being built, which each filter narrows in turn.
+struct FilterPass {
+    const Trace& trace;
+    const Scope& scope;
+    const std::stop_token& stop;
+    Selection& selection;
+    std::vector<SelectedLaunch> launches;
+
+    /// `filter` names the filter in the summary, if it leaves no launch.
+    void keepLaunches(std::string_view filter, const std::function<bool(LaunchRef)>& isKept);
+    /// Keeps these steps with their launches and their elapsed time.
+    void keepSteps(std::string_view filter, const std::function<bool(std::int64_t)>& isKept);
+};
+
+/// The one declaration of a scope filter, from which its flag, help, workspace key and control are made.
 struct ScopeFilter {
     /// The flag without its dashes, and the workspace key.
     std::string_view name;
     /// The flag's value as the help shows it. Empty for a switch.
     std::string_view valueName;
     std::string_view help;
+    /// In the scope bar.
+    std::string_view label;
     FilterField field;
+    FilterEffect effect;
+    /// Whether the filter can be of use for this trace. If not, the scope bar hides its control.
+    bool (*applies)(const Trace&);
+    /// Called if the filter is on. Null for the signposts, which `resolveLaunchRanges` takes together.
+    void (*select)(FilterPass&);
 };
 
 std::span<const ScopeFilter> scopeFilters();
@@ -29,5 +53,8 @@ std::vector<std::pair<std::string_view, std::string>> filterValues(const Scope& 
 
 /// Sets a filter from its typed value, or turns a switch on. An unknown name is ignored. Throws UsageError.
 void setFilter(Scope& scope, std::string_view name, std::string_view text);
+
+/// Adapts a scope from one trace to another. If the traces share no step numbers, steps are mapped by position.
+Scope carryOverSteps(Scope scope, const Trace& from, const Trace& to);
 
 } // namespace kernlane

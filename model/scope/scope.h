@@ -13,8 +13,30 @@ struct StepRange {
     bool operator==(const StepRange&) const = default;
 };
 
-/// Which launches count. The parts combine with AND, and an empty part keeps everything.
+/// What a filter does to a selection, and so what analyses may assume. Filters are applied in this order.
+enum class FilterEffect : std::uint8_t {
+    /// Replaces the recorded steps, and drops no launch.
+    DefinesSteps,
+    /// Keeps ranges of the issue order.
+    Signposts,
+    /// Keeps whole steps, by `FilterPass::keepSteps`.
+    KeepsSteps,
+    /// Keeps a time range on the device, and so may keep only part of a step.
+    KeepsTime,
+    /// Keeps whole ranks or devices.
+    KeepsHardware,
+    /// Replaces the launches of several devices by one.
+    MergesLaunches,
+    /// Keeps the launches that have some property. Device events that belong to no launch are dropped too.
+    KeepsLaunches,
+    /// Drops the launches that have some property, and no other event.
+    DropsLaunches,
+};
+
+/// Which launches count. Each member is a filter with an entry in filters.cpp, and is off at its default value.
 struct Scope {
+    /// The name of the signposts that replace the recorded steps.
+    std::string stepMarks;
     /// Signposts, as NAME, NAME@N or NAME@all.
     std::string start;
     std::string stop;
@@ -28,23 +50,21 @@ struct Scope {
     /// A TextFilter pattern for the kernel's name.
     std::string filter;
     bool mergeDevices = false;
-    /// Leaves out the launches that an autotuner made only to time a configuration.
     bool noAutotune = false;
 
-    [[nodiscard]] bool hasSignposts() const { return !start.empty() || !stop.empty() || !within.empty(); }
-    /// Whether it leaves out launches that ran among those it keeps, on the same device.
-    [[nodiscard]] bool filtersLaunches() const
-    {
-        return !filter.empty() || !kinds.empty() || mergeDevices || noAutotune;
-    }
+    /// Whether a filter with this effect is on.
+    [[nodiscard]] bool has(FilterEffect effect) const;
+    [[nodiscard]] bool hasSignposts() const { return has(FilterEffect::Signposts); }
+    /// Whether the scope drops launches that ran between the kept ones on the same device.
+    [[nodiscard]] bool filtersLaunches() const;
     [[nodiscard]] bool keepsRank(Maybe<std::int64_t> rank) const;
     [[nodiscard]] bool keepsDevice(Maybe<std::int64_t> device) const;
     bool operator==(const Scope&) const = default;
 };
 
-// The parts of a Scope as people type them. Each parser throws UsageError, with an example.
+// The values of filters as people type them. Each parser throws UsageError, with an example.
 
-/// "1.5ms". It gives nothing in place of an error.
+/// "1.5ms". Unlike the others, this parser returns nothing for bad text.
 std::optional<Picoseconds> parseTime(std::string_view text);
 /// "102" or "102..106".
 StepRange parseStepRange(std::string_view text);

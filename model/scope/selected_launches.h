@@ -10,12 +10,12 @@ namespace kernlane {
 
 struct SelectedLaunch {
     LaunchRef ref;
-    /// The launch's own, unless it stands for an op merged across chips.
+    /// The launch's duration, or the merged duration if the launch stands for an op on several chips.
     Maybe<Picoseconds> duration;
 };
 
-/// Launches by Source, then in issue order. A part shares the list that it was taken from, and costs 4 bytes a launch:
-/// the rows of a table of 64 ranks would otherwise hold several copies of every launch.
+/// Launches by Source, then in issue order. A subset shares the list that it was taken from and costs 4 bytes a launch,
+/// since the rows of a table of 64 ranks would otherwise hold several copies of every launch.
 class SelectedLaunches {
 public:
     class Iterator {
@@ -29,17 +29,17 @@ public:
         // NOLINTEND(readability-identifier-naming)
 
         Iterator() = default;
-        Iterator(const SelectedLaunch* list, const std::uint32_t* places, std::ptrdiff_t index)
+        Iterator(const SelectedLaunch* list, const std::uint32_t* indices, std::ptrdiff_t index)
             : m_list(list)
-            , m_places(places)
+            , m_indices(indices)
             , m_index(index)
         {
         }
 
-        reference operator*() const { return m_list[m_places != nullptr ? m_places[m_index] : m_index]; }
+        reference operator*() const { return m_list[m_indices != nullptr ? m_indices[m_index] : m_index]; }
         pointer operator->() const { return &**this; }
         reference operator[](std::ptrdiff_t distance) const { return *(*this + distance); }
-        Iterator operator+(std::ptrdiff_t distance) const { return {m_list, m_places, m_index + distance}; }
+        Iterator operator+(std::ptrdiff_t distance) const { return {m_list, m_indices, m_index + distance}; }
         Iterator operator-(std::ptrdiff_t distance) const { return *this + -distance; }
         std::ptrdiff_t operator-(const Iterator& other) const { return m_index - other.m_index; }
         friend Iterator operator+(std::ptrdiff_t distance, const Iterator& from) { return from + distance; }
@@ -54,7 +54,7 @@ public:
 
     private:
         const SelectedLaunch* m_list = nullptr;
-        const std::uint32_t* m_places = nullptr;
+        const std::uint32_t* m_indices = nullptr;
         std::ptrdiff_t m_index = 0;
     };
 
@@ -65,24 +65,23 @@ public:
     }
 
     [[nodiscard]] bool empty() const { return !m_list; }
-    [[nodiscard]] std::size_t size() const { return m_list && m_places.empty() ? m_list->size() : m_places.size(); }
+    [[nodiscard]] std::size_t size() const { return m_list && m_indices.empty() ? m_list->size() : m_indices.size(); }
     [[nodiscard]] Iterator begin() const
     {
-        return {m_list ? m_list->data() : nullptr, m_places.empty() ? nullptr : m_places.data(), 0};
+        return {m_list ? m_list->data() : nullptr, m_indices.empty() ? nullptr : m_indices.data(), 0};
     }
     [[nodiscard]] Iterator end() const { return begin() + static_cast<std::ptrdiff_t>(size()); }
-    const SelectedLaunch& operator[](std::size_t index) const { return (*m_list)[placeOf(index)]; }
+    const SelectedLaunch& operator[](std::size_t index) const { return (*m_list)[listIndex(index)]; }
     [[nodiscard]] const SelectedLaunch& front() const { return (*this)[0]; }
     [[nodiscard]] const SelectedLaunch& back() const { return (*this)[size() - 1]; }
 
-    /// Those with these indices.
-    [[nodiscard]] SelectedLaunches part(std::vector<std::uint32_t> indices) const
+    [[nodiscard]] SelectedLaunches subset(std::vector<std::uint32_t> indices) const
     {
         SelectedLaunches result;
         result.m_list = indices.empty() ? nullptr : m_list;
-        result.m_places = std::move(indices);
-        for (std::uint32_t& place : result.m_places) {
-            place = static_cast<std::uint32_t>(placeOf(place));
+        result.m_indices = std::move(indices);
+        for (std::uint32_t& index : result.m_indices) {
+            index = static_cast<std::uint32_t>(listIndex(index));
         }
         return result;
     }
@@ -99,16 +98,19 @@ public:
             }
             ++index;
         }
-        return indices.size() == size() ? *this : part(std::move(indices));
+        return indices.size() == size() ? *this : subset(std::move(indices));
     }
 
 private:
-    [[nodiscard]] std::size_t placeOf(std::size_t index) const { return m_places.empty() ? index : m_places[index]; }
+    [[nodiscard]] std::size_t listIndex(std::size_t index) const
+    {
+        return m_indices.empty() ? index : m_indices[index];
+    }
 
-    /// Null if there are none.
+    /// Null if there are no launches.
     std::shared_ptr<const std::vector<SelectedLaunch>> m_list;
-    /// Empty if it is the whole list.
-    std::vector<std::uint32_t> m_places;
+    /// Indices into the list. Empty for the whole list.
+    std::vector<std::uint32_t> m_indices;
 };
 
 } // namespace kernlane

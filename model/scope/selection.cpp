@@ -3,7 +3,7 @@
 #include "model/base/errors.h"
 #include "model/base/intervals.h"
 #include "model/base/text.h"
-#include "model/table/text_filter.h"
+#include "model/scope/filters.h"
 #include "model/vendors/tenstorrent/device_merge.h"
 
 #include <fmt/core.h>
@@ -14,51 +14,25 @@
 namespace kernlane {
 namespace {
 
-[[noreturn]] void throwMissing(
-    const Trace& trace, std::string_view noun, std::string_view wanted, std::span<const std::int64_t> present)
+std::vector<TimeRange> timesKept(const Selection& selection, std::uint32_t source)
 {
-    throw UsageError(fmt::format("no {} {} in {}. {}", noun, wanted, trace.name(),
-        present.empty() ? fmt::format("It records no {}s.", noun)
-                        : fmt::format("Its {}s are {}.", noun, numberRangesText(present))));
-}
-
-void checkNumbers(const Trace& trace, const Scope& scope)
-{
-    for (const std::int64_t rank : scope.ranks) {
-        if (!std::ranges::binary_search(trace.ranks(), rank)) {
-            throwMissing(trace, "rank", std::to_string(rank), trace.ranks());
-        }
-    }
-    for (const std::int64_t device : scope.devices) {
-        if (!std::ranges::binary_search(trace.devices(), device)) {
-            throwMissing(trace, "device", std::to_string(device), trace.devices());
-        }
-    }
-    if (const std::optional<StepRange> steps = scope.steps;
-        steps && std::ranges::none_of(trace.steps(), [&](std::int64_t step) { return steps->contains(step); })) {
-        throwMissing(trace, "step", stepRangeText(*steps), trace.steps());
-    }
-}
-
-std::vector<TimeRange> timesKept(const Trace& trace, std::uint32_t source, const Scope& scope, const Windows& windows)
-{
+    const Trace& trace = *selection.trace;
+    const Scope& scope = selection.scope;
+    const LaunchRanges& ranges = selection.launchRanges[source];
     TimeRange bounds{Picoseconds::min(), Picoseconds::max()};
-    if (scope.steps) {
+    if (selection.chosenSteps) {
         bounds = {Picoseconds::max(), Picoseconds::min()};
-        for (const Signpost& signpost : trace.source(source).signposts) {
-            if (signpost.step && scope.steps->contains(*signpost.step) && signpost.begin.time) {
-                bounds = {std::min(bounds.begin, *signpost.begin.time),
-                    std::max(bounds.end, assumedEnd(trace.source(source), signpost))};
-            }
+        for (const StepMark& mark : selection.allSteps->ofSource(source).marks) {
+            bounds = mark.time && selection.isChosen(mark.step) ? hull(bounds, *mark.time) : bounds;
         }
     }
     std::vector<TimeRange> times;
-    for (const Window& window : windows) {
-        TimeRange time{std::max(window.time.begin, bounds.begin), std::min(window.time.end, bounds.end)};
+    for (const LaunchRange& range : ranges) {
+        TimeRange time{std::max(range.time.begin, bounds.begin), std::min(range.time.end, bounds.end)};
         if (time.begin > time.end) {
             continue;
         }
-        time = {time.begin + trace.offset(source), time.end + trace.offset(source)};
+        time = time + trace.offset(source);
         if (scope.range) {
             time = {std::max(time.begin, scope.range->begin), std::min(time.end, scope.range->end)};
         }
@@ -66,13 +40,10 @@ std::vector<TimeRange> timesKept(const Trace& trace, std::uint32_t source, const
             times.push_back(time);
         }
     }
-    if (!windows.empty() && windows.front().device) {
-        return Intervals(std::move(times)).ranges();
-    }
-    return times;
+    return !ranges.empty() && ranges.front().device ? Intervals(std::move(times)).ranges() : times;
 }
 
-/// A file that only draws a recording is shaded like the one that holds its launches.
+/// A file with no launches takes the kept times of the file that holds its recording's launches.
 void shareTimesWithinRecordings(const Trace& trace, std::vector<std::vector<TimeRange>>& times)
 {
     for (std::uint32_t index = 0; index < trace.sourceCount(); ++index) {
@@ -88,20 +59,7 @@ void shareTimesWithinRecordings(const Trace& trace, std::vector<std::vector<Time
     }
 }
 
-/// Less those that only devices outside the scope have.
-std::set<std::int64_t> stepsOfDevices(const Source& source, const Scope& scope)
-{
-    std::set<std::int64_t> steps(source.unmarkedSteps.begin(), source.unmarkedSteps.end());
-    for (const Signpost& signpost : source.signposts) {
-        // An export lists its steps, and may hold the signpost of a step none of whose launches were in scope.
-        if (signpost.step && !source.exportedScope && (!signpost.device || scope.keepsDevice(signpost.device))) {
-            steps.insert(*signpost.step);
-        }
-    }
-    return steps;
-}
-
-/// For a Source with no launches. Whatever a reader skips or cannot place gives a warning.
+/// Whether a Source without launches may still hold device work. Readers warn of every event that they skip.
 bool mayHideDeviceWork(const Source& source)
 {
     const auto isDrawnDevice = [&](const TrackGroup& group) {
@@ -115,234 +73,160 @@ bool mayHideDeviceWork(const Source& source)
 
 using StepsByProcess = std::vector<std::set<std::int64_t>>;
 
-/// Applies the parts of a scope one after the other.
-class Selector {
-public:
-    Selector(TracePtr trace, const Scope& scope)
-        : m_trace(*trace)
-        , m_scope(scope)
-        , m_selection{.trace = std::move(trace), .scope = scope}
-        , m_windows(resolveWindows(m_trace, scope, m_selection.diagnostics))
-    {
-    }
-
-    Selection run(const std::stop_token& stop)
-    {
-        takeWindows();
-        keepStepsAndRange();
-        findSteps();
-        if (!m_scope.devices.empty()) {
-            keep("device", [&](LaunchRef ref) { return m_scope.keepsDevice(m_trace.field(ref, &Launch::device)); });
-        }
-        if (m_scope.mergeDevices) {
-            merge();
-        }
-        if (!m_scope.kinds.empty()) {
-            keep("kind", [&](LaunchRef ref) {
-                return std::ranges::count(m_scope.kinds, m_trace.field(ref, &Launch::kind)) > 0;
-            });
-        }
-        if (m_scope.noAutotune) {
-            dropAutotuneTrials();
-        }
-        if (!m_scope.filter.empty()) {
-            keepMatchingKernels(stop);
-        }
-        if (m_launches.size() < m_trace.launchCount()) {
-            flagKeptLaunches();
-        }
-        noteDefaultsOfTtPerfReport(m_trace, m_scope, m_selection.diagnostics);
-        m_selection.launches = std::move(m_launches);
-        m_selection.windows = std::move(m_windows);
-        return std::move(m_selection);
-    }
-
-private:
-    void flagKeptLaunches()
-    {
-        for (const Source& source : m_trace.sources()) {
-            m_selection.keptLaunches.emplace_back(source.launches.size());
-            m_selection.keptLaunchSlices.emplace_back(source.slices.size());
-        }
-        for (const auto& [ref, duration] : m_launches) {
-            m_selection.keptLaunches[ref.source][ref.index] = true;
-            if (const Maybe<SliceId> slice = m_trace.field(ref, &Launch::slice)) {
-                m_selection.keptLaunchSlices[ref.source][*slice] = true;
-            }
+void takeLaunchRanges(FilterPass& pass)
+{
+    const Trace& trace = pass.trace;
+    const auto& ranges = pass.selection.launchRanges
+        = resolveLaunchRanges(trace, pass.scope, pass.selection.diagnostics);
+    std::size_t most = 0;
+    for (const LaunchRanges& ofSource : ranges) {
+        for (const LaunchRange& range : ofSource) {
+            most += range.endLaunch - std::min(range.firstLaunch, range.endLaunch);
         }
     }
-
-    template <class Predicate>
-    void keep(std::string_view part, Predicate predicate)
-    {
-        const auto removed
-            = std::erase_if(m_launches, [&](const SelectedLaunch& launch) { return !predicate(launch.ref); });
-        if (removed > 0 && m_launches.empty()) {
-            m_selection.emptiedBy = part;
-        }
-    }
-
-    void takeWindows()
-    {
-        std::size_t most = 0;
-        for (const Windows& windows : m_windows) {
-            for (const Window& window : windows) {
-                most += window.endLaunch - std::min(window.firstLaunch, window.endLaunch);
-            }
-        }
-        m_launches.reserve(std::min(most, m_trace.launchCount()));
-        std::vector<std::vector<TimeRange>> times;
-        for (std::uint32_t source = 0; source < m_trace.sourceCount(); ++source) {
-            for (const Window& window : m_windows[source]) {
-                for (LaunchIndex index = window.firstLaunch; index < window.endLaunch; ++index) {
-                    if (const LaunchRef ref{source, index};
-                        !window.device || window.device == m_trace.field(ref, &Launch::device)) {
-                        m_launches.push_back({ref, m_trace.field(ref, &Launch::duration)});
-                    }
-                }
-            }
-            times.push_back(timesKept(m_trace, source, m_scope, m_windows[source]));
-        }
-        if (!std::ranges::is_sorted(m_launches, {}, &SelectedLaunch::ref)) {
-            std::ranges::sort(m_launches, {}, &SelectedLaunch::ref);
-        }
-        shareTimesWithinRecordings(m_trace, times);
-        if (m_launches.empty() && m_trace.launchCount() > 0) {
-            m_selection.emptiedBy = m_scope.hasSignposts() ? "signposts" : "rank";
-        }
-        if (m_scope.hasSignposts() || m_scope.steps || m_scope.range) {
-            m_selection.keptTimes = std::move(times);
-        }
-    }
-
-    void keepStepsAndRange()
-    {
-        if (m_scope.steps) {
-            keep("steps", [&, steps = *m_scope.steps, stepOf = StepFinder(m_trace)](LaunchRef ref) mutable {
-                const Maybe<std::int64_t> step = stepOf(ref);
-                return step && steps.contains(*step);
-            });
-        }
-        if (m_scope.range) {
-            keep("range", [&, range = *m_scope.range](LaunchRef ref) {
-                const Maybe<Picoseconds> start = m_trace.aligned(ref.source, m_trace.field(ref, &Launch::start));
-                return start && range.contains(*start);
-            });
-        }
-    }
-
-    void findSteps()
-    {
-        const bool isCut = m_scope.hasSignposts() || m_scope.range;
-        const StepsByProcess steps = isCut ? stepsOfLaunches() : chosenSteps();
-        std::set<std::int64_t> all;
-        for (const std::set<std::int64_t>& ofProcess : steps) {
-            m_selection.stepsOfProcess.emplace_back(ofProcess.begin(), ofProcess.end());
-            all.insert(ofProcess.begin(), ofProcess.end());
-        }
-        m_selection.steps.assign(all.begin(), all.end());
-        m_selection.cutsSteps = isCut && cutsAny(steps);
-    }
-
-    [[nodiscard]] StepsByProcess stepsOfLaunches() const
-    {
-        StepsByProcess steps(m_trace.processes().size());
-        for (const SelectedLaunch& launch : m_launches) {
-            if (const Maybe<std::int64_t> step = m_trace.field(launch.ref, &Launch::step)) {
-                steps[m_trace.processOf(launch.ref.source)].insert(*step);
-            }
-        }
-        return steps;
-    }
-
-    [[nodiscard]] StepsByProcess chosenSteps() const
-    {
-        StepsByProcess steps(m_trace.processes().size());
-        for (std::uint32_t index = 0; index < m_trace.sourceCount(); ++index) {
-            for (const std::int64_t step : stepsOfDevices(m_trace.source(index), m_scope)) {
-                if (!m_windows[index].empty() && (!m_scope.steps || m_scope.steps->contains(step))) {
-                    steps[m_trace.processOf(index)].insert(step);
+    pass.launches.reserve(std::min(most, trace.launchCount()));
+    for (std::uint32_t source = 0; source < trace.sourceCount(); ++source) {
+        throwIfStopped(pass.stop);
+        for (const LaunchRange& range : ranges[source]) {
+            for (LaunchRef ref{source, range.firstLaunch}; ref.index < range.endLaunch; ++ref.index) {
+                if (!range.device || range.device == trace.field(ref, &Launch::device)) {
+                    pass.launches.push_back({ref, trace.field(ref, &Launch::duration)});
                 }
             }
         }
-        return steps;
     }
+    if (!std::ranges::is_sorted(pass.launches, {}, &SelectedLaunch::ref)) {
+        std::ranges::sort(pass.launches, {}, &SelectedLaunch::ref);
+    }
+    if (pass.launches.empty() && trace.launchCount() > 0) {
+        pass.selection.emptiedBy = pass.scope.hasSignposts() ? "signposts" : "rank";
+    }
+}
 
-    /// Whether these steps issued more launches than are kept.
-    [[nodiscard]] bool cutsAny(const StepsByProcess& steps) const
-    {
-        std::ptrdiff_t issued = 0;
-        for (std::uint32_t source = 0; source < m_trace.sourceCount(); ++source) {
-            for (const StepRun& run : m_trace.stepRuns(source)) {
-                issued += run.step && steps[m_trace.processOf(source)].contains(*run.step) ? run.launches : 0;
+/// The steps that issued a kept launch. It also sets `cutsSteps`, if those steps issued other launches too.
+StepsByProcess stepsOfKeptLaunches(FilterPass& pass)
+{
+    StepsByProcess steps(pass.trace.processes().size());
+    std::size_t kept = 0;
+    for (StepFinder stepOf(*pass.selection.allSteps); const SelectedLaunch& launch : pass.launches) {
+        if (const Maybe<std::int64_t> step = stepOf(launch.ref)) {
+            steps[pass.trace.processOf(launch.ref.source)].insert(*step);
+            ++kept;
+        }
+    }
+    std::size_t issued = 0;
+    for (std::uint32_t process = 0; process < steps.size(); ++process) {
+        for (const std::int64_t step : steps[process]) {
+            issued += pass.selection.allSteps->at(process, step).launches;
+        }
+    }
+    pass.selection.cutsSteps = issued > kept;
+    return steps;
+}
+
+/// The chosen steps of the ranks and devices in scope, even those that issued no launch.
+StepsByProcess markedStepsInScope(const Selection& selection)
+{
+    const Trace& trace = *selection.trace;
+    StepsByProcess steps(trace.processes().size());
+    for (std::uint32_t source = 0; source < trace.sourceCount(); ++source) {
+        for (const StepMark& mark : selection.allSteps->ofSource(source).marks) {
+            const Maybe<std::int64_t> device
+                = mark.signpost ? trace.signpost({source, *mark.signpost}).device : std::nullopt;
+            if (mark.isSelectable && selection.isChosen(mark.step) && !selection.launchRanges[source].empty()
+                && (!device || selection.scope.keepsDevice(device))) {
+                steps[trace.processOf(source)].insert(mark.step);
             }
         }
-        return issued > std::ranges::count_if(m_launches, [&](const SelectedLaunch& launch) {
-            return static_cast<bool>(m_trace.field(launch.ref, &Launch::step));
-        });
     }
+    return steps;
+}
 
-    void merge()
-    {
-        if (m_trace.isMesh()) {
-            m_launches = mergeDevices(m_trace, m_launches, m_windows, m_selection.diagnostics);
-        } else {
-            m_selection.diagnostics.state(
-                Severity::Note, fmt::format("{} is no report of a mesh, so no devices are merged", m_trace.name()));
+void findStepsAndTimes(FilterPass& pass)
+{
+    Selection& selection = pass.selection;
+    const bool mayCutSteps = pass.scope.hasSignposts() || pass.scope.has(FilterEffect::KeepsTime);
+    std::set<std::int64_t> all;
+    for (const std::set<std::int64_t>& steps :
+        mayCutSteps ? stepsOfKeptLaunches(pass) : markedStepsInScope(selection)) {
+        selection.stepsOfProcess.emplace_back(steps.begin(), steps.end());
+        all.insert(steps.begin(), steps.end());
+    }
+    selection.steps.assign(all.begin(), all.end());
+    if (mayCutSteps || selection.chosenSteps) {
+        std::vector<std::vector<TimeRange>>& times = selection.keptTimes.emplace();
+        for (std::uint32_t source = 0; source < pass.trace.sourceCount(); ++source) {
+            times.push_back(timesKept(selection, source));
+        }
+        shareTimesWithinRecordings(pass.trace, times);
+    }
+}
+
+void flagKeptLaunches(Selection& selection)
+{
+    for (const Source& source : selection.trace->sources()) {
+        selection.keptLaunches.emplace_back(source.launches.size());
+        selection.keptLaunchSlices.emplace_back(source.slices.size());
+    }
+    for (const auto& [ref, duration] : selection.launches) {
+        selection.keptLaunches[ref.source][ref.index] = true;
+        if (const Maybe<SliceId> slice = selection.trace->field(ref, &Launch::slice)) {
+            selection.keptLaunchSlices[ref.source][*slice] = true;
         }
     }
+}
 
-    void dropAutotuneTrials()
-    {
-        std::vector<Maybe<std::size_t>> columns;
-        for (const Source& source : m_trace.sources()) {
-            const auto column = std::ranges::find(source.vendorColumns, "autotune", &VendorColumn::name);
-            columns.push_back(column != source.vendorColumns.end()
-                    ? static_cast<std::size_t>(column - source.vendorColumns.begin())
-                    : Maybe<std::size_t>());
-        }
-        if (std::ranges::count(columns, Maybe<std::size_t>()) == std::ssize(columns)) {
-            m_selection.diagnostics.state(Severity::Note,
-                fmt::format(
-                    "{} does not tell which launches are autotune trials, so none are left out", m_trace.name()));
-            return;
-        }
-        keep("autotune filter", [&](LaunchRef ref) {
-            const Maybe<std::size_t> column = columns[ref.source];
-            return !column || m_trace.field(ref, &Launch::vendorValues).at(*column) == StringId::Empty;
-        });
-    }
-
-    void keepMatchingKernels(const std::stop_token& stop)
-    {
-        const TextFilter filter(m_scope.filter);
-        std::vector<PerString<std::optional<bool>>> verdicts;
-        for (const Source& source : m_trace.sources()) {
-            verdicts.emplace_back(source.strings);
-        }
-        keep("filter", [&](LaunchRef ref) {
-            std::optional<bool>& verdict = verdicts[ref.source][m_trace.field(ref, &Launch::kernel)];
-            if (!verdict) {
-                throwIfStopped(stop);
-                verdict = filter.matches(m_trace.text(ref, &Launch::kernel));
+void applyFilters(FilterPass& pass, std::initializer_list<FilterEffect> effects)
+{
+    for (const FilterEffect effect : effects) {
+        for (const ScopeFilter& filter : scopeFilters()) {
+            if (filter.effect == effect && filter.field.print(pass.scope)) {
+                filter.select(pass);
             }
-            return *verdict;
-        });
+        }
     }
-
-    const Trace& m_trace;
-    const Scope& m_scope;
-    Selection m_selection;
-    std::vector<Windows> m_windows;
-    std::vector<SelectedLaunch> m_launches;
-};
+}
 
 } // namespace
 
+void FilterPass::keepLaunches(std::string_view filter, const std::function<bool(LaunchRef)>& isKept)
+{
+    const auto dropped = std::erase_if(launches, [&](const SelectedLaunch& launch) {
+        throwIfStopped(stop);
+        return !isKept(launch.ref);
+    });
+    if (dropped > 0 && launches.empty()) {
+        selection.emptiedBy = filter;
+    }
+}
+
+void FilterPass::keepSteps(std::string_view filter, const std::function<bool(std::int64_t)>& isKept)
+{
+    std::erase_if(selection.chosenSteps.emplace(selection.chosenSteps.value_or(selection.allSteps->numbers())),
+        std::not_fn(isKept));
+    keepLaunches(filter, [&, stepOf = StepFinder(*selection.allSteps)](LaunchRef ref) mutable {
+        const Maybe<std::int64_t> step = stepOf(ref);
+        return step && isKept(*step);
+    });
+}
+
 SelectionPtr select(TracePtr trace, const Scope& scope, const std::stop_token& stop)
 {
-    checkNumbers(*trace, scope);
-    return std::make_shared<const Selection>(Selector(std::move(trace), scope).run(stop));
+    using enum FilterEffect;
+    Selection selection{.trace = std::move(trace), .scope = scope};
+    selection.allSteps = selection.trace->recordedSteps();
+    FilterPass pass{*selection.trace, scope, stop, selection};
+    applyFilters(pass, {DefinesSteps});
+    takeLaunchRanges(pass);
+    applyFilters(pass, {KeepsSteps, KeepsTime});
+    findStepsAndTimes(pass);
+    applyFilters(pass, {KeepsHardware, MergesLaunches, KeepsLaunches, DropsLaunches});
+    selection.launches = std::move(pass.launches);
+    if (selection.launches.size() < pass.trace.launchCount()) {
+        flagKeptLaunches(selection);
+    }
+    noteDefaultsOfTtPerfReport(pass.trace, scope, selection.diagnostics);
+    return std::make_shared<const Selection>(std::move(selection));
 }
 
 bool hasShapes(const Selection& selection)

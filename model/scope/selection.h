@@ -1,8 +1,8 @@
 #pragma once
 
+#include "model/scope/launch_ranges.h"
 #include "model/scope/scope.h"
 #include "model/scope/selected_launches.h"
-#include "model/scope/signpost_windows.h"
 
 #include <stop_token>
 
@@ -13,23 +13,31 @@ struct Selection {
     TracePtr trace;
     Scope scope;
     SelectedLaunches launches;
-    /// The same by Source, as a flag for each launch and for each slice. Both are empty if all launches are kept.
+    /// For each Source, a flag for each launch and for each slice. Both are empty if all launches are kept.
     std::vector<std::vector<bool>> keptLaunches;
     std::vector<std::vector<bool>> keptLaunchSlices;
-    /// The steps in scope. Filters by kernel, kind or device do not change them.
+    /// The steps that the scope defines, or else the recorded ones, whether they are in scope or not.
+    StepsPtr allSteps;
+    /// The ascending numbers of the steps that the step filters keep. Nothing if no such filter is on.
+    std::optional<std::vector<std::int64_t>> chosenSteps;
+    /// The numbers of the steps in scope. Filters by kernel or kind do not change them.
     std::vector<std::int64_t> steps;
-    /// The same for each Process.
     std::vector<std::vector<std::int64_t>> stepsOfProcess;
-    /// For each Source, what the scope's signposts and ranks leave of it.
-    std::vector<Windows> windows;
-    /// Whether signposts or a range leave out part of a step in scope.
+    /// For each Source, the launches that the scope's signposts and ranks keep.
+    std::vector<LaunchRanges> launchRanges;
+    /// Whether signposts or a time range leave out part of a step in scope.
     bool cutsSteps = false;
-    /// For each Source, the times that its signposts and steps keep, from the trace's start; none if the scope has
-    /// no such part.
+    /// For each Source, the times that the signposts, steps and time range keep, from the trace's start. Nothing if
+    /// the scope has no such filter.
     std::optional<std::vector<std::vector<TimeRange>>> keptTimes;
-    /// If nothing is left, the part of the scope that took the last launch.
+    /// If no launch is left, the filter that dropped the last one.
     std::string_view emptiedBy;
     Diagnostics diagnostics;
+
+    [[nodiscard]] bool isChosen(std::int64_t step) const
+    {
+        return !chosenSteps || std::ranges::binary_search(*chosenSteps, step);
+    }
 };
 
 using SelectionPtr = std::shared_ptr<const Selection>;
@@ -37,7 +45,7 @@ using SelectionPtr = std::shared_ptr<const Selection>;
 /// Throws UsageError if the scope names a signpost, step, rank or device that the trace does not have.
 SelectionPtr select(TracePtr trace, const Scope& scope, const std::stop_token& stop = {});
 
-/// Whether any launch has one.
+/// Whether any launch in scope has a shape.
 bool hasShapes(const Selection& selection);
 
 /// Unknown if there are launches and none has a duration.

@@ -13,15 +13,15 @@ bool SliceScope::keeps(SliceRef slice) const
     return trace.slice(slice).isPlaced() ? touches(slice.source, trace.timeOf(slice)) : !m_selection->keptTimes;
 }
 
-bool SliceScope::keeps(std::uint32_t source, const LloEvent& event) const
+bool SliceScope::keeps(SliceRef slice, SliceOwner owner) const
 {
-    if (event.launch) {
-        return keeps(LaunchRef{source, *event.launch});
+    if (owner.launch) {
+        return keeps(LaunchRef{slice.source, *owner.launch});
     }
     const Scope& scope = m_selection->scope;
-    const Source& file = m_selection->trace->source(source);
-    return scope.filter.empty() && scope.kinds.empty() && scope.keepsRank(file.rank)
-        && scope.keepsDevice(file.lloLines[event.line].device) && keeps(SliceRef{source, event.slice});
+    const Source& file = m_selection->trace->source(slice.source);
+    return !scope.has(FilterEffect::KeepsLaunches) && scope.keepsRank(file.rank) && scope.keepsDevice(owner.device)
+        && keeps(slice);
 }
 
 bool SliceScope::touches(std::uint32_t source, TimeRange time) const
@@ -44,10 +44,9 @@ std::vector<SliceRef> slicesInScope(const SelectionPtr& selection)
         if (!selection->scope.keepsRank(source.rank)) {
             continue;
         }
-        std::size_t nextLlo = 0;
         for (SliceId id = 0; id < source.slices.size(); ++id) {
-            const bool isLlo = nextLlo < source.lloEvents.size() && source.lloEvents[nextLlo].slice == id;
-            if (isLlo ? scope.keeps(index, source.lloEvents[nextLlo++]) : scope.keeps(SliceRef{index, id})) {
+            const std::optional<SliceOwner> owner = source.attachments.ownerOf(id);
+            if (owner ? scope.keeps({index, id}, *owner) : scope.keeps(SliceRef{index, id})) {
                 slices.push_back({index, id});
             }
         }

@@ -4,16 +4,17 @@
 
 namespace kernlane {
 
-/// Which slices a Selection keeps: a launch if it counts, wherever it ran; any other if it touches a kept time.
+/// Which slices a Selection keeps: a launch's slice if the launch is kept, and any other if it touches a kept time.
 class SliceScope {
 public:
     explicit SliceScope(const Selection& selection)
         : m_selection(&selection)
+
     {
     }
 
     [[nodiscard]] bool keeps(SliceRef slice) const;
-    /// Nothing if the slice is no launch.
+    /// Nothing if the slice is not a launch.
     [[nodiscard]] std::optional<bool> keepsAsLaunch(SliceRef slice) const
     {
         const std::vector<std::vector<bool>>& kept = m_selection->keptLaunchSlices;
@@ -24,8 +25,9 @@ public:
     {
         return m_selection->keptLaunches.empty() || m_selection->keptLaunches[launch.source][launch.index];
     }
-    /// An event follows its launch. One that has none is kept by rank, device and time, and by no filter on kernels.
-    [[nodiscard]] bool keeps(std::uint32_t source, const LloEvent& event) const;
+    /// A slice that is part of a launch is kept if that launch is. A device slice between launches is kept by rank,
+    /// device and time, unless the scope filters kernels.
+    [[nodiscard]] bool keeps(SliceRef slice, SliceOwner owner) const;
     /// `time` counts from the trace's start.
     [[nodiscard]] bool touches(std::uint32_t source, TimeRange time) const;
 
@@ -33,7 +35,7 @@ private:
     const Selection* m_selection;
 };
 
-/// Those of the ranks in scope, by Source and then in the file's order. LLO events come with their launches.
+/// The kept slices of the ranks in scope, by Source and then in the file's order.
 std::vector<SliceRef> slicesInScope(const SelectionPtr& selection);
 
 } // namespace kernlane

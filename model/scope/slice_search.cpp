@@ -11,7 +11,7 @@
 namespace kernlane {
 namespace {
 
-/// `flagsOf(source)` tells for each of its slices whether it matches.
+/// `flagsOf(source)` returns a flag for each slice of the Source, set if the slice matches.
 template <class FlagsOf>
 SliceMatchesPtr collectMatches(const TracePtr& trace, FlagsOf flagsOf)
 {
@@ -43,7 +43,7 @@ SliceMatchesPtr searchSlices(
     const TracePtr& trace, std::string_view pattern, SearchIn where, const std::stop_token& stop)
 {
     const TextFilter filter(pattern);
-    ArgumentReader arguments(*trace);
+    const ArgumentReader arguments(*trace);
     return collectMatches(trace, [&](std::uint32_t index) {
         const Source& source = trace->source(index);
         PerString<std::optional<bool>> names(source.strings);
@@ -52,7 +52,8 @@ SliceMatchesPtr searchSlices(
             throwIfStopped(stop);
             std::optional<bool>& isNamed = names[source.slices[id].name];
             isNamed = isNamed ? *isNamed : filter.matches(source.strings[source.slices[id].name]);
-            flags[id] = *isNamed || (where == SearchIn::NamesAndArguments && filter.matches(arguments.of({index, id})));
+            flags[id] = *isNamed
+                || (where == SearchIn::NamesAndArguments && filter.matches(arguments.of(SliceRef{index, id}).json()));
         }
         return flags;
     });
@@ -109,7 +110,7 @@ Table totalsWithin(const TracePtr& trace, TimeRange time, std::span<const TrackR
     TableBuilder table(std::move(totals), trace);
     table.add("name", "Name", ColumnType::KernelName, "The events' name",
         [](const Total& total) { return toCell(total.name); });
-    table.add("events", "Events", ColumnType::Count, "Those that touch the range",
+    table.add("events", "Events", ColumnType::Count, "The events that overlap the range",
         [](const Total& total) { return toCell(total.events); });
     table.add("total_ns", "Within the range", ColumnType::Duration,
         "The sum of what lies within the range; nested events each count",

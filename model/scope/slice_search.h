@@ -5,13 +5,13 @@
 
 namespace kernlane {
 
-/// Slices that stand out on the timeline.
+/// The slices that the timeline highlights.
 struct SliceMatches {
     /// Owns the lanes.
     TracePtr trace;
     /// By start.
     std::vector<SliceRef> slices;
-    /// For each lane that has some, a lane of only those.
+    /// For each lane that has matches, a lane of only the matches.
     std::map<const Lane*, Lane> lanes;
 };
 
@@ -19,10 +19,10 @@ using SliceMatchesPtr = std::shared_ptr<const SliceMatches>;
 
 enum class SearchIn : std::uint8_t { Names, NamesAndArguments };
 
-/// `pattern` is a TextFilter's.
+/// `pattern` has the syntax of TextFilter.
 SliceMatchesPtr searchSlices(
     const TracePtr& trace, std::string_view pattern, SearchIn where, const std::stop_token& stop);
-/// All launches of the kernel, or with a `shape`, those that have it.
+/// The launches of the kernel. A `shape` that is not empty keeps only the launches with that shape.
 SliceMatchesPtr slicesOfKernel(const TracePtr& trace, std::string_view kernel, std::string_view shape);
 
 struct TrackRef {
@@ -32,7 +32,7 @@ struct TrackRef {
     auto operator<=>(const TrackRef&) const = default;
 };
 
-/// By name, the slices of these tracks that touch `time`, with the part of their durations that lies within it.
+/// For each name, the number of slices on these tracks that overlap `time`, and their total time within `time`.
 Table totalsWithin(
     const TracePtr& trace, TimeRange time, std::span<const TrackRef> tracks, const std::stop_token& stop);
 

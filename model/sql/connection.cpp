@@ -129,7 +129,7 @@ Connection::Connection(std::stop_token stop)
 }
 
 Connection::Connection(const std::filesystem::path& file, Access access, std::stop_token stop)
-    : Connection(uriOf(file) + (access == Access::Untouched ? "?immutable=1" : ""),
+    : Connection(uriOf(file) + (access == Access::Immutable ? "?immutable=1" : ""),
           SQLITE_OPEN_URI
               | (access == Access::Write ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY),
           std::move(stop))

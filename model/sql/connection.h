@@ -19,14 +19,14 @@ public:
         , m_isInStatement(isInStatement)
     {
     }
-    /// As against a fault of the file or the machine.
+    /// True if the SQL is at fault, false if the file or the machine is.
     [[nodiscard]] bool isInStatement() const { return m_isInStatement; }
 
 private:
     bool m_isInStatement;
 };
 
-/// In double quotes, so that any text is a name and nothing more.
+/// Quotes an identifier, so that no text can inject SQL.
 std::string sqlName(std::string_view name);
 /// A time becomes nanoseconds: an integer if it is whole, else a real.
 Cell sqlValue(const Cell& cell);
@@ -37,13 +37,13 @@ class Statement {
 public:
     explicit Statement(sqlite3_stmt* handle);
 
-    /// Moves to the next row. False when there is none, and the statement can then run again.
+    /// Moves to the next row. Returns false at the end, after which the statement can run again.
     bool step();
-    /// From 0.
+    /// Parameters count from 0.
     void bind(int parameter, const Cell& value);
 
     [[nodiscard]] std::vector<std::string> columnNames();
-    /// Text lasts until the next call. It is valid UTF-8, and a blob is its hex digits.
+    /// Text is valid UTF-8 and lasts until the next call. A blob is returned as hex digits.
     Cell value(int column);
     [[nodiscard]] sqlite3_stmt* handle() { return m_handle.get(); }
 
@@ -56,17 +56,17 @@ class Connection {
 public:
     enum class Access : std::uint8_t {
         Read,
-        /// Reads with no lock, journal or index beside the file, and so passes over a write-ahead log.
-        Untouched,
+        /// Creates no lock, journal or index beside the file, and therefore ignores a write-ahead log.
+        Immutable,
         Write,
     };
 
-    /// In memory. Once `stop` is requested, a running statement throws Cancelled.
+    /// Opens a database in memory. Once `stop` is requested, a running statement throws Cancelled.
     explicit Connection(std::stop_token stop);
     Connection(const std::filesystem::path& file, Access access, std::stop_token stop);
 
     void execute(const std::string& statements);
-    /// Takes the first statement off `sql`. It has no handle if that holds only blanks and comments.
+    /// Removes the first statement from `sql`. The result has a null handle if only blanks and comments were left.
     Statement prepareNext(std::string_view& sql);
     Statement prepare(std::string_view sql) { return prepareNext(sql); }
     /// The first value of the first row, or 0.

@@ -5,7 +5,7 @@
 #include "model/sql/connection.h"
 #include "model/sql/schema.h"
 #include "model/sql/source_state.h"
-#include "model/vendors/tpu/llo_tables.h"
+#include "model/vendors/tpu/llo_report.h"
 
 #include <fmt/format.h>
 
@@ -34,7 +34,7 @@ void copyTable(Connection& connection, std::string_view name, const Table& table
         "{}: cannot be written: {}. Check the file, its folder and the free space.", path.string(), error.what()));
 }
 
-/// SQLite would play the old database's journal into the new one, and so damage it.
+/// SQLite would apply the old database's journal to the new database, and so damage it.
 void refuseBesideJournal(const fs::path& path)
 {
     std::error_code error;
@@ -52,9 +52,9 @@ void writeNewDatabase(const fs::path& path, std::span<const fs::path> inputs, co
     const std::function<void(Connection&)>& fill)
 {
     refuseBesideJournal(path);
-    const auto make = [&](const fs::path& draft) {
-        Connection connection(draft, Connection::Access::Write, stop);
-        // A draft that fails is thrown away, so it needs no journal.
+    const auto make = [&](const fs::path& temporary) {
+        Connection connection(temporary, Connection::Access::Write, stop);
+        // A temporary file that fails is deleted, so it needs no journal.
         connection.execute("PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN");
         fill(connection);
         connection.execute("COMMIT");
@@ -75,7 +75,7 @@ void exportDatabase(
         connection.execute(
             fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", exportApplicationId, exportVersion));
         const ExportContent content(selection);
-        for (const SqlTable& table : sqlTables(selection)) {
+        for (const DataTable& table : dataTables()) {
             copyTable(connection, table.name, content.table(table.name), stop);
         }
         copyTable(connection, "kernlane_state", stateTable(content), stop);

@@ -2,6 +2,7 @@
 
 #include "model/base/errors.h"
 #include "model/base/text.h"
+#include "model/reports/report.h"
 
 #include <fmt/core.h>
 
@@ -23,10 +24,7 @@ bool hasHostEvents(const Trace& trace)
     });
 }
 
-bool hasLloEvents(const Trace& trace) { return trace.hasLloInstructions(); }
-
-// The last three are XProf's, by its names.
-constexpr std::array<ExampleQuery, 11> examples{{
+constexpr std::array<ExampleQuery, 7> commonExamples{{
     {"kernels", "Time by kernel",
         "SELECT kernel, count(*) AS launches, sum(duration_ns) AS total_ns\n"
         "FROM launches\nGROUP BY kernel\nORDER BY total_ns DESC, launches DESC;",
@@ -57,31 +55,23 @@ constexpr std::array<ExampleQuery, 11> examples{{
         "FROM b.launches\nWHERE kernel NOT IN (SELECT kernel FROM a.launches)\nGROUP BY kernel\nORDER BY total_ns "
         "DESC;",
         [](const Trace& trace) { return trace.launchCount() > 0; }, true},
-    {"pass_rates", "Tests by op",
-        "SELECT op_name, count(*) AS tests, sum(result = 'failed') AS failed\n"
-        "FROM op_tests\nGROUP BY op_name\nORDER BY failed DESC, tests DESC;",
-        [](const Trace& trace) { return trace.hasOpTests(); }},
-    {"instruction_mix", "The most frequent instructions",
-        "SELECT event_name, count(*) AS count\nFROM llo_events\nWHERE line_name LIKE '% Instructions'\n"
-        "GROUP BY event_name\nORDER BY count DESC, event_name\nLIMIT 10;",
-        hasLloEvents},
-    {"top_pallas_primitives", "Time by Pallas primitive",
-        "SELECT event_name, count(*) AS count, sum(duration_ps) AS total_duration_ps\nFROM llo_events\n"
-        "WHERE line_name = 'Pallas Primitives'\nGROUP BY event_name\nORDER BY total_duration_ps DESC, event_name;",
-        hasLloEvents},
-    {"longest_events", "The longest LLO events",
-        "SELECT line_name, event_name, offset_ps, duration_ps, details\nFROM llo_events\n"
-        "ORDER BY duration_ps DESC, device, start_ps, line_name\nLIMIT 20;",
-        hasLloEvents},
 }};
 
 } // namespace
 
-std::span<const ExampleQuery> exampleQueries() { return examples; }
+std::vector<ExampleQuery> exampleQueries()
+{
+    std::vector<ExampleQuery> examples(commonExamples.begin(), commonExamples.end());
+    for (const Report& report : reports()) {
+        std::ranges::copy(report.exampleQueries, std::back_inserter(examples));
+    }
+    return examples;
+}
 
 std::string_view sqlOrNamedQuery(std::string_view text)
 {
-    const auto* const found = std::ranges::find(examples, text, &ExampleQuery::name);
+    const std::vector<ExampleQuery> examples = exampleQueries();
+    const auto found = std::ranges::find(examples, text, &ExampleQuery::name);
     if (found == examples.end() && !text.empty()
         && text.find_first_not_of("abcdefghijklmnopqrstuvwxyz_") == std::string_view::npos && contains(text, "_")) {
         std::vector<std::string_view> names;

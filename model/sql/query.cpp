@@ -2,17 +2,21 @@
 
 #include "model/base/errors.h"
 #include "model/base/text.h"
-#include "model/sql/virtual_table.h"
+#include "model/reports/report.h"
+#include "model/sql/connection.h"
+#include "model/sql/schema.h"
 
 #include <fmt/format.h>
 #include <sqlite3.h>
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 namespace kernlane {
 namespace {
 
+constexpr std::string_view noSuchTable = "no such table: ";
 constexpr std::string_view writesAreRefused
     = "queries are read-only. To change the tables, write them to a file with `kernlane export`.";
 
@@ -28,7 +32,7 @@ std::string_view refusalOf(int action, std::string_view first, std::string_view 
         return second == "load_extension" ? "queries are read-only, and loading extensions is refused." : "";
     case SQLITE_ATTACH:
     case SQLITE_DETACH:
-        return "queries are read-only, and ATTACH is refused: they reach no other file.";
+        return "queries are read-only, and ATTACH is refused, because a query may not open other files.";
     case SQLITE_PRAGMA:
         return lowered(first).starts_with("table_")
             ? ""
@@ -97,21 +101,18 @@ Table collectRows(Statement& statement)
     return table;
 }
 
-std::string placeInQuery(std::string_view sql, int offset)
+/// `before` is the SQL in front of the position.
+std::string positionInQuery(std::string_view before)
 {
-    if (offset < 0) {
-        return {};
-    }
-    const std::string_view before = sql.substr(0, offset);
     return fmt::format(
         " (line {}, column {})", std::ranges::count(before, '\n') + 1, before.size() - before.rfind('\n'));
 }
 
 std::string adviceOn(std::string_view message, Connection& connection)
 {
-    const bool isTable = message.starts_with("no such table: ");
+    const bool isTable = message.starts_with(noSuchTable);
     if (isTable && (contains(message, ": a.") || contains(message, ": b."))) {
-        return " The tables of a and b are there when two runs are open, or with --baseline.";
+        return " The tables of a and b exist only when two runs are open, or with --baseline.";
     }
     if (!isTable && !message.starts_with("no such column: ")) {
         return {};
@@ -132,7 +133,46 @@ std::string adviceOn(std::string_view message, Connection& connection)
         : fmt::format(" The nearest are {}.", nearestNames(message.substr(message.find_last_of(" .") + 1), names));
 }
 
-Table runGuarded(std::string_view sql, Connection& connection)
+/// Runs the report that a table's name stands for, such as `kernels` or `b.kernels --by op`, and adds its result under
+/// that name. A report's columns depend on its flags and runs, so it cannot be declared before a query names it.
+bool addReportTable(Connection& connection, std::string_view name, const QueryRuns& runs, const std::stop_token& stop,
+    Diagnostics* notices)
+{
+    const bool hasSchema = name.starts_with("a.") || name.starts_with("b.");
+    const std::string_view schema = hasSchema ? name.substr(0, 1) : "main";
+    name.remove_prefix(hasSchema ? 2 : 0);
+    std::vector<std::string_view> words = split(name, ' ');
+    std::erase(words, "");
+    const Report* report = words.empty() ? nullptr : findReport(lowered(words.front()));
+    if (report == nullptr) {
+        return false;
+    }
+    ReportInput input{.run = runs.main,
+        .params = parseFlags(*report, std::span(words).subspan(1)),
+        .rowsWanted = std::numeric_limits<std::size_t>::max(),
+        .stop = stop};
+    if (report->runs == RunsTaken::Pair || hasSchema) {
+        input.run = schema == "a" ? runs.a : runs.b;
+    }
+    if (!input.run) {
+        throw UsageError(fmt::format("the table {} needs two runs. Open a second one, or give --baseline.", name));
+    }
+    if (report->runs == RunsTaken::Pair || (report->runs == RunsTaken::OptionalBaseline && input.run == runs.b)) {
+        input.baseline = runs.a;
+    }
+    const ReportResult result = report->run(input);
+    if (notices != nullptr) {
+        notices->append(result.notices);
+    }
+    sqlite3_set_authorizer(connection.handle(), nullptr, nullptr);
+    connection.execute("PRAGMA query_only = OFF");
+    addVirtualTable(
+        connection, schema, {name, report->summary, result.table, [table = result.table] { return table; }});
+    return true;
+}
+
+/// `addTable` gets the name of a table that does not exist, and returns whether it has added that table.
+Table runGuarded(std::string_view sql, Connection& connection, const std::function<bool(std::string_view)>& addTable)
 {
     connection.execute("PRAGMA query_only = ON");
     std::string_view refusal;
@@ -168,16 +208,20 @@ Table runGuarded(std::string_view sql, Connection& connection)
         if (!error.isInStatement()) {
             throw;
         }
+        if (const std::string_view message = error.what();
+            message.starts_with(noSuchTable) && addTable(message.substr(noSuchTable.size()))) {
+            return runGuarded(sql, connection, addTable);
+        }
         const int offset = sqlite3_error_offset(connection.handle());
-        const std::string place
-            = placeInQuery(sql, offset < 0 ? offset : offset + static_cast<int>(sql.size() - rest.size()));
-        throw UsageError(fmt::format("{}{}.{}", error.what(), place, adviceOn(error.what(), connection)));
+        const std::string position
+            = offset < 0 ? "" : positionInQuery(sql.substr(0, sql.size() - rest.size() + offset));
+        throw UsageError(fmt::format("{}{}.{}", error.what(), position, adviceOn(error.what(), connection)));
     }
 }
 
 } // namespace
 
-Table runQuery(std::string_view sql, const QueryRuns& runs, const std::stop_token& stop)
+Table runQuery(std::string_view sql, const QueryRuns& runs, const std::stop_token& stop, Diagnostics* notices)
 {
     Connection connection(stop);
     connection.execute("ATTACH ':memory:' AS a; ATTACH ':memory:' AS b");
@@ -186,19 +230,22 @@ Table runQuery(std::string_view sql, const QueryRuns& runs, const std::stop_toke
             addVirtualTable(connection, schema, std::move(table));
         }
     }
-    return runGuarded(sql, connection);
+    std::set<std::string> added;
+    return runGuarded(sql, connection, [&](std::string_view name) {
+        return added.emplace(name).second && addReportTable(connection, name, runs, stop, notices);
+    });
 }
 
 Table runQuery(std::string_view sql, const std::filesystem::path& database)
 {
     try {
-        // After a writer was killed, SQLite reads the file only once it may put the old pages back.
+        // After a writer was killed, SQLite needs write access to roll the journal back before it can read.
         std::error_code ignored;
         const std::string target = std::filesystem::canonical(database, ignored).string();
         const bool hasJournal = !target.empty() && std::filesystem::exists(target + "-journal", ignored);
         Connection connection(database, hasJournal ? Connection::Access::Write : Connection::Access::Read, {});
         connection.number("SELECT count(*) FROM sqlite_master");
-        return runGuarded(sql, connection);
+        return runGuarded(sql, connection, [](std::string_view) { return false; });
     } catch (const SqliteError& error) {
         throw InputError(
             {}, fmt::format("{}: {}", database.string(), error.what()), "Write it with `kernlane llo-load`.");
@@ -210,7 +257,7 @@ std::string_view statementAt(std::string_view script, std::size_t offset)
     std::string_view found;
     for (std::size_t begin = 0; begin < script.size();) {
         std::size_t end = script.find(';', begin);
-        // A semicolon in a string or a comment ends nothing.
+        // A semicolon in a string or a comment does not end the statement.
         while (end != std::string_view::npos
             && sqlite3_complete(std::string(script.substr(begin, end + 1 - begin)).c_str()) == 0) {
             end = script.find(';', end + 1);

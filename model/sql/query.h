@@ -14,12 +14,14 @@ struct QueryRuns {
     SelectionPtr b;
 };
 
-/// Runs one statement that only reads. Throws UsageError for any other, and for a mistake in it.
-Table runQuery(std::string_view sql, const QueryRuns& runs, const std::stop_token& stop = {});
+/// Runs one read-only statement. Throws UsageError for any other statement, and for a mistake in the SQL. `notices`
+/// receives the warnings and notes of the reports that the statement reads.
+Table runQuery(
+    std::string_view sql, const QueryRuns& runs, const std::stop_token& stop = {}, Diagnostics* notices = nullptr);
 /// The same on a SQLite file, whose tables stay as they are. Throws InputError if that cannot be read.
 Table runQuery(std::string_view sql, const std::filesystem::path& database);
 
-/// The statement of `script` in which `offset` lies or, between two, the one before.
+/// The statement of `script` that contains `offset`. Between two statements, the earlier one is chosen.
 std::string_view statementAt(std::string_view script, std::size_t offset);
 std::vector<std::string_view> sqlKeywords();
 

@@ -2,37 +2,15 @@
 
 #include "model/reports/contents/trace_tables.h"
 #include "model/reports/launches/launch_list.h"
+#include "model/reports/report.h"
 #include "model/scope/slice_scope.h"
 #include "model/table/table_builder.h"
 #include "model/trace/arguments.h"
-#include "model/vendors/tenstorrent/op_tables.h"
-#include "model/vendors/tpu/llo_tables.h"
 
 #include <algorithm>
 
 namespace kernlane {
 namespace {
-
-enum class Rows : std::uint8_t { None, InScope };
-
-/// Numbers the events or tracks of all Sources in one row, whatever the scope.
-class RunWideIds {
-public:
-    template <class Items>
-    RunWideIds(const Trace& trace, Items Source::* items)
-    {
-        for (const Source& source : trace.sources()) {
-            m_first.push_back(m_first.back() + std::ssize(source.*items));
-        }
-    }
-    Cell operator()(std::uint32_t source, Maybe<std::uint32_t> index) const
-    {
-        return index ? Cell(m_first[source] + *index) : Cell();
-    }
-
-private:
-    std::vector<std::int64_t> m_first{0};
-};
 
 constexpr std::string_view sourceIdMeaning = "Its file: sources.id";
 constexpr std::string_view argumentsMeaning = "Every field of its record, as JSON: args ->> 'name'";
@@ -76,7 +54,7 @@ Table sqlTracks(const SelectionPtr& selection, Rows rows)
         std::uint32_t source = 0;
         TrackId track = 0;
         const TrackGroup* group = nullptr;
-        std::size_t place = 0;
+        std::size_t position = 0;
     };
     const Trace* trace = selection->trace.get();
     std::vector<Row> tracks;
@@ -85,16 +63,16 @@ Table sqlTracks(const SelectionPtr& selection, Rows rows)
         for (TrackId track = 0; track < trace->source(source).tracks.size(); ++track) {
             tracks.push_back({source, track});
         }
-        std::size_t place = 0;
+        std::size_t position = 0;
         for (const TrackGroup& group : trace->source(source).trackGroups) {
             for (const TrackId track : group.tracks) {
-                tracks[first + track] = {source, track, &group, place++};
+                tracks[first + track] = {source, track, &group, position++};
             }
         }
     }
     TableBuilder table(std::move(tracks), selection);
     table.add("id", "", Identifier, "The track's number in the run",
-        [idOf = RunWideIds(*trace, &Source::tracks)](const Row& row) { return idOf(row.source, row.track); });
+        [trace](const Row& row) { return trace->trackId(row.source, row.track); });
     table.add("source_id", "", Identifier, sourceIdMeaning, [](const Row& row) { return std::int64_t{row.source}; });
     table.add("name", "", Text, "The thread, stream, unit or counter",
         [trace](const Row& row) { return toCell(trace->source(row.source).tracks[row.track].name); });
@@ -102,8 +80,8 @@ Table sqlTracks(const SelectionPtr& selection, Rows rows)
         [](const Row& row) { return row.group != nullptr ? toCell(row.group->name) : Cell(); });
     table.add("is_device", "", Count, "1 on a device, 0 on the host",
         [](const Row& row) { return std::int64_t{row.group != nullptr && row.group->isDevice ? 1 : 0}; });
-    table.add("position", "", Count, "Its place among its file's tracks on the timeline",
-        [](const Row& row) { return row.group != nullptr ? toCell(row.place) : Cell(); });
+    table.add("position", "", Count, "Its position among its file's tracks on the timeline",
+        [](const Row& row) { return row.group != nullptr ? toCell(row.position) : Cell(); });
     return table.take();
 }
 
@@ -117,13 +95,14 @@ Table sqlLaunches(const SelectionPtr& selection, Rows rows)
     using enum ColumnType;
     using Row = SelectedLaunch;
     const Trace* trace = selection->trace.get();
-    const auto list = std::make_shared<const LaunchList>(
-        LaunchList{selection->trace, rows == Rows::InScope ? selection->launches : SelectedLaunches()});
+    const auto list = std::make_shared<const LaunchList>(LaunchList{
+        selection->trace, selection->allSteps, rows == Rows::InScope ? selection->launches : SelectedLaunches()});
     TableBuilder more(list, list->launches);
     const auto addEvent = [&](std::string_view name, std::string_view description, Maybe<SliceId> Launch::* field) {
-        more.add(name, "", Identifier, description,
-            [trace, field, idOf = RunWideIds(*trace, &Source::slices)](
-                const Row& row) { return idOf(row.ref.source, trace->launch(row.ref).*field); });
+        more.add(name, "", Identifier, description, [trace, field](const Row& row) {
+            const Maybe<SliceId> slice = trace->field(row.ref, field);
+            return slice ? Cell(trace->eventId({row.ref.source, *slice})) : Cell();
+        });
     };
     more.add("source_id", "", Identifier, sourceIdMeaning, [](const Row& row) { return std::int64_t{row.ref.source}; });
     addEvent("event_id", "What the timeline draws for it: events.id", &Launch::slice);
@@ -131,9 +110,9 @@ Table sqlLaunches(const SelectionPtr& selection, Rows rows)
     addEvent("op_event_id", "The host op around that call: events.id", &Launch::opSlice);
     more.add("issued_ns", "", Timestamp, "When the host issued it, from the trace's start",
         [trace](const Row& row) { return toCell(trace->issueTime(row.ref)); });
-    more.add("args", "", Json, argumentsMeaning,
-        [trace, arguments = std::make_shared<ArgumentReader>(*trace)](
-            const Row& row) { return toCell(arguments->of(row.ref.source, trace->launch(row.ref).record)); });
+    more.add("args", "", Json, argumentsMeaning, [trace, arguments = ArgumentReader(*trace)](const Row& row) {
+        return toCell(arguments.of(row.ref.source, trace->launch(row.ref).record).json());
+    });
     return sideBySide(launchTable(list), more.take());
 }
 
@@ -145,40 +124,19 @@ Table sqlSignposts(const SelectionPtr& selection, Rows rows)
     TableBuilder more(signposts, selection);
     more.add("source_id", "", ColumnType::Identifier, sourceIdMeaning,
         [](SignpostRef ref) { return std::int64_t{ref.source}; });
-    more.add("args", "", ColumnType::Json, argumentsMeaning,
-        [trace, arguments = std::make_shared<ArgumentReader>(*trace)](
-            SignpostRef ref) { return toCell(arguments->of(ref.source, trace->signpost(ref).record)); });
-    return sideBySide(signpostTable(selection->trace, signposts), more.take());
-}
-
-Table sqlOpTests(const SelectionPtr& selection, Rows rows)
-{
-    const bool hasRows = rows == Rows::InScope && selection->trace->hasOpTests();
-    Table table
-        = opTestTable(hasRows ? opResults(*selection, nullptr, OpFilter::All) : std::make_shared<const OpResults>());
-    for (Column& column : table.columns) {
-        // SQL takes the text "true" for false.
-        if (column.name == "success" || column.name == "skipped") {
-            column.type = ColumnType::Count;
-            column.description = "1 or 0, as the record says";
-            column.cell
-                = [flag = column.cell](std::size_t row) { return std::int64_t{flag(row) == Cell("true") ? 1 : 0}; };
-        }
-    }
-    return table;
-}
-
-Table sqlLloEvents(const SelectionPtr& selection, Rows rows)
-{
-    return lloEventTable(selection->trace, rows == Rows::InScope ? lloEventsInScope(selection) : std::vector<LloRef>());
+    more.add(
+        "args", "", ColumnType::Json, argumentsMeaning, [trace, arguments = ArgumentReader(*trace)](SignpostRef ref) {
+            return toCell(arguments.of(ref.source, trace->signpost(ref).record).json());
+        });
+    return sideBySide(signpostTable(selection, signposts), more.take());
 }
 
 Table sqlCounters(const SelectionPtr& selection, Rows rows)
 {
     struct Row {
-        std::uint32_t source = 0;
-        TrackId track = 0;
-        CounterSample sample;
+        Maybe<std::int64_t> track;
+        Picoseconds time;
+        double value = 0;
     };
     const Trace& trace = *selection->trace;
     std::vector<Row> samples;
@@ -187,39 +145,34 @@ Table sqlCounters(const SelectionPtr& selection, Rows rows)
         for (TrackId track = 0; track < trace.source(source).tracks.size(); ++track) {
             for (const CounterSample& sample : trace.source(source).tracks[track].samples) {
                 if (const Picoseconds time = sample.time + trace.offset(source); scope.touches(source, {time, time})) {
-                    samples.push_back({source, track, {time, sample.value}});
+                    samples.push_back({trace.trackId(source, track), time, sample.value});
                 }
             }
         }
     }
     TableBuilder table(std::move(samples), selection);
-    table.add("track_id", "", ColumnType::Identifier, "The counter: tracks.id",
-        [idOf = RunWideIds(trace, &Source::tracks)](const Row& row) { return idOf(row.source, row.track); });
-    table.add(
-        "time_ns", "", ColumnType::Timestamp, "From the trace's start", [](const Row& row) { return row.sample.time; });
-    table.add(
-        "value", "", ColumnType::Number, "The value from then on", [](const Row& row) { return row.sample.value; });
+    table.add("track_id", "", ColumnType::Identifier, "The counter: tracks.id", &Row::track);
+    table.add("time_ns", "", ColumnType::Timestamp, "From the trace's start", &Row::time);
+    table.add("value", "", ColumnType::Number, "The value from then on", [](const Row& row) { return row.value; });
     return table.take();
 }
 
 Table sqlFlows(const SelectionPtr& selection, Rows rows)
 {
-    using Row = std::pair<std::uint32_t, Flow>;
+    using Row = std::pair<Maybe<std::int64_t>, Maybe<std::int64_t>>;
+    const Trace& trace = *selection->trace;
     std::vector<Row> flows;
     for (const std::uint32_t source : sourcesInScope(*selection, rows)) {
         const SliceScope scope(*selection);
-        for (const Flow flow : selection->trace->source(source).flows) {
+        for (const Flow flow : trace.source(source).flows) {
             if (scope.keeps(SliceRef{source, flow.from}) && scope.keeps(SliceRef{source, flow.to})) {
-                flows.emplace_back(source, flow);
+                flows.emplace_back(trace.eventId({source, flow.from}), trace.eventId({source, flow.to}));
             }
         }
     }
-    const RunWideIds idOf(*selection->trace, &Source::slices);
     TableBuilder table(std::move(flows), selection);
-    table.add("from_event_id", "", ColumnType::Identifier, "Where the arrow starts: events.id",
-        [idOf](const Row& row) { return idOf(row.first, row.second.from); });
-    table.add("to_event_id", "", ColumnType::Identifier, "Where it ends: events.id",
-        [idOf](const Row& row) { return idOf(row.first, row.second.to); });
+    table.add("from_event_id", "", ColumnType::Identifier, "Where the arrow starts: events.id", &Row::first);
+    table.add("to_event_id", "", ColumnType::Identifier, "Where it ends: events.id", &Row::second);
     return table.take();
 }
 
@@ -235,12 +188,11 @@ Table sqlEventTable(const SelectionPtr& selection, std::vector<SliceRef> slices)
             return toCell(trace->source(ref.source).strings[trace->slice(ref).*field]);
         });
     };
-    table.add("id", "", Identifier, "The event's number in the run",
-        [idOf = RunWideIds(*trace, &Source::slices)](SliceRef ref) { return idOf(ref.source, ref.slice); });
+    table.add(
+        "id", "", Identifier, "The event's number in the run", [trace](SliceRef ref) { return trace->eventId(ref); });
     table.add("source_id", "", Identifier, sourceIdMeaning, [](SliceRef ref) { return std::int64_t{ref.source}; });
     table.add("track_id", "", Identifier, "Its track: tracks.id",
-        [trace, idOf = RunWideIds(*trace, &Source::tracks)](
-            SliceRef ref) { return idOf(ref.source, TrackId{trace->slice(ref).track}); });
+        [trace](SliceRef ref) { return trace->trackId(ref.source, trace->slice(ref).track); });
     addText("name", "The event's name", &Slice::name);
     addText("category", "Its category, such as cpu_op or kernel", &Slice::category);
     table.add("start_ns", "", Timestamp, "Its start, from the trace's start", [trace](SliceRef ref) {
@@ -251,29 +203,37 @@ Table sqlEventTable(const SelectionPtr& selection, std::vector<SliceRef> slices)
         [trace](SliceRef ref) { return trace->slice(ref).isTimed() ? Cell(trace->slice(ref).duration) : Cell(); });
     table.add("form", "", Text, "complete, instant, unfinished or untimed",
         [trace](SliceRef ref) { return sliceFormNames.at(static_cast<std::size_t>(trace->slice(ref).form)); });
+    addSliceColumns(table, *trace);
     table.add("args", "", Json, argumentsMeaning,
-        [arguments = std::make_shared<ArgumentReader>(*trace)](SliceRef ref) { return toCell(arguments->of(ref)); });
+        [arguments = ArgumentReader(*trace)](SliceRef ref) { return toCell(arguments.of(ref).json()); });
     return table.take();
+}
+
+std::vector<DataTable> dataTables()
+{
+    std::vector<DataTable> tables{
+        {"launches", "Executions on a device, in issue order", sqlLaunches},
+        {"events", "Everything that the timeline draws, on hosts and devices", sqlEvents},
+        {"signposts", "Named points and ranges, steps included", sqlSignposts},
+        {"tracks", "Threads, streams, units and counters", sqlTracks},
+        {"sources", "The files of the run", sqlSources},
+        {"counters", "The samples of counter tracks", sqlCounters},
+        {"flows", "The arrows that the files draw between events", sqlFlows},
+    };
+    for (const Report& report : reports()) {
+        std::ranges::copy(report.dataTables, std::back_inserter(tables));
+    }
+    return tables;
 }
 
 std::vector<SqlTable> sqlTables(const SelectionPtr& selection)
 {
-    const auto table
-        = [&](std::string_view name, std::string_view description, Table (*make)(const SelectionPtr&, Rows)) {
-              return SqlTable{name, description, make(selection, Rows::None),
-                  [selection, make] { return make(selection, Rows::InScope); }};
-          };
-    return {
-        table("launches", "Executions on a device, in issue order", sqlLaunches),
-        table("events", "All that the timeline draws, on hosts and devices", sqlEvents),
-        table("signposts", "Named points and ranges, steps included", sqlSignposts),
-        table("tracks", "Threads, streams, units and counters", sqlTracks),
-        table("sources", "The files of the run", sqlSources),
-        table("counters", "The samples of counter tracks", sqlCounters),
-        table("flows", "The arrows that the files draw between events", sqlFlows),
-        table("op_tests", "The tests of op-by-op reports", sqlOpTests),
-        table("llo_events", "Low-level TPU instructions, and notes on them", sqlLloEvents),
-    };
+    std::vector<SqlTable> tables;
+    for (const DataTable& table : dataTables()) {
+        tables.push_back({table.name, table.description, table.make(selection, Rows::None),
+            [selection, make = table.make] { return make(selection, Rows::InScope); }});
+    }
+    return tables;
 }
 
 std::optional<SliceRef> eventWithId(const Trace& trace, std::int64_t id)

@@ -5,25 +5,38 @@
 
 namespace kernlane {
 
+class Connection;
+
 /// A table as SQL sees it. Its rows are listed only when a query reads it, and its cells are never copied.
 struct SqlTable {
     std::string_view name;
     std::string_view description;
-    /// With no rows.
+    /// The columns, with no rows.
     Table header;
-    /// The result serves one thread, and the text of a JSON column lasts only until that column is read again.
     std::function<Table()> load;
 };
 
+enum class Rows : std::uint8_t { None, InScope };
+
+/// A table of the trace's own records, as opposed to the result of a report. SQL offers it and exports store it.
+struct DataTable {
+    std::string_view name;
+    std::string_view description;
+    Table (*make)(const SelectionPtr& selection, Rows rows) = nullptr;
+};
+
+std::vector<DataTable> dataTables();
 std::vector<SqlTable> sqlTables(const SelectionPtr& selection);
+/// Lets the connection's queries read the table in place, as `schema.name`.
+void addVirtualTable(Connection& connection, std::string_view schema, SqlTable table);
 
 /// The table `events` with these rows.
 Table sqlEventTable(const SelectionPtr& selection, std::vector<SliceRef> slices);
 
-/// By `events.id`.
+/// Finds an event by its `events.id`.
 std::optional<SliceRef> eventWithId(const Trace& trace, std::int64_t id);
 
-/// The values of `events.form`, in the order of SliceForm. Those with no place go by their duration.
+/// The values of `events.form`, in the order of SliceForm. A slice with no start is named by whether it has a duration.
 inline constexpr std::array<std::string_view, 6> sliceFormNames{
     "complete", "instant", "unfinished", "untimed", "complete", "untimed"};
 

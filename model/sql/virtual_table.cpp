@@ -1,4 +1,5 @@
-#include "model/sql/virtual_table.h"
+#include "model/sql/connection.h"
+#include "model/sql/schema.h"
 
 #include <fmt/core.h>
 #include <sqlite3.h>
@@ -11,9 +12,9 @@ namespace {
 
 /// SQLite builds no index of its own on a virtual table, and without one a join takes quadratic time.
 struct EqualityIndex {
-    /// The first lookup scans, as most queries make only one.
+    /// The first lookup scans the table, since most queries make only one lookup.
     bool wasAskedFor = false;
-    /// Those with a value, in its order.
+    /// The rows that have a value, sorted by that value.
     std::optional<RowIndices> rows;
 };
 
@@ -29,10 +30,10 @@ struct VirtualCursor : sqlite3_vtab_cursor {
     const Table* table = nullptr;
     /// Null for a scan of all rows.
     const RowIndices* index = nullptr;
-    std::size_t place = 0;
+    std::size_t position = 0;
     std::size_t end = 0;
 
-    [[nodiscard]] std::size_t row() const { return index != nullptr ? (*index)[place] : place; }
+    [[nodiscard]] std::size_t row() const { return index != nullptr ? (*index)[position] : position; }
 };
 
 /// No exception may cross SQLite's C code.
@@ -119,7 +120,7 @@ std::optional<Cell> lookupKey(const Column& column, sqlite3_value* value)
     return type == SQLITE_NULL ? std::optional(Cell()) : std::nullopt;
 }
 
-/// Moves the cursor to the rows with this key, if they are fewer than it has.
+/// Restricts the cursor to the rows with this key, if that leaves fewer rows to scan.
 void narrow(VirtualCursor& cursor, EqualityIndex& index, const Column& column, const Cell& key)
 {
     if (!index.rows) {
@@ -131,10 +132,10 @@ void narrow(VirtualCursor& cursor, EqualityIndex& index, const Column& column, c
         index.rows = std::move(rows);
     }
     const auto found = std::ranges::equal_range(*index.rows, key, {}, std::cref(column.cell));
-    if (found.size() < cursor.end - cursor.place) {
+    if (found.size() < cursor.end - cursor.position) {
         cursor.index = &*index.rows;
-        cursor.place = found.begin() - cursor.index->begin();
-        cursor.end = cursor.place + found.size();
+        cursor.position = found.begin() - cursor.index->begin();
+        cursor.end = cursor.position + found.size();
     }
 }
 
@@ -145,7 +146,7 @@ int startScan(sqlite3_vtab_cursor* base, int plan, const char* /*planText*/, int
         auto& cursor = *static_cast<VirtualCursor*>(base);
         cursor.table = &owner.table();
         cursor.index = nullptr;
-        cursor.place = 0;
+        cursor.position = 0;
         cursor.end = cursor.table->rowCount;
         sqlite3_value* const* value = values;
         for (auto bits = static_cast<unsigned>(plan); bits != 0; bits &= bits - 1) {
@@ -192,13 +193,13 @@ constexpr sqlite3_module tableModule{
     .xFilter = startScan,
     .xNext =
         [](sqlite3_vtab_cursor* cursor) {
-            ++static_cast<VirtualCursor*>(cursor)->place;
+            ++static_cast<VirtualCursor*>(cursor)->position;
             return SQLITE_OK;
         },
     .xEof =
         [](sqlite3_vtab_cursor* base) {
             const auto& cursor = *static_cast<VirtualCursor*>(base);
-            return static_cast<int>(cursor.place >= cursor.end);
+            return static_cast<int>(cursor.position >= cursor.end);
         },
     .xColumn = readCell,
     .xRowid =
@@ -206,7 +207,7 @@ constexpr sqlite3_module tableModule{
             *id = static_cast<sqlite3_int64>(static_cast<VirtualCursor*>(cursor)->row()) + 1;
             return SQLITE_OK;
         },
-    // Never called. With it, a write gets as far as the refusal that explains itself.
+    // Never called. Without this function, SQLite would reject a write before our clearer message applies.
     .xUpdate = [](sqlite3_vtab*, int, sqlite3_value**, sqlite3_int64*) { return SQLITE_READONLY; },
 };
 
@@ -214,11 +215,12 @@ constexpr sqlite3_module tableModule{
 
 void addVirtualTable(Connection& connection, std::string_view schema, SqlTable table)
 {
-    const std::string_view name = table.name;
+    const std::string name(table.name);
     const std::string moduleName = fmt::format("kernlane_{}_{}", schema, name);
     sqlite3_create_module_v2(connection.handle(), moduleName.c_str(), &tableModule, new SqlTable(std::move(table)),
         [](void* definition) { delete static_cast<SqlTable*>(definition); });
-    connection.execute(fmt::format("CREATE VIRTUAL TABLE {}.{} USING {}", sqlName(schema), name, sqlName(moduleName)));
+    connection.execute(
+        fmt::format("CREATE VIRTUAL TABLE {}.{} USING {}", sqlName(schema), sqlName(name), sqlName(moduleName)));
 }
 
 } // namespace kernlane

@@ -5,8 +5,8 @@
 
 namespace kernlane {
 
-/// How a Table is shown to people, in the terminal and in the window: one unit a column, grouped digits, short kernel
-/// names, and no control characters. Making one reads the whole table.
+/// How a Table is shown to people, in the terminal and in the window: one unit per column, grouped digits, short kernel
+/// names, and no control characters. The constructor reads the whole table.
 class DisplayFormat {
 public:
     /// Text other than kernel names and paths is cut to `textWidth` characters.
@@ -21,7 +21,7 @@ public:
     [[nodiscard]] std::vector<std::size_t> filledColumns() const;
     /// As wide as any time or percentage in the column; empty for other columns.
     [[nodiscard]] std::string widestNumber(std::size_t column) const;
-    /// The cell over the largest magnitude in its column, from -1 to 1: the length of a bar.
+    /// The cell divided by the largest magnitude in its column, from -1 to 1: the length of a bar.
     [[nodiscard]] double fraction(std::size_t column, const Cell& cell) const;
 
 private:

@@ -18,7 +18,7 @@ bool isWordByte(char c)
         || static_cast<unsigned char>(c) >= 0x80;
 }
 
-/// "Memcpy HtoD (Host -> Device)" has none: its bracket follows a space.
+/// A bracket that follows a space, as in "Memcpy HtoD (Host -> Device)", is not a parameter list.
 std::string_view withoutParameters(std::string_view name)
 {
     if (!name.ends_with(')')) {
@@ -59,24 +59,24 @@ std::size_t sharedLength(std::string_view left, std::string_view right)
     return static_cast<std::size_t>(std::ranges::mismatch(left, right).in1 - left.begin());
 }
 
-struct LabelDraft {
+struct LabelCandidate {
     std::string_view name;
     std::string text;
-    /// Where `text` first differs from each of the others that begin like it.
-    std::set<std::size_t> forks;
+    /// The offsets at which `text` first differs from each other text with the same beginning.
+    std::set<std::size_t> differences;
 };
 
-/// The word of `text` at `place`, as [begin, end), and no more than a few characters of a long one.
-std::pair<std::size_t, std::size_t> wordAt(std::string_view text, std::size_t place)
+/// The word of `text` at `offset`, as [begin, end), limited to a few characters on each side.
+std::pair<std::size_t, std::size_t> wordAt(std::string_view text, std::size_t offset)
 {
     constexpr std::size_t reach = 12;
     const auto continuesAt = [&](std::size_t at) {
         const bool isInCharacter = utf8Length(text.substr(at)) == 0;
-        const std::size_t distance = std::max(at, place) - std::min(at, place);
+        const std::size_t distance = std::max(at, offset) - std::min(at, offset);
         return isInCharacter
             || (distance < reach && isWordByte(text[at - 1]) && isWordByte(text[at]) && text[at - 1] != '_');
     };
-    std::size_t begin = std::min(place, text.size() - 1);
+    std::size_t begin = std::min(offset, text.size() - 1);
     std::size_t end = begin + 1;
     while (begin > 0 && continuesAt(begin)) {
         --begin;
@@ -87,18 +87,18 @@ std::pair<std::size_t, std::size_t> wordAt(std::string_view text, std::size_t pl
     return {begin, end};
 }
 
-/// The beginning of the text, then the words at its last forks, then what else fits.
-std::string abridged(const LabelDraft& draft, std::size_t width)
+/// The beginning of the text, then the words at its last differences, then as much of the rest as fits.
+std::string abridged(const LabelCandidate& candidate, std::size_t width)
 {
-    constexpr std::size_t mostForks = 3;
+    constexpr std::size_t mostDifferences = 3;
     constexpr std::size_t shortestGap = 4;
-    const std::string_view text = draft.text;
-    const auto firstFork
-        = std::prev(draft.forks.end(), static_cast<std::ptrdiff_t>(std::min(mostForks, draft.forks.size())));
+    const std::string_view text = candidate.text;
+    const auto firstDifference = std::prev(candidate.differences.end(),
+        static_cast<std::ptrdiff_t>(std::min(mostDifferences, candidate.differences.size())));
     std::size_t shown = text.size() > width ? wordAt(text, width / 3).second : text.size();
     std::string label(text.substr(0, shown));
-    for (auto fork = firstFork; fork != draft.forks.end(); ++fork) {
-        const auto [begin, end] = wordAt(text, *fork);
+    for (auto difference = firstDifference; difference != candidate.differences.end(); ++difference) {
+        const auto [begin, end] = wordAt(text, *difference);
         if (begin > shown + shortestGap) {
             label += "…";
             shown = begin;
@@ -109,34 +109,34 @@ std::string abridged(const LabelDraft& draft, std::size_t width)
     return label + elided(text.substr(shown), std::max(shortestGap, width - std::min(width, label.size())));
 }
 
-/// `drafts` are sorted, so a text's forks with all before it follow from those of its neighbour.
+/// The texts are sorted, so a text's differences from all earlier texts follow from its predecessor's differences.
 template <class Iterator>
-void findForks(const Iterator& first, const Iterator& last)
+void findDifferences(const Iterator& first, const Iterator& last)
 {
-    std::set<std::size_t> forks;
-    for (Iterator draft = std::next(first); draft != last; ++draft) {
-        const std::size_t fork = sharedLength(std::prev(draft)->text, draft->text);
-        forks.erase(forks.upper_bound(fork), forks.end());
-        forks.insert(fork);
-        draft->forks.insert(forks.begin(), forks.end());
+    std::set<std::size_t> differences;
+    for (Iterator candidate = std::next(first); candidate != last; ++candidate) {
+        const std::size_t difference = sharedLength(std::prev(candidate)->text, candidate->text);
+        differences.erase(differences.upper_bound(difference), differences.end());
+        differences.insert(difference);
+        candidate->differences.insert(differences.begin(), differences.end());
     }
 }
 
-void tellApart(std::vector<LabelDraft>& drafts)
+void disambiguate(std::vector<LabelCandidate>& candidates)
 {
-    std::ranges::stable_sort(drafts, {}, &LabelDraft::text);
-    // Those that differ only in what shortening took away get it back.
-    for (auto same = drafts.begin(); same != drafts.end();) {
-        const auto end
-            = std::find_if(same, drafts.end(), [&](const LabelDraft& draft) { return draft.text != same->text; });
-        for (auto draft = same; end - same > 1 && draft != end; ++draft) {
-            draft->text = draft->name.substr(draft->name.starts_with("void ") ? 5 : 0);
+    std::ranges::stable_sort(candidates, {}, &LabelCandidate::text);
+    // Names that became equal when they were shortened get their full text back.
+    for (auto same = candidates.begin(); same != candidates.end();) {
+        const auto end = std::find_if(
+            same, candidates.end(), [&](const LabelCandidate& candidate) { return candidate.text != same->text; });
+        for (auto candidate = same; end - same > 1 && candidate != end; ++candidate) {
+            candidate->text = candidate->name.substr(candidate->name.starts_with("void ") ? 5 : 0);
         }
         same = end;
     }
-    std::ranges::stable_sort(drafts, {}, &LabelDraft::text);
-    findForks(drafts.begin(), drafts.end());
-    findForks(drafts.rbegin(), drafts.rend());
+    std::ranges::stable_sort(candidates, {}, &LabelCandidate::text);
+    findDifferences(candidates.begin(), candidates.end());
+    findDifferences(candidates.rbegin(), candidates.rend());
 }
 
 } // namespace
@@ -153,25 +153,25 @@ KernelLabels distinctLabels(std::vector<std::string_view> names, std::size_t wid
 {
     std::ranges::sort(names);
     names.erase(std::ranges::unique(names).begin(), names.end());
-    std::map<std::string, std::vector<LabelDraft>> lookalikes;
+    std::map<std::string, std::vector<LabelCandidate>> lookalikes;
     for (const std::string_view name : names) {
         std::string text = shortKernelName(name);
-        std::vector<LabelDraft>& drafts = lookalikes[text.substr(0, width / 3)];
-        drafts.push_back({name, std::move(text)});
+        std::vector<LabelCandidate>& candidates = lookalikes[text.substr(0, width / 3)];
+        candidates.push_back({name, std::move(text)});
     }
 
     KernelLabels labels;
     std::unordered_set<std::string> taken;
     std::unordered_map<std::string, int> repeats;
-    for (auto& [look, drafts] : lookalikes) {
-        tellApart(drafts);
-        for (const LabelDraft& draft : drafts) {
-            const std::string text = draft.text.empty() ? draft.text : printable(abridged(draft, width));
+    for (auto& [prefix, candidates] : lookalikes) {
+        disambiguate(candidates);
+        for (const LabelCandidate& candidate : candidates) {
+            const std::string text = candidate.text.empty() ? candidate.text : printable(abridged(candidate, width));
             std::string label = text;
             while (!taken.insert(label).second) {
                 label = fmt::format("{} #{}", text, ++repeats[text] + 1);
             }
-            labels.emplace(draft.name, std::move(label));
+            labels.emplace(candidate.name, std::move(label));
         }
     }
     return labels;

@@ -4,6 +4,7 @@
 #include "model/table/text_filter.h"
 
 #include <fmt/format.h>
+#include <oneapi/tbb/enumerable_thread_specific.h>
 
 #include <algorithm>
 #include <memory>
@@ -46,9 +47,7 @@ const Column& Table::column(std::string_view name) const
     if (const std::optional<std::size_t> index = find(name)) {
         return columns[*index];
     }
-    std::vector<std::string> names;
-    std::ranges::transform(columns, std::back_inserter(names), &Column::name);
-    throw UsageError(fmt::format("no column \"{}\". The columns are {}.", name, fmt::join(names, ", ")));
+    throw UsageError(fmt::format("no column \"{}\". The columns are {}.", name, fmt::join(columnNames(*this), ", ")));
 }
 
 int trendOf(const Column& column, const Cell& cell)
@@ -134,6 +133,34 @@ Table withColumns(const Table& table, std::span<const std::size_t> columns)
         result.columns.push_back(table.columns[index]);
     }
     return result;
+}
+
+Table withColumnsNamed(const Table& table, const std::vector<std::string>& names)
+{
+    Table result{.rowCount = table.rowCount};
+    for (const std::string& name : names) {
+        if (table.find(name)) {
+            result.columns.push_back(table.column(name));
+        }
+    }
+    return result;
+}
+
+std::vector<std::string> columnNames(const Table& table)
+{
+    std::vector<std::string> names;
+    std::ranges::transform(table.columns, std::back_inserter(names), &Column::name);
+    return names;
+}
+
+void rewriteTexts(Column& column, std::function<std::string(std::string_view)> rewrite)
+{
+    const auto buffers = std::make_shared<tbb::enumerable_thread_specific<std::string>>();
+    column.cell = [cell = column.cell, rewrite = std::move(rewrite), buffers](std::size_t row) {
+        const Cell value = cell(row);
+        const auto* text = std::get_if<std::string_view>(&value);
+        return text != nullptr ? toCell(buffers->local() = rewrite(*text)) : value;
+    };
 }
 
 } // namespace kernlane

@@ -12,7 +12,7 @@
 
 namespace kernlane {
 
-/// A value, not its text: only writers and views format. std::monostate is "unknown". Text belongs to the Table.
+/// A value, not its text: only writers and views format. std::monostate is "unknown".
 using Cell = std::variant<std::monostate, std::int64_t, double, Picoseconds, std::string_view>;
 
 inline bool isEmpty(const Cell& cell) { return std::holds_alternative<std::monostate>(cell); }
@@ -34,11 +34,13 @@ enum class ColumnType : std::uint8_t {
     Path,
     /// Text that is a JSON value.
     Json,
-    /// Text that tells whether its row's change is real.
+    /// Text that says whether the row's change is real.
     Verdict,
     /// A number that names something, such as a rank.
     Identifier,
-    /// Of no known meaning, and so shown as it is.
+    /// How deep the row lies in a tree, from 0. See model/table/tree.h.
+    Depth,
+    /// A number of no known meaning, which is shown as it is.
     Number,
     Count,
     /// Percent of a whole.
@@ -46,9 +48,9 @@ enum class ColumnType : std::uint8_t {
     Duration,
     /// A time counted from the trace's start.
     Timestamp,
-    /// Signed.
+    /// A duration with a sign.
     DurationOffset,
-    /// Signed, and a rise is bad.
+    /// A duration with a sign, where a rise is bad.
     DurationChange,
     PercentChange,
 };
@@ -56,13 +58,14 @@ enum class ColumnType : std::uint8_t {
 inline constexpr std::string_view kernelSeparator = " | ";
 
 struct Column {
-    /// For scripts: it never changes.
+    /// Scripts use this name, so it never changes.
     std::string name;
-    /// For people.
+    /// The heading that people see.
     std::string title;
     std::string description;
     ColumnType type = ColumnType::Text;
-    /// Keeps alive whatever it reads, and may be called from any thread.
+    /// Keeps its data alive, and may be called from any thread. Text lasts as long as the Table, except in SQL's `args`
+    /// and after `rewriteTexts`, where it lasts until the same thread reads the column again.
     std::function<Cell(std::size_t row)> cell;
 
     [[nodiscard]] bool isNumeric() const { return type >= ColumnType::Identifier; }
@@ -70,8 +73,8 @@ struct Column {
 
 using RowIndices = std::vector<std::uint32_t>;
 
-/// Every result is a Table, so the window, the terminal and the exports cannot disagree. It computes its cells on
-/// demand and is cheap to copy.
+/// The window, the terminal, SQL and the exports all read a result as a Table. A Table computes its cells on demand and
+/// is cheap to copy.
 struct Table {
     std::vector<Column> columns;
     std::size_t rowCount = 0;
@@ -96,5 +99,10 @@ void searchRows(RowIndices& rows, const Table& table, std::string_view filter, c
 
 Table withRows(const Table& table, RowIndices rows);
 Table withColumns(const Table& table, std::span<const std::size_t> columns);
+/// The columns with these names, in this order. A name that the table lacks is ignored.
+Table withColumnsNamed(const Table& table, const std::vector<std::string>& names);
+std::vector<std::string> columnNames(const Table& table);
+/// Passes each text cell through `rewrite` when the cell is read.
+void rewriteTexts(Column& column, std::function<std::string(std::string_view)> rewrite);
 
 } // namespace kernlane

@@ -27,13 +27,19 @@ public:
         m_rows = {both, &both->second};
     }
 
-    /// `valueOf` takes a Row and returns a Cell.
+    /// `valueOf` is a function from a Row to a Cell, or a pointer to a member of Row that `toCell` accepts.
     template <class ValueOf>
     void add(std::string_view name, std::string_view title, ColumnType type, std::string_view description,
         const ValueOf& valueOf)
     {
         m_table.columns.push_back({std::string(name), std::string(title), std::string(description), type,
-            [rows = m_rows, valueOf](std::size_t row) { return Cell(valueOf((*rows)[row])); }});
+            [rows = m_rows, valueOf](std::size_t row) {
+                if constexpr (std::is_member_pointer_v<ValueOf>) {
+                    return toCell(std::invoke(valueOf, (*rows)[row]));
+                } else {
+                    return Cell(valueOf((*rows)[row]));
+                }
+            }});
     }
 
     Table take() { return std::move(m_table); }

@@ -3,10 +3,12 @@
 #include "model/base/errors.h"
 #include "model/base/text.h"
 #include "model/table/display_format.h"
+#include "model/table/tree.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace kernlane {
 namespace {
@@ -28,13 +30,10 @@ std::string delimitedField(const Cell& cell, ColumnType type, char separator)
 void writeDelimited(
     std::ostream& out, const Table& table, char separator, std::string_view lineEnd, const std::stop_token& stop)
 {
+    std::vector<std::string> fields(table.columns.size());
     const auto writeLine = [&](const auto& fieldOf) {
-        std::string line;
-        for (const Column& column : table.columns) {
-            line += fieldOf(column);
-            line += separator;
-        }
-        out << std::string_view(line).substr(0, line.size() - 1) << lineEnd;
+        std::ranges::transform(table.columns, fields.begin(), fieldOf);
+        out << fmt::format("{}{}", fmt::join(fields, std::string_view(&separator, 1)), lineEnd);
     };
     writeLine([&](const Column& column) { return delimitedField(column.name, ColumnType::Text, separator); });
     for (std::size_t row = 0; row < table.rowCount && out; ++row) {
@@ -43,23 +42,14 @@ void writeDelimited(
     }
 }
 
-std::string jsonValue(const Cell& cell, ColumnType type)
-{
-    if (isEmpty(cell)) {
-        return "null";
-    }
-    const auto* text = std::get_if<std::string_view>(&cell);
-    return text != nullptr && type != ColumnType::Json ? jsonString(*text) : exactText(cell, type);
-}
-
-/// In terminal cells. fmt pads by them, so the padding that it adds tells the width.
+/// The width in terminal columns. fmt pads by that width, so the padding that fmt adds reveals it.
 std::size_t displayWidth(std::string_view text)
 {
-    const std::size_t room = text.size();
-    return room - (fmt::formatted_size("{:<{}}", text, room) - text.size());
+    const std::size_t padded = text.size();
+    return padded - (fmt::formatted_size("{:<{}}", text, padded) - text.size());
 }
 
-/// Orange for worse and blue for better, which stay apart for colour-blind readers.
+/// Orange for worse and blue for better, which colour-blind readers can distinguish.
 std::string_view changeColour(int trend)
 {
     const std::string_view colour = trend > 0 ? "38;5;172" : "38;5;32";
@@ -99,16 +89,22 @@ std::string exactText(const Cell& cell, ColumnType type)
     return type < ColumnType::Count ? fmt::format("{:.15g}", *real) : decimalText(*real, 6);
 }
 
+std::string jsonOfCell(const Cell& cell, ColumnType type)
+{
+    if (const auto* text = std::get_if<std::string_view>(&cell)) {
+        // A JSON column of an edited export can hold any text.
+        const bool isJson = text->find_first_of("{[") == 0 || *text == "true" || *text == "false";
+        return type == ColumnType::Json && isJson ? std::string(*text) : jsonString(*text);
+    }
+    return isEmpty(cell) || !std::isfinite(numberIn(cell)) ? "null" : exactText(cell, type);
+}
+
 std::string quotedField(std::string_view text, char separator)
 {
     if (text.find_first_of(std::string{separator, '"', '\r', '\n'}) == std::string::npos) {
         return std::string(text);
     }
-    std::string quoted = "\"";
-    for (const char c : text) {
-        quoted.append(c == '"' ? 2 : 1, c);
-    }
-    return quoted + '"';
+    return fmt::format("\"{}\"", fmt::join(split(text, '"'), "\"\""));
 }
 
 void writeCsv(std::ostream& out, const Table& table, const std::stop_token& stop)
@@ -125,7 +121,7 @@ void writeJson(std::ostream& out, const Table& table)
         std::vector<std::string> members;
         members.reserve(table.columns.size());
         for (const Column& column : table.columns) {
-            members.push_back(jsonString(column.name) + ": " + jsonValue(column.cell(row), column.type));
+            members.push_back(jsonString(column.name) + ": " + jsonOfCell(column.cell(row), column.type));
         }
         out << fmt::format("{}\n  {{{}}}", row > 0 ? "," : "", fmt::join(members, ", "));
     }
@@ -141,8 +137,8 @@ void writeText(std::ostream& out, const Table& table, Colour colour)
         widths[column] = displayWidth(format.heading(column));
         // Arguments are long and come last, where they need no padding.
         for (std::size_t row = 0; table.columns[column].type != ColumnType::Json && row < table.rowCount; ++row) {
-            widths[column]
-                = std::max(widths[column], displayWidth(format.text(column, table.columns[column].cell(row))));
+            widths[column] = std::max(widths[column],
+                displayWidth(indentOf(table, row, column) + format.text(column, table.columns[column].cell(row))));
         }
     }
 
@@ -165,7 +161,7 @@ void writeText(std::ostream& out, const Table& table, Colour colour)
     for (std::size_t row = 0; row < table.rowCount && out; ++row) {
         for (const std::size_t column : shown) {
             const Cell cell = table.columns[column].cell(row);
-            addCell(column, format.text(column, cell),
+            addCell(column, indentOf(table, row, column) + format.text(column, cell),
                 changeColour(isRealChange(table, row) ? trendOf(table.columns[column], cell) : 0));
         }
         endLine();
@@ -185,8 +181,9 @@ void writeMarkdown(std::ostream& out, const Table& table)
     writeLine([&](std::size_t column) { return markdownText(format.heading(column)); });
     writeLine([&](std::size_t column) { return table.columns[column].isNumeric() ? "--:" : ":--"; });
     for (std::size_t row = 0; row < table.rowCount && out; ++row) {
-        writeLine(
-            [&](std::size_t column) { return markdownText(format.text(column, table.columns[column].cell(row))); });
+        writeLine([&](std::size_t column) {
+            return markdownText(indentOf(table, row, column) + format.text(column, table.columns[column].cell(row)));
+        });
     }
 }
 

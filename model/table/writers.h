@@ -11,15 +11,18 @@ enum class Colour : std::uint8_t { Off, On };
 /// The exact value: a whole name, or a plain number with times in nanoseconds. The locale plays no part.
 std::string exactText(const Cell& cell, ColumnType type = ColumnType::Number);
 
-/// In quotes if it holds the separator, a quote or a line break.
+/// The cell as a JSON value, with the digits of `exactText`. An empty cell and an infinite number are null.
+std::string jsonOfCell(const Cell& cell, ColumnType type);
+
+/// Quotes the text if it holds the separator, a quote or a line break.
 std::string quotedField(std::string_view text, char separator = ',');
 
-/// With whatever Markdown or a code host would act on escaped.
+/// Escapes the characters that Markdown or a code host would interpret.
 std::string markdownText(std::string_view text);
 
 /// RFC 4180. Text that a spreadsheet would run as a formula gets a leading apostrophe.
 void writeCsv(std::ostream& out, const Table& table, const std::stop_token& stop = {});
-/// As CSV, but with tabs and plain line ends: what spreadsheets take from the clipboard.
+/// Like CSV, but with tabs and plain line ends, which spreadsheets expect from the clipboard.
 void writeTabSeparated(std::ostream& out, const Table& table);
 /// An array with an object for each row.
 void writeJson(std::ostream& out, const Table& table);

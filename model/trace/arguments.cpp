@@ -1,40 +1,78 @@
 #include "model/trace/arguments.h"
 
-#include <nlohmann/json.hpp>
+#include "model/base/text.h"
+
+#include <oneapi/tbb/enumerable_thread_specific.h>
 
 #include <algorithm>
 
 namespace kernlane {
+namespace {
 
-std::string_view ArgumentReader::of(std::uint32_t source, Maybe<RecordId> record)
+std::string mergedArguments(JsonView begin, JsonView end)
+{
+    const std::vector<JsonMember> first = begin.members();
+    const std::vector<JsonMember> second = end.members();
+    std::string merged;
+    for (const auto& [key, value] : first) {
+        const JsonView newer = findMember(second, key);
+        merged.append(",").append(jsonString(key)).append(":").append((newer ? newer : value).json());
+    }
+    for (const auto& [key, value] : second) {
+        if (!findMember(first, key)) {
+            merged.append(",").append(jsonString(key)).append(":").append(value.json());
+        }
+    }
+    return merged.replace(0, 1, 1, '{') + '}';
+}
+
+} // namespace
+
+struct ArgumentReader::ThreadBuffers {
+    struct Buffer {
+        Maybe<std::uint32_t> source;
+        std::unique_ptr<RecordStore::Reader> records;
+        std::string json;
+    };
+    tbb::enumerable_thread_specific<Buffer> byThread;
+};
+
+ArgumentReader::ArgumentReader(const Trace& trace)
+    : m_trace(&trace)
+    , m_buffers(std::make_shared<ThreadBuffers>())
+{
+}
+
+JsonView ArgumentReader::of(std::uint32_t source, Maybe<RecordId> record) const
 {
     if (!record) {
         return {};
     }
-    if (std::exchange(m_source, source) != m_source) {
-        m_records = std::make_unique<RecordStore::Reader>(m_trace.source(source).records);
+    ThreadBuffers::Buffer& buffer = m_buffers->byThread.local();
+    if (buffer.source != source) {
+        buffer = {source, std::make_unique<RecordStore::Reader>(m_trace->source(source).records)};
     }
-    m_text = m_records->json(*record);
-    return m_text;
+    buffer.json = buffer.records->json(*record);
+    return JsonView(buffer.json);
 }
 
-std::string_view ArgumentReader::of(SliceRef slice)
+JsonView ArgumentReader::of(SliceRef slice) const
 {
-    const Maybe<RecordId> begin = m_trace.slice(slice).record;
-    const auto& endRecords = m_trace.source(slice.source).endRecords;
+    const JsonView begin = of(slice.source, m_trace->slice(slice).record);
+    const auto& endRecords = m_trace->source(slice.source).endRecords;
     const auto end = std::ranges::lower_bound(endRecords, std::pair(slice.slice, RecordId{0}));
     if (end == endRecords.end() || end->first != slice.slice) {
-        return of(slice.source, begin);
+        return begin;
     }
-    auto both = nlohmann::ordered_json::object();
-    for (const Maybe<RecordId> record : {begin, Maybe(end->second)}) {
-        if (const auto part = nlohmann::ordered_json::parse(of(slice.source, record), nullptr, false);
-            part.is_object()) {
-            both.update(part);
-        }
-    }
-    m_text = both.dump();
-    return m_text;
+    const std::string beginJson(begin.json());
+    return JsonView(
+        m_buffers->byThread.local().json = mergedArguments(JsonView(beginJson), of(slice.source, end->second)));
+}
+
+JsonView ArgumentReader::of(LaunchRef launch) const
+{
+    const Maybe<SliceId> slice = m_trace->field(launch, &Launch::slice);
+    return slice ? of(SliceRef{launch.source, *slice}) : of(launch.source, m_trace->field(launch, &Launch::record));
 }
 
 } // namespace kernlane

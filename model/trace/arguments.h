@@ -1,27 +1,29 @@
 #pragma once
 
+#include "model/base/json_view.h"
 #include "model/trace/trace.h"
 
 namespace kernlane {
 
-/// Decodes the records of a trace as JSON, quickly if they come roughly in the files' order. It serves one thread.
-/// What it returns is empty if there is no record, and lasts until the next call.
+/// Reads the arguments of events as JSON, whatever the file's format: `reader.of(slice)["bytes"].integer()`. It is
+/// fastest when the events come roughly in file order.
+///
+/// Threads may share a reader and its copies. A result is valid until the same thread calls `of` again, and is empty
+/// if the event has no arguments.
 class ArgumentReader {
 public:
-    explicit ArgumentReader(const Trace& trace)
-        : m_trace(trace)
-    {
-    }
+    explicit ArgumentReader(const Trace& trace);
 
-    std::string_view of(std::uint32_t source, Maybe<RecordId> record);
-    /// Those of the event that ended the slice win over those of the one that began it.
-    std::string_view of(SliceRef slice);
+    [[nodiscard]] JsonView of(std::uint32_t source, Maybe<RecordId> record) const;
+    /// If a begin event and an end event have the same key, the end event's value is used.
+    [[nodiscard]] JsonView of(SliceRef slice) const;
+    [[nodiscard]] JsonView of(LaunchRef launch) const;
 
 private:
-    const Trace& m_trace;
-    Maybe<std::uint32_t> m_source;
-    std::unique_ptr<RecordStore::Reader> m_records;
-    std::string m_text;
+    struct ThreadBuffers;
+
+    const Trace* m_trace;
+    std::shared_ptr<ThreadBuffers> m_buffers;
 };
 
 } // namespace kernlane

@@ -3,15 +3,6 @@
 #include <algorithm>
 
 namespace kernlane {
-namespace {
-
-/// Of a launch that has a start.
-std::pair<Picoseconds, Picoseconds> startAndDuration(const Launch& launch)
-{
-    return {*launch.start, launch.duration.valueOr({})};
-}
-
-} // namespace
 
 DeviceLaunches::DeviceLaunches(const Source& source)
     : m_source(source)
@@ -22,8 +13,9 @@ DeviceLaunches::DeviceLaunches(const Source& source)
         }
     }
     for (auto& [device, launches] : m_launches) {
-        std::ranges::stable_sort(
-            launches, {}, [&](LaunchIndex index) { return startAndDuration(source.launches[index]); });
+        std::ranges::stable_sort(launches, {}, [&](LaunchIndex index) {
+            return std::pair(*source.launches[index].start, source.launches[index].duration.valueOr({}));
+        });
     }
 }
 
@@ -49,8 +41,22 @@ Maybe<LaunchIndex> DeviceLaunches::runningAt(std::int64_t device, Picoseconds ti
     if (after == all.begin()) {
         return std::nullopt;
     }
-    const auto [start, duration] = startAndDuration(m_source.launches[*std::prev(after)]);
-    return time < start + duration ? *std::prev(after) : Maybe<LaunchIndex>();
+    const Launch& last = m_source.launches[*std::prev(after)];
+    return time < *last.start + last.duration.valueOr({}) ? *std::prev(after) : Maybe<LaunchIndex>();
+}
+
+void addMarkedRanges(const std::vector<MarkedRange>& ranges, Source& source)
+{
+    const bool hasDeviceSteps
+        = std::ranges::any_of(ranges, [](const MarkedRange& range) { return range.step && range.device; });
+    for (const MarkedRange& range : ranges) {
+        if (const Slice& slice = source.slices[range.slice]; slice.isPlaced()) {
+            Signpost& signpost = source.signposts.emplace_back(timedSignpost(slice.name, slice.start, slice.end()));
+            signpost.step = hasDeviceSteps && !range.device ? std::nullopt : range.step;
+            signpost.record = slice.record;
+            signpost.device = range.device;
+        }
+    }
 }
 
 void placeDeviceSignposts(Source& source)
@@ -72,16 +78,6 @@ void placeDeviceSignposts(Source& source)
             = signpost.end.nextLaunch - signpost.begin.nextLaunch - static_cast<LaunchIndex>(inside.size());
         for (const LaunchIndex index : signpost.step ? inside : std::span<const LaunchIndex>()) {
             source.launches.whole()[index].step = source.launches[index].step.valueOr(*signpost.step);
-        }
-    }
-}
-
-void placeLloEvents(Source& source)
-{
-    const DeviceLaunches launches(source);
-    for (LloEvent& event : source.lloEvents) {
-        if (const Slice& slice = source.slices[event.slice]; slice.isPlaced()) {
-            event.launch = launches.runningAt(source.lloLines[event.line].device, slice.start);
         }
     }
 }

@@ -4,14 +4,14 @@
 
 namespace kernlane {
 
-/// A Source's launches by device and start, for what belongs to one device and goes by its time.
+/// Finds a Source's launches by device and time.
 class DeviceLaunches {
 public:
     explicit DeviceLaunches(const Source& source);
 
-    /// By start.
+    /// Sorted by start.
     [[nodiscard]] std::span<const LaunchIndex> startingIn(std::int64_t device, TimeRange range) const;
-    /// The last to start by `time`, if it has not ended by then.
+    /// The last launch to start by `time`, if it has not ended by then.
     [[nodiscard]] Maybe<LaunchIndex> runningAt(std::int64_t device, Picoseconds time) const;
 
 private:
@@ -21,9 +21,17 @@ private:
     std::map<std::int64_t, std::vector<LaunchIndex>> m_launches;
 };
 
-/// Ties the signposts that have a device to the launches that start within them on it, and gives those their step.
+/// A slice that becomes a signpost, although its category does not mark it as one.
+struct MarkedRange {
+    SliceId slice = 0;
+    Maybe<std::int64_t> step;
+    /// As in Signpost.
+    Maybe<std::int64_t> device;
+};
+
+/// Adds a signpost for each range. Steps that devices mark themselves are more exact, and replace the host's.
+void addMarkedRanges(const std::vector<MarkedRange>& ranges, Source& source);
+/// Ties each signpost that has a device to the launches that start inside it on that device, and sets their step.
 void placeDeviceSignposts(Source& source);
-/// Ties each LLO event to its launch.
-void placeLloEvents(Source& source);
 
 } // namespace kernlane

@@ -41,11 +41,11 @@ private:
     MinHeap<std::size_t> m_free;
 };
 
-std::vector<Lane> lanesOf(const BlockVector<Slice>& slices, std::vector<SliceId> members)
+std::vector<Lane> lanesOf(const BlockVector<Slice>& slices, std::span<const SliceId> byStart)
 {
     std::vector<Lane> lanes;
     LanePicker picker;
-    for (const SliceId id : std::exchange(members, {})) {
+    for (const SliceId id : byStart) {
         const std::size_t lane = picker.pick(slices[id]);
         (lane < lanes.size() ? lanes[lane] : lanes.emplace_back()).push_back(id);
     }
@@ -55,57 +55,41 @@ std::vector<Lane> lanesOf(const BlockVector<Slice>& slices, std::vector<SliceId>
     return lanes;
 }
 
-/// The last slice of the lane that starts at or before `time`.
-Maybe<SliceId> lastStartingBy(const Source& source, const Lane& lane, Picoseconds time)
-{
-    const auto after = std::ranges::upper_bound(lane, time, {}, [&](SliceId id) { return source.slices[id].start; });
-    return after == lane.begin() ? Maybe<SliceId>() : *std::prev(after);
-}
-
 } // namespace
+
+void forEachSortedTrack(const Source& source, unsigned threads, const SortedTrackVisitor& visit)
+{
+    std::vector<std::vector<SliceId>> slicesByTrack(source.tracks.size());
+    for (SliceId id = 0; id < source.slices.size(); ++id) {
+        if (const Slice& slice = source.slices[id]; slice.isPlaced()) {
+            slicesByTrack[slice.track].push_back(id);
+        }
+    }
+    parallelFor(threads, slicesByTrack.size(), [&, &slices = source.slices](std::size_t track) {
+        std::vector<SliceId> ids = std::move(slicesByTrack[track]);
+        sortMostlyOrdered(ids, [&](SliceId id) { return std::pair(slices[id].start, -slices[id].duration); });
+        visit(static_cast<TrackId>(track), ids);
+    });
+}
 
 void arrangeLanes(Source& source, unsigned threads, const SortedTrackVisitor& visit)
 {
-    std::vector<std::vector<SliceId>> members(source.tracks.size());
-    Maybe<Picoseconds> span = source.span;
-    for (SliceId id = 0; id < source.slices.size(); ++id) {
-        const Slice& slice = source.slices[id];
-        if (slice.isPlaced()) {
-            members[slice.track].push_back(id);
-            span = std::max(span.valueOr({}), slice.end());
+    forEachSortedTrack(source, threads, [&](TrackId track, std::span<const SliceId> byStart) {
+        if (visit) {
+            visit(track, byStart);
+        }
+        source.tracks[track].lanes = lanesOf(source.slices, byStart);
+    });
+    for (const Track& track : source.tracks) {
+        for (const Lane& lane : track.lanes) {
+            source.span = std::max(source.span.valueOr({}), source.slices[lane.back()].end());
         }
     }
-    source.span = span;
-    parallelFor(threads, members.size(), [&, &slices = source.slices](std::size_t track) {
-        sortMostlyOrdered(
-            members[track], [&](SliceId id) { return std::pair(slices[id].start, -slices[id].duration); });
-        if (visit) {
-            visit(static_cast<TrackId>(track), members[track]);
-        }
-        source.tracks[track].lanes = lanesOf(slices, std::move(members[track]));
-    });
 }
 
 Lane::const_iterator firstEndingFrom(const Source& source, const Lane& lane, Picoseconds time)
 {
     return std::ranges::lower_bound(lane, time, {}, [&](SliceId id) { return source.slices[id].end(); });
-}
-
-std::vector<SliceId> parentsOf(const Source& source, SliceId slice)
-{
-    const Slice& child = source.slices[slice];
-    std::vector<SliceId> parents;
-    for (const Lane& lane : source.tracks[child.track].lanes) {
-        const Maybe<SliceId> id = lastStartingBy(source, lane, child.start);
-        if (id == slice) {
-            break;
-        }
-        if (id && source.slices[*id].end() >= child.end()) {
-            parents.push_back(*id);
-        }
-    }
-    std::ranges::reverse(parents);
-    return parents;
 }
 
 } // namespace kernlane

@@ -4,8 +4,10 @@
 
 namespace kernlane {
 
-/// Gets the placed slices of each track, by start and then the longest first. Several threads call it at once.
+/// Receives a track's slices that have a start, sorted by start and then longest first. Threads call it concurrently.
 using SortedTrackVisitor = std::function<void(TrackId track, std::span<const SliceId> byStart)>;
+
+void forEachSortedTrack(const Source& source, unsigned threads, const SortedTrackVisitor& visit);
 
 /// Fills the lanes of every track from the slices, and sets the Source's span. A nested slice lies below its parent;
 /// one that overlaps another without nesting takes the first free lane, so none is hidden.
@@ -13,8 +15,5 @@ void arrangeLanes(Source& source, unsigned threads, const SortedTrackVisitor& vi
 
 /// The first slice of the lane that ends at or after `time`.
 Lane::const_iterator firstEndingFrom(const Source& source, const Lane& lane, Picoseconds time);
-
-/// The slices that hold this one, innermost first.
-std::vector<SliceId> parentsOf(const Source& source, SliceId slice);
 
 } // namespace kernlane

@@ -7,13 +7,14 @@
 #include "model/trace/record_store.h"
 
 #include <algorithm>
-#include <array>
 #include <functional>
 
 namespace kernlane {
 
 using SliceId = std::uint32_t;
 using LaunchIndex = std::uint32_t;
+/// Gives a string's id in another pool.
+using StringMapping = std::function<StringId(StringId)>;
 
 enum class LaunchKind : std::uint8_t { Compute, Communication, Memory };
 
@@ -21,7 +22,7 @@ enum class LaunchKind : std::uint8_t { Compute, Communication, Memory };
 struct Launch {
     Maybe<Picoseconds> start;
     Maybe<Picoseconds> duration;
-    /// When the host issued it.
+    /// When the host issued the launch.
     Maybe<Picoseconds> issued;
     Maybe<std::int64_t> device;
     Maybe<std::int64_t> stream;
@@ -32,23 +33,28 @@ struct Launch {
     StringId op{};
     StringId grid{};
     StringId block{};
-    /// Of the compiled kernel.
+    /// The hash of the compiled kernel.
     StringId hash{};
-    /// In the order of Source::vendorColumns.
-    std::array<StringId, 3> vendorValues{};
+    /// The values of its optional columns, from `internValues`.
+    StringId values{};
     Maybe<SliceId> slice;
     Maybe<SliceId> callSlice;
     Maybe<SliceId> opSlice;
     Maybe<RecordId> record;
-    /// From 0, in a line-based file.
+    /// Its line in a line-based file, from 0.
     Maybe<std::uint32_t> line;
     LaunchKind kind = LaunchKind::Compute;
-    /// Merged across a mesh, it takes the mean of its chips and not the slowest.
+    /// When the chips of a mesh are merged, this op takes their mean duration and not the longest.
     bool isAveragedOverChips = false;
-    /// It is left out when a simulation is compared with a measurement, since only one of them lists such launches.
+    /// A comparison of a simulation with a measurement leaves this launch out, since only one side lists its kind.
     bool hasNoCounterpart = false;
 
-    void translateStrings(const PerString<StringId>& newIds);
+    void translateStrings(const auto& newId)
+    {
+        for (StringId* id : {&kernel, &shape, &dtype, &op, &grid, &block, &hash, &values}) {
+            *id = newId(*id);
+        }
+    }
 };
 
 /// The launches of a Source. Once they are packed they can only be read.
@@ -58,7 +64,7 @@ public:
     [[nodiscard]] bool empty() const { return size() == 0; }
     // NOLINTNEXTLINE(readability-const-return-type): an assignment to the copy must not compile.
     const Launch operator[](std::size_t index) const { return m_whole.empty() ? unpacked(index) : m_whole[index]; }
-    /// Quicker than to copy the launch.
+    /// Quicker than copying the whole launch.
     template <class Value>
     [[nodiscard]] Value field(std::size_t index, Value Launch::* member) const
     {
@@ -72,10 +78,10 @@ public:
     LaunchIndex add(const Launch& launch) { return m_whole.add(launch); }
 
     [[nodiscard]] bool isPacked() const { return !m_packed.empty(); }
-    /// Shrinks each to 24 bytes: its times, and a share in what it has in common with others. Its record, line and
-    /// slices are dropped, and its issue time unless that is asked for. `opSlice` stays, but only to tell one call of
-    /// an op from the next. `keep` gives each string that is still needed its new id.
-    void pack(const std::function<StringId(StringId)>& keep, bool keepsIssueTimes);
+    /// Shrinks each launch to 24 bytes: its times, and the index of the fields that it shares with other launches. Its
+    /// record, line and slices are dropped, and so is its issue time unless `keepsIssueTimes`. `opSlice` stays, but
+    /// only to distinguish one call of an op from the next.
+    void pack(const StringMapping& newId, bool keepsIssueTimes);
 
 private:
     struct Packed {

@@ -5,7 +5,8 @@
 
 namespace kernlane {
 
-/// What a load must keep beyond the launches' own fields, the signposts and the steps. The default is everything.
+/// What a load must keep beyond the launches' own fields and launch settings, the signposts and the steps. The default
+/// is everything.
 struct Needs {
     /// The timeline's slices, with their parents and arguments.
     bool events = true;

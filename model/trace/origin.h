@@ -11,6 +11,17 @@ namespace kernlane {
 inline constexpr NoticeKind strayTime{
     Severity::Warning, "times that lie weeks from the rest, past the limit of 30 days, treated as unknown"};
 
+inline Maybe<Nanoseconds> asNanoseconds(Maybe<std::int64_t> count)
+{
+    return count ? Nanoseconds(*count) : Maybe<Nanoseconds>();
+}
+
+/// For profilers that write -1 for a number that they do not know.
+inline Maybe<std::int64_t> unlessNegative(Maybe<std::int64_t> number)
+{
+    return number.valueOr(-1) >= 0 ? number : std::nullopt;
+}
+
 /// Unknown if `time` lies before the origin or more than `longestSpan` after it.
 inline Maybe<Picoseconds> sinceOrigin(Maybe<Nanoseconds> origin, Maybe<Nanoseconds> time)
 {
@@ -30,7 +41,7 @@ inline Maybe<Nanoseconds> movedBy(Nanoseconds time, Nanoseconds distance)
     return fits ? time + distance : Maybe<Nanoseconds>();
 }
 
-/// The earliest of a file's times, leaving out strays: profilers write 0 for a time that they missed, which on an
+/// The earliest of a file's times, leaving out outliers: profilers write 0 for a time that they missed, which on an
 /// epoch clock lies decades before the rest. `forEachTime(visit)` calls `visit` with each known time.
 template <class ForEachTime>
 Maybe<Nanoseconds> chooseOrigin(const ForEachTime& forEachTime)
@@ -61,7 +72,19 @@ Maybe<Nanoseconds> chooseOrigin(const ForEachTime& forEachTime)
     return origin;
 }
 
-/// Unknown if it is negative or longer than `longestSpan`.
+/// The same for a list of times, of which some may be unknown.
+Maybe<Nanoseconds> originOfTimes(const auto& times)
+{
+    return chooseOrigin([&](const auto& visit) {
+        for (const Maybe<Nanoseconds> time : times) {
+            if (time) {
+                visit(*time);
+            }
+        }
+    });
+}
+
+/// Unknown if the duration is negative or longer than `longestSpan`.
 inline Maybe<Picoseconds> plausibleDuration(Maybe<Nanoseconds> duration)
 {
     return sinceOrigin(Nanoseconds::zero(), duration);

@@ -1,5 +1,6 @@
 #include "model/trace/record_store.h"
 
+#include "model/base/json_view.h"
 #include "model/trace/secrets.h"
 
 #include <zstd.h>
@@ -26,7 +27,7 @@ std::string compressBlock(std::string_view raw)
     if (!context) {
         throw std::bad_alloc();
     }
-    // Records repeat their near neighbours, so a table that fits the first cache finds more, and sooner.
+    // Records repeat their near neighbours, so a hash table that fits the L1 cache is faster and finds more.
     ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, -1);
     ZSTD_CCtx_setParameter(context.get(), ZSTD_c_hashLog, 11);
     ZSTD_CCtx_setParameter(context.get(), ZSTD_c_minMatch, 7);
@@ -99,15 +100,15 @@ std::string RecordStore::Reader::json(RecordId id)
         raw.resize(block->rawBytes);
         const std::string& compressed = *block->compressed;
         if (ZSTD_decompress(raw.data(), raw.size(), compressed.data(), compressed.size()) != raw.size()) {
-            throw std::bad_alloc(); // We wrote the block, so it is sound.
+            throw std::bad_alloc(); // The store wrote the block itself, so only memory can be lacking.
         }
         for (std::string_view rest = raw; !rest.empty(); takeRecord(rest)) {
             starts.push_back(raw.size() - rest.size());
         }
     }
     std::string_view record = std::string_view(raw).substr(starts[id - first]);
-    const Decoder& decode = block->decoder ? *block->decoder : *m_store->m_decoder;
-    return recordWithoutSecrets(decode(takeRecord(record)));
+    const Decoder* decode = (block->decoder ? block->decoder : m_store->m_decoder).get();
+    return recordWithoutSecrets(decode != nullptr ? (*decode)(takeRecord(record)) : minifiedJson(takeRecord(record)));
 }
 
 } // namespace kernlane

@@ -12,23 +12,25 @@ namespace kernlane {
 
 using RecordId = std::uint32_t;
 
-/// The raw text of each record (an event's arguments, a CSV row), compressed in blocks and decoded only when someone
-/// looks. Each worker fills a store of its own, which is then appended to the Source's. Copies share their blocks.
+/// The raw text of each record (an event's arguments, a CSV row), compressed in blocks and decoded only on demand.
+/// Each worker fills a store of its own, which is then appended to the Source's. Copies of a store share their blocks.
 class RecordStore {
 public:
-    /// Turns raw text into a JSON object. The reader supplies it, so the model knows no format.
+    /// Turns a record that is not JSON into a JSON object. The reader supplies it, so the model knows no format.
     using Decoder = std::function<std::string(std::string_view raw)>;
 
+    /// Unless the store has a decoder, `raw` must be valid JSON: it is never validated or repaired again.
     RecordId add(std::string_view raw);
-    /// Compresses what `add` still holds. It must come before `append` and `json`.
+    /// Compresses the records that are still pending. Call it before `append` and `json`.
     void seal();
-    /// Returns the amount by which the ids of `later` rise. If it has a decoder, its records keep that.
+    /// Returns the offset to add to the ids of `later`. If `later` has a decoder, its records keep that decoder.
     RecordId append(RecordStore later);
 
     void setDecoder(Decoder decoder) { m_decoder = std::make_shared<const Decoder>(std::move(decoder)); }
+    /// The record as minified JSON, with its secrets removed.
     [[nodiscard]] std::string json(RecordId id) const;
 
-    /// For one thread that reads many records: it keeps the blocks that it expanded last.
+    /// Reads many records on one thread, and caches the decompressed blocks.
     class Reader {
     public:
         explicit Reader(const RecordStore& store)
@@ -38,7 +40,7 @@ public:
         std::string json(RecordId id);
 
     private:
-        struct Expanded {
+        struct DecompressedBlock {
             RecordId first = 0;
             std::string raw;
             /// Where each record begins in `raw`.
@@ -46,7 +48,7 @@ public:
         };
 
         const RecordStore* m_store;
-        std::array<Expanded, 16> m_blocks;
+        std::array<DecompressedBlock, 16> m_blocks;
     };
 
 private:
@@ -54,7 +56,7 @@ private:
         RecordId first = 0;
         std::size_t rawBytes = 0;
         std::shared_ptr<const std::string> compressed;
-        /// Null for the store's own.
+        /// Null if the store's own decoder applies.
         std::shared_ptr<const Decoder> decoder;
     };
 

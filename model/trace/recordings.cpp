@@ -8,11 +8,8 @@
 namespace kernlane {
 namespace {
 
-/// The Sources that one rank wrote in one recording.
-struct RankFiles {
-    std::vector<std::size_t> members;
-    const Source* first = nullptr;
-};
+/// The indices of the Sources that one rank wrote in one recording.
+using RankFiles = std::vector<std::size_t>;
 
 bool overlapInTime(const Source& one, const Source& other)
 {
@@ -24,13 +21,13 @@ bool overlapInTime(const Source& one, const Source& other)
     return timesOf(one).first <= timesOf(other).second && timesOf(other).first <= timesOf(one).second;
 }
 
-bool areOtherDevices(const std::vector<std::int64_t>& one, const std::vector<std::int64_t>& other)
+bool areDisjointDevices(const std::vector<std::int64_t>& one, const std::vector<std::int64_t>& other)
 {
     return !one.empty() && !other.empty() && std::ranges::find_first_of(one, other) == one.end();
 }
 
-/// Of two Sources with the same rank.
-bool arePartsOfOneRecording(const Source& one, const Source& other, bool usedOtherDevices)
+/// Both Sources have the same rank.
+bool arePartsOfOneRecording(const Source& one, const Source& other, bool hasDisjointDevices)
 {
     if (one.isOrdinal || other.isOrdinal) {
         return one.isOrdinal == other.isOrdinal && one.recording == other.recording;
@@ -38,8 +35,9 @@ bool arePartsOfOneRecording(const Source& one, const Source& other, bool usedOth
     if (!one.recording.empty() && one.recording == other.recording) {
         return true;
     }
-    // Clocks that are not dates may all start at 0, so there an overlap alone proves nothing.
-    return !one.rank && overlapInTime(one, other) && ((isOnWallClock(one) && isOnWallClock(other)) || usedOtherDevices);
+    // Clocks other than the wall clock may all start at 0, so for them an overlap alone proves nothing.
+    return !one.rank && overlapInTime(one, other)
+        && ((isOnWallClock(one) && isOnWallClock(other)) || hasDisjointDevices);
 }
 
 /// `members` are the Sources of one rank. The result is in the order of time, or else of names.
@@ -60,19 +58,18 @@ std::vector<RankFiles> recordingsOfRank(std::span<const Source* const> sources, 
     std::vector<RankFiles> recordings;
     for (const std::size_t member : members) {
         const auto holdsAPart = [&](const RankFiles& files) {
-            return std::ranges::any_of(files.members, [&](std::size_t other) {
+            return std::ranges::any_of(files, [&](std::size_t other) {
                 return arePartsOfOneRecording(
-                    *sources[member], *sources[other], areOtherDevices(devices[member], devices[other]));
+                    *sources[member], *sources[other], areDisjointDevices(devices[member], devices[other]));
             });
         };
         const auto found = std::find_if(recordings.rbegin(), recordings.rend(), holdsAPart);
-        (found != recordings.rend() ? *found : recordings.emplace_back(RankFiles{.first = sources[member]}))
-            .members.push_back(member);
+        (found != recordings.rend() ? *found : recordings.emplace_back()).push_back(member);
     }
     return recordings;
 }
 
-/// The smaller it is, the likelier the two Sources are ranks of one recording.
+/// The smaller the distance, the likelier the two Sources are ranks of one recording.
 double distanceBetween(const Source& one, const Source& other)
 {
     if (!one.recording.empty() && one.recording == other.recording) {
@@ -103,9 +100,10 @@ std::vector<std::uint32_t> numberRecordings(std::span<const Source* const> sourc
     for (const std::vector<RankFiles>& rank : ranks) {
         auto next = fullest->begin();
         for (std::ptrdiff_t left = std::ssize(rank); const RankFiles& files : rank) {
-            next = std::ranges::min_element(next, fullest->end() - --left, {},
-                [&](const RankFiles& other) { return distanceBetween(*files.first, *other.first); });
-            for (const std::size_t member : files.members) {
+            next = std::ranges::min_element(next, fullest->end() - --left, {}, [&](const RankFiles& other) {
+                return distanceBetween(*sources[files.front()], *sources[other.front()]);
+            });
+            for (const std::size_t member : files) {
                 numbers[member] = static_cast<std::uint32_t>(next - fullest->begin());
             }
             ++next;
@@ -133,9 +131,9 @@ bool Workload::isLike(const Workload& other) const
     if (!a.recording.empty() && a.recording == b.recording) {
         return true;
     }
-    const bool areOtherModels = !a.deviceModel.empty() && !b.deviceModel.empty() && a.deviceModel != b.deviceModel;
-    if (areOtherModels || (a.worldSize && b.worldSize && a.worldSize != b.worldSize) || a.isSimulated != b.isSimulated
-        || a.isOrdinal != b.isOrdinal || a.opTests.empty() != b.opTests.empty()) {
+    const bool haveDifferentModels = !a.deviceModel.empty() && !b.deviceModel.empty() && a.deviceModel != b.deviceModel;
+    if (haveDifferentModels || (a.worldSize && b.worldSize && a.worldSize != b.worldSize)
+        || a.isSimulated != b.isSimulated || a.isOrdinal != b.isOrdinal || a.isTestReport != b.isTestReport) {
         return false;
     }
     // The stages of a pipeline and the parts of a log run different kernels by design.

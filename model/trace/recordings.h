@@ -13,7 +13,7 @@ namespace kernlane {
 /// the recording that is nearest in time.
 std::vector<std::uint32_t> numberRecordings(std::span<const Source* const> sources);
 
-/// What a Source ran, and on what: enough to tell whether two can belong to one run.
+/// The kernels that a Source ran, and its hardware: enough to decide whether two Sources can belong to one run.
 class Workload {
 public:
     explicit Workload(const Source& source);

@@ -5,8 +5,8 @@
 
 namespace kernlane {
 
-// Profilers record the environment that they ran in, access tokens included. It is removed where text enters the model,
-// so that no table, export or copied text can hold it.
+// Profilers record the environment that they ran in, access tokens included. Secrets are removed before any text
+// is used, so that no table, export or copied text can hold one.
 
 struct Source;
 
@@ -16,12 +16,11 @@ inline constexpr std::string_view removedMark = "[removed]";
 /// environments.
 std::string withoutSecrets(std::string_view text);
 
-/// The same for each string of a record. Members that hold an environment, a command line or a secret lose their
+/// Applies `withoutSecrets` to each string. Members that hold an environment, a command line or a secret lose their
 /// values, and the frames of a Python stack lose their folders and source lines.
 std::string recordWithoutSecrets(std::string json);
 
-/// For the texts that a reader keeps outside records and notices: the names of tracks, the messages of tests and the
-/// settings of launches.
+/// Cleans the texts outside records and notices: event and track names, test messages, versions and launch settings.
 void removeSecrets(Source& source);
 
 } // namespace kernlane

@@ -8,7 +8,7 @@
 namespace kernlane {
 namespace {
 
-/// `items` is what stands inside the outer brackets.
+/// `items` is the text inside the outer brackets.
 std::optional<std::string> joinTensors(std::string_view items)
 {
     std::string key;

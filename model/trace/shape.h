@@ -5,9 +5,9 @@
 
 namespace kernlane {
 
-/// The one spelling of a list of tensors, so that shapes from different formats meet: dimensions joined by "," and
+/// The one spelling of a list of tensors, so that shapes from different formats match: dimensions joined by "," and
 /// tensors by ";". `[[4, 8], [], [8]]` and `"4,8;;8"` both give `4,8;;8`. An argument that is itself a list of tensors
-/// keeps its brackets. Text that does not parse is kept, less its white space. The empty key means "unknown", so a
+/// keeps its brackets. Text that does not parse only loses its white space. The empty key means "unknown", so a
 /// shape that was recorded but has no dimensions, such as one scalar, is `[]`.
 std::string shapeKey(std::string_view text);
 

@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
+#include <ranges>
 #include <set>
 
 namespace kernlane {
@@ -16,46 +16,50 @@ Picoseconds issueTime(const Launch& launch) { return launch.issued.valueOr(launc
 
 LaunchIndex firstIssuedFrom(const Source& source, Picoseconds time)
 {
-    LaunchIndex low = source.firstRecordedLaunch;
-    auto high = static_cast<LaunchIndex>(source.launches.size());
-    while (low < high) {
-        const LaunchIndex middle = std::midpoint(low, high);
-        if (issueTime(source.launches[middle]) < time) {
-            low = middle + 1;
-        } else {
-            high = middle;
+    const auto recorded
+        = std::views::iota(source.firstRecordedLaunch, static_cast<LaunchIndex>(source.launches.size()));
+    const auto first = std::ranges::lower_bound(
+        recorded, time, {}, [&](LaunchIndex index) { return issueTime(source.launches[index]); });
+    return source.firstRecordedLaunch + static_cast<LaunchIndex>(first - recorded.begin());
+}
+
+/// Launches that differ only in a dropped column can then be packed together.
+void eraseDroppedValues(Source& source)
+{
+    PerString<std::optional<StringId>> reduced(source.strings);
+    std::vector<NamedValue> values(source.launchColumns.size());
+    for (Launch& launch : source.launches.whole()) {
+        std::optional<StringId>& id = reduced[launch.values];
+        if (!id) {
+            std::ranges::transform(source.launchColumns, values.begin(), [&](const ColumnKey& column) {
+                return NamedValue{column.name, decodeValue(source.strings[launch.values], column)};
+            });
+            id = internValues(source.strings, values);
         }
+        launch.values = *id;
     }
-    return low;
 }
 
 } // namespace
 
 std::string_view kindName(LaunchKind kind)
 {
-    switch (kind) {
-    case LaunchKind::Communication:
-        return "communication";
-    case LaunchKind::Memory:
-        return "memory";
-    case LaunchKind::Compute:
-        break;
-    }
-    return "compute";
+    constexpr std::array<std::string_view, 3> names{"compute", "communication", "memory"};
+    return names.at(static_cast<std::size_t>(kind));
 }
 
-bool VendorColumn::isLaunchSetting() const
+ColumnValue Source::launchValue(LaunchIndex launch, const ColumnKey& column) const
 {
-    constexpr std::array<std::string_view, 7> settings{
-        "core_count", "math_fidelity", "num_stages", "num_warps", "registers", "shared_memory", "vgprs"};
-    return std::ranges::count(settings, name) > 0;
+    const ColumnKey* own = findColumn(launchColumns, column.name);
+    return own != nullptr ? decodeValue(strings[launches.field(launch, &Launch::values)], *own) : ColumnValue();
 }
 
-void ScriptLaunch::translateStrings(const PerString<StringId>& newIds)
+ColumnValue Source::sliceValue(SliceId slice, const ColumnKey& column) const
 {
-    for (StringId* id : {&kernel, &shapeKey, &origin}) {
-        *id = newIds[*id];
-    }
+    const ColumnKey* own = findColumn(sliceColumns, column.name);
+    const auto found = std::ranges::lower_bound(sliceValues, slice, {}, &SliceValues::slice);
+    const bool hasValues = own != nullptr && found != sliceValues.end() && found->slice == slice;
+    return hasValues ? decodeValue(strings[found->values], *own) : ColumnValue();
 }
 
 bool isOnWallClock(const Source& source)
@@ -87,23 +91,25 @@ StringId shapeOrGrid(const Source& source, const Launch& launch)
     return found != source.gridShapes.end() ? found->second : launch.shape;
 }
 
+void keepNeededColumns(Source& source, const Needs& needs)
+{
+    const auto isUnneeded = [&](const ColumnKey& column) {
+        return !needs.allColumns && std::ranges::count(needs.columns, column.name) == 0;
+    };
+    std::erase_if(source.sliceColumns, isUnneeded);
+    std::erase_if(source.launchColumns,
+        [&](const ColumnKey& column) { return column.role != ColumnRole::LaunchSetting && isUnneeded(column); });
+}
+
 void keepLaunchesOnly(Source& source)
 {
-    const StringPool all = std::exchange(source.strings, {});
-    const auto keep = [&](StringId id) { return source.strings.intern(all[id]); };
-    for (std::size_t column = 0; column < source.vendorColumns.size(); ++column) {
-        VendorColumn& vendor = source.vendorColumns[column];
-        // An export's columns have their names in the old pool.
-        for (std::string_view* text : {&vendor.name, &vendor.title, &vendor.description}) {
-            *text = source.strings[source.strings.intern(*text)];
-        }
-        // A scope can leave out autotune trials.
-        if (!vendor.isLaunchSetting() && vendor.name != "autotune") {
-            for (Launch& launch : source.launches.whole()) {
-                launch.vendorValues.at(column) = StringId::Empty;
-            }
-        }
+    // A comparison needs the slices to distinguish the ops of a simulation.
+    if (source.launches.isPacked() || source.isSimulated || source.isTestReport || !source.sliceColumns.empty()) {
+        return;
     }
+    eraseDroppedValues(source);
+    const StringPool all = std::exchange(source.strings, {});
+    const StringMapping keep = [&](StringId id) { return source.strings.intern(all[id]); };
     // The chips of a mesh are merged in the order of issue.
     source.launches.pack(keep, source.isMesh);
     for (Signpost& signpost : source.signposts) {
@@ -111,24 +117,17 @@ void keepLaunchesOnly(Source& source)
         signpost.record = std::nullopt;
     }
     source.signposts.shrink_to_fit();
-    for (UntimedOp& op : source.untimedOps) {
-        op.kernel = keep(op.kernel);
-    }
+    std::erase_if(source.attachments.all, [&](const auto& attachment) { return !attachment->shrink(keep); });
     for (const auto& [sizes, text] : std::exchange(source.gridShapes, {})) {
         source.gridShapes[{keep(sizes.first), keep(sizes.second)}] = keep(text);
     }
     source.records = {};
     source.slices = {};
+    source.sliceValues = std::vector<SliceValues>();
     source.endRecords = decltype(source.endRecords)();
     source.flows = std::vector<Flow>();
     source.tracks.clear();
     source.trackGroups.clear();
-    source.hasScriptFigures = false;
-    source.scriptLaunches = {};
-    source.compilations.clear();
-    source.launchDifferences.clear();
-    source.lloLines.clear();
-    source.lloEvents = {};
 }
 
 void addLaunchSlice(Source& source, Launch& launch, TrackId track)
@@ -144,7 +143,7 @@ void addLaunchSlice(Source& source, Launch& launch, TrackId track)
 
 void sortLaunchesByIssueTime(Source& source)
 {
-    // One graph call issues many launches at once; their starts tell their order.
+    // One graph call issues many launches at once; their starts give their order.
     using Key = std::tuple<Picoseconds, Maybe<Picoseconds>, LaunchIndex>;
     const auto keyOf = [&launches = source.launches.whole()](
                            LaunchIndex index) { return Key(issueTime(launches[index]), launches[index].start, index); };

@@ -5,14 +5,14 @@
 #include "model/base/maybe.h"
 #include "model/base/string_pool.h"
 #include "model/base/time.h"
-#include "model/trace/exported_scope.h"
+#include "model/trace/attachments.h"
+#include "model/trace/columns.h"
 #include "model/trace/launch_store.h"
-#include "model/trace/missing_work.h"
+#include "model/trace/needs.h"
 #include "model/trace/record_store.h"
-#include "model/vendors/tenstorrent/op_test.h"
-#include "model/vendors/tpu/llo_event.h"
 
 #include <array>
+#include <list>
 #include <map>
 #include <optional>
 #include <span>
@@ -21,15 +21,14 @@ namespace kernlane {
 
 using TrackId = std::uint32_t;
 
-/// As wide as a TrackId, since on Windows bit-fields share a word only if their types are alike.
-enum class SliceForm : std::uint32_t { // NOLINT(performance-enum-size)
+enum class SliceForm : std::uint8_t {
     Complete,
     Instant,
-    /// It began and never ended, and is drawn to the end of the trace.
+    /// The slice began and never ended, and is drawn to the end of the trace.
     Unfinished,
     /// Drawn with no length.
     UnknownDuration,
-    /// With no usable start, it is in no lane.
+    /// The slice has no usable start, so it is in no lane.
     Unplaced,
     UnplacedAndUntimed,
 };
@@ -52,6 +51,14 @@ struct Slice {
     [[nodiscard]] bool isTimed() const { return form == SliceForm::Complete || form == SliceForm::Unplaced; }
 };
 static_assert(sizeof(Slice) == 32, "slices are most of a big trace's memory");
+
+/// The values of a slice's optional columns, from `internValues`.
+struct SliceValues {
+    SliceId slice = 0;
+    StringId values{};
+
+    void translateStrings(const auto& newId) { values = newId(values); }
+};
 
 /// Slices that do not overlap, in time order, so both their starts and their ends are sorted.
 using Lane = std::vector<SliceId>;
@@ -84,31 +91,9 @@ struct Flow {
 inline constexpr std::array launchKinds{LaunchKind::Compute, LaunchKind::Communication, LaunchKind::Memory};
 std::string_view kindName(LaunchKind kind);
 
-/// A column of the launch table that only some formats fill.
-struct VendorColumn {
-    std::string_view name;
-    std::string_view title;
-    std::string_view description;
-    bool isNumber = false;
-
-    /// Whether it tells how a kernel was compiled or launched, as against what data the kernel worked on.
-    [[nodiscard]] bool isLaunchSetting() const;
-};
-
-/// A launch as Ascend's per-shape comparison script sees it. Integer times cannot give that script's sums.
-struct ScriptLaunch {
-    StringId kernel{};
-    StringId shapeKey{};
-    /// Where the simulator took the time from.
-    StringId origin{};
-    double microseconds = 0;
-
-    void translateStrings(const PerString<StringId>& newIds);
-};
-
 /// One end of a Signpost.
 struct SignpostEdge {
-    /// Orders the edges of one Source: a time, or a row where the rows tell the order.
+    /// Orders the edges of one Source: a time, or a row number in a file whose rows are in issue order.
     std::int64_t order = 0;
     /// The first launch issued at or after this edge.
     LaunchIndex nextLaunch = 0;
@@ -119,7 +104,7 @@ struct SignpostEdge {
 /// A named point or range in the issue order. A point begins where it ends.
 struct Signpost {
     StringId name{};
-    /// Its number among those of its name and device, from 0.
+    /// Its index among the signposts with the same name and device.
     std::uint32_t occurrence = 0;
     SignpostEdge begin;
     SignpostEdge end;
@@ -128,43 +113,70 @@ struct Signpost {
     Maybe<RecordId> record;
     /// Known for a range on one device, such as a run of a program. It bounds that device's launches and no others.
     Maybe<std::int64_t> device;
-    /// The launches between its edges that are another device's.
+    /// How many of the launches between its edges ran on another device.
     LaunchIndex foreignLaunches = 0;
 
     [[nodiscard]] LaunchIndex launchCount() const { return end.nextLaunch - begin.nextLaunch - foreignLaunches; }
 };
 
-/// An op that a chip ran but that was not timed. It is no launch, yet the ops of a mesh only line up with it in place.
-struct UntimedOp {
-    /// As in SignpostEdge.
-    std::int64_t order = 0;
-    LaunchIndex nextLaunch = 0;
-    StringId kernel{};
-    Maybe<std::int64_t> device;
-    Maybe<Picoseconds> issued;
+/// Device work for which a Source has evidence, but no launches. Times count from the Source's origin.
+struct MissingWork {
+    /// The starts of the launch calls whose kernels the profiler lost, in rising order.
+    std::vector<Picoseconds> lostCalls;
+    /// The same for calls whose kernels were still queued when the recording stopped.
+    std::vector<Picoseconds> queuedCalls;
+    /// The profiler itself reports that it dropped events.
+    bool isReportedByProfiler = false;
+    /// The time of the slices that look like device work but are not launches, as a share of the launches' time.
+    double uncountedShare = 0;
+    /// The time in which the first launches waited behind work from before the recording.
+    std::optional<TimeRange> unrecorded;
 };
+
+/// When a device ran launches of one kind that an export left out. Nothing else is known about these launches.
+struct OmittedWork {
+    Maybe<std::int64_t> device;
+    LaunchKind kind = LaunchKind::Compute;
+    /// Rising and disjoint.
+    std::vector<TimeRange> times;
+};
+
+/// What the export of a scope records of the whole recording, so that its steps and gaps are those of the scope. Times
+/// count from the Source's origin.
+struct ExportedScope {
+    /// The scope's elapsed time in the Source's process.
+    std::vector<TimeRange> elapsed;
+    /// As Scope::filtersLaunches.
+    bool filtersLaunches = false;
+    /// The time that each step's signposts cover. The export lacks a signpost that begins before the scope.
+    std::map<std::int64_t, TimeRange> markedSteps;
+    std::vector<OmittedWork> omitted;
+};
+
+/// PyTorch's name for a step, which the step's number follows.
+inline constexpr std::string_view stepPrefix = "ProfilerStep#";
 
 /// The length of one mark in a Source that has an order but no times.
 inline constexpr Picoseconds ordinalStep = unitUs.length;
 
-/// All that one file holds. A reader fills it; in a Trace it no longer changes.
+/// Everything that one file holds. A reader fills the Source, which no longer changes once it is in a Trace.
 struct Source {
     /// As shown to the user: "run.zip/rank-0.json".
     std::string name;
-    /// The further files that it was read from, where a profiler writes one for each kind of event.
+    /// The other files that this Source was read from, where a profiler writes one for each kind of event.
     std::vector<std::string> companions;
     std::string_view format;
     Maybe<std::int64_t> rank;
     Maybe<std::int64_t> worldSize;
     std::string deviceModel;
     std::string host;
-    /// Those that are on, with commas between. Nothing if the file would not tell.
+    /// The profiler options that were on, separated by commas. Nothing if the format does not record them.
     std::optional<std::string> profilerOptions;
-    /// By library.
+    /// The version of each library, by its name.
     std::map<std::string, std::string> versions;
     /// Equal, and not empty, in files that are parts of one recording.
     std::string recording;
-    /// When the profiler began, if it tells. Files that differ in it are no copies of each other.
+    /// When the profiler began. Files with different capture starts are never copies of each other.
     Maybe<Nanoseconds> captureStart;
 
     /// The file's own clock at time 0.
@@ -174,7 +186,7 @@ struct Source {
     bool isOrdinal = false;
     std::size_t eventCount = 0;
     bool isCutShort = false;
-    /// It is an export that lacks launches within its span, so a time with none need not be idle.
+    /// The file is an export that lacks some launches within its span, so a time with no launch need not be idle.
     bool isFiltered = false;
     MissingWork missing;
     Diagnostics diagnostics;
@@ -185,6 +197,9 @@ struct Source {
     BlockVector<Slice> slices;
     /// The arguments of the events that ended slices, sorted by slice.
     std::vector<std::pair<SliceId, RecordId>> endRecords;
+    ColumnKeys sliceColumns;
+    /// Sorted by slice, and only for the slices that have a value.
+    std::vector<SliceValues> sliceValues;
     std::vector<Track> tracks;
     /// In the order in which they are shown.
     std::vector<TrackGroup> trackGroups;
@@ -192,45 +207,40 @@ struct Source {
 
     /// In issue order.
     LaunchStore launches;
-    /// The launches before this one were issued before the recording began, and lie in no window or step.
+    /// The launches before this one were issued before the recording began, and lie in no signpost range or step.
     LaunchIndex firstRecordedLaunch = 0;
-    /// Empty, or parallel to launches that have no times: a hash of when and by which process each was logged.
-    std::vector<std::uint32_t> launchStamps;
-    std::vector<VendorColumn> vendorColumns;
+    /// The optional columns that this file's launches have, in the order in which tables show them.
+    ColumnKeys launchColumns;
+    /// Owns the names, titles and descriptions of the columns that an export declares.
+    std::list<std::string> columnTexts;
     /// By grid and block, the text that stands in for a shape. Empty unless the format records no shapes.
     std::map<std::pair<StringId, StringId>, StringId> gridShapes;
     /// Each op appears once for every chip, and `--merge-devices` applies.
     bool isMesh = false;
-    std::vector<UntimedOp> untimedOps;
+    /// The durations are a simulator's predictions.
     bool isSimulated = false;
-    /// Whether `scriptLaunches` is filled, in file order.
-    bool hasScriptFigures = false;
-    BlockVector<ScriptLaunch> scriptLaunches;
-    /// Empty, or parallel to the launches.
-    std::vector<OpTest> opTests;
-    /// By hash: the record with a kernel's source, IR and options.
-    std::map<StringId, RecordId> compilations;
-    /// By kernel: each setting that differs between its launches, with its values.
-    std::map<StringId, std::vector<std::pair<std::string, std::string>>> launchDifferences;
+    /// Each launch is a test of one op, which passed or failed.
+    bool isTestReport = false;
 
     /// In the order of their beginnings.
     std::vector<Signpost> signposts;
     /// Steps that issued launches, but whose signposts were cut away.
     std::vector<std::int64_t> unmarkedSteps;
-    /// In the export of a scope, each step's elapsed time in the whole recording, which the rest cannot tell.
+    /// In the export of a scope, each step's elapsed time, which can only be computed from the whole recording.
     std::map<std::int64_t, TimeRange> exportedStepTimes;
     std::optional<ExportedScope> exportedScope;
 
-    std::vector<LloLine> lloLines;
-    /// In the order of their slices.
-    BlockVector<LloEvent> lloEvents;
+    Attachments attachments;
 
-    /// It is an export that lacks launches, and does not tell when they ran.
+    /// Whether the file is an export that lacks some launches and does not record when they ran.
     [[nodiscard]] bool lacksLaunchTimes() const { return isFiltered && !exportedScope; }
     [[nodiscard]] bool isDrawn(const Launch& launch) const { return launch.slice && slices[*launch.slice].isPlaced(); }
+    /// Unknown also if this Source lacks the column. model/trace/column_access.h has the typed form.
+    [[nodiscard]] ColumnValue launchValue(LaunchIndex launch, const ColumnKey& column) const;
+    [[nodiscard]] ColumnValue sliceValue(SliceId slice, const ColumnKey& column) const;
 };
 
-/// Whether the Source's origin is a date, so that it can be set against another's.
+/// Whether the Source's origin is a date, so that it can be aligned with another Source.
 bool isOnWallClock(const Source& source);
 
 /// Fills `source.gridShapes`, unless a launch has a shape.
@@ -238,8 +248,11 @@ void useGridsAsShapes(Source& source);
 /// The launch's shape, or what stands in for it.
 StringId shapeOrGrid(const Source& source, const Launch& launch);
 
-/// Frees all that `kernels`, `steps` and `compare` do not need, which is the timeline and the records. The Source has
-/// no op tests.
+/// Drops the optional columns that are not needed. The loader does so for any number of files, so that a report that
+/// forgets to ask for a column lacks it on one rank too.
+void keepNeededColumns(Source& source, const Needs& needs);
+/// Frees the timeline and the records, and packs the launches with the columns that remain. It leaves a Source whole if
+/// an analysis of its launches or of its slice columns would give another result.
 void keepLaunchesOnly(Source& source);
 
 /// Draws a launch that has a start, for formats whose launches are not slices already.
@@ -251,13 +264,13 @@ void sortLaunchesByIssueTime(Source& source);
 
 /// A signpost in a Source whose issue order is time. `placeSignpostsByTime` ties it to the launches.
 Signpost timedSignpost(StringId name, Picoseconds begin, Maybe<Picoseconds> end);
-/// Sorts the signposts and finds their places among launches that are sorted by issue time.
+/// Sorts the signposts and sets `nextLaunch` in their edges. The launches must be sorted by issue time.
 void placeSignpostsByTime(Source& source);
 /// Gives each launch that has no step yet the step that issued it. Steps of one device are left out.
 void assignSteps(Source& source);
 void numberSignposts(Source& source);
 
-/// Distinct and rising.
+/// Distinct and sorted.
 std::vector<std::int64_t> stepNumbers(const Source& source);
 std::vector<std::int64_t> deviceNumbers(const Source& source);
 

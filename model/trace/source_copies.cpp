@@ -17,7 +17,7 @@ constexpr std::int64_t baseTimePeriodNs = 7'889'238'000'000'000;
 
 /// What identifies a launch in any file that holds it.
 struct LaunchIdentity {
-    /// Of all but its start.
+    /// A hash of everything but the launch's start.
     std::size_t hash = 0;
     std::int64_t startNs = 0;
 
@@ -28,16 +28,17 @@ struct LaunchIdentity {
     auto operator<=>(const LaunchIdentity&) const = default;
 };
 
-class Identifier {
+class LaunchHasher {
 public:
-    explicit Identifier(const Source& source)
+    explicit LaunchHasher(const Source& source)
         : m_source(source)
         , m_hashes(source.strings)
     {
     }
 
-    LaunchIdentity operator()(std::size_t index)
+    LaunchIdentity operator()(std::size_t position)
     {
+        const auto index = static_cast<LaunchIndex>(position);
         const Launch& launch = m_source.launches[index];
         LaunchIdentity identity{.hash = hashOf(launch.kernel)};
         // An export with merged chips has the mean of a collective in place of its duration.
@@ -50,13 +51,15 @@ public:
             for (const StringId text : {launch.shape, launch.grid, launch.hash}) {
                 boost::hash_combine(identity.hash, hashOf(text));
             }
+            // Other columns may have been dropped from one of the two files, or be unknown to its format.
+            for (const ColumnKey& column : m_source.launchColumns) {
+                if (column.role == ColumnRole::LaunchSetting) {
+                    boost::hash_combine(identity.hash, std::hash<ColumnValue>()(m_source.launchValue(index, column)));
+                }
+            }
         }
-        if (!m_source.launchStamps.empty()) {
-            boost::hash_combine(identity.hash, m_source.launchStamps[index]);
-        }
-        if (!m_source.opTests.empty()) {
-            const OpTest& test = m_source.opTests[index];
-            boost::hash_combine(identity.hash, std::tie(test.testCase, test.started, test.ended, test.message));
+        for (const std::unique_ptr<Attachment>& attachment : m_source.attachments.all) {
+            identity.hash += attachment->fingerprint(index);
         }
         return identity;
     }
@@ -78,7 +81,7 @@ std::size_t bucketOf(LaunchIdentity identity, std::int64_t shiftNs = 0)
     return identity.hash;
 }
 
-/// For each Source, the others that hold all of a few launches sampled from it. One pass over all launches finds them,
+/// For each Source, the others that hold all of a few launches sampled from it. One pass over all launches finds these,
 /// where comparing each pair of files would be quadratic.
 std::vector<std::vector<std::size_t>> likelyHolders(const std::vector<Source>& sources)
 {
@@ -90,7 +93,7 @@ std::vector<std::vector<std::size_t>> likelyHolders(const std::vector<Source>& s
     };
     std::unordered_multimap<std::size_t, Probe> probes;
     for (std::size_t source = 0; source < sources.size(); ++source) {
-        Identifier identify(sources[source]);
+        LaunchHasher identify(sources[source]);
         const std::size_t count = sources[source].launches.size();
         for (std::size_t number = 0; count > 0 && number < samplesOfSource; ++number) {
             const Probe probe{identify((count - 1) * number / (samplesOfSource - 1)), source, number};
@@ -101,7 +104,7 @@ std::vector<std::vector<std::size_t>> likelyHolders(const std::vector<Source>& s
     }
     std::vector<std::vector<std::size_t>> holders(sources.size());
     for (std::size_t holder = 0; holder < sources.size(); ++holder) {
-        Identifier identify(sources[holder]);
+        LaunchHasher identify(sources[holder]);
         std::map<std::size_t, std::set<std::size_t>> found;
         for (std::size_t index = 0; index < sources[holder].launches.size(); ++index) {
             const LaunchIdentity identity = identify(index);
@@ -124,7 +127,7 @@ std::vector<LaunchIdentity> sortedIdentities(const std::vector<Source>& sources,
 {
     std::vector<LaunchIdentity> identities;
     for (const std::size_t source : indices) {
-        Identifier identify(sources[source]);
+        LaunchHasher identify(sources[source]);
         for (std::size_t index = 0; index < sources[source].launches.size(); ++index) {
             identities.push_back(identify(index));
         }
@@ -133,12 +136,12 @@ std::vector<LaunchIdentity> sortedIdentities(const std::vector<Source>& sources,
     return identities;
 }
 
-bool isHeldBy(const std::vector<Source>& sources, const SourceCopy& claim)
+bool isHeldBy(const std::vector<Source>& sources, std::size_t copy, const std::vector<std::size_t>& originals)
 {
-    const std::vector<LaunchIdentity> part = sortedIdentities(sources, std::span(&claim.copy, 1));
-    const std::vector<LaunchIdentity> whole = sortedIdentities(sources, claim.originals);
-    // Launches with no times are often equal. A part of a log has all of such a group or none, unless it is cut off.
-    const bool takesWholeGroups = sources[claim.copy].isOrdinal && !sources[claim.copy].isCutShort;
+    const std::vector<LaunchIdentity> part = sortedIdentities(sources, std::span(&copy, 1));
+    const std::vector<LaunchIdentity> whole = sortedIdentities(sources, originals);
+    // Launches with no times are often equal. Unless it is truncated, a part of a log has all of them or none.
+    const bool takesWholeGroups = sources[copy].isOrdinal && !sources[copy].isCutShort;
     auto next = whole.begin();
     for (const LaunchIdentity& launch : part) {
         next = std::find_if(
@@ -174,21 +177,21 @@ std::vector<std::size_t> ranksWithin(
 
 } // namespace
 
-std::vector<SourceCopy> findCopies(const std::vector<Source>& sources)
+SourceCopies findCopies(const std::vector<Source>& sources)
 {
     if (sources.size() < 2) {
         return {};
     }
     const std::vector<std::vector<std::size_t>> holders = likelyHolders(sources);
-    std::map<std::size_t, SourceCopy> copies;
+    SourceCopies copies;
     std::set<std::size_t> holdingOthers;
     for (const std::vector<std::size_t>& some : holders) {
         holdingOthers.insert(some.begin(), some.end());
     }
     for (const std::size_t source : holdingOthers) {
-        if (const SourceCopy merged{source, ranksWithin(sources, holders, source)};
-            merged.originals.size() > 1 && isHeldBy(sources, merged)) {
-            copies[source] = merged;
+        if (const auto ranks = ranksWithin(sources, holders, source);
+            ranks.size() > 1 && isHeldBy(sources, source, ranks)) {
+            copies[source] = ranks;
         }
     }
 
@@ -208,16 +211,14 @@ std::vector<SourceCopy> findCopies(const std::vector<Source>& sources)
                 = sources[source].rank && sources[holder].rank && sources[source].rank != sources[holder].rank;
             const bool isOtherCapture = sources[source].captureStart && sources[holder].captureStart
                 && sources[source].captureStart != sources[holder].captureStart;
-            return stays[holder] && !isOtherRank && !isOtherCapture && isHeldBy(sources, {source, {holder}});
+            return stays[holder] && !isOtherRank && !isOtherCapture && isHeldBy(sources, source, {holder});
         });
         if (original != holders[source].end()) {
-            copies.try_emplace(source, source, std::vector{*original});
+            copies.try_emplace(source, std::vector{*original});
         }
         stays[source] = !copies.contains(source);
     }
-    std::vector<SourceCopy> result;
-    std::ranges::transform(copies, std::back_inserter(result), [](const auto& entry) { return entry.second; });
-    return result;
+    return copies;
 }
 
 } // namespace kernlane

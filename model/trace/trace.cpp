@@ -6,6 +6,7 @@
 #include "model/trace/origin.h"
 #include "model/trace/recordings.h"
 #include "model/trace/source_copies.h"
+#include "model/trace/steps.h"
 
 #include <fmt/format.h>
 
@@ -15,60 +16,6 @@
 #include <unordered_map>
 
 namespace kernlane {
-namespace {
-
-template <class NumbersOf>
-std::vector<std::int64_t> unionOver(const std::vector<Source>& sources, NumbersOf numbersOf)
-{
-    std::set<std::int64_t> all;
-    for (const Source& source : sources) {
-        std::ranges::copy(numbersOf(source), std::inserter(all, all.end()));
-    }
-    return {all.begin(), all.end()};
-}
-
-/// Numbers the launches of each kernel in one Source.
-class LaunchCounter {
-public:
-    using ByName = std::unordered_map<std::string_view, std::uint32_t>;
-
-    /// `shared` carries the counts from Source to Source. It is null if there is only one.
-    LaunchCounter(const StringPool& strings, ByName* shared)
-        : m_strings(strings)
-        , m_shared(shared)
-        , m_counts(strings)
-    {
-    }
-
-    std::uint32_t next(StringId kernel)
-    {
-        auto& [own, shared] = m_counts[kernel];
-        if (m_shared != nullptr && shared == nullptr) {
-            shared = &(*m_shared)[m_strings[kernel]];
-        }
-        return shared != nullptr ? (*shared)++ : own++;
-    }
-
-private:
-    const StringPool& m_strings;
-    ByName* m_shared;
-    PerString<std::pair<std::uint32_t, std::uint32_t*>> m_counts;
-};
-
-void addToStepRuns(std::vector<StepRun>& runs, const Launch& launch, LaunchIndex place)
-{
-    if (runs.empty() || runs.back().step != launch.step) {
-        runs.push_back({place, launch.step});
-    }
-    StepRun& run = runs.back();
-    ++run.launches;
-    run.launchTime = cappedSum(run.launchTime, launch.duration.valueOr({}));
-    if (launch.start) {
-        run.onDevice = hull(run.onDevice, {*launch.start, *launch.start + launch.duration.valueOr({})});
-    }
-}
-
-} // namespace
 
 Trace::Trace(std::string name, std::vector<Source> sources)
     : m_name(std::move(name))
@@ -79,12 +26,19 @@ Trace::Trace(std::string name, std::vector<Source> sources)
     });
     dropCopies();
     m_indices.resize(m_sources.size());
-    m_steps = unionOver(m_sources, stepNumbers);
-    m_ranks = unionOver(m_sources,
-        [](const Source& source) { return source.rank ? std::vector{*source.rank} : std::vector<std::int64_t>(); });
+    for (std::uint32_t index = 1; index < sourceCount(); ++index) {
+        m_indices[index].firstEventId = m_indices[index - 1].firstEventId + std::ssize(m_sources[index - 1].slices);
+        m_indices[index].firstTrackId = m_indices[index - 1].firstTrackId + std::ssize(m_sources[index - 1].tracks);
+    }
+    m_parents = std::vector<ParentIndex>(m_sources.begin(), m_sources.end());
+    for (const Source& source : m_sources) {
+        if (source.rank && (m_ranks.empty() || m_ranks.back() != *source.rank)) {
+            m_ranks.push_back(*source.rank);
+        }
+    }
     alignSources();
-    indexLaunches();
     findProcesses();
+    m_recordedSteps = std::make_shared<const Steps>(*this, indexLaunches(), Steps::Origin::Recorded);
     checkRanks();
     checkRecordings();
 }
@@ -144,21 +98,13 @@ std::optional<SliceRef> Trace::sliceOf(LaunchRef ref) const
         : std::nullopt;
 }
 
+const std::vector<std::int64_t>& Trace::steps() const { return m_recordedSteps->numbers(); }
+
 bool Trace::isMesh() const { return std::ranges::any_of(m_sources, &Source::isMesh); }
 
 bool Trace::isSimulated() const { return std::ranges::any_of(m_sources, &Source::isSimulated); }
 
-bool Trace::hasOpTests() const
-{
-    return std::ranges::any_of(m_sources, [](const Source& source) { return !source.opTests.empty(); });
-}
-
-bool Trace::hasLloInstructions() const
-{
-    return std::ranges::any_of(m_sources, [](const Source& source) {
-        return std::ranges::any_of(source.lloLines, [](const LloLine& line) { return line.unit != LloUnit::Note; });
-    });
-}
+bool Trace::hasOpTests() const { return std::ranges::any_of(m_sources, &Source::isTestReport); }
 
 bool Trace::isOrdinal() const { return std::ranges::all_of(m_sources, &Source::isOrdinal); }
 
@@ -178,7 +124,7 @@ std::vector<Notice> Trace::notices() const
 
 void Trace::dropCopies()
 {
-    const std::vector<SourceCopy> copies = findCopies(m_sources);
+    const SourceCopies copies = findCopies(m_sources);
     for (const auto& [copy, originals] : copies) {
         m_copies.push_back(m_sources[copy].name);
         m_diagnostics.state(Severity::Note,
@@ -186,8 +132,8 @@ void Trace::dropCopies()
                 m_sources[originals.front()].name,
                 originals.size() > 1 ? " and " + counted(originals.size() - 1, "other rank", "other ranks") : ""));
     }
-    for (std::size_t left = copies.size(); left > 0; --left) {
-        m_sources.erase(m_sources.begin() + static_cast<std::ptrdiff_t>(copies[left - 1].copy));
+    for (auto copy = copies.rbegin(); copy != copies.rend(); ++copy) {
+        m_sources.erase(m_sources.begin() + static_cast<std::ptrdiff_t>(copy->first));
     }
 }
 
@@ -206,7 +152,7 @@ void Trace::alignSources()
             ++aligned;
         }
     }
-    // The files of one recording share a clock, even if it tells no dates.
+    // The files of one recording share a clock, even if it is not the wall clock.
     const auto hasRecordingClock
         = [](const Source& source) { return !source.recording.empty() && source.origin && !isOnWallClock(source); };
     std::map<std::string_view, Maybe<Nanoseconds>> starts;
@@ -229,40 +175,50 @@ void Trace::alignSources()
     m_hasCommonClock = m_sources.size() == 1 || aligned == m_sources.size() || isOneClock;
     if (!m_hasCommonClock && !isOrdinal()) {
         m_diagnostics.state(Severity::Note,
-            fmt::format("{}: not all files share a clock and a day; those that do not start at time 0", m_name));
+            fmt::format(
+                "{}: some files do not share a clock or a day with the others, so each of these files starts at time 0",
+                m_name));
     }
 }
 
-void Trace::indexLaunches()
+std::vector<SourceSteps> Trace::indexLaunches()
 {
-    LaunchCounter::ByName seenByName;
+    std::vector<SourceSteps> steps;
+    std::unordered_map<std::string_view, std::uint32_t> countsByName;
     std::set<std::int64_t> devices;
     for (std::uint32_t sourceIndex = 0; sourceIndex < sourceCount(); ++sourceIndex) {
         const Source& source = m_sources[sourceIndex];
         SourceIndex& index = m_indices[sourceIndex];
+        steps.push_back({recordedStepMarks(source)});
         const bool isWhole = !source.launches.isPacked();
         index.numbers.reserve(isWhole ? source.launches.size() : 0);
         index.launchesBySlice.reserve(isWhole ? source.launches.size() : 0);
         index.isLaunch.resize(source.slices.size());
-        LaunchCounter counter(source.strings, sourceCount() > 1 ? &seenByName : nullptr);
+        PerString<std::pair<std::uint32_t, std::uint32_t*>> counters(source.strings);
         Maybe<std::int64_t> lastDevice;
-        for (LaunchIndex place = 0; place < source.launches.size(); ++place) {
-            const Launch& launch = source.launches[place];
-            addToStepRuns(index.stepRuns, launch, place);
+        for (LaunchIndex launchIndex = 0; launchIndex < source.launches.size(); ++launchIndex) {
+            const Launch& launch = source.launches[launchIndex];
+            steps.back().addLaunch(launch, launch.step);
             if (launch.device && std::exchange(lastDevice, launch.device) != launch.device) {
                 devices.insert(*launch.device);
             }
             if (launch.slice) {
                 index.isLaunch[*launch.slice] = true;
-                index.launchesBySlice.emplace_back(*launch.slice, place);
+                index.launchesBySlice.emplace_back(*launch.slice, launchIndex);
             }
             if (isWhole) {
-                index.numbers.push_back(counter.next(launch.kernel));
+                // Sources share a kernel's count through its name. A single Source is spared that lookup.
+                auto& [ownCount, count] = counters[launch.kernel];
+                if (count == nullptr) {
+                    count = sourceCount() > 1 ? &countsByName[source.strings[launch.kernel]] : &ownCount;
+                }
+                index.numbers.push_back((*count)++);
             }
         }
         sortMostlyOrdered(index.launchesBySlice);
     }
     m_devices.assign(devices.begin(), devices.end());
+    return steps;
 }
 
 void Trace::findProcesses()
@@ -275,10 +231,13 @@ void Trace::findProcesses()
         members[{recordings[index], m_sources[index].rank}].push_back(index);
     }
     for (auto& [key, indices] : members) {
-        for (const std::uint32_t index : indices) {
-            m_indices[index].process = static_cast<std::uint32_t>(m_processes.size());
+        Process& process = m_processes.emplace_back(Process{key.first, key.second, std::move(indices)});
+        for (const std::uint32_t index : process.sources) {
+            m_indices[index].process = static_cast<std::uint32_t>(m_processes.size() - 1);
+            if (const std::optional<TimeRange>& unrecorded = m_sources[index].missing.unrecorded) {
+                process.unrecorded = hull(process.unrecorded, *unrecorded + offset(index));
+            }
         }
-        clockSteps(*this, m_processes.emplace_back(Process{key.first, key.second, std::move(indices)}));
     }
 }
 
@@ -289,19 +248,17 @@ void Trace::checkRanks()
             process.sources, [&](std::uint32_t index) { return !m_sources[index].launches.empty(); });
         if (!process.rank && files > 1 && !hasOpTests()) {
             m_diagnostics.state(Severity::Note,
-                fmt::format("{}: {} files tell no rank and are taken as parts of one recording, so their launches are "
-                            "added together",
+                fmt::format(
+                    "{}: {} files record no rank and are treated as parts of one recording, so their launches are "
+                    "added together",
                     m_name, files));
             break;
         }
     }
-    if (m_ranks.size() > 1) {
-        const std::int64_t world = m_sources.back().worldSize.valueOr(0);
-        if (world > std::ssize(m_ranks)) {
-            m_diagnostics.state(Severity::Note,
-                fmt::format(
-                    "{}: ranks {} of {} are here; the others are missing", m_name, numberRangesText(m_ranks), world));
-        }
+    if (m_ranks.size() > 1 && m_sources.back().worldSize.valueOr(0) > std::ssize(m_ranks)) {
+        m_diagnostics.state(Severity::Note,
+            fmt::format("{}: ranks {} of {} are here; the others are missing", m_name, numberRangesText(m_ranks),
+                *m_sources.back().worldSize));
     }
 }
 
@@ -311,8 +268,8 @@ void Trace::checkRecordings()
         return;
     }
     m_diagnostics.state(Severity::Note,
-        fmt::format("{}: its files are {} recordings. A comparison takes their mean; other tables list the launches "
-                    "of all",
+        fmt::format("{}: the files hold {} recordings. A comparison takes their mean; other tables list the "
+                    "launches of all recordings",
             m_name, recordingCount()));
     std::map<Maybe<std::int64_t>, std::pair<const Source*, Workload>> firstOfRank;
     for (const Source& source : m_sources) {
@@ -323,21 +280,12 @@ void Trace::checkRecordings()
         const auto& [first, usual] = firstOfRank.try_emplace(source.rank, &source, workload).first->second;
         if (!usual.isLike(workload)) {
             m_diagnostics.state(Severity::Caution,
-                fmt::format("{} and {} are of different programs or machines, so they are no repeats of one run. "
-                            "Open them one by one",
+                fmt::format("{} and {} are of different programs or machines, so they are not repeats of one run. "
+                            "Open them separately",
                     first->name, source.name));
             return;
         }
     }
-}
-
-void StepFinder::moveTo(LaunchRef ref)
-{
-    const std::vector<StepRun>& runs = m_trace->stepRuns(ref.source);
-    const auto next = std::ranges::upper_bound(runs, ref.index, {}, &StepRun::first);
-    m_source = ref.source;
-    m_run = *std::prev(next);
-    m_end = next != runs.end() ? next->first : std::numeric_limits<LaunchIndex>::max();
 }
 
 std::string numberRangesText(std::span<const std::int64_t> numbers)

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "model/trace/parents.h"
 #include "model/trace/source.h"
-#include "model/trace/step_clock.h"
 
 #include <memory>
 
@@ -26,16 +26,31 @@ struct SignpostRef {
     std::uint32_t index = 0;
 };
 
+/// One rank in one recording.
+struct Process {
+    std::uint32_t recording = 0;
+    Maybe<std::int64_t> rank;
+    /// Indices in the Trace.
+    std::vector<std::uint32_t> sources;
+    /// As in MissingWork, but from the trace's start.
+    std::optional<TimeRange> unrecorded;
+};
+
+class Steps;
+struct SourceSteps;
+using StepsPtr = std::shared_ptr<const Steps>;
+
 /// One run: the files of its recordings, in the order of their ranks. It never changes, so any thread may read it.
 class Trace {
 public:
-    /// A Source whose launches are all in the others is left out.
+    /// A Source is dropped if the other Sources hold all of its launches.
     Trace(std::string name, std::vector<Source> sources);
 
     [[nodiscard]] const std::string& name() const { return m_name; }
     [[nodiscard]] std::uint32_t sourceCount() const { return static_cast<std::uint32_t>(m_sources.size()); }
     [[nodiscard]] const std::vector<Source>& sources() const { return m_sources; }
     [[nodiscard]] const Source& source(std::uint32_t index) const { return m_sources[index]; }
+    [[nodiscard]] const ParentIndex& parents(std::uint32_t source) const { return m_parents[source]; }
     /// The names of the Sources that were left out as copies.
     [[nodiscard]] const std::vector<std::string>& copies() const { return m_copies; }
     [[nodiscard]] std::uint32_t recordingCount() const { return m_processes.back().recording + 1; }
@@ -56,8 +71,14 @@ public:
     [[nodiscard]] const Slice& slice(SliceRef ref) const { return m_sources[ref.source].slices[ref.slice]; }
     [[nodiscard]] const Signpost& signpost(SignpostRef ref) const { return m_sources[ref.source].signposts[ref.index]; }
     [[nodiscard]] std::string_view text(LaunchRef ref, StringId Launch::* field) const;
+    /// SQL and the exports number the slices and the tracks of all Sources consecutively, whatever the scope.
+    [[nodiscard]] std::int64_t eventId(SliceRef ref) const { return m_indices[ref.source].firstEventId + ref.slice; }
+    [[nodiscard]] std::int64_t trackId(std::uint32_t source, TrackId id) const
+    {
+        return m_indices[source].firstTrackId + id;
+    }
 
-    /// From the trace's start to the Source's time 0. Only Sources on the wall clock are aligned; others start at 0.
+    /// From the trace's start to the Source's time 0. A Source that shares no clock with another starts at 0.
     [[nodiscard]] Picoseconds offset(std::uint32_t source) const { return m_indices[source].offset; }
     /// Whether all Sources are aligned.
     [[nodiscard]] bool hasCommonClock() const { return m_hasCommonClock; }
@@ -65,31 +86,27 @@ public:
     [[nodiscard]] Maybe<Picoseconds> aligned(std::uint32_t source, Maybe<Picoseconds> time) const;
     /// From the trace's start. Unknown in a mesh, whose host and chips have different clocks.
     [[nodiscard]] Maybe<Picoseconds> issueTime(LaunchRef ref) const;
-    /// Of a slice that is placed, from the trace's start.
+    /// From the trace's start. The slice must have a start.
     [[nodiscard]] TimeRange timeOf(SliceRef ref) const;
     [[nodiscard]] Picoseconds span() const;
 
     [[nodiscard]] std::size_t launchCount() const;
-    /// Its place among all launches of its kernel, from 0: by rank, then in issue order. Packed launches have none.
+    /// The launch's index among those of its kernel: by rank, then in issue order. Not for packed launches.
     [[nodiscard]] std::uint32_t launchNumber(LaunchRef ref) const { return m_indices[ref.source].numbers[ref.index]; }
     [[nodiscard]] bool isLaunch(SliceRef slice) const { return m_indices[slice.source].isLaunch[slice.slice]; }
     [[nodiscard]] std::optional<LaunchRef> launchOf(SliceRef slice) const;
-    /// Where the timeline draws it.
+    /// The slice that draws the launch on the timeline.
     [[nodiscard]] std::optional<SliceRef> sliceOf(LaunchRef ref) const;
 
-    [[nodiscard]] const std::vector<StepRun>& stepRuns(std::uint32_t source) const
-    {
-        return m_indices[source].stepRuns;
-    }
-
-    /// Distinct and rising.
-    [[nodiscard]] const std::vector<std::int64_t>& steps() const { return m_steps; }
+    /// The steps that the profiler recorded. An analysis reads `Selection::allSteps`, since a scope may choose others.
+    [[nodiscard]] const StepsPtr& recordedSteps() const { return m_recordedSteps; }
+    /// The numbers of the recorded steps. Like the ranks and devices, they are distinct and ascending.
+    [[nodiscard]] const std::vector<std::int64_t>& steps() const;
     [[nodiscard]] const std::vector<std::int64_t>& ranks() const { return m_ranks; }
     [[nodiscard]] const std::vector<std::int64_t>& devices() const { return m_devices; }
     [[nodiscard]] bool isMesh() const;
     [[nodiscard]] bool isSimulated() const;
     [[nodiscard]] bool hasOpTests() const;
-    [[nodiscard]] bool hasLloInstructions() const;
     /// Whether no file has times.
     [[nodiscard]] bool isOrdinal() const;
     [[nodiscard]] bool isCutShort() const;
@@ -101,8 +118,9 @@ private:
     struct SourceIndex {
         Picoseconds offset{};
         std::uint32_t process = 0;
+        std::int64_t firstEventId = 0;
+        std::int64_t firstTrackId = 0;
         std::vector<std::uint32_t> numbers;
-        std::vector<StepRun> stepRuns;
         std::vector<std::pair<SliceId, LaunchIndex>> launchesBySlice;
         /// By slice.
         std::vector<bool> isLaunch;
@@ -110,7 +128,7 @@ private:
 
     void dropCopies();
     void alignSources();
-    void indexLaunches();
+    std::vector<SourceSteps> indexLaunches();
     void findProcesses();
     void checkRanks();
     void checkRecordings();
@@ -119,8 +137,9 @@ private:
     std::vector<Source> m_sources;
     std::vector<std::string> m_copies;
     std::vector<SourceIndex> m_indices;
+    std::vector<ParentIndex> m_parents;
     std::vector<Process> m_processes;
-    std::vector<std::int64_t> m_steps;
+    StepsPtr m_recordedSteps;
     std::vector<std::int64_t> m_ranks;
     std::vector<std::int64_t> m_devices;
     bool m_hasCommonClock = false;
@@ -129,32 +148,7 @@ private:
 
 using TracePtr = std::shared_ptr<const Trace>;
 
-/// Tells a launch's step without fetching the launch. It is quickest when asked in issue order.
-class StepFinder {
-public:
-    explicit StepFinder(const Trace& trace)
-        : m_trace(&trace)
-    {
-    }
-
-    Maybe<std::int64_t> operator()(LaunchRef ref)
-    {
-        if (ref.source != m_source || ref.index < m_run.first || ref.index >= m_end) {
-            moveTo(ref);
-        }
-        return m_run.step;
-    }
-
-private:
-    void moveTo(LaunchRef ref);
-
-    const Trace* m_trace;
-    std::uint32_t m_source = 0;
-    StepRun m_run;
-    LaunchIndex m_end = 0;
-};
-
-/// "0..3, 7" for the rising numbers 0, 1, 2, 3 and 7.
+/// "0..3, 7" for the ascending numbers 0, 1, 2, 3 and 7.
 std::string numberRangesText(std::span<const std::int64_t> numbers);
 
 } // namespace kernlane

@@ -1,4 +1,4 @@
-# CPack runs this on the staged files, for what Debian wants other than a plain install.
+# CPack runs this script on the staged files, to make the changes that Debian's policy requires of a plain install.
 set(share ${CPACK_TEMPORARY_DIRECTORY}/usr/share)
 set(doc ${share}/doc/${CPACK_DEBIAN_PACKAGE_NAME})
 

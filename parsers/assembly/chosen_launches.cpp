@@ -2,6 +2,7 @@
 
 #include "model/base/text.h"
 #include "parsers/assembly/slice_arguments.h"
+#include "parsers/assembly/string_memo.h"
 
 #include <fmt/core.h>
 
@@ -23,40 +24,23 @@ std::vector<bool> tracksNamed(std::string_view text, const TrackTable& tracks, c
     return isNamed;
 }
 
-/// By slice: those that are known to be launches, and the instants, which never are.
-std::vector<bool> settledSlices(const EventSet& events, const Source& source)
-{
-    std::vector<bool> isSettled(source.slices.size());
-    for (SliceId id = 0; id < source.slices.size(); ++id) {
-        isSettled[id] = source.slices[id].form == SliceForm::Instant;
-    }
-    for (const DeviceEvent& event : events.deviceEvents) {
-        isSettled[event.slice] = true;
-    }
-    return isSettled;
-}
-
 std::vector<SliceId> slicesNamed(
-    std::string_view text, const TrackTable& tracks, const Source& source, std::vector<bool>& isSettled)
+    std::string_view text, const TrackTable& tracks, const Source& source, std::vector<bool>& isLaunch)
 {
-    struct Verdict {
-        bool isNamed = false;
-        bool mayBeWork = false;
-    };
     const std::vector<bool> isNamedTrack = tracksNamed(text, tracks, source.strings);
-    PerString<std::optional<Verdict>> verdicts(source.strings);
+    auto isNamedCategory = memoised(source.strings, [text](std::string_view category) {
+        return category == text || std::ranges::count(split(category, ','), text) > 0;
+    });
+    auto mayBeDeviceWork = memoised(source.strings, [](std::string_view category) {
+        const Role role = roleOf(category);
+        return role != Role::HostCall && role != Role::Annotation && role != Role::DeviceAnnotation;
+    });
     std::vector<SliceId> named;
     for (SliceId id = 0; id < source.slices.size(); ++id) {
         const Slice& slice = source.slices[id];
-        std::optional<Verdict>& verdict = verdicts[slice.category];
-        if (!verdict) {
-            const std::string_view category = source.strings[slice.category];
-            const Role role = roleOf(category);
-            verdict = {category == text || std::ranges::count(split(category, ','), text) > 0,
-                role != Role::HostCall && role != Role::Annotation && role != Role::DeviceAnnotation};
-        }
-        if (!isSettled[id] && (verdict->isNamed || (verdict->mayBeWork && isNamedTrack[slice.track]))) {
-            isSettled[id] = true;
+        if (!isLaunch[id] && slice.form != SliceForm::Instant
+            && (isNamedCategory(slice.category) || (isNamedTrack[slice.track] && mayBeDeviceWork(slice.category)))) {
+            isLaunch[id] = true;
             named.push_back(id);
         }
     }
@@ -91,11 +75,14 @@ std::vector<SliceId> addChosenLaunches(std::span<const std::string> texts, Event
     if (texts.empty()) {
         return chosen;
     }
-    std::vector<bool> isSettled = settledSlices(events, source);
+    std::vector<bool> isLaunch(source.slices.size());
+    for (const DeviceEvent& event : events.deviceEvents) {
+        isLaunch[event.slice] = true;
+    }
     for (const std::string& text : texts) {
         // An unset shell variable must not choose every slice that has no category.
         const std::vector<SliceId> named
-            = text.empty() ? std::vector<SliceId>() : slicesNamed(text, events.tracks, source, isSettled);
+            = text.empty() ? std::vector<SliceId>() : slicesNamed(text, events.tracks, source, isLaunch);
         source.diagnostics.state(Severity::Note,
             fmt::format("--launches-from \"{}\" counts {}", validUtf8(text), counted(named.size(), "slice", "slices")));
         chosen.insert(chosen.end(), named.begin(), named.end());

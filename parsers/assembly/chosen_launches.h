@@ -4,16 +4,14 @@
 
 namespace kernlane {
 
-/// Adds a DeviceEvent for each slice that `--launches-from` names, and that is no launch yet. The Source has its
-/// slices.
+/// Adds a DeviceEvent for each slice that `--launches-from` names, unless the slice is already a launch. `source` must
+/// already hold its slices.
 ///
-/// A text names a category, a track, a group of tracks, or one track of one group as `GROUP/TRACK`. It must be the
-/// whole name. A track or a group gives all its slices but host calls and annotations.
-///
-/// Returns the slices, in rising order.
+/// Each text is the full name of a category, a track, a track group, or one track of a group as `GROUP/TRACK`. A track
+/// or a group selects all its slices except host calls and annotations. Returns the sorted slice ids.
 std::vector<SliceId> addChosenLaunches(std::span<const std::string> texts, EventSet& events, Source& source);
 
-/// The join can find a chosen slice by a vendor's own rules as well. That launch knows more, and is the one that stays.
+/// If a vendor's rule also made a launch of a chosen slice, keeps only the vendor's launch, which has more detail.
 void dropRepeatedLaunches(Source& source);
 
 } // namespace kernlane

@@ -33,7 +33,7 @@ Role roleOf(std::string_view category)
         {"overhead", Role::HostActivity},
         {"trace", Role::HostActivity},
     });
-    // It can be a list: "kernel,gpu".
+    // The category can be a list, such as "kernel,gpu".
     while (!category.empty()) {
         const std::string_view first = category.substr(0, category.find(','));
         for (const auto& [name, role] : roles) {
@@ -49,6 +49,14 @@ Role roleOf(std::string_view category)
 std::optional<std::int64_t> wholeNumber(std::string_view text)
 {
     return parseInteger(text.substr(0, text.size() - (text.ends_with(".0") ? 2 : 0)));
+}
+
+Maybe<std::int64_t> numberAfter(std::string_view text, std::string_view marker)
+{
+    const std::size_t at = text.find(marker);
+    const std::string_view rest = at != std::string_view::npos ? text.substr(at + marker.size()) : "";
+    constexpr std::size_t mostDigits = 9;
+    return parseInteger(rest.substr(0, std::min(rest.find_first_not_of("0123456789"), mostDigits)));
 }
 
 void EventSet::append(EventSet later)
@@ -69,6 +77,8 @@ void EventSet::append(EventSet later)
         slice.record = shifted(raw.record, recordShift);
         slice.track = track[raw.track] % mostTracks;
     });
+    later.sliceValues.drain(
+        [&](SliceValues entry) { sliceValues.add({entry.slice + sliceShift, text[entry.values]}); });
     later.hostOps.drain([&](const HostOp& op) { hostOps.add({op.slice + sliceShift, text[op.dims], text[op.types]}); });
     later.hostCalls.drain([&](const HostCall& call) { hostCalls.add({call.correlation, call.slice + sliceShift}); });
     later.deviceEvents.drain([&](const DeviceEvent& raw) {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "model/trace/device_launches.h"
 #include "model/trace/source.h"
+#include "model/vendors/ascend/ascend_data.h"
 #include "parsers/assembly/track_table.h"
 
 namespace kernlane {
@@ -12,12 +14,12 @@ enum class Role : std::uint8_t {
     HostCall,
     HostOp,
     Annotation,
-    /// Drawn on a device, but no work of its own: a copy of a host range, or a wait.
+    /// Drawn on a device track, but not device work: a projected host range, or a wait.
     DeviceAnnotation,
-    /// Known to be the host's, with no part in the join.
+    /// Host activity that plays no part in joining launches to calls.
     HostActivity,
 };
-/// What Kineto means by a category. Formats that have no categories borrow its names.
+/// The role of a Kineto category. Formats that have no categories use Kineto's names.
 Role roleOf(std::string_view category);
 
 /// A Slice on the file's own clock, whose origin is not known until the last event.
@@ -33,7 +35,7 @@ struct RawSlice {
 
 struct HostOp {
     SliceId slice = 0;
-    /// As written. Few ops issue a launch, so only those get a shape key.
+    /// The input shapes as written. Few ops issue a launch, so shape keys are computed later, only for those ops.
     StringId dims{};
     StringId types{};
 
@@ -51,29 +53,28 @@ struct HostCall {
     static void translateStrings(const auto& /*newId*/) { }
 };
 
-/// For a DeviceEvent whose process is not its device. Without it, the id of the process is the device.
+/// Marks a DeviceEvent whose device is unknown. If no device is set at all, the process id is used as the device.
 inline constexpr std::int64_t unknownDevice = -1;
 
 struct DeviceEvent {
     SliceId slice = 0;
     Role role = Role::Kernel;
-    /// The file itself says so.
+    /// The file itself marks the launch as a collective.
     bool isCollective = false;
     StringId grid{};
     StringId block{};
     Maybe<std::int64_t> correlation;
     Maybe<std::int64_t> device;
     Maybe<std::int64_t> stream;
-    /// As in Launch.
-    std::array<StringId, 3> vendorValues{};
+    /// The column values, encoded as in `Launch::values`.
+    StringId values{};
     Maybe<std::uint32_t> line;
 
     void translateStrings(const auto& newId)
     {
-        for (StringId* id : {&grid, &block}) {
+        for (StringId* id : {&grid, &block, &values}) {
             *id = newId(*id);
         }
-        std::ranges::transform(vendorValues, vendorValues.begin(), newId);
     }
 };
 
@@ -82,20 +83,20 @@ struct SimulatedKernel {
     SliceId slice = 0;
     /// The kernel is empty for an op that has no kernel type.
     ScriptLaunch figures;
-    /// As `shapeKey` spells it.
+    /// The output of `shapeKey`.
     StringId shape{};
 };
 
-/// A `B` or an `E`, or their async kin.
+/// A begin or end event: phase `B` or `E`, or their async counterparts.
 struct SpanEdge {
     Nanoseconds time{};
     /// Edges pair within one channel: a thread, or an async id.
     std::uint64_t channel = 0;
-    /// In the file.
+    /// The event's byte offset in the file.
     Maybe<std::uint64_t> offset;
     /// Async edges pair by name too.
     StringId name{};
-    /// Unknown for an end.
+    /// Set only for a begin event.
     Maybe<SliceId> begunSlice;
     Maybe<RecordId> endRecord;
 };
@@ -108,9 +109,9 @@ struct FlowPoint {
     TrackId track = 0;
     Part part = Part::Start;
     bool bindsToNextSlice = false;
-    /// Ascend's `torch_to_npu`, which tells when the host issued a launch.
-    bool tellsIssue = false;
-    /// If the file names it. Else it is found by track and time.
+    /// Whether the flow starts when the host issued a launch, as Ascend's `torch_to_npu` does.
+    bool marksIssue = false;
+    /// Set if the file names the slice. Otherwise the slice is found by track and time.
     Maybe<SliceId> slice;
 };
 
@@ -120,25 +121,17 @@ struct CounterPoint {
     TrackId track = 0;
 };
 
-/// A signpost that its category does not tell.
-struct MarkedRange {
-    SliceId slice = 0;
-    Maybe<std::int64_t> step;
-    /// As in Signpost.
-    Maybe<std::int64_t> device;
-};
-
-/// What the rules of a dialect found, once the file had ended. The lists are in the order of their slices.
+/// The results of a dialect's rules, which run after the whole file is read. The lists are sorted by slice.
 struct DialectFindings {
-    /// By slice, whether a rule knows what it is. Empty if no dialect applies.
+    /// For each slice, whether a rule matched. Empty if no dialect applies.
     std::vector<bool> isKnown;
     std::vector<MarkedRange> ranges;
-    /// The launches that name their op themselves.
+    /// The op name of each launch that records its own op.
     std::vector<std::pair<SliceId, StringId>> ops;
 };
 
-/// Events sorted by what they mean, in file order: those of one chunk, or of all chunks so far. Whatever spans
-/// events waits until the file has ended.
+/// The events of one chunk, or of all chunks so far, grouped by kind and in file order. Work that relates several
+/// events is left to `assembleSource`.
 struct EventSet {
     std::size_t eventCount = 0;
     Diagnostics diagnostics;
@@ -146,6 +139,7 @@ struct EventSet {
     RecordStore records;
     TrackTable tracks;
     BlockVector<RawSlice> slices;
+    BlockVector<SliceValues> sliceValues;
     BlockVector<HostOp> hostOps;
     BlockVector<HostCall> hostCalls;
     BlockVector<DeviceEvent> deviceEvents;
@@ -157,13 +151,13 @@ struct EventSet {
     bool hasZeroTime = false;
     DialectFindings dialect;
 
-    /// The records of both must be sealed.
+    /// The records of both sets must be sealed.
     void append(EventSet later);
-    /// From the first start to the last, leaving out nothing. Unknown if no event has a time.
+    /// The earliest and the latest start time, outliers included. Nothing if no event has a time.
     [[nodiscard]] std::optional<std::pair<Nanoseconds, Nanoseconds>> extent() const;
 };
 
-/// Uses up `points`.
+/// Leaves `points` empty.
 template <class T>
 std::vector<T> sortedByTime(BlockVector<T>& points)
 {
@@ -176,5 +170,7 @@ std::vector<T> sortedByTime(BlockVector<T>& points)
 
 /// Unknown unless `text` is a whole number. A file that has passed through a script can have "7.0".
 std::optional<std::int64_t> wholeNumber(std::string_view text);
+/// The number that directly follows the first `marker` in `text`.
+Maybe<std::int64_t> numberAfter(std::string_view text, std::string_view marker);
 
 } // namespace kernlane

@@ -7,7 +7,7 @@
 namespace kernlane {
 namespace {
 
-constexpr NoticeKind looseFlow{Severity::Note, "flow events with no slice to hold on to, not drawn"};
+constexpr NoticeKind looseFlow{Severity::Note, "flow events with no slice to attach to, not drawn"};
 
 } // namespace
 
@@ -26,7 +26,7 @@ FlowBinder::FlowBinder(EventSet& events, Source& source)
     }
 }
 
-bool FlowBinder::tellsIssues() const { return std::ranges::any_of(m_points, &FlowPoint::tellsIssue); }
+bool FlowBinder::marksIssues() const { return std::ranges::any_of(m_points, &FlowPoint::marksIssue); }
 
 void FlowBinder::findSlices(TrackId track, std::span<const SliceId> byStart)
 {
@@ -61,7 +61,7 @@ std::vector<IssueFlow> FlowBinder::connect()
 {
     // The start of an issue comes first whatever its time, since the device's clock can run behind the host's.
     std::ranges::stable_partition(
-        m_points, [](const FlowPoint& point) { return point.tellsIssue && point.part == FlowPoint::Part::Start; });
+        m_points, [](const FlowPoint& point) { return point.marksIssue && point.part == FlowPoint::Part::Start; });
 
     std::vector<IssueFlow> issues;
     std::unordered_map<std::uint64_t, const FlowPoint*> tails;
@@ -71,7 +71,7 @@ std::vector<IssueFlow> FlowBinder::connect()
             m_source.diagnostics.count(looseFlow);
         } else if (found != tails.end()) {
             const FlowPoint& tail = *found->second;
-            if (point.tellsIssue) {
+            if (point.marksIssue) {
                 issues.push_back({*point.slice, tail.track, *sinceOrigin(m_source.origin, tail.time)});
             }
             if (tail.slice) {

@@ -4,24 +4,24 @@
 
 namespace kernlane {
 
-/// Ties the ends of a file's arrows to slices.
+/// Attaches the end points of a file's flows to slices.
 class FlowBinder {
 public:
-    /// Takes the events' flow points. `source` has its origin and its tracks.
+    /// Consumes the flow points of `events`. `source` must already have its origin and its tracks.
     FlowBinder(EventSet& events, Source& source);
 
-    /// Whether any flow tells when a launch was issued.
-    [[nodiscard]] bool tellsIssues() const;
-    /// As `arrangeLanes` calls it.
+    /// Whether any flow records when the host issued a launch.
+    [[nodiscard]] bool marksIssues() const;
+    /// The callback for `arrangeLanes`: finds the slice of each flow point on `track`.
     void findSlices(TrackId track, std::span<const SliceId> byStart);
-    /// Once all tracks' slices are found: adds the Source's flows, and returns those that tell of an issue.
+    /// Adds the Source's flows, and returns the flows that issue a launch. Call `findSlices` for every track first.
     std::vector<IssueFlow> connect();
 
 private:
     Source& m_source;
-    /// By time.
+    /// Sorted by time.
     std::vector<FlowPoint> m_points;
-    /// By track, the points that have yet to find their slice.
+    /// For each track, the indices of the points that are not attached to a slice yet.
     std::vector<std::vector<std::uint32_t>> m_loosePoints;
 };
 

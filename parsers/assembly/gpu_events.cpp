@@ -11,8 +11,6 @@ namespace {
 constexpr NoticeKind rowWithoutStart{Severity::Warning, "rows with no usable start, which are not drawn"};
 constexpr NoticeKind rowWithoutEnd{Severity::Warning, "rows with no usable duration, counted without a time"};
 
-Maybe<Nanoseconds> clockTime(Maybe<std::int64_t> count) { return count ? Nanoseconds(*count) : Maybe<Nanoseconds>(); }
-
 } // namespace
 
 RangeText::RangeText(std::string_view text)
@@ -104,16 +102,16 @@ StringId GpuEvents::numberText(Maybe<std::int64_t> number)
 
 SliceId GpuEvents::addSlice(const GpuRow& row, StringId category, TrackId track, SliceForm form)
 {
-    RawSlice slice{.start = clockTime(row.startNs), .name = row.name, .category = category, .record = row.record};
+    RawSlice slice{.start = asNanoseconds(row.startNs), .name = row.name, .category = category, .record = row.record};
     if (!row.startNs) {
-        set.diagnostics.count(rowWithoutStart, row.place);
+        set.diagnostics.count(rowWithoutStart, row.position);
     }
     if (form == SliceForm::Complete) {
-        const Maybe<Picoseconds> duration = sinceOrigin(slice.start, clockTime(row.endNs));
+        const Maybe<Picoseconds> duration = sinceOrigin(slice.start, asNanoseconds(row.endNs));
         slice.duration = duration.valueOr({});
         if (!duration) {
             form = SliceForm::UnknownDuration;
-            set.diagnostics.count(rowWithoutEnd, row.place);
+            set.diagnostics.count(rowWithoutEnd, row.position);
         }
     }
     slice.track = track % mostTracks;

@@ -4,16 +4,16 @@
 
 namespace kernlane {
 
-/// What every row of a GPU profiler's tables has. Its strings and its record are in the GpuEvents' own stores.
+/// The fields that all of a GPU profiler's tables share. The string and record ids refer to `GpuEvents::set`.
 struct GpuRow {
-    /// Any text that tells the process from the others of the run.
+    /// Any text that identifies the process within the run.
     StringId process{};
     StringId name{};
     Maybe<std::int64_t> startNs;
     Maybe<std::int64_t> endNs;
     Maybe<std::int64_t> correlation;
     Maybe<RecordId> record;
-    FilePosition place;
+    FilePosition position;
 };
 
 /// What PyTorch's `emit_nvtx` writes into a range's text: `aten::mm, seq = 4, op_id = 9, sizes = [[4, 8], [8, 2]]`.
@@ -24,40 +24,41 @@ struct RangeText {
     std::string_view sizes;
 };
 
-/// "8,1,1". Empty if the first size is unknown.
+/// Formats sizes like "8,1,1". Returns an empty string if the first size is unknown.
 std::string sizesText(std::initializer_list<Maybe<std::int64_t>> sizes);
-/// The blocks of a grid that is given in threads, as AMD's tools do.
+/// Converts one dimension of a grid from threads, which AMD's tools report, to blocks.
 Maybe<std::int64_t> blocksOf(Maybe<std::int64_t> gridThreads, Maybe<std::int64_t> blockThreads);
 
-/// 4 for "4", "Agent 4" and "Agent-4": AMD's tools have written all three.
+/// Returns 4 for "4", "Agent 4" and "Agent-4". AMD's tools have written all three.
 Maybe<std::int64_t> agentNumber(std::string_view agent);
-/// By the name that AMD's tools give it. Such a copy belongs to its destination, and any other to its source.
+/// Judges by AMD's name for the copy. A copy to a device belongs to its destination, and any other to its source.
 bool isCopyToDevice(std::string_view name);
 
 /// Labels the group of tracks that `process` has on a device, and returns its id.
 StringId addDeviceGroup(EventSet& events, StringId process, Maybe<std::int64_t> device);
 
-/// Fills an EventSet from the rows of a profiler that lists launches, host calls and marked ranges apart, as Nsight
-/// Systems and rocprof do. `assembleProcesses` takes it from there.
+/// Fills an EventSet from a profiler that has separate tables for launches, host calls and marked ranges, such as
+/// Nsight Systems and rocprof. Pass the result to `assembleProcesses`.
 class GpuEvents {
 public:
-    /// `launch.slice` and its correlation are filled in. `streamNoun` is what the vendor calls a stream.
+    /// Sets the slice and the correlation id of `launch`. `streamNoun` is the vendor's word for a stream.
     void addLaunch(const GpuRow& row, DeviceEvent launch, std::string_view streamNoun = "Stream",
         std::string_view category = "kernel");
     void addCall(const GpuRow& row, Maybe<std::int64_t> thread);
     void addMark(const GpuRow& row, Maybe<std::int64_t> thread);
-    /// One that nests on its thread. The innermost around a call is the launch's op. With no end, it never closed.
+    /// Adds a push/pop range, whose end may be missing. The innermost range around a call is the op of its launch.
     void addNestedRange(const GpuRow& row, std::int64_t thread, std::string_view sizes);
-    /// One that may end on another thread, and need not nest.
+    /// Adds a start/stop range, which may end on another thread and need not nest.
     void addFreeRange(const GpuRow& row);
 
     void nameProcess(StringId process, std::string_view name);
     void nameThread(StringId process, std::int64_t thread, std::string_view name);
-    StringId numberText(Maybe<std::int64_t> number);
+    StringId values(std::initializer_list<NamedValue> list) { return internValues(set.strings, list); }
 
     EventSet set;
 
 private:
+    StringId numberText(Maybe<std::int64_t> number);
     SliceId addSlice(const GpuRow& row, StringId category, TrackId track, SliceForm form);
     SliceId addRange(const GpuRow& row, TrackId track);
     TrackId threadTrack(StringId process, Maybe<std::int64_t> thread);

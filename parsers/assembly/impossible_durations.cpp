@@ -1,4 +1,4 @@
-#include "parsers/assembly/impossible_durations.h"
+#include "parsers/assembly/launch_checks.h"
 
 #include "model/base/text.h"
 
@@ -41,7 +41,7 @@ void warnOfImpossibleDurations(Source& source)
         return static_cast<std::size_t>(std::ranges::lower_bound(ends, *launch->start + *launch->duration)
             - std::ranges::upper_bound(ends, *launch->start));
     };
-    // The one kernel before it may end a little after it starts.
+    // The preceding kernel may overlap a kernel's start slightly, so one overlap is tolerated.
     std::erase_if(suspects, [&](const Launch* launch) { return coveredBy(launch) < 2; });
     if (suspects.empty()) {
         return;

@@ -1,18 +1,18 @@
 #include "parsers/assembly/launch_join.h"
 
 #include "model/base/decimal.h"
+#include "model/base/json_view.h"
 #include "model/base/parallel.h"
 #include "model/base/sorting.h"
 #include "model/base/text.h"
+#include "model/trace/origin.h"
 #include "model/trace/shape.h"
-#include "parsers/assembly/ascend_launches.h"
-#include "parsers/format.h"
+#include "parsers/assembly/string_memo.h"
 #include "parsers/kinds/kind_rules.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
 namespace kernlane {
 namespace {
@@ -21,18 +21,13 @@ constexpr NoticeKind ambiguousCall{Severity::Warning,
     "launches whose correlation id is in several processes, as in merged ranks, so that their op and step may be "
     "another rank's; open the ranks' own files"};
 
-/// Remembers what `convert` makes of each string.
-template <class Convert>
-auto memoised(StringPool& strings, Convert convert)
+/// Returns a function that converts a string of the pool and interns the result.
+auto memoisedConversion(StringPool& strings, auto convert)
 {
-    return [&strings, convert, known = PerString<std::optional<StringId>>(strings)](StringId id) mutable {
-        std::optional<StringId>& result = known[id];
-        result = result ? *result : strings.intern(convert(strings[id]));
-        return *result;
-    };
+    return memoised(strings, [&strings, convert](std::string_view text) { return strings.intern(convert(text)); });
 }
 
-/// `["float", "", "long int"]` becomes `float;;long int`.
+/// `["float", "", "long int"]` becomes `float;;long int`. Text that is not a JSON array only loses its line breaks.
 std::string typeList(std::string_view json)
 {
     std::string list;
@@ -40,11 +35,10 @@ std::string typeList(std::string_view json)
         std::ranges::copy_if(json, std::back_inserter(list), [](char c) { return c != '\r' && c != '\n'; });
         return list;
     }
-    const std::vector<std::string_view> pieces = split(json, '"');
-    for (std::size_t i = 1; i < pieces.size(); i += 2) {
-        list.append(i > 1 ? ";" : "").append(pieces[i]);
+    for (const JsonMember& type : JsonView(json).members()) {
+        list.append(";").append(type.value.text());
     }
-    return list;
+    return list.erase(0, 1);
 }
 
 /// Sorted by correlation; of calls that share one, the first in the file comes first.
@@ -57,7 +51,7 @@ std::vector<HostCall> sortedCalls(EventSet& events)
     return calls;
 }
 
-/// The first call whose correlation is not below this one. It mostly lies near `hint`.
+/// The first call whose correlation id is at least the given id. The search starts at `hint`, which is usually near.
 auto firstCallFrom(
     const std::vector<HostCall>& calls, std::vector<HostCall>::const_iterator hint, std::int64_t correlation)
 {
@@ -69,11 +63,6 @@ auto firstCallFrom(
         isNear ? low : calls.begin(), isNear ? high : calls.end(), correlation, {}, &HostCall::correlation);
 }
 
-Maybe<std::int64_t> unlessNegative(Maybe<std::int64_t> number)
-{
-    return number.valueOr(-1) >= 0 ? number : std::nullopt;
-}
-
 bool isCalledByTwoProcesses(const std::vector<HostCall>& calls, std::vector<HostCall>::const_iterator call,
     const TrackTable& tracks, const Source& source)
 {
@@ -82,10 +71,9 @@ bool isCalledByTwoProcesses(const std::vector<HostCall>& calls, std::vector<Host
         && tracks.key(source.slices[next->slice].track).process != tracks.key(source.slices[call->slice].track).process;
 }
 
-/// Correlation ids rise, so a launch with a lower one than this was issued before the recording began.
-///
-/// It is that of the first host call, with one exception. Kineto does not record the driver's `cuGraphLaunch`, so
-/// several kernels with one id, in a file with no call that launches a graph, are a graph whose call is missing.
+/// Correlation ids increase, so a launch with an id below the result was issued before the recording began. The result
+/// is the id of the first host call, with one exception. Kineto does not record the driver's `cuGraphLaunch`, so if the
+/// file has no graph launch call, several kernels with one id are taken as a graph whose call is missing.
 std::int64_t firstRecordedCorrelation(const EventSet& events, const std::vector<HostCall>& calls, const Source& source)
 {
     if (calls.empty()) {
@@ -112,26 +100,26 @@ std::int64_t firstRecordedCorrelation(const EventSet& events, const std::vector<
                                                                                : calls.front().correlation;
 }
 
-/// A call counts as joined if the first of its correlation id is.
+/// A call counts as joined if the first call with the same correlation id is joined.
 std::vector<SliceId> unjoinedCalls(const std::vector<HostCall>& calls, std::vector<bool> isJoined, const Source& source)
 {
-    std::vector<SliceId> fruitless;
+    std::vector<SliceId> unjoined;
     for (std::size_t index = 0; index < calls.size(); ++index) {
         if (index > 0 && calls[index].correlation == calls[index - 1].correlation) {
             isJoined[index] = isJoined[index - 1];
         }
         if (!isJoined[index] && source.slices[calls[index].slice].isPlaced()) {
-            fruitless.push_back(calls[index].slice);
+            unjoined.push_back(calls[index].slice);
         }
     }
-    return fruitless;
+    return unjoined;
 }
 
 /// Returns the host calls that no launch is joined to.
 std::vector<SliceId> addCorrelatedLaunches(EventSet& events, Source& source, IssuesByTrack& issues)
 {
     const std::vector<HostCall> calls = sortedCalls(events);
-    auto dimensions = memoised(source.strings, dimensionList);
+    auto dimensions = memoisedConversion(source.strings, dimensionList);
     const std::int64_t firstRecordedId = firstRecordedCorrelation(events, calls, source);
     auto call = calls.begin();
     std::vector<bool> isJoined(calls.size());
@@ -143,7 +131,7 @@ std::vector<SliceId> addCorrelatedLaunches(EventSet& events, Source& source, Iss
         launch.stream = event.stream ? event.stream : unlessNegative(trailingNumber(source.strings[track.part]));
         launch.grid = dimensions(event.grid);
         launch.block = dimensions(event.block);
-        launch.vendorValues = event.vendorValues;
+        launch.values = event.values;
         launch.line = event.line;
         const LaunchKind kernelKind = event.isCollective ? LaunchKind::Communication : LaunchKind::Compute;
         launch.kind = event.role == Role::MemoryOp ? LaunchKind::Memory : kernelKind;
@@ -188,60 +176,12 @@ std::vector<SliceId> addCorrelatedLaunches(EventSet& events, Source& source, Iss
     return unjoinedCalls(calls, std::move(isJoined), source);
 }
 
-Maybe<Picoseconds> simulatedDuration(double microseconds)
-{
-    const bool isPlausible = microseconds >= 0 && microseconds <= inUnit(longestSpan, unitUs);
-    return isPlausible ? Picoseconds(std::llround(microseconds * 1e6)) : Maybe<Picoseconds>();
-}
-
-/// The simulated kernels become the launches, unless there are real ones.
-void addSimulatedLaunches(const EventSet& events, Source& source)
-{
-    if (events.simulatedKernels.empty() || !source.launches.empty()) {
-        return;
-    }
-    source.format = formatNames::tensorCastJson;
-    source.isSimulated = true;
-    source.hasScriptFigures = true;
-    Maybe<SliceId> op;
-    Picoseconds sinceOpStart{};
-    for (const SimulatedKernel& kernel : events.simulatedKernels) {
-        const Slice& slice = source.slices[kernel.slice];
-        const TrackKey& track = events.tracks.key(slice.track);
-        const bool hasType = kernel.figures.kernel != StringId::Empty;
-        const bool isTimed = slice.isTimed() || kernel.figures.microseconds > 0;
-        sinceOpStart = std::exchange(op, kernel.slice) == kernel.slice ? sinceOpStart : Picoseconds();
-        const Launch launch{.start = slice.isPlaced() ? slice.start + sinceOpStart : Maybe<Picoseconds>(),
-            .duration = isTimed ? simulatedDuration(kernel.figures.microseconds) : std::nullopt,
-            .device = parseInteger(source.strings[track.process]),
-            .stream = parseInteger(source.strings[track.part]),
-            .kernel = hasType ? kernel.figures.kernel : slice.name,
-            .shape = kernel.shape,
-            .op = slice.name,
-            .slice = kernel.slice,
-            .record = slice.record,
-            .kind = source.strings[kernel.figures.kernel].starts_with("hcom_") ? LaunchKind::Communication
-                                                                               : LaunchKind::Compute,
-            .hasNoCounterpart = !hasType};
-        sinceOpStart = std::min<Picoseconds>(sinceOpStart + launch.duration.valueOr({}), longestSpan);
-        source.launches.add(launch);
-        if (hasType) {
-            source.scriptLaunches.add(kernel.figures);
-        }
-    }
-    if (deviceNumbers(source).size() > 1) {
-        source.diagnostics.state(Severity::Note,
-            "each device is a performance model of the same ops; choose one device for that model's totals");
-    }
-}
-
-/// For each issue of one track, finds the innermost op that holds all of it and ends after it starts.
+/// For each Issue on one track, finds the innermost op that contains the Issue and ends after the Issue starts.
 void findOpsOnTrack(
     const Source& source, std::vector<HostOp> ops, std::vector<Issue> issues, std::vector<HostOp>& opOfLaunch)
 {
     const auto sliceOf = [&](const HostOp& op) -> const Slice& { return source.slices[op.slice]; };
-    const auto outerFirst = [&](const HostOp& op) { return std::pair(sliceOf(op).start, -sliceOf(op).duration); };
-    sortMostlyOrdered(ops, outerFirst);
+    sortMostlyOrdered(ops, [&](const HostOp& op) { return std::pair(sliceOf(op).start, -sliceOf(op).duration); });
     sortMostlyOrdered(issues, [](const Issue& issue) { return issue.time.begin; });
 
     std::vector<HostOp> open;
@@ -281,8 +221,8 @@ void addIssuingOps(EventSet& events, IssuesByTrack issues, Source& source, unsig
         findOpsOnTrack(source, std::move(ops[track]), std::move(issues[track]), opOfLaunch);
     });
 
-    auto shapes = memoised(source.strings, shapeKey);
-    auto types = memoised(source.strings, typeList);
+    auto shapes = memoisedConversion(source.strings, shapeKey);
+    auto types = memoisedConversion(source.strings, typeList);
     for (std::size_t index = 0; index < opOfLaunch.size(); ++index) {
         if (const HostOp& op = opOfLaunch[index]; op.slice != noOp) {
             Launch& launch = source.launches.whole()[index];
@@ -294,7 +234,7 @@ void addIssuingOps(EventSet& events, IssuesByTrack issues, Source& source, unsig
     }
 }
 
-/// For the first `count` launches, which are a GPU's. What the file says of a launch's kind stands.
+/// Applies the dialect's op names and the GPU kind rules to the first `count` launches. A kind from the file is kept.
 void addNamedOpsAndKinds(const DialectFindings& dialect, std::size_t count, Source& source)
 {
     KindRules::Matcher matcher(gpuKindRules(), source.strings);
@@ -312,16 +252,18 @@ void addNamedOpsAndKinds(const DialectFindings& dialect, std::size_t count, Sour
 
 } // namespace
 
-std::vector<SliceId> joinLaunches(EventSet& events, std::vector<IssueFlow> issueFlows, Source& source, unsigned threads)
+std::vector<SliceId> joinLaunches(
+    EventSet& events, std::vector<IssueFlow> issueFlows, LaunchRule addOtherLaunches, Source& source, unsigned threads)
 {
     IssuesByTrack issues(source.tracks.size());
-    std::vector<SliceId> fruitlessCalls = addCorrelatedLaunches(events, source, issues);
+    std::vector<SliceId> unjoined = addCorrelatedLaunches(events, source, issues);
     const std::size_t gpuLaunches = source.launches.size();
-    addAscendLaunches(events, std::move(issueFlows), source, issues);
+    if (addOtherLaunches != nullptr) {
+        addOtherLaunches(events, std::move(issueFlows), source, issues);
+    }
     addIssuingOps(events, std::move(issues), source, threads);
     addNamedOpsAndKinds(events.dialect, gpuLaunches, source);
-    addSimulatedLaunches(events, source);
-    return fruitlessCalls;
+    return unjoined;
 }
 
 } // namespace kernlane

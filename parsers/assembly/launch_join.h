@@ -1,15 +1,43 @@
 #pragma once
 
+#include "model/base/decimal.h"
 #include "parsers/assembly/event_set.h"
 
 namespace kernlane {
 
-/// Ascend's link from the moment on a host thread to the device slice that it issued.
+/// When and where the host issued one launch.
+struct Issue {
+    TimeRange time;
+    LaunchIndex launch = 0;
+};
+using IssuesByTrack = std::vector<std::vector<Issue>>;
+
+/// Parses the number at the end of a text such as "7", "stream 7" or "NPU 3".
+inline Maybe<std::int64_t> trailingNumber(std::string_view text)
+{
+    return parseInteger(text.substr(text.rfind(' ') + 1));
+}
+
+inline Launch launchOf(const Source& source, SliceId id)
+{
+    const Slice& slice = source.slices[id];
+    return {.start = slice.isPlaced() ? slice.start : Maybe<Picoseconds>(),
+        .duration = slice.isTimed() ? slice.duration : Maybe<Picoseconds>(),
+        .kernel = slice.name,
+        .slice = id,
+        .record = slice.record};
+}
+
+/// An arrow from a moment on a host thread to the device slice that it issued.
 struct IssueFlow {
     SliceId deviceSlice = 0;
     TrackId hostTrack = 0;
     Picoseconds time{};
 };
+
+/// A format's own rule for launches that have no correlation id. The rule adds the launches to the Source, and their
+/// host times to `issues`.
+using LaunchRule = void (*)(EventSet& events, std::vector<IssueFlow> flows, Source& source, IssuesByTrack& issues);
 
 /// Makes the Source's launches, in issue order, each joined to the host call and the op that issued it.
 ///
@@ -18,6 +46,6 @@ struct IssueFlow {
 ///
 /// Returns the host calls that no launch is joined to.
 std::vector<SliceId> joinLaunches(
-    EventSet& events, std::vector<IssueFlow> issueFlows, Source& source, unsigned threads);
+    EventSet& events, std::vector<IssueFlow> issueFlows, LaunchRule addOtherLaunches, Source& source, unsigned threads);
 
 } // namespace kernlane

@@ -1,6 +1,7 @@
-#include "parsers/assembly/missing_launches.h"
+#include "parsers/assembly/launch_checks.h"
 
 #include "model/base/text.h"
+#include "parsers/assembly/string_memo.h"
 
 #include <fmt/core.h>
 
@@ -11,7 +12,7 @@ namespace {
 
 enum class CallKind : std::uint8_t { Other, Launch, BeginCapture, EndCapture };
 
-/// Copies and memsets do not count as launches here: those of 0 bytes never reach the device.
+/// Copies and memsets do not count as launch calls, because a copy or memset of 0 bytes never reaches the device.
 CallKind callKindOf(std::string_view name)
 {
     if (contains(name, "BeginCapture")) {
@@ -28,11 +29,8 @@ CallKind callKindOf(std::string_view name)
 /// The launch calls among `calls` in the order of time, without those that a graph captured.
 std::vector<SliceId> uncapturedLaunchCalls(Source& source, std::vector<SliceId> calls)
 {
-    PerString<std::optional<CallKind>> kinds(source.strings);
-    const auto kindOf = [&](SliceId call) {
-        std::optional<CallKind>& kind = kinds[source.slices[call].name];
-        return *(kind = kind ? kind : callKindOf(source.strings[source.slices[call].name]));
-    };
+    auto kindOfName = memoised(source.strings, callKindOf);
+    const auto kindOf = [&](SliceId call) { return kindOfName(source.slices[call].name); };
     std::erase_if(calls, [&](SliceId call) { return kindOf(call) == CallKind::Other; });
     std::ranges::stable_sort(calls, {}, [&](SliceId call) { return source.slices[call].start; });
     std::vector<SliceId> uncaptured;
@@ -76,16 +74,12 @@ void dropNestedCalls(const Source& source, std::vector<SliceId>& calls)
 /// The start of the last call that waited for the whole device and returned. No earlier call was still queued then.
 Picoseconds lastSynchronisation(const Source& source, const std::vector<SliceId>& calls)
 {
-    PerString<std::optional<bool>> synchronises(source.strings);
+    auto synchronises = memoised(source.strings,
+        [](std::string_view name) { return contains(name, "DeviceSynchronize") || contains(name, "CtxSynchronize"); });
     Picoseconds last = Picoseconds::min();
     for (const SliceId id : calls) {
         const Slice& call = source.slices[id];
-        std::optional<bool>& known = synchronises[call.name];
-        if (!known) {
-            known = contains(source.strings[call.name], "DeviceSynchronize")
-                || contains(source.strings[call.name], "CtxSynchronize");
-        }
-        last = *known && call.form == SliceForm::Complete ? std::max(last, call.start) : last;
+        last = synchronises(call.name) && call.form == SliceForm::Complete ? std::max(last, call.start) : last;
     }
     // Such a call waits for one device only, and does not say which.
     return deviceNumbers(source).size() > 1 ? Picoseconds::min() : last;
@@ -108,8 +102,8 @@ Picoseconds queueStart(const Source& source, const std::vector<SliceId>& calls)
             lastIssue = *launch.issued;
         }
     }
-    // A stream that was still at work when the last call was made had not come to its later calls yet. The kernel that
-    // was running then is not recorded, and may have been as long as any.
+    // If a stream was still busy at the last call, its later calls were still queued. The kernel that was running then
+    // is not recorded, and may have been as long as the longest kernel.
     Picoseconds from = Picoseconds::max();
     for (const auto& [stream, end] : streams) {
         if (end.ran >= source.slices[calls.back()].start) {
@@ -121,7 +115,7 @@ Picoseconds queueStart(const Source& source, const std::vector<SliceId>& calls)
     if (from != Picoseconds::max() || streams.empty()) {
         return from;
     }
-    // Otherwise only a short tail passes for queued. A longer one is what a full buffer leaves.
+    // Otherwise only a short tail of calls counts as queued. A longer tail indicates a full profiler buffer.
     const auto tail
         = std::ranges::upper_bound(calls, lastIssue, {}, [&](SliceId id) { return source.slices[id].start; });
     const auto lastStep = std::find_if(source.signposts.rbegin(), source.signposts.rend(),
@@ -131,9 +125,9 @@ Picoseconds queueStart(const Source& source, const std::vector<SliceId>& calls)
     return isInLastStep || 10 * (calls.end() - tail) <= std::ssize(source.launches) ? lastIssue : from;
 }
 
-void findCallsWithoutKernels(Source& source, const std::vector<SliceId>& fruitlessCalls)
+void findCallsWithoutKernels(Source& source, const std::vector<SliceId>& callsWithoutLaunch)
 {
-    std::vector<SliceId> calls = uncapturedLaunchCalls(source, fruitlessCalls);
+    std::vector<SliceId> calls = uncapturedLaunchCalls(source, callsWithoutLaunch);
     if (!calls.empty()) {
         dropNestedCalls(source, calls);
     }
@@ -141,7 +135,7 @@ void findCallsWithoutKernels(Source& source, const std::vector<SliceId>& fruitle
         return;
     }
     MissingWork& missing = source.missing;
-    const Picoseconds queuedFrom = std::max(queueStart(source, calls), lastSynchronisation(source, fruitlessCalls));
+    const Picoseconds queuedFrom = std::max(queueStart(source, calls), lastSynchronisation(source, callsWithoutLaunch));
     for (const SliceId call : calls) {
         const Picoseconds time = source.slices[call].start;
         (time > queuedFrom ? missing.queuedCalls : missing.lostCalls).push_back(time);
@@ -172,13 +166,13 @@ void findCallsWithoutKernels(Source& source, const std::vector<SliceId>& fruitle
 /// A launch at the beginning of a recording.
 struct FirstLaunch {
     TimeRange ran;
-    /// When its call returned. A call can itself take long, as when it loads a library.
+    /// When the launch call returned. A call can be slow, for example when it loads a library.
     Picoseconds ready = Picoseconds::max();
     bool hasCall = false;
 };
 
-/// The first time that issued launches wait for over a millisecond before the recorded work has got going. A launch
-/// reaches a free device within some tens of microseconds.
+/// Finds the first wait of issued launches on an idle device that is longer than both 1 ms and the time since the first
+/// launch ran. A launch normally reaches an idle device within tens of microseconds.
 std::optional<TimeRange> firstLongWait(std::vector<FirstLaunch> launches)
 {
     std::ranges::stable_sort(launches, {}, [](const FirstLaunch& launch) { return launch.ran.begin; });
@@ -232,9 +226,9 @@ void findUnrecordedWork(Source& source)
 
 } // namespace
 
-void findMissingLaunches(Source& source, const std::vector<SliceId>& fruitlessCalls)
+void findMissingLaunches(Source& source, const std::vector<SliceId>& callsWithoutLaunch)
 {
-    findCallsWithoutKernels(source, fruitlessCalls);
+    findCallsWithoutKernels(source, callsWithoutLaunch);
     findUnrecordedWork(source);
 }
 

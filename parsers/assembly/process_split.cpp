@@ -12,7 +12,7 @@ namespace {
 
 StringId ownerOf(const TrackTable& tracks, TrackId track) { return tracks.ownerOf(tracks.key(track).process); }
 
-/// In the natural order of their names.
+/// The owner processes that have launches, in the natural order of their names.
 std::vector<StringId> launchingOwners(const EventSet& events)
 {
     std::set<TrackId> tracks;
@@ -28,8 +28,8 @@ std::vector<StringId> launchingOwners(const EventSet& events)
     return owners;
 }
 
-/// Deals the events out by track. Records keep their ids in every part, and each gets the strings that it uses.
-std::vector<EventSet> dealOut(EventSet all, const std::vector<std::size_t>& partOfTrack, std::size_t partCount)
+/// Records keep their ids in every part, and each part gets the strings that it uses.
+std::vector<EventSet> splitByTrack(EventSet all, const std::vector<std::size_t>& partOfTrack, std::size_t partCount)
 {
     std::vector<EventSet> parts(partCount);
     for (EventSet& part : parts) {
@@ -53,7 +53,7 @@ std::vector<EventSet> dealOut(EventSet all, const std::vector<std::size_t>& part
         slice.category = textIn(part)(slice.category);
         newSlices.emplace_back(part, parts[part].slices.add(slice));
     });
-    const auto dealBySlice = [&]<class Item>(BlockVector<Item> EventSet::* items) {
+    const auto splitBySlice = [&]<class Item>(BlockVector<Item> EventSet::* items) {
         (all.*items).drain([&](Item item) {
             const auto [part, slice] = newSlices[item.slice];
             item.slice = slice;
@@ -61,9 +61,10 @@ std::vector<EventSet> dealOut(EventSet all, const std::vector<std::size_t>& part
             (parts[part].*items).add(item);
         });
     };
-    dealBySlice(&EventSet::hostOps);
-    dealBySlice(&EventSet::hostCalls);
-    dealBySlice(&EventSet::deviceEvents);
+    splitBySlice(&EventSet::sliceValues);
+    splitBySlice(&EventSet::hostOps);
+    splitBySlice(&EventSet::hostCalls);
+    splitBySlice(&EventSet::deviceEvents);
 
     std::map<std::uint64_t, std::size_t> partOfChannel;
     for (SpanEdge& edge : all.spanEdges) {
@@ -121,7 +122,7 @@ std::vector<Source> assembleProcesses(
     how.origin = originOfEvents(events);
     std::vector<EventSet> parts;
     if (partCount > 1) {
-        parts = dealOut(std::move(events), partOfTrack, partCount);
+        parts = splitByTrack(std::move(events), partOfTrack, partCount);
     } else {
         parts.push_back(std::move(events));
     }

@@ -4,13 +4,13 @@
 
 namespace kernlane {
 
-/// By the owner's name.
+/// Maps an owner process's name to the rank that the file records.
 using RecordedRanks = std::map<std::string, std::int64_t, std::less<>>;
 
-/// For profilers that record several processes at once. Correlation ids, streams and ranges hold only within a
-/// process, so each `Owner` that launched becomes a Source and a rank, and all others share one more Source. Each is
-/// named after its owner, and all have one origin. The first has the notices about the whole file. Ranks follow
-/// the order of the owners' names, unless `ranks` has a different one for each.
+/// Splits a recording of several processes, because correlation ids, streams and ranges are valid only within a
+/// process. Each `Owner` with launches becomes a Source named after it, and all other owners share one more Source. The
+/// Sources share an origin, and the first gets the notices about the whole file. Ranks follow the order of the owners'
+/// names, unless `ranks` gives each owner a distinct rank.
 std::vector<Source> assembleProcesses(
     EventSet events, Assembly how, const ReadOptions& options, const RecordedRanks& ranks = {});
 

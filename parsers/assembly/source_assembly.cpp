@@ -3,22 +3,18 @@
 #include "model/base/decimal.h"
 #include "model/base/errors.h"
 #include "model/base/parallel.h"
-#include "model/base/text.h"
 #include "model/trace/device_launches.h"
 #include "model/trace/lanes.h"
 #include "model/trace/origin.h"
 #include "parsers/assembly/chosen_launches.h"
 #include "parsers/assembly/flow_binding.h"
-#include "parsers/assembly/impossible_durations.h"
-#include "parsers/assembly/missing_launches.h"
-#include "parsers/assembly/uncounted_slices.h"
+#include "parsers/assembly/launch_checks.h"
+#include "parsers/assembly/string_memo.h"
 
 #include <unordered_map>
 
 namespace kernlane {
 namespace {
-
-constexpr std::string_view stepPrefix = "ProfilerStep#";
 
 constexpr NoticeKind endWithoutBegin{Severity::Warning, "end events with no begin, skipped"};
 constexpr NoticeKind beginWithoutEnd{Severity::Warning, "slices that never end, drawn to the end of the trace"};
@@ -54,7 +50,10 @@ void takeCounters(EventSet& events, Source& source)
     }
 }
 
-FilePosition placeOf(const SpanEdge& edge) { return edge.offset ? FilePosition::byte(*edge.offset) : FilePosition(); }
+FilePosition positionOfEdge(const SpanEdge& edge)
+{
+    return edge.offset ? FilePosition::byte(*edge.offset) : FilePosition();
+}
 
 void pairSpanEdges(EventSet& events, Source& source)
 {
@@ -72,7 +71,7 @@ void pairSpanEdges(EventSet& events, Source& source)
         const auto begun = std::find_if(stack.rbegin(), stack.rend(),
             [&](SliceId id) { return edge.name == StringId::Empty || source.slices[id].name == edge.name; });
         if (begun == stack.rend() || !time) {
-            source.diagnostics.count(endWithoutBegin, placeOf(edge));
+            source.diagnostics.count(endWithoutBegin, positionOfEdge(edge));
             continue;
         }
         Slice& slice = source.slices[*begun];
@@ -90,29 +89,13 @@ void pairSpanEdges(EventSet& events, Source& source)
         if (edge.begunSlice && source.slices[*edge.begunSlice].form == SliceForm::Unfinished) {
             Slice& slice = source.slices[*edge.begunSlice];
             slice.duration = *source.span - slice.start;
-            source.diagnostics.count(beginWithoutEnd, placeOf(edge));
+            source.diagnostics.count(beginWithoutEnd, positionOfEdge(edge));
         }
     }
 }
 
-void addMarkedRanges(const std::vector<MarkedRange>& ranges, Source& source)
-{
-    // Steps that the devices mark themselves are more exact than the host's.
-    const bool hasDeviceSteps
-        = std::ranges::any_of(ranges, [](const MarkedRange& range) { return range.step && range.device; });
-    for (const MarkedRange& range : ranges) {
-        const Slice& slice = source.slices[range.slice];
-        if (slice.isPlaced() && !source.strings[slice.name].starts_with(stepPrefix)) {
-            Signpost& signpost = source.signposts.emplace_back(timedSignpost(slice.name, slice.start, slice.end()));
-            signpost.step = hasDeviceSteps && !range.device ? std::nullopt : range.step;
-            signpost.record = slice.record;
-            signpost.device = range.device;
-        }
-    }
-}
-
-/// A step that never ended holds the launches up to the next step, and has no known length. `begins` are the starts of
-/// such steps, in rising order.
+/// A step that never ended contains the launches up to the next step, and has no known length. `begins` are the sorted
+/// starts of such steps.
 void openUnfinishedSteps(const std::vector<Picoseconds>& begins, Source& source)
 {
     const Signpost* next = nullptr;
@@ -144,15 +127,12 @@ void noteLaunchesWithoutCalls(Source& source)
     }
 }
 
-void addSignposts(Source& source, RoleOfCategory roleOfCategory, const std::vector<MarkedRange>& ranges)
+void addSignposts(Source& source, RoleOfCategory roleOfCategory, std::vector<MarkedRange> ranges)
 {
     std::vector<Picoseconds> unfinishedSteps;
-    PerString<std::optional<Role>> roles(source.strings);
+    auto roleOfId = memoised(source.strings, roleOfCategory);
     for (const Slice& slice : source.slices) {
-        std::optional<Role>& role = roles[slice.category];
-        if (!role) {
-            role = roleOfCategory(source.strings[slice.category]);
-        }
+        const Role role = roleOfId(slice.category);
         const std::string_view name = source.strings[slice.name];
         // Ascend and older versions of Kineto write steps as ops.
         const bool isStep = name.starts_with(stepPrefix) && role != Role::DeviceAnnotation;
@@ -169,6 +149,10 @@ void addSignposts(Source& source, RoleOfCategory roleOfCategory, const std::vect
             unfinishedSteps.push_back(slice.start);
         }
     }
+    // The loop above has added the slices that are named as steps.
+    std::erase_if(ranges, [&](const MarkedRange& range) {
+        return source.strings[source.slices[range.slice].name].starts_with(stepPrefix);
+    });
     addMarkedRanges(ranges, source);
     placeSignpostsByTime(source);
     std::ranges::sort(unfinishedSteps);
@@ -214,6 +198,7 @@ Source assembleSource(EventSet events, const Assembly& how, const ReadOptions& o
     source.tracks.resize(events.tracks.size());
 
     takeSlices(events, source);
+    events.sliceValues.drain([&](SliceValues entry) { source.sliceValues.push_back(entry); });
     takeCounters(events, source);
     pairSpanEdges(events, source);
     const std::vector<SliceId> chosen = addChosenLaunches(options.launchesFrom, events, source);
@@ -221,13 +206,13 @@ Source assembleSource(EventSet events, const Assembly& how, const ReadOptions& o
     FlowBinder flows(events, source);
     const auto addLanes
         = [&] { arrangeLanes(source, options.threads, std::bind_front(&FlowBinder::findSlices, &flows)); };
-    // Lanes come last if they can, once the host's ops have made room for them.
-    const bool needsLanesFirst = flows.tellsIssues();
+    // Lanes are built last if possible, to reuse the memory that the host ops free in the join.
+    const bool needsLanesFirst = flows.marksIssues();
     if (needsLanesFirst) {
         addLanes();
     }
-    const std::vector<SliceId> fruitlessCalls
-        = joinLaunches(events, needsLanesFirst ? flows.connect() : std::vector<IssueFlow>(), source, options.threads);
+    const std::vector<SliceId> callsWithoutLaunch = joinLaunches(events,
+        needsLanesFirst ? flows.connect() : std::vector<IssueFlow>(), how.addOtherLaunches, source, options.threads);
     if (!chosen.empty()) {
         dropRepeatedLaunches(source);
     }
@@ -236,12 +221,12 @@ Source assembleSource(EventSet events, const Assembly& how, const ReadOptions& o
         if (task == 0) {
             sortLaunchesByIssueTime(source);
             addSignposts(source, how.roleOfCategory, events.dialect.ranges);
-            // The join renames the format of Ascend's and TensorCast's files, whose rules account for every slice.
+            // A LaunchRule that changes the format's name classifies every slice itself, so these checks do not apply.
             if (source.format == how.format) {
                 warnOfImpossibleDurations(source);
                 warnOfUncountedSlices(events, how.roleOfCategory, chosen, source);
             }
-            findMissingLaunches(source, fruitlessCalls);
+            findMissingLaunches(source, callsWithoutLaunch);
         } else {
             addLanes();
         }

@@ -1,28 +1,30 @@
 #pragma once
 
-#include "parsers/assembly/event_set.h"
+#include "parsers/assembly/launch_join.h"
 #include "parsers/format.h"
 
 namespace kernlane {
 
 using RoleOfCategory = Role (*)(std::string_view category);
 
-/// What differs between the formats whose events are assembled.
+/// The format-specific settings for `assembleSource`.
 struct Assembly {
     std::string_view format;
-    /// Tells which slices are signposts.
+    /// Decides which slices are signposts.
     RoleOfCategory roleOfCategory = roleOf;
-    /// By default, that of the events.
+    /// Null unless the format has its own rule for launches.
+    LaunchRule addOtherLaunches = nullptr;
+    /// By default, the start of the earliest event.
     Maybe<Nanoseconds> origin;
 };
 
 Maybe<Nanoseconds> originOfEvents(const EventSet& events);
 
-/// Does all that spans events, once the file has ended: the origin, begin and end pairs, lanes, flows, launches and
-/// signposts. The records must be sealed and have their decoder.
+/// Runs the steps that need the whole file: finds the origin, pairs begin and end events, and builds lanes, flows,
+/// launches and signposts. The records must be sealed and have their decoder.
 Source assembleSource(EventSet events, const Assembly& how, const ReadOptions& options);
 
-/// For a file whose times count from a moment that it gives apart. A moment that cannot be right is passed over.
+/// Adds `baseTime` to the origin, for a file whose times are relative to that base. Ignores an implausible base.
 void moveOrigin(Source& source, Nanoseconds baseTime);
 
 } // namespace kernlane

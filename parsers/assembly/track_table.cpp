@@ -7,7 +7,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
 #include <set>
 
 namespace kernlane {
@@ -15,7 +14,7 @@ namespace {
 
 using LabelField = TrackLabel::Field;
 
-/// An id that is a string is also the name.
+/// A numeric id gets `noun` as a prefix. Any other id is used as the name.
 std::string nameFromId(std::string_view noun, std::string_view id)
 {
     return id.empty() || parseInteger(id) ? std::string(trimmed(fmt::format("{} {}", noun, id))) : std::string(id);

@@ -18,7 +18,7 @@ struct TrackKey {
     auto operator<=>(const TrackKey&) const = default;
 };
 
-/// What the file says of a process or a thread.
+/// A name, label or sort order that the file gives to a process or a thread.
 struct TrackLabel {
     /// The `Owner` of a device's tracks is the process that launched on them.
     enum class Field : std::uint8_t { Owner, ProcessName, ProcessLabels, ProcessOrder, ThreadName, ThreadOrder };
@@ -29,29 +29,29 @@ struct TrackLabel {
     StringId value{};
 };
 
-/// Numbers the tracks in order of first sight, and remembers what the file calls them.
+/// Numbers the tracks in order of first appearance, and stores their labels.
 class TrackTable {
 public:
-    /// Throws InputError past the limit.
+    /// Throws InputError if a new track would exceed the track limit.
     TrackId idOf(const TrackKey& key);
     void setLabel(const TrackLabel& label);
-    /// Returns the ids here of the tracks of `later`, whose strings have these new ids.
+    /// Merges `later` into this table, and returns the new id of each of its tracks. `newIds` maps its string ids.
     std::vector<TrackId> append(const TrackTable& later, const PerString<StringId>& newIds);
 
-    /// Adds a track of `other` with its labels and its process's. `newId` gives the ids here of the strings there.
+    /// Copies a track of `other` with its own and its process's labels. `newId` maps the string ids of `other`.
     TrackId adopt(const TrackTable& other, TrackId track, const std::function<StringId(StringId)>& newId);
 
     [[nodiscard]] const TrackKey& key(TrackId track) const { return m_keys[track]; }
     [[nodiscard]] std::size_t size() const { return m_keys.size(); }
     [[nodiscard]] StringId label(TrackLabel::Field field, StringId process, StringId thread = {}) const;
 
-    /// Itself, if it has no `Owner`.
+    /// Returns `process` itself if it has no `Owner` label.
     [[nodiscard]] StringId ownerOf(StringId process) const;
 
-    /// Names the Source's tracks and groups them by process: those with launches first, then as the file asks.
+    /// Names the Source's tracks and groups them by process. Groups with launches come first, then the file's order.
     void describe(Source& source) const;
 
-    /// As `describe` gives them.
+    /// These return the names that `describe` assigns.
     [[nodiscard]] std::string trackName(TrackId track, const StringPool& strings) const;
     [[nodiscard]] std::string processName(StringId process, const StringPool& strings) const;
 

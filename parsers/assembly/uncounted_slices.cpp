@@ -1,8 +1,9 @@
-#include "parsers/assembly/uncounted_slices.h"
+#include "parsers/assembly/launch_checks.h"
 
 #include "model/base/intervals.h"
 #include "model/base/text.h"
 #include "parsers/assembly/slice_arguments.h"
+#include "parsers/assembly/string_memo.h"
 
 #include <fmt/format.h>
 
@@ -42,25 +43,24 @@ std::string largestTallies(const std::map<Key, SliceTally>& tallies, const auto&
     return fmt::format("{}{}", fmt::join(texts, ", "), rest);
 }
 
-/// As Kineto, XLA and AMD's tools call theirs.
+/// Matches the names that Kineto, XLA and AMD's tools give to device processes.
 bool isNameOfDevice(std::string_view process) { return process.starts_with("GPU") || contains(process, "/device:"); }
 
 struct DeviceWork {
     std::vector<bool> isLaunch;
-    /// By track.
-    std::vector<char> isDevices;
+    std::vector<char> isDeviceTrack;
 };
 
 /// Marks each track whose first slice names a device and a stream, as a kernel does.
-void addTracksOfStreams(const Source& source, RoleOfCategory roleOfCategory, std::vector<char>& isDevices)
+void addTracksOfStreams(const Source& source, RoleOfCategory roleOfCategory, std::vector<char>& isDeviceTrack)
 {
-    std::vector<char> isSettled = isDevices;
+    std::vector<char> isChecked = isDeviceTrack;
     SliceArguments arguments(source.records);
     for (const Slice& slice : source.slices) {
-        if (slice.form != SliceForm::Instant && std::exchange(isSettled[slice.track], 1) == 0
+        if (slice.form != SliceForm::Instant && std::exchange(isChecked[slice.track], 1) == 0
             && roleOfCategory(source.strings[slice.category]) == Role::Other) {
             arguments.moveTo(slice.record);
-            isDevices[slice.track] = !arguments[{"device"}].empty() && !arguments[{"stream"}].empty() ? 1 : 0;
+            isDeviceTrack[slice.track] = !arguments[{"device"}].empty() && !arguments[{"stream"}].empty() ? 1 : 0;
         }
     }
 }
@@ -84,7 +84,7 @@ DeviceWork deviceWorkOf(const TrackTable& tracks, std::span<const SliceId> chose
         const SliceId slice = *source.launches.field(index, &Launch::slice);
         const TrackId track = source.slices[slice].track;
         work.isLaunch[slice] = true;
-        work.isDevices[track] = 1;
+        work.isDeviceTrack[track] = 1;
         if (chosen.empty() || !std::ranges::binary_search(chosen, slice)) {
             hasOwnLaunches[track] = 1;
         }
@@ -98,7 +98,7 @@ DeviceWork deviceWorkOf(const TrackTable& tracks, std::span<const SliceId> chose
     }
     for (TrackId track = 0; track < tracks.size(); ++track) {
         if (source.launches.empty() || devices.contains(tracks.key(track).process)) {
-            work.isDevices[track] = 1;
+            work.isDeviceTrack[track] = 1;
         }
     }
     return work;
@@ -110,23 +110,17 @@ void warnOfUncountedSlices(
     const EventSet& events, RoleOfCategory roleOfCategory, std::span<const SliceId> chosen, Source& source)
 {
     DeviceWork work = deviceWorkOf(events.tracks, chosen, source);
-    addTracksOfStreams(source, roleOfCategory, work.isDevices);
+    addTracksOfStreams(source, roleOfCategory, work.isDeviceTrack);
     const std::vector<bool>& isKnown = events.dialect.isKnown;
-    PerString<std::optional<Role>> roles(source.strings);
+    auto roleOfId = memoised(source.strings, roleOfCategory);
     SliceTally all;
     std::map<std::string_view, SliceTally> byCategory;
     std::map<TrackId, SliceTally> byTrack;
     for (SliceId id = 0; id < source.slices.size(); ++id) {
         const Slice& slice = source.slices[id];
-        if (work.isDevices[slice.track] == 0 || work.isLaunch[id] || slice.form == SliceForm::Instant
-            || (!isKnown.empty() && isKnown[id])) {
-            continue;
-        }
-        std::optional<Role>& role = roles[slice.category];
-        if (!role) {
-            role = roleOfCategory(source.strings[slice.category]);
-        }
-        if (role != Role::Other || source.strings[slice.name].starts_with("ProfilerStep#")) {
+        if (work.isDeviceTrack[slice.track] == 0 || work.isLaunch[id] || slice.form == SliceForm::Instant
+            || (!isKnown.empty() && isKnown[id]) || roleOfId(slice.category) != Role::Other
+            || source.strings[slice.name].starts_with(stepPrefix)) {
             continue;
         }
         all.add(slice);

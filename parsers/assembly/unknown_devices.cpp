@@ -1,9 +1,7 @@
-#include "parsers/assembly/unknown_devices.h"
+#include "parsers/assembly/launch_checks.h"
 
 #include "model/base/text.h"
 #include "parsers/assembly/chosen_launches.h"
-#include "parsers/assembly/launch_issues.h"
-#include "parsers/assembly/uncounted_slices.h"
 
 #include <algorithm>
 

@@ -13,10 +13,6 @@
 #include <limits>
 #include <new>
 
-#ifdef __APPLE__
-#include <xlocale.h>
-#endif
-
 namespace kernlane {
 namespace {
 
@@ -24,7 +20,7 @@ using namespace std::string_view_literals;
 
 constexpr std::size_t tarBlock = 512;
 
-/// The oldest tar format has no magic number, but like all it has the sum of its header's bytes, in octal.
+/// The oldest tar format has no magic number, but every tar header holds its own checksum in octal.
 bool isTar(std::string_view head)
 {
     constexpr std::size_t magicOffset = 257;
@@ -46,33 +42,9 @@ bool isZip(std::string_view head) { return head.starts_with("PK\x03\x04") || hea
 
 bool isXzOrBzip2(std::string_view head)
 {
-    return head.starts_with("\xFD"
-                            "7zXZ\0"sv)
+    return head.starts_with("\3757zXZ\0"sv)
         || (head.starts_with("BZh") && head.size() > 4 && head.substr(4).starts_with("1AY&SY"));
 }
-
-#ifdef _WIN32
-struct Utf8Locale { };
-#else
-/// libarchive converts member names to the thread's locale, and drops those that do not fit it.
-class Utf8Locale {
-public:
-    Utf8Locale() = default;
-    Utf8Locale(const Utf8Locale&) = delete;
-    Utf8Locale& operator=(const Utf8Locale&) = delete;
-    ~Utf8Locale()
-    {
-        uselocale(m_previous);
-        if (m_locale != nullptr) {
-            freelocale(m_locale);
-        }
-    }
-
-private:
-    locale_t m_locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-    locale_t m_previous = uselocale(m_locale);
-};
-#endif
 
 class ArchiveReader {
 public:
@@ -96,11 +68,11 @@ public:
 
     [[nodiscard]] archive* get() const { return m_archive.get(); }
 
-    /// An exception must not cross libarchive's C frames, so it waits until the call has returned.
+    /// An exception must not cross libarchive's C frames, so it is rethrown here, after the call.
     [[nodiscard]] int checked(int status) const
     {
-        if (m_failure) {
-            std::rethrow_exception(m_failure);
+        if (m_exception) {
+            std::rethrow_exception(m_exception);
         }
         if (status < ARCHIVE_WARN && archive_errno(get()) == ENOMEM) {
             throw std::bad_alloc();
@@ -115,7 +87,7 @@ public:
         }
         const char* const detail = archive_error_string(get());
         if (detail != nullptr && contains(detail, "Unsupported ZIP compression method")) {
-            return fmt::format("{}: {}", memberHasOtherMethod, archive_format_name(get()));
+            return fmt::format("{}: {}", memberHasUnknownMethod, archive_format_name(get()));
         }
         return fmt::format(
             "the archive is damaged or cut short{}", detail != nullptr ? fmt::format(" ({})", trimmed(detail)) : "");
@@ -129,14 +101,14 @@ private:
             *bytes = self->m_buffer.data();
             return static_cast<la_ssize_t>(self->m_in.read(self->m_buffer));
         } catch (...) {
-            self->m_failure = std::current_exception();
+            self->m_exception = std::current_exception();
             return ARCHIVE_FATAL;
         }
     }
 
     ByteStream& m_in;
     std::string m_buffer = std::string(65'536, '\0');
-    std::exception_ptr m_failure;
+    std::exception_ptr m_exception;
     std::unique_ptr<archive, decltype(&archive_read_free)> m_archive{archive_read_new(), archive_read_free};
 };
 
@@ -194,7 +166,7 @@ private:
     }
 
     const ArchiveReader& m_reader;
-    /// 0 unless it is a sparse file, of which the archive stores only the blocks between its holes.
+    /// 0 unless the member is a sparse file, of which the archive stores only the blocks between the holes.
     la_int64_t m_sparseSize;
     la_int64_t m_blockEnd = 0;
     /// The zeros that come before `m_block`.
@@ -210,12 +182,15 @@ std::string streamMembers(PeekStream& in, const MemberVisitor& visit)
     if (reader.checked(archive_read_open1(reader.get())) < ARCHIVE_WARN) {
         return reader.fault();
     }
-    [[maybe_unused]] const Utf8Locale locale;
+    // libarchive converts member names to the thread's locale, and drops names that the locale cannot represent.
+    using Locale = std::remove_pointer_t<locale_t>;
+    const std::unique_ptr<Locale, void (*)(locale_t)> utf8(newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr), freelocale);
+    const std::unique_ptr<Locale, locale_t (*)(locale_t)> localeToRestore(uselocale(utf8.get()), uselocale);
     std::string damage;
     archive_entry* entry = nullptr;
     for (int status = 0; (status = reader.checked(archive_read_next_header(reader.get(), &entry))) != ARCHIVE_EOF;) {
         if (status == ARCHIVE_RETRY) {
-            // A damaged header of a tar. The next sound one is searched for block by block.
+            // A tar header is damaged. libarchive searches block by block for the next valid header.
             damage = "the archive is damaged: a member's header cannot be read, so that member is missing";
             continue;
         }
@@ -254,11 +229,11 @@ std::string readArchive(PeekStream& in, const MemberVisitor& visit)
         return streamMembers(in, visit);
     }
     const std::optional<ZipDirectory> directory = ZipDirectory::of(in);
-    if (directory && directory->isOrdinary()) {
+    if (directory && directory->isAllStoredOrDeflated()) {
         directory->read(*in.file(), visit);
         return in.file()->fault();
     }
-    // Going by the members' own headers, libarchive may take a cut for the end.
+    // libarchive reads only the members' local headers, so it can mistake a truncated zip for a complete one.
     const std::string fault = streamMembers(in, visit);
     return directory || !fault.empty() ? fault : "the archive is cut short or damaged: its directory is missing";
 }

@@ -11,21 +11,20 @@ namespace kernlane {
 bool isArchive(PeekStream& in);
 
 struct ArchiveMember {
-    /// Only ever shown. Nothing for the content of xz or bzip2 data that is no archive.
+    /// Used only for display, never as a path. The content of a plain xz or bzip2 file has no name.
     std::optional<std::string> name;
     std::time_t modified = 0;
     /// Null for a link, which has no content of its own.
     ByteStream* content = nullptr;
 };
 
-/// Returns whether to go on.
+/// Returns false to stop reading.
 using MemberVisitor = std::function<bool(const ArchiveMember&)>;
 
 inline constexpr std::string_view memberIsEncrypted = "the member is encrypted";
-inline constexpr std::string_view memberHasOtherMethod = "the member is compressed by a method that cannot be read";
+inline constexpr std::string_view memberHasUnknownMethod = "the member is compressed by a method that cannot be read";
 
-/// Streams each file of the archive to `visit`; nothing is written to disk. Returns what is wrong with the archive, or
-/// nothing.
+/// Streams each member to `visit`. Returns a description of any damage to the archive, or else an empty string.
 std::string readArchive(PeekStream& in, const MemberVisitor& visit);
 
 } // namespace kernlane

@@ -1,7 +1,9 @@
 #include "parsers/io/byte_stream.h"
 
 #include "model/base/errors.h"
-#include "model/files/posix.h"
+
+#include <fcntl.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <optional>
@@ -15,7 +17,7 @@ constexpr std::string_view fileShrank = "the file shrank while it was read";
 
 std::string lastReadError() { return "the file cannot be read: " + std::generic_category().message(errno); }
 
-/// Reads at `offset` if there is one. Returns how many bytes it got, with errno 0 unless that is for an error.
+/// Reads at `offset` if it is set. Returns the number of bytes read, and leaves errno 0 unless a read failed.
 std::size_t readFully(int descriptor, std::span<char> buffer, std::optional<std::uint64_t> offset)
 {
     std::size_t count = 0;
@@ -23,8 +25,8 @@ std::size_t readFully(int descriptor, std::span<char> buffer, std::optional<std:
         errno = 0;
         const std::span<char> rest = buffer.subspan(count);
         const std::int64_t got = offset
-            ? posix::pread(descriptor, rest.data(), rest.size(), static_cast<std::int64_t>(*offset + count))
-            : posix::read(descriptor, rest.data(), rest.size());
+            ? ::pread(descriptor, rest.data(), rest.size(), static_cast<std::int64_t>(*offset + count))
+            : ::read(descriptor, rest.data(), rest.size());
         if (got <= 0 && errno != EINTR) {
             break;
         }
@@ -64,7 +66,7 @@ std::size_t MemoryStream::read(std::span<char> buffer)
 }
 
 FileStream::FileStream(const std::filesystem::path& path, std::function<void(std::size_t)> onRead)
-    : m_descriptor(path == standardInputPath ? dup(0) : posix::open(path, O_RDONLY))
+    : m_descriptor(path == standardInputPath ? dup(0) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC))
     , m_onRead(std::move(onRead))
 {
     std::error_code error;
@@ -94,7 +96,7 @@ std::size_t FileStream::read(std::span<char> buffer)
     if (count < buffer.size() && (errno != 0 || m_position + count < m_size)) {
         setFault(errno != 0 ? lastReadError() : fileShrank);
     }
-    passOver(count);
+    advance(count);
     return count;
 }
 
@@ -104,7 +106,7 @@ bool FileStream::seek(std::uint64_t offset)
     return offset <= m_size;
 }
 
-void FileStream::passOver(std::size_t count)
+void FileStream::advance(std::size_t count)
 {
     m_position += count;
     m_onRead(count);
@@ -122,7 +124,7 @@ std::string_view PeekStream::peek(std::size_t count)
 {
     if (m_ahead.size() - m_used < count) {
         m_ahead.erase(0, std::exchange(m_used, 0));
-        // Enough for a reader that peeks its way through a file in small steps, and no more room than the file needs.
+        // Growing in steps keeps reads few, and keeps a long peek into a short file from allocating much.
         constexpr std::size_t leastRead = 16'384;
         while (m_ahead.size() < count && !m_innerHasEnded) {
             const std::size_t wanted = std::min(count - m_ahead.size(), 4 * m_ahead.size());
@@ -162,7 +164,7 @@ bool PeekStream::canLeaveToFile(std::size_t count) const
 void PeekStream::leaveToFile(std::size_t count)
 {
     m_position += count;
-    m_file->passOver(count);
+    m_file->advance(count);
 }
 
 } // namespace kernlane

@@ -10,8 +10,8 @@
 
 namespace kernlane {
 
-/// Bytes read once, from front to back. Damage does not throw: the stream ends there and `fault` says why, so that
-/// what came before can still be shown.
+/// Bytes read once, from front to back. Damage does not throw: the stream ends there and `fault` describes the cause,
+/// so that the data before the damage can still be shown.
 class ByteStream {
 public:
     ByteStream() = default;
@@ -19,13 +19,13 @@ public:
     ByteStream& operator=(const ByteStream&) = delete;
     virtual ~ByteStream() = default;
 
-    /// Fills `buffer`, unless the stream ends first. Returns the bytes read.
+    /// Fills `buffer`, unless the stream ends first. Returns the number of bytes read.
     virtual std::size_t read(std::span<char> buffer) = 0;
     /// Empty unless the stream ended early or failed a check.
     [[nodiscard]] const std::string& fault() const { return m_fault; }
 
 protected:
-    /// The first fault stands: those that follow are its consequences.
+    /// Keeps only the first fault, because later ones are its consequences.
     void setFault(std::string_view fault);
 
 private:
@@ -52,23 +52,23 @@ private:
 /// The path that stands for the standard input.
 inline constexpr std::string_view standardInputPath = "-";
 
-/// Read, not mapped: a mapped file that shrinks would kill the program.
+/// Reads the file and does not map it, because a mapped file that shrinks would crash the program.
 class FileStream final : public ByteStream {
 public:
-    /// `onRead` gets the size of each read.
+    /// `onRead` receives the size of each read.
     FileStream(const std::filesystem::path& path, std::function<void(std::size_t)> onRead);
     ~FileStream() override;
 
     std::size_t read(std::span<char> buffer) override;
     /// Empty for a pipe or a device, which can only be read in order.
     [[nodiscard]] const std::filesystem::path& regularPath() const { return m_regularPath; }
-    /// When it was opened. 0 unless it is a regular file.
+    /// The size when the file was opened. 0 unless it is a regular file.
     [[nodiscard]] std::uint64_t size() const { return m_size; }
-    /// False if it has no such place.
+    /// Returns false if `offset` is past the end.
     bool seek(std::uint64_t offset);
-    /// Goes on as if these bytes had been read.
-    void passOver(std::size_t count);
-    /// For bytes within `size`, on any thread. Throws InputError.
+    /// Advances as if `count` bytes had been read.
+    void advance(std::size_t count);
+    /// Reads bytes that lie within `size`. It is thread-safe, and throws InputError.
     void readAt(std::uint64_t offset, std::span<char> buffer) const;
 
 private:
@@ -94,15 +94,15 @@ public:
 
     /// The next `count` bytes, or fewer at the end. The view lasts until the next call on the stream.
     std::string_view peek(std::size_t count);
-    /// Passes over bytes that were peeked at.
+    /// Consumes bytes that were peeked at.
     void skip(std::size_t count);
     std::size_t read(std::span<char> buffer) override;
     [[nodiscard]] std::uint64_t position() const { return m_position; }
-    /// Null unless these very bytes are a regular file, in which `position` is the offset.
+    /// Null unless the stream reads a regular file directly. `position` is then an offset in that file.
     [[nodiscard]] FileStream* file() const { return m_file; }
-    /// Whether it has a `file` with that many more bytes, none of which were peeked at.
+    /// Whether `file` has `count` more bytes, and no peeked bytes are buffered.
     [[nodiscard]] bool canLeaveToFile(std::size_t count) const;
-    /// Passes over them, so that several threads can read from `file` at once.
+    /// Skips `count` bytes that the caller reads with `FileStream::readAt`, so that threads can read in parallel.
     void leaveToFile(std::size_t count);
 
 private:

@@ -23,8 +23,10 @@ constexpr std::size_t decoderInputBytes = 131'072;
 /// The part that all decoders share: a buffer of input, and the loop that fills the output.
 class DecodingStream : public ByteStream {
 public:
-    explicit DecodingStream(ByteStream& inner)
+    /// `truncationFault` is reported if the input ends before `isComplete`.
+    DecodingStream(ByteStream& inner, std::string_view truncationFault)
         : m_inner(inner)
+        , m_truncationFault(truncationFault)
     {
     }
 
@@ -32,26 +34,25 @@ public:
     {
         std::span<char> out = buffer;
         while (!out.empty() && !m_hasEnded && fault().empty()) {
-            topUpInput();
+            refillInput();
             const std::size_t before = m_pending.size() + out.size();
             decode(m_pending, out);
             if (m_pending.size() + out.size() == before && m_innerHasEnded) {
                 m_hasEnded = true;
                 setFault(m_inner.fault());
-                setFault(faultAtEnd(m_pending));
+                setFault(isComplete() ? "" : m_truncationFault);
             }
         }
         return buffer.size() - out.size();
     }
 
 protected:
-    /// Shortens both spans by what it uses.
+    /// Removes the bytes that were consumed from `in`, and the bytes that were filled from `out`.
     virtual void decode(std::span<char>& in, std::span<char>& out) = 0;
-    /// Empty if the data may end here.
-    [[nodiscard]] virtual std::string_view faultAtEnd(std::span<const char> unused) const = 0;
+    [[nodiscard]] virtual bool isComplete() const { return m_pending.empty(); }
 
 private:
-    void topUpInput()
+    void refillInput()
     {
         constexpr std::size_t longestUnit = 16;
         if (m_pending.size() < longestUnit && !m_innerHasEnded) {
@@ -62,13 +63,14 @@ private:
     }
 
     ByteStream& m_inner;
+    std::string_view m_truncationFault;
     std::string m_input;
     std::span<char> m_pending;
     bool m_innerHasEnded = false;
     bool m_hasEnded = false;
 };
 
-/// Lets `step` work on the spans, shortens them by what it used, and returns its status.
+/// Runs `step`, advances both spans as `decode` must, and returns the status of `step`.
 template <class Step>
 int runInflater(inflate_state& state, std::span<char>& in, std::span<char>& out, const Step& step)
 {
@@ -87,7 +89,7 @@ int runInflater(inflate_state& state, std::span<char>& in, std::span<char>& out,
 class GzipStream final : public DecodingStream {
 public:
     explicit GzipStream(ByteStream& inner)
-        : DecodingStream(inner)
+        : DecodingStream(inner, "the gzip data is cut short")
     {
         beginMember();
     }
@@ -103,10 +105,10 @@ private:
 
     void decode(std::span<char>& in, std::span<char>& out) override
     {
-        if (m_state->block_state == ISAL_BLOCK_FINISH && !passToNextMember(in)) {
+        if (isComplete() && !advanceToNextMember(in)) {
             return;
         }
-        // ISA-L can read the header by itself, but forgets its place if a file name spans two inputs.
+        // ISA-L can read the header by itself, but loses its position if a file name spans two inputs.
         const int status = runInflater(*m_state, in, out, [&](inflate_state* state) {
             return m_isInHeader ? isal_read_gzip_header(state, &m_header) : isal_inflate(state);
         });
@@ -118,7 +120,7 @@ private:
         }
     }
 
-    bool passToNextMember(std::span<char>& in)
+    bool advanceToNextMember(std::span<char>& in)
     {
         // Tape and block devices pad with zeros.
         const auto zeros = std::ranges::find_if(in, [](char c) { return c != '\0'; }) - in.begin();
@@ -134,10 +136,7 @@ private:
         return true;
     }
 
-    [[nodiscard]] std::string_view faultAtEnd(std::span<const char> /*unused*/) const override
-    {
-        return m_state->block_state == ISAL_BLOCK_FINISH ? "" : "the gzip data is cut short";
-    }
+    [[nodiscard]] bool isComplete() const override { return m_state->block_state == ISAL_BLOCK_FINISH; }
 
     std::unique_ptr<inflate_state> m_state = std::make_unique<inflate_state>();
     isal_gzip_header m_header{};
@@ -148,7 +147,7 @@ class DeflateStream final : public DecodingStream {
 public:
     /// `wrapper` is ISAL_ZLIB or ISAL_DEFLATE.
     DeflateStream(ByteStream& inner, std::uint32_t wrapper)
-        : DecodingStream(inner)
+        : DecodingStream(inner, "the compressed data is cut short")
     {
         isal_inflate_init(m_state.get());
         m_state->crc_flag = wrapper;
@@ -157,17 +156,14 @@ public:
 private:
     void decode(std::span<char>& in, std::span<char>& out) override
     {
-        if (m_state->block_state == ISAL_BLOCK_FINISH) {
+        if (isComplete()) {
             in = {};
         } else if (runInflater(*m_state, in, out, isal_inflate) < 0) {
             setFault("the compressed data is damaged");
         }
     }
 
-    [[nodiscard]] std::string_view faultAtEnd(std::span<const char> /*unused*/) const override
-    {
-        return m_state->block_state == ISAL_BLOCK_FINISH ? "" : "the compressed data is cut short";
-    }
+    [[nodiscard]] bool isComplete() const override { return m_state->block_state == ISAL_BLOCK_FINISH; }
 
     std::unique_ptr<inflate_state> m_state = std::make_unique<inflate_state>();
 };
@@ -175,7 +171,7 @@ private:
 class ZstdStream final : public DecodingStream {
 public:
     explicit ZstdStream(ByteStream& inner)
-        : DecodingStream(inner)
+        : DecodingStream(inner, "the zstd data is cut short")
     {
         if (!m_context) {
             throw std::bad_alloc();
@@ -203,10 +199,7 @@ private:
         }
     }
 
-    [[nodiscard]] std::string_view faultAtEnd(std::span<const char> /*unused*/) const override
-    {
-        return m_isInFrame ? "the zstd data is cut short" : "";
-    }
+    [[nodiscard]] bool isComplete() const override { return !m_isInFrame; }
 
     std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> m_context{ZSTD_createDCtx(), ZSTD_freeDCtx};
     bool m_isInFrame = true;
@@ -215,7 +208,7 @@ private:
 class Utf16Stream final : public DecodingStream {
 public:
     Utf16Stream(ByteStream& inner, const char* encoding)
-        : DecodingStream(inner)
+        : DecodingStream(inner, "the UTF-16 text is cut short")
     {
         iconv_t converter = iconv_open("UTF-8", encoding);
         if (reinterpret_cast<std::intptr_t>(converter) == -1) {
@@ -246,19 +239,14 @@ private:
         std::size_t toLeft = m_converted.size();
         errno = 0;
         iconv(m_converter.get(), &from, &fromLeft, &to, &toLeft);
-        const bool isStuck = errno == EILSEQ;
+        const bool isInvalid = errno == EILSEQ;
         m_converted.resize(m_converted.size() - toLeft);
-        if (isStuck) {
+        if (isInvalid) {
             m_converted += markedBytes({from, 2});
             fromLeft -= 2;
         }
         in = in.last(fromLeft);
         m_ready = m_converted;
-    }
-
-    [[nodiscard]] std::string_view faultAtEnd(std::span<const char> unused) const override
-    {
-        return unused.empty() ? "" : "the UTF-16 text is cut short";
     }
 
     std::unique_ptr<void, int (*)(iconv_t)> m_converter{nullptr, iconv_close};

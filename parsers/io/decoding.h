@@ -4,15 +4,15 @@
 
 namespace kernlane {
 
-/// If `in` holds gzip or zstd data, a stream of what that expands to, every member or frame of it. Else null.
+/// If `in` holds gzip or zstd data, returns a stream that decompresses all its members or frames. Otherwise null.
 std::unique_ptr<ByteStream> openDecompressed(PeekStream& in);
 
-/// A stream of what zlib data expands to. That has no magic number, so the caller must know what it holds.
+/// Decompresses zlib data, which has no magic number, so the caller must know what `in` holds.
 std::unique_ptr<ByteStream> openZlib(ByteStream& in);
-/// The same for the bare deflate data of a zip member.
+/// Decompresses the raw deflate data of a zip member.
 std::unique_ptr<ByteStream> openDeflate(ByteStream& in);
 
-/// If `in` holds UTF-16 text, a stream of it as UTF-8. Else null, and a UTF-8 byte order mark is passed over.
+/// If `in` holds UTF-16 text, returns it as a UTF-8 stream. Otherwise skips any byte order mark and returns null.
 std::unique_ptr<ByteStream> openAsUtf8(PeekStream& in);
 
 } // namespace kernlane

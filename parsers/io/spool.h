@@ -7,10 +7,10 @@
 
 namespace kernlane {
 
-/// The rest of a stream as a temporary file, for a library that can only open files. It goes with the object.
+/// Copies the rest of a stream to a temporary file, for a library that can only open files. The destructor removes it.
 class SpooledFile {
 public:
-    /// Throws InputError if there is no room for it.
+    /// Throws InputError if the copy cannot be written.
     explicit SpooledFile(ByteStream& in);
     SpooledFile(const SpooledFile&) = delete;
     SpooledFile& operator=(const SpooledFile&) = delete;
@@ -19,7 +19,8 @@ public:
     [[nodiscard]] std::filesystem::path path() const { return m_folder / "spool"; }
 
 private:
-    void remove();
+    /// The public constructor delegates to this one, so that the destructor also runs if copying throws.
+    SpooledFile() = default;
 
     std::filesystem::path m_folder;
     std::list<RemovedOnSignal> m_onSignal;

@@ -11,13 +11,14 @@
 #include <algorithm>
 #include <chrono>
 #include <set>
+#include <vector>
 
 namespace kernlane {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// A .tar.gz takes two, so this allows for far more than CI systems wrap around a trace.
+/// A .tar.gz has two layers, so this allows for far more than CI systems wrap around a trace.
 constexpr std::size_t mostLayers = 16;
 constexpr std::size_t mostFiles = 100'000;
 constexpr std::string_view tooManyFiles = "it holds more than 100,000 files, which is the limit";
@@ -25,6 +26,7 @@ constexpr std::string_view tooManyFiles = "it holds more than 100,000 files, whi
 struct FolderListing {
     std::vector<fs::path> files;
     std::vector<std::pair<fs::path, std::string>> failures;
+    /// Pipes, sockets and devices.
     std::vector<fs::path> irregular;
 };
 
@@ -88,12 +90,12 @@ struct Layer {
     }
 };
 
-/// Takes the layers off one file, within the limits.
+/// Removes the layers of compression and archiving from one file, within the limits.
 class Unpacker {
 public:
-    Unpacker(const Walker& walker, const std::function<std::uint64_t()>& packedBytes)
+    Unpacker(const Walker& walker, const std::function<std::uint64_t()>& compressedBytes)
         : m_walker(walker)
-        , m_expansions(mostLayers + 1, ExpansionLimit(packedBytes))
+        , m_expansions(mostLayers + 1, ExpansionLimit(compressedBytes))
     {
     }
 
@@ -122,7 +124,7 @@ private:
         }
         if (member.content != nullptr) {
             enter(archive.inner(member), *member.content);
-        } else if (m_walker.onNoContent) {
+        } else {
             m_walker.onNoContent(archive.inner(member).name, "it is a link, with no content of its own");
         }
         return true;
@@ -141,7 +143,7 @@ private:
     }
 
     const Walker& m_walker;
-    /// By depth, so that the bytes of a .tar.gz do not count twice.
+    /// One limit for each depth, so that the bytes of a .tar.gz do not count twice.
     std::vector<ExpansionLimit> m_expansions;
     std::size_t m_members = 0;
 };
@@ -161,10 +163,10 @@ void walkFile(const Walker& walker, const fs::path& path)
         walker.onFailure(Input{path}.name(), file.fault());
         return;
     }
-    // The members of a zip can share their bytes, which are then read again and again.
-    const auto packedBytes = [&] { return file.size() > 0 ? std::min(file.size(), bytesRead) : bytesRead; };
+    // The members of a zip bomb can overlap, so more bytes can be read than the file has.
+    const auto compressedBytes = [&] { return file.size() > 0 ? std::min(file.size(), bytesRead) : bytesRead; };
     PeekStream in(file);
-    Unpacker(walker, packedBytes).unwrap({Input{path}.name(), modifiedTime(path)}, in);
+    Unpacker(walker, compressedBytes).unwrap({Input{path}.name(), modifiedTime(path)}, in);
 }
 
 } // namespace
@@ -190,8 +192,8 @@ void Walker::walk(const Input& input) const
         for (const auto& [path, cause] : listing.failures) {
             onFailure(validUtf8(path.string()), cause);
         }
-        for (std::size_t index = 0; onNoContent && index < listing.irregular.size(); ++index) {
-            onNoContent(validUtf8(listing.irregular[index].string()), "it is no regular file");
+        for (const fs::path& path : listing.irregular) {
+            onNoContent(validUtf8(path.string()), "it is not a regular file");
         }
     } else {
         walkFile(*this, input.path);

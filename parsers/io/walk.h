@@ -5,7 +5,6 @@
 #include <ctime>
 #include <optional>
 #include <stop_token>
-#include <vector>
 
 namespace kernlane {
 
@@ -15,22 +14,24 @@ struct Input {
     /// If set, these bytes are read, and `path` is only a name.
     std::optional<std::string_view> bytes;
 
-    /// As shown to the user.
+    /// The name that is shown to the user.
     [[nodiscard]] std::string name() const;
 };
 
-/// Calls back for each file within an Input, however it is packed.
+/// Calls back for each file within an Input, however it is compressed or archived.
 struct Walker {
-    /// Gets each file that is neither compressed nor an archive, with a name such as "ci.zip/a/b.json".
+    using ProblemHandler = std::function<void(const std::string& name, const std::string& cause)>;
+    /// Receives each file that is neither compressed nor an archive, with a name such as "ci.zip/a/b.json".
     std::function<void(const std::string& name, std::time_t modified, PeekStream& content)> onFile;
-    /// Gets each file, folder or archive that cannot be read, or not to its end.
-    std::function<void(const std::string& name, const std::string& cause)> onFailure;
-    /// Gets each link in an archive, and each pipe, socket or device in a folder. It may be empty.
-    std::function<void(const std::string& name, const std::string& cause)> onNoContent;
-    /// Gets the size of each read from disk.
-    std::function<void(std::size_t bytes)> onRead;
-    /// Asked before each file on disk is opened.
-    std::function<bool(const std::filesystem::path& path)> isWanted;
+    /// Receives each file, folder or archive that cannot be read, or not to its end.
+    ProblemHandler onFailure;
+    /// Receives each link in an archive, and each pipe, socket or device in a folder.
+    ProblemHandler onNoContent = [](const std::string& /*name*/, const std::string& /*cause*/) { };
+    /// Receives the size of each read from disk.
+    std::function<void(std::size_t bytes)> onRead = [](std::size_t /*bytes*/) { };
+    /// Called before each file on disk is opened. The file is skipped if the result is false.
+    std::function<bool(const std::filesystem::path&)> isWanted
+        = [](const std::filesystem::path& /*path*/) { return true; };
     std::stop_token stop;
 
     void walk(const Input& input) const;

@@ -16,7 +16,7 @@ constexpr unsigned zipStored = 0;
 constexpr unsigned zipDeflated = 8;
 constexpr std::size_t zipHeaderBytes = 30;
 
-/// The next bytes of a file.
+/// The next `length` bytes of a file.
 class PartOfFile final : public ByteStream {
 public:
     PartOfFile(FileStream& file, std::uint64_t length)
@@ -41,8 +41,8 @@ private:
 class ZipMember final : public ByteStream {
 public:
     ZipMember(FileStream& file, const ZipEntry& entry)
-        : m_packed(file, entry.packedBytes)
-        , m_inflated(entry.method == zipDeflated ? openDeflate(m_packed) : nullptr)
+        : m_compressed(file, entry.compressedBytes)
+        , m_inflated(entry.method == zipDeflated ? openDeflate(m_compressed) : nullptr)
         , m_expectedChecksum(entry.checksum)
     {
         if (entry.isEncrypted) {
@@ -57,7 +57,7 @@ public:
         if (!fault().empty()) {
             return 0;
         }
-        ByteStream& content = m_inflated ? *m_inflated : m_packed;
+        ByteStream& content = m_inflated ? *m_inflated : m_compressed;
         const std::size_t count = content.read(buffer);
         m_checksum = crc32_gzip_refl(m_checksum, reinterpret_cast<const unsigned char*>(buffer.data()), count);
         setFault(content.fault());
@@ -68,13 +68,13 @@ public:
     }
 
 private:
-    PartOfFile m_packed;
+    PartOfFile m_compressed;
     std::unique_ptr<ByteStream> m_inflated;
     std::uint32_t m_checksum = 0;
     std::uint32_t m_expectedChecksum;
 };
 
-/// A zip's times are those of the writer's zone, which it does not name.
+/// A zip stores local times without a time zone, so the reader's zone has to stand in for the writer's.
 std::time_t timeOf(const tm_unz& date)
 {
     std::tm time{.tm_sec = static_cast<int>(date.tm_sec),
@@ -91,8 +91,8 @@ std::uint64_t firstDataOffset(PeekStream& in)
 {
     // The header ends in the lengths of the name and of the extra field that follow it.
     const std::string_view header = in.peek(zipHeaderBytes);
-    const auto lengthAt = [header](std::size_t place) {
-        return static_cast<unsigned char>(header[place]) + 256U * static_cast<unsigned char>(header[place + 1]);
+    const auto lengthAt = [header](std::size_t offset) {
+        return static_cast<unsigned char>(header[offset]) + 256U * static_cast<unsigned char>(header[offset + 1]);
     };
     return header.size() < zipHeaderBytes
         ? 0
@@ -107,11 +107,11 @@ std::optional<ZipEntry> currentEntry(unzFile zip)
         return std::nullopt;
     }
     name.resize(std::min<std::size_t>(name.size(), info.size_filename));
-    std::ranges::replace(name, '\\', '/'); // As PowerShell writes them.
+    std::ranges::replace(name, '\\', '/'); // PowerShell writes backslashes.
     constexpr unsigned long unixLink = 0xA;
     ZipEntry entry{.name = std::move(name),
         .modified = timeOf(info.tmu_date),
-        .packedBytes = info.compressed_size,
+        .compressedBytes = info.compressed_size,
         .checksum = static_cast<std::uint32_t>(info.crc),
         .method = static_cast<unsigned>(info.compression_method),
         .isEncrypted = (info.flag & 1U) != 0,
@@ -135,7 +135,7 @@ std::optional<ZipDirectory> ZipDirectory::of(PeekStream& in)
         return std::nullopt;
     }
     ZipDirectory directory;
-    // If not, the list is that of a zip within this one, which has lost its own.
+    // If the outer directory is lost, minizip can find that of a nested zip, which does not list the first member.
     bool listsFirstMember = in.peek(4) != "PK\x03\x04";
     for (std::uint64_t index = 0; index < info.number_entry; ++index) {
         const int status = index == 0 ? unzGoToFirstFile(zip.get()) : unzGoToNextFile(zip.get());
@@ -143,10 +143,10 @@ std::optional<ZipDirectory> ZipDirectory::of(PeekStream& in)
         if (!entry) {
             return std::nullopt;
         }
-        // minizip finds the data of no member whose method it does not know.
-        const bool hasOtherMethod = entry->method != zipStored && entry->method != zipDeflated;
+        // minizip cannot locate the data of a member whose compression method it does not know.
+        const bool hasUnknownMethod = entry->method != zipStored && entry->method != zipDeflated;
         listsFirstMember = listsFirstMember || entry->offset == firstDataOffset(in)
-            || (hasOtherMethod && in.peek(firstDataOffset(in)).find(entry->name) == zipHeaderBytes);
+            || (hasUnknownMethod && in.peek(firstDataOffset(in)).find(entry->name) == zipHeaderBytes);
         if (!entry->name.ends_with('/') || entry->checksum != 0) {
             directory.m_entries.push_back(std::move(*entry));
         }
@@ -154,7 +154,7 @@ std::optional<ZipDirectory> ZipDirectory::of(PeekStream& in)
     return listsFirstMember ? std::optional(std::move(directory)) : std::nullopt;
 }
 
-bool ZipDirectory::isOrdinary() const
+bool ZipDirectory::isAllStoredOrDeflated() const
 {
     return std::ranges::all_of(
         m_entries, [](const Entry& entry) { return entry.method == zipStored || entry.method == zipDeflated; });

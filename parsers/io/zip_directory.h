@@ -7,23 +7,22 @@
 
 namespace kernlane {
 
-/// The list at the end of a zip file. It finds each member even if the one before is damaged, and lets ISA-L inflate
-/// them, where libarchive would use zlib.
+/// The central directory of a zip file, read with minizip. It locates each member even if an earlier one is damaged,
+/// and lets ISA-L inflate the members, which is faster than libarchive with zlib (see docs/performance.md).
 class ZipDirectory {
 public:
-    /// `in` has a file, and is at its start. Nothing if the list is missing or damaged.
+    /// `in` must be at the start of a regular file. Nothing if the directory is missing or damaged.
     static std::optional<ZipDirectory> of(PeekStream& in);
 
-    /// Whether all members are stored or deflated.
-    [[nodiscard]] bool isOrdinary() const;
+    [[nodiscard]] bool isAllStoredOrDeflated() const;
     void read(FileStream& file, const MemberVisitor& visit) const;
 
     struct Entry {
         std::string name;
         std::time_t modified = 0;
-        /// Of its data. Nothing if its own header is damaged.
+        /// Where the member's data begins. Nothing if its local header is damaged.
         std::optional<std::uint64_t> offset;
-        std::uint64_t packedBytes = 0;
+        std::uint64_t compressedBytes = 0;
         std::uint32_t checksum = 0;
         unsigned method = 0;
         bool isEncrypted = false;

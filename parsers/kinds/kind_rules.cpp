@@ -90,14 +90,6 @@ std::optional<LaunchKind> KindRules::kindOfKernel(std::string_view kernel) const
     return kindAt(firstMatch(Field::Kernel, kernel));
 }
 
-KindRules::Matcher::Matcher(const KindRules& rules, const StringPool& strings)
-    : m_rules(&rules)
-    , m_strings(&strings)
-    , m_byKernel(strings)
-    , m_byOp(strings)
-{
-}
-
 std::optional<LaunchKind> KindRules::Matcher::kindOf(const Launch& launch)
 {
     Maybe<std::uint32_t>& byKernel = m_byKernel[launch.kernel];
@@ -119,11 +111,11 @@ KindRules readKindRules(const std::filesystem::path& path)
     file.read(text.data(), std::ssize(text));
     text.resize(static_cast<std::size_t>(file.gcount()));
     if (text.size() > longestRulesFile) {
-        throw UsageError(
-            fmt::format("{}: a file of rules may have 1 MiB at most. Check the name after --rules.", name));
+        throw UsageError(fmt::format(
+            "{}: the rules file is larger than 1 MiB, which is the limit. Check the name after --rules.", name));
     }
     if (!file.eof()) {
-        throw UsageError(fmt::format("{}: the file of rules cannot be read. Check the name after --rules.", name));
+        throw UsageError(fmt::format("{}: the rules file cannot be read. Check the name after --rules.", name));
     }
     return {text, name};
 }
@@ -140,7 +132,7 @@ void applyKindRules(const KindRules* rules, Source& source)
         changed += std::exchange(launch.kind, kind) != kind ? 1 : 0;
     }
     if (!source.launches.empty()) {
-        source.diagnostics.state(Severity::Note, "launches whose kind the given rules change: " + countText(changed));
+        source.diagnostics.state(Severity::Note, "launches whose kind was changed by --rules: " + countText(changed));
     }
 }
 

@@ -7,7 +7,7 @@
 
 namespace kernlane {
 
-/// Tells the kind of a launch from the names of its kernel and its op. The first rule that matches decides.
+/// Classifies a launch by the names of its kernel and its op. The first rule that matches decides.
 ///
 /// A rule is a line `KIND FIELD PATTERN`, as docs/communication-rules.md describes.
 class KindRules {
@@ -17,11 +17,15 @@ public:
 
     [[nodiscard]] std::optional<LaunchKind> kindOfKernel(std::string_view kernel) const;
 
-    /// For the launches of one Source. It matches each name once, however many launches have it.
+    /// Classifies the launches of one Source, and caches the result for each name.
     class Matcher {
     public:
-        /// Every name that is asked about must be in `strings` by now.
-        Matcher(const KindRules& rules, const StringPool& strings);
+        /// `strings` must already hold the names of all launches that will be passed to `kindOf`.
+        Matcher(const KindRules& rules, const StringPool& strings)
+            : m_rules(&rules)
+            , m_strings(&strings)
+        {
+        }
 
         std::optional<LaunchKind> kindOf(const Launch& launch);
 
@@ -29,8 +33,8 @@ public:
         const KindRules* m_rules;
         const StringPool* m_strings;
         /// The index of the first rule that matches.
-        PerString<Maybe<std::uint32_t>> m_byKernel;
-        PerString<Maybe<std::uint32_t>> m_byOp;
+        PerString<Maybe<std::uint32_t>> m_byKernel{*m_strings};
+        PerString<Maybe<std::uint32_t>> m_byOp{*m_strings};
     };
 
 private:
@@ -43,7 +47,7 @@ private:
     };
 
     static Rule parseRule(std::string_view line);
-    /// The number of rules if none matches.
+    /// The index of the first matching rule, or the number of rules if none matches.
     [[nodiscard]] std::uint32_t firstMatch(Field field, std::string_view name) const;
     [[nodiscard]] std::optional<LaunchKind> kindAt(std::uint32_t rule) const;
 
@@ -54,9 +58,9 @@ private:
 const KindRules& gpuKindRules();
 const KindRules& tenstorrentKindRules();
 
-/// The file of `--rules`. Throws UsageError.
+/// Reads the file that `--rules` names. Throws UsageError.
 KindRules readKindRules(const std::filesystem::path& path);
-/// Overrules the reader's kinds with the user's rules, if there are any. The launches must not be packed.
+/// Overrides the reader's kinds with the user's rules, unless `rules` is null. The launches must not be packed.
 void applyKindRules(const KindRules* rules, Source& source);
 
 } // namespace kernlane

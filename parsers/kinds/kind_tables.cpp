@@ -3,9 +3,10 @@
 #include "parsers/kinds/kind_rules.h"
 
 namespace kernlane {
-namespace {
 
-constexpr std::string_view gpuKindTable = R"rules(
+const KindRules& gpuKindRules()
+{
+    static const KindRules rules(R"rules(
 # The op that issued the kernel: PyTorch's process groups and symmetric memory, then vLLM, SGLang and AITER.
 communication op     /^(record_param_comms$|c10d::|_?c10d_functional(_autograd)?::|nccl:)/
 communication op     /^symm_mem::(one_shot|two_shot|multimem|reduce_scatter|all_to_all|nvshmem)/
@@ -24,9 +25,14 @@ communication kernel /hybrid_ep::(dispatch|combine|device_sync)|moeA2A(Dispatch|
 communication kernel /cross_device_reduce|quickreduce|(pplx|mori::).*(dispatch|combine)/
 communication kernel /(^|[^a-z])(all_?reduce|all_?gather|all_?to_?all|all2all|reduce_?scatter)/
 communication kernel /(?-i:All[Rr]educe|All[Gg]ather|All[Tt]o[Aa]ll|ReduceScatter)/
-)rules";
+)rules",
+        "the rules for GPUs");
+    return rules;
+}
 
-constexpr std::string_view tenstorrentKindTable = R"rules(
+const KindRules& tenstorrentKindRules()
+{
+    static const KindRules rules(R"rules(
 # Collectives that are fused with a computation.
 compute       kernel /Matmul|RMS|Norm|SDPA/
 
@@ -37,19 +43,8 @@ communication kernel /^(Broadcast|Dispatch|Combine)(DeviceOperation)?$/
 # What tt-perf-report calls data movement.
 memory        kernel /^(Move|Copy|Clone|Reshard|Halo|Where|PaddedSlice|SliceWrite|PagedUpdateCache)((Device)?Operation)?$/
 memory        kernel /^(InterleavedToSharded|ShardedToInterleaved)/
-)rules";
-
-} // namespace
-
-const KindRules& gpuKindRules()
-{
-    static const KindRules rules(gpuKindTable, "the rules for GPUs");
-    return rules;
-}
-
-const KindRules& tenstorrentKindRules()
-{
-    static const KindRules rules(tenstorrentKindTable, "the rules for Tenstorrent");
+)rules",
+        "the rules for Tenstorrent");
     return rules;
 }
 

@@ -6,7 +6,6 @@
 #include "parsers/io/decoding.h"
 #include "parsers/kinds/kind_rules.h"
 #include "parsers/loading/memory_watch.h"
-#include "parsers/loading/side_files.h"
 #include "parsers/loading/skipped_files.h"
 #include "parsers/loading/unknown_file.h"
 #include "parsers/sqlite/database_file.h"
@@ -15,35 +14,37 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 #include <set>
 #include <utility>
 
 namespace kernlane {
 namespace {
 
+/// A load of more Sources than this frees their events, unless `Needs::events` asks for them.
 constexpr std::size_t mostWholeSources = 2;
 
-/// As in LoadedFile.
+/// The fields of a LoadedFile that are known before the file is read.
 struct FileOrigin {
     std::size_t input = 0;
     std::time_t modified = 0;
 };
 
-/// Nothing if it is in no known format.
+/// Returns no Sources if the database is in no known format.
 std::vector<Source> readSqlite(PeekStream& in, const ReadOptions& options)
 {
     try {
         DatabaseFile file(in, options.stop);
         for (const Format& format : formats()) {
-            if (format.readDatabase != nullptr) {
-                if (std::vector<Source> sources = format.readDatabase(file, options); !sources.empty()) {
-                    if (file.wasRolledBack()) {
-                        sources.front().diagnostics.state(Severity::Note,
-                            "its -journal file shows an unfinished transaction, whose changes are left out");
-                    }
-                    return sources;
-                }
+            auto sources = format.readDatabase != nullptr ? format.readDatabase(file, options) : std::vector<Source>();
+            if (sources.empty()) {
+                continue;
             }
+            if (file.wasRolledBack()) {
+                sources.front().diagnostics.state(
+                    Severity::Note, "its -journal file shows an unfinished transaction, whose changes are left out");
+            }
+            return sources;
         }
         explainUnknownDatabase(file);
         return {};
@@ -65,10 +66,10 @@ std::optional<Notice> finishReading(PeekStream& in)
         Severity::Warning, in.fault() + "; what could be read is shown", 0, {FilePosition::byte(in.position())}};
 }
 
-/// Every reader marks such bytes, but not all of them say so.
+/// Every reader marks the bytes that are not UTF-8, but not every reader adds a warning about them.
 void warnOfBytesNotUtf8(Source& source)
 {
-    const auto saysSo = [](const Notice& notice) { return contains(notice.label, "not UTF-8"); };
+    const auto isUtf8Warning = [](const Notice& notice) { return contains(notice.label, "not UTF-8"); };
     const auto isMarked = [](std::string_view text) {
         const std::size_t mark = text.find(replacementCharacter);
         const std::string_view digits
@@ -76,7 +77,7 @@ void warnOfBytesNotUtf8(Source& source)
         return digits.size() == 2 && digits >= "80"
             && digits.find_first_not_of("0123456789abcdef") == std::string_view::npos;
     };
-    if (std::ranges::any_of(source.diagnostics.notices(), saysSo)) {
+    if (std::ranges::any_of(source.diagnostics.notices(), isUtf8Warning)) {
         return;
     }
     for (std::size_t id = 0; id < source.strings.size(); ++id) {
@@ -95,7 +96,7 @@ std::string_view endingOfName(std::string_view path)
 
 bool isNsightReport(std::string_view path)
 {
-    return (path.ends_with(".nsys-rep") || path.ends_with(".qdrep")) && !isLitter(path);
+    return (path.ends_with(".nsys-rep") || path.ends_with(".qdrep")) && !isClutter(path);
 }
 
 class Loader {
@@ -107,7 +108,7 @@ public:
     {
         m_options.read.stop = watch.stop();
         for (const Input& input : m_result.inputs) {
-            m_progress.bytesInAll += options.onProgress ? sizeOnDisk(input) : 0;
+            m_progress.totalBytes += options.onProgress ? sizeOnDisk(input) : 0;
         }
     }
 
@@ -119,18 +120,15 @@ public:
         finishCollections();
         reportSideInputs();
         dropLesserCopies();
-        std::vector<Source*> sources;
-        sources.reserve(m_result.files.size());
-        for (LoadedFile& file : m_result.files) {
-            sources.push_back(&file.source);
-        }
+        std::vector<Source*> sources(m_result.files.size());
+        std::ranges::transform(m_result.files, sources.begin(), [](LoadedFile& file) { return &file.source; });
         for (const Format& format : formats()) {
             if (format.relate != nullptr) {
                 format.relate(sources, m_otherFiles);
             }
         }
         if (m_result.files.size() > mostWholeSources) {
-            shedEvents();
+            dropUnneededEvents();
         }
         m_watch.check();
         throwIfStopped(m_watch.stop());
@@ -150,15 +148,14 @@ private:
         return nullptr;
     }
 
-    void shedEvents()
+    void dropUnneededEvents()
     {
         for (LoadedFile& file : m_result.files) {
             Source& source = file.source;
             const auto isNeeded = [&](const Format& format) {
                 return format.relatesEventsOf != nullptr && format.relatesEventsOf(source);
             };
-            if (!m_options.read.needs.events && !source.launches.isPacked() && source.opTests.empty()
-                && std::ranges::none_of(formats(), isNeeded)) {
+            if (!m_options.read.needs.events && std::ranges::none_of(formats(), isNeeded)) {
                 keepLaunchesOnly(source);
             }
         }
@@ -169,7 +166,7 @@ private:
         for (auto file = m_result.files.begin(); file != m_result.files.end();) {
             const LoadedFile* better = betterCopyOf(file->source);
             if (better != nullptr) {
-                m_result.skipped.push_back({Severity::Note,
+                m_result.skipped.push_back({file->source.isCutShort ? Severity::Warning : Severity::Note,
                     fmt::format("{}: skipped, as it is a shortened copy of {}", file->source.name,
                         fileNameOf(better->source.name))});
             }
@@ -179,53 +176,60 @@ private:
 
     void loadInput(std::size_t input)
     {
-        using enum Refusal::Kind;
+        using enum SkippedFile::Kind;
         const std::size_t filesBefore = m_result.files.size() + m_collected.size();
         const std::string name = m_result.inputs[input].name();
         bool repeatsFiles = false;
-        m_refusals.clear();
+        m_skipped.clear();
+        const auto isWanted = [&](const std::filesystem::path& path) {
+            std::error_code error;
+            const std::filesystem::path real = std::filesystem::canonical(path, error);
+            const bool isNew = error || m_seenFiles.insert(real).second;
+            repeatsFiles = repeatsFiles || !isNew;
+            if (isNew) {
+                m_result.filesRead.push_back(path);
+            }
+            return isNew;
+        };
+        const auto skip = [this](SkippedFile::Kind kind, const std::string& file, const std::string& cause) {
+            m_skipped.push_back({file, cause + ".", kind});
+        };
         const auto onFile = [&](const std::string& file, std::time_t modified, PeekStream& content) {
             loadFile(file, {input, modified}, content, m_databaseLogs);
         };
-        const Walker walker{.onFile = onFile,
-            .onFailure = [&](const std::string& file,
-                             const std::string& cause) { m_refusals.push_back({file, cause + ".", DamagedTrace}); },
-            .onNoContent = [&](const std::string& file,
-                               const std::string& cause) { m_refusals.push_back({file, cause + ".", Explained}); },
-            .onRead = [&](std::size_t bytes) { reportProgress(bytes); },
-            .isWanted =
-                [&](const std::filesystem::path& path) {
-                    std::error_code error;
-                    const std::filesystem::path real = std::filesystem::canonical(path, error);
-                    const bool isNew = error || m_seenFiles.insert(real).second;
-                    repeatsFiles = repeatsFiles || !isNew;
-                    if (isNew) {
-                        m_result.filesRead.push_back(path);
-                    }
-                    return isNew;
-                },
-            .stop = m_options.read.stop};
+        const auto onRead = [this](std::size_t bytes) {
+            m_progress.bytesRead += bytes;
+            if (m_options.onProgress) {
+                m_options.onProgress(m_progress);
+            }
+        };
+        const Walker walker{onFile, std::bind_front(skip, DamagedTrace), std::bind_front(skip, Explained), onRead,
+            isWanted, m_options.read.stop};
         walker.walk(m_result.inputs[input]);
         applyDatabaseLogs(input);
 
         if (m_result.files.size() + m_collected.size() > filesBefore || repeatsFiles) {
-            listRefusals(name);
+            reportSkipped(name);
             return;
         }
-        // A shell's pattern names the files beside a trace too.
-        const auto isExpected = [&](const Refusal& each) {
+        // A shell glob also matches the side files of a trace, so this is an error only if no input has a trace.
+        const auto isExpected = [&](const SkippedFile& each) {
             return each.kind == Expected || (each.kind != DamagedTrace && isSideFileOfProfiler(each.name))
                 || isNsightReport(each.name);
         };
-        if (!m_refusals.empty() && std::ranges::all_of(m_refusals, isExpected)) {
-            m_sideInputs.emplace_back(name, m_refusals);
+        if (!m_skipped.empty() && std::ranges::all_of(m_skipped, isExpected)) {
+            m_sideInputs.emplace_back(name, m_skipped);
         } else {
-            m_result.errors.push_back(errorOfInput(name, m_refusals));
+            m_result.errors.push_back(errorOfInput(name, m_skipped));
         }
     }
 
     void applyDatabaseLogs(std::size_t input)
     {
+        const auto replaceSkipped = [&](const SkippedFile& file) {
+            std::erase_if(m_skipped, [&](const SkippedFile& each) { return each.name == file.name; });
+            m_skipped.push_back(file);
+        };
         const auto read = [&](const std::string& name, std::time_t modified, PeekStream& in) {
             DatabaseLogs alreadyBeside;
             loadFile(name, {input, modified}, in, alreadyBeside);
@@ -234,32 +238,30 @@ private:
             std::erase_if(m_result.files, [&](const LoadedFile& file) {
                 return file.input == input && (file.source.name == name || file.partOf == name);
             });
-            std::erase_if(m_refusals, [&](const Refusal& each) { return each.name == name; });
-            m_refusals.push_back({name, message, Refusal::Kind::DamagedTrace});
+            replaceSkipped({name, message, SkippedFile::Kind::DamagedTrace});
         };
         const auto onOrphan = [&](const std::string& name) {
-            std::erase_if(m_refusals, [&](const Refusal& each) { return each.name == name; });
-            m_refusals.push_back(
-                {name, "it is named as the log of a database that is not beside it.", Refusal::Kind::Explained});
+            replaceSkipped({name, "it is named like a SQLite log, but its database is not beside it.",
+                SkippedFile::Kind::Explained});
         };
         m_databaseLogs.finish({read, refuse, onOrphan});
     }
 
     void reportSideInputs()
     {
-        for (auto& [name, refusals] : m_sideInputs) {
+        for (auto& [name, skipped] : m_sideInputs) {
             const auto lacksExport
-                = [&](const Refusal& each) { return isNsightReport(each.name) && !hasLoadedExport(each.name); };
-            if (m_result.files.empty() || std::ranges::any_of(refusals, lacksExport)) {
-                m_result.errors.push_back(errorOfInput(name, refusals));
+                = [&](const SkippedFile& each) { return isNsightReport(each.name) && !hasLoadedExport(each.name); };
+            if (m_result.files.empty() || std::ranges::any_of(skipped, lacksExport)) {
+                m_result.errors.push_back(errorOfInput(name, skipped));
             } else {
-                m_refusals = std::move(refusals);
-                listRefusals(name);
+                m_skipped = std::move(skipped);
+                reportSkipped(name);
             }
         }
     }
 
-    /// Whether it is an Nsight Systems report whose export was read.
+    /// Whether the file is an Nsight Systems report whose SQLite export was loaded.
     [[nodiscard]] bool hasLoadedExport(std::string_view name) const
     {
         const std::string exported = fmt::format("{}.sqlite", name.substr(0, name.rfind('.')));
@@ -268,25 +270,25 @@ private:
         });
     }
 
-    void listRefusals(const std::string& input)
+    void reportSkipped(const std::string& input)
     {
-        using enum Refusal::Kind;
+        using enum SkippedFile::Kind;
         std::set<std::string_view> traceEndings;
         for (const LoadedFile& file : m_result.files) {
             traceEndings.insert(endingOfName(file.partOf.empty() ? file.source.name : file.partOf));
         }
-        for (Refusal& refusal : m_refusals) {
-            if (isSideFileOfProfiler(refusal.name) || hasLoadedExport(refusal.name)) {
-                refusal.kind = Expected;
-            } else if (const std::string_view ending = endingOfName(refusal.name);
-                refusal.kind == Empty && !ending.empty() && traceEndings.contains(ending)) {
-                refusal.kind = DamagedTrace; // A profiler that is killed leaves its file empty.
+        for (SkippedFile& entry : m_skipped) {
+            if (isSideFileOfProfiler(entry.name) || hasLoadedExport(entry.name)) {
+                entry.kind = Expected;
+            } else if (const std::string_view ending = endingOfName(entry.name);
+                entry.kind == Empty && !ending.empty() && traceEndings.contains(ending)) {
+                entry.kind = DamagedTrace; // A profiler that is killed leaves its file empty.
             }
-            if (refusal.kind == DamagedTrace) {
-                m_result.unreadable.push_back(refusal.name);
+            if (entry.kind == DamagedTrace) {
+                m_result.unreadable.push_back(entry.name);
             }
         }
-        std::ranges::move(noticesOfSkipped(input, m_refusals), std::back_inserter(m_result.skipped));
+        std::ranges::move(noticesOfSkipped(input, m_skipped), std::back_inserter(m_result.skipped));
     }
 
     void loadFile(const std::string& name, FileOrigin origin, PeekStream& content, DatabaseLogs& logs)
@@ -304,41 +306,41 @@ private:
                 readFile(name, origin, content);
             }
         } catch (const InputError& error) {
-            using enum Refusal::Kind;
+            using enum SkippedFile::Kind;
             const bool mayBeTrace = m_hasReader || !content.fault().empty();
-            const Refusal::Kind otherwise = !mayBeTrace && isBlank(content) ? Empty : Explained;
-            m_refusals.push_back({name, error.what(), mayBeTrace ? DamagedTrace : otherwise});
+            const SkippedFile::Kind otherwise = !mayBeTrace && isBlank(content) ? Empty : Explained;
+            m_skipped.push_back({name, error.what(), mayBeTrace ? DamagedTrace : otherwise});
         }
     }
 
-    /// For a file that no format recognises. Null if it is refused.
-    const Format* formatOnSecondLook(const std::string& name, PeekStream& in, Diagnostics& aboutTitle)
+    /// Looks for a trace below a preamble. Otherwise records why the file is skipped, and returns null.
+    const Format* identifyUnknownFile(const std::string& name, PeekStream& in, Diagnostics& preambleNotices)
     {
-        using enum Refusal::Kind;
-        if (isLitter(name)) {
-            refuseAsNoTrace({name, "it is a file of the system's, and no trace.", Expected});
+        using enum SkippedFile::Kind;
+        if (isClutter(name)) {
+            skipAsNonTrace({name, "it is a system or temporary file, not a trace.", Expected});
             return nullptr;
         }
         if (m_databaseLogs.takeLog(name, in)) {
-            m_refusals.push_back({name, "it belongs to an SQLite database. Open that database.", Expected});
+            m_skipped.push_back({name, "it belongs to an SQLite database. Open that database.", Expected});
             return nullptr;
         }
         if (isOwnOutput(in)) {
-            refuseAsNoTrace(
+            skipAsNonTrace(
                 {name, "it is a table or report that kernlane wrote. Open the trace that it was made from.", Expected});
             return nullptr;
         }
         explainUnknownFile(name, in);
         // This search is too slow for each of thousands of files.
         constexpr std::size_t mostSearched = 50;
-        if (const auto limit = m_refusals.size() < mostSearched ? limitPassedByTitle(in) : std::nullopt) {
-            m_refusals.push_back({name, *limit, DamagedTrace});
+        if (const auto limit = m_skipped.size() < mostSearched ? longPreambleError(in) : std::nullopt) {
+            m_skipped.push_back({name, *limit, DamagedTrace});
             return nullptr;
         }
         const bool isOtherEncoding = isTextInOtherEncoding(in);
-        const Format* format = formatBelowTitle(in, aboutTitle);
+        const Format* format = formatAfterPreamble(in, preambleNotices);
         if (format == nullptr) {
-            refuseAsUnknown(
+            skipAsUnknown(
                 name, isOtherEncoding ? ", and its text is not UTF-8. Convert it, with iconv for example" : "");
         }
         return format;
@@ -347,20 +349,18 @@ private:
     void readFile(const std::string& name, FileOrigin origin, PeekStream& in)
     {
         const Format* format = formatOf(in);
-        Diagnostics aboutTitle;
+        Diagnostics preambleNotices;
         if (format == nullptr && !isSqlite(in)) {
-            format = formatOnSecondLook(name, in, aboutTitle);
+            format = identifyUnknownFile(name, in, preambleNotices);
             if (format == nullptr) {
                 return;
             }
         }
         m_hasReader = true;
         if (m_result.files.size() >= mostWholeSources) {
-            shedEvents();
+            dropUnneededEvents();
         }
-        // For a file of one chunk, threads would take longer to start than they save.
-        ReadOptions options = m_options.read;
-        options.threads = in.peek(options.chunkBytes).size() < options.chunkBytes ? 1 : options.threads;
+        const ReadOptions& options = m_options.read;
         std::vector<Source> sources;
         if (format == nullptr) {
             sources = readSqlite(in, options);
@@ -373,42 +373,44 @@ private:
             sources.push_back(format->read(in, options));
         }
         if (sources.empty()) {
-            refuseAsUnknown(name);
+            skipAsUnknown(name);
             return;
         }
         if (const std::optional<Notice> fault = finishReading(in)) {
             sources.back().isCutShort = true;
-            sources.back().diagnostics.state(fault->severity, fault->label, fault->firstPlaces.front());
+            sources.back().diagnostics.state(fault->severity, fault->label, fault->firstPositions.front());
         }
-        sources.front().diagnostics.append(aboutTitle);
+        sources.front().diagnostics.append(preambleNotices);
         m_watch.check();
-        const bool isWhole = sources.size() == 1;
+        const bool isOnlySource = sources.size() == 1;
         for (Source& source : sources) {
-            applyKindRules(options.kindRules.get(), source);
-            source.name = isWhole ? name : name + '/' + source.name;
-            addSource(std::move(source), origin, isWhole ? "" : name);
+            source.name = isOnlySource ? name : name + '/' + source.name;
+            addSource(std::move(source), origin, isOnlySource ? "" : name);
         }
     }
 
     void addSource(Source source, FileOrigin origin, const std::string& partOf)
     {
+        applyKindRules(m_options.read.kindRules.get(), source);
+        keepNeededColumns(source, m_options.read.needs);
         removeSecrets(source);
         warnOfBytesNotUtf8(source);
         m_result.files.push_back({std::move(source), origin.input, origin.modified, partOf});
     }
 
-    void refuseAsUnknown(const std::string& name, std::string_view remark = {})
+    void skipAsUnknown(const std::string& name, std::string_view remark = {})
     {
-        refuseAsNoTrace({name, fmt::format("{}{}.", unknownFormat, remark), Refusal::Kind::UnknownFormat, true});
+        skipAsNonTrace(
+            {name, fmt::format("not a trace in a known format{}.", remark), SkippedFile::Kind::UnknownFormat, true});
     }
 
-    void refuseAsNoTrace(Refusal refusal)
+    void skipAsNonTrace(SkippedFile entry)
     {
-        m_otherFiles.push_back(refusal.name);
-        if (!m_result.filesRead.empty() && validUtf8(m_result.filesRead.back().string()) == refusal.name) {
+        m_otherFiles.push_back(entry.name);
+        if (!m_result.filesRead.empty() && validUtf8(m_result.filesRead.back().string()) == entry.name) {
             m_result.filesRead.pop_back();
         }
-        m_refusals.push_back(std::move(refusal));
+        m_skipped.push_back(std::move(entry));
     }
 
     void collectFile(const Format& format, const std::string& name, FileOrigin origin, PeekStream& in)
@@ -428,11 +430,9 @@ private:
         try {
             for (const auto& [format, collector] : m_collectors) {
                 for (Source& source : collector->finish(m_options.read)) {
-                    applyKindRules(m_options.read.kindRules.get(), source);
                     const auto file = std::ranges::find_if(m_collected,
                         [&](const auto& each) { return (source.name + '/').starts_with(each.first + '/'); });
-                    const FileOrigin origin = file != m_collected.end() ? file->second : FileOrigin();
-                    addSource(std::move(source), origin, {});
+                    addSource(std::move(source), file != m_collected.end() ? file->second : FileOrigin(), {});
                 }
             }
         } catch (const InputError& error) {
@@ -440,24 +440,16 @@ private:
         }
     }
 
-    void reportProgress(std::size_t bytes)
-    {
-        m_progress.bytesRead += bytes;
-        if (m_options.onProgress) {
-            m_options.onProgress(m_progress);
-        }
-    }
-
     LoadOptions m_options;
     MemoryWatch& m_watch;
     LoadResult m_result;
     LoadProgress m_progress;
-    std::vector<Refusal> m_refusals;
+    std::vector<SkippedFile> m_skipped;
     /// Whether a reader has recognised the file that is being loaded.
     bool m_hasReader = false;
     DatabaseLogs m_databaseLogs;
-    /// The inputs that have only files which are expected beside a trace.
-    std::vector<std::pair<std::string, std::vector<Refusal>>> m_sideInputs;
+    /// The inputs that hold only side files, which is an error only if no input holds a trace.
+    std::vector<std::pair<std::string, std::vector<SkippedFile>>> m_sideInputs;
     std::vector<std::string> m_otherFiles;
     std::map<const Format*, std::unique_ptr<FileCollector>> m_collectors;
     std::vector<std::pair<std::string, FileOrigin>> m_collected;
@@ -475,12 +467,12 @@ LoadResult load(std::vector<Input> inputs, const LoadOptions& options)
         return Loader(inputs, options, watch).run();
     } catch (const Cancelled&) {
         throwIfStopped(options.read.stop);
-        cause = fmt::format("with it, kernlane would take more than {} MiB of memory, which is the limit. Open fewer "
-                            "ranks, close other traces or programs, or raise --max-memory.",
+        cause = fmt::format("kernlane would need more than {} MiB of memory to load it, which is the limit. Open "
+                            "fewer ranks, close other traces or programs, or raise --max-memory.",
             countText(watch.limit() >> 20U));
     } catch (const std::bad_alloc&) { // NOLINT(bugprone-empty-catch): the cause is set.
     }
-    giveBackFreedMemory();
+    releaseFreedMemory();
     const std::string name
         = inputs.front().name() + (inputs.size() > 1 ? fmt::format(" and {} more", inputs.size() - 1) : "");
     return {.inputs = std::move(inputs), .errors = {fmt::format("{}: {}", name, cause)}};

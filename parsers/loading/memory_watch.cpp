@@ -16,9 +16,9 @@
 namespace kernlane {
 namespace {
 
-constexpr std::uint64_t anyAmount = std::numeric_limits<std::uint64_t>::max();
+constexpr std::uint64_t noLimit = std::numeric_limits<std::uint64_t>::max();
 
-/// From one of Linux's lists of "Name: 12 kB". Nothing on other systems.
+/// Reads one figure from a file in /proc whose lines have the form "Name: 12 kB".
 std::optional<std::uint64_t> bytesListed(const char* path, std::string_view name)
 {
     std::ifstream figures(path);
@@ -32,10 +32,10 @@ std::optional<std::uint64_t> bytesListed(const char* path, std::string_view name
 
 std::uint64_t residentMemory() { return bytesListed("/proc/self/status", "VmRSS:").value_or(0); }
 
-/// Slurm and containers set it. The least of the process's own group and those above counts.
+/// The smallest memory limit of this process's cgroup and its ancestors. Slurm and containers set such limits.
 std::uint64_t controlGroupLimit()
 {
-    std::uint64_t least = anyAmount;
+    std::uint64_t least = noLimit;
     std::ifstream groups("/proc/self/cgroup");
     for (std::string line; std::getline(groups, line);) {
         const bool isUnified = line.starts_with("0::");
@@ -60,13 +60,13 @@ std::uint64_t controlGroupLimit()
 std::uint64_t freeMemory()
 {
     static const std::uint64_t groupLimit = controlGroupLimit();
-    return std::min(bytesListed("/proc/meminfo", "MemAvailable:").value_or(anyAmount),
+    return std::min(bytesListed("/proc/meminfo", "MemAvailable:").value_or(noLimit),
         groupLimit - std::min(groupLimit, residentMemory()));
 }
 
 MemoryWatch::MemoryWatch(std::uint64_t limit, const std::stop_token& outerStop)
     : m_limit(limit != 0 ? limit : residentMemory() + freeMemory() / 4 * 3)
-    , m_passOnStop(outerStop, [this] { m_stop.request_stop(); })
+    , m_forwardStop(outerStop, [this] { m_stop.request_stop(); })
 {
     const auto watch = [this](const std::stop_token& ended) {
         std::mutex mutex;
@@ -76,7 +76,7 @@ MemoryWatch::MemoryWatch(std::uint64_t limit, const std::stop_token& outerStop)
             try {
                 check();
             } catch (const std::bad_alloc&) {
-                return; // The load finds that out by itself.
+                return; // The load will get its own bad_alloc.
             }
         }
     };
@@ -94,7 +94,7 @@ void MemoryWatch::check()
     }
 }
 
-void giveBackFreedMemory()
+void releaseFreedMemory()
 {
 #ifdef __GLIBC__
     static_cast<void>(malloc_trim(0));

@@ -7,30 +7,29 @@
 
 namespace kernlane {
 
-/// What the system, and the job or container that this process runs in, still have. The largest number if they do not
-/// tell.
+/// The bytes still available to this process, within its job or container. The largest number if that is unknown.
 std::uint64_t freeMemory();
 
-/// Stops a load before the system has to kill the program. Readers need not know of it: they see a request to stop.
+/// Stops a load before the system has to kill the program. Readers only see a request to stop.
 class MemoryWatch {
 public:
-    /// `limit` is for the whole process. 0 allows what it has now and three quarters of what is free.
+    /// `limit` is for the whole process. 0 allows its current memory plus three quarters of the free memory.
     MemoryWatch(std::uint64_t limit, const std::stop_token& outerStop);
 
-    /// Requested if `outerStop` is, or once the limit is passed.
+    /// A stop is requested when `outerStop` is, or once the limit is exceeded.
     [[nodiscard]] std::stop_token stop() const { return m_stop.get_token(); }
-    /// Looks now, and does not wait for the watch's next turn.
+    /// Checks the memory at once, without waiting for the next periodic check.
     void check();
     [[nodiscard]] std::uint64_t limit() const { return m_limit; }
 
 private:
     std::uint64_t m_limit;
     std::stop_source m_stop;
-    std::stop_callback<std::function<void()>> m_passOnStop;
+    std::stop_callback<std::function<void()>> m_forwardStop;
     std::jthread m_watcher;
 };
 
-/// After a load that failed, so that what it left with the allocator does not count against the next.
-void giveBackFreedMemory();
+/// Returns freed memory to the system, so that a failed load does not count against the limit of the next.
+void releaseFreedMemory();
 
 } // namespace kernlane

@@ -6,7 +6,6 @@
 #include "parsers/formats/database/database_reader.h"
 #include "parsers/io/decoding.h"
 #include "parsers/io/walk.h"
-#include "parsers/loading/side_files.h"
 #include "parsers/loading/unknown_file.h"
 #include "parsers/sqlite/database_file.h"
 
@@ -17,7 +16,7 @@
 namespace kernlane {
 namespace {
 
-/// Throws as soon as a reader takes the database for its own and begins to read it, which saves reading it all.
+/// The stop is requested in advance, so a reader that recognises the database throws Cancelled instead of reading it.
 bool isDatabaseOfProfiler(PeekStream& in)
 {
     const std::stop_source stop;
@@ -29,7 +28,7 @@ bool isDatabaseOfProfiler(PeekStream& in)
     });
 }
 
-/// What throws is a damaged trace, or a profiler's file that is known and not read.
+/// Throws for a damaged trace, and for a profiler's file that is recognised but not supported.
 bool isProfilersFile(const std::string& name, PeekStream& in)
 {
     if (formatOf(in) != nullptr) {
@@ -43,13 +42,13 @@ bool isProfilersFile(const std::string& name, PeekStream& in)
     }
     explainUnknownFile(name, in);
     Diagnostics ignored;
-    return isSideFileOfProfiler(name) || limitPassedByTitle(in) || formatBelowTitle(in, ignored) != nullptr;
+    return isSideFileOfProfiler(name) || longPreambleError(in) || formatAfterPreamble(in, ignored) != nullptr;
 }
 
 bool holdsTrace(const std::filesystem::path& path, Output output)
 {
     std::stop_source found;
-    const auto look = [&](const std::string& name, std::time_t /*modified*/, PeekStream& content) {
+    const auto inspect = [&](const std::string& name, std::time_t /*modified*/, PeekStream& content) {
         const std::unique_ptr<ByteStream> converted = openAsUtf8(content);
         PeekStream in(converted ? *converted : static_cast<ByteStream&>(content));
         PeekStream& text = converted ? in : content;
@@ -60,10 +59,8 @@ bool holdsTrace(const std::filesystem::path& path, Output output)
         }
     };
     try {
-        Walker{.onFile = look,
+        Walker{.onFile = inspect,
             .onFailure = [&](const std::string& /*name*/, const std::string& /*cause*/) { found.request_stop(); },
-            .onRead = [](std::size_t /*bytes*/) {},
-            .isWanted = [](const std::filesystem::path& /*path*/) { return true; },
             .stop = found.get_token()}
             .walk({path});
     } catch (const std::runtime_error&) {
@@ -72,7 +69,7 @@ bool holdsTrace(const std::filesystem::path& path, Output output)
     return found.stop_requested();
 }
 
-/// SQLite's journal or log, without which the database beside it reads differently.
+/// Whether the file is a SQLite journal or write-ahead log. Replacing one would change the database beside it.
 bool isPartOfDatabase(const std::filesystem::path& path)
 {
     const std::string name = path.string();

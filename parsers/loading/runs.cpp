@@ -14,26 +14,22 @@ using RunFiles = std::vector<LoadedFile*>;
 
 std::string pathOfFiles(const RunFiles& files)
 {
-    std::vector<std::string_view> names;
-    for (const LoadedFile* file : files) {
-        names.emplace_back(file->source.name);
-    }
+    std::vector<std::string_view> names(files.size());
+    std::ranges::transform(files, names.begin(), [](LoadedFile* file) { return std::string_view(file->source.name); });
     return runPath(names);
 }
 
 TracePtr makeTrace(std::string name, const RunFiles& files)
 {
     std::vector<Source> sources;
-    for (LoadedFile* file : files) {
-        sources.push_back(std::move(file->source));
-    }
+    std::ranges::transform(files, std::back_inserter(sources), [](auto* file) { return std::move(file->source); });
     return std::make_shared<const Trace>(std::move(name), std::move(sources));
 }
 
 struct FileToGroup {
     LoadedFile* file = nullptr;
     Workload workload;
-    /// For a file with a rank that is an input by itself: its recording among all such files.
+    /// Numbers the recordings of the loose files, which have a rank and were named as inputs by themselves.
     Maybe<std::uint32_t> looseRecording;
 };
 
@@ -106,9 +102,7 @@ std::vector<RunFiles> groupIntoRuns(LoadResult& loaded)
 TracePtr asOneRun(LoadResult& loaded)
 {
     RunFiles files;
-    for (LoadedFile& file : loaded.files) {
-        files.push_back(&file);
-    }
+    std::ranges::transform(loaded.files, std::back_inserter(files), [](LoadedFile& file) { return &file; });
     return makeTrace(std::string(fileNameOf(pathOfFiles(files))), files);
 }
 
@@ -116,7 +110,7 @@ std::vector<TracePtr> asSeparateRuns(LoadResult& loaded)
 {
     std::vector<RunFiles> runs = groupIntoRuns(loaded);
 
-    // When a run was recorded says more than when it was last copied, but only a wall clock tells.
+    // The recording time is better than the modification time, but it is known only for files on a wall clock.
     const bool allDated
         = std::ranges::all_of(runs, [](const RunFiles& run) { return isOnWallClock(run.front()->source); });
     std::ranges::stable_sort(runs, {}, [allDated](const RunFiles& run) {
@@ -126,11 +120,10 @@ std::vector<TracePtr> asSeparateRuns(LoadResult& loaded)
 
     std::vector<std::string> paths;
     std::ranges::transform(runs, std::back_inserter(paths), pathOfFiles);
-    std::vector<TracePtr> traces;
-    traces.reserve(runs.size());
-    for (std::size_t i = 0; i < runs.size(); ++i) {
-        traces.push_back(makeTrace(shortestDistinctTail(paths[i], paths), runs[i]));
-    }
+    std::vector<TracePtr> traces(runs.size());
+    std::ranges::transform(paths, runs, traces.begin(), [&](const std::string& path, const RunFiles& run) {
+        return makeTrace(shortestDistinctTail(path, paths), run);
+    });
     return traces;
 }
 
@@ -143,7 +136,7 @@ std::vector<std::filesystem::path> filesOnDisk(const Trace& trace)
         names.insert(names.end(), source.companions.begin(), source.companions.end());
     }
     for (std::filesystem::path& path : names) {
-        // The name of an archive's member goes on past the archive's own.
+        // The name of an archive's member starts with the archive's path.
         std::error_code ignored;
         while (path.has_relative_path() && !std::filesystem::is_regular_file(path, ignored)) {
             path = path.parent_path();

@@ -5,12 +5,12 @@
 
 namespace kernlane {
 
-/// All loaded files as the recordings, ranks or parts of one run. `loaded.files` is not empty, and is used up.
+/// Makes one run of all loaded files, as its recordings, ranks or parts. Consumes `loaded.files`, which is not empty.
 TracePtr asOneRun(LoadResult& loaded);
 
-/// The loaded files as the runs that they seem to be, the oldest first and simulations last. Each input is one run, as
-/// in `asOneRun`, unless it holds files of unlike programs or machines. Loose files make one run if they are the ranks
-/// or parts of one recording. `loaded.files` is used up.
+/// Groups the loaded files into runs, the oldest first and simulations last, and consumes `loaded.files`. Each input is
+/// one run, unless it holds files of different programs or machines. Files that are separate inputs make one run if
+/// they are the ranks or parts of one recording.
 std::vector<TracePtr> asSeparateRuns(LoadResult& loaded);
 
 /// The files and archives that the trace was read from, which no export may replace.

@@ -10,9 +10,7 @@
 namespace kernlane {
 namespace {
 
-using Refusals = std::vector<const Refusal*>;
-
-constexpr std::size_t mostSingleWarnings = 10;
+constexpr std::ptrdiff_t mostSingleWarnings = 10;
 
 std::string_view nameInInput(const std::string& input, std::string_view name)
 {
@@ -20,15 +18,15 @@ std::string_view nameInInput(const std::string& input, std::string_view name)
     return isInside ? name.substr(input.size() + (name[input.size()] == '/' ? 1 : 0)) : fileNameOf(name);
 }
 
-/// Counts the files of each kind, with the cause of the first.
-Notice warningOfMany(const std::string& input, Refusals refusals)
+/// One warning that counts the files of each kind, and gives the cause for the first file of each kind.
+Notice warningOfMany(const std::string& input, std::vector<const SkippedFile*> skipped)
 {
-    std::ranges::stable_sort(refusals, {}, &Refusal::kind);
-    std::string text = fmt::format("{}: skipped {}.", input, counted(refusals.size(), "file", "files"));
-    for (auto first = refusals.begin(); first != refusals.end();) {
-        const auto end = std::ranges::upper_bound(refusals, (*first)->kind, {}, &Refusal::kind);
+    std::ranges::stable_sort(skipped, {}, &SkippedFile::kind);
+    std::string text = fmt::format("{}: skipped {}.", input, counted(skipped.size(), "file", "files"));
+    for (auto first = skipped.begin(); first != skipped.end();) {
+        const auto end = std::ranges::upper_bound(skipped, (*first)->kind, {}, &SkippedFile::kind);
         const bool haveOneCause
-            = std::all_of(first, end, [&](const Refusal* each) { return each->message == (*first)->message; });
+            = std::all_of(first, end, [&](const SkippedFile* each) { return each->message == (*first)->message; });
         const std::string others = countText(static_cast<std::size_t>(end - first - 1));
         const std::string_view name = nameInInput(input, (*first)->name);
         if (!haveOneCause) {
@@ -44,24 +42,22 @@ Notice warningOfMany(const std::string& input, Refusals refusals)
 
 } // namespace
 
-std::vector<Notice> noticesOfSkipped(const std::string& input, std::span<const Refusal> refusals)
+std::vector<Notice> noticesOfSkipped(const std::string& input, std::span<const SkippedFile> skipped)
 {
-    using enum Refusal::Kind;
-    const auto countOf = [&](Refusal::Kind kind) {
-        return static_cast<std::size_t>(std::ranges::count(refusals, kind, &Refusal::kind));
-    };
-    const bool listsAll = refusals.size() - countOf(Expected) <= mostSingleWarnings;
+    using enum SkippedFile::Kind;
+    const auto countOf = [&](SkippedFile::Kind kind) { return std::ranges::count(skipped, kind, &SkippedFile::kind); };
+    const bool listsAll = std::ssize(skipped) - countOf(Expected) <= mostSingleWarnings;
     const bool listsDamaged = countOf(DamagedTrace) <= mostSingleWarnings;
     std::vector<Notice> notices;
     std::vector<std::string_view> expected;
-    Refusals unlisted;
-    for (const Refusal& refusal : refusals) {
-        if (refusal.kind == Expected) {
-            expected.push_back(fileNameOf(refusal.name));
-        } else if (listsAll || (listsDamaged && refusal.kind == DamagedTrace)) {
-            notices.push_back({Severity::Warning, fmt::format("{}: skipped: {}", refusal.name, refusal.message)});
+    std::vector<const SkippedFile*> unlisted;
+    for (const SkippedFile& entry : skipped) {
+        if (entry.kind == Expected) {
+            expected.push_back(fileNameOf(entry.name));
+        } else if (listsAll || (listsDamaged && entry.kind == DamagedTrace)) {
+            notices.push_back({Severity::Warning, fmt::format("{}: skipped: {}", entry.name, entry.message)});
         } else {
-            unlisted.push_back(&refusal);
+            unlisted.push_back(&entry);
         }
     }
     if (!unlisted.empty()) {
@@ -75,24 +71,24 @@ std::vector<Notice> noticesOfSkipped(const std::string& input, std::span<const R
     return notices;
 }
 
-std::string errorOfInput(const std::string& input, std::vector<Refusal> refusals)
+std::string errorOfInput(const std::string& input, std::vector<SkippedFile> skipped)
 {
-    if (refusals.size() == 1 && refusals.front().name == input) {
-        const Refusal& only = refusals.front();
+    if (skipped.size() == 1 && skipped.front().name == input) {
+        const SkippedFile& only = skipped.front();
         return fmt::format("{}: {}{}", input, only.message, only.isUnknownFormat ? " " + supportedFormats() : "");
     }
-    // A fault of the archive says most, and a damaged trace more than the files around it that are no trace.
-    std::ranges::stable_sort(refusals, {},
-        [&](const Refusal& each) { return std::tuple(each.isUnknownFormat, each.name != input, each.kind); });
+    // The most useful causes come first: a fault of the archive itself, then damaged traces, then other files.
+    std::ranges::stable_sort(skipped, {},
+        [&](const SkippedFile& each) { return std::tuple(each.isUnknownFormat, each.name != input, each.kind); });
     constexpr std::size_t listed = 5;
     std::string message = fmt::format("{}: it holds no readable trace.", input);
-    for (std::size_t i = 0; i < std::min(listed, refusals.size()); ++i) {
-        message += fmt::format(" {}: {}", refusals[i].name, refusals[i].message);
+    for (std::size_t i = 0; i < std::min(listed, skipped.size()); ++i) {
+        message += fmt::format(" {}: {}", skipped[i].name, skipped[i].message);
     }
-    if (refusals.size() > listed) {
-        message += fmt::format(" And {} more.", refusals.size() - listed);
+    if (skipped.size() > listed) {
+        message += fmt::format(" And {} more.", skipped.size() - listed);
     }
-    const bool someUnknown = refusals.empty() || refusals.back().isUnknownFormat;
+    const bool someUnknown = skipped.empty() || skipped.back().isUnknownFormat;
     return someUnknown ? message + " " + supportedFormats() : message;
 }
 

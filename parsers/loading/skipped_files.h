@@ -7,16 +7,16 @@
 namespace kernlane {
 
 /// A file that gave no trace.
-struct Refusal {
-    /// In the order in which they are reported.
+struct SkippedFile {
+    /// Files are reported in this order.
     enum class Kind : std::uint8_t {
-        /// It is in a format that a reader takes, or could not be read far enough to tell.
+        /// A reader recognised the file, or too little of it could be read to identify it.
         DamagedTrace,
-        /// More is known of it than that it is no trace.
+        /// The file is not a trace, and the message says what it is.
         Explained,
         Empty,
         UnknownFormat,
-        /// Litter, a side file or one of kernlane's own tables. Skipping it loses nothing.
+        /// A system file, a profiler's side file or kernlane's own output. Skipping it loses nothing.
         Expected,
     };
 
@@ -24,14 +24,14 @@ struct Refusal {
     /// The cause and, if it helps, what to do.
     std::string message;
     Kind kind = Kind::DamagedTrace;
-    /// The message of an Expected file may still be that its format is unknown.
+    /// Whether the message says "unknown format". This stays set if the kind later changes to Expected.
     bool isUnknownFormat = false;
 };
 
-/// For an input that has traces too. Many warnings become one, and all Expected files make one note.
-std::vector<Notice> noticesOfSkipped(const std::string& input, std::span<const Refusal> refusals);
+/// The notices for an input that also has traces. Many warnings are merged, and all Expected files share one note.
+std::vector<Notice> noticesOfSkipped(const std::string& input, std::span<const SkippedFile> skipped);
 
-/// For an input that has no trace.
-std::string errorOfInput(const std::string& input, std::vector<Refusal> refusals);
+/// The error message for an input that has no trace.
+std::string errorOfInput(const std::string& input, std::vector<SkippedFile> skipped);
 
 } // namespace kernlane

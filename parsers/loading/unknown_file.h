@@ -4,31 +4,36 @@
 
 namespace kernlane {
 
-// For a file that no format recognises.
+// Identifies the files that no format recognises. Only `formatAfterPreamble` consumes any of the stream.
 
 inline constexpr std::string_view copyAgain = "Copy or record it again.";
-inline constexpr std::string_view unknownFormat = "not a trace in a known format";
 
-/// Whether it has nothing but white space, and no fault that would explain that.
+/// Whether macOS or Windows added the file to a folder or archive, or a killed kernlane left it as a temporary file.
+bool isClutter(std::string_view path);
+
+/// Whether a profiler writes this file beside its trace, so that skipping the file loses nothing.
+bool isSideFileOfProfiler(std::string_view path);
+
+/// Whether the file is a table, report or workspace that kernlane wrote.
+bool isOwnOutput(PeekStream& in);
+
+/// Whether the file holds only white space, and no read error explains that.
 bool isBlank(PeekStream& in);
 
-/// Throws InputError if more can be said of the file than that its format is unknown.
-void explainUnknownFile(std::string_view name, PeekStream& in);
-
-/// The same for an SQLite database that no reader takes.
-void explainUnknownDatabase(const DatabaseFile& file);
-
-/// The message for a trace that begins too far down in its file to be read, if it is one. Only peeks.
-std::optional<std::string> limitPassedByTitle(PeekStream& in);
-
-/// Whether it is text, and not in UTF-8. Only peeks.
+/// Whether the file is text in an encoding other than UTF-8.
 bool isTextInOtherEncoding(PeekStream& in);
 
-/// Passes over the few lines that a person or a logger may have put above a file's JSON. Returns the format of what
-/// follows them, if that is known.
-const Format* formatBelowTitle(PeekStream& in, Diagnostics& diagnostics);
+/// Each throws InputError if it has a more specific message than "unknown format".
+void explainUnknownFile(std::string_view name, PeekStream& in);
+void explainUnknownDatabase(const DatabaseFile& file);
 
-/// Sentences for the user.
+/// Returns an error message if the file has a trace that starts too far down to be read.
+std::optional<std::string> longPreambleError(PeekStream& in);
+
+/// Skips the few lines that a person or a logger may have put above the JSON. Returns the JSON's format, or null.
+const Format* formatAfterPreamble(PeekStream& in, Diagnostics& diagnostics);
+
+/// A message that lists the formats that kernlane reads.
 std::string supportedFormats();
 
 } // namespace kernlane

@@ -56,7 +56,7 @@ bool FieldStream::readValue(std::uint64_t length)
         m_in.skip(m_value.size());
         return m_value.size() == length;
     }
-    // A damaged length can be of any size, so it gets its room at once only from a file that has the bytes.
+    // A damaged length can be huge, so memory is reserved only if the file is large enough to hold the value.
     if (m_in.file() != nullptr && length <= m_in.file()->size()) {
         m_longValue.reserve(length);
     }

@@ -7,10 +7,10 @@
 
 namespace kernlane {
 
-/// Nothing if `bytes` ends within it, or it is too long for one.
+/// Removes a varint from the front of `bytes`. Nothing if the varint is truncated or too long.
 std::optional<std::uint64_t> takeVarint(std::string_view& bytes);
 
-/// Reads a file's outermost message field by field, so that only one is in memory.
+/// Reads a file's outermost message field by field, so that only one field is in memory.
 class FieldStream {
 public:
     explicit FieldStream(PeekStream& in)
@@ -18,14 +18,14 @@ public:
     {
     }
 
-    /// False at the end, and at a cut or damage past which nothing can be found.
+    /// Returns false at the end, and where the file is truncated or damaged.
     bool next();
 
-    /// Its number and wire type.
+    /// The current field's number and wire type.
     [[nodiscard]] std::uint64_t field() const { return m_field; }
-    /// It lasts until the next call on the stream.
+    /// The bytes are valid until the next call on the stream.
     [[nodiscard]] std::string_view value() const { return m_value; }
-    [[nodiscard]] FilePosition valuePlace() const { return FilePosition::byte(m_in.position() - m_value.size()); }
+    [[nodiscard]] FilePosition valuePosition() const { return FilePosition::byte(m_in.position() - m_value.size()); }
     [[nodiscard]] FilePosition brokenAt() const
     {
         return m_isBroken ? FilePosition::byte(m_fieldStart) : FilePosition();

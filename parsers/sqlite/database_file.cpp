@@ -30,7 +30,7 @@ Statement selectFrom(DatabaseFile& file, const std::string& table, std::initiali
         : file.connection().prepare(fmt::format("SELECT {} FROM {}", fmt::join(present, ", "), sqlName(table)));
 }
 
-/// SQLite takes what is missing of the last page for zeros.
+/// SQLite would silently read the missing part of a truncated last page as zeros.
 void checkWholePages(const std::filesystem::path& path)
 {
     constexpr std::uintmax_t smallestPage = 512;
@@ -45,7 +45,7 @@ void checkWholePages(const std::filesystem::path& path)
     }
 }
 
-/// Up to eight bytes, from the start or from the end.
+/// The first or the last eight bytes of a file, or fewer if the file is short or missing.
 std::string magicOfFile(const std::filesystem::path& path, std::ios::seekdir from)
 {
     std::string magic(hotJournalMagic.size(), '\0');
@@ -76,7 +76,7 @@ void rollBackCopy(const std::string& original, const std::string& copy, const st
     copyBesideDatabase(original, copy, "-journal");
     // Such a journal ends in the path of a super-journal, which SQLite would open and delete.
     if (magicOfFile(copy + "-journal", std::ios::end) == hotJournalMagic) {
-        throw InputError({}, "its -journal file is of an unfinished transaction over several databases",
+        throw InputError({}, "its -journal file belongs to an unfinished transaction over several databases",
             "Open it once with the program that wrote it, or with sqlite3.");
     }
     Connection(copy, Connection::Access::Write, stop).number("SELECT count(*) FROM sqlite_master");
@@ -93,7 +93,7 @@ DatabaseFile::DatabaseFile(PeekStream& in, const std::stop_token& stop)
         "SELECT name, type = 'table' FROM sqlite_master WHERE type IN ('table', 'view') AND typeof(name) = 'text'");
     while (names.step()) {
         const bool isTable = names.value(1) == Cell(std::int64_t{1});
-        m_isTable.emplace(std::get<std::string_view>(names.value(0)), isTable);
+        (isTable ? m_tables : m_views).emplace(std::get<std::string_view>(names.value(0)));
     }
 }
 
@@ -104,9 +104,9 @@ Connection DatabaseFile::open(PeekStream& in, const std::stop_token& stop)
     m_wasRolledBack = !path.empty() && magicOfFile(path + "-journal", std::ios::beg) == hotJournalMagic;
     if (!path.empty() && log.empty() && !m_wasRolledBack) {
         checkWholePages(path);
-        return {path, Connection::Access::Untouched, stop};
+        return {path, Connection::Access::Immutable, stop};
     }
-    // SQLite would take a log that does not begin as one for empty.
+    // SQLite would treat a log with a wrong magic number as empty.
     if (!log.empty() && !log.starts_with("\x37\x7F\x06")) {
         throw InputError({}, "its write-ahead log, the -wal file, is damaged", "Copy both files again.");
     }
@@ -120,17 +120,6 @@ Connection DatabaseFile::open(PeekStream& in, const std::stop_token& stop)
         copyBesideDatabase(path, copy, "-wal");
     }
     return {copy, Connection::Access::Read, stop};
-}
-
-std::vector<std::string> DatabaseFile::tables() const
-{
-    std::vector<std::string> names;
-    for (const auto& [name, isTable] : m_isTable) {
-        if (isTable) {
-            names.push_back(name);
-        }
-    }
-    return names;
 }
 
 TableScan::TableScan(DatabaseFile& file, std::string table, std::initializer_list<std::string_view> columns)

@@ -103,7 +103,7 @@ void DatabaseLogs::finish(const Outcomes& outcomes)
     for (auto& [key, database] : std::exchange(m_databases, {})) {
         if (const std::optional<std::string> log = attachLogs(key, database)) {
             outcomes.refuse(database.name,
-                fmt::format("it is not whole without {}, which cannot be applied as it is packed or damaged. Unpack "
+                fmt::format("it is incomplete without {}, which is compressed or damaged and cannot be applied. Unpack "
                             "both into one folder, and open the database there.",
                     *log));
         } else if (database.copy) {

@@ -12,7 +12,7 @@ namespace {
 
 std::string columnKey(std::string_view name)
 {
-    // A spreadsheet's no-break spaces and stray byte order marks go with the other bytes that are not ASCII.
+    // Removing all non-ASCII bytes also removes a spreadsheet's no-break spaces and stray byte order marks.
     std::string key = lowered(name);
     std::erase_if(
         key, [](char c) { return isSpace(c) || c == '_' || c == '-' || static_cast<unsigned char>(c) >= 0x80; });
@@ -33,11 +33,11 @@ std::optional<CsvHeader> CsvHeader::find(PeekStream& in, Test test)
     CsvHeader header;
     header.m_dialect.lineEnd = endsInReturn ? '\r' : '\n';
     CsvCells cells;
-    while (header.m_bytesTaken < head.size() && header.m_linesTaken < searchedLines) {
-        std::string_view line = head.substr(header.m_bytesTaken);
+    while (header.m_byteCount < head.size() && header.m_lineCount < searchedLines) {
+        std::string_view line = head.substr(header.m_byteCount);
         line = line.substr(0, std::min(line.find(header.m_dialect.lineEnd), line.size() - 1) + 1);
-        header.m_bytesTaken += line.size();
-        ++header.m_linesTaken;
+        header.m_byteCount += line.size();
+        ++header.m_lineCount;
         for (const char delimiter : {',', ';', '\t', '|'}) {
             cells.split(line, delimiter);
             header.m_dialect.delimiter = delimiter;
@@ -78,7 +78,7 @@ std::size_t CsvHeader::require(std::string_view name, std::string_view advice) c
         return *found;
     }
     const std::string present = fmt::format("{}", fmt::join(m_names, ", "));
-    throw InputError(FilePosition::row(m_linesTaken - 1),
+    throw InputError(FilePosition::row(m_lineCount - 1),
         fmt::format("no \"{}\" column among {}", name, elided(present, 200)), std::string(advice));
 }
 

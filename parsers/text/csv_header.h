@@ -17,13 +17,13 @@ public:
     using Test = bool (*)(const CsvHeader&);
 
     /// The first row near the top that passes `test` with a comma, semicolon, tab or bar between its cells. Titles
-    /// and empty rows may stand above it. Only peeks.
+    /// and empty rows may stand above it. Nothing is consumed.
     static std::optional<CsvHeader> find(PeekStream& in, Test test);
 
-    /// As `find`, for a file that is known to have such a row.
+    /// Like `find`, for a file that is known to have such a row.
     static CsvHeader recognised(PeekStream& in, Test test);
 
-    /// The column with the first of these names that is there. Letter case, spaces and underscores do not matter.
+    /// The first of these columns that exists. Letter case, spaces and underscores do not matter.
     [[nodiscard]] CsvColumn column(std::initializer_list<std::string_view> names) const;
     [[nodiscard]] bool has(std::string_view name) const { return column({name}).has_value(); }
     /// Throws InputError if there is no such column.
@@ -32,15 +32,15 @@ public:
     [[nodiscard]] const std::vector<std::string>& names() const { return m_names; }
     [[nodiscard]] CsvDialect dialect() const { return m_dialect; }
     /// The lines and bytes up to the first row of data.
-    [[nodiscard]] std::size_t linesTaken() const { return m_linesTaken; }
-    [[nodiscard]] std::size_t bytesTaken() const { return m_bytesTaken; }
+    [[nodiscard]] std::size_t lineCount() const { return m_lineCount; }
+    [[nodiscard]] std::size_t byteCount() const { return m_byteCount; }
 
 private:
     std::vector<std::string> m_names;
     std::vector<std::string> m_keys;
     CsvDialect m_dialect;
-    std::size_t m_linesTaken = 0;
-    std::size_t m_bytesTaken = 0;
+    std::size_t m_lineCount = 0;
+    std::size_t m_byteCount = 0;
 };
 
 } // namespace kernlane

@@ -27,7 +27,7 @@ constexpr NoticeKind notANumber{Severity::Warning, "cells that should hold a num
 constexpr NoticeKind roundedClock{Severity::Warning,
     "clock readings that a spreadsheet rounded (such as 1.7E+15), treated as unknown; open the original file for them"};
 
-/// What a number shows about its file's decimal mark. "1,234" and "1.234" show nothing: either could be thousands.
+/// The decimal mark that a number implies. "1,234" and "1.234" imply none, because either could group thousands.
 DecimalMark markShownBy(std::string_view number)
 {
     const std::size_t last = number.find_last_of(".,");
@@ -49,7 +49,7 @@ DecimalMark markShownBy(std::string_view number)
 std::vector<DecimalMark> sniffDecimalMarks(PeekStream& in, const CsvHeader& header, std::span<const CsvColumn> columns)
 {
     constexpr std::size_t sniffedBytes = 1U << 20U;
-    std::string_view text = in.peek(header.bytesTaken() + sniffedBytes).substr(header.bytesTaken());
+    std::string_view text = in.peek(header.byteCount() + sniffedBytes).substr(header.byteCount());
     const CsvDialect dialect = header.dialect();
     std::vector<DecimalMark> marks(header.names().size(), DecimalMark::Unknown);
     CsvCells cells;
@@ -71,7 +71,7 @@ std::vector<DecimalMark> sniffDecimalMarks(PeekStream& in, const CsvHeader& head
     return marks;
 }
 
-/// With a point as decimal mark and nothing between the thousands.
+/// Rewrites the number with a decimal point and without thousands separators.
 std::string plainNumber(std::string_view number, DecimalMark mark)
 {
     // In the code pages of Windows, this byte is the no-break space between thousands.
@@ -109,7 +109,7 @@ Maybe<std::int64_t> CsvRow::number(CsvColumn column, int exponent) const
     }
     DecimalMark columnMark = m_marks[*column];
     if (columnMark == DecimalMark::PerhapsComma) {
-        // Nanoseconds and counts have no three decimals, as microseconds do.
+        // Microseconds can have three decimals, but in nanoseconds and counts "1.234" probably groups thousands.
         columnMark = exponent == 0 && !contains(cell, ",") ? DecimalMark::ProbablyComma : DecimalMark::Unknown;
     }
     std::optional<std::int64_t> value = columnMark >= DecimalMark::Comma ? std::nullopt : parseScaled(cell, exponent);
@@ -152,13 +152,13 @@ CsvChunker::CsvChunker(PeekStream& in, const CsvHeader& header, std::span<const 
     , m_options(options)
     , m_shortRows(shortRows)
     , m_marks(sniffDecimalMarks(in, header, numberColumns))
-    , m_nextLine(static_cast<std::uint32_t>(header.linesTaken()))
+    , m_nextLine(static_cast<std::uint32_t>(header.lineCount()))
 {
-    if (!in.peek(header.bytesTaken()).ends_with(header.dialect().lineEnd)) {
+    if (!in.peek(header.byteCount()).ends_with(header.dialect().lineEnd)) {
         throw InputError(
-            FilePosition::row(header.linesTaken() - 1), "the file ends within its header", "Copy or record it again.");
+            FilePosition::row(header.lineCount() - 1), "the file ends within its header", "Copy or record it again.");
     }
-    in.skip(header.bytesTaken());
+    in.skip(header.byteCount());
 }
 
 bool CsvChunker::fetch(Chunk& chunk)
@@ -196,7 +196,7 @@ CsvBatch CsvChunker::parse(const Chunk& chunk, const RowVisitor& visit) const
     CsvCells cells;
     const bool isAllUtf8 = simdjson::validate_utf8(chunk.text);
     std::string repaired;
-    for (const RowPlace& row : chunk.rows) {
+    for (const RowSpan& row : chunk.rows) {
         std::string_view text = std::string_view(chunk.text).substr(row.offset, row.extent.length);
         const bool isUtf8 = isAllUtf8 || simdjson::validate_utf8(text);
         if (!isUtf8) {
@@ -217,12 +217,12 @@ CsvBatch CsvChunker::parse(const Chunk& chunk, const RowVisitor& visit) const
     return batch;
 }
 
-bool CsvChunker::isUsable(const Chunk& chunk, const RowPlace& row, const CsvCells& cells, CsvBatch& batch) const
+bool CsvChunker::isUsable(const Chunk& chunk, const RowSpan& row, const CsvCells& cells, CsvBatch& batch) const
 {
     const std::vector<std::string>& names = m_header.names();
-    const FilePosition place = FilePosition::row(row.line);
+    const FilePosition position = FilePosition::row(row.line);
     const auto skip = [&](const NoticeKind& kind) {
-        batch.diagnostics.count(kind, place);
+        batch.diagnostics.count(kind, position);
         return false;
     };
     if (!hasContent(cells.all()) && !row.extent.endsInsideQuotes) {
@@ -236,12 +236,12 @@ bool CsvChunker::isUsable(const Chunk& chunk, const RowPlace& row, const CsvCell
         && (cells.size() < expected || row.extent.endsInsideQuotes || chunk.endsInFault)) {
         batch.isCutShort = true;
         batch.diagnostics.state(
-            Severity::Warning, "the file is cut short inside a row; the rows before it are shown", place);
+            Severity::Warning, "the file is cut short inside a row; the rows before it are shown", position);
         return false;
     }
     if (row.extent.status == CsvRowExtent::Status::Unterminated) {
         batch.diagnostics.state(Severity::Note,
-            "the last row has no line end; if the file was cut there, that row's last cell is incomplete", place);
+            "the last row has no line end; if the file was cut there, that row's last cell is incomplete", position);
     }
     if (std::ranges::equal(cells.all(), names)) {
         return skip(repeatedHeader);
@@ -256,7 +256,7 @@ bool CsvChunker::isUsable(const Chunk& chunk, const RowPlace& row, const CsvCell
         return skip(skippedShortRow);
     }
     if (cells.size() < expected) {
-        batch.diagnostics.count(shortRow, place);
+        batch.diagnostics.count(shortRow, position);
     }
     return true;
 }

@@ -16,10 +16,10 @@ struct CsvBatch {
     bool isCutShort = false;
 };
 
-/// Each column has its own: a spreadsheet rewrites the columns that it takes for numbers, and leaves the others.
+/// The mark can differ between columns, because a spreadsheet rewrites only the columns that it reads as numbers.
 enum class DecimalMark : std::uint8_t {
     Unknown,
-    /// As Unknown, in a file whose cells are not separated by commas, so that "1.234" may be a whole number.
+    /// Unknown, but the file's delimiter is not a comma, so "1.234" may be an integer with a thousands separator.
     PerhapsComma,
     Point,
     Comma,
@@ -35,7 +35,7 @@ inline std::string_view unlessUnmeasured(std::string_view cell)
 }
 
 inline constexpr NoticeKind sumRow{Severity::Warning, "rows of totals added in a spreadsheet, skipped"};
-/// "Total" and the like.
+/// Whether the text labels a row of totals, such as "Total".
 bool isSumLabel(std::string_view text);
 
 /// One row of data, as a format's reader sees it. A column that the file lacks gives an empty cell.
@@ -52,10 +52,11 @@ public:
     [[nodiscard]] std::string_view text(CsvColumn column) const { return unlessUnmeasured(asWritten(column)); }
     [[nodiscard]] std::string_view asWritten(CsvColumn column) const { return column ? m_cells[*column] : ""; }
     [[nodiscard]] StringId intern(std::string_view text) const { return m_batch.strings.intern(text); }
-    /// The cell times ten to the power of `exponent`. Text that is no number is counted. Throws InputError for a
+    [[nodiscard]] StringPool& strings() const { return m_batch.strings; }
+    /// The cell times ten to the power of `exponent`. Other text gets a warning. Throws InputError for a
     /// number such as "1,234" that could be read in two ways.
     [[nodiscard]] Maybe<std::int64_t> number(CsvColumn column, int exponent = 0) const;
-    /// As `number`, for a clock reading, which is of no use once a spreadsheet has rounded it to "1.7E+15".
+    /// Like `number`, but for a timestamp, which is useless once a spreadsheet has rounded it to "1.7E+15".
     [[nodiscard]] Maybe<std::int64_t> clockReading(CsvColumn column, int exponent = 0) const;
 
     void count(const NoticeKind& kind) const { m_batch.diagnostics.count(kind, FilePosition::row(m_line)); }
@@ -67,26 +68,26 @@ private:
     CsvBatch& m_batch;
 };
 
-/// Cuts the rows below a header into chunks, and deals with those that are empty, damaged or cut off.
+/// Cuts the rows below a header into chunks, and handles rows that are empty, damaged or cut off.
 class CsvChunker {
 public:
-    struct RowPlace {
+    struct RowSpan {
         std::size_t offset = 0;
         std::uint32_t line = 0;
         CsvRowExtent extent;
     };
     struct Chunk {
         std::string text;
-        std::vector<RowPlace> rows;
+        std::vector<RowSpan> rows;
         bool endsInFault = false;
     };
     using RowVisitor = std::function<void(const CsvRow& row, std::uint32_t line, RecordId record)>;
 
-    /// Some writers leave out a row's last cells when they are empty. In the files of others, the cells that are
-    /// missing could be any, and the rest would be read in the wrong columns.
+    /// Some profilers omit a row's last cells when they are empty, so a short row can be read. With other profilers
+    /// any cell could be the missing one, and the rest of the row would land in the wrong columns.
     enum class ShortRows : std::uint8_t { Read, Skip };
 
-    /// The first rows of `numberColumns` show which have decimal commas.
+    /// The first rows of `numberColumns` show which of these columns have decimal commas.
     CsvChunker(PeekStream& in, const CsvHeader& header, std::span<const CsvColumn> numberColumns,
         const ReadOptions& options, ShortRows shortRows = ShortRows::Read);
 
@@ -97,7 +98,7 @@ public:
     [[nodiscard]] RecordStore::Decoder decoder() const;
 
 private:
-    [[nodiscard]] bool isUsable(const Chunk& chunk, const RowPlace& row, const CsvCells& cells, CsvBatch& batch) const;
+    [[nodiscard]] bool isUsable(const Chunk& chunk, const RowSpan& row, const CsvCells& cells, CsvBatch& batch) const;
 
     PeekStream& m_in;
     const CsvHeader& m_header;
@@ -145,7 +146,7 @@ void readCsvRows(CsvChunker& chunker, unsigned threads, Source& source, const Re
             source.eventCount += batch.rowCount;
             source.isCutShort = source.isCutShort || batch.isCutShort;
             for (Row& row : rows) {
-                row.launch.translateStrings(ids);
+                row.launch.translateStrings([&](StringId id) { return ids[id]; });
                 row.launch.record = *row.launch.record + shift;
                 takeRow(row, ids);
             }

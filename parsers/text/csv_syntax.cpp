@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cstring>
 
 #ifdef __SSE2__
 #include <emmintrin.h>
@@ -15,16 +14,16 @@ namespace kernlane {
 namespace {
 
 constexpr std::size_t notFound = std::string_view::npos;
-/// A quote that stays open for longer has lost its partner.
+/// A quoted cell that runs longer than this is assumed to lack its closing quote.
 constexpr std::size_t longestQuotedCell = 1U << 20U;
 
 bool isPadding(char c, char delimiter) { return c != delimiter && (c == ' ' || c == '\t'); }
 
 constexpr std::size_t blockBytes = 64;
 
-/// A bit for each of the first `blockBytes` that is `wanted`. Most cells are so short that to call memchr for each
-/// would take longer than the search.
-std::uint64_t placesOf(char wanted, std::string_view text)
+/// A bit mask of the bytes that equal `wanted` among the first `blockBytes`. Most cells are so short that calling
+/// memchr for each would take longer than the search.
+std::uint64_t matchMask(char wanted, std::string_view text)
 {
     std::array<char, blockBytes> padded; // NOLINT(cppcoreguidelines-pro-type-member-init): mostly unused.
     const char* block = text.data();
@@ -32,18 +31,18 @@ std::uint64_t placesOf(char wanted, std::string_view text)
         std::fill(std::ranges::copy(text, padded.begin()).out, padded.end(), '\0');
         block = padded.data();
     }
-    std::uint64_t places = 0;
+    std::uint64_t mask = 0;
 #ifdef __SSE2__
     for (std::size_t first = 0; first < blockBytes; first += sizeof(__m128i)) {
         const __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(block + first));
-        places |= static_cast<std::uint64_t>(_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(wanted)))) << first;
+        mask |= static_cast<std::uint64_t>(_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(wanted)))) << first;
     }
 #else
     for (std::size_t index = 0; index < blockBytes; ++index) {
-        places |= std::uint64_t{block[index] == wanted} << index;
+        mask |= std::uint64_t{block[index] == wanted} << index;
     }
 #endif
-    return places;
+    return mask;
 }
 
 /// Quotes come in runs: Ascend writes a shape as `"""4,8"""`.
@@ -52,7 +51,7 @@ inline std::size_t nextQuote(std::string_view text, std::size_t from)
     return from < text.size() && text[from] == '"' ? from : text.find('"', from);
 }
 
-/// Elsewhere in a cell, a quote is just a character.
+/// A quote has a meaning only at the start of a cell.
 bool opensCell(std::string_view text, std::size_t quote, char delimiter)
 {
     while (quote > 0 && isPadding(text[quote - 1], delimiter)) {
@@ -114,11 +113,11 @@ void CsvCells::split(std::string_view row, char delimiter)
 {
     m_cells.clear();
     m_unquoted.clear();
-    m_unquoted.reserve(row.size()); // So that it never moves under the cells that refer to it.
+    m_unquoted.reserve(row.size()); // Cells point into this buffer, so it must never reallocate.
     std::size_t start = 0;
     for (std::size_t block = 0; block < row.size(); block = std::max(block + blockBytes, start)) {
-        for (std::uint64_t places = placesOf(delimiter, row.substr(block)); places != 0; places &= places - 1) {
-            const std::size_t end = block + std::countr_zero(places);
+        for (std::uint64_t mask = matchMask(delimiter, row.substr(block)); mask != 0; mask &= mask - 1) {
+            const std::size_t end = block + std::countr_zero(mask);
             if (end == start || (end > start && row[start] > '"' && row[end - 1] > ' ')) {
                 m_cells.emplace_back(row.data() + start, end - start);
                 start = end + 1;

@@ -9,24 +9,24 @@ namespace kernlane {
 
 struct CsvDialect {
     char delimiter = ',';
-    /// '\r' only for files whose lines end in that alone.
+    /// '\r' only for files whose lines end in a bare carriage return.
     char lineEnd = '\n';
 };
 
 struct CsvRowExtent {
     enum class Status : std::uint8_t {
         Complete,
-        /// The text ends first.
+        /// The text ends before the row does.
         Unterminated,
         /// A quote is never closed, or is closed in the middle of a cell. The row is taken to be its first line.
         BrokenQuote,
     };
 
     Status status = Status::Complete;
-    /// With its line end.
+    /// The length in bytes, including the line end.
     std::size_t length = 0;
     std::size_t lines = 1;
-    /// For an unterminated row.
+    /// Set only for an unterminated row.
     bool endsInsideQuotes = false;
 };
 
@@ -47,7 +47,7 @@ public:
     std::string_view operator[](std::size_t index) const { return index < m_cells.size() ? m_cells[index] : ""; }
 
 private:
-    /// For a cell of any kind that begins at `start`. Returns where the next begins, or npos.
+    /// The slow path, for a cell that may be quoted or padded. Returns where the next cell begins, or npos.
     std::size_t addCell(std::string_view row, std::size_t start, char delimiter);
     std::string_view takeQuoted(std::string_view& rest);
 

@@ -1,6 +1,9 @@
 #include "parsers/text/json_repair.h"
 
+#include "model/base/json_view.h"
 #include "model/base/text.h"
+
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <charconv>
@@ -38,10 +41,7 @@ bool hasOnlyValidEscapes(std::string_view body)
     return true;
 }
 
-bool isSurrogate(std::optional<unsigned> unit, unsigned first)
-{
-    return unit && *unit >= first && *unit < first + 0x400;
-}
+bool isSurrogate(std::optional<unsigned> unit, unsigned first) { return (unit.value_or(0) & 0xFC00U) == first; }
 
 class Repairer {
 public:
@@ -52,14 +52,14 @@ public:
 
     RepairedJson run()
     {
-        bool isSound = peek() == '{' || peek() == '[';
-        isSound = isSound && readValue();
-        while (isSound && !m_closers.empty()) {
-            isSound = readMember();
+        bool isValid = peek() == '{' || peek() == '[';
+        isValid = isValid && readValue();
+        while (isValid && !m_closers.empty()) {
+            isValid = readMember();
         }
         using enum RepairedJson::Status;
         const RepairedJson::Status failure = m_position >= m_text.size() ? CutShort : Damaged;
-        m_result.status = isSound ? Complete : failure;
+        m_result.status = isValid ? Complete : failure;
         if (m_closers.size() > deepestJsonNesting) {
             m_result.status = TooDeep;
         }
@@ -78,7 +78,7 @@ private:
         return at;
     }
 
-    /// The next byte that is no space, or 0 at the end.
+    /// The next byte other than white space, or 0 at the end.
     char peek()
     {
         m_position = afterSpace(m_position);
@@ -154,7 +154,7 @@ private:
         return std::min(from, m_text.size());
     }
 
-    /// Whether what follows a quote could follow a value. Nothing if the text ends before that can be told.
+    /// Whether what follows a quote could follow a value. Nothing if the text ends before that is certain.
     [[nodiscard]] std::optional<bool> couldFollowValue(std::size_t at) const
     {
         at = afterSpace(at);
@@ -245,8 +245,11 @@ private:
 
 RepairedJson repairJson(std::string_view text) { return Repairer(text).run(); }
 
-std::string jsonOfRecord(std::string_view raw)
+std::string validJsonRecord(std::string_view raw)
 {
+    if (JsonView(raw).isContainer() && isValidJson(raw)) {
+        return std::string(raw);
+    }
     RepairedJson record = repairJson(raw);
     return record.status == RepairedJson::Status::Complete ? std::move(record.text)
                                                            : R"({"text":)" + jsonString(raw) + '}';
@@ -254,28 +257,8 @@ std::string jsonOfRecord(std::string_view raw)
 
 bool isJsonNumber(std::string_view token)
 {
-    const auto takeOneOf = [&](std::string_view characters) {
-        const bool found = !token.empty() && characters.find(token.front()) != std::string_view::npos;
-        token.remove_prefix(found ? 1 : 0);
-        return found;
-    };
-    const auto takeDigits = [&] {
-        const auto count = static_cast<std::size_t>(std::ranges::find_if_not(token, isDigit) - token.begin());
-        token.remove_prefix(count);
-        return count > 0;
-    };
-    takeOneOf("-");
-    if (!takeOneOf("0") && !takeDigits()) {
-        return false;
-    }
-    if (takeOneOf(".") && !takeDigits()) {
-        return false;
-    }
-    if (takeOneOf("eE")) {
-        takeOneOf("+-");
-        return takeDigits() && token.empty();
-    }
-    return token.empty();
+    static const RE2 number(R"(-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?)", RE2::Latin1);
+    return RE2::FullMatch(token, number);
 }
 
 } // namespace kernlane

@@ -14,18 +14,18 @@ struct RepairedJson {
         /// The text ends before the value does.
         CutShort,
         TooDeep,
-        /// Past repairing.
+        /// Beyond repair.
         Damaged,
     };
 
     Status status = Status::Damaged;
     /// Valid JSON with no white space, if complete.
     std::string text;
-    /// The bytes of the input that the value takes.
+    /// The number of input bytes that were consumed.
     std::size_t length = 0;
     bool wasRepaired = false;
     bool hadBytesNotUtf8 = false;
-    /// A string was taken to run on past a quote, which can also mean that its end is lost.
+    /// A quote was read as part of a string. That can also mean that the string's closing quote is missing.
     bool hadRawQuotes = false;
 };
 
@@ -33,11 +33,12 @@ struct RepairedJson {
 /// backslashes, quotes and control bytes in strings, bytes that are not UTF-8, bare words such as `N/A` or `inf`
 /// (which become strings), missing values (null) and trailing commas. Valid JSON only loses its white space.
 ///
-/// It goes byte by byte, so it is for the few records that the fast parser refuses.
+/// The repair goes byte by byte, so use it only for text that simdjson rejects.
 RepairedJson repairJson(std::string_view text);
 
-/// A RecordStore::Decoder for records that are JSON objects.
-std::string jsonOfRecord(std::string_view raw);
+/// Prepares untrusted text for a RecordStore. A valid object or array is returned as it is, and invalid JSON is
+/// repaired. Any other text becomes the object {"text": ...}.
+std::string validJsonRecord(std::string_view raw);
 
 bool isJsonNumber(std::string_view token);
 

@@ -3,81 +3,83 @@
 namespace kernlane::json {
 namespace {
 
-/// Deeper values are rare, and are left to a parser that can tell of its limit.
+/// Deeper values are rare, and are left to the repairer, which reports the nesting limit.
 constexpr int deepestSkipped = 16;
 
 const char* afterString(const char* quote, bool& isPlain)
 {
-    const char* place = afterPlainText(quote + 1);
-    while (*place != '"') {
-        if (static_cast<unsigned char>(*place) < ' ' || place[1] == '\0') {
+    const char* cursor = afterPlainText(quote + 1);
+    while (*cursor != '"') {
+        if (static_cast<unsigned char>(*cursor) < ' ' || cursor[1] == '\0') {
             return nullptr;
         }
         isPlain = false;
-        place = afterPlainText(place + (*place == '\\' ? 2 : 1));
+        cursor = afterPlainText(cursor + (*cursor == '\\' ? 2 : 1));
     }
-    return place + 1;
+    return cursor + 1;
 }
 
-const char* afterNumber(const char* start)
+const char* afterNumber(const char* start, bool& isPlain)
 {
-    const auto afterSomeDigits = [](const char* place) { return isDigit(*place) ? afterDigits(place) : nullptr; };
-    const char* place = afterSomeDigits(start + (*start == '-' ? 1 : 0));
-    if (place != nullptr && *place == '.') {
-        place = afterSomeDigits(place + 1);
+    const auto afterSomeDigits = [](const char* cursor) { return isDigit(*cursor) ? afterDigits(cursor) : nullptr; };
+    start += *start == '-' ? 1 : 0;
+    isPlain = isPlain && !hasLeadingZero(start);
+    const char* cursor = afterSomeDigits(start);
+    if (cursor != nullptr && *cursor == '.') {
+        cursor = afterSomeDigits(cursor + 1);
     }
-    if (place != nullptr && (*place == 'e' || *place == 'E')) {
-        place = afterSomeDigits(place + (place[1] == '+' || place[1] == '-' ? 2 : 1));
+    if (cursor != nullptr && (*cursor == 'e' || *cursor == 'E')) {
+        cursor = afterSomeDigits(cursor + (cursor[1] == '+' || cursor[1] == '-' ? 2 : 1));
     }
-    return place;
+    return cursor;
 }
 
-const char* afterScalar(const char* place, bool& isPlain)
+const char* afterScalar(const char* cursor, bool& isPlain)
 {
-    if (*place == '"') {
-        return afterString(place, isPlain);
+    if (*cursor == '"') {
+        return afterString(cursor, isPlain);
     }
-    if (*place <= '9') {
-        return afterNumber(place);
+    if (*cursor <= '9') {
+        return afterNumber(cursor, isPlain);
     }
     for (const std::string_view word : {"true", "false", "null"}) {
-        if (std::string_view(place, word.size()) == word) {
-            return place + word.size();
+        if (std::string_view(cursor, word.size()) == word) {
+            return cursor + word.size();
         }
     }
     return nullptr;
 }
 
-const char* afterKey(const char* place, bool& isPlain)
+const char* afterKey(const char* cursor, bool& isPlain)
 {
-    place = *place == '"' ? afterString(place, isPlain) : nullptr;
-    place = place != nullptr ? afterSpace(place) : nullptr;
-    return place != nullptr && *place == ':' ? afterSpace(place + 1) : nullptr;
+    cursor = *cursor == '"' ? afterString(cursor, isPlain) : nullptr;
+    cursor = cursor != nullptr ? afterSpace(cursor) : nullptr;
+    return cursor != nullptr && *cursor == ':' ? afterSpace(cursor + 1) : nullptr;
 }
 
 } // namespace
 
-const char* afterValue(const char* place, bool& isPlain, int depth)
+const char* afterValue(const char* cursor, bool& isPlain, int depth)
 {
-    if (*place != '[' && *place != '{') {
-        return afterScalar(place, isPlain);
+    if (*cursor != '[' && *cursor != '{') {
+        return afterScalar(cursor, isPlain);
     }
-    const char closing = *place == '[' ? ']' : '}';
-    place = afterSpace(place + 1);
-    if (*place == closing) {
-        return place + 1;
+    const char closing = *cursor == '[' ? ']' : '}';
+    cursor = afterSpace(cursor + 1);
+    if (*cursor == closing) {
+        return cursor + 1;
     }
     while (depth < deepestSkipped) {
-        place = closing == '}' ? afterKey(place, isPlain) : place;
-        place = place != nullptr ? afterValue(place, isPlain, depth + 1) : nullptr;
-        if (place == nullptr) {
+        cursor = closing == '}' ? afterKey(cursor, isPlain) : cursor;
+        cursor = cursor != nullptr ? afterValue(cursor, isPlain, depth + 1) : nullptr;
+        if (cursor == nullptr) {
             break;
         }
-        place = afterSpace(place);
-        if (*place != ',') {
-            return *place == closing ? place + 1 : nullptr;
+        cursor = afterSpace(cursor);
+        if (*cursor != ',') {
+            return *cursor == closing ? cursor + 1 : nullptr;
         }
-        place = afterSpace(place + 1);
+        cursor = afterSpace(cursor + 1);
     }
     return nullptr;
 }

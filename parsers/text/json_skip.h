@@ -11,52 +11,54 @@
 
 namespace kernlane::json {
 
-// Passes over JSON values and checks them, many bytes at a time where it can. The text is followed by `padding` zero
-// bytes, so nothing checks for its end. Each function returns the place after the value, or null if that is not valid.
+// Skips and validates JSON values, 16 bytes at a time where possible. The text is followed by `padding` zero bytes, so
+// no function checks for its end. Each returns the position after the value, or null if the value is invalid.
 
 inline constexpr std::size_t padding = 64;
 
-inline std::uint64_t wordAt(const char* place)
+inline std::uint64_t wordAt(const char* cursor)
 {
     std::uint64_t word = 0;
-    std::memcpy(&word, place, sizeof word);
+    std::memcpy(&word, cursor, sizeof word);
     return word;
 }
 
-inline const char* afterSpace(const char* place)
+inline bool hasLeadingZero(const char* digits) { return digits[0] == '0' && isDigit(digits[1]); }
+
+inline const char* afterSpace(const char* cursor)
 {
-    while (static_cast<unsigned char>(*place) <= ' ' && isSpace(*place)) {
-        ++place;
+    while (static_cast<unsigned char>(*cursor) <= ' ' && isSpace(*cursor)) {
+        ++cursor;
     }
-    return place;
+    return cursor;
 }
 
 #ifdef __SSE2__ // Every x86-64 has it.
 
 /// `isStop` marks the bytes that end the run.
 template <class IsStop>
-const char* afterRun(const char* place, IsStop isStop)
+const char* afterRun(const char* cursor, IsStop isStop)
 {
     while (true) {
-        const int stops = _mm_movemask_epi8(isStop(_mm_loadu_si128(reinterpret_cast<const __m128i*>(place))));
+        const int stops = _mm_movemask_epi8(isStop(_mm_loadu_si128(reinterpret_cast<const __m128i*>(cursor))));
         if (stops != 0) {
-            return place + std::countr_zero(static_cast<unsigned>(stops));
+            return cursor + std::countr_zero(static_cast<unsigned>(stops));
         }
-        place += sizeof(__m128i);
+        cursor += sizeof(__m128i);
     }
 }
 
-inline const char* afterDigits(const char* place)
+inline const char* afterDigits(const char* cursor)
 {
-    return afterRun(place, [](__m128i bytes) {
+    return afterRun(cursor, [](__m128i bytes) {
         return _mm_cmplt_epi8(bytes, _mm_set1_epi8('0')) | _mm_cmpgt_epi8(bytes, _mm_set1_epi8('9'));
     });
 }
 
 /// The first quote, backslash, control character or byte beyond ASCII.
-inline const char* afterPlainText(const char* place)
+inline const char* afterPlainText(const char* cursor)
 {
-    return afterRun(place, [](__m128i bytes) {
+    return afterRun(cursor, [](__m128i bytes) {
         return _mm_cmplt_epi8(bytes, _mm_set1_epi8(' ')) | _mm_cmpeq_epi8(bytes, _mm_set1_epi8('"'))
             | _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\\'));
     });
@@ -64,25 +66,25 @@ inline const char* afterPlainText(const char* place)
 
 #else
 
-inline const char* afterDigits(const char* place)
+inline const char* afterDigits(const char* cursor)
 {
-    while (isDigit(*place)) {
-        ++place;
+    while (isDigit(*cursor)) {
+        ++cursor;
     }
-    return place;
+    return cursor;
 }
 
-inline const char* afterPlainText(const char* place)
+inline const char* afterPlainText(const char* cursor)
 {
-    while (static_cast<signed char>(*place) >= ' ' && *place != '"' && *place != '\\') {
-        ++place;
+    while (static_cast<signed char>(*cursor) >= ' ' && *cursor != '"' && *cursor != '\\') {
+        ++cursor;
     }
-    return place;
+    return cursor;
 }
 
 #endif
 
-/// Clears `isPlain` if a string in it has an escape or a byte beyond ASCII. Those are not checked.
-const char* afterValue(const char* place, bool& isPlain, int depth = 0);
+/// Clears `isPlain` if the value holds an escape, a byte beyond ASCII or a leading zero, which are not validated here.
+const char* afterValue(const char* cursor, bool& isPlain, int depth = 0);
 
 } // namespace kernlane::json

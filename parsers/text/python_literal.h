@@ -23,8 +23,8 @@ struct PythonLiteral {
 /// The result refers to `text`.
 std::optional<PythonLiteral> parsePythonLiteral(std::string_view text);
 
-/// The shape key of Ascend's per-shape comparison script. It evens out less than `shapeKey`: "N/A" stays, and a lone
-/// scalar is the empty key.
+/// The shape key of Ascend's per-shape comparison script. It normalises less than `shapeKey`: "N/A" is kept, and a
+/// single scalar gives the empty key.
 std::string scriptShapeKey(std::string_view text);
 
 } // namespace kernlane

@@ -24,10 +24,10 @@ NSYS_TABLES = ("CUPTI_ACTIVITY_KIND_KERNEL", "CUPTI_ACTIVITY_KIND_MEMCPY",
 
 def made(path: Path, make: Callable[[Path], object]) -> Path:
     if not path.exists():
-        draft = path.with_name("draft-" + path.name)
-        draft.unlink(missing_ok=True)
-        make(draft)
-        draft.rename(path)
+        partial = path.with_name("partial-" + path.name)
+        partial.unlink(missing_ok=True)
+        make(partial)
+        partial.rename(path)
     return path
 
 
@@ -44,6 +44,11 @@ def gzipped(source: Path, out: Path) -> None:
 
 def tarred(source: Path, out: Path) -> None:
     with tarfile.open(out, "w:gz", compresslevel=6) as archive:
+        archive.add(source, source.name)
+
+
+def in_plain_tar(source: Path, out: Path) -> None:
+    with tarfile.open(out, "w") as archive:
         archive.add(source, source.name)
 
 

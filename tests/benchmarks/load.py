@@ -54,6 +54,13 @@ GROUP_BY = {
         WHERE event_type = 'launch' GROUP BY 1""",
 }
 
+# The columns of each CSV format that must rise from copy to copy.
+CLOCKS = {
+    "tt-metal": ["HOST START TS", "HOST END TS", "DEVICE FW START CYCLE",
+                 "DEVICE FW END CYCLE"],
+    "ascend": ["Start Time(us)"],
+}
+
 Totals = tuple[int, int, int]
 
 
@@ -108,6 +115,28 @@ class Bench:
 
         return made(self.folder / f"{size}{''.join(flags)}.json", make)
 
+    def text_file(self, name: str) -> Path:
+        size = self.size // 2
+
+        def make(out: Path) -> None:
+            if name == "triton":
+                big_inputs.triton(self.seed(name), out, size)
+            else:
+                big_inputs.table(self.seed(name), out, size, CLOCKS[name])
+
+        return made(self.folder / f"{size}-{name}", make)
+
+    def nsys_file(self) -> Path:
+        size = self.size // 4
+        return made(self.folder / f"{size}.sqlite",
+                    lambda out: big_inputs.nsys(self.seed("nsys"), out, size))
+
+    def xspace_file(self) -> Path:
+        size = self.size // 4
+        return made(
+            self.folder / f"{size}.xplane.pb",
+            lambda out: big_inputs.xspace(self.seed("xspace"), out, size))
+
     def kernlane(self, *arguments: str | Path) -> Job:
         return Job([self.build / "kernlane", *arguments])
 
@@ -143,6 +172,47 @@ def packed(bench: Bench) -> None:
     for ending, other in zip(packers, others):
         report(f"{ending} / plain", other.wall / plain.wall, "<= 1.4",
                seconds(other, plain))
+
+
+def own_code_against_libraries(bench: Bench) -> None:
+    """The event scanner and the second zip library must gain a fifth."""
+    for name, flags in (("indented", []), ("minified", ["--one-line"])):
+        job = Job([bench.build / "peer-event-parsers",
+                   bench.trace(bench.size // 10, *flags)], str)
+        scanner, simdjson = map(float, str(run(job).answer).split(","))
+        report(f"{name}: event scanner / simdjson", scanner / simdjson,
+               "<= 0.8", f"{scanner:.3f} s against {simdjson:.3f} s")
+
+    # minizip needs a file to seek in, so libarchive reads a zip inside a tar.
+    trace = bench.trace(bench.size)
+    alone = made(trace.with_name(trace.name + ".zip"),
+                 lambda out: big_inputs.zipped(trace, out))
+    nested = made(alone.with_name(alone.name + ".tar"),
+                  lambda out: big_inputs.in_plain_tar(alone, out))
+    minizip, libarchive = in_turns(bench.kernels(alone), bench.kernels(nested))
+    require_equal(minizip, libarchive)
+    report(".zip: minizip and ISA-L / libarchive",
+           minizip.wall / libarchive.wall, "<= 0.8",
+           seconds(minizip, libarchive))
+
+
+def against_other_build(bench: Bench, other: Path) -> None:
+    trace = bench.trace(bench.size)
+    inputs = {"Chrome JSON": trace,
+              "8 ranks": bench.trace(bench.size // 8, "--ranks=8"),
+              **{name: bench.text_file(name) for name in GROUP_BY},
+              "Nsight Systems": bench.nsys_file(),
+              "XSpace": bench.xspace_file()}
+    # `info` loads everything, as the window does.
+    for command in ("kernels", "info"):
+        for name, file in inputs.items():
+            ours, theirs = in_turns(bench.kernlane(command, file),
+                                    Job([other, command, file]), rounds=5)
+            what = f"{command}, {name} / the other build"
+            report(f"{what}: time", ours.wall / theirs.wall, "<= 1.05",
+                   seconds(ours, theirs))
+            report(f"{what}: memory", ours.peak / theirs.peak, "<= 1.05",
+                   megabytes(ours, theirs))
 
 
 def ranks(bench: Bench) -> None:
@@ -225,21 +295,11 @@ def window(bench: Bench) -> None:
 
 
 def against_duckdb(bench: Bench) -> None:
-    size = bench.size // 2
-    makers: dict[str, Callable[[Path], None]] = {
-        "tt-metal": lambda out: big_inputs.table(
-            bench.seed("tt-metal"), out, size,
-            ["HOST START TS", "HOST END TS", "DEVICE FW START CYCLE",
-             "DEVICE FW END CYCLE"]),
-        "ascend": lambda out: big_inputs.table(
-            bench.seed("ascend"), out, size, ["Start Time(us)"]),
-        "triton": lambda out: big_inputs.triton(
-            bench.seed("triton"), out, size)}
-    for name, make in makers.items():
+    for name in GROUP_BY:
         if not shutil.which("duckdb"):
             print(f"{name}: skipped, as duckdb is not on the PATH")
             continue
-        file = made(bench.folder / f"{size}-{name}", make)
+        file = bench.text_file(name)
         ours, peer = in_turns(
             bench.kernels(file),
             Job(["duckdb", "-csv", "-noheader", "-c",
@@ -251,9 +311,7 @@ def against_duckdb(bench: Bench) -> None:
 
 
 def against_sqlite(bench: Bench) -> None:
-    size = bench.size // 4
-    file = made(bench.folder / f"{size}.sqlite",
-                lambda out: big_inputs.nsys(bench.seed("nsys"), out, size))
+    file = bench.nsys_file()
     scan = "".join(f"SELECT * FROM {name};" for name in
                    ["StringIds", *big_inputs.nsys_tables(file)])
     ours, peer = in_turns(bench.kernels(file, "--kind",
@@ -269,9 +327,7 @@ def against_sqlite(bench: Bench) -> None:
 
 
 def against_protozero(bench: Bench) -> None:
-    size = bench.size // 4
-    file = made(bench.folder / f"{size}.xplane.pb",
-                lambda out: big_inputs.xspace(bench.seed("xspace"), out, size))
+    file = bench.xspace_file()
     ours, peer = in_turns(
         Job([bench.build / "kernlane", "info", file, "--format", "json"],
             lambda output: int(json.loads(output)[0]["events"])),
@@ -302,6 +358,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
     "threads": threads, "growth": lambda bench: tenfold(bench, bench.size),
     "stages": stages, "window": window, "duckdb": against_duckdb,
     "sqlite": against_sqlite, "xspace": against_protozero,
+    "libraries": own_code_against_libraries,
     "many-ranks": many_ranks, "shapes": awkward_shapes,
     "huge": lambda bench: tenfold(bench, 10 * bench.size)}
 
@@ -320,16 +377,25 @@ def main() -> None:
     parser.add_argument("--keep", type=Path,
                         help="keep the inputs in this folder, and reuse them")
     parser.add_argument("--build", type=Path, default=ROOT / "build")
+    parser.add_argument("--against", type=Path, metavar="KERNLANE",
+                        help="only compare load time and memory with this "
+                        "other build of the program")
     args = parser.parse_args()
 
-    subprocess.run(["cmake", "--build", args.build, "--target", "peer-totals",
-                    "peer-xspace-walk"], check=True, stdout=subprocess.DEVNULL)
     with tempfile.TemporaryDirectory() as temporary:
         folder = (args.keep or Path(temporary)) / (
             "real" if args.corpus else "synthetic")
         folder.mkdir(parents=True, exist_ok=True)
+        bench = Bench(args.build, folder, args.corpus, args.megabytes)
+        if args.against:
+            against_other_build(bench, args.against)
+            return
+        subprocess.run(["cmake", "--build", args.build, "--target",
+                        "peer-event-parsers", "peer-totals",
+                        "peer-xspace-walk"],
+                       check=True, stdout=subprocess.DEVNULL)
         for part in args.only:
-            PARTS[part](Bench(args.build, folder, args.corpus, args.megabytes))
+            PARTS[part](bench)
 
 
 if __name__ == "__main__":

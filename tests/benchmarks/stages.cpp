@@ -1,6 +1,6 @@
 #include "model/base/parallel.h"
 #include "model/reports/compare/output/comparison_table.h"
-#include "model/reports/compare/output/explanation.h"
+#include "model/reports/compare/output/comparison_text.h"
 #include "model/reports/kernels/kernel_list.h"
 #include "model/table/display_format.h"
 #include "parsers/loading/runs.h"

@@ -70,7 +70,7 @@ void measureStalls(QJsonObject& figures)
     const TracePtr trace = madeTrace(10'000'000, true);
     longestStall([&] {
         window.runs().add(trace, {});
-        window.workbench().showView(View::Kernels);
+        window.workbench().showPage("kernels");
     });
     figures["select_all_stall_ms"]
         = longestStall([&] { window.findChild<TablePanel*>("kernels")->view()->selectAll(); });

@@ -1,3 +1,4 @@
+#include "model/vendors/triton/triton_log.h"
 #include "tests/support/command.h"
 #include "tests/support/corpus.h"
 #include "tests/support/suite.h"
@@ -110,7 +111,7 @@ void TritonCorpusTest::compilations()
     const Source& source = trace->source(0);
 
     nlohmann::json found;
-    for (const auto& [hash, record] : source.compilations) {
+    for (const auto& [hash, record] : source.attachments.get<TritonLog>().compilations) {
         const nlohmann::json compiled = nlohmann::json::parse(source.records.json(record));
         nlohmann::json& figures = found[std::string(source.strings[hash])];
         for (const char* option : {"name", "hash", "num_warps", "num_stages"}) {

@@ -245,7 +245,7 @@ def main() -> int:
         check=True,
     )
     subprocess.run(
-        ["cmake", "--preset", "fuzz"],
+        [ROOT / "packaging/configure", "--preset", "fuzz"],
         cwd=ROOT,
         check=True,
         stdout=subprocess.DEVNULL,

@@ -1,7 +1,7 @@
 // The libFuzzer target. `--formats=a,b` names the formats of one reader, and keeps the fuzzer from straying to others.
 
 #include "model/base/text.h"
-#include "tests/support/every_use.h"
+#include "tests/support/every_analysis.h"
 
 #include <unistd.h>
 
@@ -48,7 +48,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     }
     // The analyses take several times as long as the reader.
     if (size % 4 == 0) {
-        test::putToEveryUse(loaded);
+        test::runEveryAnalysis(loaded);
     }
     return 0;
 }

@@ -1,6 +1,5 @@
 #include "model/base/decimal.h"
 #include "model/base/text.h"
-#include "model/reports/kernels/histogram.h"
 #include "model/reports/kernels/statistics.h"
 #include "model/trace/shape.h"
 #include "tests/support/suite.h"

@@ -165,7 +165,7 @@ void AscendTest::aTimelineGivesTheVendorsSplit()
     const QString path = fixture("ascend/hccl-trace_view.json");
     QCOMPARE(cellsOf({"steps", path}, {"compute_ns", "communication_ns", "idle_ns"}), "200000 900000 190000");
     QCOMPARE(cellsOf({"kernels", path, "--kind", "communication"}, {"kernel", "launches"}), "hcom_allReduce_ 1");
-    VERIFY_CONTAINS(run({"info", path}).err, "which are drawn but are no launches: 3");
+    VERIFY_CONTAINS(run({"info", path}).err, "which are drawn but are not launches: 3");
     VERIFY_CONTAINS(cellsOf({"gaps", path}, {"duration_ns", "host_op"}), "190000 ProfilerStep#1");
 }
 
@@ -180,7 +180,7 @@ void AscendTest::aTaskTypeTellsWhatIsNoOperator()
         {"ph": "X", "name": "MEMCPY_ASYNC", "pid": 2, "tid": 2, "ts": "15", "dur": 0.5, "args": {"Task Type": "Other"}},
         {"ph": "X", "name": "Cast", "pid": 2, "tid": 2, "ts": "16", "dur": 1, "args": {"Task Type": "Other"}}])");
     QCOMPARE(cellsOf({"launches", path}, {"kernel"}), "GELU | Cast");
-    VERIFY_CONTAINS(run({"info", path}).err, "are no launches: 1 (500 ns)");
+    VERIFY_CONTAINS(run({"info", path}).err, "are not launches: 1 (500 ns)");
 }
 
 void AscendTest::aCollectivesCompanionIsNoCompute()
@@ -222,7 +222,7 @@ void AscendTest::aDatabaseListsOperatorsAndCollectives()
         "aclnnAdd_Add AI_VECTOR_CORE FLOAT;FLOAT 40 2");
     QCOMPARE(cellsOf({"steps", path}, {"step", "compute_ns", "communication_ns"}), "7 100 850 | 8 50 0");
     QCOMPARE(totalsOf({path, "--within", "forward"}), "1 100");
-    VERIFY_CONTAINS(run({"info", path}).err, "are no launches: 1 (20 ns)");
+    VERIFY_CONTAINS(run({"info", path}).err, "are not launches: 1 (20 ns)");
 
     const QString withoutOps = ascendDatabase(scratch, "device.db", "DROP TABLE PYTORCH_API;");
     QCOMPARE(cellsOf({"steps", withoutOps}, {"step", "launches"}), "7 2 | 8 1");

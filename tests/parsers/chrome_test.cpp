@@ -183,7 +183,7 @@ void ChromeTest::oddFiles_data()
                                 << R"(say "hi", ok 0 1000 | )" + twoGood << "repaired";
     QTest::newRow("lone surrogate") << before(kernelEvent(R"("name": "\ud800", "ts": 1700000000000001, "dur": 1)"))
                                     << "\uFFFDd800 0 1000 | " + twoGood << "repaired";
-    QTest::newRow("damaged event") << before(R"({"ph": "X", "args": {"a": [1}})") << twoGood << "damaged stretches";
+    QTest::newRow("damaged event") << before(R"({"ph": "X", "args": {"a": [1}})") << twoGood << "damaged sections";
     QTest::newRow("nested too deep") << before(R"({"ph": "X", "a": )" + QByteArray(5000, '[') + "}") << twoGood
                                      << "more than 1,000 levels deep";
     QTest::newRow("object never closed") << R"({"traceEvents": [)" + good + "]" << "good 0 2000" << "cut short";
@@ -239,7 +239,7 @@ void ChromeTest::theArgumentsOfAnEndWin()
 {
     const TracePtr trace = loadBytes(
         R"([{"ph": "B", "name": "s", "ts": 1, "args": {"a": 1, "b": 1}}, {"ph": "E", "ts": 2, "args": {"b": 2}}])");
-    const std::vector<Field> arguments = sliceDetails(*trace, {0, 0}).fields.back().children;
+    const std::vector<Field> arguments = sliceDetails(*trace, *trace->recordedSteps(), {0, 0}).fields.back().children;
     QCOMPARE(arguments.at(0).value + arguments.at(1).value, "12");
 }
 

@@ -175,7 +175,7 @@ void ContainersTest::aLoadReportsProgressAndCanBeStopped()
     LoadProgress last;
     load({input}, {.onProgress = [&](const LoadProgress& now) { last = now; }});
     QCOMPARE(last.bytesRead, json.size());
-    QCOMPARE(last.bytesInAll, json.size());
+    QCOMPARE(last.totalBytes, json.size());
 
     std::stop_source stop;
     const auto stopHalfway = [&](const LoadProgress& now) {

@@ -1,6 +1,6 @@
 #include "parsers/loading/runs.h"
 #include "tests/support/command.h"
-#include "tests/support/every_use.h"
+#include "tests/support/every_analysis.h"
 #include "tests/support/samples.h"
 #include "tests/support/suite.h"
 #include "tests/support/traces.h"
@@ -193,7 +193,7 @@ void DamageTest::noFlippedByteBringsACrash()
         }
         LoadResult loaded = loadAsFile(damaged);
         QVERIFY(loaded.files.empty() != loaded.errors.empty());
-        putToEveryUse(loaded);
+        runEveryAnalysis(loaded);
     }
 }
 
@@ -218,7 +218,7 @@ void DamageTest::noExtremeNumberBringsACrash()
         }
         LoadResult loaded = loadAsFile(text.toLatin1());
         QVERIFY(loaded.files.empty() != loaded.errors.empty());
-        putToEveryUse(loaded);
+        runEveryAnalysis(loaded);
     }
 }
 

@@ -114,7 +114,7 @@ void KindRulesTest::badRulesAreRefusedWithTheirLine_data()
     QTest::newRow("expression") << QByteArray("memory op /(/") << "rules.txt:1: /(/ is not a valid regular expression";
     QTest::newRow("encoding") << QByteArray("memory op caf\xE9") << "not UTF-8";
     QTest::newRow("too many") << QByteArray("memory op a\n").repeated(1001) << "more than 1,000 rules";
-    QTest::newRow("too long") << QByteArray(2'000'000, '#') << "1 MiB at most";
+    QTest::newRow("too long") << QByteArray(2'000'000, '#') << "larger than 1 MiB";
     QTest::newRow("no file") << QByteArray() << "cannot be read";
 }
 

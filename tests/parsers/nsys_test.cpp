@@ -235,7 +235,7 @@ void NsysTest::diagnosticsWarnOfLostEvents_data()
     const QString ofHelper = ", globalPid = globalPid + (1 << 24)";
     QTest::newRow("a possible loss") << "severity = 2" << "Some CUDA events may be missing." << true;
     QTest::newRow("of no process") << "globalPid = NULL" << "may be missing" << true;
-    QTest::newRow("of a helper") << "severity = 2" + ofHelper << "of a process with no launches" << false;
+    QTest::newRow("of a helper") << "severity = 2" + ofHelper << "for a process with no launches" << false;
     QTest::newRow("a count, as information")
         << "severity = 1, text = 'CUPTI dropped 12 records.'" + ofHelper << "dropped 12 records" << true;
     QTest::newRow("a count of none") << "severity = 1, text = 'CUPTI dropped 0 records.'" << "" << false;

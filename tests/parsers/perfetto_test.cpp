@@ -221,7 +221,7 @@ void PerfettoTest::whatIsLostOrUnreadIsCounted()
     QCOMPARE(slicesInPackets(text), "before 0 - | after 2 -");
     const QString notices = noticesOf(*loadBytes(perfettoTrace(text)));
     for (const char* part : {"settings, not read: 2", "other types, not drawn: 1", "lost packets: 1",
-             "depend on lost ones, skipped: 1", "buffer was full"}) {
+             "depend on lost packets, skipped: 1", "buffer was full"}) {
         VERIFY_CONTAINS(notices, part);
     }
 }

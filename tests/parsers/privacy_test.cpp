@@ -62,12 +62,12 @@ QString allShownOf(const QString& path)
     QString text = info.out + info.err + tablesOf(path);
     const TracePtr trace = loadFile(path);
     for (LaunchRef ref; ref.index < trace->source(0).launches.size(); ++ref.index) {
-        text += textOfFields(launchDetails(*trace, {ref, std::nullopt}).fields);
+        text += textOfFields(launchDetails(*trace, *trace->recordedSteps(), {ref, std::nullopt}).fields);
         const QString kernel = QString::fromStdString(std::string(trace->text(ref, &Launch::kernel)));
         text += run({"launches", path, "--kernel", kernel, "--launch", "0", "--format", "json"}).out;
     }
     for (SliceId id = 0; id < trace->source(0).slices.size(); ++id) {
-        text += textOfFields(sliceDetails(*trace, {0, id}).fields);
+        text += textOfFields(sliceDetails(*trace, *trace->recordedSteps(), {0, id}).fields);
     }
     return text;
 }
@@ -160,7 +160,9 @@ void PrivacyTest::nothingPlantedGetsOut_data()
     QTest::newRow("xspace") << xplane::plane("Task Environment", {}, {{"command_line_args", "planted1"}})
             + xplane::plane("/device:TPU:0",
                 {{"XLA Ops",
-                    {{"%a = f32[] add()", 0, 9, {{"env", "planted2"}, {"peer", "elsewhere-1 4242 10.20.30.40"}}}}}})
+                    {{"%a = f32[] add()", 0, 9,
+                        {{"env", "planted2"}, {"hlo_category", "--token planted3"},
+                            {"peer", "elsewhere-1 4242 10.20.30.40"}}}}}})
             + xplane::plane("/host:CPU", {{"rpc elsewhere-1.example.org", {{"call", 0, 9}}}})
             + xplane::host("elsewhere-1.example.org:8470")
                             << "4242";

@@ -208,10 +208,10 @@ void RefusalsTest::aPackedLogIsAppliedOrRefused()
     QCOMPARE(totalsOf({scratch.write("b.tar", tarOf({journal, hot}))}), "60 60000");
 
     scratch.write("bad/r-wal", "no log");
-    for (const auto& [path, message] : {std::pair(packed, "is not whole without"),
-             {scratch.write("c.tar", tarOf({hot, journal})), "is not whole without"},
+    for (const auto& [path, message] : {std::pair(packed, "is incomplete without"),
+             {scratch.write("c.tar", tarOf({hot, journal})), "is incomplete without"},
              {scratch.write("d.tar", tarOf({{"r", database}, {"r-wal.gz", gzipped(log).left(40)}})),
-                 "is not whole without"},
+                 "is incomplete without"},
              {scratch.write("bad/r", database), "the -wal file, is damaged"}}) {
         const Outcome outcome = run({"kernels", path});
         VERIFY_CONTAINS(outcome.err, message);

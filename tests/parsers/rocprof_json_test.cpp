@@ -130,7 +130,7 @@ void RocprofJsonTest::aCutOrDamagedFileKeepsItsWholeRecords()
     const QByteArray json = resultsJson();
     const QString cut = scratch.write("cut", json.left(json.lastIndexOf("dispatch_info")));
     QCOMPARE(cellsOf({"launches", cut}, {"kernel"}), "void scale<float, 4>(float*, int)");
-    VERIFY_CONTAINS(run({"info", cut}).err, "the file is cut short; the records before that are shown");
+    VERIFY_CONTAINS(run({"info", cut}).err, "the file is cut short; the earlier records are shown");
     QVERIFY(loadFile(cut)->isCutShort());
     VERIFY_CONTAINS(run({"info", scratch.write("head", json.left(100))}).err, "at byte 100: the file is cut short");
 

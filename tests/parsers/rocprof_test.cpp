@@ -141,7 +141,7 @@ void RocprofTest::aFileOfAnotherRunIsKeptApart()
     scratch.write("kernel_trace.csv", runFile("kernel"));
     scratch.write("hip_api_trace.csv", runFile("hip_api").replace("9007", "9003"));
     QCOMPARE(cellsOf({"sql", "SELECT issued_ns FROM launches", scratch.path()}, {"issued_ns"}), "- | -");
-    VERIFY_CONTAINS(run({"info", scratch.path()}).err, "taken for another run");
+    VERIFY_CONTAINS(run({"info", scratch.path()}).err, "counts as another run");
 }
 
 void RocprofTest::noFileOfTheRunIsOverwritten()

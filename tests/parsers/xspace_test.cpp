@@ -28,7 +28,6 @@ private Q_SLOTS:
     void aRiegeliFileIsNamed();
     void oddTimesAreCounted();
     void theHostsOfARunAreItsRanks();
-    void theJsonCopyIsLeftOut();
     void aPerfettoTraceIsNotTakenForOne();
 };
 
@@ -74,7 +73,7 @@ void XspaceTest::cases_data()
         << "around other ops, not counted as launches: 1";
     QTest::newRow("dropped-events") << pair << "the activity buffer was full.*12 device events were lost";
     QTest::newRow("host-only") << "" << "no device activity was recorded";
-    QTest::newRow("epoch-times") << "add 0 2000 - | add 4000 1000 -" << "totals of many events";
+    QTest::newRow("epoch-times") << "add 0 2000 - | add 4000 1000 -" << "aggregated events";
     QTest::newRow("bad-utf8") << "add 0 2000 - | m\uFFFDffl 4000 3000 -" << "not UTF-8";
     QTest::newRow("truncated") << pair << "warning: .* cut short";
 }
@@ -167,7 +166,7 @@ void XspaceTest::derivedLinesAndCopiesAreDrawnButNotCounted()
                 {"XLA Ops", {gpuKernel("k", 0, 1)}, 0, -559038734}}));
     QCOMPARE(totalsOf({path}), "1 2");
     QCOMPARE(cellsOf({"sql", "SELECT * FROM events", path}, {"name", "category"}), "k kernel | MemcpyH2D memcpy | k -");
-    VERIFY_CONTAINS(run({"info", path}).err, "are no launches: 1 (3 ns)");
+    VERIFY_CONTAINS(run({"info", path}).err, "not counted as launches: 1 (3 ns)");
 }
 
 void XspaceTest::kindsFollowTheOpcode()
@@ -276,16 +275,6 @@ void XspaceTest::theHostsOfARunAreItsRanks()
     scratch.write("two/b.xplane.pb", hostOfRun("w1", 5000));
     LoadResult oneAfterTheOther = load({{scratch.path("two").toStdString()}}, {});
     QCOMPARE(asSeparateRuns(oneAfterTheOther).size(), 2);
-}
-
-void XspaceTest::theJsonCopyIsLeftOut()
-{
-    Scratch scratch;
-    const QString path = scratch.write("run.zip",
-        zipOf({{"p/h.trace.json.gz", gzipped(KinetoTrace().launch("copy", 0, 1).json())},
-            {"p/h.xplane.pb", hostOfRun("h", 0)}, {"p/jit_f(1).hlo_proto.pb", "cache"}}));
-    QCOMPARE(cellsOf({"kernels", path, "--strict"}, {"kernel"}), "h");
-    VERIFY_CONTAINS(run({"info", path}).err, "h.trace.json.gz: skipped, as it is a shortened copy of h.xplane.pb");
 }
 
 void XspaceTest::aPerfettoTraceIsNotTakenForOne()

@@ -15,9 +15,9 @@ struct Outcome {
 /// Runs the command line in this process.
 Outcome run(const QStringList& arguments);
 
-/// The rows that a subcommand prints as JSON. Ends the test program if it fails.
+/// The rows that a subcommand prints as JSON. Ends the test program if the subcommand fails.
 nlohmann::json rowsOf(QStringList arguments);
-/// Those columns of each row, as "a b | a b", with "-" for null.
+/// The given columns of each row, as "a b | a b", with "-" for null.
 QString cellsOf(const QStringList& arguments, const QStringList& columns);
 double sumOf(const nlohmann::json& rows, const char* column);
 /// "launches total_ns" of `kernels` with these arguments.

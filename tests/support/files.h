@@ -9,10 +9,10 @@ namespace kernlane::test {
 QByteArray contentOf(const QString& path);
 /// A path under tests/fixtures.
 QString fixture(const QString& name);
-/// "before" or "after".
+/// `side` is "before" or "after".
 QString demoTrace(const QString& side);
 
-/// A folder that is gone with the test.
+/// A temporary folder that is deleted with this object.
 class Scratch {
 public:
     [[nodiscard]] QString path(const QString& name = {}) const
@@ -26,7 +26,7 @@ private:
     QTemporaryDir m_folder;
 };
 
-// Written by zlib, zstd and libarchive, so that what we read is not of our own making.
+// zlib, zstd and libarchive write these bytes, so that the readers are not tested against kernlane's own writers.
 
 using Members = std::vector<std::pair<QString, QByteArray>>;
 
@@ -34,7 +34,7 @@ QByteArray gzipped(const QByteArray& content);
 QByteArray zstdCompressed(const QByteArray& content);
 QByteArray zipOf(const Members& members);
 QByteArray tarOf(const Members& members);
-/// Version 7, with no magic number.
+/// Writes the Version 7 tar format, which has no magic number.
 QByteArray oldTarOf(const Members& members);
 QByteArray tarXzOf(const Members& members);
 QByteArray tarBzip2Of(const Members& members);

@@ -19,7 +19,7 @@ std::map<std::string, SuiteFactory>& suites()
 
 } // namespace kernlane::test
 
-/// Qt is not built with the thread sanitizer, which so misses the locks between Qt Test and its watchdog thread.
+/// Qt is not built with the thread sanitizer, so the sanitizer cannot see the locks of Qt Test's watchdog thread.
 // NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming): the sanitizer's name.
 extern "C" const char* __tsan_default_suppressions()
 {
@@ -44,7 +44,7 @@ int main(int argc, char** argv)
         return skipped;
     }
 #ifdef KERNLANE_WINDOW
-    // Real windows, but on no screen, so that a test neither needs a display nor disturbs one.
+    // The windows are real but offscreen, so that a test neither needs a display nor disturbs one.
     qputenv("QT_QPA_PLATFORM", "offscreen");
     const QApplication application(argc, argv);
 #else

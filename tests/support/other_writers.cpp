@@ -14,7 +14,7 @@ namespace kernlane::test {
 
 QByteArray perfettoTrace(const QByteArray& text)
 {
-    // Not with QProcess: the thread sanitizer cannot follow its clone().
+    // QProcess is avoided, because the thread sanitizer cannot follow its call to clone().
     Scratch scratch;
     const std::string input = scratch.write("text", text).toStdString();
     const std::string output = scratch.write("trace", {}).toStdString();

@@ -3,13 +3,13 @@
 #include <QByteArray>
 #include <QString>
 
-/// Inputs that other programs write for the tests. Each ends the test program if it fails.
+/// Inputs that other programs write for the tests. Each function ends the test program on failure.
 namespace kernlane::test {
 
 /// What `protoc` makes of a Perfetto trace in protobuf's text format. The schema is fixtures/perfetto/trace.proto.
 QByteArray perfettoTrace(const QByteArray& text);
 
-/// Runs the statements on the SQLite file, which is made if it is not there. Returns its path.
+/// Runs the statements on the SQLite file, which is created if needed, and returns `path`.
 QString withSql(const QString& path, const std::string& statements);
 
 } // namespace kernlane::test

@@ -9,13 +9,13 @@ namespace kernlane::test {
 struct FormatSample {
     const char* format;
     QString path;
-    /// "launches total_ns", of all and of the scope.
+    /// `all` and `inScope` are the expected "launches total_ns" without and with the flags in `scope`.
     QString all;
     QStringList scope;
     QString inScope;
 };
 
-/// One of each format, which many tests try. A new reader adds its own.
+/// Returns a sample of each format for the tests that cover all formats. Add a sample with each new reader.
 std::vector<FormatSample> samples(Scratch& scratch);
 
 } // namespace kernlane::test

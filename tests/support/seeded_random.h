@@ -6,7 +6,7 @@
 
 namespace kernlane::test {
 
-/// The same numbers with every standard library: the standard fixes the engine's output, but not its distributions'.
+/// Gives the same numbers with every standard library, which the standard's own distributions do not.
 class SeededRandom {
 public:
     explicit SeededRandom(std::uint64_t seed)
@@ -14,12 +14,12 @@ public:
     {
     }
 
-    /// Above 0 and below 1.
+    /// Returns a number strictly between 0 and 1.
     double uniform() { return (static_cast<double>(m_engine() >> 11U) + 0.5) * 0x1p-53; }
-    /// From 0 to `most`, both included.
+    /// Returns an integer from 0 to `most`, inclusive.
     int upTo(int most) { return static_cast<int>(uniform() * (most + 1)); }
 
-    /// By the method of Box and Muller.
+    /// Uses the Box-Muller transform.
     double normal()
     {
         const double radius = std::sqrt(-2 * std::log(uniform()));

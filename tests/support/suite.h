@@ -14,7 +14,7 @@ using SuiteFactory = std::unique_ptr<QObject> (*)();
 std::map<std::string, SuiteFactory>& suites();
 
 /// `kernlane-tests NAME` runs the test class registered as NAME. A name that ends in "_corpus" needs the corpus.
-/// Declare the class at the top of its file: moc loses its way in raw string literals, and would miss later slots.
+/// Declare the class at the top of its file: moc misparses raw string literals, and would miss later slots.
 template <class TestClass>
 bool registerSuite(const char* name)
 {

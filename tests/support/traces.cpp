@@ -73,12 +73,12 @@ QString everythingIn(const TracePtr& trace)
         return "no trace";
     }
     const SelectionPtr all = select(trace, {});
-    const auto launches = std::make_shared<const LaunchList>(LaunchList{trace, all->launches});
+    const auto launches = std::make_shared<const LaunchList>(LaunchList{trace, all->allSteps, all->launches});
     Table table = launchTable(launches);
     table.columns.push_back(argumentsColumn(*launches));
     std::ostringstream text;
     writeCsv(text, sourceTable(trace));
-    writeCsv(text, signpostTable(trace, signpostsInScope(*all)));
+    writeCsv(text, signpostTable(all, signpostsInScope(*all)));
     writeCsv(text, table);
     return QString::fromStdString(text.str()) + noticesOf(*trace)
         + (trace->source(0).origin ? slicesOf(trace->source(0)) : "");

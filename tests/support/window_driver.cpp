@@ -1,7 +1,7 @@
 #include "tests/support/window_driver.h"
 
-#include "views/banner.h"
-#include "views/details_pane.h"
+#include "views/common/banner.h"
+#include "views/common/details_pane.h"
 
 #include <QTest>
 #include <QtWidgets>
@@ -22,19 +22,19 @@ int columnNamed(const TablePanel& panel, const QString& name)
 
 void settle()
 {
-    constexpr int patienceMs = 60'000;
+    constexpr int timeoutMs = 60'000;
     QCoreApplication::processEvents();
-    if (!QTest::qWaitFor(BackgroundJob::areAllIdle, patienceMs)) {
+    if (!QTest::qWaitFor(BackgroundJob::areAllIdle, timeoutMs)) {
         qFatal("a background job never ended");
     }
     QCoreApplication::processEvents();
 }
 
-QString shownCells(const TablePanel& panel, const QStringList& columns, int mostRows)
+QString shownCells(const TablePanel& panel, const QStringList& columns, int maxRows)
 {
     const QAbstractItemModel& model = *panel.view()->model();
     QStringList lines;
-    for (int row = 0; row < std::min(mostRows, model.rowCount()); ++row) {
+    for (int row = 0; row < std::min(maxRows, model.rowCount()); ++row) {
         QStringList cells;
         for (const QString& column : columns) {
             const QString text = model.index(row, columnNamed(panel, column)).data().toString();
@@ -129,7 +129,7 @@ void WindowDriver::drop(const QStringList& paths, QWidget* target, Qt::Alignment
     const QPoint point = target != nullptr
         ? target->mapTo(&m_window, target->rect().center())
         : QPoint(m_window.width() * (side == Qt::AlignLeft ? 1 : 3) / 4, m_window.height() / 2);
-    // To the window system's window, which finds the widget as it does for a real drop.
+    // The events go to the QWindow, which finds the target widget as it does for a real drop.
     QDragEnterEvent enter(point, Qt::CopyAction | Qt::MoveAction, &data, Qt::LeftButton, {});
     QDragMoveEvent move(point, Qt::CopyAction | Qt::MoveAction, &data, Qt::LeftButton, {});
     QDropEvent dropped(point, Qt::CopyAction | Qt::MoveAction, &data, Qt::LeftButton, {});
@@ -175,7 +175,7 @@ void WindowDriver::choose(QComboBox& box, const QString& value)
     const QModelIndex entry = list.model()->index(row, 0);
     list.scrollTo(entry);
     QTest::mouseClick(list.viewport(), Qt::LeftButton, {}, {10, list.visualRect(entry).center().y()});
-    // With no window system, nobody gives the keyboard back to the window when the list closes.
+    // With no window system, nothing returns the focus to the window when the list closes.
     box.window()->windowHandle()->requestActivate();
     settle();
 }
@@ -221,7 +221,19 @@ QString WindowDriver::summary()
     return lines.join('\n');
 }
 
-QString WindowDriver::banner() { return m_window.findChild<Banner*>()->messages().join('\n'); }
+QString WindowDriver::banner()
+{
+    // The banner shows only its first messages, but its Copy button gives them all.
+    const QString clipboard = QApplication::clipboard()->text();
+    for (QPushButton* button : m_window.findChild<Banner*>()->findChildren<QPushButton*>()) {
+        if (button->text() == "Copy") {
+            button->click();
+        }
+    }
+    QString messages = QApplication::clipboard()->text();
+    QApplication::clipboard()->setText(clipboard);
+    return messages;
+}
 
 QString WindowDriver::details()
 {

@@ -14,17 +14,17 @@ namespace kernlane::test {
 /// Waits until every background job has delivered its result.
 void settle();
 
-/// Those cells of a table as they are shown, as "a b | a b". The columns go by their names in exports.
-QString shownCells(const TablePanel& panel, const QStringList& columns, int mostRows = 20);
+/// The displayed text of the given columns, as "a b | a b". `columns` holds the names that exports use.
+QString shownCells(const TablePanel& panel, const QStringList& columns, int maxRows = 20);
 void clickRow(TablePanel& panel, int row, Qt::KeyboardModifiers modifiers = {});
 void clickHeader(TablePanel& panel, const QString& column);
-/// Clicks the entry of the menu that is open, and those of its submenus. Each need only begin with the text.
+/// Clicks a path of entries through the open menu and its submenus. Each text is a prefix of an entry.
 void clickInMenu(const QStringList& texts);
 /// Right-clicks the cell, and then clicks in its menu.
 void useCellMenu(TablePanel& panel, int row, const QString& column, const QStringList& texts);
 void clickButton(QWidget& parent, const QString& text);
 
-/// Works the real window with mouse, keyboard and drops. Each action returns once the window has settled.
+/// Drives the real window with mouse, keyboard and drops. Each action returns once the window has settled.
 class WindowDriver {
 public:
     WindowDriver();
@@ -32,7 +32,7 @@ public:
     [[nodiscard]] MainWindow& window() { return m_window; }
     [[nodiscard]] Scratch& scratch() { return m_scratch; }
 
-    /// The first of that type and name that is on show. Ends the test program if there is none.
+    /// Finds the first visible widget of that type and name. Ends the test program if there is none.
     template <class Widget>
     Widget& find(const QString& name = {})
     {
@@ -45,10 +45,10 @@ public:
     }
     TablePanel& table(const QString& name) { return find<TablePanel>(name); }
 
-    /// On the middle of `target`, or else on the left or right half of the window.
+    /// Drops the files on the centre of `target` or, without a target, on one half of the window.
     void drop(const QStringList& paths, QWidget* target = nullptr, Qt::Alignment side = Qt::AlignLeft);
     void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {});
-    /// From the palette.
+    /// Runs a command through the command palette.
     void runCommand(const QString& words);
     /// Opens a drop-down list and clicks the entry with this value.
     static void choose(QComboBox& box, const QString& value);
@@ -59,7 +59,7 @@ public:
     void answerDialog(const QString& text);
     /// Types the path into the file dialog that is open.
     void answerFileDialog(const QString& path);
-    /// Presses Ctrl+E, and returns the file.
+    /// Presses Ctrl+E, and returns the content of the exported file.
     QByteArray exportCurrentTable();
 
     /// The lines under the scope bar.

@@ -21,11 +21,11 @@ struct Line {
     std::string name;
     std::vector<Event> events;
     std::int64_t timestampNs = 0;
-    /// 0 for its place in the plane.
+    /// If 0, the line's index in the plane is used.
     std::int64_t id = 0;
 };
 
-/// Messages add up, so a file is planes and a host one after the other.
+/// Protobuf merges concatenated messages, so a file is the planes and the host appended to each other.
 QByteArray plane(const std::string& name, const std::vector<Line>& lines, const Stats& stats = {});
 QByteArray host(const std::string& name);
 

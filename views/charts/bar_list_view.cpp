@@ -2,8 +2,7 @@
 
 #include "model/base/text.h"
 #include "model/reports/compare/output/comparison_text.h"
-#include "views/look.h"
-#include "views/theme.h"
+#include "views/common/style.h"
 
 #include <QBarCategoryAxis>
 #include <QBarSet>
@@ -12,7 +11,7 @@
 namespace kernlane {
 namespace {
 
-/// A row of a kernel list also names the kernel that its launches happen to share.
+/// Names only what the rows are grouped by, although a key also holds any kernel that the row's launches share.
 std::string labelOfRow(const GroupKey& key, GroupBy by)
 {
     constexpr std::size_t width = 60;
@@ -41,7 +40,7 @@ void BarListView::setWaterfall(const std::vector<WaterfallBar>& waterfall)
     std::vector<Bar> bars;
     for (const WaterfallBar& bar : waterfall) {
         if (&bar == &waterfall.front() || &bar == &waterfall.back()) {
-            bars.push_back({bar, toQString(durationText(bar.to))});
+            bars.push_back({bar, durationLabel(bar.to)});
         } else {
             bars.push_back(
                 {bar, toQString(changeText(bar.to - bar.from)), bar.to > bar.from ? Tone::Orange : Tone::Blue});
@@ -52,19 +51,18 @@ void BarListView::setWaterfall(const std::vector<WaterfallBar>& waterfall)
 
 void BarListView::setLargest(const KernelList& list)
 {
-    constexpr std::uint32_t mostBars = 8;
+    constexpr std::uint32_t maxBars = 8;
     std::vector<Bar> bars;
     Picoseconds rest = list.total;
-    for (std::uint32_t row = 0; row < std::min<std::size_t>(mostBars, list.rows.size()); ++row) {
+    for (std::uint32_t row = 0; row < std::min<std::size_t>(maxBars, list.rows.size()); ++row) {
         if (const Maybe<Picoseconds> total = list.rows[row].durations.total) {
-            bars.push_back({{labelOfRow(list.rows[row].key, list.by), {}, *total, row}, toQString(durationText(*total)),
-                Tone::Blue});
+            bars.push_back(
+                {{labelOfRow(list.rows[row].key, list.by), {}, *total, row}, durationLabel(*total), Tone::Blue});
             rest -= *total;
         }
     }
     if (!bars.empty() && bars.size() < list.rows.size()) {
-        bars.push_back(
-            {{counted(list.rows.size() - bars.size(), "other", "others"), {}, rest}, toQString(durationText(rest))});
+        bars.push_back({{counted(list.rows.size() - bars.size(), "other", "others"), {}, rest}, durationLabel(rest)});
     }
     draw(bars);
 }
@@ -91,8 +89,8 @@ void BarListView::draw(const std::vector<Bar>& bars)
         set->setBrush(colour);
         set->setPen(QPen(Qt::transparent, 0));
         for (const Bar& bar : m_bars) {
-            const Picoseconds length
-                = std::chrono::abs(bar.to - bar.from) * (static_cast<int>(bar.tone) == series->count() - 1 ? 1 : 0);
+            const bool hasThisTone = static_cast<int>(bar.tone) == series->count() - 1;
+            const Picoseconds length = hasThisTone ? std::chrono::abs(bar.to - bar.from) : Picoseconds::zero();
             *set << inUnit(series->count() == 0 ? std::min(bar.from, bar.to) : length, unit);
         }
         series->append(set);
@@ -115,7 +113,7 @@ void BarListView::draw(const std::vector<Bar>& bars)
     addSeries(series);
 
     connect(series, &QAbstractBarSeries::hovered, this, [this](bool isOver, int index) {
-        showHint(isOver ? displayText(m_bars[index].label) + "  " + m_bars[index].value : QString());
+        showToolTip(isOver ? displayText(m_bars[index].label) + "  " + m_bars[index].value : QString());
     });
     connect(series, &QAbstractBarSeries::clicked, this, [this](int index) {
         if (const Maybe<std::uint32_t> row = m_bars[index].row) {
@@ -140,13 +138,11 @@ void BarListView::drawForeground(QPainter* painter, const QRectF& /*rect*/)
     const int gap = fontMetrics().averageCharWidth();
     QFont plain = font();
     plain.setPointSizeF(plain.pointSizeF() * std::clamp(1.15 * pitch / fontMetrics().height(), 0.6, 1.0));
-    QFont bold = plain;
-    bold.setBold(true);
     painter->setPen(palette().color(QPalette::Text));
     QRectF line(gap, plot.bottom(), plot.left() - 2 * gap, pitch);
     for (const Bar& bar : m_bars) {
         line.translate(0, -pitch);
-        painter->setFont(bold);
+        painter->setFont(boldFont(plain));
         painter->drawText(line, Qt::AlignRight | Qt::AlignVCenter | Qt::TextDontClip, bar.value);
         painter->setFont(plain);
         painter->drawText(line, Qt::AlignVCenter | Qt::TextDontClip,
@@ -157,11 +153,9 @@ void BarListView::drawForeground(QPainter* painter, const QRectF& /*rect*/)
 
 int BarListView::valueWidth() const
 {
-    QFont bold = font();
-    bold.setBold(true);
     int widest = 0;
     for (const Bar& bar : m_bars) {
-        widest = std::max(widest, QFontMetrics(bold).horizontalAdvance(bar.value));
+        widest = std::max(widest, QFontMetrics(boldFont(font())).horizontalAdvance(bar.value));
     }
     return widest;
 }

@@ -13,14 +13,10 @@ class BarListView : public ChartView {
 public:
     using ChartView::ChartView;
 
-    /// From the baseline's time, through the largest changes, to the candidate's.
+    /// Draws the baseline's time, then the largest changes, then the candidate's time.
     void setWaterfall(const std::vector<WaterfallBar>& waterfall);
-    /// The largest rows, and the rest as one.
+    /// Draws a bar for each of the largest rows, and one bar for all other rows.
     void setLargest(const KernelList& list);
-
-Q_SIGNALS:
-    /// Of the comparison, or of the kernel list.
-    void rowClicked(std::uint32_t row);
 
 protected:
     void resizeEvent(QResizeEvent* event) override;
@@ -38,7 +34,7 @@ private:
     [[nodiscard]] int valueWidth() const;
     void layOut();
 
-    /// From the bottom, as the chart counts.
+    /// The bottom bar comes first, as in Qt's bar series.
     std::vector<Bar> m_bars;
 };
 

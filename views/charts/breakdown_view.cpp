@@ -1,8 +1,7 @@
 #include "views/charts/breakdown_view.h"
 
 #include "model/table/table.h"
-#include "views/look.h"
-#include "views/theme.h"
+#include "views/common/style.h"
 
 #include <QBarSet>
 #include <QCategoryAxis>
@@ -12,7 +11,6 @@
 namespace kernlane {
 namespace {
 
-/// What a bar is made of.
 struct BarParts {
     Picoseconds compute{};
     Picoseconds communication{};
@@ -21,7 +19,7 @@ struct BarParts {
     Picoseconds unrecorded{};
 };
 
-/// Where there is no busy time, as on a mesh, a bar holds the row's own launches and nothing idle.
+/// A row without busy time, as on a mesh of devices, shows the sum of its launches and no idle part.
 BarParts partsOf(const BreakdownRow& row)
 {
     if (row.busy) {
@@ -38,15 +36,16 @@ Picoseconds heightOf(const BreakdownRow& row)
         row.range.value_or(TimeRange()).length());
 }
 
-/// Of too many rows, the tallest among each few neighbours, so that no slow step is lost.
+/// If there are too many rows, keeps the tallest row of each bucket, so that no slow step disappears.
 RowIndices rowsToDraw(const std::vector<BreakdownRow>& rows)
 {
-    constexpr std::size_t mostBars = 80;
-    const std::size_t bars = std::min(mostBars, rows.size());
+    constexpr std::size_t maxBars = 80;
+    const std::size_t bars = std::min(maxBars, rows.size());
     RowIndices drawn;
     for (std::size_t bar = 0; bar < bars; ++bar) {
-        const auto rowAt
-            = [&](std::size_t place) { return rows.begin() + static_cast<std::ptrdiff_t>(rows.size() * place / bars); };
+        const auto rowAt = [&](std::size_t bucket) {
+            return rows.begin() + static_cast<std::ptrdiff_t>(rows.size() * bucket / bars);
+        };
         drawn.push_back(static_cast<std::uint32_t>(
             std::ranges::max_element(rowAt(bar), rowAt(bar + 1), {}, heightOf) - rows.begin()));
     }
@@ -84,8 +83,8 @@ std::vector<std::vector<Cell>> dataOf(const std::vector<BreakdownRow>& rows, con
 
 } // namespace
 
-BreakdownView::BreakdownView(QWidget* parent)
-    : ChartView(tr("Where the time goes"), parent)
+BreakdownView::BreakdownView()
+    : ChartView(tr("Where the time goes"))
 {
     chart()->setMargins({2, 0, 8, 2});
 }
@@ -103,27 +102,29 @@ void BreakdownView::setBreakdown(const TimeBreakdownPtr& breakdown)
     const TimeUnit unit = fittingUnit(tallest);
 
     QCategoryAxis* names = makeLabelAxis(-0.5, static_cast<double>(drawn.size()) - 0.5);
-    constexpr std::size_t mostNames = 6;
-    for (std::size_t bar = 0; bar < drawn.size(); bar += (drawn.size() + mostNames - 1) / mostNames) {
-        names->append(categoryLabel(barName(rows[drawn[bar]], *breakdown), names->count()), static_cast<double>(bar));
+    constexpr std::size_t maxLabels = 6;
+    for (std::size_t bar = 0; bar < drawn.size(); bar += (drawn.size() + maxLabels - 1) / maxLabels) {
+        // The invisible id makes each label unique, because an axis rejects a label that it already has.
+        const QString label
+            = QStringLiteral("<span id='%1'>%2</span>").arg(bar).arg(barName(rows[drawn[bar]], *breakdown));
+        names->append(label, static_cast<double>(bar));
     }
     const QString title = std::array{tr("Step"), tr("Rank"), tr("Device")}.at(static_cast<std::size_t>(breakdown->by));
     addAxis(
-        names, Qt::AlignBottom, drawn.size() < rows.size() ? tr("%1 (the longest of every few)").arg(title) : title);
+        names, Qt::AlignBottom, drawn.size() < rows.size() ? tr("%1 (longest of each interval)").arg(title) : title);
     names->setGridLineVisible(false);
     addNumberAxis(Qt::AlignLeft, tr("Time (%1)").arg(toQString(unit.symbol)), 0, inUnit(tallest, unit) * 1.06, 4);
 
     auto* bars = new QStackedBarSeries;
     bars->setBarWidth(drawn.size() > 2 ? 0.7 : 0.35);
     const QColor base = palette().color(QPalette::Base);
+    const auto hasUnrecordedWork = [&rows](std::uint32_t row) { return partsOf(rows[row]).unrecorded.count() > 0; };
     for (const auto& [name, part, colour] : {std::tuple(tr("Compute"), &BarParts::compute, betterColour(palette())),
              {tr("Comm."), &BarParts::communication, QColor(0xE69F00U)},
              {tr("Memory"), &BarParts::memory, QColor(0x009E73U)},
              {tr("Idle"), &BarParts::idle, blended(palette().color(QPalette::Text), base, 0.18F)},
              {tr("Earlier work"), &BarParts::unrecorded, QColor(0xCC79A7U)}}) {
-        const auto hasPart
-            = [&rows, member = part](std::uint32_t row) { return partsOf(rows[row]).*member > Picoseconds::zero(); };
-        if (part == &BarParts::unrecorded && std::ranges::none_of(drawn, hasPart)) {
+        if (part == &BarParts::unrecorded && std::ranges::none_of(drawn, hasUnrecordedWork)) {
             continue;
         }
         auto* set = new QBarSet(name);
@@ -144,7 +145,7 @@ void BreakdownView::setBreakdown(const TimeBreakdownPtr& breakdown)
             const QString text = QStringLiteral("%1 %2\n%3: %4 %5")
                                      .arg(title, barName(breakdown->rows[drawn[index]], *breakdown), set->label(),
                                          axisNumber(set->at(index)), toQString(unit.symbol));
-            showHint(isOver ? text : QString());
+            showToolTip(isOver ? text : QString());
         });
 
     if (breakdown->by == BreakdownBy::Step) {

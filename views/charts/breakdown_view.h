@@ -5,17 +5,14 @@
 
 namespace kernlane {
 
-/// A stacked bar for each row of a TimeBreakdown, with a mark at the step's own time.
+/// A stacked bar for each row of a TimeBreakdown, with a marker at the step's duration on the host.
 class BreakdownView : public ChartView {
     Q_OBJECT
 
 public:
-    explicit BreakdownView(QWidget* parent = nullptr);
+    BreakdownView();
 
     void setBreakdown(const TimeBreakdownPtr& breakdown);
-
-Q_SIGNALS:
-    void rowClicked(std::uint32_t row);
 };
 
 } // namespace kernlane

@@ -2,8 +2,7 @@
 
 #include "model/base/text.h"
 #include "model/table/writers.h"
-#include "views/look.h"
-#include "views/theme.h"
+#include "views/common/style.h"
 #include "views/timeline/geometry.h"
 
 #include <QCategoryAxis>
@@ -15,8 +14,7 @@
 
 namespace kernlane {
 
-ChartView::ChartView(const QString& accessibleName, QWidget* parent)
-    : QChartView(parent)
+ChartView::ChartView(const QString& accessibleName)
 {
     setAccessibleName(accessibleName);
     setRenderHint(QPainter::Antialiasing);
@@ -66,8 +64,8 @@ void ChartView::addAxis(QAbstractAxis* axis, Qt::Alignment side, const QString& 
     axis->setTitleBrush(mutedColour(palette()));
     axis->setLabelsFont(font());
     axis->setLabelsColor(mutedColour(palette()));
-    axis->setGridLineColor(ruleColour(palette()));
-    axis->setLinePenColor(ruleColour(palette()));
+    axis->setGridLineColor(gridLineColour(palette()));
+    axis->setLinePenColor(gridLineColour(palette()));
     axis->setTruncateLabels(false);
     chart()->addAxis(axis, side);
 }
@@ -93,6 +91,33 @@ void ChartView::addSeries(QAbstractSeries* series)
     }
 }
 
+void ChartView::addPoints(
+    const QString& name, const std::vector<Point>& points, const QColor& colour, QScatterSeries::MarkerShape shape)
+{
+    if (points.empty()) {
+        return;
+    }
+    QList<QPointF> positions;
+    std::ranges::transform(points, std::back_inserter(positions), &Point::position);
+    auto* series = new QScatterSeries;
+    series->setName(name);
+    series->setMarkerShape(shape);
+    series->setMarkerSize(points.size() > 100 ? 5 : 8);
+    series->setBrush(colour);
+    series->setPen(QPen(colour, 1));
+    series->replace(positions);
+    addSeries(series);
+
+    const auto pointAt = [points](QPointF position) {
+        return std::ranges::min(
+            points, {}, [position](const Point& point) { return (point.position - position).manhattanLength(); });
+    };
+    connect(series, &QXYSeries::hovered, this,
+        [pointAt](QPointF position, bool isOver) { showToolTip(isOver ? pointAt(position).toolTip : QString()); });
+    connect(series, &QXYSeries::clicked, this,
+        [this, pointAt](QPointF position) { Q_EMIT rowClicked(pointAt(position).row); });
+}
+
 void ChartView::setData(const std::vector<std::string>& columnNames, const std::vector<std::vector<Cell>>& rows)
 {
     Table table{.rowCount = rows.size()};
@@ -105,10 +130,7 @@ void ChartView::setData(const std::vector<std::string>& columnNames, const std::
     m_dataText = toQString(text.view());
 }
 
-void ChartView::showHint(const QString& text)
-{
-    QToolTip::showText(QCursor::pos(), text.isEmpty() ? text : plainToolTip(text));
-}
+void ChartView::showToolTip(const QString& text) { QToolTip::showText(QCursor::pos(), plainToolTip(text)); }
 
 QCategoryAxis* makeLabelAxis(double low, double high)
 {
@@ -117,11 +139,6 @@ QCategoryAxis* makeLabelAxis(double low, double high)
     axis->setRange(low, high);
     axis->setStartValue(low);
     return axis;
-}
-
-QString categoryLabel(const QString& html, qsizetype place)
-{
-    return QStringLiteral("<span id='%1'>%2</span>").arg(QString::number(place), html);
 }
 
 QString axisNumber(double value) { return toQString(withThousands(decimalText(value, 6))); }

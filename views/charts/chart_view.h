@@ -3,6 +3,7 @@
 #include "model/table/table.h"
 
 #include <QChartView>
+#include <QScatterSeries>
 
 class QCategoryAxis;
 
@@ -13,26 +14,38 @@ class ChartView : public QChartView {
     Q_OBJECT
 
 public:
-    explicit ChartView(const QString& accessibleName, QWidget* parent = nullptr);
+    explicit ChartView(const QString& accessibleName);
 
-    /// Removes the series and the axes, and shows a sentence in their place. Whoever draws next says how to draw again
-    /// with `whenThemeChanges`.
+    /// Removes the series, the axes and the `whenThemeChanges` callback, and shows `message` instead.
     void clear(const QString& message = {});
-    /// The chart takes the axis.
+    /// The chart takes ownership of the axis.
     void addAxis(QAbstractAxis* axis, Qt::Alignment side, const QString& title);
-    /// A linear axis with about `ticks` round numbers on it.
+    /// Adds a linear axis with about `ticks` ticks at round numbers.
     QCategoryAxis* addNumberAxis(
         Qt::Alignment side, const QString& title, double low, double high, int ticks = 5, std::string_view unit = {});
-    /// On all axes.
+    /// Attaches the series to all axes, so add the axes first.
     void addSeries(QAbstractSeries* series);
-    /// What is drawn, for the clipboard.
+    /// Stores the drawn values for the clipboard.
     void setData(const std::vector<std::string>& columnNames, const std::vector<std::vector<Cell>>& rows);
-    /// Tab-separated; empty if nothing is drawn.
+    /// The drawn values as tab-separated text, which is empty if nothing is drawn.
     [[nodiscard]] const QString& dataText() const { return m_dataText; }
-    /// Text from a file stays text. Null for none.
-    static void showHint(const QString& text);
+    /// Shows `text` literally. An empty text hides the tooltip.
+    static void showToolTip(const QString& text);
+
+Q_SIGNALS:
+    /// `row` is the index of the table row that the clicked bar or point stands for.
+    void rowClicked(std::uint32_t row);
 
 protected:
+    struct Point {
+        QPointF position;
+        std::uint32_t row = 0;
+        QString toolTip;
+    };
+
+    /// Add the axes before the points.
+    void addPoints(const QString& name, const std::vector<Point>& points, const QColor& colour,
+        QScatterSeries::MarkerShape shape = QScatterSeries::MarkerShapeCircle);
     void paintEvent(QPaintEvent* event) override;
 
 private:
@@ -42,11 +55,9 @@ private:
 
 /// A linear axis whose labels are appended one by one, each at its value.
 QCategoryAxis* makeLabelAxis(double low, double high);
-/// An axis takes each label only once, and as rich text. This makes the label at `place` unique without showing it.
-QString categoryLabel(const QString& html, qsizetype place);
-/// "1,234.5".
+/// Formats a number like "1,234.5".
 QString axisNumber(double value);
-/// Round numbers from `low` to `high`, about `count` of them.
+/// Returns about `count` round numbers between `low` and `high`.
 std::vector<double> roundTicks(double low, double high, int count);
 
 } // namespace kernlane

@@ -1,19 +1,18 @@
 #include "views/charts/drift_view.h"
 
-#include "views/look.h"
-#include "views/theme.h"
+#include "views/common/style.h"
 
 namespace kernlane {
 
-DriftView::DriftView(QWidget* parent)
-    : PointChart(tr("Durations over launch number"), parent)
+DriftView::DriftView()
+    : ChartView(tr("Durations over launch number"))
 {
     chart()->legend()->hide();
 }
 
 void DriftView::setLaunches(const LaunchListPtr& list)
 {
-    // Its points must not lead to the rows of another list.
+    // A click on an old point must not select a row of the new list.
     clear();
     m_job.start([list](const std::stop_token&) { return list ? sampled(*list) : Series(); },
         [this](const Series& series) { draw(series); }, [this](const QString& message) { clear(message); });
@@ -21,16 +20,16 @@ void DriftView::setLaunches(const LaunchListPtr& list)
 
 DriftView::Series DriftView::sampled(const LaunchList& list)
 {
-    constexpr std::size_t mostStretches = 250;
+    constexpr std::size_t maxBuckets = 250;
     const SelectedLaunches& launches = list.launches;
     const auto kernelOf = [&](const SelectedLaunch& launch) { return list.trace->text(launch.ref, &Launch::kernel); };
     Series series{.isOneKernel = std::ranges::adjacent_find(launches, std::not_equal_to(), kernelOf) == launches.end(),
-        .isThinned = launches.size() > 2 * mostStretches};
-    const std::size_t stretch = series.isThinned ? launches.size() / mostStretches + 1 : 1;
+        .isDownsampled = launches.size() > 2 * maxBuckets};
+    const std::size_t bucketSize = series.isDownsampled ? launches.size() / maxBuckets + 1 : 1;
     std::vector<Sample> timed;
-    for (std::size_t first = 0; first < launches.size(); first += stretch) {
+    for (std::size_t first = 0; first < launches.size(); first += bucketSize) {
         timed.clear();
-        for (auto row = static_cast<std::uint32_t>(first); row < std::min(first + stretch, launches.size()); ++row) {
+        for (auto row = static_cast<std::uint32_t>(first); row < std::min(first + bucketSize, launches.size()); ++row) {
             if (const Maybe<Picoseconds> duration = launches[row].duration) {
                 timed.push_back(
                     {row, series.isOneKernel ? list.trace->launchNumber(launches[row].ref) : row, *duration});
@@ -59,7 +58,7 @@ void DriftView::draw(const Series& series)
     const auto last = static_cast<double>(series.samples.back().number);
     const double margin = std::max(0.5, (last - first) / 50);
     const QString title = series.isOneKernel ? tr("Launch") : tr("Launch, in issue order");
-    addNumberAxis(Qt::AlignBottom, series.isThinned ? tr("%1 (extremes only)").arg(title) : title, first - margin,
+    addNumberAxis(Qt::AlignBottom, series.isDownsampled ? tr("%1 (extremes only)").arg(title) : title, first - margin,
         last + margin, static_cast<int>(std::clamp(last - first, 1.0, 4.0)));
     addNumberAxis(Qt::AlignLeft, tr("Duration (%1)").arg(toQString(unit.symbol)), 0, inUnit(longest, unit) * 1.08, 4);
 
@@ -67,7 +66,7 @@ void DriftView::draw(const Series& series)
     std::vector<std::vector<Cell>> cells;
     for (const Sample& sample : series.samples) {
         points.push_back({{static_cast<double>(sample.number), inUnit(sample.duration, unit)}, sample.row,
-            QStringLiteral("#%1  %2").arg(sample.number).arg(toQString(durationText(sample.duration)))});
+            QStringLiteral("#%1  %2").arg(sample.number).arg(durationLabel(sample.duration))});
         cells.push_back({sample.number, sample.duration});
     }
     addPoints({}, points, betterColour(palette()));

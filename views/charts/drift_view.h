@@ -1,20 +1,19 @@
 #pragma once
 
 #include "model/reports/launches/launch_list.h"
-#include "views/background_job.h"
-#include "views/charts/point_chart.h"
+#include "views/charts/chart_view.h"
+#include "views/common/background_job.h"
 
 namespace kernlane {
 
-/// Durations over launch number, which shows warm-up and drift. Of many launches it draws the shortest and the longest
-/// among each few neighbours.
-class DriftView : public PointChart {
+/// Plots duration against launch number. A long list is downsampled to the extremes of each bucket.
+class DriftView : public ChartView {
     Q_OBJECT
 
 public:
-    explicit DriftView(QWidget* parent = nullptr);
+    DriftView();
 
-    /// Null for none.
+    /// A null list clears the chart.
     void setLaunches(const LaunchListPtr& list);
 
 private:
@@ -26,9 +25,9 @@ private:
 
     struct Series {
         std::vector<Sample> samples;
-        /// Else the numbers are places in the list.
+        /// If false, a sample's number is its index in the list and not its launch number.
         bool isOneKernel = true;
-        bool isThinned = false;
+        bool isDownsampled = false;
     };
 
     static Series sampled(const LaunchList& list);

@@ -1,11 +1,9 @@
 #include "views/charts/histogram_view.h"
 
 #include "model/base/text.h"
-#include "model/reports/kernels/histogram.h"
 #include "model/reports/kernels/statistics.h"
 #include "views/charts/chart_view.h"
-#include "views/look.h"
-#include "views/theme.h"
+#include "views/common/style.h"
 #include "views/timeline/geometry.h"
 
 #include <QAreaSeries>
@@ -27,20 +25,18 @@ struct HistogramView::Figures {
     std::vector<DurationStatistics> statistics;
 
     /// The chart is linear; a logarithmic scale is drawn by placing values at their logarithm.
-    [[nodiscard]] double place(double value) const
+    [[nodiscard]] double position(double value) const
     {
         return scale == HistogramScale::Linear ? value : std::log10(std::max(value, histogram.edges.front()));
     }
 
     [[nodiscard]] std::size_t binAt(double x) const
     {
-        const auto inner = histogram.edges.begin() + 1;
-        return std::ranges::upper_bound(inner, histogram.edges.end() - 1, x, {}, [this](double edge) {
-            return place(edge);
-        }) - inner;
+        const auto isPassed = [&](double edge) { return position(edge) <= x; };
+        return std::count_if(histogram.edges.begin() + 1, histogram.edges.end() - 1, isPassed);
     }
 
-    /// Both ends included.
+    /// The range includes both of its ends.
     [[nodiscard]] TimeRange durationsIn(std::size_t bin) const
     {
         const auto firstFrom = [this](double edge) {
@@ -84,9 +80,8 @@ std::vector<double> axisTicks(double low, double high, HistogramScale scale)
 
 } // namespace
 
-HistogramView::HistogramView(QWidget* parent)
-    : QWidget(parent)
-    , m_chartView(new ChartView(tr("Histogram of durations"), this))
+HistogramView::HistogramView()
+    : m_chartView(new ChartView(tr("Histogram of durations")))
     , m_logarithmic(new QCheckBox(tr("Log scale"), this))
     , m_caption(makeTextLabel(this))
 {
@@ -138,23 +133,23 @@ void HistogramView::draw(const Figures& figures)
         return;
     }
 
-    QCategoryAxis* across = makeLabelAxis(figures.place(edges.front()), figures.place(edges.back()));
+    QCategoryAxis* xAxis = makeLabelAxis(figures.position(edges.front()), figures.position(edges.back()));
     for (const double tick : axisTicks(edges.front(), edges.back(), figures.scale)) {
-        across->append(axisNumber(tick) + ' ' + toQString(histogram.unit.symbol), figures.place(tick));
+        xAxis->append(axisNumber(tick) + ' ' + toQString(histogram.unit.symbol), figures.position(tick));
     }
     std::size_t tallest = 1;
     for (const std::vector<std::size_t>& counts : histogram.counts) {
         tallest = std::max(tallest, std::ranges::max(counts));
     }
-    auto* up = new QValueAxis;
-    up->setRange(0, static_cast<double>(tallest) * 1.08);
-    up->setTickType(QValueAxis::TicksDynamic);
-    up->setTickInterval(std::max(1.0, roundStep(static_cast<double>(tallest) / 4)));
-    up->setLabelFormat("%.0f");
-    m_chartView->addAxis(across, Qt::AlignBottom, {});
-    // A pair is drawn where there is little height.
+    auto* yAxis = new QValueAxis;
+    yAxis->setRange(0, static_cast<double>(tallest) * 1.08);
+    yAxis->setTickType(QValueAxis::TicksDynamic);
+    yAxis->setTickInterval(std::max(1.0, roundStep(static_cast<double>(tallest) / 4)));
+    yAxis->setLabelFormat("%.0f");
+    m_chartView->addAxis(xAxis, Qt::AlignBottom, {});
+    // The comparison page gives the chart little height, so a pair has no axis title and its legend at the side.
     const bool isPair = histogram.counts.size() == 2;
-    m_chartView->addAxis(up, Qt::AlignLeft, isPair ? QString() : tr("Launches"));
+    m_chartView->addAxis(yAxis, Qt::AlignLeft, isPair ? QString() : tr("Launches"));
     chart.legend()->setAlignment(isPair ? Qt::AlignRight : Qt::AlignTop);
 
     for (std::size_t set = 0; set < histogram.counts.size(); ++set) {
@@ -163,8 +158,8 @@ void HistogramView::draw(const Figures& figures)
         auto* outline = new QLineSeries(bars);
         QList<QPointF> points;
         for (std::size_t bin = 0; bin < counts.size(); ++bin) {
-            const double left = figures.place(edges[bin]);
-            const double right = figures.place(edges[bin + 1]);
+            const double left = figures.position(edges[bin]);
+            const double right = figures.position(edges[bin + 1]);
             const auto height = static_cast<double>(counts[bin]);
             points << QPointF(left, 0) << QPointF(left, height) << QPointF(right, height) << QPointF(right, 0);
         }
@@ -182,7 +177,7 @@ void HistogramView::draw(const Figures& figures)
         connect(bars, &QAreaSeries::hovered, this, [figures, set](QPointF point, bool isOver) {
             const std::size_t bin = figures.binAt(point.x());
             const Histogram& shown = figures.histogram;
-            ChartView::showHint(!isOver
+            ChartView::showToolTip(!isOver
                     ? QString()
                     : tr("%1 from %2 to %3 %4")
                           .arg(toQString(counted(shown.counts[set][bin], "launch", "launches")),
@@ -198,9 +193,9 @@ void HistogramView::draw(const Figures& figures)
 
     const auto mark = [&](const QString& name, Maybe<Picoseconds> time, Qt::PenStyle style) {
         auto* line = new QLineSeries;
-        const double x = figures.place(inUnit(*time, histogram.unit));
-        line->replace({{x, 0}, {x, up->max()}});
-        line->setName(name.arg(toQString(durationText(*time))));
+        const double x = figures.position(inUnit(*time, histogram.unit));
+        line->replace({{x, 0}, {x, yAxis->max()}});
+        line->setName(name.arg(durationLabel(*time)));
         m_chartView->addSeries(line);
         line->setPen(QPen(palette().text(), 1.2, style));
         chart.legend()->markers(line).front()->setShape(QLegend::MarkerShapeFromSeries);

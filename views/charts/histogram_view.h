@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/reports/launches/launch_list.h"
-#include "views/background_job.h"
+#include "views/common/background_job.h"
 
 #include <QWidget>
 
@@ -12,18 +12,17 @@ namespace kernlane {
 
 class ChartView;
 
-/// The durations of one set of launches, with the median and p95 marked, or of a baseline and a candidate over each
-/// other. The chart gets bin counts only.
+/// A histogram of launch durations: either one set with its median and p95, or a baseline and a candidate overlaid.
 class HistogramView : public QWidget {
     Q_OBJECT
 
 public:
-    explicit HistogramView(QWidget* parent = nullptr);
+    HistogramView();
 
     void setLaunches(std::vector<LaunchListPtr> sets);
 
 Q_SIGNALS:
-    /// Both ends are in the bin.
+    /// `durations` includes both of its ends.
     void binClicked(kernlane::TimeRange durations);
 
 private:

@@ -1,8 +1,7 @@
 #include "views/charts/scatter_view.h"
 
 #include "model/reports/compare/output/comparison_text.h"
-#include "views/look.h"
-#include "views/theme.h"
+#include "views/common/style.h"
 
 #include <QCategoryAxis>
 #include <QLegendMarker>
@@ -12,8 +11,8 @@
 
 namespace kernlane {
 
-ScatterView::ScatterView(QWidget* parent)
-    : PointChart(tr("B against A"), parent)
+ScatterView::ScatterView()
+    : ChartView(tr("B against A"))
 {
     chart()->legend()->setAlignment(Qt::AlignRight);
     chart()->legend()->setMarkerShape(QLegend::MarkerShapeFromSeries);
@@ -24,12 +23,12 @@ void ScatterView::setComparison(const ComparisonPtr& comparison)
     clear(tr("No row has a time on both sides."));
     whenThemeChanges(*this, [this, comparison] { setComparison(comparison); });
 
-    // The rows come by the size of their change, so those that are left out lie nearest to the diagonal.
-    constexpr std::size_t mostPoints = 500;
+    // The rows are sorted by the size of their change, so the omitted rows lie nearest to the diagonal.
+    constexpr std::size_t maxPoints = 500;
     std::map<Verdict, std::vector<Point>> points;
     std::vector<std::vector<Cell>> cells;
-    std::vector<double> places;
-    for (std::uint32_t index = 0; index < comparison->rows.size() && cells.size() < mostPoints; ++index) {
+    std::vector<double> coordinates;
+    for (std::uint32_t index = 0; index < comparison->rows.size() && cells.size() < maxPoints; ++index) {
         const ComparisonRow& row = comparison->rows[index];
         const Picoseconds base = row.base.time.valueOr({});
         const Picoseconds candidate = row.candidate.time.valueOr({});
@@ -37,22 +36,21 @@ void ScatterView::setComparison(const ComparisonPtr& comparison)
             continue;
         }
         const Verdict verdict = row.judgement.verdict;
-        const QPointF place(std::log10(base.count()), std::log10(candidate.count()));
+        const QPointF position(std::log10(base.count()), std::log10(candidate.count()));
         points[verdict == Verdict::Slower || verdict == Verdict::Faster ? verdict : Verdict::Same].push_back(
-            {place, index,
+            {position, index,
                 tr("%1\nA %2, B %3")
-                    .arg(displayText(labelOf(row.key, 80)), toQString(durationText(base)),
-                        toQString(durationText(candidate)))});
+                    .arg(displayText(labelOf(row.key, 80)), durationLabel(base), durationLabel(candidate))});
         cells.push_back({toCell(row.key.name()), toCell(row.key.shape), base, candidate});
-        places.insert(places.end(), {place.x(), place.y()});
+        coordinates.insert(coordinates.end(), {position.x(), position.y()});
     }
     if (cells.empty()) {
         return;
     }
-    addAxes(static_cast<int>(std::ceil(std::ranges::min(places) - 1.02)),
-        static_cast<int>(std::floor(std::ranges::max(places) + 1.02)));
-    if (cells.size() == mostPoints) {
-        chart()->axes(Qt::Horizontal).front()->setTitleText(tr("A (the %1 largest changes)").arg(mostPoints));
+    addAxes(static_cast<int>(std::ceil(std::ranges::min(coordinates) - 1.02)),
+        static_cast<int>(std::floor(std::ranges::max(coordinates) + 1.02)));
+    if (cells.size() == maxPoints) {
+        chart()->axes(Qt::Horizontal).front()->setTitleText(tr("A (the %1 largest changes)").arg(maxPoints));
     }
     addPoints(tr("unmoved"), points[Verdict::Same], mutedColour(palette()));
     addPoints(tr("faster"), points[Verdict::Faster], betterColour(palette()), QScatterSeries::MarkerShapeRectangle);

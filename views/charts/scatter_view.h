@@ -1,16 +1,16 @@
 #pragma once
 
 #include "model/reports/compare/comparison.h"
-#include "views/charts/point_chart.h"
+#include "views/charts/chart_view.h"
 
 namespace kernlane {
 
-/// Each matched row's time in B against its time in A, on logarithmic scales: what lies above the diagonal is slower.
-class ScatterView : public PointChart {
+/// Plots each matched row's time in B against its time in A, on log scales. A point above the diagonal got slower.
+class ScatterView : public ChartView {
     Q_OBJECT
 
 public:
-    explicit ScatterView(QWidget* parent = nullptr);
+    ScatterView();
 
     void setComparison(const ComparisonPtr& comparison);
 

@@ -1,10 +1,8 @@
 #include "views/scope/scope_bar.h"
 
 #include "model/base/errors.h"
-#include "model/scope/filters.h"
-#include "model/table/text_filter.h"
-#include "views/flow_layout.h"
-#include "views/look.h"
+#include "views/common/flow_layout.h"
+#include "views/common/style.h"
 #include "views/scope/signpost_picker.h"
 #include "views/scope/step_picker.h"
 
@@ -16,79 +14,44 @@
 #include <QToolButton>
 
 namespace kernlane {
-namespace {
 
-/// Leaves the cursor alone if nothing changes.
-void setTextOf(QLineEdit& edit, const QString& text)
-{
-    if (edit.text() != text) {
-        edit.setText(text);
-    }
-}
-
-bool tellsAutotuneTrials(const Source& source)
-{
-    return std::ranges::count(source.vendorColumns, "autotune", &VendorColumn::name) > 0;
-}
-
-} // namespace
-
-ScopeBar::ScopeBar(QWidget* parent)
-    : QWidget(parent)
-    , m_flow(new FlowLayout)
-    , m_start(new SignpostPicker(SignpostPicker::Purpose::Start))
-    , m_stop(new SignpostPicker(SignpostPicker::Purpose::Stop))
-    , m_within(new SignpostPicker(SignpostPicker::Purpose::Within))
-    , m_steps(makeLineEdit(13))
-    , m_range(makeLineEdit(16))
-    , m_ranks(makeLineEdit(9))
-    , m_devices(makeLineEdit(9))
-    , m_kinds(new QToolButton)
-    , m_filter(makeLineEdit(22))
-    , m_merge(new QCheckBox(tr("Merge chips")))
-    , m_noAutotune(new QCheckBox(tr("No autotuning")))
+ScopeBar::ScopeBar()
+    : m_pickers{{"start", new SignpostPicker(SignpostPicker::Purpose::Start)},
+          {"stop", new SignpostPicker(SignpostPicker::Purpose::Stop)},
+          {"within", new SignpostPicker(SignpostPicker::Purpose::Within)},
+          {"step-marks", new SignpostPicker(SignpostPicker::Purpose::StepMarks)}}
     , m_reset(new QToolButton)
     , m_error(makeTextLabel())
 {
+    auto* flow = new FlowLayout;
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(2);
-    layout->addLayout(m_flow);
+    layout->addLayout(flow);
     layout->addWidget(m_error);
     setTextColour(*m_error, errorColour);
     m_error->setObjectName("scopeError");
     m_error->hide();
 
-    m_startPart = addPart(tr("From"), m_start, "start", tr("Keep what the host issued from this signpost on"));
-    m_stopPart = addPart(tr("To"), m_stop, "stop", tr("Keep what the host issued before this signpost"));
-    m_withinPart = addPart(tr("Within"), m_within, "within", tr("Keep what the host issued inside this range"));
-    m_stepsPart = addPart(tr("Steps"), m_steps, "steps", tr("One step, or a range such as 102..106"));
-    m_rangePart
-        = addPart(tr("Range"), m_range, "range", tr("Keep what starts on the device in a range such as 1.5ms..2s"));
-    m_ranksPart = addPart(tr("Rank"), m_ranks, "ranks", tr("Ranks, such as 0,2"));
-    m_devicesPart = addPart(tr("Device"), m_devices, "devices", tr("Devices, such as 0,2"));
-    m_kindsPart = addPart(tr("Kind"), m_kinds, "kinds", tr("Compute, communication or memory"));
-    m_filterPart
-        = addPart(tr("Filter"), m_filter, "filter", tr("Text in the kernel's name, or /a regular expression/"));
-    m_range->setPlaceholderText(tr("all times"));
-    m_filter->setPlaceholderText(tr("kernel name"));
-    addKindMenu();
+    for (const ScopeFilter& filter : scopeFilters()) {
+        const auto& [entry, editor, label, box] = m_controls.emplace_back(
+            Control{&filter, makeEditor(filter), new QLabel(toQString(filter.label)), new QWidget});
+        box->setToolTip(toQString(filter.help));
+        editor.widget->setObjectName(toQString(filter.name));
+        editor.widget->setAccessibleName(label->text());
+        editor.widget->setAccessibleDescription(box->toolTip());
+        auto* row = new QHBoxLayout(box);
+        row->setContentsMargins({});
+        row->setSpacing(4);
+        row->addWidget(label);
+        row->addWidget(editor.widget);
+        label->setHidden(filter.valueName.empty());
+        flow->addWidget(box);
+    }
     addStepList();
-    m_merge->setToolTip(tr("One launch for each op: the slowest chip, or the mean for a collective"));
-    m_noAutotune->setObjectName("noAutotune");
-    m_noAutotune->setToolTip(tr("Leave out the launches that Triton's autotuner made to time a configuration"));
     m_reset->setText(tr("Reset"));
     m_reset->setObjectName("reset");
-    m_flow->addWidget(m_merge);
-    m_flow->addWidget(m_noAutotune);
-    m_flow->addWidget(m_reset);
-
-    connect(m_start, &SignpostPicker::picked, this, &ScopeBar::commitStart);
-    connect(m_stop, &SignpostPicker::picked, this, &ScopeBar::commit);
-    connect(m_within, &SignpostPicker::picked, this, &ScopeBar::commit);
-    connect(m_filter, &QLineEdit::textEdited, this, &ScopeBar::commit);
-    connect(m_merge, &QCheckBox::clicked, this, &ScopeBar::commit);
-    connect(m_noAutotune, &QCheckBox::clicked, this, &ScopeBar::commit);
+    flow->addWidget(m_reset);
     connect(m_reset, &QToolButton::clicked, this, [this] {
         m_scope = {};
         fillEditors();
@@ -107,59 +70,81 @@ void ScopeBar::setScope(const TracePtr& trace, const Scope& scope)
 
 void ScopeBar::focusFilter()
 {
-    m_filter->setFocus();
-    m_filter->selectAll();
+    auto* edit = findChild<QLineEdit*>("filter");
+    edit->setFocus();
+    edit->selectAll();
 }
 
-void ScopeBar::Part::show(bool applies, bool isInForce) const
+ScopeBar::Editor ScopeBar::makeEditor(const ScopeFilter& filter)
 {
-    box->setVisible(applies || isInForce);
-    QFont font = label->font();
-    font.setUnderline(isInForce);
-    label->setFont(font);
-    setTextColour(*label, isInForce ? betterColour : plainColour);
+    if (m_pickers.contains(filter.name)) {
+        SignpostPicker* picker = m_pickers.at(filter.name);
+        connect(
+            picker, &SignpostPicker::picked, this, filter.name == "start" ? &ScopeBar::commitStart : &ScopeBar::commit);
+        return {picker, [picker] { return picker->currentText(); },
+            [picker](const QString& value) { picker->setReference(value.toStdString()); }};
+    }
+    if (filter.valueName.empty()) {
+        auto* box = new QCheckBox(toQString(filter.label));
+        connect(box, &QCheckBox::clicked, this, &ScopeBar::commit);
+        return {box, [box] { return box->isChecked() ? box->text() : QString(); },
+            [box](const QString& value) { box->setChecked(!value.isEmpty()); }};
+    }
+    return filter.name == "kind" ? makeKindMenu() : makeLineEdit(filter);
 }
 
-ScopeBar::Part ScopeBar::addPart(const QString& label, QWidget* editor, const QString& name, const QString& help)
+ScopeBar::Editor ScopeBar::makeLineEdit(const ScopeFilter& filter)
 {
-    const Part part{new QWidget, new QLabel(label)};
-    part.box->setToolTip(help);
-    editor->setObjectName(name);
-    editor->setAccessibleName(label);
-    editor->setAccessibleDescription(help);
-    auto* layout = new QHBoxLayout(part.box);
-    layout->setContentsMargins({});
-    layout->setSpacing(4);
-    layout->addWidget(part.label);
-    layout->addWidget(editor);
-    m_flow->addWidget(part.box);
-    return part;
-}
-
-QLineEdit* ScopeBar::makeLineEdit(int characters)
-{
+    // Free text is applied on every key press. A half-typed number or range would only flash an error.
+    const bool isFreeText = filter.valueName == "TEXT";
     auto* edit = new QLineEdit;
     edit->setClearButtonEnabled(true);
-    edit->setFixedWidth(fontMetrics().averageCharWidth() * (characters + 2));
+    edit->setPlaceholderText(tr("all"));
+    // The value's name in the help is about as long as a typical value.
+    edit->setFixedWidth(
+        fontMetrics().averageCharWidth() * (isFreeText ? 24 : 2 * static_cast<int>(filter.valueName.size()) + 3));
     connect(edit, &QLineEdit::editingFinished, this, &ScopeBar::commit);
-    connect(edit, &QLineEdit::textEdited, this, [this](const QString& text) {
-        if (text.isEmpty()) {
+    connect(edit, &QLineEdit::textEdited, this, [this, isFreeText](const QString& text) {
+        if (isFreeText || text.isEmpty()) {
             commit();
         }
     });
-    return edit;
+    return {edit, [edit, isFreeText] { return isFreeText ? edit->text() : edit->text().trimmed(); },
+        [edit](const QString& value) {
+            // Setting the same text would move the cursor.
+            if (edit->text() != value) {
+                edit->setText(value);
+            }
+        }};
 }
 
-void ScopeBar::addKindMenu()
+ScopeBar::Editor ScopeBar::makeKindMenu()
 {
-    auto* menu = new QMenu(m_kinds);
+    auto* button = new QToolButton;
+    auto* menu = new QMenu(button);
+    button->setMenu(menu);
+    button->setPopupMode(QToolButton::InstantPopup);
     for (const LaunchKind kind : launchKinds) {
-        QAction* action = menu->addAction(toQString(kindName(kind)));
-        action->setCheckable(true);
-        connect(action, &QAction::triggered, this, &ScopeBar::commit);
+        menu->addAction(toQString(kindName(kind)))->setCheckable(true);
     }
-    m_kinds->setMenu(menu);
-    m_kinds->setPopupMode(QToolButton::InstantPopup);
+    const auto value = [menu] {
+        QStringList kinds;
+        for (const QAction* action : menu->actions()) {
+            kinds += action->isChecked() ? QStringList(action->text()) : QStringList();
+        }
+        return kinds.join(',');
+    };
+    const auto setValue = [button, menu](QString kinds) {
+        for (QAction* action : menu->actions()) {
+            action->setChecked(kinds.contains(action->text()));
+        }
+        button->setText((kinds.isEmpty() ? tr("all") : kinds.replace(",", ", ")) + "  ");
+    };
+    connect(menu, &QMenu::triggered, this, [this, value, setValue] {
+        setValue(value());
+        commit();
+    });
+    return {button, value, setValue};
 }
 
 void ScopeBar::addStepList()
@@ -171,107 +156,78 @@ void ScopeBar::addStepList()
     button->setArrowType(Qt::DownArrow);
     button->setAutoRaise(true);
     button->setFixedWidth(fontMetrics().height() + 2);
-    m_stepsPart.box->layout()->addWidget(button);
-    connect(button, &QToolButton::clicked, this, [this] {
-        connect(new StepPicker(m_trace, m_scope.steps, *m_stepsPart.box), &StepPicker::picked, this,
-            [this](StepRange steps) {
-                m_steps->setText(toQString(stepRangeText(steps)));
+    const Control& steps = control("steps");
+    steps.box->layout()->addWidget(button);
+    connect(button, &QToolButton::clicked, this, [this, &steps] {
+        connect(
+            new StepPicker(m_trace, m_scope, *steps.box), &StepPicker::picked, this, [this, &steps](StepRange range) {
+                steps.editor.setValue(toQString(stepRangeText(range)));
                 commit();
             });
     });
 }
 
-void ScopeBar::fillEditors()
+const ScopeBar::Control& ScopeBar::control(std::string_view filter) const
 {
-    m_start->offer(m_trace);
-    m_within->offer(m_trace);
-    m_start->setReference(m_scope.start);
-    m_within->setReference(m_scope.within);
-    setTextOf(*m_steps, m_scope.steps ? toQString(stepRangeText(*m_scope.steps)) : QString());
-    setTextOf(*m_range, m_scope.range ? toQString(timeRangeText(*m_scope.range)) : QString());
-    setTextOf(*m_ranks, toQString(numberListText(m_scope.ranks)));
-    setTextOf(*m_devices, toQString(numberListText(m_scope.devices)));
-    setTextOf(*m_filter, toQString(m_scope.filter));
-    for (std::size_t i = 0; i < launchKinds.size(); ++i) {
-        m_kinds->menu()
-            ->actions()
-            .at(static_cast<qsizetype>(i))
-            ->setChecked(std::ranges::count(m_scope.kinds, launchKinds.at(i)) > 0);
-    }
-    m_merge->setChecked(m_scope.mergeDevices);
-    m_noAutotune->setChecked(m_scope.noAutotune);
-    markParts();
+    return *std::ranges::find(m_controls, filter, [](const Control& each) { return each.filter->name; });
 }
 
-void ScopeBar::markParts()
+void ScopeBar::fillEditors()
+{
+    markControls();
+    for (const auto& [filter, editor, label, box] : m_controls) {
+        const std::optional<std::string> value = filter->field.print(m_scope);
+        editor.setValue(value && value->empty() ? label->text() : toQString(value.value_or("")));
+    }
+}
+
+void ScopeBar::markControls()
 {
     m_error->hide();
-    m_stop->offer(m_trace, m_scope.start);
-    m_stop->setReference(m_scope.stop);
+    for (const auto& [name, picker] : m_pickers) {
+        picker->offer(m_trace, name == "stop" ? m_scope.start : "");
+    }
+    m_pickers.at("stop")->setReference(m_scope.stop);
     if (!m_trace) {
         return;
     }
-    QStringList kinds;
-    for (const LaunchKind kind : m_scope.kinds) {
-        kinds << toQString(kindName(kind));
+    const bool definesSteps = m_scope.has(FilterEffect::DefinesSteps);
+    findChild<QLineEdit*>("steps")->setPlaceholderText(
+        definesSteps ? tr("all") : toQString(numberRangesText(m_trace->steps())));
+    for (const auto& [filter, editor, label, box] : m_controls) {
+        const bool isOn = filter->field.print(m_scope).has_value();
+        box->setVisible(
+            isOn || filter->applies(*m_trace) || (definesSteps && filter->effect == FilterEffect::KeepsSteps));
+        QFont font = label->font();
+        font.setUnderline(isOn);
+        label->setFont(font);
+        setTextColour(*label, isOn ? betterColour : plainColour);
     }
-    m_kinds->setText((kinds.empty() ? tr("all") : kinds.join(", ")) + "  ");
-    m_steps->setPlaceholderText(toQString(numberRangesText(m_trace->steps())));
-    m_ranks->setPlaceholderText(tr("all"));
-    m_devices->setPlaceholderText(tr("all"));
-
-    const bool hasLaunches = m_trace->launchCount() > 0;
-    const bool hasSeveralDevices = m_trace->devices().size() > 1;
-    m_startPart.show(m_start->hasChoices(), !m_scope.start.empty());
-    m_stopPart.show(m_start->hasChoices(), !m_scope.stop.empty());
-    m_withinPart.show(m_within->hasChoices(), !m_scope.within.empty());
-    m_stepsPart.show(!m_trace->steps().empty(), m_scope.steps.has_value());
-    m_rangePart.show(!m_trace->isOrdinal(), m_scope.range.has_value());
-    m_ranksPart.show(m_trace->ranks().size() > 1, !m_scope.ranks.empty());
-    m_devicesPart.show(hasSeveralDevices, !m_scope.devices.empty());
-    m_kindsPart.show(hasLaunches, !m_scope.kinds.empty());
-    m_filterPart.show(hasLaunches, !m_scope.filter.empty());
-    m_merge->setVisible(
-        (m_trace->isMesh() && (hasSeveralDevices || m_trace->sourceCount() > 1)) || m_scope.mergeDevices);
-    m_noAutotune->setVisible(m_scope.noAutotune || std::ranges::any_of(m_trace->sources(), tellsAutotuneTrials));
     m_reset->setEnabled(m_scope != Scope());
-}
-
-Scope ScopeBar::typedScope() const
-{
-    Scope scope{.start = m_start->reference(),
-        .stop = m_stop->reference(),
-        .within = m_within->reference(),
-        .filter = m_filter->text().toStdString(),
-        .mergeDevices = m_merge->isChecked(),
-        .noAutotune = m_noAutotune->isChecked()};
-    for (const auto& [name, edit] :
-        {std::pair("steps", m_steps), {"range", m_range}, {"rank", m_ranks}, {"device", m_devices}}) {
-        if (!edit->text().trimmed().isEmpty()) {
-            setFilter(scope, name, edit->text().toStdString());
-        }
-    }
-    for (const QAction* action : m_kinds->menu()->actions()) {
-        if (action->isChecked()) {
-            scope.kinds.push_back(parseKinds(action->text().toStdString()).front());
-        }
-    }
-    const TextFilter compiled(scope.filter);
-    return scope;
 }
 
 void ScopeBar::commit()
 {
     try {
-        const Scope scope = typedScope();
+        Scope scope;
+        for (const Control& each : m_controls) {
+            if (const QString value = each.editor.value(); !value.isEmpty()) {
+                setFilter(scope, each.filter->name, value.toStdString());
+            }
+        }
+        // Changing the step marks renumbers the steps.
+        if (scope.stepMarks != m_scope.stepMarks) {
+            scope.steps.reset();
+            control("steps").editor.setValue({});
+        }
         m_error->hide();
         if (scope != m_scope) {
             m_scope = scope;
-            markParts();
+            markControls();
             Q_EMIT edited(scope);
         }
     } catch (const UsageError& error) {
-        // Half-typed text is no reason to empty the tables: the last good scope stays in force.
+        // Half-typed text must not empty the tables, so the last valid scope stays in force.
         m_error->setText(sentence(error.what()));
         m_error->show();
     }
@@ -279,10 +235,11 @@ void ScopeBar::commit()
 
 void ScopeBar::commitStart()
 {
-    // Picking a range means that range, unless a stop was chosen on purpose.
+    const SignpostPicker& start = *m_pickers.at("start");
+    // Picking a range as the start also sets the stop, unless the user chose a different stop.
     const bool stopIsImplied = m_scope.stop.empty() || m_scope.stop == m_scope.start;
-    if (m_start->reference() != m_scope.start && stopIsImplied) {
-        m_stop->setReference(m_start->namesRange() ? m_start->reference() : std::string());
+    if (start.reference() != m_scope.start && stopIsImplied) {
+        m_pickers.at("stop")->setReference(start.namesRange() ? start.reference() : std::string());
     }
     commit();
 }

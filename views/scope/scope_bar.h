@@ -1,26 +1,22 @@
 #pragma once
 
-#include "model/scope/scope.h"
-#include "model/trace/trace.h"
+#include "model/scope/filters.h"
 
 #include <QWidget>
 
-class QCheckBox;
 class QLabel;
-class QLineEdit;
 class QToolButton;
 
 namespace kernlane {
 
-class FlowLayout;
 class SignpostPicker;
 
-/// Edits a Scope. It shows the parts that apply to the trace, and marks those that are in force.
+/// Edits a Scope, with a control for each filter that applies to the trace. The filters that are on are marked.
 class ScopeBar : public QWidget {
     Q_OBJECT
 
 public:
-    explicit ScopeBar(QWidget* parent = nullptr);
+    ScopeBar();
 
     void setScope(const TracePtr& trace, const Scope& scope);
     void focusFilter();
@@ -29,43 +25,37 @@ Q_SIGNALS:
     void edited(const kernlane::Scope& scope);
 
 private:
-    /// A labelled editor.
-    struct Part {
-        QWidget* box = nullptr;
-        QLabel* label = nullptr;
-
-        void show(bool applies, bool isInForce) const;
+    /// A widget that edits a filter's typed value. An empty value turns the filter off; a switch is on with any other.
+    struct Editor {
+        QWidget* widget = nullptr;
+        std::function<QString()> value;
+        std::function<void(const QString&)> setValue;
     };
 
-    Part addPart(const QString& label, QWidget* editor, const QString& name, const QString& help);
-    QLineEdit* makeLineEdit(int characters);
-    void addKindMenu();
+    struct Control {
+        const ScopeFilter* filter = nullptr;
+        Editor editor;
+        QLabel* label = nullptr;
+        QWidget* box = nullptr;
+    };
+
+    Editor makeEditor(const ScopeFilter& filter);
+    Editor makeLineEdit(const ScopeFilter& filter);
+    Editor makeKindMenu();
     void addStepList();
+    [[nodiscard]] const Control& control(std::string_view filter) const;
     void fillEditors();
-    void markParts();
-    [[nodiscard]] Scope typedScope() const;
+    void markControls();
     void commit();
     void commitStart();
 
     TracePtr m_trace;
     Scope m_scope;
 
-    FlowLayout* m_flow;
-    SignpostPicker* m_start;
-    SignpostPicker* m_stop;
-    SignpostPicker* m_within;
-    QLineEdit* m_steps;
-    QLineEdit* m_range;
-    QLineEdit* m_ranks;
-    QLineEdit* m_devices;
-    QToolButton* m_kinds;
-    QLineEdit* m_filter;
-    QCheckBox* m_merge;
-    QCheckBox* m_noAutotune;
+    std::map<std::string_view, SignpostPicker*> m_pickers;
+    std::vector<Control> m_controls;
     QToolButton* m_reset;
     QLabel* m_error;
-    Part m_startPart, m_stopPart, m_withinPart, m_stepsPart, m_rangePart, m_ranksPart, m_devicesPart, m_kindsPart,
-        m_filterPart;
 };
 
 } // namespace kernlane

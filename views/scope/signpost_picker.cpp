@@ -1,8 +1,8 @@
 #include "views/scope/signpost_picker.h"
 
 #include "model/base/text.h"
-#include "model/scope/signpost_windows.h"
-#include "views/look.h"
+#include "model/scope/launch_ranges.h"
+#include "views/common/style.h"
 
 #include <QAbstractListModel>
 #include <QCompleter>
@@ -19,7 +19,7 @@ namespace {
 
 constexpr int signpostTimeRole = Qt::UserRole;
 
-/// Sets each signpost's time at the right edge of its row.
+/// Draws each signpost's time at the right edge of its row.
 class SignpostDelegate : public QStyledItemDelegate {
 public:
     using QStyledItemDelegate::QStyledItemDelegate;
@@ -41,8 +41,8 @@ public:
 
 } // namespace
 
-/// The open end, then each signpost in order, then "every occurrence" of each name that repeats. Text is made only
-/// for the rows on show, since a trace can have a great many.
+/// Lists an entry for "no signpost", then each signpost, then "every occurrence" of each repeated name. For step marks,
+/// only repeated names are listed. Text is built on demand, since a trace can have very many signposts.
 class SignpostListModel : public QAbstractListModel {
 public:
     using Purpose = SignpostPicker::Purpose;
@@ -70,10 +70,9 @@ public:
 
     [[nodiscard]] QString openEndText() const
     {
-        if (m_purpose == Purpose::Within) {
-            return SignpostPicker::tr("anywhere");
-        }
-        return m_purpose == Purpose::Start ? SignpostPicker::tr("beginning") : SignpostPicker::tr("end");
+        const std::array texts{SignpostPicker::tr("beginning"), SignpostPicker::tr("end"),
+            SignpostPicker::tr("anywhere"), SignpostPicker::tr("as recorded")};
+        return texts.at(static_cast<std::size_t>(m_purpose));
     }
 
     [[nodiscard]] bool namesRange(const std::string& reference) const
@@ -105,7 +104,7 @@ public:
         }
         const QString name = displayText(elided(nameOf(entry.ref), 70));
         if (entry.isEvery) {
-            return SignpostPicker::tr("%1  (every occurrence)").arg(name);
+            return m_purpose == Purpose::StepMarks ? name : SignpostPicker::tr("%1  (every occurrence)").arg(name);
         }
         return QStringLiteral("%1@%2").arg(name, QString::number(m_trace->signpost(entry.ref).occurrence));
     }
@@ -126,12 +125,13 @@ private:
         const Signpost& signpost = m_trace->signpost(entry.ref);
         const Maybe<Picoseconds> time
             = m_trace->aligned(entry.ref.source, (m_purpose == Purpose::Stop ? signpost.end : signpost.begin).time);
-        return time && !entry.isEvery ? toQString(durationText(*time)) : QString();
+        return time && !entry.isEvery ? durationLabel(*time) : QString();
     }
 
     [[nodiscard]] std::string referenceOf(const Entry& entry) const
     {
-        return entry.isEvery ? std::string(nameOf(entry.ref)) + "@all" : signpostReference(*m_trace, entry.ref);
+        const char* const suffix = m_purpose == Purpose::StepMarks ? "" : "@all";
+        return entry.isEvery ? std::string(nameOf(entry.ref)) + suffix : signpostReference(*m_trace, entry.ref);
     }
 
     [[nodiscard]] const Signpost* startIn(std::uint32_t source) const
@@ -170,7 +170,7 @@ private:
                 } else if (signpost.occurrence == 1) {
                     repeated.push_back({ref, true});
                 }
-                if (start == nullptr || follows(signpost, *start)) {
+                if (m_purpose != Purpose::StepMarks && (start == nullptr || follows(signpost, *start))) {
                     m_entries.push_back({ref});
                 }
             }
@@ -198,7 +198,7 @@ SignpostPicker::SignpostPicker(Purpose purpose, QWidget* parent)
     setItemDelegate(new SignpostDelegate(this));
     setInsertPolicy(NoInsert);
     setSizeAdjustPolicy(AdjustToMinimumContentsLengthWithIcon);
-    setMinimumContentsLength(purpose == Purpose::Within ? 12 : 19);
+    setMinimumContentsLength(purpose >= Purpose::Within ? 12 : 19);
     setMaxVisibleItems(20);
     setModel(m_model);
     completer()->setCompletionMode(QCompleter::PopupCompletion);
@@ -225,7 +225,7 @@ void SignpostPicker::setReference(const std::string& reference)
         setEditText(text);
     }
     lineEdit()->setCursorPosition(0);
-    setToolTip(text.isEmpty() ? QString() : plainToolTip(text));
+    setToolTip(plainToolTip(text));
 }
 
 bool SignpostPicker::namesRange() const { return m_model->namesRange(reference()); }

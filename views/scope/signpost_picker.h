@@ -8,22 +8,21 @@ namespace kernlane {
 
 class SignpostListModel;
 
-/// A searchable list of a trace's signposts. Its text is a reference as a Scope takes it, such as "start@1".
+/// A searchable list of a trace's signposts. Its text is a signpost reference for a Scope, such as "start@1".
 class SignpostPicker : public QComboBox {
     Q_OBJECT
 
 public:
-    enum class Purpose : std::uint8_t { Start, Stop, Within };
+    enum class Purpose : std::uint8_t { Start, Stop, Within, StepMarks };
 
     explicit SignpostPicker(Purpose purpose, QWidget* parent = nullptr);
 
-    /// A list of stops offers only what follows `start`.
+    /// Lists the trace's signposts. A picker for the stop lists only the signposts after `start`.
     void offer(const TracePtr& trace, const std::string& start = {});
-    [[nodiscard]] bool hasChoices() const { return count() > 1; }
 
     void setReference(const std::string& reference);
     [[nodiscard]] std::string reference() const { return currentText().toStdString(); }
-    /// Whether the reference names one range, as against a point.
+    /// Whether the current text names a single range, and not a point.
     [[nodiscard]] bool namesRange() const;
 
     void showPopup() override;

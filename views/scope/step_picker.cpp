@@ -1,6 +1,6 @@
 #include "views/scope/step_picker.h"
 
-#include "views/look.h"
+#include "views/common/style.h"
 #include "views/table/bar_delegate.h"
 #include "views/table/table_model.h"
 
@@ -13,10 +13,10 @@
 
 namespace kernlane {
 
-StepPicker::StepPicker(const TracePtr& trace, std::optional<StepRange> chosen, QWidget& anchor)
+StepPicker::StepPicker(const TracePtr& trace, const Scope& scope, QWidget& anchor)
     : QFrame(&anchor, Qt::Popup)
     , m_list(new QTreeWidget)
-    , m_leaveOut(new QPushButton(tr("Leave out the odd steps")))
+    , m_excludeOutliers(new QPushButton(tr("Leave out the odd steps")))
 {
     setAttribute(Qt::WA_DeleteOnClose);
     setFrameShape(StyledPanel);
@@ -32,21 +32,23 @@ StepPicker::StepPicker(const TracePtr& trace, std::optional<StepRange> chosen, Q
     const int character = fontMetrics().averageCharWidth();
     m_list->header()->resizeSection(0, character * 10);
     m_list->header()->resizeSection(1, character * 27);
-    m_leaveOut->hide();
+    m_excludeOutliers->hide();
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(2, 2, 2, 2);
     layout->addWidget(m_list);
-    layout->addWidget(m_leaveOut);
-    connect(m_leaveOut, &QPushButton::clicked, this, &StepPicker::pickUsual);
+    layout->addWidget(m_excludeOutliers);
+    connect(m_excludeOutliers, &QPushButton::clicked, this, &StepPicker::pickTypical);
 
-    const int rows = static_cast<int>(std::min<std::size_t>(trace->steps().size(), 16));
+    constexpr std::size_t mostRows = 16;
+    const int rows = static_cast<int>(scope.stepMarks.empty() ? std::min(trace->steps().size(), mostRows) : mostRows);
     resize(character * 56, (fontMetrics().height() + 3) * (rows + 4));
     const QPoint corner = anchor.mapToGlobal(anchor.rect().bottomLeft());
     move(std::min(corner.x(), anchor.screen()->availableGeometry().right() - width()), corner.y());
     show();
     m_list->setFocus();
-    m_job.start([trace](const std::stop_token&) { return stepsOfRun(*select(trace, {})); },
-        [this, chosen](std::vector<StepOfRun> steps) { list(std::move(steps), chosen); },
+    m_job.start([trace, whole = Scope{.stepMarks = scope.stepMarks}](
+                    const std::stop_token& stop) { return stepsOfRun(*select(trace, whole, stop)); },
+        [this, chosen = scope.steps](std::vector<StepOfRun> steps) { showSteps(std::move(steps), chosen); },
         [this](const QString& message) { m_list->setHeaderLabels({message}); });
 }
 
@@ -54,13 +56,13 @@ bool StepPicker::eventFilter(QObject* /*watched*/, QEvent* event)
 {
     const int key = event->type() == QEvent::KeyPress ? static_cast<QKeyEvent*>(event)->key() : 0;
     if (event->type() == QEvent::MouseButtonRelease || key == Qt::Key_Return || key == Qt::Key_Enter) {
-        // Once the list has seen the event too.
+        // Queued, so that the list handles the event first.
         QMetaObject::invokeMethod(this, &StepPicker::pickSelected, Qt::QueuedConnection);
     }
     return false;
 }
 
-void StepPicker::list(std::vector<StepOfRun> steps, std::optional<StepRange> chosen)
+void StepPicker::showSteps(std::vector<StepOfRun> steps, std::optional<StepRange> chosen)
 {
     m_steps = std::move(steps);
     Picoseconds longest(1);
@@ -69,18 +71,19 @@ void StepPicker::list(std::vector<StepOfRun> steps, std::optional<StepRange> cho
     }
     for (const StepOfRun& step : m_steps) {
         auto* item = new QTreeWidgetItem(
-            m_list, {QString::number(step.number), step.duration ? toQString(durationText(*step.duration)) : ""});
+            m_list, {QString::number(step.number), step.duration ? durationLabel(*step.duration) : ""});
         item->setTextAlignment(1, Qt::AlignRight | Qt::AlignVCenter);
         item->setData(1, TableModel::barRole, percentOf(step.duration.valueOr({}), longest).value_or(0) / 100);
-        item->setData(1, TableModel::realChangeRole, !step.odd);
-        if (step.odd) {
-            item->setText(2, "  " + (step.odd->oddity == Oddity::WarmUp ? tr("warm-up") : tr("cut off")));
-            item->setToolTip(2, plainToolTip(sentence(step.odd->text)));
+        item->setData(1, TableModel::realChangeRole, !step.outlier);
+        if (step.outlier) {
+            item->setText(2, "  " + (step.outlier->kind == OutlierKind::WarmUp ? tr("warm-up") : tr("cut off")));
+            item->setToolTip(2, plainToolTip(sentence(step.outlier->text)));
         }
         item->setSelected(chosen && chosen->contains(step.number));
     }
-    const auto odd = std::ranges::count_if(m_steps, [](const StepOfRun& step) { return step.odd.has_value(); });
-    m_leaveOut->setVisible(odd > 0 && odd < std::ssize(m_steps));
+    const auto outliers
+        = std::ranges::count_if(m_steps, [](const StepOfRun& step) { return step.outlier.has_value(); });
+    m_excludeOutliers->setVisible(outliers > 0 && outliers < std::ssize(m_steps));
 }
 
 void StepPicker::pickSelected()
@@ -93,9 +96,9 @@ void StepPicker::pickSelected()
     }
 }
 
-void StepPicker::pickUsual()
+void StepPicker::pickTypical()
 {
-    std::erase_if(m_steps, [](const StepOfRun& step) { return step.odd.has_value(); });
+    std::erase_if(m_steps, [](const StepOfRun& step) { return step.outlier.has_value(); });
     Q_EMIT picked({m_steps.front().number, m_steps.back().number});
     close();
 }

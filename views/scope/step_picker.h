@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/reports/steps/step_times.h"
-#include "views/background_job.h"
+#include "views/common/background_job.h"
 
 #include <QFrame>
 
@@ -15,8 +15,8 @@ class StepPicker : public QFrame {
     Q_OBJECT
 
 public:
-    /// It opens below `anchor`.
-    StepPicker(const TracePtr& trace, std::optional<StepRange> chosen, QWidget& anchor);
+    /// The list opens below `anchor`, and shows the steps that `scope` defines.
+    StepPicker(const TracePtr& trace, const Scope& scope, QWidget& anchor);
 
 Q_SIGNALS:
     void picked(kernlane::StepRange steps);
@@ -25,12 +25,12 @@ protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
-    void list(std::vector<StepOfRun> steps, std::optional<StepRange> chosen);
+    void showSteps(std::vector<StepOfRun> steps, std::optional<StepRange> chosen);
     void pickSelected();
-    void pickUsual();
+    void pickTypical();
 
     QTreeWidget* m_list;
-    QPushButton* m_leaveOut;
+    QPushButton* m_excludeOutliers;
     std::vector<StepOfRun> m_steps;
     BackgroundJob m_job;
 };

@@ -1,11 +1,10 @@
 #include "views/sql/schema_tree.h"
 
-#include "views/look.h"
+#include "views/common/qt_text.h"
 
 namespace kernlane {
 
-SchemaTree::SchemaTree(QWidget* parent)
-    : QTreeWidget(parent)
+SchemaTree::SchemaTree()
 {
     setAccessibleName(tr("Tables and columns"));
     setHeaderLabel(tr("Tables"));

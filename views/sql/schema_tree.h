@@ -11,7 +11,7 @@ class SchemaTree : public QTreeWidget {
     Q_OBJECT
 
 public:
-    explicit SchemaTree(QWidget* parent = nullptr);
+    SchemaTree();
 
     void setTables(const std::vector<SqlTable>& tables);
 

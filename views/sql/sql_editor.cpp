@@ -1,8 +1,7 @@
 #include "views/sql/sql_editor.h"
 
 #include "model/sql/query.h"
-#include "views/look.h"
-#include "views/theme.h"
+#include "views/common/style.h"
 
 #include <QAbstractItemView>
 #include <QCompleter>
@@ -23,18 +22,14 @@ QStringList keywordList()
 
 class SqlHighlighter : public QSyntaxHighlighter {
 public:
-    explicit SqlHighlighter(QPlainTextEdit* editor)
-        : QSyntaxHighlighter(editor->document())
-        , m_editor(editor)
-    {
-    }
+    using QSyntaxHighlighter::QSyntaxHighlighter;
 
 protected:
     void highlightBlock(const QString& text) override
     {
         static const QRegularExpression token(R"(--.*|/\*.*?(\*/|$)|'[^']*'?|"[^"]*"?|\w+)");
         static const QStringList keywords = keywordList();
-        const QPalette& palette = m_editor->palette();
+        const QPalette palette;
         for (const QRegularExpressionMatch& match : token.globalMatch(text)) {
             const QString word = match.captured();
             QTextCharFormat format;
@@ -49,16 +44,12 @@ protected:
             setFormat(static_cast<int>(match.capturedStart()), static_cast<int>(word.size()), format);
         }
     }
-
-private:
-    const QPlainTextEdit* m_editor;
 };
 
 } // namespace
 
-SqlEditor::SqlEditor(QWidget* parent)
-    : QPlainTextEdit(parent)
-    , m_words(new QStringListModel(this))
+SqlEditor::SqlEditor()
+    : m_words(new QStringListModel(this))
     , m_completer(new QCompleter(m_words, this))
 {
     setAccessibleName(tr("SQL query"));
@@ -69,7 +60,7 @@ SqlEditor::SqlEditor(QWidget* parent)
     setAcceptDrops(false);
     viewport()->setAcceptDrops(false);
     setPlaceholderText(tr("Write a query, or pick an example. Ctrl+Enter runs it."));
-    whenThemeChanges(*this, [highlighter = new SqlHighlighter(this)] { highlighter->rehighlight(); });
+    whenThemeChanges(*this, [highlighter = new SqlHighlighter(document())] { highlighter->rehighlight(); });
 
     m_completer->setWidget(this);
     m_completer->setCaseSensitivity(Qt::CaseInsensitive);
@@ -108,7 +99,7 @@ void SqlEditor::keyPressEvent(QKeyEvent* event)
         Q_EMIT runRequested();
         return;
     }
-    // Enter stays a line break unless the user has gone into the list; Tab takes its first word.
+    // Enter inserts a line break unless the user has selected a completion. Tab accepts the first completion.
     if (popup->isVisible() && event->key() == Qt::Key_Tab && !popup->currentIndex().isValid()) {
         popup->hide();
         insertCompletion(m_completer->currentCompletion());
@@ -153,9 +144,9 @@ void SqlEditor::offerCompletions()
         popup->hide();
         return;
     }
-    QRect place = cursorRect();
-    place.setWidth(popup->sizeHintForColumn(0) + 2 * popup->verticalScrollBar()->sizeHint().width());
-    m_completer->complete(place);
+    QRect popupRect = cursorRect();
+    popupRect.setWidth(popup->sizeHintForColumn(0) + 2 * popup->verticalScrollBar()->sizeHint().width());
+    m_completer->complete(popupRect);
 }
 
 } // namespace kernlane

@@ -7,17 +7,17 @@ class QStringListModel;
 
 namespace kernlane {
 
-/// Plain text with SQL highlighted, and completion of keywords, tables and columns.
+/// An editor that highlights SQL and completes keywords, tables and columns.
 class SqlEditor : public QPlainTextEdit {
     Q_OBJECT
 
 public:
-    explicit SqlEditor(QWidget* parent = nullptr);
+    SqlEditor();
 
     void setNames(QStringList names);
-    /// The selection, or else the statement at the cursor.
+    /// The selected text or, without a selection, the statement at the cursor.
     [[nodiscard]] QString currentStatement() const;
-    /// Undo brings the old text back.
+    /// Unlike `setPlainText`, keeps the undo history.
     void replaceAll(const QString& text);
 
 Q_SIGNALS:

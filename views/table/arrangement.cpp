@@ -1,6 +1,7 @@
 #include "views/table/arrangement.h"
 
 #include "model/base/errors.h"
+#include "model/table/tree.h"
 #include "views/table/column_filter.h"
 
 #include <algorithm>
@@ -8,7 +9,7 @@
 namespace kernlane {
 namespace {
 
-/// Empty if every cell is.
+/// Returns an empty cell if all the cells are empty.
 Cell sumOfRows(const Column& column, const RowIndices& rows)
 {
     Cell sum;
@@ -55,8 +56,9 @@ ShownTable arranged(const Table& table, std::shared_ptr<const DisplayFormat> for
     if (!arrangement.search.empty()) {
         searchRows(shown.rows, table, arrangement.search, stop);
     }
+    addAncestors(shown.rows, table);
     if (const std::optional<std::size_t> column = table.find(arrangement.sortColumn)) {
-        sortRows(shown.rows, table.columns[*column], arrangement.order);
+        sortSiblings(shown.rows, table, table.columns[*column], arrangement.order);
     }
     for (const std::string& name : arrangement.summedColumns) {
         if (const std::optional<std::size_t> column = table.find(name)) {

@@ -7,19 +7,19 @@
 
 namespace kernlane {
 
-/// A Table as it is on show: searched, filtered, sorted and with its format worked out.
+/// A Table as displayed: searched, filtered, sorted, and with its display format.
 struct ShownTable {
     Table table;
     std::shared_ptr<const DisplayFormat> format;
     /// Rows of `table`, from top to bottom.
     RowIndices rows;
-    /// Of those rows, for each column; none if the table has no totals.
+    /// Each column's total over `rows`. Empty if the table has no totals.
     std::vector<Cell> totals;
     /// The columns that have one value in all rows of `table`, and so are shown once.
     std::vector<std::size_t> uniformColumns;
 };
 
-/// How a Table is to be shown. Columns go by name, and those that the table lacks are passed over.
+/// How to display a Table. Columns are identified by name, and names that the table lacks are ignored.
 struct Arrangement {
     std::string search;
     /// A condition for each filtered column, as `filterRows` takes it.
@@ -27,11 +27,11 @@ struct Arrangement {
     std::string sortColumn;
     SortOrder order = SortOrder::Ascending;
     std::vector<std::string> summedColumns;
-    /// These are shown once if they are uniform.
+    /// Each of these columns is shown as a single value if all its cells are equal.
     std::vector<std::string> foldableColumns;
 };
 
-/// `format` is worked out if it is null.
+/// Computes the display format if `format` is null.
 ShownTable arranged(const Table& table, std::shared_ptr<const DisplayFormat> format, const Arrangement& arrangement,
     const std::stop_token& stop);
 

@@ -1,6 +1,6 @@
 #include "views/table/bar_delegate.h"
 
-#include "views/look.h"
+#include "views/common/style.h"
 #include "views/table/table_model.h"
 
 #include <QPainter>

@@ -20,7 +20,7 @@ bool holdsTimes(const Column& column)
     return column.type >= ColumnType::Duration && column.type <= ColumnType::DurationChange;
 }
 
-/// Of the type that the column's cells have, so that large integers and times compare exactly.
+/// Parses a bound into the column's own cell type, so that large integers and times compare exactly.
 Cell parseBound(std::string_view text, const Column& column)
 {
     std::string digits(trimmed(text));
@@ -34,7 +34,7 @@ Cell parseBound(std::string_view text, const Column& column)
     } else if (const std::optional<double> real = parseReal(digits)) {
         return *real;
     }
-    throw UsageError(fmt::format("\"{}\" is no {}. Try {}.", trimmed(text),
+    throw UsageError(fmt::format("\"{}\" is not a {}. Try {}.", trimmed(text),
         holdsTimes(column) ? "time with a unit" : "number", conditionExamples(column)));
 }
 

@@ -11,7 +11,7 @@ namespace kernlane {
 /// Throws UsageError, with examples, for a condition that does not suit the column.
 void filterRows(RowIndices& rows, const Column& column, std::string_view condition, const std::stop_token& stop = {});
 
-/// What follows `=` to match this cell.
+/// The VALUE for which the condition `=VALUE` matches this cell.
 std::string conditionValue(const Cell& cell);
 /// Puts `unit` after each number that has none.
 std::string withUnit(std::string_view condition, const TimeUnit& unit);

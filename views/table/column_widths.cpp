@@ -41,7 +41,7 @@ std::vector<int> fitColumns(const std::vector<ColumnNeed>& needs, int room)
         if (overhang <= slack) {
             widths.front() -= overhang;
         } else {
-            // A name can use all the rest; among numbers it looks better spread out.
+            // A first column of text takes all the spare width. Otherwise the visible columns share it.
             const std::size_t takers = needs.front().least < needs.front().whole ? 1 : cut;
             for (std::size_t column = 0; column < takers; ++column) {
                 widths[column] += (room - left + static_cast<int>(column)) / static_cast<int>(takers);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/reports/kernels/grouping.h"
 #include "model/reports/launches/launch_list.h"
 #include "views/table/table_panel.h"
 
@@ -10,16 +11,19 @@ class LaunchPanel : public TablePanel {
     Q_OBJECT
 
 public:
-    LaunchPanel(const QString& name, const QString& title, QWidget* parent = nullptr);
+    LaunchPanel(const QString& name, const QString& title);
 
-    /// `gather` runs in the background, and must own all that it reads.
-    void showLaunches(std::function<LaunchListPtr()> gather, const QString& textIfEmpty);
+    /// Lists the launches of some rows of another table. `launchesOf` is called in the background.
+    void showLaunchesOf(const SelectionPtr& selection, const RowIndices& rows,
+        const std::function<const SelectedLaunches&(std::uint32_t row)>& launchesOf, const QString& textIfEmpty);
+    /// The origin of the listed launches, if they form whole groups. `alsoWhere` is an extra SQL condition.
+    [[nodiscard]] TableOrigin originByGroup(GroupBy by, const std::string& alsoWhere = {}) const;
     [[nodiscard]] bool isGathering() const { return m_isGathering; }
-    /// Those gathered last; null if that failed.
+    /// The launches that were gathered last, or null if gathering them failed.
     [[nodiscard]] const LaunchListPtr& launches() const { return m_gathered; }
-    /// Filters the table to these durations, both ends included, until other launches come.
+    /// Filters the table to these durations, both ends included, until the list of launches changes.
     void keepDurations(TimeRange durations);
-    /// Moves the keyboard to the first launch.
+    /// Moves the keyboard focus to the first launch.
     void enter();
 
 Q_SIGNALS:
@@ -32,8 +36,9 @@ Q_SIGNALS:
 
 private:
     void adopt(LaunchListPtr list, const QString& textIfEmpty);
-    void tellSelected(const RowIndices& rows);
+    void emitSelected(const RowIndices& rows);
 
+    SelectionPtr m_selection;
     LaunchListPtr m_gathered;
     LaunchListPtr m_shown;
     bool m_isGathering = false;

@@ -1,8 +1,9 @@
 #include "views/table/table_model.h"
 
 #include "model/base/text.h"
+#include "model/table/tree.h"
 #include "model/table/writers.h"
-#include "views/look.h"
+#include "views/common/style.h"
 
 namespace kernlane {
 namespace {
@@ -14,7 +15,7 @@ QVariant alignmentOf(const Column& column)
 
 int elideModeOf(const Column& column)
 {
-    // The end of a path, or of a kernel's label, is what tells it from its neighbours.
+    // Paths and kernel labels usually differ at their ends, so the ends must stay visible.
     if (column.type == ColumnType::Path) {
         return Qt::ElideLeft;
     }
@@ -29,8 +30,8 @@ QVariant toolTipOf(const Column& column, const Cell& cell)
     return column.isNumeric() || isEmpty(cell) ? QVariant() : plainToolTip(toQString(exactText(cell)));
 }
 
-/// The columns after a verdict say what it rests on.
-QVariant groundsOf(const Table& table, std::size_t row, const Column& verdict)
+/// Builds the tooltip from the columns after the verdict, which hold its evidence.
+QVariant verdictToolTip(const Table& table, std::size_t row, const Column& verdict)
 {
     std::string text;
     for (const Column& column : std::span(table.columns).subspan(&verdict - table.columns.data())) {
@@ -67,23 +68,24 @@ QVariant TableModel::data(const QModelIndex& index, int role) const
         return {};
     }
     const Column& column = m_shown.table.columns[index.column()];
-    const auto cell = [&] { return column.cell(m_shown.rows[index.row()]); };
+    const std::uint32_t row = m_shown.rows[index.row()];
+    const auto cell = [&] { return column.cell(row); };
     switch (role) {
     case Qt::DisplayRole: {
-        // The arrow says what the tint says, for those who cannot see it.
+        // The arrow repeats the colour's meaning for colour-blind users.
         const int trend = column.type == ColumnType::DurationChange ? trendOf(column, cell()) : 0;
         const std::string_view arrow = trend > 0 ? " ▲" : " ▼";
-        const std::string_view mark
-            = trend != 0 && isRealChange(m_shown.table, m_shown.rows[index.row()]) ? arrow : " ≈";
-        return toQString(m_shown.format->text(index.column(), cell()).append(trend != 0 ? mark : ""));
+        const std::string_view mark = trend != 0 && isRealChange(m_shown.table, row) ? arrow : " ≈";
+        return toQString(indentOf(m_shown.table, row, index.column())
+            + m_shown.format->text(index.column(), cell()).append(trend != 0 ? mark : ""));
     }
     case Qt::TextAlignmentRole:
         return alignmentOf(column);
     case Qt::ToolTipRole:
-        return column.type == ColumnType::Verdict ? groundsOf(m_shown.table, m_shown.rows[index.row()], column)
+        return column.type == ColumnType::Verdict ? verdictToolTip(m_shown.table, row, column)
                                                   : toolTipOf(column, cell());
     case realChangeRole:
-        return isRealChange(m_shown.table, m_shown.rows[index.row()]);
+        return isRealChange(m_shown.table, row);
     case barRole:
         return column.type == ColumnType::Share || column.type == ColumnType::DurationChange
             ? m_shown.format->fraction(index.column(), cell())

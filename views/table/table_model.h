@@ -16,7 +16,7 @@ public:
     /// 1 if the cell is a change for the worse, -1 if for the better, else 0.
     static constexpr int trendRole = Qt::UserRole + 1;
 
-    /// A Qt::TextElideMode: where the text gives way in a narrow column.
+    /// The Qt::TextElideMode for a column that is too narrow.
     static constexpr int elideRole = Qt::UserRole + 2;
     /// False in a row whose change is within the threshold or the noise.
     static constexpr int realChangeRole = Qt::UserRole + 3;

@@ -2,11 +2,10 @@
 
 #include "model/base/text.h"
 #include "model/table/writers.h"
-#include "views/elided_label.h"
-#include "views/flow_layout.h"
-#include "views/kept_state.h"
-#include "views/look.h"
-#include "views/table/table_menus.h"
+#include "views/common/elided_label.h"
+#include "views/common/flow_layout.h"
+#include "views/common/kept_state.h"
+#include "views/common/style.h"
 #include "views/table/totals_row.h"
 
 #include <QApplication>
@@ -23,23 +22,20 @@
 
 namespace kernlane {
 
-TablePanel::TablePanel(const QString& name, const QString& title, QWidget* parent)
-    : QWidget(parent)
-    , m_bar(new QHBoxLayout)
+TablePanel::TablePanel(const QString& name, const QString& title)
+    : m_bar(new QHBoxLayout)
     , m_title(new QLabel(this))
-    , m_count(new ElidedLabel(this))
+    , m_count(new ElidedLabel)
     , m_search(new QLineEdit(this))
     , m_exportButton(new QToolButton(this))
     , m_filterBar(new QWidget(this))
-    , m_uniformValues(new ElidedLabel(this))
+    , m_uniformValues(new ElidedLabel)
     , m_view(new TableView(this))
     , m_totals(new TotalsRow(*m_view))
 {
     setObjectName(name);
     keepState(*this, name);
-    QFont bold = font();
-    bold.setBold(true);
-    m_title->setFont(bold);
+    m_title->setFont(boldFont(font()));
     m_title->setTextFormat(Qt::PlainText);
     setTitle(title);
     setTextColour(*m_count, mutedColour);
@@ -49,7 +45,7 @@ TablePanel::TablePanel(const QString& name, const QString& title, QWidget* paren
     m_search->setClearButtonEnabled(true);
     m_search->setMaximumWidth(fontMetrics().averageCharWidth() * 30);
     m_exportButton->setText(tr("Export…"));
-    m_exportButton->setToolTip(tr("Save all rows on show as CSV (Ctrl+E)"));
+    m_exportButton->setToolTip(tr("Save the shown rows as CSV (Ctrl+E)"));
     m_filterBar->setLayout(new FlowLayout);
     m_filterBar->hide();
     m_uniformValues->setObjectName("uniformValues");
@@ -80,10 +76,8 @@ TablePanel::TablePanel(const QString& name, const QString& title, QWidget* paren
         arrange();
     });
     connect(m_exportButton, &QToolButton::clicked, this, &TablePanel::requestExport);
-    connect(
-        m_view, &QWidget::customContextMenuRequested, this, [this](QPoint position) { showRowMenu(*this, position); });
-    connect(m_view->horizontalHeader(), &QWidget::customContextMenuRequested, this,
-        [this](QPoint position) { showHeaderMenu(*this, position); });
+    connect(m_view, &QWidget::customContextMenuRequested, this, &TablePanel::showRowMenu);
+    connect(m_view->horizontalHeader(), &QWidget::customContextMenuRequested, this, &TablePanel::showHeaderMenu);
     connect(m_view, &QAbstractItemView::doubleClicked, this,
         [this](const QModelIndex& index) { Q_EMIT rowActivated(m_view->shown().rows[index.row()]); });
     connect(
@@ -127,14 +121,13 @@ void TablePanel::setTitle(const QString& title)
     m_view->setAccessibleName(title);
 }
 
-void TablePanel::addControl(const QString& label, QWidget* control)
+void TablePanel::addControl(const QString& label, QWidget* control, QBoxLayout* bar)
 {
-    const int place = m_bar->indexOf(m_search);
-    m_bar->insertWidget(place, control);
+    bar = bar != nullptr ? bar : m_bar;
+    const int index = bar == m_bar ? m_bar->indexOf(m_search) : bar->count();
+    bar->insertWidget(index, control);
     if (!label.isEmpty()) {
-        control->setAccessibleName(label);
-        keepState(*control, objectName() + '/' + label);
-        m_bar->insertWidget(place, new QLabel(label));
+        bar->insertWidget(index, new QLabel(label));
     }
 }
 
@@ -155,8 +148,8 @@ void TablePanel::setSort(const std::string& column, SortOrder order)
 void TablePanel::selectRow(std::uint32_t row)
 {
     const RowIndices& rows = m_view->shown().rows;
-    if (const auto place = std::ranges::find(rows, row); place != rows.end()) {
-        m_view->selectRow(static_cast<int>(place - rows.begin()));
+    if (const auto position = std::ranges::find(rows, row); position != rows.end()) {
+        m_view->selectRow(static_cast<int>(position - rows.begin()));
     } else {
         m_view->clearSelection();
         m_rowToSelect = row;
@@ -184,7 +177,7 @@ void TablePanel::requestExport()
     if (!shown.format) {
         return;
     }
-    // Columns that are only hidden for being empty or uniform stay in, so that the file is the command line's.
+    // Columns that are hidden only for being empty or uniform are exported, so that the file matches the command's.
     const std::vector<std::size_t> chosen = m_view->chosenColumns();
     std::vector<ExportChoice> choices;
     const auto offer = [&](const RowIndices& rows, const std::string& content) {
@@ -220,7 +213,7 @@ void TablePanel::copySelection()
                 return toQString(text.view());
             },
             [](const QString& text) { QApplication::clipboard()->setText(text); },
-            [this](const QString& message) { m_count->setWholeText(message); });
+            [this](const QString& message) { m_count->setFullText(message); });
     }
 }
 
@@ -271,14 +264,14 @@ void TablePanel::present(ShownTable shown)
     {
         const QScopedValueRollback presenting(m_isPresenting, true);
         const std::optional<std::size_t> sortColumn = shown.table.find(m_arrangement.sortColumn);
-        const auto place = wanted ? std::ranges::find(shown.rows, *wanted) - shown.rows.begin() : 0;
+        const auto position = wanted ? std::ranges::find(shown.rows, *wanted) - shown.rows.begin() : 0;
         m_view->setShown(std::move(shown));
-        QHeaderView* header = m_view->horizontalHeader();
-        header->setSortIndicator(sortColumn ? static_cast<int>(*sortColumn) : -1,
+        m_view->horizontalHeader()->setSortIndicator(sortColumn ? static_cast<int>(*sortColumn) : -1,
             m_arrangement.order == SortOrder::Descending ? Qt::DescendingOrder : Qt::AscendingOrder);
-        if (wanted && rowCount > 0) {
-            const int row = std::cmp_less(place, rowCount) ? static_cast<int>(place) : 0;
-            const QModelIndex index = m_view->model()->index(row, static_cast<int>(m_view->visibleColumns().front()));
+        if (const std::vector<std::size_t> columns = m_view->visibleColumns();
+            wanted && rowCount > 0 && !columns.empty()) {
+            const int row = std::cmp_less(position, rowCount) ? static_cast<int>(position) : 0;
+            const QModelIndex index = m_view->model()->index(row, static_cast<int>(columns.front()));
             // After a sort, the top of the table is what the user wants to see.
             m_view->setAutoScroll(false);
             m_view->selectionModel()->setCurrentIndex(
@@ -302,11 +295,11 @@ void TablePanel::showCount(const ShownTable& shown)
 {
     m_exportButton->setEnabled(shown.format != nullptr);
     if (!shown.format) {
-        m_count->setWholeText({});
+        m_count->setFullText({});
         return;
     }
     const QString all = toQString(counted(shown.table.rowCount, "row", "rows"));
-    m_count->setWholeText(shown.rows.size() < shown.table.rowCount
+    m_count->setFullText(shown.rows.size() < shown.table.rowCount
             ? tr("%1 of %2").arg(toQString(countText(shown.rows.size())), all)
             : all);
     const QString whyNone
@@ -317,7 +310,6 @@ void TablePanel::showCount(const ShownTable& shown)
 void TablePanel::showFilters()
 {
     qDeleteAll(m_filterBar->findChildren<QToolButton*>());
-    bool hasAny = false;
     for (const auto& [name, condition] : m_arrangement.filters) {
         const std::optional<std::size_t> column = m_table.find(name);
         if (!column) {
@@ -330,9 +322,8 @@ void TablePanel::showFilters()
         button->setAccessibleName(tr("Remove the filter %1").arg(text));
         connect(button, &QToolButton::clicked, this, [this, filtered = name] { setFilter(filtered, {}); });
         m_filterBar->layout()->addWidget(button);
-        hasAny = true;
     }
-    m_filterBar->setVisible(hasAny);
+    m_filterBar->setVisible(m_filterBar->layout()->count() > 0);
 }
 
 void TablePanel::showUniformValues()
@@ -343,7 +334,7 @@ void TablePanel::showUniformValues()
         const Column& column = shown.table.columns[index];
         values << toQString(column.title + ' ' + shown.format->text(index, column.cell(0)));
     }
-    m_uniformValues->setWholeText(values.empty() ? QString() : tr("In all: %1").arg(values.join(" · ")));
+    m_uniformValues->setFullText(values.empty() ? QString() : tr("In all rows: %1").arg(values.join(" · ")));
     m_uniformValues->setVisible(!values.empty());
 }
 

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "views/background_job.h"
-#include "views/table/table_recipe.h"
+#include "views/common/background_job.h"
+#include "views/table/table_origin.h"
 #include "views/table/table_view.h"
 
-class QHBoxLayout;
+class QBoxLayout;
 class QLabel;
 class QLineEdit;
 class QMenu;
@@ -17,7 +17,7 @@ class TotalsRow;
 
 /// One way to export a table.
 struct ExportChoice {
-    /// "3 selected rows".
+    /// A description such as "3 selected rows".
     QString content;
     Table table;
 };
@@ -29,64 +29,65 @@ class TablePanel : public QWidget {
 
 public:
     /// `name` is the object's name and the suggested name of an export.
-    TablePanel(const QString& name, const QString& title, QWidget* parent = nullptr);
+    TablePanel(const QString& name, const QString& title);
 
-    /// Selects `rowToSelect` if the search lets it show, or else the top row. The old table stays on show while this
-    /// one
-    /// is arranged; `onShown` is called when row numbers begin to refer to it.
+    /// Selects `rowToSelect` unless the search hides it, or else the top row. The old table stays visible while the new
+    /// table is arranged. `onShown` is called when row numbers begin to refer to the new table.
     void setTable(
         Table table, std::optional<std::uint32_t> rowToSelect = std::nullopt, std::function<void()> onShown = {});
     /// Shows a sentence in place of a table.
     void setMessage(const QString& message);
     void setTitle(const QString& title);
-    /// Puts a labelled control into the bar above the table. A workspace keeps its state.
-    void addControl(const QString& label, QWidget* control);
-    /// Both hold from the next table on.
+    /// Adds a control and its label to `bar`, or to the bar above the table if that is null.
+    void addControl(const QString& label, QWidget* control, QBoxLayout* bar = nullptr);
+    // These two take effect with the next table.
     void setSummedColumns(std::vector<std::string> names) { m_arrangement.summedColumns = std::move(names); }
     void setFoldableColumns(std::vector<std::string> names) { m_arrangement.foldableColumns = std::move(names); }
-    /// Its rows stand for things that have more to show than their cells.
+    /// Declares that the rows stand for objects, such as launches, whose details go beyond the row's cells.
     void setHasOwnDetails() { m_hasOwnDetails = true; }
     [[nodiscard]] bool hasOwnDetails() const { return m_hasOwnDetails; }
-    /// `recipe` is asked only while a table is on show.
-    void setRecipe(std::function<TableRecipe()> recipe) { m_recipe = std::move(recipe); }
-    [[nodiscard]] TableRecipe recipe() const { return m_recipe && m_format ? m_recipe() : TableRecipe(); }
+    /// `origin` is called only while a table is shown.
+    void setOrigin(std::function<TableOrigin()> origin) { m_origin = std::move(origin); }
+    [[nodiscard]] TableOrigin origin() const { return m_origin && m_format ? m_origin() : TableOrigin(); }
 
     [[nodiscard]] TableView* view() const { return m_view; }
     [[nodiscard]] const Arrangement& arrangement() const { return m_arrangement; }
     /// An empty condition removes the column's filter.
     void setFilter(const std::string& column, const std::string& condition);
     void setSort(const std::string& column, SortOrder order);
-    /// It clears a search or filters that hide the row.
+    /// Clears the search and the filters if they hide the row.
     void selectRow(std::uint32_t row);
     void focusSearch();
     void showAllRows();
     void requestExport();
-    /// The selected rows, or else all on show, with the columns on show.
+    /// The visible columns of the selected rows, or of all shown rows if none is selected.
     [[nodiscard]] Table selectedPart() const;
     void copySelection();
 
 Q_SIGNALS:
     /// The selection, or the table under it, has changed.
     void rowsSelected(const kernlane::RowIndices& rows);
-    /// Follows it if the selection was asked for, and did not come with a new table.
+    /// Emitted after `rowsSelected` if the user changed the selection, but not if a new table did.
     void rowsChosen();
     void rowActivated(std::uint32_t row);
     /// The receiver may add actions for this row.
     void rowMenuOpening(QMenu* menu, std::uint32_t row);
-    /// The first choice is what is on show, search and order kept.
+    /// The first choice holds the shown rows, in display order.
     void exportRequested(const std::vector<kernlane::ExportChoice>& choices, const QString& name);
 
 protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
+    void showHeaderMenu(QPoint position);
+    void showRowMenu(QPoint position);
     void arrange();
     void present(ShownTable shown);
     void showCount(const ShownTable& shown);
     void showFilters();
     void showUniformValues();
 
-    QHBoxLayout* m_bar;
+    QBoxLayout* m_bar;
     QLabel* m_title;
     ElidedLabel* m_count;
     QLineEdit* m_search;
@@ -97,10 +98,10 @@ private:
     TotalsRow* m_totals;
 
     Table m_table;
-    /// Null until `m_table` has been on show.
+    /// Null until `m_table` has been shown.
     std::shared_ptr<const DisplayFormat> m_format;
     Arrangement m_arrangement;
-    std::function<TableRecipe()> m_recipe;
+    std::function<TableOrigin()> m_origin;
     std::optional<std::uint32_t> m_rowToSelect;
     std::function<void()> m_onShown;
     bool m_hasOwnDetails = false;

@@ -1,6 +1,6 @@
 #include "views/table/table_view.h"
 
-#include "views/look.h"
+#include "views/common/style.h"
 #include "views/table/bar_delegate.h"
 #include "views/table/column_widths.h"
 
@@ -14,7 +14,7 @@
 namespace kernlane {
 namespace {
 
-/// Without it, right-aligned numbers run into the text of the next column.
+/// Pads the cells, so that right-aligned numbers do not run into the text of the next column.
 class PaddedStyle : public QProxyStyle {
 public:
     int pixelMetric(PixelMetric metric, const QStyleOption* option, const QWidget* widget) const override
@@ -27,7 +27,7 @@ public:
     }
 };
 
-/// Keeps the heading of the frozen column above it.
+/// Keeps the frozen column's heading fixed while the other headings scroll.
 class FreezingHeader : public QHeaderView {
 public:
     explicit FreezingHeader(TableView& view)
@@ -47,7 +47,7 @@ protected:
         }
     }
 
-    /// Scrolling back puts the real section under the pointer.
+    /// A click on the frozen heading first scrolls to the left edge, so that Qt finds the right section.
     void mousePressEvent(QMouseEvent* event) override
     {
         if (event->button() == Qt::LeftButton && m_view.columnUnder(event->pos().x()) == m_view.frozenColumn()) {
@@ -153,16 +153,15 @@ void TableView::setColumnsByUser(std::set<std::string> hidden, std::vector<std::
 
 void TableView::toggleColumn(const std::string& name)
 {
-    std::set<std::string> hidden = m_hiddenByUser;
-    if (hidden.erase(name) == 0) {
-        hidden.insert(name);
+    if (m_hiddenByUser.erase(name) == 0) {
+        m_hiddenByUser.insert(name);
     }
-    setColumnsByUser(std::move(hidden), m_orderByUser);
+    setColumnsByUser(m_hiddenByUser, m_orderByUser);
 }
 
 RowIndices TableView::selectedTableRows() const
 {
-    // By ranges: selectedRows() would make an index for each of millions of rows.
+    // Use the selection's ranges, because selectedRows() would make an index for each of millions of rows.
     std::vector<std::pair<int, int>> ranges;
     for (const QItemSelectionRange& range : selectionModel()->selection()) {
         ranges.emplace_back(range.top(), range.bottom() + 1);
@@ -192,8 +191,8 @@ std::vector<std::size_t> TableView::chosenColumns() const
 std::vector<std::size_t> TableView::visibleColumns() const
 {
     std::vector<std::size_t> columns;
-    for (int place = 0; place < horizontalHeader()->count(); ++place) {
-        if (const int column = horizontalHeader()->logicalIndex(place); !isColumnHidden(column)) {
+    for (int position = 0; position < horizontalHeader()->count(); ++position) {
+        if (const int column = horizontalHeader()->logicalIndex(position); !isColumnHidden(column)) {
             columns.push_back(column);
         }
     }
@@ -204,7 +203,7 @@ int TableView::frozenColumn() const
 {
     const std::vector<std::size_t> columns = horizontalOffset() > 0 ? visibleColumns() : std::vector<std::size_t>();
     const int first = columns.empty() ? -1 : static_cast<int>(columns.front());
-    // A wider one would leave no room to scroll in.
+    // Freezing a wider column would leave no room for the columns that scroll.
     return first >= 0 && columnWidth(first) <= viewport()->width() * 2 / 3 ? first : -1;
 }
 
@@ -263,7 +262,7 @@ void TableView::paintFrozenColumn(QPainter& painter, int column) const
         painter.fillRect(option.rect, row % 2 == 0 ? palette().base() : palette().alternateBase());
         itemDelegate()->paint(&painter, option, index);
     }
-    painter.fillRect(columnWidth(column) - 1, 0, 1, height(), ruleColour(palette()));
+    painter.fillRect(columnWidth(column) - 1, 0, 1, height(), gridLineColour(palette()));
 }
 
 void TableView::scrollContentsBy(int dx, int dy)
@@ -294,11 +293,11 @@ void TableView::orderColumns()
     std::vector<std::string> names = m_leading;
     std::erase_if(names, [this](const std::string& name) { return std::ranges::count(m_orderByUser, name) > 0; });
     names.insert(names.end(), m_orderByUser.begin(), m_orderByUser.end());
-    int place = 0;
+    int position = 0;
     for (const std::string& name : names) {
         const std::optional<std::size_t> column = shown().table.find(name);
-        if (column && header->visualIndex(static_cast<int>(*column)) >= place) {
-            header->moveSection(header->visualIndex(static_cast<int>(*column)), place++);
+        if (column && header->visualIndex(static_cast<int>(*column)) >= position) {
+            header->moveSection(header->visualIndex(static_cast<int>(*column)), position++);
         }
     }
 }
@@ -307,8 +306,8 @@ void TableView::rememberOrder()
 {
     if (!m_isSizing) {
         m_orderByUser.clear();
-        for (int place = 0; place < horizontalHeader()->count(); ++place) {
-            m_orderByUser.push_back(shown().table.columns[horizontalHeader()->logicalIndex(place)].name);
+        for (int position = 0; position < horizontalHeader()->count(); ++position) {
+            m_orderByUser.push_back(shown().table.columns[horizontalHeader()->logicalIndex(position)].name);
         }
     }
 }
@@ -319,6 +318,7 @@ void TableView::sizeColumns()
     const QFontMetrics metrics = fontMetrics();
     const std::vector<std::size_t> filled
         = shown().format ? shown().format->filledColumns() : std::vector<std::size_t>();
+    const auto widthOf = [&](std::string_view text) { return metrics.horizontalAdvance(toQString(text)); };
     const int rows = m_model->rowCount();
     m_contentWidths.clear();
     for (int column = 0; column < m_model->columnCount(); ++column) {
@@ -326,22 +326,18 @@ void TableView::sizeColumns()
         setColumnHidden(column,
             std::ranges::count(filled, column) == 0 || std::ranges::count(shown().uniformColumns, column) > 0
                 || m_hiddenByUser.contains(definition.name));
-        int content = 0;
-        // The first rows, then ever fewer down the table; numbers are as wide as the column's largest.
+        int content = widthOf(shown().format->widestNumber(column));
+        // Measure the first rows, and ever sparser rows below them. A number column fits its largest value.
         for (int row = 0; row < rows; row += row < sampledRows ? 1 : rows / sampledRows) {
             content = std::max(content, metrics.horizontalAdvance(m_model->index(row, column).data().toString()));
         }
-        content = std::max(content, metrics.horizontalAdvance(toQString(shown().format->widestNumber(column))));
         if (!shown().totals.empty()) {
-            content = std::max(
-                content, metrics.horizontalAdvance(toQString(shown().format->text(column, shown().totals[column]))));
+            content = std::max(content, widthOf(shown().format->text(column, shown().totals[column])));
         }
         if (definition.type == ColumnType::Share || definition.type == ColumnType::DurationChange) {
             content += BarDelegate::barWidth(metrics) + metrics.averageCharWidth();
         }
-        const int heading
-            = metrics.horizontalAdvance(m_model->headerData(column, Qt::Horizontal, Qt::DisplayRole).toString());
-        m_contentWidths.push_back(std::max(content, heading) + 2 * cellPadding + 3);
+        m_contentWidths.push_back(std::max(content, widthOf(shown().format->heading(column))) + 2 * cellPadding + 3);
     }
     fitToViewport();
 }
@@ -364,8 +360,8 @@ void TableView::fitToViewport()
         needs.push_back({atMost(usual * 2 / 3), atMost(usual), whole});
     }
     const std::vector<int> widths = fitColumns(needs, viewport()->width());
-    for (std::size_t place = 0; place < columns.size(); ++place) {
-        setColumnWidth(static_cast<int>(columns[place]), widths[place]);
+    for (std::size_t position = 0; position < columns.size(); ++position) {
+        setColumnWidth(static_cast<int>(columns[position]), widths[position]);
     }
 }
 

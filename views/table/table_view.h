@@ -9,8 +9,8 @@
 
 namespace kernlane {
 
-/// Shows a ShownTable: its columns' order, width and visibility, and a sentence when it has no rows. The first column
-/// stays in sight.
+/// Shows a ShownTable, or a message if it has no rows, and manages the columns' order, width and visibility. The first
+/// column is frozen.
 class TableView : public QTableView {
     Q_OBJECT
 
@@ -21,28 +21,27 @@ public:
 
     void setShown(ShownTable shown);
     [[nodiscard]] const ShownTable& shown() const { return m_model->shown(); }
-    /// Another table is on its way. If that takes a while, this one is dimmed.
+    /// Dims the current table if its replacement takes a while to arrive.
     void markStale();
-    [[nodiscard]] bool isDimmed() const { return m_isDimmed; }
     void setEmptyText(const QString& text);
     /// The columns with these names are shown first. Exports keep the table's own order.
     void setLeadingColumns(std::vector<std::string> names);
 
-    // What the user chose, by the columns' names.
+    // The user's column settings, by column name.
     [[nodiscard]] const std::set<std::string>& hiddenByUser() const { return m_hiddenByUser; }
     [[nodiscard]] const std::vector<std::string>& orderByUser() const { return m_orderByUser; }
     void setColumnsByUser(std::set<std::string> hidden, std::vector<std::string> order);
     void toggleColumn(const std::string& name);
 
-    /// Rows of the Table, from top to bottom.
+    /// The selected rows as indices into the Table, in display order.
     [[nodiscard]] RowIndices selectedTableRows() const;
-    /// All but those that the user hid.
+    /// All columns that the user has not hidden.
     [[nodiscard]] std::vector<std::size_t> chosenColumns() const;
-    /// From left to right.
+    /// In display order.
     [[nodiscard]] std::vector<std::size_t> visibleColumns() const;
-    /// The first, while the others are scrolled under it; else -1.
+    /// The first column while the others are scrolled under it, or else -1.
     [[nodiscard]] int frozenColumn() const;
-    /// The one that is seen at `x`.
+    /// The column that is visible at `x`, which may be the frozen column.
     [[nodiscard]] int columnUnder(int x) const;
 
     [[nodiscard]] QModelIndex indexAt(const QPoint& point) const override;
@@ -68,7 +67,7 @@ private:
     std::vector<int> m_contentWidths;
     QTimer m_staleTimer;
     bool m_isDimmed = false;
-    /// The header's changes are ours, and not the user's.
+    /// True while the view resizes its own columns, so that the changes are not taken for the user's.
     bool m_isSizing = false;
     bool m_wasSizedByUser = false;
 };

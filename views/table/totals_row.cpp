@@ -1,6 +1,6 @@
 #include "views/table/totals_row.h"
 
-#include "views/look.h"
+#include "views/common/style.h"
 #include "views/table/table_view.h"
 
 #include <QHeaderView>
@@ -40,22 +40,22 @@ void TotalsRow::paintEvent(QPaintEvent* /*event*/)
     const ShownTable& shown = m_view.shown();
     const std::vector<std::size_t> columns = m_view.visibleColumns();
     QPainter painter(this);
-    painter.fillRect(rect(), ruleColour(palette()));
+    painter.fillRect(rect(), gridLineColour(palette()));
     painter.translate(m_view.frameWidth(), 0);
     painter.setClipRect(0, 0, m_view.viewport()->width(), height());
-    // From the right, as the first column may lie over the others.
+    // Paint from right to left, because the frozen first column may cover the others.
     for (auto column = columns.rbegin(); column != columns.rend() && !shown.totals.empty(); ++column) {
         const int section = static_cast<int>(*column);
         const QRect cell(m_view.frozenColumn() == section ? 0 : m_view.columnViewportPosition(section), 0,
             m_view.columnWidth(section), height());
         const QRect room = cell.adjusted(TableView::cellPadding, 0, -TableView::cellPadding, 0);
-        painter.fillRect(cell, ruleColour(palette()));
+        painter.fillRect(cell, gridLineColour(palette()));
         if (!isEmpty(shown.totals[*column])) {
             painter.drawText(
                 room, Qt::AlignRight | Qt::AlignVCenter, toQString(shown.format->text(*column, shown.totals[*column])));
         } else if (*column == columns.front()) {
             painter.drawText(room, Qt::AlignVCenter,
-                shown.rows.size() < shown.table.rowCount ? tr("Total of the rows on show") : tr("Total"));
+                shown.rows.size() < shown.table.rowCount ? tr("Total of the shown rows") : tr("Total"));
         }
     }
 }

@@ -6,14 +6,14 @@ namespace kernlane {
 
 class TableView;
 
-/// The totals of a TableView, below its columns however it is scrolled.
+/// A row of totals below a TableView, which stays aligned with the columns as they scroll.
 class TotalsRow : public QWidget {
     Q_OBJECT
 
 public:
     explicit TotalsRow(const TableView& view);
 
-    /// After the view got another table.
+    /// Call this after the view's table changes.
     void refresh();
 
 protected:

@@ -1,6 +1,6 @@
 #include "views/timeline/canvas.h"
 
-#include "views/look.h"
+#include "views/common/style.h"
 
 #include <QPainter>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "views/timeline/frame.h"
+#include "views/timeline/geometry.h"
 #include "views/timeline/paint_cache.h"
 #include "views/timeline/scene.h"
 
@@ -20,20 +20,20 @@ struct TimelineCanvas {
     PaintCache& cache;
 
     static constexpr int textMargin = 4;
-    /// Cut to fit, or left out if there is no room.
+    /// Elides the text to fit, and draws nothing if there is no room.
     void drawText(const QRect& room, const QString& text, const QColor& colour) const;
-    /// For each pixel of the time axis, whether the scope keeps a moment of it. Empty if it keeps all.
+    /// For each pixel of the time axis, whether any of its time is in scope. Empty if all times are in scope.
     [[nodiscard]] std::vector<bool> keptColumns(std::uint32_t source) const;
-    /// Greys the times that the scope leaves out, and draws its edges.
+    /// Greys the times that are out of scope, and draws the scope's edges.
     void shade(const std::vector<bool>& kept, const QRect& area) const;
 };
 
-/// The tracks below the strips.
+/// Paints the tracks below the signpost strips.
 void paintTracks(const TimelineCanvas& canvas);
-/// The overview, the ruler and the strips.
+/// Paints the overview, the ruler and the signpost strips.
 void paintHeader(const TimelineCanvas& canvas);
 
-/// What the pointer adds to a frame.
+/// The mouse state that the overlay shows.
 struct TimelinePointer {
     std::optional<SliceRef> hovered;
     /// Where a dragged end of the scope would land, and the signpost that it has snapped to.
@@ -41,7 +41,7 @@ struct TimelinePointer {
     QString edgeName;
 };
 
-/// The selection with its arrows, the measured range, and the pointer's part.
+/// Paints the selection with its arrows, the measured range, and the mouse feedback.
 void paintOverlay(const TimelineCanvas& canvas, const TimelinePointer& pointer);
 
 } // namespace kernlane

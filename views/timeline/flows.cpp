@@ -103,11 +103,9 @@ std::vector<EdgeMarker> edgeMarkers(const TimelineScene& scene, const TimelineFr
             markers.push_back({slice, marker, direction});
         }
     };
-    if (const std::optional<SliceRef> selected = scene.selected()) {
-        for (const Flow flow : scene.arrows()) {
-            add({selected->source, flow.from});
-            add({selected->source, flow.to});
-        }
+    for (const Arrow& arrow : scene.arrows()) {
+        add(arrow.from);
+        add(arrow.to);
     }
     return markers;
 }

@@ -2,15 +2,12 @@
 
 #include "model/trace/lanes.h"
 
-#include <algorithm>
-#include <cmath>
-
 namespace kernlane {
 namespace {
 
 constexpr double finestPicosecondsPerPixel = 1;
 
-/// The first index from `first` on for which `isBefore` no longer holds. It is usually near.
+/// Exponential search for the first index from `first` on where `isBefore` is false. That index is usually near.
 template <class IsBefore>
 std::size_t gallop(std::size_t first, std::size_t end, const IsBefore& isBefore)
 {

@@ -2,6 +2,11 @@
 
 #include "model/trace/source.h"
 
+#include <QRect>
+
+#include <algorithm>
+#include <cmath>
+
 namespace kernlane {
 
 /// Maps time to pixels, counted from the left edge of the drawing area.
@@ -17,13 +22,53 @@ struct Viewport {
     [[nodiscard]] Picoseconds timeAt(double x) const;
 
     static Viewport showing(TimeRange range, int width);
-    /// Keeps the time at `x` in its place. A factor above 1 zooms in.
+    /// The time at `x` stays at `x`. A factor above 1 zooms in.
     [[nodiscard]] Viewport zoomed(double factor, double x) const;
     [[nodiscard]] Viewport panned(double pixels) const { return {timeAt(pixels), picosecondsPerPixel}; }
-    /// Neither wider than `bounds` nor outside them.
+    /// Clamps the viewport's position and zoom to `bounds`.
     [[nodiscard]] Viewport keptWithin(TimeRange bounds, int width) const;
     /// For times that are counted from `offset`.
     [[nodiscard]] Viewport shifted(Picoseconds offset) const { return {start - offset, picosecondsPerPixel}; }
+};
+
+/// The layout of one frame in widget pixels, for both painting and hit testing. From the top: the overview of the whole
+/// trace, the ruler, the signpost strips, the pinned tracks, and the scrolling tracks.
+struct TimelineFrame {
+    Viewport viewport;
+    /// The overview's viewport.
+    Viewport whole;
+    QSize size;
+    int labelWidth = 0;
+    int laneHeight = 0;
+    int overviewHeight = 0;
+    int strips = 0;
+    int pinnedLanes = 0;
+    int scroll = 0;
+
+    [[nodiscard]] int timeWidth() const { return std::max(1, size.width() - labelWidth); }
+    [[nodiscard]] QRect band(int top, int height) const { return {labelWidth, top, timeWidth(), height}; }
+    [[nodiscard]] int yOfStrip(int strip) const { return overviewHeight + (1 + strip) * laneHeight; }
+    [[nodiscard]] int tracksTop() const { return yOfStrip(strips); }
+    [[nodiscard]] int scrollingTop() const { return tracksTop() + pinnedLanes * laneHeight; }
+    [[nodiscard]] int yOfLane(int lane) const
+    {
+        return tracksTop() + lane * laneHeight - (lane < pinnedLanes ? 0 : scroll);
+    }
+    [[nodiscard]] int laneAt(int y) const { return (y - tracksTop() + (y < scrollingTop() ? 0 : scroll)) / laneHeight; }
+    [[nodiscard]] Picoseconds timeAt(int x) const { return viewport.timeAt(x - labelWidth); }
+    /// Clamps the result to near the widget, so that painting never gets huge coordinates.
+    [[nodiscard]] int xOf(Picoseconds time) const
+    {
+        constexpr double margin = 4000;
+        return labelWidth + static_cast<int>(std::floor(std::clamp(viewport.xOf(time), -margin, timeWidth() + margin)));
+    }
+    /// The same frame on the overview's scale.
+    [[nodiscard]] TimelineFrame ofOverview() const
+    {
+        TimelineFrame overview = *this;
+        overview.viewport = whole;
+        return overview;
+    }
 };
 
 /// The pixels [left, right) of a lane and the slice that they show.
@@ -34,8 +79,8 @@ struct LaneSpan {
     StringId name{};
 };
 
-/// Every few slices of a long lane, packed closely. Where a pixel holds one of them, the slices themselves, which lie
-/// all over memory, need not be read.
+/// A compact sample of every few slices of a long lane. If a pixel contains a sampled slice, painting need not read the
+/// slices themselves, which are scattered in memory.
 struct LaneSummary {
     static constexpr std::size_t stride = 4;
     std::vector<Picoseconds> starts;
@@ -45,8 +90,8 @@ struct LaneSummary {
 /// Empty for a short lane.
 LaneSummary summarise(const Source& source, const Lane& lane);
 
-/// What a lane shows in `width` pixels. Every pixel that a slice touches is covered, and slices that share a pixel
-/// fold into one of them, so the cost follows the width and not the number of slices. `summary` may be empty.
+/// The spans that a lane shows in `width` pixels. Every pixel that a slice touches is covered, and one slice stands for
+/// all that share a pixel, so the cost depends on the width and not on the slice count. `summary` may be empty.
 std::vector<LaneSpan> visibleSpans(
     const Source& source, const Lane& lane, const LaneSummary& summary, const Viewport& viewport, int width);
 

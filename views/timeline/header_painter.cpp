@@ -1,14 +1,20 @@
 #include "model/base/text.h"
-#include "views/look.h"
+#include "views/common/style.h"
 #include "views/timeline/canvas.h"
 
-#include <QCoreApplication>
+#include <QObject>
 #include <QPainter>
 
 #include <cmath>
 
 namespace kernlane {
 namespace {
+
+/// Writes `text` in the label column to the left of `area`.
+void paintRowLabel(const TimelineCanvas& canvas, const QRect& area, const QString& text)
+{
+    canvas.drawText({0, area.top(), canvas.frame.labelWidth, area.height()}, text, mutedColour(canvas.palette));
+}
 
 void paintEdgeHandles(const TimelineCanvas& canvas, const QRect& area)
 {
@@ -50,11 +56,9 @@ void paintOverview(const TimelineCanvas& canvas)
     painter.setBrush(Qt::NoBrush);
     painter.drawRect(
         (QRect(viewLeft, 0, std::max(3, viewRight - viewLeft), area.height()) & area).adjusted(0, 0, -1, -1));
-    canvas.drawText({0, 0, frame.labelWidth, area.height()},
-        canvas.scene.trace().isOrdinal()
-            ? QCoreApplication::translate("Timeline", "Whole log")
-            : QCoreApplication::translate("Timeline", "Whole trace, %1").arg(toQString(durationText(span))),
-        mutedColour(canvas.palette));
+    paintRowLabel(canvas, area,
+        canvas.scene.trace().isOrdinal() ? QObject::tr("Whole log")
+                                         : QObject::tr("Whole trace, %1").arg(durationLabel(span)));
 }
 
 void paintRuler(const TimelineCanvas& canvas)
@@ -71,7 +75,7 @@ void paintRuler(const TimelineCanvas& canvas)
         Picoseconds(std::llround(roundStep(viewport.picosecondsPerPixel * metrics.averageCharWidth() * 14))));
     const Picoseconds first = std::max(Picoseconds::zero(), viewport.start / step * step);
 
-    // Far into a trace, ticks count from a round time that stands at the left, or they would all begin alike.
+    // When zoomed in, ticks are relative to a round time shown at the left, or all labels would begin alike.
     const Picoseconds coarse(
         std::llround(std::pow(10, std::min(18.0, std::ceil(std::log10(static_cast<double>(step.count()))) + 2))));
     const Picoseconds base = !isOrdinal && first / 10 >= coarse ? first / coarse * coarse : Picoseconds::zero();
@@ -117,11 +121,8 @@ void paintStrip(const TimelineCanvas& canvas, const SignpostStrip& strip, const 
 {
     const TimelineScene& scene = canvas.scene;
     const Trace& trace = scene.trace();
-    const bool areSteps = trace.signpost(strip.front()).isRange;
-    canvas.drawText({0, area.top(), canvas.frame.labelWidth, area.height()},
-        areSteps ? QCoreApplication::translate("Timeline", "Steps")
-                 : QCoreApplication::translate("Timeline", "Signposts"),
-        mutedColour(canvas.palette));
+    const bool areSteps = scene.steps().markOf(strip.front()) != nullptr;
+    paintRowLabel(canvas, area, areSteps ? QObject::tr("Steps") : QObject::tr("Signposts"));
 
     const auto leftOf = [&](SignpostRef ref) { return canvas.frame.xOf(scene.timeOf(ref).begin); };
     auto next = std::ranges::lower_bound(strip, area.left(), {}, leftOf);
@@ -131,8 +132,9 @@ void paintStrip(const TimelineCanvas& canvas, const SignpostStrip& strip, const 
         const int left = leftOf(ref);
         next = std::ranges::upper_bound(next, strip.end(), left, {}, leftOf);
         if (areSteps) {
-            paintRange(canvas, area, scene.timeOf(ref), QString::number(*trace.signpost(ref).step),
-                betterColour(canvas.palette));
+            const StepMark& mark = *scene.steps().markOf(ref);
+            paintRange(canvas, area, mark.time.value_or(TimeRange()) + trace.offset(ref.source),
+                QString::number(mark.step), betterColour(canvas.palette));
         } else {
             const int right = next != strip.end() ? std::min(leftOf(*next), area.right()) : area.right();
             paintPoint(canvas, {left, area.top(), right - left, area.height()},
@@ -143,8 +145,7 @@ void paintStrip(const TimelineCanvas& canvas, const SignpostStrip& strip, const 
 
 void paintMarks(const TimelineCanvas& canvas, const QRect& area)
 {
-    canvas.drawText({0, area.top(), canvas.frame.labelWidth, area.height()},
-        QCoreApplication::translate("Timeline", "Your signposts"), mutedColour(canvas.palette));
+    paintRowLabel(canvas, area, QObject::tr("Your signposts"));
     const std::vector<UserMark>& marks = canvas.scene.marks();
     for (std::size_t index = 0; index < marks.size(); ++index) {
         const TimeRange time = marks[index].time;

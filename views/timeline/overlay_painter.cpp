@@ -1,4 +1,4 @@
-#include "views/look.h"
+#include "views/common/style.h"
 #include "views/timeline/canvas.h"
 #include "views/timeline/flows.h"
 
@@ -61,20 +61,14 @@ void paintFlows(const TimelineCanvas& canvas)
         faint.setAlphaF(0.4F);
         paintArrows(canvas, arrowsInView(canvas.scene, canvas.frame), QPen(faint, 0));
     }
-    if (const std::optional<SliceRef> selected = canvas.scene.selected()) {
-        std::vector<Arrow> arrows;
-        for (const Flow flow : canvas.scene.arrows()) {
-            arrows.push_back({{selected->source, flow.from}, {selected->source, flow.to}});
-        }
-        paintArrows(canvas, arrows, QPen(canvas.palette.text(), 1.3));
-    }
+    paintArrows(canvas, canvas.scene.arrows(), QPen(canvas.palette.text(), 1.3));
     for (const EdgeMarker& marker : edgeMarkers(canvas.scene, canvas.frame)) {
         paintEdgeMarker(canvas, marker);
     }
     canvas.painter.setRenderHint(QPainter::Antialiasing, false);
 }
 
-/// On the ruler, centred on `x` as far as there is room.
+/// Paints a label on the ruler, centred on `x` as far as there is room.
 void paintTag(const TimelineCanvas& canvas, int x, const QString& text)
 {
     const TimelineFrame& frame = canvas.frame;

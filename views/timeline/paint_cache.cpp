@@ -2,7 +2,7 @@
 
 #include "model/base/text.h"
 #include "model/table/kernel_labels.h"
-#include "views/look.h"
+#include "views/common/style.h"
 
 #include <QPainter>
 #include <QTextLayout>
@@ -67,13 +67,13 @@ const std::vector<float>& PaintCache::density()
         const std::size_t stride = count * m_trace.sourceCount() / mostSamples | 1U;
         for (std::size_t id = 0; id < count; id += stride) {
             if (const SliceRef ref{source, static_cast<SliceId>(id)}; m_trace.slice(ref).isPlaced()) {
-                const double place
+                const double position
                     = std::clamp(inUnit(m_trace.timeOf(ref).begin, unitNs) / span * parts, 0.0, parts - 1.0);
-                m_density[static_cast<std::size_t>(place)] += static_cast<float>(stride);
+                m_density[static_cast<std::size_t>(position)] += static_cast<float>(stride);
             }
         }
     }
-    // The root keeps a quiet stretch apart from an empty one.
+    // The square root keeps a sparse stretch distinguishable from an empty one.
     const float most = std::max(1.0F, std::ranges::max(m_density));
     std::ranges::transform(m_density, m_density.begin(), [most](float events) { return std::sqrt(events / most); });
     return m_density;
@@ -101,9 +101,9 @@ const PaintCache::Label& PaintCache::labelOf(std::string_view name, QRgb colour)
     layout.beginLayout();
     const QTextLine line = layout.createLine();
     layout.endLayout();
-    for (int place = 0; place < line.textLength();) {
-        place = layout.nextCursorPosition(place);
-        label.edges.push_back(qRound(line.cursorToX(place)));
+    for (int position = 0; position < line.textLength();) {
+        position = layout.nextCursorPosition(position);
+        label.edges.push_back(qRound(line.cursorToX(position)));
     }
     std::ranges::sort(label.edges);
     label.image = QImage(QSize(qRound(line.naturalTextWidth()) + 1, QFontMetrics(m_font).height()) * m_pixelRatio,

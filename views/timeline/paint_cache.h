@@ -10,13 +10,13 @@
 
 namespace kernlane {
 
-/// What frames of one trace share, so that the cost of each follows its pixels. All is made when first asked for.
+/// Data that all frames of one trace share, so that a frame's cost depends only on its size. Computed on first use.
 class PaintCache {
 public:
     /// Text that was drawn once and is then only copied.
     struct Label {
         QImage image;
-        /// Where it may be cut: the right edge of each character.
+        /// The right edge of each character, where the label may be truncated.
         std::vector<int> edges;
     };
     struct CounterShape {
@@ -32,12 +32,12 @@ public:
     [[nodiscard]] QRgb colourOf(std::uint32_t source, StringId name);
     const LaneSummary& summaryOf(const Source& source, const Lane& lane);
     const CounterShape& shapeOf(const Track& counter);
-    /// Events in equal parts of the trace, from 0 to 1.
+    /// The relative number of events, from 0 to 1, in each equal part of the trace.
     const std::vector<float>& density();
 
-    /// Forgets the labels if they were drawn otherwise, or are too many.
+    /// Clears the cached labels if the font or the pixel ratio changed, or if there are too many.
     void startFrame(const QFont& font, qreal pixelRatio);
-    /// `name` is interned, and so known by its address.
+    /// `name` must be interned, because its address is the cache key.
     const Label& labelOf(std::string_view name, QRgb colour);
 
 private:
@@ -51,7 +51,7 @@ private:
     qreal m_pixelRatio = 0;
 };
 
-/// What the timeline calls a slice.
+/// The label that the timeline draws on a slice with this name.
 QString sliceLabel(std::string_view name);
 
 } // namespace kernlane

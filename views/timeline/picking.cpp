@@ -1,10 +1,10 @@
 #include "views/timeline/picking.h"
 
 #include "model/base/text.h"
-#include "model/scope/signpost_windows.h"
+#include "model/scope/launch_ranges.h"
 #include "model/table/kernel_labels.h"
 #include "model/trace/lanes.h"
-#include "views/look.h"
+#include "views/common/style.h"
 #include "views/timeline/flows.h"
 
 #include <QObject>
@@ -26,7 +26,7 @@ QString describeSlice(const Trace& trace, SliceRef ref)
     const Slice& slice = trace.slice(ref);
     QStringList lines{displayText(elided(shortKernelName(trace.source(ref.source).strings[slice.name]), 140))};
     if (slice.isTimed()) {
-        lines << toQString(durationText(slice.duration));
+        lines << durationLabel(slice.duration);
     }
     if (const std::optional<LaunchRef> launch = trace.launchOf(ref)) {
         lines << displayText(elided(trace.text(*launch, &Launch::shape), 140))
@@ -96,7 +96,7 @@ std::pair<Picoseconds, std::optional<SignpostRef>> snappedEdge(
     const std::uint32_t source = scene.leadingSource();
     std::pair<Picoseconds, std::optional<SignpostRef>> edge{
         std::clamp(frame.timeAt(x), {}, scene.trace().span()), std::nullopt};
-    // Of those that are equally near, a point or a step says more than the ranges that begin or end with it.
+    // At equal distance, a point or a step is preferred to the ranges that begin or end at the same time.
     std::pair best(2 * forgivenPixels, 2);
     for (SignpostRef ref{source, 0}; ref.index < scene.trace().source(source).signposts.size(); ++ref.index) {
         const Signpost& signpost = scene.trace().signpost(ref);
@@ -112,11 +112,9 @@ std::pair<Picoseconds, std::optional<SignpostRef>> snappedEdge(
 
 QString describeAt(const TimelineScene& scene, const TimelineFrame& frame, QPoint point)
 {
-    if (const std::optional<SliceRef> farEnd = markedSliceAt(scene, frame, point)) {
-        return describeSlice(scene.trace(), *farEnd);
-    }
     const Trace& trace = scene.trace();
-    if (const std::optional<SliceRef> slice = sliceAt(scene, frame, point)) {
+    const std::optional<SliceRef> farEnd = markedSliceAt(scene, frame, point);
+    if (const std::optional<SliceRef> slice = farEnd ? farEnd : sliceAt(scene, frame, point)) {
         return describeSlice(trace, *slice);
     }
     if (const std::optional<SignpostRef> signpost = signpostAt(scene, frame, point)) {

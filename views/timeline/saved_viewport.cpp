@@ -7,7 +7,7 @@
 namespace kernlane {
 namespace {
 
-/// Calls `visit(row, name)` for each heading and track, also for those that are not on show.
+/// Calls `visit(row, name)` for each heading and track, including the hidden ones.
 void forEachNamedRow(const Trace& trace, const auto& visit)
 {
     for (std::uint32_t index = 0; index < trace.sourceCount(); ++index) {
@@ -29,46 +29,46 @@ std::string_view nameOfSlice(const Trace& trace, SliceRef slice)
 
 } // namespace
 
-SavedViewport placeOf(const TimelineView& view)
+SavedViewport saveViewport(const TimelineView& view)
 {
     const TimelineScene& scene = *view.scene();
     const TimeRange time = view.timeOnShow();
     const bool showsAll = time.begin <= Picoseconds::zero() && time.end >= scene.trace().span();
-    SavedViewport place{.time = showsAll ? std::nullopt : std::optional(time),
+    SavedViewport saved{.time = showsAll ? std::nullopt : std::optional(time),
         .scrolledLanes = view.frame().scroll / view.frame().laneHeight,
         .selected = scene.selected()};
-    if (place.selected) {
-        place.selectedName = nameOfSlice(scene.trace(), *place.selected);
+    if (saved.selected) {
+        saved.selectedName = nameOfSlice(scene.trace(), *saved.selected);
     }
     forEachNamedRow(scene.trace(), [&](const TimelineRow& row, const std::string& name) {
         if (row.track ? scene.isPinned(row) : scene.isFolded(row)) {
-            (row.track ? place.pinnedTracks : place.foldedGroups).insert(name);
+            (row.track ? saved.pinnedTracks : saved.foldedGroups).insert(name);
         }
     });
-    return place;
+    return saved;
 }
 
-void goToPlace(TimelineView& view, const SavedViewport& place)
+void restoreViewport(TimelineView& view, const SavedViewport& saved)
 {
     view.changeScene([&](TimelineScene& scene) {
         const Trace& trace = scene.trace();
-        if (const std::optional<SliceRef> slice = place.selected; slice && slice->source < trace.sourceCount()
+        if (const std::optional<SliceRef> slice = saved.selected; slice && slice->source < trace.sourceCount()
             && slice->slice < trace.source(slice->source).slices.size() && trace.slice(*slice).isPlaced()
-            && nameOfSlice(trace, *slice) == place.selectedName) {
+            && nameOfSlice(trace, *slice) == saved.selectedName) {
             scene.select(slice);
         }
         forEachNamedRow(trace, [&](const TimelineRow& row, const std::string& name) {
-            if (row.track && scene.isPinned(row) != place.pinnedTracks.contains(name)) {
+            if (row.track && scene.isPinned(row) != saved.pinnedTracks.contains(name)) {
                 scene.togglePinned(row);
-            } else if (!row.track && scene.isFolded(row) != place.foldedGroups.contains(name)) {
+            } else if (!row.track && scene.isFolded(row) != saved.foldedGroups.contains(name)) {
                 scene.toggleFolded(row);
             }
         });
     });
-    if (place.time) {
-        view.follow(Viewport::showing(*place.time, view.frame().timeWidth()));
+    if (saved.time) {
+        view.follow(Viewport::showing(*saved.time, view.frame().timeWidth()));
     }
-    view.verticalScrollBar()->setValue(std::min(place.scrolledLanes, 1'000'000) * view.frame().laneHeight);
+    view.verticalScrollBar()->setValue(std::min(saved.scrolledLanes, 1'000'000) * view.frame().laneHeight);
 }
 
 } // namespace kernlane

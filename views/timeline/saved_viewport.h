@@ -8,22 +8,22 @@ namespace kernlane {
 
 class TimelineView;
 
-/// Where a timeline is and how its tracks are arranged. It goes by names, so that it outlasts a reload of the trace.
+/// A timeline's position and track arrangement. Tracks are stored by name, so that they survive a reload of the trace.
 struct SavedViewport {
-    /// Nothing for the whole trace.
+    /// Nothing if the whole trace is shown.
     std::optional<TimeRange> time;
     int scrolledLanes = 0;
-    /// "FILE'S NUMBER/GROUP/TRACK" and "FILE'S NUMBER/GROUP".
+    /// A track is named "SOURCE_INDEX/GROUP/TRACK", and a group "SOURCE_INDEX/GROUP".
     std::set<std::string> pinnedTracks;
     std::set<std::string> foldedGroups;
-    /// It is selected again if the slice with this number still has this name.
+    /// The selection is restored only if the slice with this index still has the same name.
     std::optional<SliceRef> selected;
     std::string selectedName;
 };
 
-/// The view has a trace.
-SavedViewport placeOf(const TimelineView& view);
-/// Passes over what the view's trace lacks.
-void goToPlace(TimelineView& view, const SavedViewport& place);
+/// The view must have a trace.
+SavedViewport saveViewport(const TimelineView& view);
+/// Ignores the tracks and the slice that the view's trace lacks.
+void restoreViewport(TimelineView& view, const SavedViewport& saved);
 
 } // namespace kernlane

@@ -1,7 +1,7 @@
 #include "views/timeline/scene.h"
 
 #include "model/base/text.h"
-#include "model/scope/signpost_windows.h"
+#include "model/scope/launch_ranges.h"
 #include "model/trace/lanes.h"
 
 #include <fmt/core.h>
@@ -9,15 +9,6 @@
 #include <algorithm>
 
 namespace kernlane {
-namespace {
-
-bool holdsInstructions(const Source& source, TrackId track)
-{
-    return std::ranges::any_of(
-        source.lloLines, [&](const LloLine& line) { return line.track == track && line.unit != LloUnit::Note; });
-}
-
-} // namespace
 
 TimelineScene::TimelineScene(TracePtr trace, TrackChoice tracks)
     : m_trace(std::move(trace))
@@ -38,7 +29,7 @@ std::vector<TimelineRow>::const_iterator TimelineScene::rowFrom(int lane) const
     return std::ranges::upper_bound(m_rows, lane, {}, [](const TimelineRow& row) { return row.top + row.height; });
 }
 
-std::pair<int, Lane::const_iterator> TimelineScene::placeInTrack(SliceRef slice) const
+std::pair<int, Lane::const_iterator> TimelineScene::findInTrack(SliceRef slice) const
 {
     const Source& source = m_trace->source(slice.source);
     const Slice& wanted = source.slices[slice.slice];
@@ -60,7 +51,7 @@ std::optional<int> TimelineScene::laneOf(SliceRef slice) const
     const TrackId track = m_trace->slice(slice).track;
     const auto row = std::ranges::find_if(
         m_rows, [&](const TimelineRow& each) { return each.source == slice.source && each.track == track; });
-    const int depth = placeInTrack(slice).first;
+    const int depth = findInTrack(slice).first;
     return row != m_rows.end() && depth >= 0 ? std::optional(row->top + depth) : std::nullopt;
 }
 
@@ -73,7 +64,7 @@ TimeRange TimelineScene::timeOf(SignpostRef signpost) const
 
 std::optional<SignpostRef> TimelineScene::signpostOf(SliceRef slice) const
 {
-    // A timeline's signposts may have been lent to another file of its profile.
+    // An Ascend timeline's signposts may have moved to another file of the same recording.
     const std::string_view name = m_trace->source(slice.source).strings[m_trace->slice(slice).name];
     const std::string& recording = m_trace->source(slice.source).recording;
     for (std::uint32_t index = 0; index < m_trace->sourceCount(); ++index) {
@@ -144,8 +135,8 @@ std::string TimelineScene::groupTitle(const TimelineRow& row) const
 
 std::string TimelineScene::lengthText(TimeRange time) const
 {
-    return m_trace->isOrdinal() ? counted(dividedRounded(time.length(), ordinalStep.count()).count(), "place", "places")
-                                : durationText(time.length());
+    const auto positions = dividedRounded(time.length(), ordinalStep.count()).count();
+    return m_trace->isOrdinal() ? counted(positions, "position", "positions") : durationText(time.length());
 }
 
 TimeRange TimelineScene::scopeEdges() const
@@ -167,11 +158,10 @@ const Lane* TimelineScene::matchesIn(const Lane& lane) const
 
 void TimelineScene::setScope(SelectionPtr selection)
 {
-    if (selection == m_selection) {
-        return;
+    if (selection != m_selection) {
+        m_selection = std::move(selection);
+        pinSignposts();
     }
-    m_selection = std::move(selection);
-    pinSignposts();
 }
 
 const std::vector<TimeRange>* TimelineScene::keptTimes(std::uint32_t source) const
@@ -179,7 +169,7 @@ const std::vector<TimeRange>* TimelineScene::keptTimes(std::uint32_t source) con
     if (!m_selection) {
         return nullptr;
     }
-    const std::optional<std::vector<std::vector<TimeRange>>>& kept = m_selection->keptTimes;
+    const auto& kept = m_selection->keptTimes;
     return kept ? &(*kept)[source] : nullptr;
 }
 
@@ -219,14 +209,17 @@ void TimelineScene::select(std::optional<SliceRef> slice)
     for (const Launch& launch : source.launches) {
         if ((launch.slice == id || launch.callSlice == id || launch.opSlice == id) && launch.callSlice
             && source.isDrawn(launch)) {
-            m_arrows.push_back({*launch.callSlice, *launch.slice});
+            m_arrows.push_back({{slice->source, *launch.callSlice}, {slice->source, *launch.slice}});
             if (launch.opSlice) {
-                m_arrows.push_back({*launch.opSlice, *launch.callSlice});
+                m_arrows.push_back({{slice->source, *launch.opSlice}, {slice->source, *launch.callSlice}});
             }
         }
     }
-    std::ranges::copy_if(
-        source.flows, std::back_inserter(m_arrows), [id](Flow flow) { return flow.from == id || flow.to == id; });
+    for (const Flow flow : source.flows) {
+        if (flow.from == id || flow.to == id) {
+            m_arrows.push_back({{slice->source, flow.from}, {slice->source, flow.to}});
+        }
+    }
     m_arrows.resize(std::min(m_arrows.size(), mostArrows));
 }
 
@@ -234,7 +227,7 @@ int TimelineScene::heightOf(TrackRef track) const
 {
     constexpr int counterLanes = 2;
     const Source& source = m_trace->source(track.source);
-    if (m_tracks == TrackChoice::LloUnits && !holdsInstructions(source, track.track)) {
+    if (m_tracks != nullptr && !m_tracks(source, track.track)) {
         return 0;
     }
     const Track& found = source.tracks[track.track];
@@ -276,7 +269,7 @@ void TimelineScene::layOutRows()
 
 void TimelineScene::pinSignposts()
 {
-    // Ranges other than steps are slices already.
+    // Only steps and points get a strip, because other ranges are already drawn as slices.
     m_strips.clear();
     bool hasLeader = false;
     for (std::uint32_t index = 0; index < m_trace->sourceCount() && m_strips.empty(); ++index) {
@@ -290,9 +283,10 @@ void TimelineScene::pinSignposts()
         m_strips.resize(2);
         for (std::uint32_t i = 0; i < source.signposts.size(); ++i) {
             const Signpost& signpost = source.signposts[i];
+            const bool isStep = steps().markOf({index, i}) != nullptr;
             // A device's steps have a track of their own.
-            if (signpost.begin.time && !signpost.device && (signpost.step || !signpost.isRange)) {
-                m_strips[signpost.step ? 0 : 1].push_back({index, i});
+            if (signpost.begin.time && !signpost.device && (isStep || !signpost.isRange)) {
+                m_strips[isStep ? 0 : 1].push_back({index, i});
             }
         }
         std::erase_if(m_strips, [](const SignpostStrip& strip) { return strip.empty(); });

@@ -2,19 +2,18 @@
 
 #include "model/scope/slice_scope.h"
 #include "model/scope/slice_search.h"
-#include "views/timeline/user_mark.h"
 
 #include <set>
 
 namespace kernlane {
 
-/// A heading or a track, at its place in the scrolling part of the timeline.
+/// A heading or a track, at its position in the scrolling part of the timeline.
 struct TimelineRow {
     std::uint32_t source = 0;
     std::uint32_t group = 0;
     /// Unknown for the group's heading.
     Maybe<TrackId> track;
-    /// In lanes, which all have one height.
+    /// Counted in lanes, which all have the same height.
     int top = 0;
     int height = 1;
 };
@@ -22,35 +21,53 @@ struct TimelineRow {
 /// A row of the strip that stays above the tracks: the steps, or the point signposts, of one Source.
 using SignpostStrip = std::vector<SignpostRef>;
 
-enum class TrackChoice : std::uint8_t { All, LloUnits };
+/// A signpost that the user added. Its time counts from the trace's start, and has zero length for a point.
+struct UserMark {
+    std::string name;
+    TimeRange time;
 
-/// What the timeline shows, apart from where it is scrolled and zoomed to. It knows nothing of pixels.
+    bool operator==(const UserMark&) const = default;
+};
+
+struct Arrow {
+    SliceRef from;
+    SliceRef to;
+};
+
+/// Chooses the tracks that a timeline shows. Null shows all.
+using TrackChoice = bool (*)(const Source& source, TrackId track);
+
+/// The timeline's content, independent of scrolling, zoom and pixels.
 class TimelineScene {
 public:
-    explicit TimelineScene(TracePtr trace, TrackChoice tracks = TrackChoice::All);
+    explicit TimelineScene(TracePtr trace, TrackChoice tracks = nullptr);
 
     [[nodiscard]] const Trace& trace() const { return *m_trace; }
-    /// The trace with a margin.
+    /// The trace's time span with a margin.
     [[nodiscard]] TimeRange bounds() const;
 
     [[nodiscard]] const std::vector<TimelineRow>& rows() const { return m_rows; }
     [[nodiscard]] int laneCount() const { return m_rows.empty() ? 0 : m_rows.back().top + m_rows.back().height; }
     /// The first row that reaches below the top of this lane.
     [[nodiscard]] std::vector<TimelineRow>::const_iterator rowFrom(int lane) const;
-    /// Nothing while its group is folded.
+    /// Nothing while the slice's group is folded.
     [[nodiscard]] std::optional<int> laneOf(SliceRef slice) const;
     /// The tracks that have a lane from `first` up to `end`.
     [[nodiscard]] std::vector<TrackRef> tracksInLanes(int first, int end) const;
-    /// With no place, as it may be folded away.
+    /// The row's `top` is not set, since the track may be folded away.
     [[nodiscard]] TimelineRow rowOfTrack(TrackRef track) const;
     [[nodiscard]] std::string groupTitle(const TimelineRow& row) const;
+    [[nodiscard]] const Steps& steps() const
+    {
+        return m_selection ? *m_selection->allSteps : *m_trace->recordedSteps();
+    }
     [[nodiscard]] const std::vector<SignpostStrip>& strips() const { return m_strips; }
-    /// The first in scope that has signposts. Its are shown: those of all ranks would cover each other.
+    /// The first Source in scope that has signposts. Only its signposts are shown, as those of all ranks would overlap.
     [[nodiscard]] std::uint32_t leadingSource() const { return m_leadingSource; }
     [[nodiscard]] const std::vector<UserMark>& marks() const { return m_marks; }
-    /// By time.
+    /// The marks must be sorted by time.
     void setMarks(std::vector<UserMark> marks) { m_marks = std::move(marks); }
-    /// In a log with no times, the number of places.
+    /// Formats the duration or, for a log with no times, the number of positions.
     [[nodiscard]] std::string lengthText(TimeRange time) const;
     [[nodiscard]] TimeRange timeOf(SliceRef slice) const { return m_trace->timeOf(slice); }
     [[nodiscard]] TimeRange timeOf(SignpostRef signpost) const;
@@ -66,55 +83,55 @@ public:
     [[nodiscard]] const std::set<TrackRef>& pinned() const { return m_pinned; }
     [[nodiscard]] int pinnedLaneCount() const { return m_pinnedLaneCount; }
     void togglePinned(const TimelineRow& row);
-    /// Keeps the pinned tracks, and those whose name or group has this text in any letter case.
+    /// Keeps the pinned tracks, and the tracks whose name or group contains `text`, ignoring case.
     void filterTracks(const std::string& text);
     [[nodiscard]] const std::string& trackFilter() const { return m_trackFilter; }
 
     /// Null for no scope.
     void setScope(SelectionPtr selection);
-    /// The times of this Source that lie in scope; null if all do.
+    /// The Source's time ranges that are in scope, or null if all times are.
     [[nodiscard]] const std::vector<TimeRange>* keptTimes(std::uint32_t source) const;
     [[nodiscard]] bool hasScope() const
     {
         return m_selection && (m_selection->keptTimes || !m_selection->keptLaunches.empty());
     }
-    /// Whether the slice's launch is in scope, wherever it ran; nothing if it is no launch. It needs a scope.
+    /// Whether the slice's launch is in scope, or nothing if the slice is not a launch. A scope must be set.
     [[nodiscard]] std::optional<bool> launchCounts(SliceRef slice) const
     {
         return SliceScope(*m_selection).keepsAsLaunch(slice);
     }
     /// Where the leading Source's kept times begin and end.
     [[nodiscard]] TimeRange scopeEdges() const;
-    /// The kept times and the launches in scope.
+    /// The range that covers both the scope's times and its launches.
     [[nodiscard]] TimeRange scopeExtent() const;
 
-    /// It unfolds the slice's group.
+    /// Also unfolds the slice's group.
     void select(std::optional<SliceRef> slice);
     [[nodiscard]] std::optional<SliceRef> selected() const { return m_selected; }
-    /// From the selected slice's op to its call to its launches, and the file's own flows that touch it.
-    [[nodiscard]] const std::vector<Flow>& arrows() const { return m_arrows; }
+    /// The arrows from the selected slice's op to its call to its launches, and the file's flows that touch the slice.
+    [[nodiscard]] const std::vector<Arrow>& arrows() const { return m_arrows; }
     [[nodiscard]] bool showsAllFlows() const { return m_showsAllFlows; }
     void showAllFlows(bool isOn) { m_showsAllFlows = isOn; }
     void measure(std::optional<TimeRange> time) { m_measured = time; }
     [[nodiscard]] std::optional<TimeRange> measured() const { return m_measured; }
-    /// The measured range, or else the selected slice's.
+    /// The measured range, or else the selected slice's time range.
     [[nodiscard]] std::optional<TimeRange> selectedTime() const;
 
-    /// Null for none.
+    /// Null clears the search results.
     void setMatches(SliceMatchesPtr matches) { m_matches = std::move(matches); }
     [[nodiscard]] const SliceMatchesPtr& matches() const { return m_matches; }
     [[nodiscard]] const Lane* matchesIn(const Lane& lane) const;
-    /// Of the selected slice.
-    [[nodiscard]] std::optional<std::size_t> placeAmongMatches() const;
+    /// The selected slice's index among the search results.
+    [[nodiscard]] std::optional<std::size_t> selectedMatchIndex() const;
 
-    // Where the keys lead from the selected slice. `direction` is -1 or 1.
+    // Keyboard navigation from the selected slice. `direction` is -1 or 1.
     [[nodiscard]] std::optional<SliceRef> neighbour(int direction) const;
-    /// The nearest in the next lane on show: its parent, a child, or a slice of the next track.
+    /// The nearest slice in the next visible lane: a parent, a child, or a slice of the next track.
     [[nodiscard]] std::optional<SliceRef> verticalNeighbour(int direction) const;
     [[nodiscard]] std::optional<SliceRef> alongFlow(int direction) const;
-    /// It wraps around, and needs no selection.
+    /// Wraps around, and needs no selection.
     [[nodiscard]] std::optional<SliceRef> nextMatch(int direction) const;
-    /// In the topmost lane that has one.
+    /// Searches the lanes from the top.
     [[nodiscard]] std::optional<SliceRef> firstSliceIn(TimeRange time) const;
 
 private:
@@ -123,7 +140,7 @@ private:
     /// Null for a heading or a counter.
     [[nodiscard]] std::pair<std::uint32_t, const Lane*> laneAt(int lane) const;
     void pinSignposts();
-    [[nodiscard]] std::pair<int, Lane::const_iterator> placeInTrack(SliceRef slice) const;
+    [[nodiscard]] std::pair<int, Lane::const_iterator> findInTrack(SliceRef slice) const;
 
     TracePtr m_trace;
     TrackChoice m_tracks;
@@ -139,7 +156,7 @@ private:
     SliceMatchesPtr m_matches;
     std::optional<TimeRange> m_measured;
     std::optional<SliceRef> m_selected;
-    std::vector<Flow> m_arrows;
+    std::vector<Arrow> m_arrows;
     bool m_showsAllFlows = false;
 };
 

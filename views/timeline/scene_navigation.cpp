@@ -10,12 +10,12 @@ std::optional<SliceRef> TimelineScene::neighbour(int direction) const
     if (!m_selected) {
         return std::nullopt;
     }
-    const auto [depth, place] = placeInTrack(*m_selected);
+    const auto [depth, position] = findInTrack(*m_selected);
     if (depth < 0) {
         return std::nullopt;
     }
     const Lane& lane = m_trace->source(m_selected->source).tracks[m_trace->slice(*m_selected).track].lanes[depth];
-    const std::ptrdiff_t index = place - lane.begin() + direction;
+    const std::ptrdiff_t index = position - lane.begin() + direction;
     return index >= 0 && index < std::ssize(lane) ? std::optional(SliceRef{m_selected->source, lane[index]})
                                                   : std::nullopt;
 }
@@ -42,7 +42,7 @@ std::optional<SliceRef> TimelineScene::verticalNeighbour(int direction) const
         const auto next
             = firstEndingFrom(m_trace->source(source), *lane, time.begin - m_trace->offset(source) + Picoseconds(1));
         const SliceRef nearest{source, next != lane->end() ? *next : lane->back()};
-        // Within a track, only a parent or a child will do. Another track is entered at its top.
+        // Within a track, move only to a parent or a child. Enter another track at its top lane.
         const TimeRange found = timeOf(nearest);
         if (rowFrom(index)->top == index || (found.begin <= time.end && found.end >= time.begin)) {
             return nearest;
@@ -53,15 +53,15 @@ std::optional<SliceRef> TimelineScene::verticalNeighbour(int direction) const
 
 std::optional<SliceRef> TimelineScene::alongFlow(int direction) const
 {
-    for (const Flow flow : m_arrows) {
-        if (m_selected && (direction > 0 ? flow.from : flow.to) == m_selected->slice) {
-            return SliceRef{m_selected->source, direction > 0 ? flow.to : flow.from};
+    for (const auto& [from, to] : m_arrows) {
+        if ((direction > 0 ? from : to) == m_selected) {
+            return direction > 0 ? to : from;
         }
     }
     return std::nullopt;
 }
 
-std::optional<std::size_t> TimelineScene::placeAmongMatches() const
+std::optional<std::size_t> TimelineScene::selectedMatchIndex() const
 {
     if (!m_matches || !m_selected) {
         return std::nullopt;
@@ -78,12 +78,11 @@ std::optional<SliceRef> TimelineScene::nextMatch(int direction) const
     }
     const std::vector<SliceRef>& slices = m_matches->slices;
     const Picoseconds from = m_selected ? timeOf(*m_selected).begin : Picoseconds::min();
-    const std::optional<std::size_t> place = placeAmongMatches();
-    const std::ptrdiff_t later = std::ranges::lower_bound(slices, from, {}, [this](SliceRef slice) {
-        return timeOf(slice).begin;
-    }) - slices.begin();
+    const std::optional<std::size_t> position = selectedMatchIndex();
+    const auto startOf = [this](SliceRef slice) { return timeOf(slice).begin; };
+    const std::ptrdiff_t later = std::ranges::lower_bound(slices, from, {}, startOf) - slices.begin();
     const std::ptrdiff_t next
-        = place ? static_cast<std::ptrdiff_t>(*place) + direction : later + std::min(direction, 0);
+        = position ? static_cast<std::ptrdiff_t>(*position) + direction : later + std::min(direction, 0);
     return slices[(next + std::ssize(slices)) % std::ssize(slices)];
 }
 

@@ -8,21 +8,21 @@ namespace kernlane {
 
 class TimelineView;
 
-/// What a key does while a timeline has the keyboard. Menus list the same.
+/// A keyboard command of the timeline. The menus list the same commands.
 struct TimelineCommand {
     QString text;
-    /// The first is the one to show.
+    /// Menus show the first key.
     QList<QKeySequence> keys;
-    /// The view has a scene.
+    /// Requires a view that has a scene.
     void (*run)(TimelineView& view) = nullptr;
 
-    /// With the key after a tab, as a menu shows it without taking the key for itself.
+    /// The key follows a tab, so that a menu shows the key without binding it.
     [[nodiscard]] QString menuText() const { return text + '\t' + keys.front().toString(QKeySequence::NativeText); }
 };
 
 std::span<const TimelineCommand> timelineCommands();
 
-/// One press of W or S, or one notch of the wheel.
+/// The zoom factor of one press of W or S, or one notch of the wheel.
 inline constexpr double zoomStep = 1.3;
 
 } // namespace kernlane

@@ -1,8 +1,7 @@
 #include "views/timeline/timeline_view.h"
 
 #include "model/base/intervals.h"
-#include "views/look.h"
-#include "views/timeline/timeline_input.h"
+#include "views/common/style.h"
 
 #include <QPainter>
 #include <QScrollBar>
@@ -16,11 +15,11 @@ TimelineView::TimelineView(QWidget* parent, TrackChoice tracks)
     setAccessibleName(tr("Timeline"));
     setFocusPolicy(Qt::StrongFocus);
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    // Views above each other must be equally wide.
+    // Stacked views must be equally wide, so the scroll bar is always shown.
     setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOn);
     viewport()->setMouseTracking(true);
     viewport()->setAttribute(Qt::WA_OpaquePaintEvent);
-    new TimelineInput(this);
+    installInputHandler(*this);
 }
 
 void TimelineView::setContent(const TracePtr& trace, const SelectionPtr& selection)
@@ -30,6 +29,7 @@ void TimelineView::setContent(const TracePtr& trace, const SelectionPtr& selecti
         m_scene = trace ? std::make_unique<TimelineScene>(trace, m_tracks) : nullptr;
         m_pointer = {};
         m_history = {};
+        m_lastMove = ViewMove::Jump;
         verticalScrollBar()->setValue(0);
         follow(Viewport::showing(bounds(), frame().timeWidth()));
     }
@@ -54,7 +54,7 @@ TimelineFrame TimelineView::frame() const
         .size = viewport()->size(),
         .labelWidth = fontMetrics().averageCharWidth() * 30,
         .laneHeight = laneHeight,
-        .overviewHeight = m_tracks == TrackChoice::All ? laneHeight * 3 / 2 : 0,
+        .overviewHeight = m_tracks == nullptr ? laneHeight * 3 / 2 : 0,
         .scroll = verticalScrollBar()->value()};
     frame.whole = Viewport::showing(bounds(), frame.timeWidth());
     if (m_scene) {
@@ -89,8 +89,6 @@ void TimelineView::paintOn(QPainter& painter)
     paintOverlay(canvas, m_pointer);
 }
 
-TimeRange TimelineView::timeOnShow() const { return {m_viewport.start, m_viewport.timeAt(m_timeWidth)}; }
-
 void TimelineView::follow(Viewport viewport)
 {
     m_timeWidth = frame().timeWidth();
@@ -104,12 +102,18 @@ void TimelineView::setExtraBounds(std::optional<TimeRange> bounds)
     follow(m_viewport);
 }
 
-void TimelineView::moveTo(Viewport viewport, ViewHistory::Move kind)
+void TimelineView::moveTo(Viewport viewport, ViewMove kind)
 {
     const TimeRange before = timeOnShow();
     setViewport(viewport);
     if (timeOnShow() != before) {
-        m_history.record(before, kind);
+        // The steps of one gesture, such as the notches of a mouse wheel, make a single history entry.
+        constexpr int gesturePauseMs = 700;
+        if (std::exchange(m_lastMove, kind) != kind || kind == ViewMove::Jump
+            || m_sinceLastMove.hasExpired(gesturePauseMs)) {
+            m_history.leave(before);
+        }
+        m_sinceLastMove.start();
     }
 }
 
@@ -117,12 +121,14 @@ void TimelineView::zoomBy(double factor)
 {
     const TimelineFrame now = frame();
     moveTo(m_viewport.zoomed(factor, m_pointerX ? std::max(0, *m_pointerX - now.labelWidth) : now.timeWidth() / 2),
-        ViewHistory::Move::Zoom);
+        ViewMove::Zoom);
 }
 
-void TimelineView::goBack() { setViewport(Viewport::showing(m_history.back(timeOnShow()), m_timeWidth)); }
-
-void TimelineView::goForward() { setViewport(Viewport::showing(m_history.forward(timeOnShow()), m_timeWidth)); }
+void TimelineView::travelTo(std::optional<TimeRange> time)
+{
+    m_lastMove = ViewMove::Jump;
+    setViewport(Viewport::showing(time.value_or(timeOnShow()), m_timeWidth));
+}
 
 void TimelineView::reveal(SliceRef slice)
 {
@@ -132,15 +138,11 @@ void TimelineView::reveal(SliceRef slice)
     updateScrollRange();
 }
 
-void TimelineView::reveal(SignpostRef signpost) { reveal(m_scene->timeOf(signpost)); }
-
 void TimelineView::reveal(TimeRange time)
 {
     const Picoseconds margin = time.length().count() > 0 ? Picoseconds::zero() : m_scene->trace().span() / 40;
     fit({time.begin - margin, time.end + margin}, 0.9);
 }
-
-void TimelineView::fitTrace() { fit(bounds(), 1); }
 
 void TimelineView::fitScope()
 {
@@ -164,7 +166,7 @@ void TimelineView::choose(std::optional<SliceRef> slice)
     m_scene->select(slice);
     const TimeRange time = m_scene->timeOf(*slice);
     if (const TimeRange shown = timeOnShow(); time.end < shown.begin || time.begin > shown.end) {
-        moveTo(m_viewport.panned(m_viewport.xOf(time.begin) - m_timeWidth / 3.0), ViewHistory::Move::Pan);
+        moveTo(m_viewport.panned(m_viewport.xOf(time.begin) - m_timeWidth / 3.0), ViewMove::Pan);
     }
     m_scrollsToSelection = true;
     updateScrollRange();
@@ -221,11 +223,11 @@ void TimelineView::setViewport(Viewport viewport)
 
 void TimelineView::fit(TimeRange range, double share)
 {
-    // What has no length gets a microsecond around it.
+    // A range of zero length is widened to a microsecond.
     const Picoseconds margin = range.length().count() > 0 ? Picoseconds::zero() : unitUs.length / 2;
     const int width = frame().timeWidth();
     moveTo(Viewport::showing({range.begin - margin, range.end + margin}, width).zoomed(share, width / 2.0),
-        ViewHistory::Move::Jump);
+        ViewMove::Jump);
 }
 
 void TimelineView::updateScrollRange()
@@ -237,7 +239,7 @@ void TimelineView::updateScrollRange()
     bar->setPageStep(visible);
     bar->setSingleStep(now.laneHeight);
 
-    // A hidden view learns its size only when it is shown, so this holds until the next frame is painted.
+    // A hidden view gets its size only when shown, so keep scrolling to the selection until the next paint.
     const std::optional<SliceRef> selected = m_scene && m_scrollsToSelection ? m_scene->selected() : std::nullopt;
     if (const std::optional<int> lane = selected ? m_scene->laneOf(*selected) : std::nullopt;
         lane && *lane >= now.pinnedLanes) {

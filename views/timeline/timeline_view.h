@@ -1,69 +1,71 @@
 #pragma once
 
+#include "views/common/history.h"
 #include "views/timeline/canvas.h"
-#include "views/timeline/view_history.h"
 
 #include <QAbstractScrollArea>
+#include <QElapsedTimer>
 
 class QMenu;
 
 namespace kernlane {
 
 enum class ScopeEdge : std::uint8_t { Start, Stop };
+enum class ViewMove : std::uint8_t { Jump, Zoom, Pan };
 
-/// The tracks of a trace, to zoom, pan and select from. TimelineInput turns the mouse and the keys into its calls.
+/// Shows the tracks of a trace, with zoom, pan and selection. TimelineInput handles the mouse and the keyboard.
 class TimelineView : public QAbstractScrollArea {
     Q_OBJECT
 
 public:
-    explicit TimelineView(QWidget* parent = nullptr, TrackChoice tracks = TrackChoice::All);
+    explicit TimelineView(QWidget* parent = nullptr, TrackChoice tracks = nullptr);
 
-    /// Either may be null. The view keeps its place while the trace stays the same.
+    /// Either pointer may be null. The view keeps its position while the trace stays the same.
     void setContent(const TracePtr& trace, const SelectionPtr& selection);
-    /// Null with no trace.
+    /// Null if there is no trace.
     [[nodiscard]] const TimelineScene* scene() const { return m_scene.get(); }
-    /// Does nothing with no trace.
+    /// Does nothing if there is no trace.
     void changeScene(const std::function<void(TimelineScene&)>& change);
     [[nodiscard]] TimelineFrame frame() const;
-    /// On any device, such as a file's.
+    /// Paints on any paint device, such as an image or an SVG file.
     void paintOn(QPainter& painter);
 
-    [[nodiscard]] TimeRange timeOnShow() const;
-    /// Follows another view: it is no move of its own, and emits nothing.
+    [[nodiscard]] TimeRange timeOnShow() const { return {m_viewport.start, m_viewport.timeAt(m_timeWidth)}; }
+    /// Sets the viewport without adding to the history or emitting a signal, for example to mirror another view.
     void follow(Viewport viewport);
-    /// Lets it reach the times of a view that it follows.
+    /// Extends the scrollable range to cover the view that this view mirrors.
     void setExtraBounds(std::optional<TimeRange> bounds);
 
-    void moveTo(Viewport viewport, ViewHistory::Move kind);
-    /// Around the pointer if that is over the tracks, else around the middle.
+    void moveTo(Viewport viewport, ViewMove kind);
+    /// Zooms around the pointer if it is over the tracks, or else around the middle.
     void zoomBy(double factor);
-    void panBy(double pixels) { moveTo(m_viewport.panned(pixels), ViewHistory::Move::Pan); }
-    void goBack();
-    void goForward();
+    void panBy(double pixels) { moveTo(m_viewport.panned(pixels), ViewMove::Pan); }
+    void goBack() { travelTo(m_history.back(timeOnShow())); }
+    void goForward() { travelTo(m_history.forward(timeOnShow())); }
     /// Selects the slice, and scrolls and zooms so that it can be seen.
     void reveal(SliceRef slice);
-    void reveal(SignpostRef signpost);
+    void reveal(SignpostRef signpost) { reveal(m_scene->timeOf(signpost)); }
     void reveal(TimeRange time);
-    void fitTrace();
+    void fitTrace() { fit(bounds(), 1); }
     void fitScope();
-    /// The measured range, or else the selected slice.
+    /// Fits the measured range, or else the selected slice.
     void fitSelection();
 
-    /// As the user's choice: it scrolls and pans only as far as it must. Nothing leaves the selection as it is.
+    /// Selects the slice as a user action, and scrolls only if it is out of view. Does nothing if `slice` is empty.
     void choose(std::optional<SliceRef> slice);
-    /// On these tracks; on all if there are none.
+    /// Measures `time` on `tracks`, or on all tracks if `tracks` is empty.
     void measure(std::optional<TimeRange> time, std::vector<TrackRef> tracks = {});
     void clearSelection();
     void setPointer(const TimelinePointer& pointer, std::optional<int> x);
 
 Q_SIGNALS:
-    /// By the user.
+    /// Emitted only when the user selects a slice.
     void sliceSelected(kernlane::SliceRef slice);
     void signpostSelected(kernlane::SignpostRef signpost);
     void selectionCleared();
     void measured(std::optional<kernlane::TimeRange> time, const std::vector<kernlane::TrackRef>& tracks);
     void moved(kernlane::Viewport viewport);
-    /// `signpost` is the one that it snapped to.
+    /// `signpost` is set if the edge snapped to a signpost.
     void scopeEdgeMoved(
         kernlane::ScopeEdge edge, kernlane::Picoseconds time, std::optional<kernlane::SignpostRef> signpost);
     void scopeRangeChosen(kernlane::TimeRange time);
@@ -80,6 +82,7 @@ protected:
 private:
     [[nodiscard]] TimeRange bounds() const;
     void setViewport(Viewport viewport);
+    void travelTo(std::optional<TimeRange> time);
     void fit(TimeRange range, double share);
     void updateScrollRange();
 
@@ -87,13 +90,18 @@ private:
     std::unique_ptr<TimelineScene> m_scene;
     std::unique_ptr<PaintCache> m_cache;
     Viewport m_viewport;
-    /// The width that `m_viewport` was made for: a resize keeps the times on show.
+    /// The width that `m_viewport` was made for, so that a resize can keep the visible time range.
     int m_timeWidth = 1;
     std::optional<TimeRange> m_extraBounds;
-    ViewHistory m_history;
+    History<TimeRange> m_history;
+    ViewMove m_lastMove = ViewMove::Jump;
+    QElapsedTimer m_sinceLastMove;
     TimelinePointer m_pointer;
     std::optional<int> m_pointerX;
     bool m_scrollsToSelection = false;
 };
+
+/// Makes the view respond to the mouse and the keyboard.
+void installInputHandler(TimelineView& view);
 
 } // namespace kernlane

@@ -1,7 +1,6 @@
-#include "views/look.h"
+#include "views/common/style.h"
 #include "views/timeline/canvas.h"
 
-#include <QCoreApplication>
 #include <QPaintEngine>
 #include <QPainter>
 
@@ -13,48 +12,43 @@ namespace {
 constexpr QRgb labelColour = 0xFF14181FU;
 constexpr QRgb matchColour = 0xFFFFDD00U;
 
-/// Each channel is the mean of the two.
+/// Averages two colours, channel by channel.
 QRgb halfway(QRgb one, QRgb other) { return (one & other) + (((one ^ other) & 0xFEFEFEFEU) >> 1U); }
 
-class TrackPainter {
+class TrackPainter : private TimelineCanvas {
 public:
     explicit TrackPainter(const TimelineCanvas& canvas)
-        : m_canvas(canvas)
-        , m_painter(canvas.painter)
-        , m_scene(canvas.scene)
-        , m_frame(canvas.frame)
-        , m_metrics(m_painter.fontMetrics())
-        , m_isRaster(m_painter.paintEngine()->type() == QPaintEngine::Raster)
+        : TimelineCanvas(canvas)
+        , m_metrics(painter.fontMetrics())
+        , m_isRaster(painter.paintEngine()->type() == QPaintEngine::Raster)
         , m_grey(outOfScopeColour(canvas.palette).rgb())
         , m_muted(mutedColour(canvas.palette).rgb())
     {
     }
 
-    /// The lanes between these heights.
+    /// Paints the lanes between these y coordinates.
     void paint(int top, int bottom)
     {
-        m_clip = QRect(0, top, m_frame.size.width(), bottom - top);
-        m_painter.setClipRect(m_clip);
-        const int firstLane = m_frame.laneAt(top);
-        const int lastLane = m_frame.laneAt(bottom - 1);
-        for (auto row = m_scene.rowFrom(firstLane); row != m_scene.rows().end() && row->top <= lastLane; ++row) {
+        m_clip = QRect(0, top, frame.size.width(), bottom - top);
+        painter.setClipRect(m_clip);
+        const int firstLane = frame.laneAt(top);
+        const int lastLane = frame.laneAt(bottom - 1);
+        for (auto row = scene.rowFrom(firstLane); row != scene.rows().end() && row->top <= lastLane; ++row) {
             row->track ? paintTrack(*row, firstLane, lastLane) : paintHeading(*row);
         }
-        m_painter.setClipping(false);
+        painter.setClipping(false);
     }
 
 private:
     void paintHeading(const TimelineRow& row)
     {
-        const QRect area(0, m_frame.yOfLane(row.top), m_frame.size.width(), m_frame.laneHeight);
-        m_painter.fillRect(area, m_canvas.palette.window());
-        const QFont plain = m_painter.font();
-        QFont bold = plain;
-        bold.setBold(true);
-        m_painter.setFont(bold);
-        m_canvas.drawText(area, (m_scene.isFolded(row) ? "▸ " : "▾ ") + displayText(m_scene.groupTitle(row)),
-            m_canvas.palette.color(QPalette::WindowText));
-        m_painter.setFont(plain);
+        const QRect area(0, frame.yOfLane(row.top), frame.size.width(), frame.laneHeight);
+        painter.fillRect(area, palette.window());
+        const QFont plain = painter.font();
+        painter.setFont(boldFont(plain));
+        drawText(area, (scene.isFolded(row) ? "▸ " : "▾ ") + displayText(scene.groupTitle(row)),
+            palette.color(QPalette::WindowText));
+        painter.setFont(plain);
     }
 
     void prepareBackground(std::uint32_t source)
@@ -62,47 +56,46 @@ private:
         if (std::exchange(m_source, source) == source) {
             return;
         }
-        m_kept = m_canvas.keptColumns(source);
-        m_background.assign(m_frame.timeWidth(), m_canvas.palette.color(QPalette::Base).rgb());
+        m_kept = keptColumns(source);
+        m_background.assign(frame.timeWidth(), palette.color(QPalette::Base).rgb());
         for (std::size_t x = 0; x < m_kept.size(); ++x) {
             const bool isEdge = m_kept[x] && ((x > 0 && !m_kept[x - 1]) || (x + 1 < m_kept.size() && !m_kept[x + 1]));
-            const QRgb inside = isEdge ? betterColour(m_canvas.palette).rgb() : m_background[x];
+            const QRgb inside = isEdge ? betterColour(palette).rgb() : m_background[x];
             m_background[x] = m_kept[x] ? inside : m_grey;
         }
     }
 
     void paintTrack(const TimelineRow& row, int firstLane, int lastLane)
     {
-        const Track& track = m_scene.trace().source(row.source).tracks[*row.track];
-        const QRect area = m_frame.band(m_frame.yOfLane(row.top), row.height * m_frame.laneHeight);
+        const Track& track = scene.trace().source(row.source).tracks[*row.track];
+        const QRect area = frame.band(frame.yOfLane(row.top), row.height * frame.laneHeight);
         prepareBackground(row.source);
-        m_canvas.shade(m_kept, area & m_clip);
-        const QColor rule = ruleColour(m_canvas.palette);
-        m_painter.fillRect(0, area.bottom(), m_frame.size.width(), 1, rule);
-        m_painter.fillRect(QRect(area.left() - 1, area.top(), 1, area.height()) & m_clip, rule);
+        shade(m_kept, area & m_clip);
+        const QColor rule = gridLineColour(palette);
+        painter.fillRect(0, area.bottom(), frame.size.width(), 1, rule);
+        painter.fillRect(QRect(area.left() - 1, area.top(), 1, area.height()) & m_clip, rule);
         // A tall track keeps its name in sight while it scrolls.
-        const int nameTop = std::min(std::max(area.top(), m_clip.top()), area.bottom() + 1 - m_frame.laneHeight);
-        m_canvas.drawText(
-            {m_metrics.height() * 3 / 4, nameTop, m_frame.labelWidth - m_metrics.height(), m_frame.laneHeight},
-            displayText(track.name), m_canvas.palette.color(QPalette::Text));
-        if (m_scene.isPinned(row)) {
-            m_painter.fillRect(QRect(0, area.top(), 4, area.height() - 1) & m_clip, betterColour(m_canvas.palette));
+        const int nameTop = std::min(std::max(area.top(), m_clip.top()), area.bottom() + 1 - frame.laneHeight);
+        drawText({m_metrics.height() * 3 / 4, nameTop, frame.labelWidth - m_metrics.height(), frame.laneHeight},
+            displayText(track.name), palette.color(QPalette::Text));
+        if (scene.isPinned(row)) {
+            painter.fillRect(QRect(0, area.top(), 4, area.height() - 1) & m_clip, betterColour(palette));
         }
 
-        const Viewport viewport = m_frame.viewport.shifted(m_scene.trace().offset(row.source));
+        const Viewport viewport = frame.viewport.shifted(scene.trace().offset(row.source));
         if (!track.samples.empty()) {
             paintCounter(track, viewport, area.adjusted(0, 2, 0, -1));
         }
         const int end = std::min(static_cast<int>(track.lanes.size()), lastLane - row.top + 1);
         for (int depth = std::max(0, firstLane - row.top); depth < end; ++depth) {
             paintLane(row.source, track.lanes[depth], viewport,
-                m_frame.band(m_frame.yOfLane(row.top + depth) + 1, m_frame.laneHeight - 2));
+                frame.band(frame.yOfLane(row.top + depth) + 1, frame.laneHeight - 2));
         }
     }
 
     [[nodiscard]] bool isInScope(std::uint32_t source, const LaneSpan& span) const
     {
-        if (const std::optional<bool> counts = m_scene.launchCounts({source, span.slice})) {
+        if (const std::optional<bool> counts = scene.launchCounts({source, span.slice})) {
             return *counts;
         }
         return m_kept.empty()
@@ -112,21 +105,21 @@ private:
     /// A wide slice gives up its last pixel, to stand apart from a neighbour of its colour.
     static int rightOf(const LaneSpan& span) { return span.right - span.left > 4 ? span.right - 1 : span.right; }
 
-    /// A lane is one row of pixels, stretched: a rectangle for each slice would cost ten times as much.
+    /// Paints a lane as one stretched row of pixels. A rectangle for each slice would cost ten times as much.
     void paintLane(std::uint32_t sourceIndex, const Lane& lane, const Viewport& viewport, const QRect& area)
     {
-        const Source& source = m_scene.trace().source(sourceIndex);
+        const Source& source = scene.trace().source(sourceIndex);
         const std::vector<LaneSpan> spans
-            = visibleSpans(source, lane, m_canvas.cache.summaryOf(source, lane), viewport, area.width());
+            = visibleSpans(source, lane, cache.summaryOf(source, lane), viewport, area.width());
         if (spans.empty()) {
             return;
         }
-        const bool isScoped = m_scene.hasScope();
+        const bool isScoped = scene.hasScope();
         const int narrowestLabelled = 4 * m_metrics.averageCharWidth();
         std::vector<std::pair<const LaneSpan*, QRgb>> labelled;
         m_row = m_background;
         for (const LaneSpan& span : spans) {
-            const QRgb colour = m_canvas.cache.colourOf(sourceIndex, span.name);
+            const QRgb colour = cache.colourOf(sourceIndex, span.name);
             const bool isBright = !isScoped || isInScope(sourceIndex, span);
             std::fill(m_row.begin() + span.left, m_row.begin() + rightOf(span),
                 isBright ? colour : halfway(halfway(halfway(colour, m_muted), m_grey), m_grey));
@@ -134,15 +127,15 @@ private:
                 labelled.emplace_back(&span, isBright ? labelColour : m_muted);
             }
         }
-        const Lane* matched = m_scene.matchesIn(lane);
+        const Lane* matched = scene.matchesIn(lane);
         const std::vector<LaneSpan> matches
             = matched != nullptr ? visibleSpans(source, *matched, {}, viewport, area.width()) : std::vector<LaneSpan>();
         for (const LaneSpan& span : matches) {
             std::fill(m_row.begin() + span.left, m_row.begin() + rightOf(span), matchColour);
         }
         drawRow(area);
-        // The line says what the colour says, for those who cannot see it.
-        const QRgb underline = m_canvas.palette.color(QPalette::Text).rgb();
+        // The underline repeats the colour's meaning for colour-blind users.
+        const QRgb underline = palette.color(QPalette::Text).rgb();
         for (const LaneSpan& span : matches) {
             std::fill(m_row.begin() + span.left, m_row.begin() + rightOf(span), underline);
         }
@@ -159,13 +152,13 @@ private:
     void drawRow(const QRect& area)
     {
         if (m_isRaster) {
-            m_painter.drawImage(
+            painter.drawImage(
                 area, QImage(reinterpret_cast<const uchar*>(m_row.data()), area.width(), 1, QImage::Format_RGB32));
             return;
         }
         for (auto from = m_row.begin(); from != m_row.end();) {
             const auto to = std::find_if(from, m_row.end(), [colour = *from](QRgb each) { return each != colour; });
-            m_painter.fillRect(area.left() + static_cast<int>(from - m_row.begin()), area.top(),
+            painter.fillRect(area.left() + static_cast<int>(from - m_row.begin()), area.top(),
                 static_cast<int>(to - from), area.height(), QColor(*from));
             from = to;
         }
@@ -174,25 +167,24 @@ private:
     void drawLabel(const QRect& box, std::string_view name, QRgb colour)
     {
         if (!m_isRaster) {
-            m_canvas.drawText(box, sliceLabel(name), colour);
+            drawText(box, sliceLabel(name), colour);
             return;
         }
-        const PaintCache::Label& label = m_canvas.cache.labelOf(name, colour);
-        const int room = box.width() - TimelineCanvas::textMargin - 1;
-        const QPoint corner(
-            box.left() + TimelineCanvas::textMargin, box.top() + (box.height() - m_metrics.height()) / 2);
+        const PaintCache::Label& label = cache.labelOf(name, colour);
+        const int room = box.width() - textMargin - 1;
+        const QPoint corner(box.left() + textMargin, box.top() + (box.height() - m_metrics.height()) / 2);
         if (label.edges.empty() || label.edges.back() <= room) {
-            m_painter.drawImage(corner, label.image);
+            painter.drawImage(corner, label.image);
             return;
         }
         static constexpr std::string_view dots = "…";
-        const PaintCache::Label& ellipsis = m_canvas.cache.labelOf(dots, colour);
+        const PaintCache::Label& ellipsis = cache.labelOf(dots, colour);
         const auto cut = std::ranges::upper_bound(label.edges, room - ellipsis.edges.back());
         if (cut != label.edges.begin()) {
             const int width = *std::prev(cut);
-            m_painter.drawImage(
+            painter.drawImage(
                 corner, label.image, QRect(0, 0, qRound(width * label.image.devicePixelRatio()), label.image.height()));
-            m_painter.drawImage(corner + QPoint(width, 0), ellipsis.image);
+            painter.drawImage(corner + QPoint(width, 0), ellipsis.image);
         }
     }
 
@@ -200,7 +192,7 @@ private:
     void paintCounter(const Track& track, const Viewport& viewport, const QRect& area)
     {
         constexpr std::size_t block = PaintCache::CounterShape::blockLength;
-        const PaintCache::CounterShape& shape = m_canvas.cache.shapeOf(track);
+        const PaintCache::CounterShape& shape = cache.shapeOf(track);
         const std::vector<CounterSample>& samples = track.samples;
         const double scale = shape.highest > shape.lowest ? area.height() / (shape.highest - shape.lowest) : 0;
         const QColor colour = colourOfName(track.name);
@@ -217,23 +209,19 @@ private:
             if (next > 0) {
                 const auto height
                     = static_cast<int>(std::fmin(std::fmax((peak - shape.lowest) * scale, 1), area.height()));
-                m_painter.fillRect(area.left() + x, area.bottom() + 1 - height, 1, height, colour);
+                painter.fillRect(area.left() + x, area.bottom() + 1 - height, 1, height, colour);
             }
         }
     }
 
-    const TimelineCanvas& m_canvas;
-    QPainter& m_painter;
-    const TimelineScene& m_scene;
-    const TimelineFrame& m_frame;
     QFontMetrics m_metrics;
-    /// Else it draws shapes and text that stay sharp at any size.
+    /// If false, the painter draws vector shapes and text, which stay sharp at any size.
     bool m_isRaster;
     QRgb m_grey;
     QRgb m_muted;
     QRect m_clip;
 
-    /// The Source that the next two are of.
+    /// The Source that the next two members belong to.
     Maybe<std::uint32_t> m_source;
     std::vector<bool> m_kept;
     std::vector<QRgb> m_background;

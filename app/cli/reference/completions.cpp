@@ -1,4 +1,5 @@
-#include "app/cli/reference/completions.h"
+#include "app/cli/reference/reference.h"
+#include "model/base/text.h"
 
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
@@ -6,10 +7,11 @@
 namespace kernlane {
 namespace {
 
-constexpr std::string_view bashTemplate = R"sh(# bash completion for kernlane. An empty reply falls back on paths.
+constexpr std::string_view bashTemplate
+    = R"sh(# bash completion for kernlane. If there is no match, bash completes paths.
 _kernlane() {{
     local current=${{COMP_WORDS[COMP_CWORD]}} flag=${{COMP_WORDS[COMP_CWORD - 1]}} subcommand='' word words=''
-    # bash cuts --by=shape into three words.
+    # bash splits --by=shape into three words.
     [[ $flag == = ]] && flag=${{COMP_WORDS[COMP_CWORD - 2]}}
     [[ $current == = ]] && current=''
     for word in "${{COMP_WORDS[@]:1:COMP_CWORD-1}}"; do
@@ -52,25 +54,27 @@ case $subcommand in
 {cases}esac
 )sh";
 
-std::string subcommandNames(const ProgramSyntax& syntax, std::string_view separator)
+std::string subcommandNames(const CLI::App& app, std::string_view separator)
 {
-    std::vector<std::string_view> names;
-    names.reserve(syntax.subcommands.size());
-    for (const CommandSyntax& command : syntax.subcommands) {
-        names.emplace_back(command.name);
-    }
+    std::vector<std::string> names;
+    std::ranges::transform(app.get_subcommands({}), std::back_inserter(names), &CLI::App::get_name);
     return fmt::format("{}", fmt::join(names, separator));
 }
 
-std::string bashValueAction(const FlagSyntax& flag)
+bool isPathValue(std::string_view value)
 {
-    if (flag.takesPath()) {
-        return "";
-    }
-    return flag.choices().empty() ? "compopt +o default" : fmt::format("words='{}'", fmt::join(flag.choices(), " "));
+    return value == "FILE" || value == "DB" || value == "TRACE" || value == "BASELINE";
 }
 
-/// For a field of a specification, inside single quotes.
+std::string bashValueAction(const std::string& value)
+{
+    if (contains(value, "|")) {
+        return fmt::format("words='{}'", fmt::join(split(value, '|'), " "));
+    }
+    return isPathValue(value) ? "" : "compopt +o default";
+}
+
+/// Escapes text for one field of a single-quoted specification for zsh's `_arguments`.
 std::string zshField(std::string text)
 {
     for (const std::string special : {"\\", "[", "]", ":"}) {
@@ -80,58 +84,60 @@ std::string zshField(std::string text)
     return text;
 }
 
-std::string zshSpecification(const FlagSyntax& flag, const std::string& name)
+std::string zshSpecification(const CLI::Option& flag, const std::string& name)
 {
-    if (flag.value.empty()) {
-        return fmt::format("'{}[{}]'", name, zshField(flag.help));
+    const std::string help = zshField(flag.get_description());
+    const std::string value = flagValueName(flag);
+    if (value.empty()) {
+        return fmt::format("'{}[{}]'", name, help);
     }
-    std::string action = flag.takesPath() ? "_files" : " ";
-    if (!flag.choices().empty()) {
-        action = fmt::format("({})", fmt::join(flag.choices(), " "));
+    std::string action = isPathValue(value) ? "_files" : " ";
+    if (contains(value, "|")) {
+        action = fmt::format("({})", fmt::join(split(value, '|'), " "));
     }
-    return fmt::format("'{}{}[{}]:{}:{}'", name, name.starts_with("--") ? "=" : "+", zshField(flag.help),
-        zshField(flag.value), action);
+    return fmt::format("'{}{}[{}]:{}:{}'", name, name.starts_with("--") ? "=" : "+", help, zshField(value), action);
 }
 
 } // namespace
 
-std::string bashCompletion(const ProgramSyntax& syntax)
+std::string bashCompletion(const CLI::App& app)
 {
     std::string valueCases;
     std::string flagCases;
-    for (const CommandSyntax& command : syntax.subcommands) {
-        std::vector<std::string_view> names;
-        for (const FlagSyntax& flag : command.flags) {
-            for (const std::string& name : flag.names) {
-                names.emplace_back(name);
-                if (!flag.value.empty()) {
-                    valueCases += fmt::format("    '{} {}') {} ;;\n", command.name, name, bashValueAction(flag));
+    for (const CLI::App* command : app.get_subcommands({})) {
+        std::vector<std::string> names;
+        for (const CLI::Option* flag : flagsIn(*command)) {
+            for (const std::string& name : flagNames(*flag)) {
+                names.push_back(name);
+                if (const std::string value = flagValueName(*flag); !value.empty()) {
+                    valueCases
+                        += fmt::format("    '{} {}') {} ;;\n", command->get_name(), name, bashValueAction(value));
                 }
             }
         }
-        flagCases += fmt::format("            {}) words='{}' ;;\n", command.name, fmt::join(names, " "));
+        flagCases += fmt::format("            {}) words='{}' ;;\n", command->get_name(), fmt::join(names, " "));
     }
-    return fmt::format(bashTemplate, fmt::arg("names", subcommandNames(syntax, " ")),
-        fmt::arg("namesAsPattern", subcommandNames(syntax, "|")), fmt::arg("valueCases", valueCases),
+    return fmt::format(bashTemplate, fmt::arg("names", subcommandNames(app, " ")),
+        fmt::arg("namesAsPattern", subcommandNames(app, "|")), fmt::arg("valueCases", valueCases),
         fmt::arg("flagCases", flagCases));
 }
 
-std::string zshCompletion(const ProgramSyntax& syntax)
+std::string zshCompletion(const CLI::App& app)
 {
     std::string summaries;
     std::string cases;
-    for (const CommandSyntax& command : syntax.subcommands) {
-        summaries += fmt::format("    '{}:{}'\n", command.name, zshField(command.summary));
-        cases += fmt::format("{})\n    _arguments", command.name);
-        for (const FlagSyntax& flag : command.flags) {
-            for (const std::string& name : flag.names) {
-                cases += " \\\n        " + zshSpecification(flag, name);
+    for (const CLI::App* command : app.get_subcommands({})) {
+        summaries += fmt::format("    '{}:{}'\n", command->get_name(), zshField(command->get_description()));
+        cases += fmt::format("{})\n    _arguments", command->get_name());
+        for (const CLI::Option* flag : flagsIn(*command)) {
+            for (const std::string& name : flagNames(*flag)) {
+                cases += " \\\n        " + zshSpecification(*flag, name);
             }
         }
-        cases += command.operands.empty() ? "\n    ;;\n" : " \\\n        '*:trace:_files'\n    ;;\n";
+        cases += operandsIn(*command).empty() ? "\n    ;;\n" : " \\\n        '*:trace:_files'\n    ;;\n";
     }
     return fmt::format(zshTemplate, fmt::arg("summaries", summaries),
-        fmt::arg("namesAsPattern", subcommandNames(syntax, "|")), fmt::arg("cases", cases));
+        fmt::arg("namesAsPattern", subcommandNames(app, "|")), fmt::arg("cases", cases));
 }
 
 } // namespace kernlane

@@ -1,5 +1,5 @@
-#include "app/cli/reference/completions.h"
-#include "app/cli/reference/man_page.h"
+#include "app/cli/grammar.h"
+#include "app/cli/reference/reference.h"
 #include "model/files/output_file.h"
 
 #include <iostream>
@@ -15,10 +15,12 @@ int main(int argc, char** argv)
         writeWholeFile(path, {}, [&](std::ostream& out) { out << text; });
     };
     try {
-        const ProgramSyntax syntax = programSyntax();
-        write(argv[1], manPage(syntax));
-        write(argv[2], bashCompletion(syntax));
-        write(argv[3], zshCompletion(syntax));
+        CLI::App app;
+        Options options;
+        defineGrammar(app, options);
+        write(argv[1], manPage(app));
+        write(argv[2], bashCompletion(app));
+        write(argv[3], zshCompletion(app));
         return 0;
     } catch (const std::exception& error) {
         std::cerr << "kernlane-reference: " << error.what() << '\n';

@@ -1,5 +1,4 @@
-#include "app/cli/reference/man_page.h"
-
+#include "app/cli/reference/reference.h"
 #include "model/base/text.h"
 
 #include <boost/algorithm/string/replace.hpp>
@@ -26,28 +25,28 @@ A \fITRACE\fR is a file, a folder or an archive, and its format is recognised by
 {subcommands}{sharedFlags}.SH EXIT STATUS
 .TP
 0
-Done, perhaps with notices on the standard error.
+The command succeeded. Notices may have been printed on the standard error.
 .TP
 1
 The gate of \fBcompare \-\-fail\-above\fR failed.
 .TP
 2
-Wrong usage, or a name that is not in the trace.
+The command line is invalid, or it uses a name that is not in the trace.
 .TP
 3
-An input could not be read, an output could not be written, or \fB\-\-strict\fR met a warning.
+An input could not be read, an output could not be written, or \fB\-\-strict\fR is set and data was skipped or damaged.
 .TP
 4
 The gate cannot judge, because data is missing or too noisy.
 .SH ENVIRONMENT
 .TP
 .B NO_COLOR
-If set, tables have no colour.
+If this variable is set and not empty, tables are printed without colour.
 .SH SEE ALSO
-The manual, which begins at share/doc/kernlane/README.md where kernlane is installed.
+The manual begins at share/doc/kernlane/README.md, below the folder in which kernlane is installed.
 )roff";
 
-/// Left as they are, dashes and quotes would be typeset, and a command copied from the page would not run.
+/// Escapes dashes and quotes. roff would otherwise typeset them, and a command copied from the page would not run.
 std::string roff(std::string_view plain)
 {
     std::string text(plain);
@@ -58,10 +57,10 @@ std::string roff(std::string_view plain)
     return "\\&" + text;
 }
 
-std::string flagEntry(const FlagSyntax& flag)
+std::string flagEntry(const CLI::Option& flag)
 {
-    return fmt::format(".TP\n\\fB{}\\fR \\fI{}\\fR\n{}{}\n", roff(fmt::format("{}", fmt::join(flag.names, ", "))),
-        roff(flag.value), roff(flag.help), flag.isRequired ? " (required)" : "");
+    return fmt::format(".TP\n\\fB{}\\fR \\fI{}\\fR\n{}{}\n", roff(fmt::format("{}", fmt::join(flagNames(flag), ", "))),
+        roff(flagValueName(flag)), roff(flag.get_description()), flag.get_required() ? " (required)" : "");
 }
 
 std::string footerText(std::string_view footer)
@@ -79,32 +78,35 @@ std::string footerText(std::string_view footer)
     return text;
 }
 
-/// The entries of each group of flags that the page lists once for all subcommands.
+/// Maps the name of a group of flags to its roff text. The page lists each group once, after the subcommands.
 using SharedFlags = std::map<std::string, std::string>;
 
-bool isTakenByAll(const FlagSyntax& flag, const ProgramSyntax& syntax)
+bool isTakenByAll(const CLI::Option& flag, const CLI::App& app)
 {
-    return std::ranges::all_of(syntax.subcommands, [&](const CommandSyntax& command) {
-        return std::ranges::count(command.flags, flag.names, &FlagSyntax::names) > 0;
+    return std::ranges::all_of(app.get_subcommands({}), [&](const CLI::App* command) {
+        return std::ranges::count(flagsIn(*command), flagNames(flag), [](const auto* each) { return flagNames(*each); })
+            > 0;
     });
 }
 
-std::string subcommandSection(const CommandSyntax& command, const ProgramSyntax& syntax, SharedFlags& shared)
+std::string subcommandSection(const CLI::App& command, const CLI::App& app, SharedFlags& shared)
 {
-    std::string usage = "kernlane " + command.name;
+    std::string usage = "kernlane " + command.get_name();
     std::string entries;
-    for (const OperandSyntax& operand : command.operands) {
-        usage += ' ' + operand.usage;
-        entries += fmt::format(".TP\n\\fI{}\\fR\n{}\n", roff(operand.usage), roff(operand.help));
+    for (const CLI::Option* operand : operandsIn(command)) {
+        const std::string name = operand->get_name() + (operand->get_expected_max() > 1 ? "..." : "");
+        const std::string shown = operand->get_required() ? name : "[" + name + "]";
+        usage += ' ' + shown;
+        entries += fmt::format(".TP\n\\fI{}\\fR\n{}\n", roff(shown), roff(operand->get_description()));
     }
     SharedFlags groups;
-    for (const FlagSyntax& flag : command.flags) {
-        if (isTakenByAll(flag, syntax)) {
-            groups["Common"] += flagEntry(flag);
-        } else if (flag.group == "Options") {
-            entries += flagEntry(flag);
-        } else if (!flag.group.empty()) {
-            groups[flag.group] += flagEntry(flag);
+    for (const CLI::Option* flag : flagsIn(command)) {
+        if (isTakenByAll(*flag, app)) {
+            groups["Common"] += flagEntry(*flag);
+        } else if (flag->get_group() == "Options") {
+            entries += flagEntry(*flag);
+        } else if (!flag->get_group().empty()) {
+            groups[flag->get_group()] += flagEntry(*flag);
         }
     }
     std::vector<std::string> groupNames;
@@ -112,25 +114,25 @@ std::string subcommandSection(const CommandSyntax& command, const ProgramSyntax&
         groupNames.push_back(lowered(group.first));
         shared.insert(group);
     }
-    return fmt::format(".SS {}\n{}. Further flags: {}.\n{}{}", roff(usage), roff(command.summary),
-        fmt::join(groupNames, ", "), entries, footerText(command.footer));
+    return fmt::format(".SS {}\n{}. Further flags: {}.\n{}{}", roff(usage), roff(command.get_description()),
+        fmt::join(groupNames, ", "), entries, footerText(command.get_footer()));
 }
 
 } // namespace
 
-std::string manPage(const ProgramSyntax& syntax)
+std::string manPage(const CLI::App& app)
 {
     SharedFlags shared;
     std::string subcommands;
-    for (const CommandSyntax& command : syntax.subcommands) {
-        subcommands += subcommandSection(command, syntax, shared);
+    for (const CLI::App* command : app.get_subcommands({})) {
+        subcommands += subcommandSection(*command, app, shared);
     }
     std::string sharedFlags = ".SH FLAGS\n";
     for (const auto& [group, entries] : shared) {
         sharedFlags += fmt::format(".SS {} flags\n{}", group, entries);
     }
-    return fmt::format(manTemplate, fmt::arg("version", syntax.version),
-        fmt::arg("footer", footerText(syntax.program.footer)), fmt::arg("subcommands", subcommands),
+    return fmt::format(manTemplate, fmt::arg("version", app.version()),
+        fmt::arg("footer", footerText(app.get_footer())), fmt::arg("subcommands", subcommands),
         fmt::arg("sharedFlags", sharedFlags));
 }
 

@@ -5,19 +5,21 @@
 #include "model/base/text.h"
 #include "model/sql/examples.h"
 #include "model/sql/query.h"
-#include "views/kept_state.h"
-#include "views/look.h"
+#include "views/common/kept_state.h"
+#include "views/common/style.h"
 #include "views/sql/schema_tree.h"
 #include "views/sql/sql_editor.h"
 #include "views/table/table_panel.h"
 
+#include <QBoxLayout>
 #include <QCheckBox>
 #include <QLabel>
 #include <QMenu>
+#include <QRegularExpression>
 #include <QShortcut>
 #include <QSplitter>
 #include <QToolButton>
-#include <QVBoxLayout>
+#include <QTreeWidgetItemIterator>
 
 namespace kernlane {
 namespace {
@@ -36,15 +38,15 @@ QWidget* stacked(std::initializer_list<QWidget*> widgets)
 
 bool namesRunAOrB(const QString& sql)
 {
-    static const QRegularExpression otherRun(R"(\b(from|join)\s+[ab]\s*\.)", QRegularExpression::CaseInsensitiveOption);
+    static const QRegularExpression otherRun(
+        R"(\b(from|join)\s+([ab]\s*\.|"?compare\b))", QRegularExpression::CaseInsensitiveOption);
     return sql.contains(otherRun);
 }
 
 } // namespace
 
-SqlPage::SqlPage(const RunSet& runs, Settings& settings, QWidget* parent)
-    : QWidget(parent)
-    , m_runs(runs)
+SqlPage::SqlPage(const RunSet& runs, Settings& settings)
+    : m_runs(runs)
     , m_settings(settings)
     , m_schema(new SchemaTree)
     , m_editor(new SqlEditor)
@@ -52,18 +54,21 @@ SqlPage::SqlPage(const RunSet& runs, Settings& settings, QWidget* parent)
     , m_withinScope(new QCheckBox(tr("Within scope")))
     , m_status(makeTextLabel())
     , m_error(makeTextLabel())
+    , m_notices(makeTextLabel())
     , m_result(new TablePanel("query", tr("Result")))
 {
     setFocusProxy(m_editor);
     m_status->setObjectName("queryStatus");
     m_error->setObjectName("queryError");
     m_error->hide();
+    m_notices->setObjectName("queryNotices");
+    m_notices->hide();
     QLabel* meaning = makeTextLabel();
     setTextColour(*meaning, mutedColour);
     setTextColour(*m_status, mutedColour);
     setTextColour(*m_error, errorColour);
 
-    QSplitter* console = makeSplitter(Qt::Vertical, {{stacked({m_editor, m_error}), 28}, {m_result, 72}});
+    QSplitter* console = makeSplitter(Qt::Vertical, {{stacked({m_editor, m_error, m_notices}), 28}, {m_result, 72}});
     QSplitter* splitter = makeSplitter(Qt::Horizontal, {{stacked({m_schema, meaning}), 20}, {console, 80}});
     auto* layout = new QVBoxLayout(this);
     layout->setSpacing(4);
@@ -72,7 +77,7 @@ SqlPage::SqlPage(const RunSet& runs, Settings& settings, QWidget* parent)
 
     keepState(*m_editor, "sql/Editor");
     keepState(*m_withinScope, "sql/Within scope");
-    m_result->setRecipe([this] { return recipe(); });
+    m_result->setOrigin([this] { return origin(); });
     connect(m_editor, &SqlEditor::runRequested, this, &SqlPage::runTyped);
     connect(m_withinScope, &QCheckBox::toggled, this, &SqlPage::run);
     connect(m_cancel, &QToolButton::clicked, this, &SqlPage::cancel);
@@ -191,39 +196,51 @@ void SqlPage::runInEditor(const QString& sql)
     runTyped();
 }
 
-TableRecipe SqlPage::recipe() const
+void SqlPage::runInScope(const QString& sql)
 {
-    const auto seen = [this](const SelectionPtr& selection) {
+    m_withinScope->setChecked(true);
+    runInEditor(sql);
+}
+
+TableOrigin SqlPage::origin() const
+{
+    const auto queried = [this](const SelectionPtr& selection) {
         return selection && !m_withinScope->isChecked() ? std::make_shared<const Selection>(Selection{selection->trace})
                                                         : selection;
     };
     const bool isPair = namesRunAOrB(m_query);
-    // A query that begins with a comment would be taken for a flag.
-    const QString sql = m_query.trimmed();
-    return {{"sql", sql.startsWith('-') ? ' ' + sql : sql}, {}, {}, seen(m_selections.at(isPair ? 2 : 0)),
-        isPair ? seen(m_selections[1]) : nullptr};
+    return {.selection = queried(m_selections.at(isPair ? 2 : 0)),
+        .baseline = isPair ? queried(m_selections[1]) : nullptr,
+        .query = m_query.trimmed().toStdString()};
 }
 
-void SqlPage::showRuns(const Run* activeRun, const Run* baseline, const Run* candidate)
+void SqlPage::showRuns(const PageRuns& runs)
 {
     const auto selectionOf = [](const Run* run) { return run != nullptr ? run->selection() : nullptr; };
-    const std::array selections{selectionOf(activeRun), selectionOf(baseline), selectionOf(candidate)};
+    const std::array selections{selectionOf(runs.active), selectionOf(runs.baseline), selectionOf(runs.candidate)};
     const SelectionPtr before = m_selections.front();
     if (std::exchange(m_selections, selections) == selections) {
         return;
     }
     if (const SelectionPtr& active = selections.front(); active && (!before || before->trace != active->trace)) {
-        const std::vector<SqlTable> tables = sqlTables(active);
+        std::vector<SqlTable> tables = sqlTables(active);
+        for (const Report& report : reports()) {
+            if (report.whyNot(*active->trace).empty()
+                && std::ranges::count(tables, report.name, &SqlTable::name) == 0) {
+                tables.push_back({report.name, report.summary});
+            }
+        }
         m_schema->setTables(tables);
         QStringList names;
         for (QTreeWidgetItemIterator item(m_schema); *item != nullptr; ++item) {
             names << (*item)->text(0);
         }
         m_editor->setNames(names);
-        // The first look at the console shows it at work.
-        const auto example = std::ranges::find_if(
-            exampleQueries(), [&](const ExampleQuery& each) { return each.suits(*active->trace); });
-        if (m_editor->document()->isEmpty() && example != exampleQueries().end()) {
+        // An empty console starts with an example query, so that a new user sees a result.
+        const std::vector<ExampleQuery> examples = exampleQueries();
+        const auto example
+            = std::ranges::find_if(examples, [&](const ExampleQuery& each) { return each.suits(*active->trace); });
+        if (m_editor->document()->isEmpty() && example != examples.end()) {
             m_query = toQString(example->sql);
             m_editor->replaceAll(m_query);
         }
@@ -255,16 +272,26 @@ void SqlPage::run()
     m_job.start(
         [sql = m_query.toStdString(), selections = m_selections, isWhole = !m_withinScope->isChecked()](
             const std::stop_token& stop) {
-            const auto seen = [&](const SelectionPtr& selection) {
+            const auto queried = [&](const SelectionPtr& selection) {
                 return selection && isWhole ? select(selection->trace, {}) : selection;
             };
-            return runQuery(sql, {seen(selections[0]), seen(selections[1]), seen(selections[2])}, stop);
+            const QueryRuns runs{queried(selections[0]), queried(selections[1]), queried(selections[2])};
+            Diagnostics notices;
+            Table table = runQuery(sql, runs, stop, &notices);
+            return std::pair(std::move(table), std::move(notices));
         },
-        [this, started](Table table) {
+        [this, started](std::pair<Table, Diagnostics> result) {
+            auto& [table, notices] = result;
             m_resultTrace = namesRunAOrB(m_query) ? nullptr : m_selections.front()->trace;
             const auto taken = std::chrono::ceil<std::chrono::milliseconds>(std::chrono::steady_clock::now() - started);
             finish(
                 tr("%1 in %2").arg(toQString(counted(table.rowCount, "row", "rows")), toQString(durationText(taken))));
+            QStringList sentences;
+            for (const Notice& notice : notices.notices()) {
+                sentences << sentence(notice.text());
+            }
+            m_notices->setText(sentences.join('\n'));
+            m_notices->setVisible(!sentences.isEmpty());
             m_result->setTable(std::move(table));
         },
         [this](const QString& message) {
@@ -287,6 +314,7 @@ void SqlPage::finish(const QString& status, const QString& error)
     m_status->setText(status);
     m_error->setText(error);
     m_error->setVisible(!error.isEmpty());
+    m_notices->hide();
 }
 
 bool SqlPage::selectEvent(std::uint32_t row)

@@ -1,11 +1,9 @@
 #pragma once
 
-#include "app/gui/runs/run_set.h"
-#include "model/table/table.h"
-#include "views/table/table_recipe.h"
+#include "app/gui/pages/page.h"
+#include "views/table/table_origin.h"
 
 #include <QMap>
-#include <QWidget>
 
 class QCheckBox;
 class QLabel;
@@ -19,25 +17,22 @@ class Settings;
 class SqlEditor;
 class TablePanel;
 
-/// The SQL console: the schema beside an editor and its result. Plain table names are the active run's.
-class SqlPage : public QWidget {
+/// The SQL console: the schema beside an editor and its result. Unqualified tables belong to the active run.
+class SqlPage : public Page {
     Q_OBJECT
 
 public:
-    SqlPage(const RunSet& runs, Settings& settings, QWidget* parent = nullptr);
+    SqlPage(const RunSet& runs, Settings& settings);
 
-    /// Each may be null. A result that no longer holds is worked out again.
-    void showRuns(const Run* activeRun, const Run* baseline, const Run* candidate);
+    void showRuns(const PageRuns& runs) override;
     void runInEditor(const QString& sql);
+    /// Turns "Within scope" on, and runs the query in the editor.
+    void runInScope(const QString& sql);
 
-    /// By name.
+    /// Maps each name to its SQL text.
     [[nodiscard]] const QMap<QString, QString>& savedQueries() const { return m_savedQueries; }
-    /// One whose name is taken by another query gets a number.
+    /// A query whose name is already taken by a different query gets a number.
     void addSavedQueries(const QMap<QString, QString>& queries);
-
-Q_SIGNALS:
-    void sliceSelected(const kernlane::TracePtr& trace, kernlane::SliceRef slice);
-    void sliceActivated();
 
 private:
     QLayout* makeBar();
@@ -45,12 +40,12 @@ private:
     void listHistory(QMenu& menu);
     void listSaved(QMenu& menu);
     void askToSaveQuery();
-    [[nodiscard]] TableRecipe recipe() const;
+    [[nodiscard]] TableOrigin origin() const;
     void runTyped();
     void run();
     void cancel();
     void finish(const QString& status, const QString& error = {});
-    /// Whether the row names an event.
+    /// Selects the event in the row's `event_id` column. Returns false if the row names no event on the timeline.
     bool selectEvent(std::uint32_t row);
 
     const RunSet& m_runs;
@@ -61,14 +56,16 @@ private:
     QCheckBox* m_withinScope;
     QLabel* m_status;
     QLabel* m_error;
+    /// The warnings and notes of the reports that the query reads.
+    QLabel* m_notices;
     TablePanel* m_result;
 
-    /// The active run's, A's and B's.
+    /// The selections of the active run, of A and of B.
     std::array<SelectionPtr, 3> m_selections;
-    /// What was run last; empty once it is cancelled.
+    /// The query that was run last. Cancelling empties it.
     QString m_query;
     QMap<QString, QString> m_savedQueries;
-    /// The run that the event ids on show belong to; null if that is not certain.
+    /// The trace that the result's event ids refer to. It is null if the query names run A or B.
     TracePtr m_resultTrace;
     BackgroundJob m_job;
 };

@@ -2,12 +2,13 @@
 
 #include "app/gui/common/dialogs.h"
 #include "model/base/text.h"
-#include "model/scope/signpost_windows.h"
+#include "model/scope/launch_ranges.h"
 #include "model/table/kernel_labels.h"
-#include "views/kept_state.h"
-#include "views/look.h"
+#include "views/common/kept_state.h"
+#include "views/common/style.h"
 #include "views/table/table_panel.h"
 
+#include <QBoxLayout>
 #include <QCheckBox>
 #include <QLabel>
 #include <QLineEdit>
@@ -15,12 +16,11 @@
 #include <QShortcut>
 #include <QSplitter>
 #include <QToolButton>
-#include <QVBoxLayout>
 
 namespace kernlane {
 namespace {
 
-/// A dragged end goes to its signpost, or else to a time on the device. Either replaces the other.
+/// Moves an edge of the scope to `signpost`, or to `time` if there is no signpost. An edge never has both.
 Scope withEdgeAt(Scope scope, const Trace& trace, ScopeEdge edge, Picoseconds time, std::optional<SignpostRef> signpost)
 {
     const bool isStart = edge == ScopeEdge::Start;
@@ -36,9 +36,8 @@ Scope withEdgeAt(Scope scope, const Trace& trace, ScopeEdge edge, Picoseconds ti
 
 } // namespace
 
-TimelinePage::TimelinePage(RunSet& runs, QWidget* parent)
-    : QWidget(parent)
-    , m_runs(runs)
+TimelinePage::TimelinePage(RunSet& runs)
+    : m_runs(runs)
     , m_search(new QLineEdit)
     , m_inArguments(new QCheckBox(tr("Arguments too")))
     , m_matchCount(new QLabel)
@@ -76,11 +75,11 @@ TimelinePage::TimelinePage(RunSet& runs, QWidget* parent)
     keepState(*m_trackFilter, "timeline/Filter tracks");
     keepState(*m_allFlows, "timeline/All flows");
     keepState(*m_stacked, "timeline/A above B");
-    connect(&runs, &RunSet::placesWanted, this, &TimelinePage::rememberPlaces);
-    connect(&runs, &RunSet::placeSet, this, [this](const Run* run) {
+    connect(&runs, &RunSet::viewportsRequested, this, &TimelinePage::storeViewports);
+    connect(&runs, &RunSet::viewportRestored, this, [this](const Run* run) {
         for (const Pane& pane : m_panes) {
             if (pane.trace == run->trace()) {
-                goToPlace(*pane.view, run->state().place);
+                restoreViewport(*pane.view, run->state().viewport);
             }
         }
     });
@@ -113,12 +112,12 @@ QLayout* TimelinePage::makeBar()
         auto* button = new QToolButton;
         button->setText(text);
         button->setToolTip(help);
-        button->setFocusPolicy(Qt::TabFocus); // A click leaves the keys with the timeline.
+        button->setFocusPolicy(Qt::TabFocus); // A click leaves the keyboard focus on the timeline.
         connect(button, &QToolButton::clicked, this, [this, action] { (view()->*action)(); });
         bar->addWidget(button);
     };
-    addButton(tr("Back"), tr("The view before (Backspace)"), &TimelineView::goBack);
-    addButton(tr("Forward"), tr("The view after (Shift+Backspace)"), &TimelineView::goForward);
+    addButton(tr("Back"), tr("Previous view (Backspace)"), &TimelineView::goBack);
+    addButton(tr("Forward"), tr("Next view (Shift+Backspace)"), &TimelineView::goForward);
     addButton(tr("Fit scope"), tr("Fit the scope (0)"), &TimelineView::fitScope);
     addButton(tr("Fit all"), tr("Fit the whole trace (Home)"), &TimelineView::fitTrace);
 
@@ -135,7 +134,7 @@ QLayout* TimelinePage::makeBar()
 
 void TimelinePage::connectPane(Pane& pane)
 {
-    // Whatever is done in a pane makes its run the active one.
+    // Any action in a pane activates that pane's run.
     const auto activated = [this, &pane] {
         Run* run = m_runs.find(pane.trace.get());
         m_runs.activate(run);
@@ -199,7 +198,7 @@ void TimelinePage::refresh()
     const auto traceOf = [](const Run* run) { return run != nullptr ? run->trace() : nullptr; };
     const bool hasOtherTraces = !std::ranges::equal(runs, m_panes, {}, traceOf, &Pane::trace);
     if (hasOtherTraces) {
-        rememberPlaces();
+        storeViewports();
     }
     for (std::size_t index = 0; index < runs.size(); ++index) {
         Pane& pane = m_panes.at(index);
@@ -216,7 +215,7 @@ void TimelinePage::refresh()
                 scene.showAllFlows(m_allFlows->isChecked());
             });
             if (isNew) {
-                goToPlace(*pane.view, run->state().place);
+                restoreViewport(*pane.view, run->state().viewport);
             }
         }
     }
@@ -278,11 +277,11 @@ void TimelinePage::askForMark(const TracePtr& trace, TimeRange time)
     });
 }
 
-void TimelinePage::rememberPlaces()
+void TimelinePage::storeViewports()
 {
     for (const Pane& pane : m_panes) {
         if (Run* run = m_runs.find(pane.trace.get())) {
-            run->rememberPlace(placeOf(*pane.view));
+            run->storeViewport(saveViewport(*pane.view));
         }
     }
 }
@@ -345,8 +344,8 @@ void TimelinePage::showMatchCount()
     const std::size_t count = scene->matches()->slices.size();
     const QString all = toQString(
         m_search->text().isEmpty() ? counted(count, "launch", "launches") : counted(count, "match", "matches"));
-    const std::optional<std::size_t> place = scene->placeAmongMatches();
-    m_matchCount->setText(place ? tr("%1 of %2").arg(toQString(countText(*place + 1)), all) : all);
+    const std::optional<std::size_t> index = scene->selectedMatchIndex();
+    m_matchCount->setText(index ? tr("%1 of %2").arg(toQString(countText(*index + 1)), all) : all);
 }
 
 void TimelinePage::showTotals(const TracePtr& trace, std::optional<TimeRange> time, const std::vector<TrackRef>& tracks)

@@ -8,6 +8,7 @@
 class QCheckBox;
 class QLabel;
 class QLineEdit;
+class QMenu;
 
 namespace kernlane {
 
@@ -18,22 +19,22 @@ class TimelinePage : public QWidget {
     Q_OBJECT
 
 public:
-    explicit TimelinePage(RunSet& runs, QWidget* parent = nullptr);
+    explicit TimelinePage(RunSet& runs);
 
     void refresh();
-    /// The one that shows the active run.
+    /// Returns the view that shows the active run.
     [[nodiscard]] TimelineView* view() const;
     [[nodiscard]] bool isStacked() const;
-    /// An empty `shape` stands for all.
+    /// An empty `shape` matches every shape.
     void highlightKernel(const std::string& kernel, const std::string& shape);
     void focusSearch();
 
 Q_SIGNALS:
-    // Each is about the active run.
+    // These signals refer to the active run.
     void sliceSelected(kernlane::SliceRef slice);
     void signpostSelected(kernlane::SignpostRef signpost);
     void signpostMenuOpening(QMenu* menu, kernlane::SignpostRef signpost);
-    /// `track` is spelled as after --launches-from.
+    /// `track` is spelled as --launches-from expects.
     void launchesFromToggled(const std::string& track);
     void stackingChanged();
 
@@ -44,7 +45,7 @@ private:
         QLabel* title = nullptr;
         TimelineView* view = nullptr;
         TracePtr trace;
-        /// The time that is lined up with the other pane's.
+        /// This time is lined up with the other pane's anchor when A is shown above B.
         Picoseconds anchor{};
         BackgroundJob search;
     };
@@ -52,7 +53,7 @@ private:
     QLayout* makeBar();
     void connectPane(Pane& pane);
     void askForMark(const TracePtr& trace, TimeRange time);
-    void rememberPlaces();
+    void storeViewports();
     void align();
     void search();
     void showMatchCount();
@@ -67,7 +68,7 @@ private:
     QCheckBox* m_allFlows;
     QCheckBox* m_stacked;
     TablePanel* m_totals;
-    /// The kernel and shape that light up while nothing is searched for.
+    /// The kernel and shape that are highlighted while the search box is empty.
     std::pair<std::string, std::string> m_kernel;
     BackgroundJob m_totalsJob;
 };

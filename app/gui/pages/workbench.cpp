@@ -8,10 +8,10 @@
 #include "app/gui/pages/sql_page.h"
 #include "app/gui/pages/timeline_page.h"
 #include "app/gui/runs/scope_panel.h"
-#include "model/scope/signpost_windows.h"
+#include "model/scope/launch_ranges.h"
 #include "model/table/writers.h"
-#include "views/kept_state.h"
-#include "views/look.h"
+#include "views/common/kept_state.h"
+#include "views/common/style.h"
 #include "views/table/launch_panel.h"
 #include "views/timeline/timeline_view.h"
 
@@ -21,31 +21,38 @@
 #include <QVBoxLayout>
 
 namespace kernlane {
+namespace {
 
-Workbench::Workbench(RunSet& runs, Settings& settings, QWidget* parent)
-    : QWidget(parent)
-    , m_runs(runs)
+const Steps& stepsOfDetails(const Run* run, const Trace& trace)
+{
+    return run != nullptr && run->selection() ? *run->selection()->allSteps : *trace.recordedSteps();
+}
+
+ReportPage* makeReportPage(const Report& report)
+{
+    if (report.name == "kernels") {
+        return new KernelsPage(report);
+    }
+    if (report.name == "compare") {
+        return new ComparePage(report);
+    }
+    if (report.name == "ops") {
+        return new OpsPage(report);
+    }
+    return report.name == "llo" ? new LloPage(report) : ReportPage::makeDefault(report);
+}
+
+} // namespace
+
+Workbench::Workbench(RunSet& runs, Settings& settings)
+    : m_runs(runs)
     , m_scope(new ScopePanel(runs))
     , m_tabs(new QTabWidget)
-    , m_overview(new OverviewPage)
     , m_timeline(new TimelinePage(runs))
-    , m_kernels(new KernelsPage)
-    , m_compare(new ComparePage)
-    , m_ops(new OpsPage)
-    , m_llo(new LloPage)
     , m_sql(new SqlPage(runs, settings))
 {
-    // In the order of View.
-    m_tabs->addTab(m_overview, tr("Overview"));
-    m_tabs->addTab(m_timeline, tr("Timeline"));
-    m_tabs->addTab(m_kernels, tr("Kernels"));
-    m_tabs->addTab(m_compare, tr("Compare"));
-    m_tabs->addTab(m_ops, tr("Ops"));
-    m_tabs->addTab(m_llo, tr("LLO"));
-    m_tabs->addTab(m_sql, tr("SQL"));
-    for (int index = 0; index < m_tabs->count(); ++index) {
-        m_tabs->widget(index)->layout()->setContentsMargins(6, 6, 6, 6);
-        keepSplitters(*m_tabs->widget(index), toQString(viewNames.at(index)));
+    for (const std::string_view name : pageNames()) {
+        addPage(name);
     }
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(6, 6, 2, 0);
@@ -54,28 +61,55 @@ Workbench::Workbench(RunSet& runs, Settings& settings, QWidget* parent)
 
     connect(&runs, &RunSet::changed, this, &Workbench::refresh);
     connect(&runs, &RunSet::closed, this, &Workbench::emptyHiddenPages);
-    connect(m_tabs, &QTabWidget::currentChanged, this, &Workbench::changeView);
-    connect(m_timeline, &TimelinePage::stackingChanged, this, &Workbench::changeView);
+    connect(m_tabs, &QTabWidget::currentChanged, this, &Workbench::changePage);
+    connect(m_timeline, &TimelinePage::stackingChanged, this, &Workbench::changePage);
     connectPages();
     refresh();
 }
 
-void Workbench::showView(View view)
+void Workbench::addPage(std::string_view name)
 {
-    if (m_tabs->isTabVisible(static_cast<int>(view))) {
-        m_tabs->setCurrentIndex(static_cast<int>(view));
+    if (const Report* report = findReport(name)) {
+        m_tabs->addTab(makeReportPage(*report), toQString(report->title));
+    } else if (name == "overview") {
+        m_tabs->addTab(new OverviewPage, tr("Overview"));
+    } else if (name == "timeline") {
+        m_tabs->addTab(m_timeline, tr("Timeline"));
+    } else {
+        m_tabs->addTab(m_sql, tr("SQL"));
+    }
+    const QWidget& page = *m_tabs->widget(m_tabs->count() - 1);
+    page.layout()->setContentsMargins(6, 6, 6, 6);
+    keepSplitters(page, toQString(name));
+}
+
+void Workbench::showPage(std::string_view name)
+{
+    const std::vector<std::string_view> names = pageNames();
+    if (const auto index = static_cast<int>(std::ranges::find(names, name) - names.begin());
+        index < m_tabs->count() && m_tabs->isTabVisible(index)) {
+        m_tabs->setCurrentIndex(index);
     }
     m_tabs->currentWidget()->setFocus();
 }
 
-View Workbench::currentView() const { return static_cast<View>(m_tabs->currentIndex()); }
+std::string_view Workbench::currentPage() const { return pageNames().at(m_tabs->currentIndex()); }
+
+QStringList Workbench::pageTitles() const
+{
+    QStringList titles;
+    for (int index = 0; index < m_tabs->count(); ++index) {
+        titles << m_tabs->tabText(index);
+    }
+    return titles;
+}
 
 void Workbench::showDetailedInTimeline()
 {
     Run* run = m_runs.find(m_detailedTrace);
     if (const std::optional<SliceRef> slice = m_detailedSlice; slice && run != nullptr) {
         m_runs.activate(run);
-        showView(View::Timeline);
+        showPage("timeline");
         m_timeline->view()->reveal(*slice);
     }
 }
@@ -84,7 +118,7 @@ void Workbench::focusFilter() { m_scope->focusFilter(); }
 
 void Workbench::focusSearch()
 {
-    if (currentView() == View::Timeline) {
+    if (currentPage() == "timeline") {
         m_timeline->focusSearch();
     } else if (TablePanel* table = currentTable()) {
         table->focusSearch();
@@ -94,7 +128,7 @@ void Workbench::focusSearch()
 TablePanel* Workbench::currentTable() const
 {
     const QWidget* page = m_tabs->currentWidget();
-    // A page's focus proxy is its main table, unless it has only one.
+    // The main table is the page's focus proxy or, if the proxy is not a table, the page's first table.
     for (QWidget* widget :
         {window()->focusWidget(), page->focusProxy(), static_cast<QWidget*>(page->findChild<TablePanel*>())}) {
         for (; widget != nullptr && page->isAncestorOf(widget); widget = widget->parentWidget()) {
@@ -117,32 +151,33 @@ void Workbench::connectPages()
     connect(m_timeline, &TimelinePage::signpostSelected, this, showSignpost);
     connect(m_timeline, &TimelinePage::signpostMenuOpening, this, &Workbench::addSignpostActions);
 
-    connect(m_overview, &OverviewPage::signpostSelected, this, showSignpost);
-    connect(m_overview, &OverviewPage::signpostMenuOpening, this, &Workbench::addSignpostActions);
-    connect(m_overview, &OverviewPage::signpostActivated, this, [this](SignpostRef signpost) {
-        showView(View::Timeline);
+    const auto* overview = findChild<OverviewPage*>();
+    connect(overview, &OverviewPage::signpostSelected, this, showSignpost);
+    connect(overview, &OverviewPage::signpostMenuOpening, this, &Workbench::addSignpostActions);
+    connect(overview, &OverviewPage::signpostActivated, this, [this](SignpostRef signpost) {
+        showPage("timeline");
         m_timeline->view()->reveal(signpost);
     });
-    connect(m_overview, &OverviewPage::timeActivated, this, [this](TimeRange time, std::optional<SliceRef> slice) {
-        showView(View::Timeline);
+    const auto showTime = [this](TimeRange time, std::optional<SliceRef> slice) {
+        showPage("timeline");
         if (slice) {
             showSlice(m_runs.active()->trace(), *slice);
             m_timeline->view()->reveal(*slice);
         }
         m_timeline->view()->reveal(time);
-    });
-    connect(m_overview, &OverviewPage::kernelActivated, this, [this](const std::string& name) {
-        showView(View::Kernels);
-        m_kernels->selectKernel(name);
+    };
+    const auto showKernel = [this](const std::string& name) {
+        showPage("kernels");
+        findChild<KernelsPage*>()->selectKernel(name);
         m_timeline->highlightKernel(name, {});
-    });
-
-    connect(m_llo, &LloPage::sliceSelected, this, &Workbench::showSlice);
-    connect(m_llo, &LloPage::sliceActivated, this, &Workbench::showDetailedInTimeline);
-    connect(m_sql, &SqlPage::sliceSelected, this, &Workbench::showSlice);
-    connect(m_sql, &SqlPage::sliceActivated, this, &Workbench::showDetailedInTimeline);
-
-    connect(m_compare, &ComparePage::swapRequested, this, [this] {
+    };
+    for (const Page* page : findChildren<Page*>()) {
+        connect(page, &Page::sliceSelected, this, &Workbench::showSlice);
+        connect(page, &Page::sliceActivated, this, &Workbench::showDetailedInTimeline);
+        connect(page, &Page::timeActivated, this, showTime);
+        connect(page, &Page::kernelActivated, this, showKernel);
+    }
+    connect(findChild<ComparePage*>(), &ComparePage::swapRequested, this, [this] {
         if (m_runs.hasPair()) {
             m_runs.markBaseline(m_runs.candidate());
         }
@@ -157,53 +192,55 @@ void Workbench::connectPages()
     }
     for (const LaunchPanel* panel : findChildren<LaunchPanel*>()) {
         connect(panel, &LaunchPanel::launchesSelected, this, &Workbench::showLaunches);
-        connect(panel, &LaunchPanel::aboutToEnter, this, [this] { m_history.leave(here()); });
+        connect(panel, &LaunchPanel::aboutToEnter, this, [this] { m_history.leave(currentHistoryEntry()); });
         connect(panel, &LaunchPanel::launchActivated, this, &Workbench::showDetailedInTimeline);
     }
 }
 
-void Workbench::changeView()
+void Workbench::changePage()
 {
-    const bool isArrival = m_view != currentView() && !m_isTravelling;
-    if (isArrival) {
-        m_history.leave(here());
+    const bool isNewTab = m_tab != m_tabs->currentIndex() && !m_isRestoringHistory;
+    if (isNewTab) {
+        m_history.leave(currentHistoryEntry());
     }
-    m_view = currentView();
-    m_scope->setComparing(m_view == View::Compare || (m_view == View::Timeline && m_timeline->isStacked()));
+    m_tab = m_tabs->currentIndex();
+    const Report* report = findReport(currentPage());
+    const bool isTimeline = currentPage() == "timeline";
+    m_scope->setComparing(isTimeline ? m_timeline->isStacked() : report != nullptr && report->runs == RunsTaken::Pair);
     refresh();
     if (const TablePanel* table = currentTable();
-        isArrival && m_view != View::Timeline && table != nullptr && !table->hasOwnDetails()) {
+        isNewTab && !isTimeline && table != nullptr && !table->hasOwnDetails()) {
         showRowDetails(*table);
     }
 }
 
-HistoryEntry Workbench::here() const
+HistoryEntry Workbench::currentHistoryEntry() const
 {
-    HistoryEntry place{m_view, m_tabs->widget(static_cast<int>(m_view))->focusWidget(), m_runs.active()};
+    HistoryEntry entry{m_tab, m_tabs->widget(m_tab)->focusWidget(), m_runs.active()};
     for (Run* run : m_runs.all()) {
-        place.scopes.emplace_back(run, run->scope());
+        entry.scopes.emplace_back(run, run->scope());
     }
-    return place;
+    return entry;
 }
 
-void Workbench::travelTo(const std::optional<HistoryEntry>& place)
+void Workbench::restoreHistoryEntry(const std::optional<HistoryEntry>& entry)
 {
-    if (!place) {
+    if (!entry) {
         return;
     }
-    const QScopedValueRollback travelling(m_isTravelling, true);
-    if (!place->active.isNull()) {
-        m_runs.activate(place->active);
+    const QScopedValueRollback restoring(m_isRestoringHistory, true);
+    if (!entry->active.isNull()) {
+        m_runs.activate(entry->active);
     }
-    for (const auto& [run, scope] : place->scopes) {
+    for (const auto& [run, scope] : entry->scopes) {
         if (!run.isNull()) {
             run->setScope(scope);
         }
     }
-    showView(place->view);
-    changeView();
-    if (!place->focus.isNull() && place->focus->isVisible()) {
-        place->focus->setFocus();
+    showPage(pageNames().at(entry->tab));
+    changePage();
+    if (!entry->focus.isNull() && entry->focus->isVisible()) {
+        entry->focus->setFocus();
     }
 }
 
@@ -211,62 +248,39 @@ void Workbench::refresh()
 {
     const Run* active = m_runs.active();
     m_timeline->refresh();
-    // A hidden page catches up when it is shown: on a large trace, its work would keep the visible one waiting.
-    showRunsOn(currentView(), active, m_runs.baseline(), m_runs.candidate());
-    offerView(View::Ops, active != nullptr && active->trace()->hasOpTests());
-    offerView(View::Llo, active != nullptr && active->trace()->hasLloInstructions());
+    // A hidden page is updated only when shown, because on a large trace its work would delay the visible page.
+    if (auto* page = qobject_cast<Page*>(m_tabs->currentWidget())) {
+        page->showRuns({active, m_runs.baseline(), m_runs.candidate()});
+    }
+    for (int index = 0; const std::string_view name : pageNames()) {
+        const Report* report = findReport(name);
+        const bool applies = report == nullptr || active == nullptr || report->whyNot(*active->trace()).empty();
+        if (!applies && index == m_tabs->currentIndex()) {
+            showPage("overview");
+        }
+        if (m_tabs->isTabVisible(index) != applies) {
+            m_tabs->setTabVisible(index, applies);
+        }
+        ++index;
+    }
     if (m_detailedTrace != (active != nullptr ? active->trace().get() : nullptr)) {
         active != nullptr ? showDetails(active->trace(), runDetails(*active->trace())) : showDetails(nullptr, {});
     }
 }
 
-void Workbench::showRunsOn(View view, const Run* active, const Run* baseline, const Run* candidate)
-{
-    switch (view) {
-    case View::Overview:
-        m_overview->showRun(active);
-        break;
-    case View::Timeline:
-        // It is never behind, as the other pages select and light up its slices.
-        break;
-    case View::Kernels:
-        m_kernels->showRun(active);
-        break;
-    case View::Compare:
-        m_compare->showRuns(baseline, candidate);
-        break;
-    case View::Ops:
-        m_ops->showRuns(active, active == candidate ? baseline : nullptr);
-        break;
-    case View::Llo:
-        m_llo->showRun(active);
-        break;
-    case View::Sql:
-        m_sql->showRuns(active, baseline, candidate);
-        break;
-    }
-}
-
 void Workbench::emptyHiddenPages()
 {
-    for (int index = 0; index < m_tabs->count(); ++index) {
-        if (index != m_tabs->currentIndex()) {
-            showRunsOn(static_cast<View>(index), nullptr, nullptr, nullptr);
+    for (Page* page : findChildren<Page*>()) {
+        if (page != m_tabs->currentWidget()) {
+            page->showRuns({});
         }
     }
 }
 
-void Workbench::offerView(View view, bool isOffered)
+void Workbench::showSlice(const TracePtr& trace, SliceRef slice)
 {
-    if (!isOffered && currentView() == view) {
-        showView(View::Overview);
-    }
-    if (m_tabs->isTabVisible(static_cast<int>(view)) != isOffered) {
-        m_tabs->setTabVisible(static_cast<int>(view), isOffered);
-    }
+    showDetails(trace, sliceDetails(*trace, stepsOfDetails(m_runs.find(trace.get()), *trace), slice));
 }
-
-void Workbench::showSlice(const TracePtr& trace, SliceRef slice) { showDetails(trace, sliceDetails(*trace, slice)); }
 
 void Workbench::showDetails(const TracePtr& trace, const Details& details)
 {
@@ -287,7 +301,7 @@ void Workbench::followRow(const TablePanel& panel)
 {
     showRowDetails(panel);
     const RowIndices rows = panel.view()->selectedTableRows();
-    if (rows.empty() || !m_tabs->currentWidget()->isAncestorOf(&panel) || currentView() == View::Timeline) {
+    if (rows.empty() || !m_tabs->currentWidget()->isAncestorOf(&panel) || currentPage() == "timeline") {
         return;
     }
     const Table& table = panel.view()->shown().table;
@@ -305,8 +319,9 @@ void Workbench::showLaunches(const TracePtr& trace, const SelectedLaunches& laun
     if (run == nullptr) {
         return;
     }
-    const Details details = launches.size() == 2 ? sideBySideDetails(*trace, launches.front(), launches.back())
-                                                 : launchDetails(*trace, launches.front());
+    const Details details = launches.size() == 2
+        ? sideBySideDetails(*trace, stepsOfDetails(run, *trace), launches.front(), launches.back())
+        : launchDetails(*trace, stepsOfDetails(run, *trace), launches.front());
     m_runs.activate(run);
     showDetails(trace, details);
     if (details.slice) {

@@ -1,9 +1,8 @@
 #pragma once
 
 #include "app/gui/runs/run_set.h"
-#include "app/open_request.h"
 #include "model/reports/launches/details.h"
-#include "views/history.h"
+#include "views/common/history.h"
 
 #include <QPointer>
 #include <QWidget>
@@ -13,84 +12,76 @@ class QTabWidget;
 
 namespace kernlane {
 
-class ComparePage;
-class KernelsPage;
-class LloPage;
-class OpsPage;
-class OverviewPage;
 class ScopePanel;
 class Settings;
 class SqlPage;
 class TablePanel;
 class TimelinePage;
 
-/// Where the user was. A page keeps its own order and scroll position.
+/// One step of the Back and Forward history. Each page keeps its own sort order and scroll position.
 struct HistoryEntry {
-    View view = View::Overview;
+    int tab = 0;
     QPointer<QWidget> focus;
     QPointer<Run> active;
     std::vector<std::pair<QPointer<Run>, Scope>> scopes;
 };
 
-/// The scope bar above the tabs. It keeps the page on show on the current runs, and leads from one page to the next.
+/// The scope bar and the tabs. The workbench gives the current runs to the visible page, and follows links between
+/// pages.
 class Workbench : public QWidget {
     Q_OBJECT
 
 public:
-    Workbench(RunSet& runs, Settings& settings, QWidget* parent = nullptr);
+    Workbench(RunSet& runs, Settings& settings);
 
-    void showView(View view);
-    [[nodiscard]] View currentView() const;
-    /// To the tab, run, scope and pane before.
-    void goBack() { travelTo(m_history.back(here())); }
-    void goForward() { travelTo(m_history.forward(here())); }
-    /// Goes to the slice that the last details were of.
+    /// `name` is one of `pageNames`. A page that does not apply to the active run is not shown.
+    void showPage(std::string_view name);
+    [[nodiscard]] std::string_view currentPage() const;
+    [[nodiscard]] QStringList pageTitles() const;
+    /// Returns to the previous tab, run, scope and pane.
+    void goBack() { restoreHistoryEntry(m_history.back(currentHistoryEntry())); }
+    void goForward() { restoreHistoryEntry(m_history.forward(currentHistoryEntry())); }
+    /// Reveals in the timeline the slice that the Details pane shows.
     void showDetailedInTimeline();
     void focusFilter();
-    /// The timeline's, or that of the current table.
+    /// Focuses the timeline's search box, or the current table's search box.
     void focusSearch();
     [[nodiscard]] TimelinePage& timeline() const { return *m_timeline; }
     [[nodiscard]] SqlPage& sql() const { return *m_sql; }
-    /// The table with the keyboard, or else the current page's main one; null on the timeline.
+    /// Returns the focused table, or else the current page's main table. Returns null if the page has no table.
     [[nodiscard]] TablePanel* currentTable() const;
 
 Q_SIGNALS:
-    /// Those of the active run, until something in it is selected.
+    /// The details describe the active run until something in that run is selected.
     void detailsChanged(const kernlane::Details& details);
-    /// For the active run.
+    /// The track belongs to the active run.
     void launchesFromToggled(const std::string& track);
 
 private:
+    void addPage(std::string_view name);
     void connectPages();
-    void changeView();
-    [[nodiscard]] HistoryEntry here() const;
-    void travelTo(const std::optional<HistoryEntry>& place);
+    void changePage();
+    [[nodiscard]] HistoryEntry currentHistoryEntry() const;
+    void restoreHistoryEntry(const std::optional<HistoryEntry>& entry);
     void refresh();
-    void showRunsOn(View view, const Run* active, const Run* baseline, const Run* candidate);
-    /// They would keep a closed run's memory.
+    /// Hidden pages would otherwise keep a closed run in memory.
     void emptyHiddenPages();
     void showDetails(const TracePtr& trace, const Details& details);
     void showRowDetails(const TablePanel& panel);
     void followRow(const TablePanel& panel);
     void showSlice(const TracePtr& trace, SliceRef slice);
-    void offerView(View view, bool isOffered);
     void showLaunches(const TracePtr& trace, const SelectedLaunches& launches);
     void addSignpostActions(QMenu* menu, SignpostRef signpost);
 
     RunSet& m_runs;
     ScopePanel* m_scope;
     QTabWidget* m_tabs;
-    OverviewPage* m_overview;
     TimelinePage* m_timeline;
-    KernelsPage* m_kernels;
-    ComparePage* m_compare;
-    OpsPage* m_ops;
-    LloPage* m_llo;
     SqlPage* m_sql;
     History<HistoryEntry> m_history;
-    /// It lags behind the tabs while they change.
-    View m_view = View::Overview;
-    bool m_isTravelling = false;
+    /// While the current tab changes, this is still the tab that is being left.
+    int m_tab = 0;
+    bool m_isRestoringHistory = false;
     const Trace* m_detailedTrace = nullptr;
     std::optional<SliceRef> m_detailedSlice;
 };

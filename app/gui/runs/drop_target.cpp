@@ -1,11 +1,12 @@
 #include "app/gui/runs/drop_target.h"
 
-#include "views/look.h"
+#include "views/common/style.h"
 
 #include <QApplication>
 #include <QDropEvent>
 #include <QMimeData>
 #include <QPainter>
+#include <QUrl>
 
 namespace kernlane {
 namespace {
@@ -30,7 +31,7 @@ DropTarget::DropTarget(const RunSet& runs, QWidget* window)
     setAttribute(Qt::WA_TransparentForMouseEvents);
     hide();
     window->setAcceptDrops(true);
-    // On the application, since text fields and views would each take a drop for themselves.
+    // The filter is on the application, because text fields and views would otherwise consume the drop.
     QApplication::instance()->installEventFilter(this);
 }
 
@@ -50,7 +51,7 @@ bool DropTarget::eventFilter(QObject* watched, QEvent* event)
         return false;
     }
 
-    // Never the proposed action: after a move, the sender deletes its file.
+    // Always copy: if the proposed action were a move, the sender would delete its file.
     drag->setDropAction(Qt::CopyAction);
     drag->accept();
     m_offersCompare = m_runs.active() != nullptr && paths.size() == 1;
@@ -69,9 +70,9 @@ void DropTarget::paintEvent(QPaintEvent* /*event*/)
 {
     QPainter painter(this);
     painter.setRenderHint(QPainter::Antialiasing);
-    QColor veil = palette().color(QPalette::Base);
-    veil.setAlphaF(0.9F);
-    painter.fillRect(rect(), veil);
+    QColor overlay = palette().color(QPalette::Base);
+    overlay.setAlphaF(0.9F);
+    painter.fillRect(rect(), overlay);
     QFont large = font();
     large.setPointSizeF(large.pointSizeF() * 1.8);
     painter.setFont(large);

@@ -6,8 +6,8 @@
 
 namespace kernlane {
 
-/// Takes the files that are dropped anywhere on a window, and covers the window with a hint while they hover. With a
-/// run open, the right half compares with it.
+/// Accepts files that are dropped anywhere on a window, and covers the window with a hint during the drag. If a run is
+/// open, a drop on the right half compares the file with the active run.
 class DropTarget : public QWidget {
     Q_OBJECT
 

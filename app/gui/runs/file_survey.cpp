@@ -11,20 +11,20 @@
 namespace kernlane {
 namespace {
 
-/// Loaded, a trace takes under half of its plain size, and compression shrinks it up to twenty times.
+/// A loaded trace takes under half of its uncompressed size, and compression shrinks a file up to twenty times.
 constexpr std::uint64_t plainBytesPerByteOfMemory = 2;
-constexpr std::uint64_t memoryPerPackedByte = 10;
+constexpr std::uint64_t memoryPerCompressedByte = 10;
 
 struct FirstTraceFound : std::exception { };
 
 void surveyFile(const std::filesystem::path& path, std::vector<SurveyedFile>& files, const std::stop_token& stop)
 {
     const auto onFile = [&](const std::string&, std::time_t, PeekStream& content) {
-        const bool isPacked = content.file() == nullptr;
+        const bool isCompressed = content.file() == nullptr;
         if (const Format* format = formatOf(content); format != nullptr || isSqlite(content)) {
             const std::uint64_t size = sizeOnDisk({path});
             files.push_back({path, std::string(format != nullptr ? format->title : "SQLite"), size,
-                isPacked ? size * memoryPerPackedByte : size / plainBytesPerByteOfMemory});
+                isCompressed ? size * memoryPerCompressedByte : size / plainBytesPerByteOfMemory});
             throw FirstTraceFound();
         }
     };
@@ -57,14 +57,15 @@ std::vector<SurveyedFile> filesIfTooLarge(
         Walker{.onFailure = [](const auto&, const auto&) { }, .isWanted = list, .stop = stop}.walk({path});
     }
     std::vector<SurveyedFile> files;
-    for (std::size_t index = 0; index < all.size() && all.size() > 1 && size > memory / memoryPerPackedByte; ++index) {
-        // Reading from a pipe would use it up.
+    for (std::size_t index = 0; index < all.size() && all.size() > 1 && size > memory / memoryPerCompressedByte;
+        ++index) {
+        // A pipe can be read only once, so it is left for the load.
         if (std::error_code ignored; std::filesystem::is_regular_file(all[index], ignored)) {
             surveyFile(all[index], files, stop);
         }
     }
     const std::uint64_t needed = std::transform_reduce(
-        files.begin(), files.end(), std::uint64_t{0}, std::plus(), std::mem_fn(&SurveyedFile::memoryNeeded));
+        files.begin(), files.end(), std::uint64_t{0}, std::plus(), std::mem_fn(&SurveyedFile::estimatedMemory));
     return files.size() > 1 && needed > memory ? files : std::vector<SurveyedFile>();
 }
 

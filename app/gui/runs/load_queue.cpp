@@ -1,7 +1,7 @@
 #include "app/gui/runs/load_queue.h"
 
-#include "app/gui/common/checklist.h"
-#include "views/look.h"
+#include "app/gui/common/dialogs.h"
+#include "views/common/qt_text.h"
 
 #include <QHBoxLayout>
 #include <QLabel>
@@ -35,21 +35,12 @@ LoadQueue::LoadQueue(LoadOptions options, QWidget* parent)
     layout->addWidget(m_label);
     layout->addWidget(m_bar);
     layout->addWidget(cancelButton);
-    hide();
 
-    connect(cancelButton, &QToolButton::clicked, this, &LoadQueue::cancel);
+    connect(cancelButton, &QToolButton::clicked, this, &LoadQueue::cancelAll);
     connect(m_timer, &QTimer::timeout, this, &LoadQueue::showProgress);
 }
 
-void LoadQueue::enqueueTask(Task task)
-{
-    m_tasks.push_back(std::move(task));
-    if (m_tasks.size() == 1) {
-        startNext();
-    }
-}
-
-void LoadQueue::cancel()
+void LoadQueue::cancelAll()
 {
     m_job.cancel();
     m_tasks.clear();
@@ -65,16 +56,15 @@ void LoadQueue::startNext()
         return;
     }
     m_progress = std::make_shared<SharedProgress>();
-    m_timer->start(150); // A load that ends sooner shows no bar at all.
+    m_timer->start(150); // A load that ends before the first tick shows no progress bar.
     m_job.start(
         [task = m_tasks.front(), given = m_options, progress = m_progress](const std::stop_token& stop) {
-            const auto report = [&](const LoadProgress& now) {
+            LoadOptions options = given;
+            options.read.stop = stop;
+            options.onProgress = [&](const LoadProgress& now) {
                 const std::scoped_lock lock(progress->mutex);
                 progress->latest = now;
             };
-            LoadOptions options = given;
-            options.read.stop = stop;
-            options.onProgress = report;
             return task(options);
         },
         [this](const Completion& completion) { finishTask(completion); },
@@ -94,11 +84,11 @@ void LoadQueue::showProgress()
     const LoadProgress& now = m_progress->latest;
     const QString file
         = fontMetrics().elidedText(displayText(now.file).section('/', -1), Qt::ElideMiddle, m_bar->width() * 2);
-    const bool isReading = now.bytesRead < now.bytesInAll;
-    m_label->setText(isReading ? tr("Reading %1: %2 of %3").arg(file, sizeText(now.bytesRead), sizeText(now.bytesInAll))
+    const bool isReading = now.bytesRead < now.totalBytes;
+    m_label->setText(isReading ? tr("Reading %1: %2 of %3").arg(file, sizeText(now.bytesRead), sizeText(now.totalBytes))
                                : tr("Arranging %1").arg(file));
     m_bar->setRange(0, isReading ? 100 : 0);
-    m_bar->setValue(isReading ? static_cast<int>(now.bytesRead * 100 / now.bytesInAll) : 0);
+    m_bar->setValue(isReading ? static_cast<int>(now.bytesRead * 100 / now.totalBytes) : 0);
     show();
 }
 

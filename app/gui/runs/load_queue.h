@@ -1,7 +1,7 @@
 #pragma once
 
 #include "parsers/loading/loader.h"
-#include "views/background_job.h"
+#include "views/common/background_job.h"
 
 #include <QWidget>
 
@@ -18,19 +18,20 @@ class LoadQueue : public QWidget {
     Q_OBJECT
 
 public:
-    /// It adds to `options` a way to stop and to show progress.
+    /// Each task gets `options`, with its own stop token and progress callback.
     LoadQueue(LoadOptions options, QWidget* parent);
 
-    /// `load(LoadOptions)` must own all that it reads. `onDone` gets its result on the GUI thread.
+    /// `load(LoadOptions)` must own the data that it reads. `onDone` gets the result on the GUI thread.
     template <class Load, class OnDone>
     void enqueue(const Load& load, const OnDone& onDone)
     {
-        enqueueTask([load, onDone](const LoadOptions& options) -> Completion {
+        m_tasks.emplace_back([load, onDone](const LoadOptions& options) -> Completion {
             return [onDone, result = load(options)] { onDone(result); };
         });
+        if (m_tasks.size() == 1) {
+            startNext();
+        }
     }
-    /// Drops the running task and all that wait.
-    void cancel();
 
 Q_SIGNALS:
     void cancelled();
@@ -41,7 +42,7 @@ private:
     using Completion = std::function<void()>;
     using Task = std::function<Completion(const LoadOptions&)>;
 
-    void enqueueTask(Task task);
+    void cancelAll();
     void startNext();
     void finishTask(const Completion& completion);
     void showProgress();

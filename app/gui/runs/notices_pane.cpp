@@ -1,12 +1,11 @@
 #include "app/gui/runs/notices_pane.h"
 
-#include "views/look.h"
+#include "views/common/qt_text.h"
 
 namespace kernlane {
 
-NoticesPane::NoticesPane(const RunSet& runs, QWidget* parent)
-    : QPlainTextEdit(parent)
-    , m_runs(runs)
+NoticesPane::NoticesPane(const RunSet& runs)
+    : m_runs(runs)
 {
     setAccessibleName(tr("Notices"));
     setReadOnly(true);
@@ -31,7 +30,7 @@ void NoticesPane::refresh()
     if (const QString text = lines.join('\n'); text != toPlainText()) {
         setPlainText(text);
     }
-    Q_EMIT counted(lines.size(), hasWarnings);
+    Q_EMIT countChanged(lines.size(), hasWarnings);
 }
 
 } // namespace kernlane

@@ -6,17 +6,17 @@
 
 namespace kernlane {
 
-/// All that was skipped, repaired or guessed in the open runs, as text that can be copied.
+/// Lists what was skipped, repaired or guessed in the open runs, as text that can be copied.
 class NoticesPane : public QPlainTextEdit {
     Q_OBJECT
 
 public:
-    explicit NoticesPane(const RunSet& runs, QWidget* parent = nullptr);
+    explicit NoticesPane(const RunSet& runs);
 
     [[nodiscard]] QSize sizeHint() const override;
 
 Q_SIGNALS:
-    void counted(std::size_t notices, bool hasWarnings);
+    void countChanged(std::size_t notices, bool hasWarnings);
 
 private:
     void refresh();

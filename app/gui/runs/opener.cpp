@@ -1,18 +1,20 @@
 #include "app/gui/runs/opener.h"
 
-#include "app/gui/common/checklist.h"
+#include "app/gui/common/dialogs.h"
 #include "app/gui/runs/load_queue.h"
+#include "model/scope/filters.h"
 #include "parsers/loading/memory_watch.h"
-#include "views/look.h"
+#include "views/common/qt_text.h"
 
 #include <QPointer>
+#include <QWidget>
 
 namespace kernlane {
 namespace {
 
-constexpr std::ptrdiff_t mostRunsUnasked = 8;
+constexpr std::ptrdiff_t maxRunsWithoutAsking = 8;
 
-/// The open run that is just what this one was read from.
+/// Finds an open run that was read from the same, unchanged files with the same choices.
 Run* openCopyOf(const RunSet& runs, const RunOrigin& origin)
 {
     const auto isSame = [](const RunInput& left, const RunInput& right) {
@@ -25,33 +27,45 @@ Run* openCopyOf(const RunSet& runs, const RunOrigin& origin)
     return found != runs.all().end() ? *found : nullptr;
 }
 
-void noteChanges(RunOrigin& origin, const RunRecipe& recipe)
+void warnOfChangedInputs(RunOrigin& origin, const RunRecipe& recipe)
 {
-    for (const RunInput& then : recipe.inputs) {
-        const auto now = std::ranges::find(origin.inputs, then.path, &RunInput::path);
-        if (!then.fingerprint.empty() && now != origin.inputs.end()
-            && (now->size != then.size || now->fingerprint != then.fingerprint)) {
+    for (const RunInput& saved : recipe.inputs) {
+        const auto now = std::ranges::find(origin.inputs, saved.path, &RunInput::path);
+        if (!saved.fingerprint.empty() && now != origin.inputs.end()
+            && (now->size != saved.size || now->fingerprint != saved.fingerprint)) {
             origin.notices.push_back({Severity::Warning,
-                then.path.string()
+                saved.path.string()
                     + ": it has changed since the workspace was saved, so the scope and the signposts may no longer "
                       "fit"});
         }
     }
 }
 
-View firstViewOf(const std::vector<Run*>& runs)
+/// As on the command line, a --steps for both runs goes by position if the runs share no step numbers.
+Scope scopeInPair(const OpenRequest& request, const Run& baseline, const Run& run)
+{
+    if (&run == &baseline) {
+        return request.baselineScope;
+    }
+    const Scope& scope = request.scope;
+    return scope.steps == request.baselineScope.steps && scope.stepMarks == request.baselineScope.stepMarks
+        ? carryOverSteps(scope, *baseline.trace(), *run.trace())
+        : scope;
+}
+
+std::string firstPageOf(const std::vector<Run*>& runs)
 {
     const Trace& trace = *runs[runs.size() > 1 ? 1 : 0]->trace();
     if (trace.hasOpTests()) {
-        return View::Ops;
+        return "ops";
     }
     if (runs.size() > 1) {
-        return View::Compare;
+        return "compare";
     }
-    // The overview is all about launches.
+    // The overview shows only launches, so it would be empty.
     const bool hasTracks
         = std::ranges::any_of(trace.sources(), [](const Source& source) { return !source.tracks.empty(); });
-    return trace.launchCount() == 0 && hasTracks ? View::Timeline : View::Overview;
+    return trace.launchCount() == 0 && hasTracks ? "timeline" : "overview";
 }
 
 } // namespace
@@ -67,26 +81,27 @@ Opener::Opener(RunSet& runs, LoadQueue& queue, QWidget* window)
 
 void Opener::open(const OpenRequest& request)
 {
-    m_choices = request.choices;
-    const OnRuns show = [this, request](const std::vector<Run*>& runs) { present(runs, request); };
+    m_latestChoices = request.choices;
+    const OnRuns show = [this, request](const std::vector<Run*>& runs) { showRuns(runs, request); };
     if (request.opensDemo) {
         openRecipes({exampleRecipe("before"), exampleRecipe("after")}, show);
     }
     if (!request.baselinePaths.empty()) {
-        openRecipes({recipeFor(request.baselinePaths, m_choices), recipeFor(request.paths, m_choices)}, show);
+        openRecipes(
+            {recipeFor(request.baselinePaths, m_latestChoices), recipeFor(request.paths, m_latestChoices)}, show);
     } else if (!request.paths.empty()) {
-        openGuessing(request.paths, show, request.screenshot.empty());
+        openPaths(request.paths, show, request.screenshot.empty());
     }
 }
 
 void Opener::compareWithActive(const std::vector<std::filesystem::path>& paths)
 {
-    openGuessing(paths, [this, baseline = QPointer(m_runs.active())](std::vector<Run*> runs) {
+    openPaths(paths, [this, baseline = QPointer(m_runs.active())](std::vector<Run*> runs) {
         if (!baseline.isNull() && !runs.empty()) {
             std::erase(runs, baseline);
             runs.insert(runs.begin(), baseline);
         }
-        present(runs, {});
+        showRuns(runs, {});
     });
 }
 
@@ -94,28 +109,26 @@ void Opener::openRecipes(const std::vector<RunRecipe>& recipes, const OnRuns& on
 {
     std::vector<QPointer<Run>> found;
     std::vector<RunRecipe> toLoad;
-    std::vector<std::size_t> places;
+    std::vector<std::size_t> recipeIndices;
     for (const RunRecipe& recipe : recipes) {
         if (found.emplace_back(openCopyOf(m_runs, {recipe.inputs, recipe.choices})).isNull()) {
             toLoad.push_back(recipe);
-            places.push_back(found.size() - 1);
+            recipeIndices.push_back(found.size() - 1);
         }
     }
     m_queue.enqueue([toLoad](const LoadOptions& options) { return loadRecipes(toLoad, options); },
-        [this, toLoad, found, places, onRuns](LoadedRuns loaded) {
+        [this, toLoad, found, recipeIndices, onRuns](LoadedRuns loaded) {
             for (LoadedRun& run : loaded.runs) {
-                noteChanges(run.origin, toLoad[run.recipe]);
+                warnOfChangedInputs(run.origin, toLoad[run.recipeIndex]);
             }
-            const std::vector<Run*> added = adopt(loaded);
+            const std::vector<Run*> added = addRuns(loaded);
             std::vector<Run*> runs(found.begin(), found.end());
             for (std::size_t index = 0; index < added.size(); ++index) {
-                runs[places[loaded.runs[index].recipe]] = added[index];
+                runs[recipeIndices[loaded.runs[index].recipeIndex]] = added[index];
             }
             onRuns(runs);
         });
 }
-
-void Opener::reload(Run* run) { replaceRuns({run}, {run->recipe()}); }
 
 void Opener::toggleLaunchesFrom(Run* run, const std::string& track)
 {
@@ -125,8 +138,6 @@ void Opener::toggleLaunchesFrom(Run* run, const std::string& track)
     }
     replaceRuns({run}, {recipe});
 }
-
-void Opener::split(Run* run) { replaceRuns({run}, splitRecipes(*run->trace(), run->origin())); }
 
 void Opener::merge(const std::vector<Run*>& runs)
 {
@@ -146,48 +157,48 @@ void Opener::replaceRuns(const std::vector<Run*>& old, const std::vector<RunReci
             }
             if (loaded.runs.size() < count) {
                 loaded.runs.clear();
-                loaded.errors.push_back(tr("%1 stays as it was.").arg(before.front()->name()).toStdString());
+                loaded.errors.push_back(tr("%1 was not changed.").arg(before.front()->name()).toStdString());
             }
-            if (const std::vector<Run*> after = adopt(loaded); !after.empty()) {
+            if (const std::vector<Run*> after = addRuns(loaded); !after.empty()) {
                 m_runs.replace(before, after);
             }
         });
 }
 
-void Opener::openGuessing(const std::vector<std::filesystem::path>& paths, const OnRuns& onRuns, bool mayAsk)
+void Opener::openPaths(const std::vector<std::filesystem::path>& paths, const OnRuns& onRuns, bool mayAsk)
 {
     std::vector<QPointer<Run>> alreadyOpen;
     std::vector<std::filesystem::path> toLoad;
     for (const std::filesystem::path& path : paths) {
-        const auto holdsIt
+        const auto holdsInput
             = [input = absolutePath(path)](const Run* run) { return run->origin().isCurrentCopyOf(input); };
-        if (const auto run = std::ranges::find_if(m_runs.all(), holdsIt); run == m_runs.all().end()) {
+        if (const auto run = std::ranges::find_if(m_runs.all(), holdsInput); run == m_runs.all().end()) {
             toLoad.push_back(absolutePath(path));
         } else if (std::ranges::count(alreadyOpen, *run, &QPointer<Run>::data) == 0) {
             alreadyOpen.emplace_back(*run);
         }
     }
-    const OnRuns withThoseOpen = [alreadyOpen, onRuns](const std::vector<Run*>& added) {
+    const OnRuns onAdded = [alreadyOpen, onRuns](const std::vector<Run*>& added) {
         std::vector<Run*> runs = stillOpen(alreadyOpen);
         runs.insert(runs.end(), added.begin(), added.end());
         onRuns(runs);
     };
-    const std::uint64_t memory = m_memoryLimit.value_or(freeMemory());
+    const std::uint64_t memory = freeMemory();
     m_queue.enqueue(
-        [toLoad, memory, mayAsk, choices = m_choices](const LoadOptions& options) {
+        [toLoad, memory, mayAsk, choices = m_latestChoices](const LoadOptions& options) {
             const auto files
                 = mayAsk ? filesIfTooLarge(toLoad, memory, options.read.stop) : std::vector<SurveyedFile>();
-            return std::pair(files, files.empty() ? loadGuessing(toLoad, choices, options) : LoadedRuns());
+            return std::pair(files, files.empty() ? loadAndGroup(toLoad, choices, options) : LoadedRuns());
         },
-        [this, memory, mayAsk, withThoseOpen](const std::pair<std::vector<SurveyedFile>, LoadedRuns>& result) {
+        [this, memory, mayAsk, onAdded](const std::pair<std::vector<SurveyedFile>, LoadedRuns>& result) {
             const auto& [files, loaded] = result;
             const auto isNew = [this](const LoadedRun& run) { return openCopyOf(m_runs, run.origin) == nullptr; };
             if (!files.empty()) {
-                askWhichFiles(files, memory, withThoseOpen);
-            } else if (mayAsk && std::ranges::count_if(loaded.runs, isNew) > mostRunsUnasked) {
-                askWhichRuns(loaded, withThoseOpen);
+                askWhichFiles(files, memory, onAdded);
+            } else if (mayAsk && std::ranges::count_if(loaded.runs, isNew) > maxRunsWithoutAsking) {
+                askWhichRuns(loaded, onAdded);
             } else {
-                withThoseOpen(adoptUnlessOpen(loaded));
+                onAdded(addUnlessOpen(loaded));
             }
         });
 }
@@ -197,7 +208,7 @@ void Opener::askWhichFiles(const std::vector<SurveyedFile>& files, std::uint64_t
     std::vector<ChecklistEntry> entries;
     std::uint64_t needed = 0;
     for (const SurveyedFile& file : files) {
-        needed += file.memoryNeeded;
+        needed += file.estimatedMemory;
         entries.push_back({displayText(file.path.string()), toQString(file.format), file.size, needed <= memory});
     }
     askWhichToOpen(m_window,
@@ -208,13 +219,13 @@ void Opener::askWhichFiles(const std::vector<SurveyedFile>& files, std::uint64_t
             std::vector<std::filesystem::path> paths;
             std::ranges::transform(
                 chosen, std::back_inserter(paths), [&](std::size_t index) { return files[index].path; });
-            openGuessing(paths, onRuns, false);
+            openPaths(paths, onRuns, false);
         });
 }
 
 void Opener::askWhichRuns(const LoadedRuns& loaded, const OnRuns& onRuns)
 {
-    adopt({.errors = loaded.errors});
+    addRuns({.errors = loaded.errors});
     std::vector<ChecklistEntry> entries;
     for (const LoadedRun& run : loaded.runs) {
         ChecklistEntry& entry
@@ -229,11 +240,11 @@ void Opener::askWhichRuns(const LoadedRuns& loaded, const OnRuns& onRuns)
             LoadedRuns kept;
             std::ranges::transform(
                 chosen, std::back_inserter(kept.runs), [&](std::size_t index) { return loaded.runs[index]; });
-            onRuns(adoptUnlessOpen(kept));
+            onRuns(addUnlessOpen(kept));
         });
 }
 
-std::vector<Run*> Opener::adopt(const LoadedRuns& loaded)
+std::vector<Run*> Opener::addRuns(const LoadedRuns& loaded)
 {
     std::vector<Run*> runs;
     for (const LoadedRun& each : loaded.runs) {
@@ -253,19 +264,19 @@ std::vector<Run*> Opener::adopt(const LoadedRuns& loaded)
     return runs;
 }
 
-std::vector<Run*> Opener::adoptUnlessOpen(const LoadedRuns& loaded)
+std::vector<Run*> Opener::addUnlessOpen(const LoadedRuns& loaded)
 {
     std::vector<Run*> runs;
     std::ranges::transform(loaded.runs, std::back_inserter(runs),
         [this](const LoadedRun& each) { return openCopyOf(m_runs, each.origin); });
     for (std::size_t index = 0; index < runs.size(); ++index) {
-        runs[index] = runs[index] != nullptr ? runs[index] : adopt({.runs = {loaded.runs[index]}}).front();
+        runs[index] = runs[index] != nullptr ? runs[index] : addRuns({.runs = {loaded.runs[index]}}).front();
     }
-    adopt({.errors = loaded.errors});
+    addRuns({.errors = loaded.errors});
     return runs;
 }
 
-void Opener::present(std::vector<Run*> runs, const OpenRequest& request)
+void Opener::showRuns(std::vector<Run*> runs, const OpenRequest& request)
 {
     std::erase(runs, nullptr);
     if (runs.empty()) {
@@ -274,8 +285,7 @@ void Opener::present(std::vector<Run*> runs, const OpenRequest& request)
     const bool isPair = runs.size() > 1;
     QStringList paths;
     for (Run* run : runs) {
-        if (const Scope& scope = isPair && run == runs.front() ? request.baselineScope : request.scope;
-            scope != Scope()) {
+        if (const Scope scope = isPair ? scopeInPair(request, *runs.front(), *run) : request.scope; scope != Scope()) {
             run->setScope(scope);
         }
         for (const RunInput& input : run->origin().inputs) {
@@ -289,7 +299,7 @@ void Opener::present(std::vector<Run*> runs, const OpenRequest& request)
         m_runs.markCandidate(runs[1]);
     }
     m_runs.activate(runs[isPair ? 1 : 0]);
-    Q_EMIT opened(request.view.value_or(firstViewOf(runs)), paths);
+    Q_EMIT opened(request.page.empty() ? firstPageOf(runs) : request.page, paths);
 }
 
 } // namespace kernlane

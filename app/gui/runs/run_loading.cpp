@@ -5,6 +5,8 @@
 #include "parsers/kinds/kind_rules.h"
 #include "parsers/loading/runs.h"
 
+#include <QCryptographicHash>
+#include <QFile>
 #include <QResource>
 
 #include <fmt/format.h>
@@ -12,24 +14,41 @@
 namespace kernlane {
 namespace {
 
-constexpr std::string_view exampleEnding = " (synthetic)";
+constexpr std::string_view exampleSuffix = " (synthetic)";
 
 Input inputAt(const std::filesystem::path& path)
 {
     const std::string name = path.string();
-    if (path.is_absolute() || !name.ends_with(exampleEnding)) {
+    if (path.is_absolute() || !name.ends_with(exampleSuffix)) {
         return {path};
     }
     const QResource resource(QString::fromStdString(":/demo/" + name.substr(0, name.find(' ')) + ".json.gz"));
     return {path, std::string_view(reinterpret_cast<const char*>(resource.data()), resource.size())};
 }
 
-/// What follows the input's path in the name of something inside it, or in a notice about that.
+/// If `name` refers to the input or to something inside the input, returns the part of `name` after the input's path.
 std::optional<std::string> nameWithin(const std::filesystem::path& input, std::string_view name)
 {
     const std::string prefix = validUtf8(input.string());
     const bool isWithin = name == prefix || name.starts_with(prefix + '/') || name.starts_with(prefix + ':');
     return isWithin ? std::optional<std::string>(name.substr(prefix.size())) : std::nullopt;
+}
+
+/// Sets the input's size and fingerprint. Only the beginning and the end of each file are hashed.
+void takeFingerprint(RunInput& input, const std::vector<std::filesystem::path>& files)
+{
+    constexpr qint64 sampledBytes = 65'536;
+    QCryptographicHash hash(QCryptographicHash::Sha256);
+    input.size = 0;
+    for (const std::filesystem::path& path : files) {
+        if (QFile file(path); file.open(QIODevice::ReadOnly)) {
+            input.size += file.size();
+            hash.addData(file.read(sampledBytes));
+            file.seek(std::max(file.pos(), file.size() - sampledBytes));
+            hash.addData(file.read(sampledBytes));
+        }
+    }
+    input.fingerprint = hash.result().toHex().left(16).toStdString();
 }
 
 RunOrigin originOf(const Trace& trace, const LoadResult& loaded, const LaunchChoices& choices)
@@ -53,7 +72,8 @@ RunOrigin originOf(const Trace& trace, const LoadResult& loaded, const LaunchCho
         if (input.members.empty()) {
             continue;
         }
-        // A file that is written again may name its parts anew, but what is added to a folder may be another run.
+        // A file that holds only this run is reloaded whole, because rewriting the file may rename its members.
+        // A folder keeps its list of members, because new files in the folder may belong to another run.
         std::error_code ignored;
         input.isFolder = std::filesystem::is_directory(input.path, ignored);
         input.holdsOtherRuns = std::ranges::count(loaded.files, index, &LoadedFile::input) > std::ssize(input.members);
@@ -70,7 +90,7 @@ RunOrigin originOf(const Trace& trace, const LoadResult& loaded, const LaunchCho
     return origin;
 }
 
-/// Of a load whose files go to several runs. A file that is taken has lost its name.
+/// Picks the recipe's files from a load that several runs may share. A file that another run took has an empty name.
 std::vector<LoadedFile*> filesWanted(const RunRecipe& recipe, LoadResult& loaded, std::vector<std::string>& missing)
 {
     std::vector<LoadedFile*> files;
@@ -90,7 +110,7 @@ std::vector<LoadedFile*> filesWanted(const RunRecipe& recipe, LoadResult& loaded
     return files;
 }
 
-/// Null if the load lacks some of the recipe's files, which are then named in `missing`.
+/// Returns null if the load lacks some of the recipe's files, and adds their names to `missing`.
 TracePtr takeRun(const RunRecipe& recipe, LoadResult& loaded, std::vector<std::string>& missing)
 {
     const std::vector<LoadedFile*> files = filesWanted(recipe, loaded, missing);
@@ -102,10 +122,8 @@ TracePtr takeRun(const RunRecipe& recipe, LoadResult& loaded, std::vector<std::s
         return asOneRun(loaded);
     }
     std::vector<Source> sources;
-    sources.reserve(files.size());
-    for (LoadedFile* file : files) {
-        sources.push_back(std::exchange(file->source, {}));
-    }
+    std::ranges::transform(
+        files, std::back_inserter(sources), [](LoadedFile* file) { return std::exchange(file->source, {}); });
     return std::make_shared<const Trace>(recipe.name, std::move(sources));
 }
 
@@ -116,10 +134,8 @@ LoadResult loadPaths(const std::vector<std::filesystem::path>& paths, const Laun
         try {
             options.read.kindRules = std::make_shared<const KindRules>(readKindRules(choices.rulesFile));
         } catch (const UsageError& error) {
-            // The other runs of a workspace still open.
-            LoadResult failed;
-            failed.errors.emplace_back(error.what());
-            return failed;
+            // The error is returned instead of thrown, so that a workspace's other runs still open.
+            return {.errors = {error.what()}};
         }
     }
     std::vector<Input> inputs;
@@ -148,7 +164,7 @@ RunRecipe recipeFor(const std::vector<std::filesystem::path>& paths, const Launc
     return recipe;
 }
 
-RunRecipe exampleRecipe(const std::string& side) { return {.inputs = {{side + std::string(exampleEnding)}}}; }
+RunRecipe exampleRecipe(const std::string& side) { return {.inputs = {{side + std::string(exampleSuffix)}}}; }
 
 std::vector<RunRecipe> splitRecipes(const Trace& trace, const RunOrigin& origin)
 {
@@ -200,7 +216,7 @@ RunRecipe mergedRecipe(const std::vector<RunRecipe>& recipes)
     return merged;
 }
 
-LoadedRuns loadGuessing(
+LoadedRuns loadAndGroup(
     const std::vector<std::filesystem::path>& paths, const LaunchChoices& choices, const LoadOptions& options)
 {
     LoadResult loaded = loadPaths(paths, choices, options);
@@ -220,20 +236,21 @@ LoadedRuns loadRecipes(const std::vector<RunRecipe>& recipes, const LoadOptions&
         std::vector<std::filesystem::path> paths;
         std::ranges::transform(recipe.inputs, std::back_inserter(paths), &RunInput::path);
         std::vector<std::string> missing;
-        const bool isAtHand = !recipe.name.empty() && index > 0 && recipes[index - 1].choices == recipe.choices
+        const bool isAlreadyLoaded = !recipe.name.empty() && index > 0 && recipes[index - 1].choices == recipe.choices
             && std::ranges::equal(paths, loaded.inputs, {}, {}, &Input::path);
-        TracePtr trace = isAtHand ? takeRun(recipe, loaded, missing) : nullptr;
+        TracePtr trace = isAlreadyLoaded ? takeRun(recipe, loaded, missing) : nullptr;
         if (!trace) {
             missing.clear();
             loaded = loadPaths(paths, recipe.choices, options);
             std::ranges::copy(loaded.errors, std::back_inserter(result.errors));
-            // A run that is known by name is known to have all these parts.
+            // A named recipe describes a run that was loaded before, so every one of its inputs must load.
             trace = loaded.errors.empty() || recipe.name.empty() ? takeRun(recipe, loaded, missing) : nullptr;
         }
         if (trace) {
             result.runs.push_back({trace, originOf(*trace, loaded, recipe.choices), index});
         } else if (!missing.empty()) {
-            result.errors.push_back(fmt::format("{}: it is no longer there, or cannot be read. Open {} to see what is.",
+            result.errors.push_back(fmt::format(
+                "{}: it is no longer there, or cannot be read. Open {} again to load the traces that remain.",
                 fmt::join(missing, ", "), validUtf8(paths.front().string())));
         }
     }

@@ -6,13 +6,12 @@
 
 namespace kernlane {
 
-// From paths to runs. All of it is slow, and knows no widget.
+// These functions turn paths into runs. They use no widgets, so they can run in the background.
 
 struct LoadedRun {
     TracePtr trace;
     RunOrigin origin;
-    /// The index of the recipe that it was loaded by.
-    std::size_t recipe = 0;
+    std::size_t recipeIndex = 0;
 };
 
 struct LoadedRuns {
@@ -20,20 +19,20 @@ struct LoadedRuns {
     std::vector<std::string> errors;
 };
 
-/// With no slash at its end.
+/// The result is normalised and has no trailing slash.
 std::filesystem::path absolutePath(const std::filesystem::path& path);
-/// All that the paths hold, as one run that is named after them.
+/// Makes one run of everything at `paths`, as the command line does.
 RunRecipe recipeFor(const std::vector<std::filesystem::path>& paths, const LaunchChoices& choices = {});
-/// "before" or "after".
+/// `side` is "before" or "after".
 RunRecipe exampleRecipe(const std::string& side);
-/// One for each recording of the run, or for each file if it has one recording.
+/// Makes a recipe for each recording of the run or, if there is only one recording, for each file.
 std::vector<RunRecipe> splitRecipes(const Trace& trace, const RunOrigin& origin);
 RunRecipe mergedRecipe(const std::vector<RunRecipe>& recipes);
 
-/// Sorts the files into the runs that they seem to be.
-LoadedRuns loadGuessing(
+/// Loads the files and groups them into runs by `asSeparateRuns`.
+LoadedRuns loadAndGroup(
     const std::vector<std::filesystem::path>& paths, const LaunchChoices& choices, const LoadOptions& options);
-/// A recipe gives its run, or an error if any part is missing. An input that several share is read once.
+/// Each recipe gives a run, or an error if a part is missing. Consecutive recipes with the same inputs share one load.
 LoadedRuns loadRecipes(const std::vector<RunRecipe>& recipes, const LoadOptions& options);
 
 } // namespace kernlane

@@ -1,19 +1,19 @@
 #pragma once
 
-#include "app/launch_choices.h"
+#include "app/open_request.h"
 #include "model/base/diagnostics.h"
 
 #include <filesystem>
 
 namespace kernlane {
 
-/// A file, folder or archive that holds a run, or part of it.
+/// A file, folder or archive that holds a run or a part of a run.
 struct RunInput {
-    /// Absolute, unless it names one of the built-in examples.
+    /// The path is absolute, unless it names a built-in example.
     std::filesystem::path path;
-    /// The names of this run's traces from the end of `path` on: "/b/rank-0.json". None for all that a file holds.
+    /// This run's traces as suffixes of `path`, such as "/b/rank-0.json". Empty if the run is the whole input.
     std::vector<std::string> members;
-    /// Of the files on disk that were read.
+    /// The total size of the files on disk that were read.
     std::uint64_t size = 0;
     std::string fingerprint;
     bool isFolder = false;
@@ -22,7 +22,7 @@ struct RunInput {
     [[nodiscard]] bool isExample() const { return !path.is_absolute(); }
 };
 
-/// Enough to load a run again.
+/// Describes how to load a run again.
 struct RunRecipe {
     std::string name;
     std::vector<RunInput> inputs;
@@ -34,18 +34,15 @@ struct RunOrigin {
     std::vector<RunInput> inputs;
     LaunchChoices choices;
     std::vector<std::pair<std::filesystem::path, std::filesystem::file_time_type>> filesRead;
-    /// Those of its load, damaged ones too. No export may replace one.
+    /// Every file that the load read, including damaged ones. An export must not overwrite any of these files.
     std::vector<std::filesystem::path> filesToKeep;
-    /// About the files: those beside the traces that were passed over, and changes since a workspace was saved.
+    /// Notices about skipped files, and about files that changed after the workspace was saved.
     std::vector<Notice> notices;
 
-    /// Whether a file of it was written since. One that is gone does not count.
+    /// Whether a file of the run was modified after the load. A deleted file does not count.
     [[nodiscard]] bool hasChangedOnDisk() const;
-    /// Whether it came from this input, and no file of it has changed since.
+    /// Whether the run holds all of `input`, and none of the run's files has changed.
     [[nodiscard]] bool isCurrentCopyOf(const std::filesystem::path& input) const;
 };
-
-/// Sets the input's size and fingerprint from these files of it. It reads only their beginnings and ends.
-void takeFingerprint(RunInput& input, const std::vector<std::filesystem::path>& files);
 
 } // namespace kernlane

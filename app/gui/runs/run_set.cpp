@@ -1,12 +1,12 @@
 #include "app/gui/runs/run_set.h"
 
 #include "model/trace/run_names.h"
-#include "views/look.h"
+#include "views/common/qt_text.h"
 
 namespace kernlane {
 namespace {
 
-/// Adds those of `from` that `to` lacks. Two runs that share a file may start at different times.
+/// Adds the signposts of `from` that `marks` lacks, shifted to the clock of `to`, which may start at another time.
 void addMarksOf(const Run& from, const Trace& to, std::vector<UserMark>& marks)
 {
     Picoseconds shift{};
@@ -70,8 +70,8 @@ void Run::setState(RunState state)
     m_state.label = state.label;
     setScope(state.scope);
     setMarks(std::move(state.marks));
-    m_state.place = std::move(state.place);
-    Q_EMIT placeSet();
+    m_state.viewport = std::move(state.viewport);
+    Q_EMIT viewportRestored();
 }
 
 std::vector<Notice> Run::notices() const
@@ -83,8 +83,6 @@ std::vector<Notice> Run::notices() const
     std::ranges::copy(m_origin.notices, std::back_inserter(all));
     return all;
 }
-
-bool Run::hasWarnings() const { return std::ranges::count(notices(), Severity::Warning, &Notice::severity) > 0; }
 
 void Run::setScope(const Scope& scope)
 {
@@ -148,38 +146,38 @@ Run* RunSet::add(TracePtr trace, RunOrigin origin)
 {
     Run* run = m_runs.emplace_back(new Run(std::move(trace), std::move(origin), this));
     connect(run, &Run::changed, this, &RunSet::changed);
-    connect(run, &Run::placeSet, this, [this, run] { Q_EMIT placeSet(run); });
-    fillMarks();
+    connect(run, &Run::viewportRestored, this, [this, run] { Q_EMIT viewportRestored(run); });
+    fillVacantRoles();
     return run;
 }
 
 void RunSet::close(Run* run)
 {
     std::erase(m_runs, run);
-    for (Run** mark : {&m_active, &m_baseline, &m_candidate}) {
-        *mark = *mark == run ? nullptr : *mark;
+    for (Run** role : {&m_active, &m_baseline, &m_candidate}) {
+        *role = *role == run ? nullptr : *role;
     }
     delete run;
-    fillMarks();
+    fillVacantRoles();
     Q_EMIT closed();
 }
 
 void RunSet::replace(const std::vector<Run*>& old, const std::vector<Run*>& runs)
 {
-    Q_EMIT placesWanted();
+    Q_EMIT viewportsRequested();
     for (Run* run : runs) {
         run->setState(old.size() == runs.size() ? old.front()->state() : regroupedState(old, *run->trace()));
         std::erase(m_runs, run);
     }
     m_runs.insert(std::ranges::find(m_runs, old.front()), runs.begin(), runs.end());
     std::erase_if(m_runs, [&](Run* run) { return std::ranges::count(old, run) > 0; });
-    for (Run** mark : {&m_active, &m_baseline, &m_candidate}) {
-        *mark = std::ranges::count(runs, *mark) > 0 ? nullptr : *mark;
-        *mark = std::ranges::count(old, *mark) > 0 ? runs.front() : *mark;
+    for (Run** role : {&m_active, &m_baseline, &m_candidate}) {
+        *role = std::ranges::count(runs, *role) > 0 ? nullptr : *role;
+        *role = std::ranges::count(old, *role) > 0 ? runs.front() : *role;
     }
     m_candidate = m_candidate == m_baseline ? nullptr : m_candidate;
     qDeleteAll(old);
-    fillMarks();
+    fillVacantRoles();
     Q_EMIT closed();
 }
 
@@ -194,17 +192,17 @@ void RunSet::markBaseline(Run* run)
 {
     m_candidate = run == m_candidate ? m_baseline : m_candidate;
     m_baseline = run;
-    fillMarks();
+    fillVacantRoles();
 }
 
 void RunSet::markCandidate(Run* run)
 {
     m_baseline = run == m_baseline ? m_candidate : m_baseline;
     m_candidate = run;
-    fillMarks();
+    fillVacantRoles();
 }
 
-void RunSet::fillMarks()
+void RunSet::fillVacantRoles()
 {
     for (Run* run : m_runs) {
         m_active = m_active == nullptr ? run : m_active;

@@ -2,22 +2,22 @@
 
 #include "app/gui/runs/run_origin.h"
 #include "model/scope/selection.h"
-#include "views/background_job.h"
+#include "views/common/background_job.h"
 #include "views/timeline/saved_viewport.h"
-#include "views/timeline/user_mark.h"
+#include "views/timeline/scene.h"
 
 #include <QObject>
 #include <QPointer>
 
 namespace kernlane {
 
-/// What the user made of a run.
+/// The user's settings for one run, which a workspace saves.
 struct RunState {
-    /// In place of the trace's name, unless it is empty.
+    /// The label replaces the trace's name, unless the label is empty.
     QString label;
     Scope scope;
     std::vector<UserMark> marks;
-    SavedViewport place;
+    SavedViewport viewport;
 };
 
 /// An open trace with its scope.
@@ -34,28 +34,27 @@ public:
     [[nodiscard]] QString name() const;
     void setLabel(const QString& label);
     [[nodiscard]] std::vector<Notice> notices() const;
-    [[nodiscard]] bool hasWarnings() const;
 
-    /// Its place is as of the last `RunSet::placesWanted`.
+    /// The viewport in the state dates from the last `RunSet::viewportsRequested`.
     [[nodiscard]] const RunState& state() const { return m_state; }
     void setState(RunState state);
-    void rememberPlace(SavedViewport place) { m_state.place = std::move(place); }
+    void storeViewport(SavedViewport viewport) { m_state.viewport = std::move(viewport); }
 
     [[nodiscard]] const Scope& scope() const { return m_state.scope; }
-    /// The selection follows in the background.
+    /// The selection is recomputed in the background.
     void setScope(const Scope& scope);
-    /// Null at first, and while the scope is in error. It may lag behind `scope`.
+    /// Null until the first selection is ready, and while the scope is invalid. The selection may lag behind `scope`.
     [[nodiscard]] const SelectionPtr& selection() const { return m_selection; }
     [[nodiscard]] const QString& summary() const { return m_summary; }
     [[nodiscard]] const QString& scopeError() const { return m_scopeError; }
 
-    /// The signposts that the user added, by time.
+    /// The signposts that the user added, sorted by time.
     [[nodiscard]] const std::vector<UserMark>& marks() const { return m_state.marks; }
     void setMarks(std::vector<UserMark> marks);
 
 Q_SIGNALS:
     void changed();
-    void placeSet();
+    void viewportRestored();
 
 private:
     void resolveScope();
@@ -69,7 +68,6 @@ private:
     BackgroundJob m_job;
 };
 
-/// Less those that have been closed.
 std::vector<Run*> stillOpen(const std::vector<QPointer<Run>>& runs);
 
 /// The open runs. One is active, and two can be marked as the baseline (A) and the candidate (B).
@@ -87,28 +85,28 @@ public:
     [[nodiscard]] Run* find(const Trace* trace) const;
     [[nodiscard]] std::vector<std::filesystem::path> filesRead() const;
 
-    /// It takes the place of A or B if that is free.
+    /// The new run becomes the baseline or the candidate if that role is free.
     Run* add(TracePtr trace, RunOrigin origin);
     void close(Run* run);
-    /// Closes `old`. The others, which are open and made of the same files, take their place, scope and signposts.
+    /// Closes the `old` runs. `runs`, loaded from the same files, inherit their position, role, scope and signposts.
     void replace(const std::vector<Run*>& old, const std::vector<Run*>& runs);
     void activate(Run* run);
-    /// If the run has the other mark, the two swap.
+    /// If the run already has the other role, the baseline and the candidate swap.
     void markBaseline(Run* run);
     void markCandidate(Run* run);
 
 Q_SIGNALS:
-    /// The runs, their marks, or the scope or selection of one of them.
+    /// A run was added or closed, or a run's role, scope or selection changed.
     void changed();
-    /// Follows `changed` if a run is gone.
+    /// Emitted after `changed` when a run was closed.
     void closed();
-    /// Whoever shows a run's timeline is to tell the run where that is now.
-    void placesWanted();
-    /// And to go where the run says.
-    void placeSet(kernlane::Run* run);
+    /// Asks each timeline to store its current viewport in its run.
+    void viewportsRequested();
+    /// Asks the run's timeline to show the viewport that the run holds.
+    void viewportRestored(kernlane::Run* run);
 
 private:
-    void fillMarks();
+    void fillVacantRoles();
 
     std::vector<Run*> m_runs;
     Run* m_active = nullptr;

@@ -1,6 +1,6 @@
 #include "app/gui/runs/runs_pane.h"
 
-#include "views/look.h"
+#include "views/common/qt_text.h"
 
 namespace kernlane {
 namespace {
@@ -26,9 +26,8 @@ QTreeWidgetItem* makeRunItem(const Run& run)
 
 } // namespace
 
-RunsPane::RunsPane(RunSet& runs, QWidget* parent)
-    : QTreeWidget(parent)
-    , m_runs(runs)
+RunsPane::RunsPane(RunSet& runs)
+    : m_runs(runs)
 {
     setAccessibleName(tr("Runs"));
     setHeaderHidden(true);

@@ -6,12 +6,12 @@
 
 namespace kernlane {
 
-/// Lists the open runs with their files. Its context menu has its actions, which are for the active run.
+/// Lists the open runs with their files. The widget's actions form its context menu, and apply to the active run.
 class RunsPane : public QTreeWidget {
     Q_OBJECT
 
 public:
-    explicit RunsPane(RunSet& runs, QWidget* parent = nullptr);
+    explicit RunsPane(RunSet& runs);
 
     [[nodiscard]] QSize sizeHint() const override;
 

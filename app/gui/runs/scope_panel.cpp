@@ -1,7 +1,8 @@
 #include "app/gui/runs/scope_panel.h"
 
-#include "views/kept_state.h"
-#include "views/look.h"
+#include "model/scope/filters.h"
+#include "views/common/kept_state.h"
+#include "views/common/style.h"
 #include "views/scope/scope_bar.h"
 
 #include <QCheckBox>
@@ -10,22 +11,6 @@
 
 namespace kernlane {
 namespace {
-
-/// The same scope in another trace. Steps go by number, or by position where that trace has other numbers.
-Scope carriedOver(Scope scope, const Trace& from, const Trace& to)
-{
-    if (!scope.steps) {
-        return scope;
-    }
-    const StepRange steps = *scope.steps;
-    const auto first = std::ranges::lower_bound(from.steps(), steps.first) - from.steps().begin();
-    const auto end = std::ranges::upper_bound(from.steps(), steps.last) - from.steps().begin();
-    const bool sharesNumbers = std::ranges::find_first_of(to.steps(), from.steps()) != to.steps().end();
-    if (!sharesNumbers && first < end && first < std::ssize(to.steps())) {
-        scope.steps = {to.steps()[first], to.steps()[std::min(end, std::ssize(to.steps())) - 1]};
-    }
-    return scope;
-}
 
 void showSummary(QLabel& label, const Run& run, const QString& prefix)
 {
@@ -36,9 +21,8 @@ void showSummary(QLabel& label, const Run& run, const QString& prefix)
 
 } // namespace
 
-ScopePanel::ScopePanel(RunSet& runs, QWidget* parent)
-    : QWidget(parent)
-    , m_runs(runs)
+ScopePanel::ScopePanel(RunSet& runs)
+    : m_runs(runs)
     , m_linked(new QCheckBox(tr("Same scope for A and B"), this))
 {
     auto* layout = new QGridLayout(this);
@@ -89,7 +73,7 @@ void ScopePanel::editFirst(const Scope& scope)
     }
     run->setScope(scope);
     if (showsPair() && m_linked->isChecked()) {
-        m_runs.candidate()->setScope(carriedOver(scope, *run->trace(), *m_runs.candidate()->trace()));
+        m_runs.candidate()->setScope(carryOverSteps(scope, *run->trace(), *m_runs.candidate()->trace()));
     }
 }
 
@@ -101,7 +85,7 @@ void ScopePanel::adoptPair()
     if (from->scope() == Scope()) {
         std::swap(from, to);
     }
-    const Scope carried = carriedOver(from->scope(), *from->trace(), *to->trace());
+    const Scope carried = carryOverSteps(from->scope(), *from->trace(), *to->trace());
     const bool isLinked = to->scope() == carried || (to->scope() == Scope() && m_linked->isChecked());
     m_linked->setChecked(isLinked);
     if (isLinked) {

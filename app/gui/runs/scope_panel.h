@@ -11,15 +11,15 @@ namespace kernlane {
 
 class ScopeBar;
 
-/// The scope bar of the active run with its count of launches. In a comparison it serves A and B: by one bar while
-/// they are linked, else by one each.
+/// The active run's scope bar and its count of launches. A comparison has one bar while A and B share a scope, and
+/// otherwise one bar for each run.
 class ScopePanel : public QWidget {
     Q_OBJECT
 
 public:
-    explicit ScopePanel(RunSet& runs, QWidget* parent = nullptr);
+    explicit ScopePanel(RunSet& runs);
 
-    /// On entering a comparison, a run with no scope takes the other's. Two different scopes stay apart.
+    /// On entering a comparison, a run with no scope takes the other run's scope. Two different scopes are both kept.
     void setComparing(bool isComparing);
     void focusFilter();
 

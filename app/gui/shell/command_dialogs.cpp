@@ -1,12 +1,15 @@
 #include "app/gui/shell/command_dialogs.h"
 
-#include <QApplication>
+#include <QAction>
 #include <QDialog>
 #include <QHeaderView>
 #include <QKeyEvent>
 #include <QLineEdit>
 #include <QMainWindow>
+#include <QMenu>
 #include <QMenuBar>
+#include <QPointer>
+#include <QRegularExpression>
 #include <QTreeWidget>
 #include <QVBoxLayout>
 
@@ -16,18 +19,19 @@ namespace {
 struct ListedCommand {
     QString text;
     QString keys;
-    /// Null for a gesture of the mouse.
+    /// Null for a mouse gesture.
     QPointer<QAction> action;
 };
 
-void listCommandsOf(const QWidget& menu, const QString& prefix, std::vector<ListedCommand>& commands)
+std::vector<ListedCommand> commandsIn(const QWidget& menu, const QString& prefix = {})
 {
+    std::vector<ListedCommand> commands;
     for (QAction* action : menu.actions()) {
         const QString text = action->text().section('\t', 0, 0).replace(QRegularExpression("&(.)"), "\\1");
         if (action->menu() != nullptr) {
             // Some menus are filled as they open.
             Q_EMIT action->menu()->aboutToShow();
-            listCommandsOf(*action->menu(), prefix + text + ": ", commands);
+            std::ranges::move(commandsIn(*action->menu(), prefix + text + ": "), std::back_inserter(commands));
         } else if (!action->isSeparator()) {
             commands.push_back({prefix + text,
                 action->text().section('\t', 1)
@@ -35,6 +39,7 @@ void listCommandsOf(const QWidget& menu, const QString& prefix, std::vector<List
                 action});
         }
     }
+    return commands;
 }
 
 /// A list of commands under a field that filters it.
@@ -72,7 +77,7 @@ public:
     }
 
 protected:
-    /// The field passes on the keys that it has no use for.
+    /// Receives the keys that the search field ignores, so that Up and Down move through the list.
     void keyPressEvent(QKeyEvent* event) override
     {
         if (m_words->hasFocus() && (event->key() == Qt::Key_Up || event->key() == Qt::Key_Down)) {
@@ -107,7 +112,7 @@ private:
         if (row >= 0 && !m_commands[row].action.isNull()) {
             accept();
             parentWidget()->activateWindow();
-            // Once the keyboard is back where it was: some commands act on the table that has it.
+            // Queued until the focus is back in the window, because some commands act on the focused table.
             QMetaObject::invokeMethod(m_commands[row].action, &QAction::trigger, Qt::QueuedConnection);
         }
     }
@@ -121,16 +126,14 @@ private:
 
 void showCommandPalette(QMainWindow& window)
 {
-    std::vector<ListedCommand> commands;
-    listCommandsOf(*window.menuBar(), {}, commands);
+    std::vector<ListedCommand> commands = commandsIn(*window.menuBar());
     std::erase_if(commands, [](const ListedCommand& command) { return !command.action->isEnabled(); });
     (new CommandDialog(window, QDialog::tr("Commands"), commands))->open();
 }
 
 void showShortcutSheet(QMainWindow& window)
 {
-    std::vector<ListedCommand> commands;
-    listCommandsOf(*window.menuBar(), {}, commands);
+    std::vector<ListedCommand> commands = commandsIn(*window.menuBar());
     std::erase_if(commands, [](const ListedCommand& command) { return command.keys.isEmpty(); });
     commands.insert(commands.end(),
         {

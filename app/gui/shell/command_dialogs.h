@@ -4,9 +4,8 @@ class QMainWindow;
 
 namespace kernlane {
 
-// Both read the menu bar, so that they cannot fall out of step with it.
+// Both dialogs list the menu bar's actions, so they always agree with the menus.
 
-/// Asks for a few words of a command, and runs it.
 void showCommandPalette(QMainWindow& window);
 void showShortcutSheet(QMainWindow& window);
 

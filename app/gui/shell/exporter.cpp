@@ -1,70 +1,72 @@
 #include "app/gui/shell/exporter.h"
 
 #include "app/gui/common/dialogs.h"
-#include "app/gui/shell/main_window.h"
+#include "app/gui/workspace/workspace_keeper.h"
 #include "model/base/text.h"
 #include "model/export/scope_export.h"
 #include "model/files/output_file.h"
 #include "model/table/writers.h"
 #include "parsers/loading/output_guard.h"
-#include "views/look.h"
-#include "views/picture.h"
+#include "views/common/picture.h"
+#include "views/common/qt_text.h"
+
+#include <QFileInfo>
 
 namespace kernlane {
 
-Exporter::Exporter(MainWindow& window)
+Exporter::Exporter(const RunSet& runs, const WorkspaceKeeper& workspace, QWidget& window)
     : QObject(&window)
+    , m_runs(runs)
+    , m_workspace(workspace)
     , m_window(window)
 {
 }
 
 void Exporter::exportTable(const std::vector<ExportChoice>& choices, const QString& name)
 {
-    std::vector<Choice> offered;
+    QStringList filters;
     for (const ExportChoice& choice : choices) {
-        const auto writerFor = [table = choice.table](const QString&) -> Writer {
-            return [table](const auto& path, auto inputs, const auto& stop) {
-                refuseToReplaceTrace(path, inputs);
-                writeWholeFile(path, inputs, [&](std::ostream& out) { writeCsv(out, table, stop); }, stop);
-            };
-        };
-        offered.push_back({choice.content, tr("CSV of %1 (*.csv)").arg(choice.content), writerFor});
+        filters << tr("CSV of %1 (*.csv)").arg(choice.content);
     }
-    ask(name + ".csv", offered);
+    askForFile(choices.front().content, name + ".csv", filters, [this, choices](const QString& file, qsizetype filter) {
+        const ExportChoice& choice = choices[filter];
+        write(choice.content, file, [table = choice.table](const auto& path, auto inputs, const auto& stop) {
+            refuseToReplaceTrace(path, inputs);
+            writeWholeFile(path, inputs, [&](std::ostream& out) { writeCsv(out, table, stop); }, stop);
+        });
+    });
 }
 
 void Exporter::exportActiveRun()
 {
-    const SelectionPtr selection = m_window.runs().active()->selection();
+    const SelectionPtr selection = m_runs.active()->selection();
     if (!selection) {
-        Q_EMIT failed(tr("There is no scope to export yet. %1").arg(m_window.runs().active()->scopeError()).trimmed());
+        Q_EMIT failed(tr("There is no scope to export yet. %1").arg(m_runs.active()->scopeError()).trimmed());
         return;
     }
-    const auto writerFor = [selection](const QString&) -> Writer {
-        return [selection](const auto& path, auto inputs, const auto& stop) {
-            refuseToReplaceTrace(path, inputs, Output::Export);
-            exportScope(selection, path, inputs, stop);
-        };
+    const Writer writer = [selection](const auto& path, auto inputs, const auto& stop) {
+        refuseToReplaceTrace(path, inputs, Output::Export);
+        exportScope(selection, path, inputs, stop);
     };
-    ask("run.sqlite",
-        {{toQString(counted(selection->launches.size(), "launch", "launches")),
-            tr("SQLite or Chrome JSON (*.sqlite *.json.gz *.json)"), writerFor}});
+    const QString content = toQString(counted(selection->launches.size(), "launch", "launches"));
+    askForFile(content, "run.sqlite", {tr("SQLite or Chrome JSON (*.sqlite *.json.gz *.json)")},
+        [this, content, writer](const QString& file, qsizetype) { write(content, file, writer); });
 }
 
 void Exporter::exportPicture(QWidget& view)
 {
-    const auto writerFor = [&view](const QString& name) -> Writer {
-        const QString suffix = QFileInfo(name).suffix().toLower();
-        return [suffix, bytes = pictureOf(view, suffix == "svg" ? PictureFormat::Svg : PictureFormat::Png)](
-                   const std::filesystem::path& path, auto inputs, const auto& stop) {
+    const auto onChosen = [this, &view](const QString& file, qsizetype) {
+        const QString suffix = QFileInfo(file).suffix().toLower();
+        const QByteArray bytes = pictureOf(view, suffix == "svg" ? PictureFormat::Svg : PictureFormat::Png);
+        write(tr("a picture"), file, [suffix, bytes](const std::filesystem::path& path, auto inputs, const auto& stop) {
             if (suffix != "png" && suffix != "svg") {
                 throw std::runtime_error(path.string() + ": a picture's name must end in .png or .svg.");
             }
             refuseToReplaceTrace(path, inputs);
             writeWholeFile(path, inputs, [&](std::ostream& out) { out.write(bytes.constData(), bytes.size()); }, stop);
-        };
+        });
     };
-    ask("picture.png", {{tr("a picture"), tr("PNG or SVG pictures (*.png *.svg)"), writerFor}});
+    askForFile(tr("a picture"), "picture.png", {tr("PNG or SVG pictures (*.png *.svg)")}, onChosen);
 }
 
 void Exporter::cancel()
@@ -75,18 +77,15 @@ void Exporter::cancel()
     Q_EMIT cancelled();
 }
 
-void Exporter::ask(const QString& fileName, const std::vector<Choice>& choices)
+void Exporter::askForFile(const QString& content, const QString& fileName, const QStringList& filters,
+    const std::function<void(const QString& path, qsizetype filter)>& onChosen)
 {
-    QFileDialog* dialog
-        = makeFileDialog(&m_window, tr("Export %1").arg(choices.front().content), QFileDialog::AnyFile, m_lastFolder);
-    QStringList kinds;
-    std::ranges::transform(choices, std::back_inserter(kinds), &Choice::kind);
-    dialog->setNameFilters(kinds);
+    QFileDialog* dialog = makeFileDialog(&m_window, tr("Export %1").arg(content), QFileDialog::AnyFile, m_lastFolder);
+    dialog->setNameFilters(filters);
     dialog->setDefaultSuffix(QFileInfo(fileName).suffix());
     dialog->selectFile(fileName);
-    connect(dialog, &QFileDialog::fileSelected, this, [this, dialog, choices, kinds](const QString& path) {
-        const Choice& choice = choices[std::max<qsizetype>(0, kinds.indexOf(dialog->selectedNameFilter()))];
-        write(choice.content, path, choice.writerFor(path));
+    connect(dialog, &QFileDialog::fileSelected, this, [dialog, filters, onChosen](const QString& path) {
+        onChosen(path, std::max<qsizetype>(0, filters.indexOf(dialog->selectedNameFilter())));
     });
     dialog->open();
 }
@@ -98,7 +97,7 @@ void Exporter::write(const QString& content, const QString& path, const Writer& 
     const auto job = m_jobs.emplace(m_jobs.end());
     Q_EMIT busyChanged(true);
     job->start(
-        [writer, path, inputs = m_window.filesRead()](const std::stop_token& stop) {
+        [writer, path, inputs = m_workspace.filesInUse()](const std::stop_token& stop) {
             writer(path.toStdString(), inputs, stop);
             return displayText(path.toStdString());
         },

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "views/common/background_job.h"
 #include "views/table/table_panel.h"
 
 #include <filesystem>
@@ -8,22 +9,22 @@
 
 namespace kernlane {
 
-class MainWindow;
+class RunSet;
+class WorkspaceKeeper;
 
-/// Asks where a table or a run should go, and writes it there in the background.
+/// Asks for a file name, and writes a table, a run or a picture to that file in the background.
 class Exporter : public QObject {
     Q_OBJECT
 
 public:
-    explicit Exporter(MainWindow& window);
+    Exporter(const RunSet& runs, const WorkspaceKeeper& workspace, QWidget& window);
 
-    /// As CSV.
     void exportTable(const std::vector<ExportChoice>& choices, const QString& name);
-    /// Its scope, as SQLite or Chrome JSON by the file's name.
+    /// Writes the run's scope. The file's suffix chooses SQLite or Chrome JSON.
     void exportActiveRun();
-    /// A chart or a timeline, as PNG or SVG by the file's name.
+    /// `view` is a chart or a timeline. The file's suffix chooses PNG or SVG.
     void exportPicture(QWidget& view);
-    /// Stops all that are being written, which leaves no file.
+    /// Stops every running export. A stopped export leaves no file.
     void cancel();
     [[nodiscard]] bool isBusy() const { return !m_jobs.empty(); }
 
@@ -39,21 +40,17 @@ private:
     using Writer = std::function<void(
         const std::filesystem::path& path, std::span<const std::filesystem::path> inputs, const std::stop_token& stop)>;
 
-    struct Choice {
-        /// How much there is, such as "12 rows".
-        QString content;
-        /// As the dialog lists it: "CSV of 12 rows (*.csv)".
-        QString kind;
-        /// Called on the GUI thread, once the file is known.
-        std::function<Writer(const QString& path)> writerFor;
-    };
-
-    void ask(const QString& fileName, const std::vector<Choice>& choices);
+    /// `content` describes what will be written, such as "12 rows". The dialog offers each of `filters`, and
+    /// `onChosen` gets the index of the filter that the user selected.
+    void askForFile(const QString& content, const QString& fileName, const QStringList& filters,
+        const std::function<void(const QString& path, qsizetype filter)>& onChosen);
     void write(const QString& content, const QString& path, const Writer& writer);
 
-    MainWindow& m_window;
+    const RunSet& m_runs;
+    const WorkspaceKeeper& m_workspace;
+    QWidget& m_window;
     QString m_lastFolder;
-    /// One each, as a second export must not stop the first.
+    /// Each export has its own job, because a second export must not stop the first.
     std::list<BackgroundJob> m_jobs;
 };
 

@@ -7,7 +7,7 @@
 #include "app/gui/runs/load_queue.h"
 #include "app/gui/runs/notices_pane.h"
 #include "app/gui/runs/opener.h"
-#include "app/gui/runs/reload_chip.h"
+#include "app/gui/runs/reload_button.h"
 #include "app/gui/runs/runs_pane.h"
 #include "app/gui/shell/exporter.h"
 #include "app/gui/shell/loss_guard.h"
@@ -15,13 +15,15 @@
 #include "app/gui/shell/welcome_page.h"
 #include "app/gui/workspace/workspace_keeper.h"
 #include "model/base/text.h"
-#include "views/banner.h"
-#include "views/details_pane.h"
-#include "views/look.h"
+#include "views/common/banner.h"
+#include "views/common/details_pane.h"
+#include "views/common/qt_text.h"
 #include "views/table/table_panel.h"
 
+#include <QAction>
 #include <QCloseEvent>
 #include <QDockWidget>
+#include <QFileInfo>
 #include <QScreen>
 #include <QStackedWidget>
 #include <QStatusBar>
@@ -41,6 +43,12 @@ std::vector<std::filesystem::path> toPaths(const QStringList& texts)
     return paths;
 }
 
+void addHiddenStatusWidget(QMainWindow& window, QWidget* widget)
+{
+    window.statusBar()->addPermanentWidget(widget);
+    widget->hide();
+}
+
 } // namespace
 
 MainWindow::MainWindow(Settings& settings, const LoadOptions& loading)
@@ -48,12 +56,16 @@ MainWindow::MainWindow(Settings& settings, const LoadOptions& loading)
     , m_runs(new RunSet(this))
     , m_banner(new Banner)
     , m_pages(new QStackedWidget)
-    , m_welcome(new WelcomePage)
+    , m_welcome(
+          new WelcomePage({{tr("Open…"), [this] { chooseFiles(); }}, {tr("Compare…"), [this] { chooseComparison(); }},
+              {tr("Try an example"), [this] { open({.opensDemo = true}); }}}))
     , m_workbench(new Workbench(*m_runs, settings))
-    , m_exporter(new Exporter(*this))
-    , m_workspace(new WorkspaceKeeper(*this))
-    , m_lossGuard(new LossGuard(*this))
-    , m_reloadChip(new ReloadChip(*m_runs))
+    , m_loadQueue(new LoadQueue(loading, this))
+    , m_opener(new Opener(*m_runs, *m_loadQueue, this))
+    , m_workspace(new WorkspaceKeeper(*m_runs, *m_opener, *m_workbench, *this))
+    , m_exporter(new Exporter(*m_runs, *m_workspace, *this))
+    , m_lossGuard(new LossGuard(*m_runs, *m_workspace, *m_exporter, *this))
+    , m_reloadButton(new ReloadButton(*m_runs))
 {
     m_pages->addWidget(m_welcome);
     m_pages->addWidget(m_workbench);
@@ -64,7 +76,7 @@ MainWindow::MainWindow(Settings& settings, const LoadOptions& loading)
     layout->addWidget(m_banner);
     layout->addWidget(m_pages, 1);
 
-    connectOpening(loading);
+    connectOpening();
     connectWorkspace();
     connectExports();
     addDocks();
@@ -82,7 +94,7 @@ void MainWindow::open(OpenRequest request)
     std::erase_if(request.paths, [&](const std::filesystem::path& path) {
         const bool isWorkspace = isWorkspaceFile(path);
         if (isWorkspace) {
-            m_workspace->open(path, request.view);
+            m_workspace->open(path, request.page);
         }
         return isWorkspace;
     });
@@ -119,7 +131,7 @@ void MainWindow::chooseComparison()
 
 void MainWindow::reload()
 {
-    const std::vector<Run*> changed = m_reloadChip->changedRuns();
+    const std::vector<Run*> changed = m_reloadButton->runsChangedOnDisk();
     for (Run* run : changed.empty() ? std::vector{m_runs->active()} : changed) {
         m_opener->reload(run);
     }
@@ -137,16 +149,9 @@ void MainWindow::resetLayout()
     resizeDocks({runs, details}, {height() / 7, height() * 6 / 7}, Qt::Vertical);
 }
 
-std::vector<std::filesystem::path> MainWindow::filesRead() const
-{
-    std::vector<std::filesystem::path> files = m_runs->filesRead();
-    files.emplace_back(m_workspace->path().toStdString());
-    return files;
-}
-
 void MainWindow::closeEvent(QCloseEvent* event)
 {
-    if (!m_lossGuard->letsQuit()) {
+    if (!m_lossGuard->confirmQuit()) {
         event->ignore();
         return;
     }
@@ -173,10 +178,9 @@ void MainWindow::addDocks()
     auto* noticeButton = new QToolButton;
     noticeButton->setAutoRaise(true);
     noticeButton->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-    statusBar()->addPermanentWidget(noticeButton);
-    noticeButton->hide();
+    addHiddenStatusWidget(*this, noticeButton);
     connect(noticeButton, &QToolButton::clicked, m_docks.back()->toggleViewAction(), &QAction::trigger);
-    connect(notices, &NoticesPane::counted, noticeButton, [noticeButton](std::size_t count, bool hasWarnings) {
+    connect(notices, &NoticesPane::countChanged, noticeButton, [noticeButton](std::size_t count, bool hasWarnings) {
         noticeButton->setText(toQString(counted(count, "notice", "notices")));
         noticeButton->setIcon(noticeButton->style()->standardIcon(
             hasWarnings ? QStyle::SP_MessageBoxWarning : QStyle::SP_MessageBoxInformation));
@@ -184,29 +188,26 @@ void MainWindow::addDocks()
     });
 }
 
-void MainWindow::connectOpening(const LoadOptions& loading)
+void MainWindow::connectOpening()
 {
-    auto* queue = new LoadQueue(loading, this);
-    statusBar()->addPermanentWidget(queue);
-    queue->hide();
-    connect(
-        queue, &LoadQueue::cancelled, this, [this] { statusBar()->showMessage(tr("Loading was cancelled."), 5000); });
+    addHiddenStatusWidget(*this, m_loadQueue);
+    connect(m_loadQueue, &LoadQueue::cancelled, this,
+        [this] { statusBar()->showMessage(tr("Loading was cancelled."), 5000); });
 
-    m_opener = new Opener(*m_runs, *queue, this);
     connect(m_workbench, &Workbench::launchesFromToggled, this,
         [this](const std::string& track) { m_opener->toggleLaunchesFrom(m_runs->active(), track); });
     connect(m_opener, &Opener::warned, m_banner, &Banner::post);
-    const auto tellOfFailure = [this](const QString& message) {
+    const auto showLoadError = [this](const QString& message) {
         m_loadErrors << message;
         m_banner->post(message);
     };
-    connect(m_opener, &Opener::failed, this, tellOfFailure);
-    connect(m_workspace, &WorkspaceKeeper::failed, this, tellOfFailure);
-    connect(m_opener, &Opener::opened, this, [this](View view, const QStringList& paths) {
+    connect(m_opener, &Opener::failed, this, showLoadError);
+    connect(m_workspace, &WorkspaceKeeper::failed, this, showLoadError);
+    connect(m_opener, &Opener::opened, this, [this](const std::string& page, const QStringList& paths) {
         for (const QString& path : paths) {
             m_settings.addRecentFile(path);
         }
-        m_workbench->showView(view);
+        m_workbench->showPage(page);
     });
 
     const auto* target = new DropTarget(*m_runs, this);
@@ -214,12 +215,8 @@ void MainWindow::connectOpening(const LoadOptions& loading)
     connect(target, &DropTarget::droppedToCompare, this, [this](const auto& paths) {
         std::ranges::any_of(paths, isWorkspaceFile) ? open({.paths = paths}) : m_opener->compareWithActive(paths);
     });
-    statusBar()->addPermanentWidget(m_reloadChip);
-    m_reloadChip->hide();
-    connect(m_reloadChip, &QToolButton::clicked, this, &MainWindow::reload);
-    connect(m_welcome, &WelcomePage::openRequested, this, &MainWindow::chooseFiles);
-    connect(m_welcome, &WelcomePage::compareRequested, this, &MainWindow::chooseComparison);
-    connect(m_welcome, &WelcomePage::demoRequested, this, [this] { open({.opensDemo = true}); });
+    addHiddenStatusWidget(*this, m_reloadButton);
+    connect(m_reloadButton, &QToolButton::clicked, this, &MainWindow::reload);
     connect(m_welcome, &WelcomePage::recentFileChosen, this, [this](const QString& path) { openPaths({path}); });
 }
 
@@ -241,8 +238,7 @@ void MainWindow::connectExports()
 {
     auto* cancelButton = new QToolButton;
     cancelButton->setText(tr("Cancel the export"));
-    statusBar()->addPermanentWidget(cancelButton);
-    cancelButton->hide();
+    addHiddenStatusWidget(*this, cancelButton);
     connect(cancelButton, &QToolButton::clicked, m_exporter, &Exporter::cancel);
     connect(m_exporter, &Exporter::busyChanged, cancelButton, &QWidget::setVisible);
     for (const TablePanel* panel : m_workbench->findChildren<TablePanel*>()) {
@@ -255,7 +251,7 @@ void MainWindow::connectExports()
 
 void MainWindow::askForFiles(const QString& title, const std::function<void(const QStringList&)>& onChosen)
 {
-    // No filter by name: content decides what a file is.
+    // The dialog has no name filter, because formats are detected from content.
     QFileDialog* dialog = makeFileDialog(
         this, title, QFileDialog::ExistingFiles, QFileInfo(m_settings.recentFiles().value(0, "./")).absolutePath());
     connect(dialog, &QFileDialog::filesSelected, this, onChosen, Qt::QueuedConnection);

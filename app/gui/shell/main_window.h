@@ -5,6 +5,7 @@
 
 #include <QMainWindow>
 
+class QDockWidget;
 class QStackedWidget;
 
 namespace kernlane {
@@ -12,29 +13,30 @@ namespace kernlane {
 struct LoadOptions;
 class Banner;
 class Exporter;
+class LoadQueue;
 class LossGuard;
 class Opener;
-class ReloadChip;
+class ReloadButton;
 class Settings;
 class WelcomePage;
 class Workbench;
 class WorkspaceKeeper;
 
-/// Puts the parts together: the welcome page or the workbench, the docks, the status bar and the ways to open files.
+/// Assembles the welcome page or the workbench, the docks, the status bar and the ways to open files.
 class MainWindow : public QMainWindow {
     Q_OBJECT
 
 public:
     MainWindow(Settings& settings, const LoadOptions& loading);
 
-    /// A workspace among the paths is opened as one.
+    /// A path may also name a workspace file.
     void open(OpenRequest request);
     void openPaths(const QStringList& paths);
     void chooseFiles();
     void chooseFolder();
     /// Asks for the candidate, and first for the baseline if no run is open.
     void chooseComparison();
-    /// The runs that changed on disk, or else the active one.
+    /// Reloads the runs that changed on disk, or the active run if none changed.
     void reload();
     void resetLayout();
 
@@ -47,15 +49,13 @@ public:
     [[nodiscard]] Settings& settings() const { return m_settings; }
     [[nodiscard]] const std::array<QDockWidget*, 3>& docks() const { return m_docks; }
     [[nodiscard]] const QStringList& loadErrors() const { return m_loadErrors; }
-    /// The open traces and their workspace, which no export may replace.
-    [[nodiscard]] std::vector<std::filesystem::path> filesRead() const;
 
 protected:
     void closeEvent(QCloseEvent* event) override;
 
 private:
     void addDocks();
-    void connectOpening(const LoadOptions& loading);
+    void connectOpening();
     void connectWorkspace();
     void connectExports();
     void askForFiles(const QString& title, const std::function<void(const QStringList&)>& onChosen);
@@ -67,12 +67,13 @@ private:
     QStackedWidget* m_pages;
     WelcomePage* m_welcome;
     Workbench* m_workbench;
-    Exporter* m_exporter;
-    Opener* m_opener = nullptr;
+    LoadQueue* m_loadQueue;
+    Opener* m_opener;
     WorkspaceKeeper* m_workspace;
+    Exporter* m_exporter;
     LossGuard* m_lossGuard;
-    ReloadChip* m_reloadChip;
-    /// Runs, details and notices.
+    ReloadButton* m_reloadButton;
+    /// The docks for runs, details and notices, in that order.
     std::array<QDockWidget*, 3> m_docks{};
     QStringList m_loadErrors;
 };

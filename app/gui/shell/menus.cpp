@@ -12,7 +12,7 @@
 #include "app/gui/shell/window_commands.h"
 #include "app/gui/workspace/workspace_keeper.h"
 #include "views/charts/chart_view.h"
-#include "views/look.h"
+#include "views/common/style.h"
 #include "views/table/table_panel.h"
 #include "views/timeline/timeline_commands.h"
 
@@ -20,13 +20,15 @@
 #include <QApplication>
 #include <QDockWidget>
 #include <QFileInfo>
+#include <QMenu>
 #include <QMenuBar>
 #include <QMessageBox>
+#include <QRegularExpression>
 
 namespace kernlane {
 namespace {
 
-/// It can be used only while a run is open, and `applies` holds.
+/// The action is enabled only while a run is open and `applies` holds.
 QAction* addRunAction(QMenu& menu, MainWindow& window, const QString& text, const QKeySequence& key,
     const std::function<void(MainWindow&)>& act, bool (*applies)(const RunSet&) = nullptr)
 {
@@ -112,7 +114,7 @@ void addFileMenu(MainWindow& window)
 void addEditMenu(MainWindow& window)
 {
     QMenu& menu = *window.menuBar()->addMenu(MainWindow::tr("&Edit"));
-    // The key is only named here: it must keep copying from whatever has the keyboard.
+    // Ctrl+C is only shown here and not bound, because the key must keep copying from the focused widget.
     addRunAction(menu, window, MainWindow::tr("&Copy rows\tCtrl+C"), {}, onCurrentTable(&TablePanel::copySelection));
     for (QAction* action :
         {addRunAction(menu, window, MainWindow::tr("Copy as &Markdown"), {}, copyAsMarkdown),
@@ -181,11 +183,17 @@ void addRunMenu(MainWindow& window)
 void addViewMenu(MainWindow& window)
 {
     QMenu& menu = *window.menuBar()->addMenu(MainWindow::tr("&View"));
-    const QStringList titles{MainWindow::tr("&Overview"), MainWindow::tr("&Timeline"), MainWindow::tr("&Kernels"),
-        MainWindow::tr("&Compare"), MainWindow::tr("O&ps"), MainWindow::tr("&LLO"), MainWindow::tr("&SQL")};
-    for (int index = 0; index < titles.size(); ++index) {
-        addRunAction(menu, window, titles[index], QKeySequence(QStringLiteral("Ctrl+%1").arg(index + 1)),
-            [index](MainWindow& on) { on.workbench().showView(static_cast<View>(index)); });
+    const QStringList titles = window.workbench().pageTitles();
+    QString mnemonics;
+    for (int index = 0; const std::string_view name : pageNames()) {
+        QString title = titles[index++];
+        if (const qsizetype letter = title.indexOf(QRegularExpression("(?i)[^ " + mnemonics + ']')); letter >= 0) {
+            mnemonics += title[letter];
+            title.insert(letter, '&');
+        }
+        addRunAction(menu, window, title,
+            index < 10 ? QKeySequence(QStringLiteral("Ctrl+%1").arg(index)) : QKeySequence(),
+            [name](MainWindow& on) { on.workbench().showPage(name); });
     }
     menu.addSeparator();
     for (const QDockWidget* dock : window.docks()) {
@@ -209,7 +217,7 @@ void addGoMenu(MainWindow& window)
     QMenu& timeline = *menu.addMenu(MainWindow::tr("&Timeline"));
     for (const TimelineCommand& command : timelineCommands()) {
         addRunAction(timeline, window, command.menuText(), {}, [&command](MainWindow& on) {
-            on.workbench().showView(View::Timeline);
+            on.workbench().showPage("timeline");
             command.run(*on.workbench().timeline().view());
         });
     }

@@ -4,7 +4,7 @@ namespace kernlane {
 
 class MainWindow;
 
-/// Fills the menu bar. Every action of the window is there, with its key.
+/// Fills the menu bar. The menus list every action of the window, with its shortcut.
 void addMenus(MainWindow& window);
 
 } // namespace kernlane

@@ -1,14 +1,16 @@
 #include "app/gui/shell/welcome_page.h"
 
 #include "parsers/format.h"
-#include "views/look.h"
+#include "views/common/style.h"
 
+#include <QBoxLayout>
 #include <QFileInfo>
+#include <QGridLayout>
+#include <QIcon>
 #include <QLabel>
 #include <QListWidget>
 #include <QPushButton>
 #include <QScrollArea>
-#include <QVBoxLayout>
 
 namespace kernlane {
 namespace {
@@ -55,27 +57,23 @@ QWidget* makeFormatList()
 
 } // namespace
 
-WelcomePage::WelcomePage(QWidget* parent)
-    : QWidget(parent)
-    , m_recentBox(new QWidget(this))
+WelcomePage::WelcomePage(const std::vector<ButtonSpec>& buttons)
+    : m_recentBox(new QWidget(this))
     , m_recent(new QListWidget(this))
 {
     setAutoFillBackground(true);
     setBackgroundRole(QPalette::Base);
     const int gap = fontMetrics().height();
 
-    auto* buttons = new QHBoxLayout;
-    const auto addButton = [&](const QString& text, void (WelcomePage::*signal)()) {
-        auto* button = new QPushButton(text);
+    auto* buttonRow = new QHBoxLayout;
+    buttonRow->addStretch();
+    for (const ButtonSpec& spec : buttons) {
+        auto* button = new QPushButton(spec.text);
         button->setMinimumSize(gap * 9, gap * 2);
-        connect(button, &QPushButton::clicked, this, signal);
-        buttons->addWidget(button);
-    };
-    buttons->addStretch();
-    addButton(tr("Open…"), &WelcomePage::openRequested);
-    addButton(tr("Compare…"), &WelcomePage::compareRequested);
-    addButton(tr("Try an example"), &WelcomePage::demoRequested);
-    buttons->addStretch();
+        connect(button, &QPushButton::clicked, this, spec.onChosen);
+        buttonRow->addWidget(button);
+    }
+    buttonRow->addStretch();
 
     m_recent->setAccessibleName(tr("Recent files"));
     m_recent->setTextElideMode(Qt::ElideMiddle);
@@ -100,7 +98,7 @@ WelcomePage::WelcomePage(QWidget* parent)
     layout->addWidget(centredLabel(tr("Drop a trace, a folder or an archive."), 1.8));
     layout->addWidget(centredLabel(tr("Drop two to compare."), 1.3));
     layout->addSpacing(gap);
-    layout->addLayout(buttons);
+    layout->addLayout(buttonRow);
     layout->addWidget(m_recentBox);
     layout->addSpacing(gap);
     layout->addWidget(makeFormatList(), 1);

@@ -1,24 +1,23 @@
 #pragma once
 
+#include "app/gui/common/dialogs.h"
+
 #include <QWidget>
 
 class QListWidget;
 
 namespace kernlane {
 
-/// What the window shows while no run is open.
+/// The page that the window shows while no run is open.
 class WelcomePage : public QWidget {
     Q_OBJECT
 
 public:
-    explicit WelcomePage(QWidget* parent = nullptr);
+    explicit WelcomePage(const std::vector<ButtonSpec>& buttons);
 
     void setRecentFiles(const QStringList& paths);
 
 Q_SIGNALS:
-    void openRequested();
-    void compareRequested();
-    void demoRequested();
     void recentFileChosen(const QString& path);
 
 private:

@@ -1,19 +1,21 @@
 #include "app/gui/shell/window_commands.h"
 
-#include "app/gui/pages/recipe_commands.h"
 #include "app/gui/pages/sql_page.h"
 #include "app/gui/pages/workbench.h"
 #include "app/gui/shell/exporter.h"
 #include "app/gui/shell/main_window.h"
+#include "app/gui/shell/table_commands.h"
 #include "model/base/errors.h"
 #include "model/table/writers.h"
 #include "views/charts/chart_view.h"
-#include "views/look.h"
-#include "views/picture.h"
+#include "views/common/picture.h"
+#include "views/common/qt_text.h"
 #include "views/table/table_panel.h"
 
+#include <QAbstractScrollArea>
 #include <QApplication>
 #include <QClipboard>
+#include <QContextMenuEvent>
 #include <QHeaderView>
 #include <QSplitter>
 #include <QStatusBar>
@@ -23,13 +25,13 @@
 namespace kernlane {
 namespace {
 
-void tellInStatusBar(MainWindow& window, const QString& message) { window.statusBar()->showMessage(message, 15'000); }
+void showStatus(MainWindow& window, const QString& message) { window.statusBar()->showMessage(message, 15'000); }
 
 TablePanel* tableWithRows(MainWindow& window)
 {
     TablePanel* table = window.workbench().currentTable();
     if (table == nullptr || !table->view()->shown().format) {
-        tellInStatusBar(window, MainWindow::tr("No table is on show."));
+        showStatus(window, MainWindow::tr("This tab shows no table."));
         return nullptr;
     }
     return table;
@@ -41,7 +43,7 @@ QWidget* currentPicture(MainWindow& window)
     return views.contains(window.focusWidget()) ? window.focusWidget() : views.value(0);
 }
 
-/// The splitter that holds it beside others, or else the pane.
+/// The splitter that holds the pane beside other panes, or else the pane itself.
 const QWidget* rowOfPane(const QWidget* pane)
 {
     for (const QWidget* widget = pane; widget != nullptr; widget = widget->parentWidget()) {
@@ -57,16 +59,17 @@ const QWidget* rowOfPane(const QWidget* pane)
 void copyAsMarkdown(MainWindow& window)
 {
     if (const TablePanel* table = tableWithRows(window)) {
-        constexpr std::size_t mostRows = 1000;
+        constexpr std::size_t maxRows = 1000;
         Table rows = table->selectedPart();
-        const std::size_t all = std::exchange(rows.rowCount, std::min(rows.rowCount, mostRows));
+        const std::size_t all = std::exchange(rows.rowCount, std::min(rows.rowCount, maxRows));
         std::ostringstream text;
         writeMarkdown(text, rows);
-        QApplication::clipboard()->setText(sourcesInMarkdown(table->recipe()) + toQString(text.view()));
-        tellInStatusBar(window,
-            all > mostRows
-                ? MainWindow::tr("Copied the first %1 of %2 rows. An export has them all.").arg(mostRows).arg(all)
-                : MainWindow::tr("Copied as Markdown."));
+        QApplication::clipboard()->setText(sourcesInMarkdown(table->origin()) + toQString(text.view()));
+        showStatus(window,
+            all > maxRows ? MainWindow::tr("Copied the first %1 of %2 rows. Export the table to get all rows.")
+                                .arg(maxRows)
+                                .arg(all)
+                          : MainWindow::tr("Copied as Markdown."));
     }
 }
 
@@ -77,42 +80,40 @@ void copyAsCommand(MainWindow& window)
         return;
     }
     const ShownTable& shown = table->view()->shown();
-    Arrangement arrangement = table->arrangement();
-    arrangement.sortColumn = shown.table.find(arrangement.sortColumn) ? arrangement.sortColumn : "";
     try {
-        const TableRecipe recipe = table->recipe();
-        QApplication::clipboard()->setText(commandFor(recipe, arrangement, window.runs()));
-        tellInStatusBar(window,
-            shown.rows.size() < shown.table.rowCount || recipe.hasMoreRows
+        QApplication::clipboard()->setText(commandFor(*table, window.runs()));
+        showStatus(window,
+            shown.rows.size() < shown.table.rowCount || table->origin().hasMoreRows
                 ? MainWindow::tr("Copied the command. It also lists the rows that are left out here.")
                 : MainWindow::tr("Copied the command."));
     } catch (const UsageError& error) {
-        tellInStatusBar(window, sentence(error.what()));
+        showStatus(window, sentence(error.what()));
     }
 }
 
 void openAsSql(MainWindow& window)
 {
     const TablePanel* table = tableWithRows(window);
-    const TableRecipe recipe = table != nullptr ? table->recipe() : TableRecipe();
-    Run* run = recipe.selection ? window.runs().find(recipe.selection->trace.get()) : nullptr;
-    if (recipe.sql.isEmpty() || run == nullptr) {
-        tellInStatusBar(window, MainWindow::tr("No query gives this table."));
+    const TableOrigin origin = table != nullptr ? table->origin() : TableOrigin();
+    const QString query = queryFor(origin);
+    Run* run = origin.selection ? window.runs().find(origin.selection->trace.get()) : nullptr;
+    if (query.isEmpty() || run == nullptr) {
+        showStatus(window, MainWindow::tr("This table has no equivalent SQL query."));
         return;
     }
     window.runs().activate(run);
-    window.workbench().showView(View::Sql);
-    window.workbench().sql().runInEditor(recipe.sql);
+    window.workbench().showPage("sql");
+    window.workbench().sql().runInScope(query);
 }
 
 void copyChartData(MainWindow& window)
 {
     const auto* chart = qobject_cast<ChartView*>(currentPicture(window));
     if (chart == nullptr || chart->dataText().isEmpty()) {
-        tellInStatusBar(window, MainWindow::tr("No chart is on show."));
+        showStatus(window, MainWindow::tr("This tab shows no chart."));
     } else {
         QApplication::clipboard()->setText(chart->dataText());
-        tellInStatusBar(window, MainWindow::tr("Copied the chart's data."));
+        showStatus(window, MainWindow::tr("Copied the chart's data."));
     }
 }
 
@@ -121,7 +122,7 @@ void savePicture(MainWindow& window)
     if (QWidget* view = currentPicture(window)) {
         window.exporter().exportPicture(*view);
     } else {
-        tellInStatusBar(window, MainWindow::tr("This tab has no chart or timeline to save."));
+        showStatus(window, MainWindow::tr("This tab has no chart or timeline to save."));
     }
 }
 
@@ -131,7 +132,7 @@ void focusNextPane(MainWindow& window, int direction)
     panes.removeIf([&](const QWidget* pane) {
         return !pane->isVisible() || pane->window() != &window || qobject_cast<const QHeaderView*>(pane) != nullptr;
     });
-    // In reading order, with the docks last.
+    // The panes are visited in reading order, with the docks last.
     std::ranges::sort(panes, {}, [&](const QWidget* pane) {
         return std::tuple(!window.centralWidget()->isAncestorOf(pane), rowOfPane(pane)->mapTo(&window, QPoint()).y(),
             pane->mapTo(&window, QPoint()).x());

@@ -4,8 +4,8 @@ namespace kernlane {
 
 class MainWindow;
 
-// What the menus do beyond a single call. Each acts on the table or chart that has the keyboard, or else on the tab's
-// first, and says in the status bar how it went.
+// These are the menu commands that take more than one call. A command acts on the focused table or chart, or else on
+// the tab's main one, and reports the outcome in the status bar.
 
 void copyAsMarkdown(MainWindow& window);
 void copyAsCommand(MainWindow& window);

@@ -5,7 +5,7 @@
 namespace kernlane {
 
 /// Shows the window until it is closed, or until the screenshot is saved. Throws UsageError if there is no display.
-/// For a screenshot it also throws if a trace or its scope is at fault, as the other subcommands do.
+/// A screenshot also throws for an unreadable trace or an invalid scope, as the other subcommands do.
 ExitCode runWindow(const OpenRequest& request);
 
 } // namespace kernlane

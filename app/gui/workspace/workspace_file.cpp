@@ -3,13 +3,11 @@
 #include "app/gui/runs/run_loading.h"
 #include "model/base/errors.h"
 #include "model/files/output_file.h"
+#include "model/scope/filters.h"
 #include "parsers/loading/output_guard.h"
-#include "views/json_lists.h"
-#include "views/look.h"
+#include "views/common/qt_text.h"
 
 #include <QFile>
-#include <QJsonArray>
-#include <QJsonDocument>
 #include <QRegularExpression>
 
 #include <fmt/core.h>
@@ -19,91 +17,89 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Keys may be added without raising it, as a reader passes over those that it does not know.
+/// Keys may be added without raising the version, because a reader ignores the keys that it does not know.
 constexpr int workspaceVersion = 1;
 
-std::string textAt(const QJsonValue& value) { return value.toString().toStdString(); }
+using nlohmann::json;
 
-QJsonArray timeAsJson(TimeRange time) { return {qint64{time.begin.count()}, qint64{time.end.count()}}; }
+json timeAsJson(TimeRange time) { return json::array({time.begin.count(), time.end.count()}); }
 
-std::optional<TimeRange> timeAt(const QJsonValue& value)
+std::optional<TimeRange> timeIn(const json& object)
 {
-    const TimeRange time{Picoseconds(value[0].toInteger(1)), Picoseconds(value[1].toInteger())};
-    return time.begin >= -longestSpan && time.begin <= time.end && time.end <= longestSpan ? std::optional(time)
-                                                                                           : std::nullopt;
+    const auto [begin, end] = object.value("time_ps", std::pair<std::int64_t, std::int64_t>(1, 0));
+    const TimeRange time{Picoseconds(begin), Picoseconds(end)};
+    return time.begin >= -longestSpan && begin <= end && time.end <= longestSpan ? std::optional(time) : std::nullopt;
 }
 
-QJsonObject inputAsJson(const RunInput& input, const fs::path& folder)
+json inputAsJson(const RunInput& input, const fs::path& folder)
 {
     if (input.isExample()) {
-        return {{"example", toQString(input.path.string()).section(' ', 0, 0)}};
+        return {{"example", input.path.string().substr(0, input.path.string().find(' '))}};
     }
-    return {{"path", toQString(input.path.lexically_proximate(folder).generic_string())},
-        {"absolute_path", toQString(input.path.generic_string())}, {"folder", input.isFolder},
-        {"members", arrayOf(input.members, toQString)}, {"size", static_cast<qint64>(input.size)},
-        {"fingerprint", toQString(input.fingerprint)}};
+    return {{"path", input.path.lexically_proximate(folder)}, {"absolute_path", input.path}, {"folder", input.isFolder},
+        {"members", input.members}, {"size", input.size}, {"fingerprint", input.fingerprint}};
 }
 
-RunInput inputFromJson(const QJsonValue& value, const fs::path& folder)
+RunInput inputFromJson(const json& saved, const fs::path& folder)
 {
-    if (value["example"].isString()) {
-        return exampleRecipe(textAt(value["example"])).inputs.front();
+    if (saved.contains("example")) {
+        return exampleRecipe(saved.value("example", "")).inputs.front();
     }
-    if (textAt(value["path"]).empty()) {
+    if (saved.value("path", "").empty()) {
         throw UsageError("a source has no \"path\".");
     }
-    // The second serves a workspace that was moved without its traces.
-    const fs::path relative = absolutePath(folder / textAt(value["path"]));
-    const fs::path absolute = textAt(value["absolute_path"]);
+    // The absolute path is the fallback for a workspace that was moved without its traces.
+    const fs::path relative = absolutePath(folder / saved.value("path", ""));
+    const fs::path absolute = saved.value("absolute_path", "");
     std::error_code ignored;
     return {
         !fs::exists(relative, ignored) && absolute.is_absolute() && fs::exists(absolute, ignored) ? absolute : relative,
-        textsAt<std::vector<std::string>>(value["members"]), static_cast<std::uint64_t>(value["size"].toInteger()),
-        textAt(value["fingerprint"]), value["folder"].toBool()};
+        saved.value("members", std::vector<std::string>()), saved.value("size", std::uint64_t{0}),
+        saved.value("fingerprint", ""), saved.value("folder", false)};
 }
 
-QJsonObject placeAsJson(const SavedViewport& place)
+json viewportAsJson(const SavedViewport& viewport)
 {
-    QJsonObject object{{"scrolled_lanes", place.scrolledLanes}, {"pinned", arrayOf(place.pinnedTracks, toQString)},
-        {"folded", arrayOf(place.foldedGroups, toQString)}};
-    if (place.time) {
-        object["time_ps"] = timeAsJson(*place.time);
+    json saved{{"scrolled_lanes", viewport.scrolledLanes}, {"pinned", viewport.pinnedTracks},
+        {"folded", viewport.foldedGroups}};
+    if (viewport.time) {
+        saved["time_ps"] = timeAsJson(*viewport.time);
     }
-    if (place.selected) {
-        object["selected"] = QJsonObject{{"source", qint64{place.selected->source}},
-            {"slice", qint64{place.selected->slice}}, {"name", toQString(place.selectedName)}};
+    if (viewport.selected) {
+        saved["selected"] = {{"source", viewport.selected->source}, {"slice", viewport.selected->slice},
+            {"name", viewport.selectedName}};
     }
-    return object;
+    return saved;
 }
 
-SavedViewport placeFromJson(const QJsonValue& value)
+SavedViewport viewportFromJson(const json& saved)
 {
-    SavedViewport place{timeAt(value["time_ps"]), std::max(0, value["scrolled_lanes"].toInt()),
-        textsAt<std::set<std::string>>(value["pinned"]), textsAt<std::set<std::string>>(value["folded"])};
-    if (const QJsonValue selected = value["selected"]; selected.isObject()) {
-        place.selected = {static_cast<std::uint32_t>(selected["source"].toInteger()),
-            static_cast<SliceId>(selected["slice"].toInteger())};
-        place.selectedName = textAt(selected["name"]);
+    SavedViewport viewport{timeIn(saved), std::max(0, saved.value("scrolled_lanes", 0)),
+        saved.value("pinned", std::set<std::string>()), saved.value("folded", std::set<std::string>())};
+    if (const json selected = saved.value("selected", json()); selected.is_object()) {
+        viewport.selected = {selected.value("source", 0U), selected.value("slice", 0U)};
+        viewport.selectedName = selected.value("name", "");
     }
-    return place;
+    return viewport;
 }
 
-QJsonObject runAsJson(const SavedRun& run, const fs::path& folder)
+json runAsJson(const SavedRun& run, const fs::path& folder)
 {
-    QJsonObject scope;
-    for (const auto& [name, text] : typedParts(run.state.scope)) {
-        scope[toQString(name)] = toQString(text);
+    json saved{{"name", run.recipe.name}, {"label", run.state.label.toStdString()}, {"active", run.isActive},
+        {"baseline", run.isBaseline}, {"candidate", run.isCandidate}, {"scope", json::object()},
+        {"signposts", json::array()}, {"timeline", viewportAsJson(run.state.viewport)}};
+    for (const RunInput& input : run.recipe.inputs) {
+        saved["sources"].push_back(inputAsJson(input, folder));
     }
-    const auto markAsJson = [](const UserMark& mark) {
-        return QJsonObject{{"name", toQString(mark.name)}, {"time_ps", timeAsJson(mark.time)}};
-    };
-    QJsonObject saved{{"name", toQString(run.recipe.name)}, {"label", run.state.label},
-        {"sources", arrayOf(run.recipe.inputs, [&](const RunInput& input) { return inputAsJson(input, folder); })},
-        {"active", run.isActive}, {"baseline", run.isBaseline}, {"candidate", run.isCandidate}, {"scope", scope},
-        {"signposts", arrayOf(run.state.marks, markAsJson)}, {"timeline", placeAsJson(run.state.place)}};
+    for (const auto& [name, text] : filterValues(run.state.scope)) {
+        saved["scope"][std::string(name)] = text;
+    }
+    for (const UserMark& mark : run.state.marks) {
+        saved["signposts"].push_back({{"name", mark.name}, {"time_ps", timeAsJson(mark.time)}});
+    }
     const LaunchChoices& choices = run.recipe.choices;
     if (!choices.launchesFrom.empty()) {
-        saved["launches_from"] = arrayOf(choices.launchesFrom, toQString);
+        saved["launches_from"] = choices.launchesFrom;
     }
     if (!choices.rulesFile.empty()) {
         saved["rules"] = inputAsJson({choices.rulesFile}, folder);
@@ -111,30 +107,31 @@ QJsonObject runAsJson(const SavedRun& run, const fs::path& folder)
     return saved;
 }
 
-SavedRun runFromJson(const QJsonValue& value, const fs::path& folder)
+SavedRun runFromJson(const json& saved, const fs::path& folder)
 {
-    SavedRun run{{textAt(value["name"])},
-        {.label = value["label"].toString(), .place = placeFromJson(value["timeline"])}, value["active"].toBool(),
-        value["baseline"].toBool(), value["candidate"].toBool()};
-    for (const QJsonValue source : value["sources"].toArray()) {
+    SavedRun run{{saved.value("name", "")},
+        {.label = toQString(saved.value("label", "")),
+            .viewport = viewportFromJson(saved.value("timeline", json::object()))},
+        saved.value("active", false), saved.value("baseline", false), saved.value("candidate", false)};
+    for (const json& source : saved.value("sources", json::array())) {
         run.recipe.inputs.push_back(inputFromJson(source, folder));
     }
-    run.recipe.choices.launchesFrom = textsAt<std::vector<std::string>>(value["launches_from"]);
-    if (value["rules"].isObject()) {
-        run.recipe.choices.rulesFile = inputFromJson(value["rules"], folder).path;
-    }
     if (run.recipe.inputs.empty()) {
-        throw UsageError("it has no \"sources\".");
+        throw UsageError("the run has no \"sources\".");
     }
-    for (const QString& part : value["scope"].toObject().keys()) {
-        setTypedPart(run.state.scope, part.toStdString(), value["scope"][part].toVariant().toString().toStdString());
+    run.recipe.choices.launchesFrom = saved.value("launches_from", std::vector<std::string>());
+    if (saved.contains("rules")) {
+        run.recipe.choices.rulesFile = inputFromJson(saved["rules"], folder).path;
     }
-    for (const QJsonValue mark : value["signposts"].toArray()) {
-        const std::optional<TimeRange> time = timeAt(mark["time_ps"]);
+    for (const auto& [name, value] : saved.value("scope", json::object_t())) {
+        setFilter(run.state.scope, name, value.is_string() ? value.get<std::string>() : value.dump());
+    }
+    for (const json& mark : saved.value("signposts", json::array())) {
+        const std::optional<TimeRange> time = timeIn(mark);
         if (!time) {
-            throw UsageError("a signpost has no \"time_ps\" of two rising numbers.");
+            throw UsageError("a signpost has no \"time_ps\" with a start and an end, in that order.");
         }
-        run.state.marks.push_back({textAt(mark["name"]), *time});
+        run.state.marks.push_back({mark.value("name", ""), *time});
     }
     return run;
 }
@@ -144,27 +141,28 @@ SavedRun runFromJson(const QJsonValue& value, const fs::path& folder)
     throw std::runtime_error(fmt::format("{}: {}", path.string(), why));
 }
 
-QJsonValue parseWorkspace(const fs::path& path)
+Workspace workspaceFromJson(const json& root, const fs::path& path)
 {
-    QFile file(path);
-    if (!file.open(QIODevice::ReadOnly)) {
-        refuseWorkspace(path, "it cannot be opened: " + file.errorString().toStdString() + '.');
-    }
-    const QByteArray text = file.readAll();
-    QJsonParseError error{};
-    const QJsonValue root = QJsonDocument::fromJson(text, &error).object();
-    if (error.error != QJsonParseError::NoError) {
-        refuseWorkspace(path,
-            fmt::format("line {}: the workspace is damaged: {}. Repair it there, or open the traces and save it again.",
-                text.left(error.offset).count('\n') + 1, error.errorString().toStdString()));
-    }
-    if (const int version = root["version"].toInt(); version < 1 || version > workspaceVersion) {
+    if (const int version = root.value("version", 0); version < 1 || version > workspaceVersion) {
         refuseWorkspace(path,
             fmt::format(
                 "the workspace has format version {}, and this kernlane reads version {}. Use a newer kernlane.",
                 version, workspaceVersion));
     }
-    return root;
+    Workspace workspace{.page = root.value("view", "overview"),
+        .controls = root.value("controls", json::object()),
+        .docks = QByteArray::fromBase64(QByteArray::fromStdString(root.value("docks", "")))};
+    for (const auto& [name, sql] : root.value("queries", std::map<std::string, std::string>())) {
+        workspace.queries[toQString(name)] = toQString(sql);
+    }
+    for (const json& run : root.value("runs", json::array())) {
+        try {
+            workspace.runs.push_back(runFromJson(run, absolutePath(path).parent_path()));
+        } catch (const UsageError& error) {
+            refuseWorkspace(path, fmt::format("run {}: {}", workspace.runs.size() + 1, error.what()));
+        }
+    }
+    return workspace;
 }
 
 } // namespace
@@ -180,38 +178,46 @@ bool isWorkspaceFile(const fs::path& path)
 
 Workspace readWorkspace(const fs::path& path)
 {
-    const QJsonValue root = parseWorkspace(path);
-    const auto* const view = std::ranges::find(viewNames, textAt(root["view"]));
-    Workspace workspace{.view = view != viewNames.end() ? static_cast<View>(view - viewNames.begin()) : View::Overview,
-        .controls = root["controls"].toObject(),
-        .docks = QByteArray::fromBase64(root["docks"].toString().toLatin1())};
-    for (const QString& name : root["queries"].toObject().keys()) {
-        workspace.queries[name] = root["queries"][name].toString();
+    QFile file(path);
+    if (!file.open(QIODevice::ReadOnly)) {
+        refuseWorkspace(path, "it cannot be opened: " + file.errorString().toStdString() + '.');
     }
-    for (const QJsonValue run : root["runs"].toArray()) {
-        try {
-            workspace.runs.push_back(runFromJson(run, absolutePath(path).parent_path()));
-        } catch (const UsageError& error) {
-            refuseWorkspace(path, fmt::format("run {}: {}", workspace.runs.size() + 1, error.what()));
+    const QByteArray text = file.readAll();
+    // Copying a value recurses, so a very deeply nested file could overflow the stack.
+    const auto limitDepth = [&](int depth, json::parse_event_t, const json&) {
+        if (depth > 64) {
+            refuseWorkspace(path, "the workspace is damaged: it is nested deeper than the limit of 64 levels.");
         }
+        return true;
+    };
+    constexpr std::string_view advice = "Repair the file, or open the traces and save a new workspace.";
+    try {
+        return workspaceFromJson(json::parse(text.begin(), text.end(), limitDepth), path);
+    } catch (const json::parse_error& error) {
+        const qsizetype line = text.left(static_cast<qsizetype>(error.byte) - 1).count('\n') + 1;
+        refuseWorkspace(path, fmt::format("line {}: the workspace is damaged: it is not valid JSON. {}", line, advice));
+    } catch (const json::exception& error) {
+        const std::string_view cause = error.what();
+        refuseWorkspace(
+            path, fmt::format("the workspace is damaged:{}. {}", cause.substr(cause.find(']') + 1), advice));
     }
-    return workspace;
 }
 
 void writeWorkspace(const Workspace& workspace, const fs::path& path, std::span<const fs::path> inputs)
 {
-    QJsonObject queries;
+    // The keys are written in sorted order, and "about" must come first, because `isWorkspaceFile` looks for it.
+    json root{{"about", "kernlane workspace"}, {"version", workspaceVersion}, {"runs", json::array()},
+        {"view", workspace.page}, {"queries", json::object()}, {"controls", workspace.controls},
+        {"docks", workspace.docks.toBase64().toStdString()}};
     for (const auto& [name, sql] : workspace.queries.asKeyValueRange()) {
-        queries[name] = sql;
+        root["queries"][name.toStdString()] = sql.toStdString();
     }
-    const fs::path folder = absolutePath(path).parent_path();
-    // Qt sorts the keys, and "about" must come first.
-    const QJsonObject root{{"about", "kernlane workspace"}, {"version", workspaceVersion},
-        {"runs", arrayOf(workspace.runs, [&](const SavedRun& run) { return runAsJson(run, folder); })},
-        {"view", toQString(viewNames.at(static_cast<std::size_t>(workspace.view)))}, {"queries", queries},
-        {"controls", workspace.controls}, {"docks", QString::fromLatin1(workspace.docks.toBase64())}};
+    for (const SavedRun& run : workspace.runs) {
+        root["runs"].push_back(runAsJson(run, absolutePath(path).parent_path()));
+    }
     refuseToReplaceTrace(path, inputs);
-    writeWholeFile(path, inputs, [&](std::ostream& out) { out << QJsonDocument(root).toJson().toStdString(); });
+    writeWholeFile(path, inputs,
+        [&](std::ostream& out) { out << root.dump(4, ' ', false, json::error_handler_t::replace) << '\n'; });
 }
 
 } // namespace kernlane

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "app/gui/runs/run_set.h"
-#include "app/open_request.h"
 
-#include <QJsonObject>
 #include <QMap>
+
+#include <nlohmann/json.hpp>
 
 namespace kernlane {
 
@@ -16,23 +16,24 @@ struct SavedRun {
     bool isCandidate = false;
 };
 
-/// All that is needed to take up the work again, apart from the traces.
+/// Everything that is needed to resume the work, apart from the traces.
 struct Workspace {
     std::vector<SavedRun> runs;
-    View view = View::Overview;
-    /// By name.
+    /// One of `pageNames`.
+    std::string page;
+    /// The saved SQL queries, by name.
     QMap<QString, QString> queries;
-    /// As `keptState` gives it.
-    QJsonObject controls;
-    /// As QMainWindow saves them.
+    /// The state of the controls, as `keptState` returns it.
+    nlohmann::json controls;
+    /// The layout of the docks, as `QMainWindow::saveState` returns it.
     QByteArray docks;
 };
 
-/// By its first bytes.
+/// Looks only at the file's first bytes.
 bool isWorkspaceFile(const std::filesystem::path& path);
-/// Throws a std::runtime_error that names the file, the place and the cause.
+/// Throws a std::runtime_error that names the file, the line and the cause.
 Workspace readWorkspace(const std::filesystem::path& path);
-/// Whole or not at all, and never over one of `inputs`. Throws OutputError.
+/// Writes the file atomically, and never over one of `inputs`. Throws OutputError.
 void writeWorkspace(
     const Workspace& workspace, const std::filesystem::path& path, std::span<const std::filesystem::path> inputs);
 

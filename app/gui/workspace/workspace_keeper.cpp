@@ -4,9 +4,12 @@
 #include "app/gui/pages/sql_page.h"
 #include "app/gui/pages/workbench.h"
 #include "app/gui/runs/opener.h"
-#include "app/gui/shell/main_window.h"
-#include "views/kept_state.h"
-#include "views/look.h"
+#include "views/common/kept_state.h"
+#include "views/common/qt_text.h"
+
+#include <QFile>
+#include <QFileInfo>
+#include <QMainWindow>
 
 namespace kernlane {
 namespace {
@@ -27,8 +30,8 @@ const RunInput* firstMissing(std::span<const SavedRun> runs)
     return nullptr;
 }
 
-/// Each signpost and saved query as a line of text, to tell which of them a workspace holds.
-std::set<QString> workIn(const Workspace& workspace)
+/// Lists each signpost and saved query as text, so that two workspaces can be compared as sets.
+std::set<QString> workItemsIn(const Workspace& workspace)
 {
     std::set<QString> work;
     for (const SavedRun& run : workspace.runs) {
@@ -42,7 +45,7 @@ std::set<QString> workIn(const Workspace& workspace)
     return work;
 }
 
-/// Empty if it cannot be read.
+/// Returns no bytes if the file cannot be read.
 QByteArray contentOfWorkspace(const QString& path)
 {
     QFile file(path);
@@ -51,20 +54,23 @@ QByteArray contentOfWorkspace(const QString& path)
 
 } // namespace
 
-WorkspaceKeeper::WorkspaceKeeper(MainWindow& window)
+WorkspaceKeeper::WorkspaceKeeper(RunSet& runs, Opener& opener, Workbench& workbench, QMainWindow& window)
     : QObject(&window)
+    , m_runs(runs)
+    , m_opener(opener)
+    , m_workbench(workbench)
     , m_window(window)
 {
-    // What is opened after all was closed is other work, and must not be saved over this.
-    connect(&window.runs(), &RunSet::changed, this, [this] {
-        if (m_window.runs().all().empty()) {
+    // Runs that are opened after the last run was closed are new work, and must not be saved over this workspace.
+    connect(&runs, &RunSet::changed, this, [this] {
+        if (m_runs.all().empty()) {
             m_path.clear();
             m_unopened.clear();
         }
     });
 }
 
-void WorkspaceKeeper::open(const std::filesystem::path& path, std::optional<View> view)
+void WorkspaceKeeper::open(const std::filesystem::path& path, const std::string& page)
 {
     Workspace workspace;
     try {
@@ -73,15 +79,15 @@ void WorkspaceKeeper::open(const std::filesystem::path& path, std::optional<View
         Q_EMIT failed(displayText(error.what()));
         return;
     }
-    m_view = view.value_or(workspace.view);
-    m_savedWork.merge(workIn(workspace));
-    m_window.workbench().sql().addSavedQueries(workspace.queries);
+    m_page = page.empty() ? workspace.page : page;
+    m_savedWork.merge(workItemsIn(workspace));
+    m_workbench.sql().addSavedQueries(workspace.queries);
     const QString name = toQString(absolutePath(path).string());
     openRuns(workspace.runs, [this, workspace, name, content = contentOfWorkspace(name)] {
         m_path = name;
         m_contentOnDisk = content;
         restoreKeptState(m_window, workspace.controls);
-        if (m_window.runs().active() != nullptr) {
+        if (m_runs.active() != nullptr) {
             m_window.restoreState(workspace.docks);
         }
         Q_EMIT opened(name);
@@ -105,7 +111,7 @@ void WorkspaceKeeper::save(const std::function<void()>& onSaved)
 
 void WorkspaceKeeper::saveAs(const std::function<void()>& onSaved)
 {
-    const std::vector<std::filesystem::path> files = m_window.runs().filesRead();
+    const std::vector<std::filesystem::path> files = m_runs.filesRead();
     const QString beside = m_path.isEmpty() && !files.empty() ? toQString(files.front().string()) : m_path;
     QFileDialog* dialog
         = makeFileDialog(&m_window, tr("Save the workspace"), QFileDialog::AnyFile, QFileInfo(beside).path());
@@ -118,11 +124,18 @@ void WorkspaceKeeper::saveAs(const std::function<void()>& onSaved)
     dialog->open();
 }
 
-bool WorkspaceKeeper::hasUnsavedWork() const { return !std::ranges::includes(m_savedWork, workIn(current())); }
+std::vector<std::filesystem::path> WorkspaceKeeper::filesInUse() const
+{
+    std::vector<std::filesystem::path> files = m_runs.filesRead();
+    files.emplace_back(m_path.toStdString());
+    return files;
+}
+
+bool WorkspaceKeeper::hasUnsavedWork() const { return !std::ranges::includes(m_savedWork, workItemsIn(current())); }
 
 bool WorkspaceKeeper::hasUnsavedSignposts(const Run& run) const
 {
-    return !std::ranges::includes(m_savedWork, workIn({.runs = {{run.recipe(), run.state()}}}));
+    return !std::ranges::includes(m_savedWork, workItemsIn({.runs = {{run.recipe(), run.state()}}}));
 }
 
 void WorkspaceKeeper::locate()
@@ -136,21 +149,20 @@ void WorkspaceKeeper::locate()
         input->isFolder ? QFileDialog::Directory : QFileDialog::ExistingFile, QFileInfo(m_path).path());
     connect(dialog, &QFileDialog::fileSelected, this,
         [this, from = input->path](const QString& path) { relocate(from, absolutePath(path.toStdString())); });
-    connect(dialog, &QDialog::rejected, this, &WorkspaceKeeper::tellOfMissing);
+    connect(dialog, &QDialog::rejected, this, &WorkspaceKeeper::reportMissingSource);
     dialog->open();
 }
 
 Workspace WorkspaceKeeper::current() const
 {
-    RunSet& runs = m_window.runs();
-    Q_EMIT runs.placesWanted();
-    Workspace workspace{.view = m_window.workbench().currentView(),
-        .queries = m_window.workbench().sql().savedQueries(),
+    Q_EMIT m_runs.viewportsRequested();
+    Workspace workspace{.page = std::string(m_workbench.currentPage()),
+        .queries = m_workbench.sql().savedQueries(),
         .controls = keptState(m_window),
         .docks = m_window.saveState()};
-    for (const Run* run : runs.all()) {
+    for (const Run* run : m_runs.all()) {
         workspace.runs.push_back(
-            {run->recipe(), run->state(), run == runs.active(), run == runs.baseline(), run == runs.candidate()});
+            {run->recipe(), run->state(), run == m_runs.active(), run == m_runs.baseline(), run == m_runs.candidate()});
     }
     workspace.runs.insert(workspace.runs.end(), m_unopened.begin(), m_unopened.end());
     return workspace;
@@ -160,14 +172,14 @@ void WorkspaceKeeper::write(const QString& path, const std::function<void()>& on
 {
     const Workspace workspace = current();
     try {
-        writeWorkspace(workspace, path.toStdString(), m_window.runs().filesRead());
+        writeWorkspace(workspace, path.toStdString(), m_runs.filesRead());
     } catch (const std::runtime_error& error) {
         Q_EMIT failed(displayText(error.what()));
         return;
     }
     m_path = path;
     m_contentOnDisk = contentOfWorkspace(path);
-    m_savedWork = workIn(workspace);
+    m_savedWork = workItemsIn(workspace);
     Q_EMIT saved(path);
     if (onSaved) {
         onSaved();
@@ -186,17 +198,17 @@ void WorkspaceKeeper::openRuns(const std::vector<SavedRun>& runs, const std::fun
             recipes.push_back(run.recipe);
         }
     }
-    m_window.opener().openRecipes(recipes, [this, present, onOpened](const std::vector<Run*>& opened) {
-        // In a comparison, a run with no scope would take that of the other.
-        m_window.workbench().showView(View::Overview);
+    m_opener.openRecipes(recipes, [this, present, onOpened](const std::vector<Run*>& opened) {
+        // Leave the comparison while the scopes are restored, or a run with no scope would take the other's scope.
+        m_workbench.showPage("overview");
         for (std::size_t index = 0; index < opened.size(); ++index) {
             opened[index] != nullptr ? apply(present[index], opened[index]) : m_unopened.push_back(present[index]);
         }
         if (onOpened) {
             onOpened();
         }
-        m_window.workbench().showView(m_view);
-        tellOfMissing();
+        m_workbench.showPage(m_page);
+        reportMissingSource();
     });
 }
 
@@ -207,15 +219,14 @@ void WorkspaceKeeper::apply(const SavedRun& saved, Run* run)
     std::ranges::copy_if(run->marks(), std::back_inserter(state.marks),
         [&](const UserMark& mark) { return std::ranges::count(saved.state.marks, mark) == 0; });
     run->setState(state);
-    RunSet& runs = m_window.runs();
     if (saved.isBaseline) {
-        runs.markBaseline(run);
+        m_runs.markBaseline(run);
     }
     if (saved.isCandidate) {
-        runs.markCandidate(run);
+        m_runs.markCandidate(run);
     }
     if (saved.isActive) {
-        runs.activate(run);
+        m_runs.activate(run);
     }
 }
 
@@ -224,7 +235,7 @@ void WorkspaceKeeper::relocate(const std::filesystem::path& from, const std::fil
     std::vector<SavedRun> runs = std::exchange(m_unopened, {});
     for (SavedRun& run : runs) {
         for (RunInput& input : run.recipe.inputs) {
-            // What lay near it has most likely moved with it.
+            // Files near the located file have most likely moved with it.
             const RunInput moved{input.path == from
                     ? to
                     : absolutePath(to.parent_path() / input.path.lexically_proximate(from.parent_path()))};
@@ -236,11 +247,10 @@ void WorkspaceKeeper::relocate(const std::filesystem::path& from, const std::fil
     openRuns(runs, {});
 }
 
-void WorkspaceKeeper::tellOfMissing()
+void WorkspaceKeeper::reportMissingSource()
 {
     if (const RunInput* input = firstMissing(m_unopened)) {
-        Q_EMIT sourceMissing(
-            tr("%1: the workspace uses it, but it is not there.").arg(displayText(input->path.string())));
+        Q_EMIT sourceMissing(tr("%1: the workspace needs this missing file.").arg(displayText(input->path.string())));
     }
 }
 

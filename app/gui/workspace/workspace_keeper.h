@@ -2,27 +2,30 @@
 
 #include "app/gui/workspace/workspace_file.h"
 
+class QMainWindow;
+
 namespace kernlane {
 
-class MainWindow;
+class Opener;
+class Workbench;
 
-/// Saves the window's state as a workspace, and brings it back.
+/// Saves the window's state as a workspace, and restores it.
 class WorkspaceKeeper : public QObject {
     Q_OBJECT
 
 public:
-    explicit WorkspaceKeeper(MainWindow& window);
+    WorkspaceKeeper(RunSet& runs, Opener& opener, Workbench& workbench, QMainWindow& window);
 
-    /// It adds to what is open. `view` replaces the saved one.
-    void open(const std::filesystem::path& path, std::optional<View> view);
-    /// To the file that was opened or saved last, or else as `saveAs` does. It asks first if that file has changed.
+    /// Adds the workspace's runs to the open runs. `page`, unless it is empty, overrides the saved page.
+    void open(const std::filesystem::path& path, const std::string& page);
+    /// Saves to the current workspace file. Asks first if there is no such file, or if the file changed on disk.
     void save(const std::function<void()>& onSaved = {});
     void saveAs(const std::function<void()>& onSaved = {});
-    /// Asks where the first missing source is, and looks for the others beside it.
+    /// Asks where the first missing source is, and looks for the other missing sources near that one.
     void locate();
-    /// Of the workspace that was opened or saved last; empty if there is none.
-    [[nodiscard]] const QString& path() const { return m_path; }
-    /// Whether there are signposts or saved queries of the user's that no workspace holds.
+    /// The open traces and their workspace file, which no export may overwrite.
+    [[nodiscard]] std::vector<std::filesystem::path> filesInUse() const;
+    /// Whether the user has signposts or saved queries that are in no workspace file.
     [[nodiscard]] bool hasUnsavedWork() const;
     [[nodiscard]] bool hasUnsavedSignposts(const Run& run) const;
 
@@ -38,15 +41,18 @@ private:
     void openRuns(const std::vector<SavedRun>& runs, const std::function<void()>& onOpened);
     void apply(const SavedRun& saved, Run* run);
     void relocate(const std::filesystem::path& from, const std::filesystem::path& to);
-    void tellOfMissing();
+    void reportMissingSource();
 
-    MainWindow& m_window;
+    RunSet& m_runs;
+    Opener& m_opener;
+    Workbench& m_workbench;
+    QMainWindow& m_window;
     QString m_path;
-    /// What that file held when it was opened or saved.
+    /// The content of the workspace file when it was last opened or saved.
     QByteArray m_contentOnDisk;
     /// The runs that did not open. They are saved again as they were, so that nothing is lost.
     std::vector<SavedRun> m_unopened;
-    View m_view = View::Overview;
+    std::string m_page;
     std::set<QString> m_savedWork;
 };
 

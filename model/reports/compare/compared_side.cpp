@@ -1,8 +1,8 @@
 #include "model/reports/compare/compared_side.h"
-#include "model/scope/filters.h"
 
 #include "model/base/text.h"
 #include "model/reports/steps/step_times.h"
+#include "model/scope/filters.h"
 #include "model/trace/run_names.h"
 
 #include <fmt/format.h>
@@ -13,7 +13,7 @@
 namespace kernlane {
 namespace {
 
-/// Two parts of one run are told apart by the flags that cut them out.
+/// Two scopes of one run are labelled with the filters in which they differ.
 std::string labelOfSide(const Selection& side, const Selection& other, std::string_view role)
 {
     const std::array runs{side.trace.get(), other.trace.get()};
@@ -30,32 +30,23 @@ std::string labelOfSide(const Selection& side, const Selection& other, std::stri
     return own.empty() ? fmt::format("{} ({})", name, role) : fmt::format("{} ({})", name, fmt::join(own, ", "));
 }
 
-/// Never a Process's last remaining step.
+/// Returns whether the step was dropped. A Process's last remaining step is never dropped.
 bool leaveOut(ComparedProcess& process, std::int64_t step)
 {
     return process.steps.size() > 1 && std::erase(process.steps, step) > 0;
 }
 
-/// The ranks of a step wait for each other, so a step that is cut off in one is left out of all.
-void leaveOutCutSteps(ComparedSide& side, const std::vector<OddStep>& odd, std::string_view role, Diagnostics& notes)
+/// Ranks wait for each other, so a step that is cut off on one rank is left out on all ranks.
+void leaveOutCutSteps(ComparedSide& side, const std::vector<OutlierStep>& outliers, Diagnostics& notes)
 {
     const std::vector<Process>& processes = side.trace().processes();
-    std::set<std::int64_t> told;
-    for (const OddStep& step : odd) {
-        for (std::size_t index = 0; step.oddity == Oddity::CutOff && index < processes.size(); ++index) {
+    std::set<std::int64_t> noted;
+    for (const OutlierStep& step : outliers) {
+        for (std::size_t index = 0; step.kind == OutlierKind::CutOff && index < processes.size(); ++index) {
             if (processes[index].recording == processes[step.process].recording
-                && leaveOut(side.processes[index], step.step->number) && told.insert(step.step->number).second) {
-                notes.state(Severity::Note, fmt::format("in the {}, {}. It is left out", role, step.text));
+                && leaveOut(side.processes[index], step.step->number) && noted.insert(step.step->number).second) {
+                notes.state(Severity::Note, fmt::format("in the {}, {}. It is left out", side.role, step.text));
             }
-        }
-    }
-}
-
-void leaveOutFirstSteps(ComparedSide& side)
-{
-    for (ComparedProcess& process : side.processes) {
-        if (!process.steps.empty()) {
-            leaveOut(process, process.steps.front());
         }
     }
 }
@@ -64,10 +55,10 @@ void numberRecordingsInScope(ComparedSide& side, Per per)
 {
     const Trace& trace = side.trace();
     const auto isInScope = [&](std::uint32_t source) {
-        return !side.selection->windows[source].empty() && !trace.source(source).launches.empty();
+        return !side.selection->launchRanges[source].empty() && !trace.source(source).launches.empty();
     };
-    // Merging takes the files of a mesh as the hosts of one recording.
-    const bool isOneRecording = side.selection->scope.mergeDevices && trace.isMesh();
+    // When devices are merged, the files of a mesh count as one recording made on several hosts.
+    const bool isOneRecording = side.selection->scope.has(FilterEffect::MergesLaunches) && trace.isMesh();
     std::map<std::uint32_t, std::uint32_t> numbers;
     std::map<Maybe<std::int64_t>, std::set<std::uint32_t>> recordingsOfRank;
     for (std::size_t index = 0; index < side.processes.size(); ++index) {
@@ -111,70 +102,74 @@ std::size_t ComparedSide::stepCount() const
 std::array<ComparedSide, 2> comparedSides(
     const SelectionPtr& base, const SelectionPtr& candidate, Per per, ComparedTime time, Diagnostics& notes)
 {
-    std::array sides{ComparedSide{base, labelOfSide(*base, *candidate, "baseline")},
-        ComparedSide{candidate, labelOfSide(*candidate, *base, "candidate")}};
+    std::array sides{ComparedSide{base, "baseline"}, ComparedSide{candidate, "candidate"}};
     std::string warmUp;
     for (ComparedSide& side : sides) {
+        const bool isBase = &side == &sides.front();
+        side.label = labelOfSide(*side.selection, isBase ? *candidate : *base, side.role);
         for (const std::vector<std::int64_t>& steps : side.selection->stepsOfProcess) {
             side.processes.push_back({.steps = steps});
         }
-        const bool isBase = &side == &sides.front();
-        const std::vector<OddStep> odd = per == Per::Step ? oddSteps(*side.selection) : std::vector<OddStep>();
-        leaveOutCutSteps(side, odd, isBase ? "baseline" : "candidate", notes);
-        // Steps that the user has named stay.
-        const auto first = std::ranges::find_if(odd, [time](const OddStep& step) {
-            return step.oddity == Oddity::WarmUp && (step.isInLaunches || time == ComparedTime::Elapsed);
+        const std::vector<OutlierStep> outliers
+            = per == Per::Step ? outlierSteps(*side.selection) : std::vector<OutlierStep>();
+        leaveOutCutSteps(side, outliers, notes);
+        // Steps that the user has chosen are never dropped as warm-up.
+        const auto first = std::ranges::find_if(outliers, [time](const OutlierStep& step) {
+            return step.kind == OutlierKind::WarmUp && (step.isInLaunches || time == ComparedTime::Elapsed);
         });
-        if (isBase && !base->scope.steps && first != odd.end()) {
+        if (isBase && !base->chosenSteps && first != outliers.end()) {
             warmUp = first->text;
         }
-        if (!warmUp.empty() && !side.selection->scope.steps) {
-            leaveOutFirstSteps(side);
+        for (ComparedProcess& process : side.processes) {
+            if (!warmUp.empty() && !side.selection->chosenSteps && !process.steps.empty()) {
+                leaveOut(process, process.steps.front());
+            }
         }
         numberRecordingsInScope(side, per);
     }
     if (!warmUp.empty()) {
         notes.state(Severity::Note,
             fmt::format("in the baseline, {}. The first step of {} is left out, unless you name the steps", warmUp,
-                candidate->scope.steps ? "the baseline" : "each side"));
+                candidate->chosenSteps ? "the baseline" : "each side"));
     }
     return sides;
 }
 
-SelectedLaunches launchesInSteps(const ComparedSide& side, std::string_view role, Diagnostics& notes)
+SelectedLaunches launchesInSteps(const ComparedSide& side, Diagnostics& notes)
 {
     std::vector<SelectedLaunch> outside;
     std::set<std::int64_t> busySteps;
     std::pair<std::uint32_t, Maybe<std::int64_t>> last;
     bool isCompared = false;
-    StepFinder stepOf(side.trace());
+    StepFinder stepOf(side.allSteps());
     SelectedLaunches inside = side.selection->launches.where([&](const SelectedLaunch& launch) {
-        const std::pair place(launch.ref.source, stepOf(launch.ref));
-        if (!place.second) {
+        const std::pair sourceAndStep(launch.ref.source, stepOf(launch.ref));
+        if (!sourceAndStep.second) {
             outside.push_back(launch);
             return false;
         }
-        if (std::exchange(last, place) != place) {
-            isCompared = std::ranges::binary_search(side.processOf(place.first).steps, *place.second);
+        if (std::exchange(last, sourceAndStep) != sourceAndStep) {
+            isCompared = std::ranges::binary_search(side.processOf(sourceAndStep.first).steps, *sourceAndStep.second);
             if (isCompared) {
-                busySteps.insert(*place.second);
+                busySteps.insert(*sourceAndStep.second);
             }
         }
         return isCompared;
     });
     if (!outside.empty()) {
         notes.state(Severity::Note,
-            fmt::format("launches of the {} outside every step, left out of kernel time and the rows: {} ({})", role,
-                countText(outside.size()), durationText(totalDuration(outside).valueOr({}))));
+            fmt::format("launches of the {} outside every step, left out of kernel time and the rows: {} ({})",
+                side.role, countText(outside.size()), durationText(totalDuration(outside).valueOr({}))));
     }
     if (!busySteps.empty() && busySteps.size() < side.stepCount()) {
         notes.state(Severity::Note,
-            fmt::format("only {} of the {}'s {} steps issued launches in scope; the figures are divided by all",
-                busySteps.size(), role, side.stepCount()));
+            fmt::format("only {} of the {}'s {} steps issued launches in scope; the figures are divided by all steps",
+                busySteps.size(), side.role, side.stepCount()));
     }
     if (side.selection->cutsSteps) {
-        notes.state(
-            Severity::Note, fmt::format("the {}'s scope holds only part of some steps, and each counts as one", role));
+        notes.state(Severity::Note,
+            fmt::format(
+                "the {}'s scope holds only part of some steps, and each part counts as a whole step", side.role));
     }
     return inside;
 }

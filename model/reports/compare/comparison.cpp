@@ -2,12 +2,8 @@
 
 #include "model/base/errors.h"
 #include "model/base/text.h"
-#include "model/reports/compare/comparability.h"
-#include "model/reports/compare/elapsed_change.h"
-#include "model/reports/compare/launch_settings.h"
 #include "model/reports/compare/matching.h"
-#include "model/reports/compare/output/comparison_text.h"
-#include "model/reports/compare/statistics/verdicts.h"
+#include "model/reports/compare/stages.h"
 
 #include <fmt/core.h>
 
@@ -17,39 +13,28 @@
 namespace kernlane {
 namespace {
 
-Per chosenBasis(const Selection& base, const Selection& candidate, Per wanted)
+void dropLaunchesWithoutCounterpart(SelectedLaunches& launches, const ComparedSide& side, Diagnostics& diagnostics)
 {
-    if (wanted == Per::Step && naturalBasis(base, candidate) != Per::Step) {
-        throw UsageError(fmt::format("{} has no steps in scope, so figures cannot be per step. Compare totals or per "
-                                     "launch.",
-            (base.steps.empty() ? base : candidate).trace->name()));
-    }
-    return wanted == Per::Auto ? naturalBasis(base, candidate) : wanted;
-}
-
-void keepThoseWithCounterparts(
-    SelectedLaunches& launches, const Trace& trace, std::string_view role, Diagnostics& diagnostics)
-{
+    const Trace& trace = side.trace();
     const std::size_t before = launches.size();
     launches = launches.where(
         [&](const SelectedLaunch& launch) { return !trace.field(launch.ref, &Launch::hasNoCounterpart); });
     if (const std::size_t dropped = before - launches.size(); dropped > 0) {
         diagnostics.state(Severity::Note,
             fmt::format("{} of the {}, left out: {}",
-                trace.isSimulated() ? "ops with no kernel type" : "repeated collectives and AICPU kernels", role,
+                trace.isSimulated() ? "ops with no kernel type" : "launches that no simulation lists", side.role,
                 countText(dropped)));
     }
 }
 
 void measureTotal(Comparison& comparison, Diagnostics& notes)
 {
-    auto [base, candidate] = ofBothSides(comparison, [&](const ComparedSide& side, auto half) {
-        const std::string_view role = half == &ComparisonRow::base ? "baseline" : "candidate";
+    auto [base, candidate] = forBothSides(comparison, [&](const ComparedSide& side, auto /*half*/) {
         Diagnostics leftOut;
         SelectedLaunches launches
-            = comparison.per == Per::Step ? launchesInSteps(side, role, leftOut) : side.selection->launches;
+            = comparison.per == Per::Step ? launchesInSteps(side, leftOut) : side.selection->launches;
         if (isSimulationAgainstMeasurement(comparison)) {
-            keepThoseWithCounterparts(launches, side.trace(), role, leftOut);
+            dropLaunchesWithoutCounterpart(launches, side, leftOut);
         }
         return std::pair(measure(std::move(launches), side, comparison.per), std::move(leftOut));
     });
@@ -58,8 +43,8 @@ void measureTotal(Comparison& comparison, Diagnostics& notes)
     notes.append(candidate.second);
 }
 
-/// A kernel that a simulation does not model has not become free, so it is no part of the change.
-void setUnmatchedRowsApart(Comparison& comparison)
+/// A kernel that the simulation does not model still takes time, so unmatched rows are left out of the total.
+void excludeUnmatchedRows(Comparison& comparison)
 {
     std::vector<const ComparisonRow*> matched;
     for (ComparisonRow& row : comparison.rows) {
@@ -70,13 +55,13 @@ void setUnmatchedRowsApart(Comparison& comparison)
             row.unpaired = isSimulated ? Unpaired::NotMeasured : Unpaired::NotSimulated;
         }
     }
-    comparison.total = unitedRow(comparison, comparison.total, matched);
+    comparison.total = combinedRow(comparison, comparison.total, matched);
 }
 
 void sortRows(std::vector<ComparisonRow>& rows)
 {
     std::ranges::stable_sort(rows, std::greater{}, [](const ComparisonRow& row) {
-        // Where there is no delta, the time that is known decides, and then the change in launches.
+        // Rows without a delta are ordered by the time of the side that has one, and then by the change in launches.
         const Maybe<Picoseconds> delta = row.delta();
         const Maybe<Picoseconds> time = std::max(row.base.time, row.candidate.time);
         return std::tuple(row.unpaired < Unpaired::NotSimulated, std::chrono::abs(delta.valueOr({})),
@@ -85,58 +70,38 @@ void sortRows(std::vector<ComparisonRow>& rows)
     });
 }
 
-void findChangedSettings(Comparison& comparison, Diagnostics& notes)
-{
-    std::vector<ComparisonRow>& rows = comparison.rows;
-    parallelFor(comparison.threads, rows.size(), [&](std::size_t index) {
-        rows[index].changedSettings = rows[index].isMatched() && comparison.by != GroupBy::Kind
-            ? changedSettingsOf(comparison, rows[index])
-            : "";
-    });
-    const auto differs = [](const ComparisonRow& row) { return !row.changedSettings.empty(); };
-    if (const auto first = std::ranges::find_if(rows, differs); first != rows.end()) {
-        notes.state(Severity::Note,
-            fmt::format("launch settings differ in {}, such as {}: {}",
-                counted(std::ranges::count_if(rows, differs), "row", "rows"), labelOf(first->key, 60),
-                first->changedSettings));
-    }
-}
-
 void noteWhatIsUncertain(const Comparison& comparison, Diagnostics& notes)
 {
+    const auto note = [&](std::string text) { notes.state(Severity::Note, std::move(text)); };
     if (comparison.by == GroupBy::Shape
         && (groupsByGrid(comparison.base.trace()) || groupsByGrid(comparison.candidate.trace()))) {
-        notes.state(Severity::Note, std::string(gridGroupingNote));
+        note(std::string(gridGroupingNote));
     }
     if (const std::size_t unjudged = rowsWithTooFewSamples(comparison); unjudged > 0) {
-        notes.state(Severity::Note,
-            fmt::format(
-                "rows with too few samples to tell noise, judged by the threshold alone: {}", countText(unjudged)));
+        note(fmt::format(
+            "rows with too few samples to tell noise, judged by the threshold alone: {}", countText(unjudged)));
     }
     const Judgement& total = comparison.kernelTime.judgement;
     constexpr std::size_t fewSamples = 6;
     if (total.interval && total.baseSamples + total.candidateSamples <= fewSamples) {
-        notes.state(Severity::Note,
-            fmt::format("with so few {}, only large changes can be told from noise; five a side or more do better",
-                total.unit == SampleUnit::Recording ? "recordings" : "steps"));
+        note(fmt::format("with so few {}, only large changes can be told from noise; record five or more for each side",
+            total.unit == SampleUnit::Recording ? "recordings" : "steps"));
     }
     const auto isChangedCollective = [&](const ComparisonRow& row) {
         const Verdict verdict = row.judgement.verdict;
         return (verdict == Verdict::Slower || verdict == Verdict::Faster) && isCommunication(comparison, row);
     };
     if (std::ranges::any_of(comparison.rows, isChangedCollective)) {
-        notes.state(
-            Severity::Note, "the time of communication includes waiting for other ranks, and compute may hide it");
+        note("the time of communication includes waiting for other ranks, and compute may hide it");
     }
     if (std::ranges::count(comparison.rows, Unpaired::UnknownOp, &ComparisonRow::unpaired) > 0) {
-        notes.state(Severity::Note, "launches with no known op pair with nothing, and have one row for each side");
+        note("launches with no known op cannot be matched, and have one row for each side");
     }
     const Selection& a = *comparison.base.selection;
     const Selection& b = *comparison.candidate.selection;
     const bool isNarrowed = a.scope.filtersLaunches() || b.scope.filtersLaunches() || a.cutsSteps || b.cutsSteps;
     if (isNarrowed && comparison.elapsed.basis == ElapsedChange::Basis::Steps) {
-        notes.state(
-            Severity::Note, "step time is that of the whole steps, with the launches that the scope leaves out");
+        note("step time is that of the whole steps, with the launches that the scope leaves out");
     }
 }
 
@@ -158,11 +123,6 @@ Maybe<Picoseconds> ComparisonRow::delta() const
     return candidate.time.valueOr({}) - base.time.valueOr({});
 }
 
-std::optional<double> ComparisonRow::deltaPercent() const
-{
-    return base.time && candidate.time ? percentOf(*candidate.time - *base.time, *base.time) : std::nullopt;
-}
-
 std::optional<Effects> ComparisonRow::effects(Per per) const
 {
     const Maybe<Picoseconds> change = delta();
@@ -179,26 +139,33 @@ std::optional<Effects> ComparisonRow::effects(Per per) const
         return std::nullopt;
     }
     const Picoseconds speed = *change - Picoseconds(std::llround(count));
-    // Means over steps and recordings are rounded to the picosecond, which is no change of speed.
+    // Means are rounded to the picosecond, and that rounding must not be reported as a change of speed.
     const bool isRounding = growth != 1 && std::abs(speed.count()) <= 1 + growth;
     return isRounding ? Effects{.count = *change} : Effects{*change - speed, speed};
 }
 
-bool Effects::suggestsAnotherMix() const
+bool Effects::suggestsChangedMix() const
 {
     const Picoseconds delta = std::chrono::abs(count + speed);
     return std::chrono::abs(count) > delta && std::chrono::abs(speed) > delta;
 }
 
-std::optional<double> OverallChange::deltaPercent() const
+std::optional<double> percentChange(Maybe<Picoseconds> base, Maybe<Picoseconds> candidate)
 {
     return base && candidate ? percentOf(*candidate - *base, *base) : std::nullopt;
 }
 
-ComparisonPtr compare(const SelectionPtr& base, const SelectionPtr& candidate, const CompareOptions& options)
+ComparisonPtr compare(
+    const SelectionPtr& base, const SelectionPtr& candidate, const CompareOptions& options, const std::stop_token& stop)
 {
     Diagnostics notes;
-    const Per per = chosenBasis(*base, *candidate, options.per);
+    const Per natural = naturalBasis(*base, *candidate);
+    if (options.per == Per::Step && natural != Per::Step) {
+        throw UsageError(
+            fmt::format("{} has no steps in scope, so figures cannot be per step. Compare totals or per launch.",
+                (base->steps.empty() ? base : candidate)->trace->name()));
+    }
+    const Per per = options.per == Per::Auto ? natural : options.per;
     auto [a, b] = comparedSides(base, candidate, per, ComparedTime::OfLaunches, notes);
     Comparison comparison{.base = std::move(a),
         .candidate = std::move(b),
@@ -208,18 +175,18 @@ ComparisonPtr compare(const SelectionPtr& base, const SelectionPtr& candidate, c
     measureTotal(comparison, notes);
     if (options.by) {
         comparison.by = *options.by;
-        comparison.rows = joinedRows(comparison, comparison.total, comparison.by);
+        comparison.rows = joinedRows(comparison, comparison.total, comparison.by, stop);
     } else {
-        matchByBestKey(comparison, notes);
+        matchByBestKey(comparison, notes, stop);
     }
-    comparison.diagnostics = unlikenessOf(comparison, options.by.has_value());
+    comparison.diagnostics = comparabilityCautions(comparison, options.by.has_value(), stop);
     if (isSimulationAgainstMeasurement(comparison)) {
-        setUnmatchedRowsApart(comparison);
+        excludeUnmatchedRows(comparison);
     }
     sortRows(comparison.rows);
-    judgeKernels(comparison);
-    comparison.elapsed = elapsedChangeOf(comparison, notes);
-    findChangedSettings(comparison, notes);
+    judgeKernels(comparison, stop);
+    comparison.elapsed = elapsedChangeOf(comparison, notes, stop);
+    findChangedSettings(comparison, notes, stop);
     noteWhatIsUncertain(comparison, notes);
     comparison.diagnostics.append(notes);
     return std::make_shared<const Comparison>(std::move(comparison));

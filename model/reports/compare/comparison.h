@@ -4,11 +4,12 @@
 #include "model/reports/compare/compared_side.h"
 #include "model/reports/compare/statistics/spread.h"
 #include "model/reports/kernels/grouping.h"
+#include "model/reports/params.h"
 
 namespace kernlane {
 
 enum class Verdict : std::uint8_t {
-    /// Missing durations hide the change, or may have made it.
+    /// Missing durations hide the change, or may have caused it.
     Unknown,
     Slower,
     Faster,
@@ -16,7 +17,7 @@ enum class Verdict : std::uint8_t {
     Noise,
     New,
     Gone,
-    /// Some of the row's shapes are slower and others faster, and their sum is no sure change.
+    /// Some of the row's shapes are slower and others faster, and their sum is not significant.
     Mixed,
     /// The row is on one side only, but not because the program changed.
     Unpaired,
@@ -32,28 +33,29 @@ struct ComparedLaunches {
     std::optional<double> count;
     std::optional<double> callCount;
     Maybe<Picoseconds> time;
-    /// The part of `unitCount` that has a duration.
+    /// How many of the units have a duration.
     double timedCount = 0;
     /// In rows by op, the whole names of the kernels, longest total first.
     std::string kernels;
 
-    /// What count and speed go by.
+    /// The units that count and speed refer to: calls in rows by op, and else launches.
     [[nodiscard]] const SelectedLaunches& units() const { return callCount ? calls : launches; }
     [[nodiscard]] std::optional<double> unitCount() const { return callCount ? callCount : count; }
+    [[nodiscard]] double untimedCount() const { return unitCount().value_or(0) - timedCount; }
 };
 
-/// They add up to a delta exactly.
+/// A delta split into two effects, which add up to it exactly.
 struct Effects {
     /// The change in launches or calls, at the baseline's mean.
     Picoseconds count{};
     /// The change in the mean, over the candidate's launches or calls.
     Picoseconds speed{};
 
-    /// They are opposed and each exceeds the delta: more likely other launches than faster ones.
-    [[nodiscard]] bool suggestsAnotherMix() const;
+    /// The effects have opposite signs and each exceeds the delta, which suggests a different mix of launches.
+    [[nodiscard]] bool suggestsChangedMix() const;
 };
 
-/// Whether to believe a change.
+/// The verdict on a change, with the statistics behind it.
 struct Judgement {
     Verdict verdict = Verdict::Unknown;
     SampleUnit unit = SampleUnit::Launch;
@@ -65,7 +67,7 @@ struct Judgement {
     std::size_t candidateSamples = 0;
 };
 
-/// Why a row can have no partner.
+/// Why a row cannot be matched on the other side.
 enum class Unpaired : std::uint8_t { No, UnknownOp, NotSimulated, NotMeasured };
 
 struct ComparisonRow {
@@ -83,8 +85,6 @@ struct ComparisonRow {
     [[nodiscard]] bool isMatched() const { return base.count && candidate.count; }
     /// Candidate minus baseline. A side with no launches counts as 0, unless the other side is a simulation's.
     [[nodiscard]] Maybe<Picoseconds> delta() const;
-    /// Of the baseline; unknown if a side has no launches.
-    [[nodiscard]] std::optional<double> deltaPercent() const;
     [[nodiscard]] std::optional<Effects> effects(Per per) const;
 };
 
@@ -93,21 +93,19 @@ struct OverallChange {
     Maybe<Picoseconds> base;
     Maybe<Picoseconds> candidate;
     Judgement judgement;
-    /// The figures leave out the steps that the judgement does, since with those they would contradict the verdict.
-    bool isTypical = false;
-
-    [[nodiscard]] std::optional<double> deltaPercent() const;
+    /// `base` and `candidate` omit the samples that the judgement omits, as the full means would contradict it.
+    bool isTrimmed = false;
 };
 
-/// How long the work took, as against the sum of its launches.
+/// The change in wall-clock time, as opposed to the sum of the launches' durations.
 struct ElapsedChange {
     enum class Basis : std::uint8_t {
         Steps,
         Signposts,
         SameCalls,
-        /// The figures are known, but the sides may be cuts of any length, so they get no verdict.
-        UnlikeCalls,
-        /// The same for a side whose only step is cut off.
+        /// The sides may cover different amounts of work, so the figures get no verdict.
+        DifferentCalls,
+        /// A side's only step is cut off, so the figures get no verdict.
         CutStep,
         /// There are no figures.
         None,
@@ -119,7 +117,7 @@ struct ElapsedChange {
     /// Means over the devices.
     Maybe<Picoseconds> baseIdle;
     Maybe<Picoseconds> candidateIdle;
-    /// Empty if it has a verdict.
+    /// Empty if the change has a verdict.
     std::string whyNotJudged;
 
     /// "step time" or "elapsed time".
@@ -129,12 +127,19 @@ struct ElapsedChange {
     }
 };
 
+inline constexpr Param compareThreshold{.name = "threshold",
+    .type = Param::Type::Percent,
+    .help = "A change of at most this many percent counts as `same`",
+    .label = "Threshold",
+    .defaultValue = "2",
+    .workspaceKey = "comparison/Threshold"};
+
 struct CompareOptions {
     /// By default, the finest key that pairs nine tenths of the time.
     std::optional<GroupBy> by;
     Per per = Per::Auto;
-    /// A smaller change is `same`, however sure it is.
-    double thresholdPercent = 2;
+    /// A smaller change is `same`, even if it is statistically significant.
+    double thresholdPercent = Params().percent(compareThreshold).value_or(0);
     unsigned threads = availableThreads();
 };
 
@@ -152,21 +157,22 @@ struct Comparison {
     ComparisonRow total;
     ElapsedChange elapsed;
     OverallChange kernelTime;
-    /// How the sides are unlike, as cautions, and then what was left out.
+    /// The comparability cautions, and then notes on what was left out.
     Diagnostics diagnostics;
 };
 
 using ComparisonPtr = std::shared_ptr<const Comparison>;
 
 /// A full outer join of the two sides' groups. Throws UsageError for Per::Step if a side has no steps in scope.
-ComparisonPtr compare(const SelectionPtr& base, const SelectionPtr& candidate, const CompareOptions& options);
+ComparisonPtr compare(const SelectionPtr& base, const SelectionPtr& candidate, const CompareOptions& options,
+    const std::stop_token& stop = {});
 
-/// What Per::Auto stands for.
+/// What Per::Auto resolves to: Per::Step if both sides have steps in scope, and otherwise Per::Total.
 Per naturalBasis(const Selection& base, const Selection& candidate);
 
-/// `work(side, half)` for the baseline and the candidate, side by side. `half` picks that side of a row.
+/// Runs `work(side, half)` for the baseline and the candidate in parallel. `half` is that side's member of a row.
 template <class Work>
-auto ofBothSides(const Comparison& comparison, const Work& work)
+auto forBothSides(const Comparison& comparison, const Work& work)
 {
     std::array<decltype(work(comparison.base, &ComparisonRow::base)), 2> results;
     parallelFor(comparison.threads, results.size(), [&](std::size_t side) {
@@ -176,6 +182,8 @@ auto ofBothSides(const Comparison& comparison, const Work& work)
     return results;
 }
 
+/// The change as a percentage of the baseline. Unknown if either time is.
+std::optional<double> percentChange(Maybe<Picoseconds> base, Maybe<Picoseconds> candidate);
 /// Whether the rows' deltas add up to that of the total.
 bool rowsAddUp(const Comparison& comparison);
 bool isCommunication(const Comparison& comparison, const ComparisonRow& row);

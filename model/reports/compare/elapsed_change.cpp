@@ -1,10 +1,11 @@
-#include "model/reports/compare/elapsed_change.h"
 
+#include "model/base/errors.h"
 #include "model/reports/compare/matching.h"
+#include "model/reports/compare/stages.h"
 #include "model/reports/compare/statistics/sampling.h"
-#include "model/reports/compare/statistics/verdicts.h"
 #include "model/reports/kernels/statistics.h"
 #include "model/reports/steps/elapsed_time.h"
+#include "model/scope/filters.h"
 
 #include <fmt/core.h>
 
@@ -19,25 +20,7 @@ struct SideTimes {
     Maybe<Picoseconds> idle;
 };
 
-/// What one Process took, by step. Without steps, it has one entry.
-using TimesByStep = std::map<std::int64_t, std::vector<TimeRange>>;
-
-TimesByStep timesOfProcess(const ComparedSide& side, std::uint32_t process, bool goesBySteps)
-{
-    TimesByStep times;
-    if (goesBySteps) {
-        for (const std::int64_t number : side.processes[process].steps) {
-            if (const std::optional<TimeRange>& elapsed = side.trace().processes()[process].step(number)->elapsed) {
-                times[number] = {*elapsed};
-            }
-        }
-    } else if (const Intervals elapsed = elapsedTimeOf(*side.selection, process); !elapsed.ranges().empty()) {
-        times[0] = elapsed.ranges();
-    }
-    return times;
-}
-
-/// By step, for one rank.
+/// The elapsed time of each step of one rank. Without steps, there is one entry.
 using ElapsedByStep = std::map<std::int64_t, Picoseconds>;
 
 /// The longest time of each step among the ranks. A rank that did not record a step counts with its mean.
@@ -60,7 +43,7 @@ std::vector<Picoseconds> timesOfSlowestRank(const std::vector<ElapsedByStep>& ra
     return times;
 }
 
-SideTimes timesOfSide(const ComparedSide& side, bool goesBySteps)
+SideTimes timesOfSide(const ComparedSide& side, bool usesSteps, const std::stop_token& stop)
 {
     std::vector<std::vector<ElapsedByStep>> ranksOfRecordings(side.recordings);
     std::vector<Picoseconds> idleOfProcesses;
@@ -69,15 +52,24 @@ SideTimes timesOfSide(const ComparedSide& side, bool goesBySteps)
         if (!recording) {
             continue;
         }
+        throwIfStopped(stop);
         const DeviceActivity activity(*side.selection, process);
         ElapsedByStep& rank = ranksOfRecordings[*recording].emplace_back();
         std::vector<Picoseconds> idle;
-        for (const auto& [step, times] : timesOfProcess(side, process, goesBySteps)) {
-            const Picoseconds elapsed = Intervals(times).length();
-            rank[step] = elapsed;
+        const auto addStep = [&](std::int64_t step, const std::vector<TimeRange>& times) {
+            rank[step] = Intervals(times).length();
             if (const std::optional<BusyTime> busy = activity.meanWithin(times)) {
-                idle.push_back(elapsed - busy->total());
+                idle.push_back(rank[step] - busy->total());
             }
+        };
+        if (usesSteps) {
+            for (const std::int64_t step : side.processes[process].steps) {
+                if (const std::optional<TimeRange>& elapsed = side.allSteps().at(process, step).elapsed) {
+                    addStep(step, {*elapsed});
+                }
+            }
+        } else if (const Intervals elapsed = elapsedTimeOf(*side.selection, process); !elapsed.ranges().empty()) {
+            addStep(0, elapsed.ranges());
         }
         if (!idle.empty()) {
             idleOfProcesses.push_back(*statisticsOf(std::move(idle)).mean);
@@ -87,8 +79,7 @@ SideTimes timesOfSide(const ComparedSide& side, bool goesBySteps)
     std::vector<Picoseconds> means;
     for (const std::vector<ElapsedByStep>& ranks : ranksOfRecordings) {
         if (std::vector<Picoseconds> lengths = timesOfSlowestRank(ranks); !lengths.empty()) {
-            std::ranges::transform(lengths, std::back_inserter(times.values.emplace_back()),
-                [](Picoseconds length) { return static_cast<double>(length.count()); });
+            std::ranges::transform(lengths, std::back_inserter(times.values.emplace_back()), picosecondsOf);
             means.push_back(*statisticsOf(std::move(lengths)).mean);
         }
     }
@@ -96,12 +87,11 @@ SideTimes timesOfSide(const ComparedSide& side, bool goesBySteps)
     return times;
 }
 
-/// A step that is cut off stays in a comparison only if there is no other.
-bool holdsCutStep(const ComparedSide& side)
+/// A step that is cut off stays in a comparison only if it is the only step.
+bool hasCutOffStep(const ComparedSide& side)
 {
-    for (std::size_t process = 0; process < side.processes.size(); ++process) {
-        const auto isCut
-            = [&](std::int64_t step) { return side.trace().processes()[process].step(step)->hasQueuedCalls; };
+    for (std::uint32_t process = 0; process < side.processes.size(); ++process) {
+        const auto isCut = [&](std::int64_t step) { return side.allSteps().at(process, step).hasQueuedCalls; };
         if (std::ranges::any_of(side.processes[process].steps, isCut)) {
             return true;
         }
@@ -109,30 +99,33 @@ bool holdsCutStep(const ComparedSide& side)
     return false;
 }
 
-/// The most windows that a Source has. 0 unless all are closed at both ends.
-std::size_t closedWindows(const Selection& side)
+/// The largest number of launch ranges in one Source. 0 unless every range has a start and a stop.
+std::size_t closedRangeCount(const Selection& side)
 {
     std::size_t most = 0;
-    for (const Windows& windows : side.windows) {
-        if (!std::ranges::all_of(windows, [](const Window& window) { return window.hasStart() && window.hasStop(); })) {
+    for (const LaunchRanges& ranges : side.launchRanges) {
+        if (!std::ranges::all_of(
+                ranges, [](const LaunchRange& range) { return range.hasStart() && range.hasStop(); })) {
             return 0;
         }
-        most = std::max(most, windows.size());
+        most = std::max(most, ranges.size());
     }
-    return side.scope.range ? 0 : most;
+    return side.scope.has(FilterEffect::KeepsTime) ? 0 : most;
 }
 
 SelectedLaunches unfilteredLaunches(const Selection& side)
 {
     Scope scope = side.scope;
-    scope.filter.clear();
-    scope.kinds.clear();
-    scope.noAutotune = false;
+    for (const ScopeFilter& filter : scopeFilters()) {
+        if (filter.effect == FilterEffect::KeepsLaunches || filter.effect == FilterEffect::DropsLaunches) {
+            filter.field.clear(scope);
+        }
+    }
     return scope == side.scope ? side.launches : select(side.trace, scope)->launches;
 }
 
 /// Whether each op is called equally often on both sides, or else each kernel is launched equally often.
-bool makeTheSameCalls(const Comparison& comparison)
+bool makeTheSameCalls(const Comparison& comparison, const std::stop_token& stop)
 {
     const Comparison totals{
         .base = comparison.base, .candidate = comparison.candidate, .per = Per::Total, .threads = comparison.threads};
@@ -141,11 +134,11 @@ bool makeTheSameCalls(const Comparison& comparison)
     const auto isEven = [](const ComparisonRow& row) {
         return std::abs(row.base.unitCount().value_or(0) - row.candidate.unitCount().value_or(0)) < 1e-9;
     };
-    if (std::ranges::all_of(joinedRows(totals, all, GroupBy::Kernel), isEven)) {
+    if (std::ranges::all_of(joinedRows(totals, all, GroupBy::Kernel, stop), isEven)) {
         return true;
     }
     ComparisonRow withoutOp;
-    for (ComparisonRow& row : joinedRows(totals, all, GroupBy::Op)) {
+    for (ComparisonRow& row : joinedRows(totals, all, GroupBy::Op, stop)) {
         if (row.unpaired == Unpaired::No && !isEven(row)) {
             return false;
         }
@@ -154,23 +147,22 @@ bool makeTheSameCalls(const Comparison& comparison)
             withoutOp.*half = std::move(row.*half);
         }
     }
-    return std::ranges::all_of(joinedRows(totals, withoutOp, GroupBy::Kernel), isEven);
+    return std::ranges::all_of(joinedRows(totals, withoutOp, GroupBy::Kernel, stop), isEven);
 }
 
-ElapsedChange::Basis basisWithoutSteps(const Comparison& comparison)
+ElapsedChange::Basis basisWithoutSteps(const Comparison& comparison, const std::stop_token& stop)
 {
-    const std::size_t windows = closedWindows(*comparison.base.selection);
-    if (windows > 0 && windows == closedWindows(*comparison.candidate.selection)) {
+    const std::size_t ranges = closedRangeCount(*comparison.base.selection);
+    if (ranges > 0 && ranges == closedRangeCount(*comparison.candidate.selection)) {
         return ElapsedChange::Basis::Signposts;
     }
-    return makeTheSameCalls(comparison) ? ElapsedChange::Basis::SameCalls : ElapsedChange::Basis::UnlikeCalls;
+    return makeTheSameCalls(comparison, stop) ? ElapsedChange::Basis::SameCalls : ElapsedChange::Basis::DifferentCalls;
 }
 
-/// Both sides have a mean.
+/// Both sides must have a mean.
 Samples samplesOfTimes(const SideTimes& a, const SideTimes& b)
 {
-    Samples samples = samplesFrom(
-        a.values, static_cast<double>((*a.mean).count()), b.values, static_cast<double>((*b.mean).count()));
+    Samples samples = samplesFrom(a.values, picosecondsOf(a.mean), b.values, picosecondsOf(b.mean));
     if (samples.unit == SampleUnit::Step && std::min(a.values.front().size(), b.values.front().size()) > 2) {
         const auto later = [](const std::vector<double>& steps) {
             return Sample{steps.size() - 1, {std::next(steps.begin()), steps.end()}};
@@ -182,7 +174,7 @@ Samples samplesOfTimes(const SideTimes& a, const SideTimes& b)
 
 } // namespace
 
-ElapsedChange elapsedChangeOf(const Comparison& comparison, Diagnostics& notes)
+ElapsedChange elapsedChangeOf(const Comparison& comparison, Diagnostics& notes, const std::stop_token& stop)
 {
     for (const ComparedSide* side : {&comparison.base, &comparison.candidate}) {
         if (const std::string_view reason = whyElapsedTimeHasNoMeaning(side->trace()); !reason.empty()) {
@@ -200,22 +192,22 @@ ElapsedChange elapsedChangeOf(const Comparison& comparison, Diagnostics& notes)
     }
     std::array<SideTimes, 2> times;
     parallelFor(comparison.threads, sides.size(),
-        [&](std::size_t side) { times.at(side) = timesOfSide(sides.at(side), per == Per::Step); });
+        [&](std::size_t side) { times.at(side) = timesOfSide(sides.at(side), per == Per::Step, stop); });
     const auto& [a, b] = times;
     if (!a.mean || !b.mean) {
         return {.whyNotJudged = std::string(a.mean ? "B" : "A") + " has no launch with a start in scope"};
     }
-    ElapsedChange change{.basis = per == Per::Step ? ElapsedChange::Basis::Steps : basisWithoutSteps(comparison),
+    ElapsedChange change{.basis = per == Per::Step ? ElapsedChange::Basis::Steps : basisWithoutSteps(comparison, stop),
         .time = {a.mean, b.mean},
         .baseIdle = a.idle,
         .candidateIdle = b.idle};
-    if (change.basis == ElapsedChange::Basis::UnlikeCalls) {
-        change.whyNotJudged = "the sides share no steps and make different calls, so they may be cuts of any length. "
+    if (change.basis == ElapsedChange::Basis::DifferentCalls) {
+        change.whyNotJudged = "the sides share no steps and make different calls, so they may differ in length. "
                               "Record steps, or cut both sides to the same signposts";
         return change;
     }
     for (const ComparedSide& side : std::span(sides).first(per == Per::Step ? sides.size() : 0)) {
-        if (holdsCutStep(side)) {
+        if (hasCutOffStep(side)) {
             change.basis = ElapsedChange::Basis::CutStep;
             change.whyNotJudged
                 = fmt::format("the recording of {} stopped before its only step had run. Record more steps",
@@ -225,8 +217,7 @@ ElapsedChange elapsedChangeOf(const Comparison& comparison, Diagnostics& notes)
     }
     change.samples = samplesOfTimes(a, b);
     const OverallChange judged = judgeOverall(*a.mean, *b.mean, change.samples, comparison.thresholdPercent);
-    const auto untimedOf = [](const ComparedLaunches& side) { return side.count.value_or(0) - side.timedCount; };
-    const double moreUntimed = untimedOf(comparison.total.candidate) - untimedOf(comparison.total.base);
+    const double moreUntimed = comparison.total.candidate.untimedCount() - comparison.total.base.untimedCount();
     const Verdict verdict = judged.judgement.verdict;
     if ((verdict == Verdict::Faster && moreUntimed > 1e-9) || (verdict == Verdict::Slower && moreUntimed < -1e-9)) {
         change.whyNotJudged = "the side that seems to take less time has more launches with no duration";

@@ -1,5 +1,6 @@
 #include "model/reports/compare/matching.h"
 
+#include "model/base/errors.h"
 #include "model/base/sorting.h"
 #include "model/table/table.h"
 
@@ -10,7 +11,7 @@
 namespace kernlane {
 namespace {
 
-/// A launch whose op has no event is a call of its own.
+/// Sums the launches of each op call into one entry. A launch whose op has no event counts as one call.
 SelectedLaunches callsOf(const Trace& trace, const SelectedLaunches& launches)
 {
     using Call = std::pair<std::uint32_t, Maybe<SliceId>>;
@@ -40,7 +41,7 @@ struct Tally {
     Maybe<Picoseconds> time;
 };
 
-/// Each rank is divided by its own steps and recordings, since ranks need not have recorded the same ones.
+/// Each rank's sums are divided by its own number of steps and recordings, which can differ between ranks.
 Tally tallyOf(const SelectedLaunches& launches, const ComparedSide& side, Per per)
 {
     struct Sums {
@@ -70,10 +71,10 @@ Tally tallyOf(const SelectedLaunches& launches, const ComparedSide& side, Per pe
     return tally;
 }
 
-std::string kernelNamesOf(const Trace& trace, const SelectedLaunches& launches)
+std::string kernelNamesOf(const Selection& selection, const SelectedLaunches& launches)
 {
     std::vector<std::pair<Picoseconds, std::string_view>> kernels;
-    for (const auto& [key, members] : groupLaunches(trace, launches, GroupBy::Kernel)) {
+    for (const auto& [key, members] : groupLaunches(selection, launches, GroupBy::Kernel)) {
         kernels.emplace_back(-totalDuration(members).valueOr({}), key.kernel);
     }
     std::ranges::sort(kernels);
@@ -82,15 +83,6 @@ std::string kernelNamesOf(const Trace& trace, const SelectedLaunches& launches)
         names.append(names.empty() ? "" : kernelSeparator).append(name);
     }
     return names;
-}
-
-/// A simulation lists only some kernels by design, so it is its own time that should find a partner.
-double shareToReach(const Comparison& comparison, MatchedShares shares)
-{
-    if (!isSimulationAgainstMeasurement(comparison)) {
-        return shares.lesser();
-    }
-    return comparison.base.trace().isSimulated() ? shares.base : shares.candidate;
 }
 
 } // namespace
@@ -102,9 +94,9 @@ ComparedLaunches measure(SelectedLaunches launches, const ComparedSide& side, Pe
     }
     Tally tally = tallyOf(launches, side, per);
     ComparedLaunches measured{.launches = std::move(launches), .count = tally.count};
-    if (goesByOp(by)) {
+    if (groupsByOp(by)) {
         measured.calls = callsOf(side.trace(), measured.launches);
-        measured.kernels = kernelNamesOf(side.trace(), measured.launches);
+        measured.kernels = kernelNamesOf(*side.selection, measured.launches);
         tally = tallyOf(measured.calls, side, per);
         measured.callCount = tally.count;
     }
@@ -113,14 +105,16 @@ ComparedLaunches measure(SelectedLaunches launches, const ComparedSide& side, Pe
     return measured;
 }
 
-std::vector<ComparisonRow> joinedRows(const Comparison& comparison, const ComparisonRow& part, GroupBy by)
+std::vector<ComparisonRow> joinedRows(
+    const Comparison& comparison, const ComparisonRow& part, GroupBy by, const std::stop_token& stop)
 {
-    const auto isUnknownOp = [by](const GroupKey& key) { return goesByOp(by) && key.op.empty(); };
-    auto [base, candidate] = ofBothSides(comparison, [&](const ComparedSide& side, auto half) {
-        LaunchGroups groups = groupLaunches(side.trace(), (part.*half).launches, by);
+    const auto isUnknownOp = [by](const GroupKey& key) { return groupsByOp(by) && key.op.empty(); };
+    auto [base, candidate] = forBothSides(comparison, [&](const ComparedSide& side, auto half) {
+        LaunchGroups groups = groupLaunches(*side.selection, (part.*half).launches, by, stop);
         std::vector<std::pair<GroupKey, ComparedLaunches>> measured;
         measured.reserve(groups.size());
         for (auto& [key, members] : groups) {
+            throwIfStopped(stop);
             measured.emplace_back(key, measure(std::move(members), side, comparison.per, by));
             // Without an op there are no calls to count.
             if (isUnknownOp(key)) {
@@ -146,10 +140,10 @@ std::vector<ComparisonRow> joinedRows(const Comparison& comparison, const Compar
     return rows;
 }
 
-ComparisonRow unitedRow(
+ComparisonRow combinedRow(
     const Comparison& comparison, const ComparisonRow& whole, std::span<const ComparisonRow* const> rows)
 {
-    auto [base, candidate] = ofBothSides(comparison, [&](const ComparedSide& side, auto half) {
+    auto [base, candidate] = forBothSides(comparison, [&](const ComparedSide& side, auto half) {
         std::vector<LaunchRef> members;
         for (const ComparisonRow* row : rows) {
             std::ranges::transform((row->*half).launches, std::back_inserter(members), &SelectedLaunch::ref);
@@ -190,15 +184,18 @@ std::vector<GroupBy> keysToTry(const Comparison& comparison)
     return bothHaveShapes ? std::vector{Shape, OpShape, Kernel, Family, Op} : std::vector{Kernel, Family, Op};
 }
 
-void matchByBestKey(Comparison& comparison, Diagnostics& notes)
+void matchByBestKey(Comparison& comparison, Diagnostics& notes, const std::stop_token& stop)
 {
     constexpr double enoughPercent = 90;
     const std::vector<GroupBy> keys = keysToTry(comparison);
     double best = -1;
     double ofFirstKey = 0;
     for (auto key = keys.begin(); key != keys.end() && best < enoughPercent; ++key) {
-        std::vector<ComparisonRow> rows = joinedRows(comparison, comparison.total, *key);
-        const double share = shareToReach(comparison, matchedShares(rows).value_or(MatchedShares{100, 100}));
+        std::vector<ComparisonRow> rows = joinedRows(comparison, comparison.total, *key, stop);
+        const MatchedShares shares = matchedShares(rows).value_or(MatchedShares{100, 100});
+        // A simulation lists only some kernels by design, so only the simulation's own time has to be matched.
+        const double ofSimulation = comparison.base.trace().isSimulated() ? shares.base : shares.candidate;
+        const double share = isSimulationAgainstMeasurement(comparison) ? ofSimulation : shares.lesser();
         ofFirstKey = key == keys.begin() ? share : ofFirstKey;
         // The same launches summed in another order can differ in the last digits.
         if (share > best + 1e-9) {

@@ -41,7 +41,7 @@ bool beginsInKeptTime(const Selection& selection, SignpostRef ref)
     if (!selection.keptTimes || !time) {
         return true;
     }
-    // A window ends at its stop signpost, which belongs in the list; a range that begins there does not.
+    // A point at the end of a kept time is its stop signpost, and is listed. A range that begins there is not listed.
     const std::vector<TimeRange>& kept = (*selection.keptTimes)[ref.source];
     const auto range
         = std::ranges::lower_bound(kept, *time + Picoseconds(signpost.isRange ? 1 : 0), {}, &TimeRange::end);
@@ -93,7 +93,7 @@ Table sourceTable(const TracePtr& trace, std::span<const std::uint32_t> sources)
         [](const Row& row) { return toCell(row.source->deviceModel); });
     table.add("origin_ns", "Origin (ns)", Identifier, "The file's own clock at its first event",
         [](const Row& row) { return row.source->origin ? Cell(std::int64_t{(*row.source->origin).count()}) : Cell(); });
-    table.add("recording", "Recording", Identifier, "Its recording's number from 0, if the run has several",
+    table.add("recording", "Recording", Identifier, "The recording's number from 0, if the run has several",
         [](const Row& row) { return toCell(row.recording); });
     return table.take();
 }
@@ -116,18 +116,18 @@ std::vector<SignpostRef> signpostsInScope(const Selection& selection)
     return signposts;
 }
 
-Table signpostTable(const TracePtr& trace, std::vector<SignpostRef> signposts)
+Table signpostTable(const SelectionPtr& selection, std::vector<SignpostRef> signposts)
 {
     using enum ColumnType;
-    const Trace* run = trace.get();
-    TableBuilder table(std::move(signposts), trace);
+    const Trace* run = selection->trace.get();
+    TableBuilder table(std::move(signposts), selection);
     table.add("name", "Signpost", Text, "The signpost's name",
         [run](SignpostRef ref) { return toCell(run->source(ref.source).strings[run->signpost(ref).name]); });
-    table.add("occurrence", "@", Identifier, "Its number among those of its name, rank and device, from 0",
+    table.add("occurrence", "@", Identifier, "The index among signposts of this name, rank and device, from 0",
         [run](SignpostRef ref) { return std::int64_t{run->signpost(ref).occurrence}; });
     table.add("rank", "Rank", Identifier, "The rank that the file records",
         [run](SignpostRef ref) { return toCell(run->source(ref.source).rank); });
-    table.add("start_ns", "Start", Timestamp, "Its time, from the trace's start",
+    table.add("start_ns", "Start", Timestamp, "The signpost's time, from the trace's start",
         [run](SignpostRef ref) { return toCell(run->aligned(ref.source, run->signpost(ref).begin.time)); });
     table.add("duration_ns", "Duration", Duration, "The length of a range; empty for a point", [run](SignpostRef ref) {
         const Signpost& signpost = run->signpost(ref);
@@ -140,8 +140,11 @@ Table signpostTable(const TracePtr& trace, std::vector<SignpostRef> signposts)
     });
     table.add("device", "Device", Identifier, "The device, for a range that belongs to one",
         [run](SignpostRef ref) { return toCell(run->signpost(ref).device); });
-    table.add("step", "Step", Identifier, "Its number, if it is a step",
-        [run](SignpostRef ref) { return toCell(run->signpost(ref).step); });
+    table.add("step", "Step", Identifier, "The step's number, if the signpost is a step",
+        [steps = selection->allSteps.get()](SignpostRef ref) {
+            const StepMark* mark = steps->markOf(ref);
+            return mark != nullptr ? Cell(mark->step) : Cell();
+        });
     return table.take();
 }
 

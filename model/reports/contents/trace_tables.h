@@ -9,9 +9,9 @@ namespace kernlane {
 Table sourceTable(const TracePtr& trace);
 Table sourceTable(const TracePtr& trace, std::span<const std::uint32_t> sources);
 
-/// The signposts of the ranks in scope that begin in the times that it keeps: by Source, then in order.
+/// The signposts of the ranks in scope that begin in the times in scope, sorted by Source and then by time.
 std::vector<SignpostRef> signpostsInScope(const Selection& selection);
 /// A row for each of `signposts`.
-Table signpostTable(const TracePtr& trace, std::vector<SignpostRef> signposts);
+Table signpostTable(const SelectionPtr& selection, std::vector<SignpostRef> signposts);
 
 } // namespace kernlane

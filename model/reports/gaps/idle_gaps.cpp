@@ -1,5 +1,6 @@
 #include "model/reports/gaps/idle_gaps.h"
 
+#include "model/base/errors.h"
 #include "model/reports/steps/elapsed_time.h"
 #include "model/scope/slice_scope.h"
 #include "model/table/table_builder.h"
@@ -10,34 +11,22 @@
 namespace kernlane {
 namespace {
 
-Maybe<std::int64_t> stepAt(const Process& process, Picoseconds time)
+Maybe<std::int64_t> stepAt(const std::vector<StepTime>& steps, Picoseconds time)
 {
     const auto step = std::ranges::find_if(
-        process.steps, [time](const StepTime& each) { return each.elapsed && each.elapsed->contains(time); });
-    return step != process.steps.end() ? step->number : Maybe<std::int64_t>();
+        steps, [time](const StepTime& each) { return each.elapsed && each.elapsed->contains(time); });
+    return step != steps.end() ? step->number : Maybe<std::int64_t>();
 }
 
 bool isLaunchOfTrace(const DeviceTimeline::Entry* launch) { return launch != nullptr && !launch->isOmitted; }
 
-/// Visits each launch with the one that ended last before it. Null stands before the first and after the last.
-template <class Visit>
-void forEachNeighbours(const DeviceTimeline& device, const Visit& visit)
-{
-    const DeviceTimeline::Entry* endsLast = &device.launches.front();
-    visit(device.device, nullptr, endsLast);
-    for (const DeviceTimeline::Entry& launch : device.launches) {
-        visit(device.device, endsLast, &launch);
-        endsLast = launch.time.end >= endsLast->time.end ? &launch : endsLast;
-    }
-    visit(device.device, endsLast, nullptr);
-}
-
-void addGapsOfProcess(const Selection& selection, std::uint32_t process, std::vector<IdleGap>& gaps)
+void addGapsOfProcess(
+    const Selection& selection, std::uint32_t process, std::vector<IdleGap>& gaps, const std::stop_token& stop)
 {
     using Entry = DeviceTimeline::Entry;
     const SliceScope scope(selection);
     const bool hasElapsedTime = whyElapsedTimeHasNoMeaning(*selection.trace).empty();
-    const bool goesByNeighbours = !hasElapsedTime || filtersLaunches(selection, process);
+    const bool needsKeptNeighbours = !hasElapsedTime || filtersLaunches(selection, process);
     const Intervals elapsed
         = hasElapsedTime ? elapsedTimeOf(selection, process) : Intervals({{Picoseconds::min(), Picoseconds::max()}});
     const auto isKept = [&](const Entry* launch) {
@@ -45,9 +34,10 @@ void addGapsOfProcess(const Selection& selection, std::uint32_t process, std::ve
     };
     // One of the two launches may be null, for the time before the first or after the last.
     const auto addBetween = [&](Maybe<std::int64_t> device, const Entry* before, const Entry* after) {
+        throwIfStopped(stop);
         const TimeRange gap{before != nullptr ? before->time.end : Picoseconds::min(),
             after != nullptr ? after->time.begin : Picoseconds::max()};
-        if (gap.begin >= gap.end || (goesByNeighbours && !(isKept(before) && isKept(after)))) {
+        if (gap.begin >= gap.end || (needsKeptNeighbours && !(isKept(before) && isKept(after)))) {
             return;
         }
         for (auto range = std::ranges::upper_bound(elapsed.ranges(), gap.begin, {}, &TimeRange::end);
@@ -57,20 +47,27 @@ void addGapsOfProcess(const Selection& selection, std::uint32_t process, std::ve
         }
     };
     for (const DeviceTimeline& device : deviceTimelines(selection, process)) {
-        if (!device.isBystander) {
-            forEachNeighbours(device, addBetween);
+        if (device.isCopyOnly) {
+            continue;
         }
+        // Launches overlap, so a gap begins at the end of the earlier launch that ended last.
+        const Entry* endsLast = nullptr;
+        for (const Entry& launch : device.launches) {
+            addBetween(device.device, endsLast, &launch);
+            endsLast = endsLast == nullptr || launch.time.end >= endsLast->time.end ? &launch : endsLast;
+        }
+        addBetween(device.device, endsLast, nullptr);
     }
 }
 
-/// What two times share over what they cover: 1 if they are equal.
-double likeness(TimeRange one, TimeRange other)
+/// Intersection over union: 1 if the ranges are equal.
+double overlapRatio(TimeRange one, TimeRange other)
 {
     const Picoseconds shared = std::min(one.end, other.end) - std::max(one.begin, other.begin);
     return percentOf(shared, hull(one, other).length()).value_or(0) / 100;
 }
 
-/// An event that fills half of the gap holds its middle, so each lane has one candidate.
+/// An event that covers half of the gap contains the gap's midpoint, so each lane has only one candidate.
 void findHostEventIn(const Trace& trace, std::uint32_t index, IdleGap& gap, double& best)
 {
     const Source& source = trace.source(index);
@@ -79,7 +76,7 @@ void findHostEventIn(const Trace& trace, std::uint32_t index, IdleGap& gap, doub
         for (const TrackId track : group.isDevice ? std::span<const TrackId>() : group.tracks) {
             for (const Lane& lane : source.tracks[track].lanes) {
                 const auto slice = firstEndingFrom(source, lane, middle);
-                const double score = slice != lane.end() ? likeness(trace.timeOf({index, *slice}), gap.time) : 0;
+                const double score = slice != lane.end() ? overlapRatio(trace.timeOf({index, *slice}), gap.time) : 0;
                 if (score > best) {
                     best = score;
                     gap.hostEvent = SliceRef{index, *slice};
@@ -91,14 +88,14 @@ void findHostEventIn(const Trace& trace, std::uint32_t index, IdleGap& gap, doub
 
 } // namespace
 
-std::vector<IdleGap> longestGaps(const SelectionPtr& selection, std::size_t count)
+std::vector<IdleGap> longestGaps(const SelectionPtr& selection, std::size_t count, const std::stop_token& stop)
 {
     const Trace& trace = *selection->trace;
     std::vector<IdleGap> gaps;
     for (std::uint32_t process = 0; process < trace.processes().size(); ++process) {
         if (std::ranges::none_of(trace.processes()[process].sources,
                 [&](std::uint32_t source) { return trace.source(source).lacksLaunchTimes(); })) {
-            addGapsOfProcess(*selection, process, gaps);
+            addGapsOfProcess(*selection, process, gaps, stop);
         }
         const auto kept = gaps.begin() + static_cast<std::ptrdiff_t>(std::min(count, gaps.size()));
         std::ranges::partial_sort(gaps, kept, {},
@@ -107,8 +104,10 @@ std::vector<IdleGap> longestGaps(const SelectionPtr& selection, std::size_t coun
     }
 
     for (IdleGap& gap : gaps) {
-        gap.step = gap.endsAtLaunch ? trace.field(gap.next, &Launch::step)
-                                    : stepAt(trace.processes()[trace.processOf(gap.next.source)], gap.time.begin);
+        throwIfStopped(stop);
+        gap.step = gap.endsAtLaunch
+            ? selection->allSteps->stepOf(gap.next)
+            : stepAt(selection->allSteps->ofProcess(trace.processOf(gap.next.source)), gap.time.begin);
         // The host's tracks may be in another file of the same recording.
         const std::string& recording = trace.source(gap.next.source).recording;
         double best = 0;
@@ -128,11 +127,10 @@ Table gapTable(const TracePtr& trace, std::vector<IdleGap> gaps)
     TableBuilder table(std::move(gaps), trace);
     table.add("duration_ns", "Idle", Duration, "How long the device ran nothing",
         [](const IdleGap& gap) { return gap.time.length(); });
-    table.add(
-        "host_op", "On the host", Text, "The host event whose time is most like the gap's", [run](const IdleGap& gap) {
-            return gap.hostEvent ? toCell(run->source(gap.hostEvent->source).strings[run->slice(*gap.hostEvent).name])
-                                 : Cell();
-        });
+    table.add("host_op", "On the host", Text, "The host event that best overlaps the gap", [run](const IdleGap& gap) {
+        return gap.hostEvent ? toCell(run->source(gap.hostEvent->source).strings[run->slice(*gap.hostEvent).name])
+                             : Cell();
+    });
     table.add(
         "start_ns", "Start", Timestamp, "From the trace's start", [](const IdleGap& gap) { return gap.time.begin; });
     table.add("step", "Step", Identifier, "The step that issued the next launch, or else the step that the gap lies in",

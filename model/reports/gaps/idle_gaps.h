@@ -15,15 +15,16 @@ struct IdleGap {
     bool endsAtLaunch = false;
     Maybe<std::int64_t> device;
     Maybe<std::int64_t> step;
-    /// The host event whose time is most like the gap's.
+    /// The host event that best overlaps the gap.
     std::optional<SliceRef> hostEvent;
 };
 
 inline constexpr std::size_t gapsListed = 100;
 
-/// The longest first. The gaps of a device are the scope's elapsed time without the device's busy time. With a filter
-/// on launches, a gap is in scope if the launches beside it are.
-std::vector<IdleGap> longestGaps(const SelectionPtr& selection, std::size_t count = gapsListed);
+/// The longest first. A device's gaps are the scope's elapsed time minus the device's busy time. With a filter on
+/// launches, a gap is in scope if the launches on both sides of it are.
+std::vector<IdleGap> longestGaps(
+    const SelectionPtr& selection, std::size_t count = gapsListed, const std::stop_token& stop = {});
 Table gapTable(const TracePtr& trace, std::vector<IdleGap> gaps);
 
 } // namespace kernlane

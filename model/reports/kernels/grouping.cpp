@@ -1,15 +1,23 @@
 #include "model/reports/kernels/grouping.h"
 
+#include "model/base/errors.h"
+#include "model/base/text.h"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
 #include <algorithm>
+#include <set>
 #include <unordered_map>
 #include <utility>
 
 namespace kernlane {
 namespace {
 
-/// Tells the groups of one Source apart without touching any text.
-std::uint64_t localKey(const Source& source, LaunchIndex index, GroupBy by)
+/// Distinguishes the groups of one Source without reading any text.
+std::uint64_t localKey(const Source& source, LaunchRef ref, GroupBy by, StepFinder& stepOf)
 {
+    const LaunchIndex index = ref.index;
     const auto field = [&](auto member) { return source.launches.field(index, member); };
     switch (by) {
     case GroupBy::Kernel:
@@ -29,14 +37,14 @@ std::uint64_t localKey(const Source& source, LaunchIndex index, GroupBy by)
     case GroupBy::Device:
         return static_cast<std::uint64_t>(field(&Launch::device).valueOr(std::numeric_limits<std::int64_t>::min()));
     case GroupBy::Step:
-        return static_cast<std::uint64_t>(field(&Launch::step).valueOr(std::numeric_limits<std::int64_t>::min()));
+        return static_cast<std::uint64_t>(stepOf(ref).valueOr(std::numeric_limits<std::int64_t>::min()));
     case GroupBy::Rank:
         break;
     }
     return 0;
 }
 
-GroupKey groupKey(const Source& source, const Launch& launch, GroupBy by)
+GroupKey groupKey(const Source& source, const Launch& launch, GroupBy by, Maybe<std::int64_t> step)
 {
     switch (by) {
     case GroupBy::Kernel:
@@ -55,11 +63,57 @@ GroupKey groupKey(const Source& source, const Launch& launch, GroupBy by)
     case GroupBy::Device:
         return {.rank = source.rank, .source = source.name, .device = launch.device};
     case GroupBy::Step:
-        return {.step = launch.step};
+        return {.step = step};
     case GroupBy::Rank:
         break;
     }
     return {.rank = source.rank};
+}
+
+std::string equalsText(std::string_view column, std::string_view text)
+{
+    if (text.empty()) {
+        return fmt::format("{} IS NULL", column);
+    }
+    // The SQL editor would change line ends and no-break spaces, and the query would then find nothing.
+    static const RE2 visible(R"([\pL\pM\pN\pP\pS ]*)");
+    const std::string literal(text);
+    if (!RE2::FullMatch(literal, visible)) {
+        return fmt::format("{} = CAST(x'{}' AS TEXT)", column, hexText(text));
+    }
+    return fmt::format("{} = '{}'", column, fmt::join(split(text, '\''), "''"));
+}
+
+std::string equalsNumber(std::string_view column, Maybe<std::int64_t> number)
+{
+    return number ? fmt::format("{} = {}", column, *number) : fmt::format("{} IS NULL", column);
+}
+
+std::string conditionOf(const Trace& trace, const GroupKey& key, LaunchRef first, GroupBy by)
+{
+    switch (by) {
+    case GroupBy::Shape:
+        if (groupsByGrid(trace) && trace.text(first, &Launch::shape).empty()) {
+            return fmt::format("{} AND {} AND {}", equalsText("kernel", key.kernel),
+                equalsText("grid", trace.text(first, &Launch::grid)),
+                equalsText("block", trace.text(first, &Launch::block)));
+        }
+        return equalsText("kernel", key.kernel) + " AND " + equalsText("shape", key.shape);
+    case GroupBy::Op:
+    case GroupBy::OpShape:
+        return equalsText("op", key.op)
+            + (by == GroupBy::OpShape && !key.op.empty() ? " AND " + equalsText("shape", key.shape) : "");
+    case GroupBy::Kind:
+        return equalsText("kind", key.kind);
+    case GroupBy::Device:
+        return fmt::format("source_id = {} AND {}", first.source, equalsNumber("device", key.device));
+    case GroupBy::Step:
+        return equalsNumber("step", key.step);
+    case GroupBy::Rank:
+        return equalsNumber("rank", key.rank);
+    default:
+        return equalsText("kernel", key.kernel);
+    }
 }
 
 } // namespace
@@ -91,23 +145,27 @@ bool groupsByGrid(const Trace& trace)
     return std::ranges::any_of(trace.sources(), [](const Source& source) { return !source.gridShapes.empty(); });
 }
 
-LaunchGroups groupLaunches(const Trace& trace, const SelectedLaunches& launches, GroupBy by)
+LaunchGroups groupLaunches(
+    const Selection& selection, const SelectedLaunches& launches, GroupBy by, const std::stop_token& stop)
 {
-    // Counted first, so that no group has to grow or holds spare room.
+    const Trace& trace = *selection.trace;
+    StepFinder stepOf(*selection.allSteps);
+    // The groups are counted first, so that no group has to grow or holds spare capacity.
     std::map<GroupKey, std::uint32_t> numbers;
     std::vector<std::size_t> sizes;
     std::vector<std::uint32_t> numberOfLaunch;
     numberOfLaunch.reserve(launches.size());
     std::unordered_map<std::uint64_t, std::uint32_t> known;
     for (std::uint32_t lastSource = 0; const SelectedLaunch& selected : launches) {
+        throwIfStopped(stop);
         if (std::exchange(lastSource, selected.ref.source) != selected.ref.source) {
             known.clear();
         }
         const Source& source = trace.source(selected.ref.source);
-        const auto [entry, isNew] = known.try_emplace(localKey(source, selected.ref.index, by));
+        const auto [entry, isNew] = known.try_emplace(localKey(source, selected.ref, by, stepOf));
         if (isNew) {
-            entry->second
-                = numbers.try_emplace(groupKey(source, trace.launch(selected.ref), by), sizes.size()).first->second;
+            const GroupKey key = groupKey(source, trace.launch(selected.ref), by, stepOf(selected.ref));
+            entry->second = numbers.try_emplace(key, sizes.size()).first->second;
             sizes.resize(numbers.size());
         }
         ++sizes[entry->second];
@@ -123,9 +181,19 @@ LaunchGroups groupLaunches(const Trace& trace, const SelectedLaunches& launches,
     LaunchGroups groups;
     groups.reserve(numbers.size());
     for (const auto& [key, number] : numbers) {
-        groups.emplace_back(key, launches.part(std::move(members[number])));
+        groups.emplace_back(key, launches.subset(std::move(members[number])));
     }
     return groups;
+}
+
+std::string groupCondition(const Selection& selection, const SelectedLaunches& launches, GroupBy by)
+{
+    std::set<std::string> conditions;
+    // The table has no column for the family, so a family is spelled as its kernels.
+    for (const auto& [key, group] : groupLaunches(selection, launches, by == GroupBy::Family ? GroupBy::Kernel : by)) {
+        conditions.insert(conditionOf(*selection.trace, key, group.front().ref, by));
+    }
+    return fmt::format("{}", fmt::join(conditions, "\n   OR "));
 }
 
 } // namespace kernlane

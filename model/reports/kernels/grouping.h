@@ -11,10 +11,10 @@ enum class GroupBy : std::uint8_t { Kernel, Shape, Op, Kind, Device, Rank, Famil
 /// As the command line spells it: "kernel", "shape".
 std::string_view groupingName(GroupBy by);
 
-inline bool goesByOp(GroupBy by) { return by == GroupBy::Op || by == GroupBy::OpShape; }
+inline bool groupsByOp(GroupBy by) { return by == GroupBy::Op || by == GroupBy::OpShape; }
 
-/// Made of text and numbers, not of ids, so that groups of different Sources and Traces meet. Only the parts that the
-/// grouping uses are set.
+/// A key holds text and numbers, not string ids, so that groups of different Sources and Traces can be compared. Only
+/// the members that the grouping uses are set.
 struct GroupKey {
     std::string_view kernel;
     std::string_view shape;
@@ -27,12 +27,12 @@ struct GroupKey {
     Maybe<std::int64_t> device;
     Maybe<std::int64_t> step;
 
-    /// The text that the group goes by, without its shape.
+    /// The group's name, without its shape.
     [[nodiscard]] std::string_view name() const { return std::max({kernel, family, op, kind}); }
     auto operator<=>(const GroupKey&) const = default;
 };
 
-inline constexpr std::string_view familyMeaning
+inline constexpr std::string_view familyDescription
     = "The kernel's name without template arguments, parameters or an instance number";
 
 /// `void at::fill<4>(int)` gives `at::fill`, and `fusion.12` gives `fusion`.
@@ -45,6 +45,10 @@ inline constexpr std::string_view gridGroupingNote = "the format records no shap
 /// In the order of the keys.
 using LaunchGroups = std::vector<std::pair<GroupKey, SelectedLaunches>>;
 
-LaunchGroups groupLaunches(const Trace& trace, const SelectedLaunches& launches, GroupBy by);
+LaunchGroups groupLaunches(
+    const Selection& selection, const SelectedLaunches& launches, GroupBy by, const std::stop_token& stop = {});
+
+/// An SQL condition on the table `launches` that holds for the groups of these launches, and for no other group.
+std::string groupCondition(const Selection& selection, const SelectedLaunches& launches, GroupBy by);
 
 } // namespace kernlane

@@ -1,5 +1,6 @@
 #include "model/reports/kernels/kernel_list.h"
 
+#include "model/base/errors.h"
 #include "model/table/table_builder.h"
 
 #include <fmt/format.h>
@@ -13,10 +14,10 @@ namespace {
 /// The texts that the launches have in this field, the empty one included.
 std::set<std::string_view> distinctTexts(const Trace& trace, const SelectedLaunches& launches, StringId Launch::* field)
 {
-    // Most ids repeat one that was seen a moment ago.
+    // A small cache of recent ids skips most insertions into the set.
     std::array<std::optional<std::pair<std::uint32_t, StringId>>, 64> seen;
     std::set<std::string_view> texts;
-    // The launches lie far apart in memory. A loop that does nothing but fetch can wait for many at once.
+    // The launches lie far apart in memory. A loop that only fetches lets the cache misses overlap.
     std::vector<StringId> ids(launches.size());
     std::ranges::transform(
         launches, ids.begin(), [&](const SelectedLaunch& launch) { return trace.field(launch.ref, field); });
@@ -63,8 +64,8 @@ void addGroupColumns(TableBuilder<KernelRow>& table, const KernelList& list)
             [](const KernelRow& row) { return toCell(row.key.op); });
     }
     if (list.by == GroupBy::Family) {
-        table.add(
-            "family", "Family", KernelName, familyMeaning, [](const KernelRow& row) { return toCell(row.key.family); });
+        table.add("family", "Family", KernelName, familyDescription,
+            [](const KernelRow& row) { return toCell(row.key.family); });
     }
     if (list.by == GroupBy::Step) {
         table.add("step", "Step", Identifier, "The step that issued the launches",
@@ -95,11 +96,11 @@ void addGroupColumns(TableBuilder<KernelRow>& table, const KernelList& list)
 
 } // namespace
 
-KernelListPtr listKernels(const Selection& selection, GroupBy by)
+KernelListPtr listKernels(const Selection& selection, GroupBy by, const std::stop_token& stop)
 {
-    KernelList list{.trace = selection.trace, .by = by, .total = totalDuration(selection.launches).valueOr({})};
-    LaunchGroups groups = groupLaunches(*selection.trace, selection.launches, by);
-    // Rows are large, so they are made in their order and never moved.
+    KernelList list{selection.trace, by, totalDuration(selection.launches).valueOr({})};
+    LaunchGroups groups = groupLaunches(selection, selection.launches, by, stop);
+    // Rows are costly to move, so the groups are sorted first and the rows are built in that order.
     std::vector<std::tuple<Maybe<Picoseconds>, std::size_t, std::ptrdiff_t>> order;
     order.reserve(groups.size());
     for (const auto& [key, launches] : groups) {
@@ -107,8 +108,9 @@ KernelListPtr listKernels(const Selection& selection, GroupBy by)
     }
     std::ranges::sort(order, std::greater{});
     list.rows.reserve(groups.size());
-    for (const auto& [total, count, negativePlace] : order) {
-        auto& [key, launches] = groups[-negativePlace];
+    for (const auto& [total, count, negatedIndex] : order) {
+        throwIfStopped(stop);
+        auto& [key, launches] = groups[-negatedIndex];
         list.rows.push_back(kernelRow(*selection.trace, key, std::move(launches), by));
     }
     return std::make_shared<const KernelList>(std::move(list));
@@ -132,7 +134,7 @@ Table kernelTable(const KernelListPtr& list)
         [whole = list->total](const KernelRow& row) {
             return row.durations.total ? toCell(percentOf(*row.durations.total, whole)) : Cell();
         });
-    addStatistic("mean_ns", "Mean", "The total over the launches that have a duration", &DurationStatistics::mean);
+    addStatistic("mean_ns", "Mean", "The mean of the launches that have a duration", &DurationStatistics::mean);
     addStatistic("median_ns", "Median", "Half of the launches are shorter", &DurationStatistics::median);
     addStatistic("min_ns", "Min", "The shortest launch", &DurationStatistics::min);
     addStatistic("max_ns", "Max", "The longest launch", &DurationStatistics::max);

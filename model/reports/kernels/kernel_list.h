@@ -7,11 +7,11 @@
 namespace kernlane {
 
 struct KernelRow {
-    /// Besides what the rows are grouped by, it has the kernel and the kind if all launches share them.
+    /// The grouping key, and also the kernel and the kind if all launches of the row share them.
     GroupKey key;
     SelectedLaunches launches;
     DurationStatistics durations;
-    /// Of the last launch, if all are of one kernel.
+    /// The last launch's hash, if all launches are of one kernel.
     std::string_view hash;
     std::size_t shapeCount = 0;
     /// Each distinct list of input types, when grouped by shape.
@@ -28,7 +28,7 @@ struct KernelList {
 
 using KernelListPtr = std::shared_ptr<const KernelList>;
 
-KernelListPtr listKernels(const Selection& selection, GroupBy by);
+KernelListPtr listKernels(const Selection& selection, GroupBy by, const std::stop_token& stop = {});
 Table kernelTable(const KernelListPtr& list);
 
 } // namespace kernlane

@@ -5,7 +5,7 @@
 #include "model/table/kernel_labels.h"
 #include "model/table/writers.h"
 #include "model/trace/arguments.h"
-#include "model/trace/lanes.h"
+#include "model/vendors/triton/triton_log.h"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -59,10 +59,7 @@ Json objectOf(std::string_view text)
         return Json::object();
     }
     Json parsed = Json::parse(text, nullptr, false);
-    if (parsed.is_object()) {
-        return parsed;
-    }
-    return {{"text", text}};
+    return parsed.is_object() ? std::move(parsed) : Json{{"text", text}};
 }
 
 Json recordOf(const Source& source, Maybe<RecordId> record)
@@ -70,7 +67,7 @@ Json recordOf(const Source& source, Maybe<RecordId> record)
     return objectOf(record ? source.records.json(*record) : "");
 }
 
-Json argumentsOf(const Trace& trace, SliceRef slice) { return objectOf(ArgumentReader(trace).of(slice)); }
+Json argumentsOf(const Trace& trace, SliceRef slice) { return objectOf(ArgumentReader(trace).of(slice).json()); }
 
 void addArguments(std::vector<Field>& fields, const Json& arguments)
 {
@@ -79,21 +76,12 @@ void addArguments(std::vector<Field>& fields, const Json& arguments)
     }
 }
 
-void addParents(std::vector<Field>& fields, const Source& source, SliceId slice)
+void addParents(std::vector<Field>& fields, const Trace& trace, SliceRef ref)
 {
-    for (const SliceId parent : parentsOf(source, slice)) {
+    const Source& source = trace.source(ref.source);
+    const ParentIndex& parents = trace.parents(ref.source);
+    for (const SliceId parent : parents.stackOf(parents.parentOf(ref.slice))) {
         addField(fields, "Inside", source.strings[source.slices[parent].name]);
-    }
-}
-
-void addDifferences(std::vector<Field>& fields, const Source& source, StringId kernel)
-{
-    const auto found = source.launchDifferences.find(kernel);
-    if (found != source.launchDifferences.end() && !found->second.empty()) {
-        Field& differences = fields.emplace_back(Field{.name = "Differs between launches"});
-        for (const auto& [name, values] : found->second) {
-            addField(differences.children, name, values);
-        }
     }
 }
 
@@ -109,7 +97,7 @@ void addIssuer(std::vector<Field>& fields, const Trace& trace, LaunchRef ref)
     }
     Field issuer{.name = "Issued by", .value = std::string(source.strings[launch.op])};
     if (launch.opSlice) {
-        addParents(issuer.children, source, *launch.opSlice);
+        addParents(issuer.children, trace, {ref.source, *launch.opSlice});
         addArguments(issuer.children, argumentsOf(trace, {ref.source, *launch.opSlice}));
     }
     fields.push_back(std::move(issuer));
@@ -117,7 +105,7 @@ void addIssuer(std::vector<Field>& fields, const Trace& trace, LaunchRef ref)
 
 using NamedValues = std::vector<std::pair<std::string, std::string>>;
 
-/// A field inside another goes by both names.
+/// A nested field is named "outer / inner".
 void flatten(NamedValues& values, const std::vector<Field>& fields, const std::string& prefix)
 {
     for (const Field& field : fields) {
@@ -169,7 +157,7 @@ Details rowDetails(const Table& table, std::size_t row)
     return details;
 }
 
-Details launchDetails(const Trace& trace, const SelectedLaunch& selected)
+Details launchDetails(const Trace& trace, const Steps& steps, const SelectedLaunch& selected)
 {
     const Source& source = trace.source(selected.ref.source);
     const Launch& launch = trace.launch(selected.ref);
@@ -189,32 +177,38 @@ Details launchDetails(const Trace& trace, const SelectedLaunch& selected)
     addField(fields, "Types", source.strings[launch.dtype]);
     addField(fields, "Grid", source.strings[launch.grid]);
     addField(fields, "Block", source.strings[launch.block]);
-    for (std::size_t i = 0; i < source.vendorColumns.size(); ++i) {
-        addField(fields, source.vendorColumns[i].title, source.strings[launch.vendorValues.at(i)]);
+    for (const ColumnKey& column : source.launchColumns) {
+        addField(fields, column.title, valueText(source.launchValue(selected.ref.index, column)));
     }
     addField(fields, "Kind", kindName(launch.kind));
-    addField(fields, "Step", launch.step);
+    addField(fields, "Step", steps.stepOf(selected.ref));
     addField(fields, "Rank", source.rank);
     addField(fields, "Device", launch.device);
     addField(fields, "Stream", launch.stream);
     addField(fields, "Hash", source.strings[launch.hash]);
     addIssuer(fields, trace, selected.ref);
-    addDifferences(fields, source, launch.kernel);
+    const auto& log = source.attachments.get<TritonLog>();
+    if (const auto found = log.differences.find(launch.kernel);
+        found != log.differences.end() && !found->second.empty()) {
+        Field& differences = fields.emplace_back(Field{.name = "Differs between launches"});
+        for (const auto& [name, values] : found->second) {
+            addField(differences.children, name, values);
+        }
+    }
     addField(fields, "File",
         launch.line ? fmt::format("{}, {}", source.name, FilePosition::row(*launch.line).text()) : source.name);
-    addArguments(fields,
-        launch.slice ? argumentsOf(trace, {selected.ref.source, *launch.slice}) : recordOf(source, launch.record));
-    if (const auto compiled = source.compilations.find(launch.hash); compiled != source.compilations.end()) {
+    addArguments(fields, objectOf(ArgumentReader(trace).of(selected.ref).json()));
+    if (const auto compiled = log.compilations.find(launch.hash); compiled != log.compilations.end()) {
         fields.push_back({.name = "Compilation", .children = fieldsOf(recordOf(source, compiled->second))});
     }
     details.slice = trace.sliceOf(selected.ref);
     return details;
 }
 
-Details sliceDetails(const Trace& trace, SliceRef ref)
+Details sliceDetails(const Trace& trace, const Steps& steps, SliceRef ref)
 {
     if (const std::optional<LaunchRef> launch = trace.launchOf(ref)) {
-        return launchDetails(trace, {*launch, trace.launch(*launch).duration});
+        return launchDetails(trace, steps, {*launch, trace.launch(*launch).duration});
     }
     const Source& source = trace.source(ref.source);
     const Slice& slice = trace.slice(ref);
@@ -229,8 +223,11 @@ Details sliceDetails(const Trace& trace, SliceRef ref)
     if (!source.isOrdinal) {
         addField(details.fields, "Start", trace.aligned(ref.source, slice.start));
     }
+    for (const ColumnKey& column : source.sliceColumns) {
+        addField(details.fields, column.title, valueText(source.sliceValue(ref.slice, column)));
+    }
     addField(details.fields, "Track", source.tracks[slice.track].name);
-    addParents(details.fields, source, ref.slice);
+    addParents(details.fields, trace, ref);
     addField(details.fields, "File", source.name);
     addArguments(details.fields, argumentsOf(trace, ref));
     return details;
@@ -254,12 +251,13 @@ Details signpostDetails(const Trace& trace, SignpostRef ref)
     return details;
 }
 
-Details sideBySideDetails(const Trace& trace, const SelectedLaunch& first, const SelectedLaunch& second)
+Details sideBySideDetails(
+    const Trace& trace, const Steps& steps, const SelectedLaunch& first, const SelectedLaunch& second)
 {
     NamedValues left;
     NamedValues right;
-    flatten(left, launchDetails(trace, first).fields, {});
-    flatten(right, launchDetails(trace, second).fields, {});
+    flatten(left, launchDetails(trace, steps, first).fields, {});
+    flatten(right, launchDetails(trace, steps, second).fields, {});
     std::multimap<std::string, std::string> unpaired(right.begin(), right.end());
     Field different{.name = "Different"};
     Field equal{.name = "Equal"};

@@ -9,28 +9,29 @@ struct Field {
     std::string name;
     std::string value;
     std::vector<Field> children;
-    /// The second thing's, in details of two.
+    /// The second launch's value, when two launches are shown side by side.
     std::string otherValue;
 };
 
-/// All that is known of one thing, for reading.
+/// The fields of one run, row, launch, slice or signpost, for the details pane.
 struct Details {
     std::string title;
     std::vector<Field> fields;
-    /// Where the timeline draws it.
+    /// The slice that shows the item in the timeline.
     std::optional<SliceRef> slice;
-    /// The names of two things that are set side by side.
+    /// The column headings, when two launches are shown side by side.
     std::optional<std::pair<std::string, std::string>> sides;
 };
 
 Details runDetails(const Trace& trace);
-/// Every cell of the row in full. The title is its first text.
+/// Every cell of the row in full. The title is the first cell that is not empty.
 Details rowDetails(const Table& table, std::size_t row);
-Details launchDetails(const Trace& trace, const SelectedLaunch& selected);
-/// What differs comes first.
-Details sideBySideDetails(const Trace& trace, const SelectedLaunch& first, const SelectedLaunch& second);
+Details launchDetails(const Trace& trace, const Steps& steps, const SelectedLaunch& selected);
+/// The fields that differ come first.
+Details sideBySideDetails(
+    const Trace& trace, const Steps& steps, const SelectedLaunch& first, const SelectedLaunch& second);
 /// For the slice of a launch, the launch's details.
-Details sliceDetails(const Trace& trace, SliceRef ref);
+Details sliceDetails(const Trace& trace, const Steps& steps, SliceRef ref);
 Details signpostDetails(const Trace& trace, SignpostRef ref);
 
 } // namespace kernlane

@@ -1,129 +1,50 @@
 #include "model/reports/launches/launch_list.h"
 
-#include "model/base/decimal.h"
-#include "model/base/errors.h"
-#include "model/base/text.h"
-#include "model/table/kernel_labels.h"
+#include "model/base/sorting.h"
 #include "model/table/table_builder.h"
+#include "model/trace/arguments.h"
+#include "model/trace/column_access.h"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <map>
+#include <set>
 
 namespace kernlane {
 namespace {
 
-struct FoundKernel {
-    std::string_view name;
-    std::int64_t launchCount = 0;
-};
-
-FoundKernel findKernel(const Trace& trace, std::string_view wanted)
+/// Adds each optional column that any Source has. `refOf` gives a row's LaunchRef or SliceRef.
+void addOptionalColumns(auto& table, const Trace& trace, ColumnKeys Source::* columns, auto refOf)
 {
-    std::map<std::string_view, std::int64_t> counts;
+    constexpr std::array types{ColumnType::Text, ColumnType::Count, ColumnType::Number};
+    std::set<std::string_view> added;
     for (const Source& source : trace.sources()) {
-        PerString<std::int64_t*> known(source.strings);
-        for (const Launch& launch : source.launches) {
-            std::int64_t*& count = known[launch.kernel];
-            count = count != nullptr ? count : &counts[source.strings[launch.kernel]];
-            ++*count;
-        }
-    }
-    if (const auto exact = counts.find(wanted); exact != counts.end()) {
-        return {exact->first, exact->second};
-    }
-    std::vector<std::string_view> names;
-    std::vector<FoundKernel> byShortName;
-    for (const auto& [name, count] : counts) {
-        names.push_back(name);
-        if (shortKernelName(name) == wanted) {
-            byShortName.push_back({name, count});
-        }
-    }
-    if (byShortName.size() == 1) {
-        return byShortName.front();
-    }
-    throw UsageError(fmt::format("no kernel \"{}\" in {}. {}", wanted, trace.name(),
-        names.empty() ? "It has no launches." : fmt::format("The nearest are {}.", nearestNames(wanted, names))));
-}
-
-LaunchList launchesNamed(const Selection& selection, std::string_view name)
-{
-    return {selection.trace, selection.launches.where([&](const SelectedLaunch& launch) {
-                return selection.trace->text(launch.ref, &Launch::kernel) == name;
-            })};
-}
-
-Cell vendorCell(const Trace& trace, LaunchRef ref, const VendorColumn& column)
-{
-    const Source& source = trace.source(ref.source);
-    const auto found = std::ranges::find(source.vendorColumns, column.name, &VendorColumn::name);
-    if (found == source.vendorColumns.end()) {
-        return {};
-    }
-    const std::string_view text
-        = source.strings[trace.field(ref, &Launch::vendorValues).at(found - source.vendorColumns.begin())];
-    return column.isNumber ? toCell(Maybe(parseScaled(text, 0))) : toCell(text);
-}
-
-void addVendorColumns(TableBuilder<SelectedLaunch, SelectedLaunches>& table, const Trace* trace)
-{
-    std::vector<std::string_view> added;
-    for (const Source& source : trace->sources()) {
-        for (const VendorColumn& column : source.vendorColumns) {
-            if (std::ranges::count(added, column.name) > 0) {
-                continue;
+        for (const ColumnKey& column : source.*columns) {
+            const auto cellOf = [&trace, column, refOf](const auto& row) {
+                return std::visit(
+                    [](auto value) { return Cell(value); }, columnValue(trace, std::invoke(refOf, row), column));
+            };
+            if (added.insert(column.name).second) {
+                table.add(column.name, column.title, types.at(static_cast<std::size_t>(column.type)),
+                    column.description, cellOf);
             }
-            added.push_back(column.name);
-            table.add(column.name, column.title, column.isNumber ? ColumnType::Count : ColumnType::Text,
-                column.description,
-                [trace, column](const SelectedLaunch& row) { return vendorCell(*trace, row.ref, column); });
         }
     }
 }
 
 } // namespace
 
-LaunchListPtr gatherLaunches(TracePtr trace, std::span<const std::uint32_t> rows,
+LaunchListPtr gatherLaunches(const Selection& selection, std::span<const std::uint32_t> rows,
     const std::function<const SelectedLaunches&(std::uint32_t row)>& launchesOf)
 {
     if (rows.size() == 1) {
-        return std::make_shared<const LaunchList>(LaunchList{std::move(trace), launchesOf(rows.front())});
+        return std::make_shared<const LaunchList>(
+            LaunchList{selection.trace, selection.allSteps, launchesOf(rows.front())});
     }
     std::vector<SelectedLaunch> all;
     for (const std::uint32_t row : rows) {
         const SelectedLaunches& more = launchesOf(row);
         all.insert(all.end(), more.begin(), more.end());
     }
-    if (!std::ranges::is_sorted(all, {}, &SelectedLaunch::ref)) {
-        std::ranges::sort(all, {}, &SelectedLaunch::ref);
-    }
-    return std::make_shared<const LaunchList>(LaunchList{std::move(trace), std::move(all)});
-}
-
-LaunchList launchesOfKernel(const Selection& selection, std::string_view name)
-{
-    return launchesNamed(selection, findKernel(*selection.trace, name).name);
-}
-
-LaunchList numberedLaunch(const Selection& selection, std::string_view name, std::int64_t number)
-{
-    const FoundKernel kernel = findKernel(*selection.trace, name);
-    if (number < 0 || number >= kernel.launchCount) {
-        throw UsageError(
-            fmt::format("no launch {} of \"{}\". Its launches are 0..{}.", number, name, kernel.launchCount - 1));
-    }
-    LaunchList list = launchesNamed(selection, kernel.name);
-    std::vector<std::int64_t> inScope;
-    list.launches = list.launches.where([&](const SelectedLaunch& launch) {
-        return inScope.emplace_back(list.trace->launchNumber(launch.ref)) == number;
-    });
-    if (list.launches.empty()) {
-        throw UsageError(fmt::format("launch {} of \"{}\" is outside the scope, which keeps {}.", number, name,
-            inScope.empty() ? "none of its launches" : elided(numberRangesText(inScope), 200)));
-    }
-    return list;
+    sortMostlyOrdered(all, &SelectedLaunch::ref);
+    return std::make_shared<const LaunchList>(LaunchList{selection.trace, selection.allSteps, std::move(all)});
 }
 
 Maybe<Picoseconds> timeSinceIssue(const Trace& trace, LaunchRef ref)
@@ -150,21 +71,21 @@ Table launchTable(const LaunchListPtr& list)
     };
 
     addText("kernel", "Kernel", KernelName, "The kernel's name", &Launch::kernel);
-    table.add("launch", "#", Identifier, "Its place among all launches of its kernel, from 0, whatever the scope",
+    table.add("launch", "#", Identifier, "The index among all launches of the kernel, from 0, whatever the scope",
         [trace](const SelectedLaunch& row) { return std::int64_t{trace->launchNumber(row.ref)}; });
     table.add("rank", "Rank", Identifier, "The rank that the file records",
         [trace](const SelectedLaunch& row) { return toCell(trace->source(row.ref.source).rank); });
     addNumber("device", "Device", "The device's number in its file", &Launch::device);
-    addNumber("stream", "Stream", "The stream that ran it", &Launch::stream);
-    table.add("start_ns", "Start", Timestamp, "Its start on the device, from the trace's start",
+    addNumber("stream", "Stream", "The stream that ran the launch", &Launch::stream);
+    table.add("start_ns", "Start", Timestamp, "The start on the device, from the trace's start",
         [trace](const SelectedLaunch& row) {
             return toCell(trace->aligned(row.ref.source, trace->field(row.ref, &Launch::start)));
         });
-    table.add("duration_ns", "Duration", Duration, "Its time on the device",
+    table.add("duration_ns", "Duration", Duration, "The launch's time on the device",
         [](const SelectedLaunch& row) { return toCell(row.duration); });
     addText("shape", "Shape", Text, "Input dimensions, with a semicolon between inputs", &Launch::shape);
     addText("dtype", "Types", Text, "Input types", &Launch::dtype);
-    addText("op", "Op", Text, "The innermost host op around the call that issued it", &Launch::op);
+    addText("op", "Op", Text, "The innermost host op around the call that issued the launch", &Launch::op);
     addText("grid", "Grid", Text, "The launch grid", &Launch::grid);
     addText("block", "Block", Text, "The block size, or on Ascend the number of cores", &Launch::block);
     table.add("line", "Line", Identifier, "The record's line in a line-based file, from 0",
@@ -172,23 +93,29 @@ Table launchTable(const LaunchListPtr& list)
             const Maybe<std::uint32_t> line = trace->field(row.ref, &Launch::line);
             return line ? Cell(std::int64_t{*line}) : Cell();
         });
-    addNumber("step", "Step", "The step that issued it", &Launch::step);
+    table.add("step", "Step", Identifier, "The step that issued the launch",
+        [steps = list->steps.get()](const SelectedLaunch& row) { return toCell(steps->stepOf(row.ref)); });
     table.add("kind", "Kind", Text, "Compute, communication or memory",
         [trace](const SelectedLaunch& row) { return kindName(trace->field(row.ref, &Launch::kind)); });
     addText("hash", "Hash", Text, "The compiled kernel's hash", &Launch::hash);
-    addVendorColumns(table, trace);
-    // As a Duration it would share its unit with durations that are far shorter.
-    table.add("since_issue_ns", "Since issue", Timestamp, "From the host's call to its start on the device",
+    addOptionalColumns(table, *trace, &Source::launchColumns, &SelectedLaunch::ref);
+    // As a Duration, this column would share its display unit with far shorter durations.
+    table.add("since_issue_ns", "Since issue", Timestamp, "From the host's call to the start on the device",
         [trace](const SelectedLaunch& row) { return toCell(timeSinceIssue(*trace, row.ref)); });
     return table.take();
+}
+
+void addSliceColumns(TableBuilder<SliceRef>& table, const Trace& trace)
+{
+    addOptionalColumns(table, trace, &Source::sliceColumns, std::identity());
 }
 
 Column argumentsColumn(const LaunchList& list)
 {
     auto texts = std::make_shared<std::vector<std::string>>();
+    const ArgumentReader arguments(*list.trace);
     for (const SelectedLaunch& selected : list.launches) {
-        const Maybe<RecordId> record = list.trace->field(selected.ref, &Launch::record);
-        texts->push_back(record ? list.trace->source(selected.ref.source).records.json(*record) : "");
+        texts->emplace_back(arguments.of(selected.ref.source, list.trace->field(selected.ref, &Launch::record)).json());
     }
     return {"args", "Arguments", "Every field of the launch's record", ColumnType::Json,
         [texts](std::size_t row) { return toCell((*texts)[row]); }};

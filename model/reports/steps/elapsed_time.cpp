@@ -2,38 +2,49 @@
 
 #include "model/base/sorting.h"
 #include "model/reports/steps/step_times.h"
+#include "model/trace/column_access.h"
+#include "model/vendors/tenstorrent/tenstorrent_data.h"
 
 #include <algorithm>
 
 namespace kernlane {
 namespace {
 
-/// From the first step or launch to the last, without the pauses between cycles of the profiler.
-Intervals wholeRecording(const Trace& trace, const Process& process)
+/// The elapsed times of the steps of a Process that the step filters keep.
+Intervals elapsedTimeOfSteps(const Selection& selection, std::uint32_t process)
 {
-    std::vector<TimeRange> tiles;
-    std::optional<TimeRange> extent;
-    for (const StepTime& step : process.steps) {
-        if (step.elapsed) {
-            tiles.push_back(*step.elapsed);
-            extent = hull(extent, *step.elapsed);
+    std::vector<TimeRange> times;
+    for (const StepTime& step : selection.allSteps->ofProcess(process)) {
+        if (step.elapsed && selection.isChosen(step.number)) {
+            times.push_back(*step.elapsed);
         }
     }
-    for (const std::uint32_t source : process.sources) {
-        for (const StepRun& run : trace.stepRuns(source)) {
-            extent = run.onDevice ? hull(extent, *run.onDevice + trace.offset(source)) : extent;
-        }
-    }
-    return Intervals({extent.value_or(TimeRange())}) - Intervals(Intervals(std::move(tiles)).gaps());
+    return Intervals(std::move(times));
 }
 
-void addWindowTimes(const Trace& trace, std::uint32_t source, const Windows& windows, std::vector<TimeRange>& times)
+/// From the first step or launch to the last, without the pauses between cycles of the profiler.
+Intervals wholeRecording(const Selection& selection, std::uint32_t process)
+{
+    std::optional<TimeRange> extent;
+    for (const StepTime& step : selection.allSteps->ofProcess(process)) {
+        extent = step.elapsed ? hull(extent, *step.elapsed) : extent;
+    }
+    for (const std::uint32_t source : selection.trace->processes()[process].sources) {
+        for (const StepRun& run : selection.allSteps->ofSource(source).runs) {
+            extent = run.onDevice ? hull(extent, *run.onDevice + selection.trace->offset(source)) : extent;
+        }
+    }
+    return Intervals({extent.value_or(TimeRange())}) - Intervals(elapsedTimeOfSteps(selection, process).gaps());
+}
+
+void addLaunchRangeTimes(
+    const Trace& trace, std::uint32_t source, const LaunchRanges& ranges, std::vector<TimeRange>& times)
 {
     LaunchIndex next = 0;
     Picoseconds latestEnd = Picoseconds::min();
     Maybe<std::int64_t> device;
-    // Passes the launches before `end`, and returns the first start among them.
-    const auto passUntil = [&](LaunchIndex end) {
+    // Advances to the launch `end`, and returns the first start among the launches passed.
+    const auto advanceTo = [&](LaunchIndex end) {
         Picoseconds firstStart = Picoseconds::max();
         for (; next < end; ++next) {
             const LaunchRef ref{source, next};
@@ -45,22 +56,22 @@ void addWindowTimes(const Trace& trace, std::uint32_t source, const Windows& win
         }
         return firstStart;
     };
-    for (const Window& window : windows) {
-        if (std::exchange(device, window.device) != window.device) {
+    for (const LaunchRange& range : ranges) {
+        if (std::exchange(device, range.device) != range.device) {
             next = 0;
             latestEnd = Picoseconds::min();
         }
-        passUntil(window.firstLaunch);
+        advanceTo(range.firstLaunch);
         const Picoseconds earlierEnd = latestEnd;
-        const Picoseconds firstStart = passUntil(window.endLaunch);
-        const TimeRange marked = window.time + trace.offset(source);
-        const Picoseconds begin = std::max(earlierEnd, window.hasStart() ? marked.begin : firstStart);
-        times.push_back({begin, std::max({begin, latestEnd, window.hasStop() ? marked.end : begin})});
+        const Picoseconds firstStart = advanceTo(range.endLaunch);
+        const TimeRange marked = range.time + trace.offset(source);
+        const Picoseconds begin = std::max(earlierEnd, range.hasStart() ? marked.begin : firstStart);
+        times.push_back({begin, std::max({begin, latestEnd, range.hasStop() ? marked.end : begin})});
     }
 }
 
 /// The Source whose device numbers this one shares.
-std::uint32_t firstPartOf(const Trace& trace, std::uint32_t source)
+std::uint32_t firstFileOfRecording(const Trace& trace, std::uint32_t source)
 {
     const std::string& recording = trace.source(source).recording;
     return *std::ranges::find_if(trace.processes()[trace.processOf(source)].sources, [&](std::uint32_t other) {
@@ -73,7 +84,7 @@ using TimelinesByDevice = std::map<std::pair<std::uint32_t, Maybe<std::int64_t>>
 void addOmittedLaunches(const Selection& selection, std::uint32_t index, TimelinesByDevice& devices)
 {
     const Source& source = selection.trace->source(index);
-    const std::uint32_t part = firstPartOf(*selection.trace, index);
+    const std::uint32_t part = firstFileOfRecording(*selection.trace, index);
     const LaunchRef pastLast{index, static_cast<LaunchIndex>(source.launches.size())};
     for (const OmittedWork& work :
         source.exportedScope ? source.exportedScope->omitted : std::span<const OmittedWork>()) {
@@ -82,13 +93,13 @@ void addOmittedLaunches(const Selection& selection, std::uint32_t index, Timelin
             DeviceTimeline& timeline
                 = devices.try_emplace({part, work.device}, DeviceTimeline{part, work.device, {}, true}).first->second;
             timeline.launches.push_back({time + selection.trace->offset(index), pastLast, work.kind, true});
-            timeline.isBystander = timeline.isBystander && work.kind == LaunchKind::Memory;
+            timeline.isCopyOnly = timeline.isCopyOnly && work.kind == LaunchKind::Memory;
         }
     }
 }
 
-/// An export with merged chips has the mean in place of a collective's duration, but its slice is as it ran.
-Maybe<Picoseconds> durationAsRun(const Trace& trace, LaunchRef ref)
+/// An export with merged chips stores a collective's mean duration, but its slice keeps the measured one.
+Maybe<Picoseconds> measuredDuration(const Trace& trace, LaunchRef ref)
 {
     const bool isMean = trace.source(ref.source).exportedScope && trace.field(ref, &Launch::isAveragedOverChips);
     const std::optional<SliceRef> slice = isMean ? trace.sliceOf(ref) : std::nullopt;
@@ -105,10 +116,7 @@ std::string_view whyElapsedTimeHasNoMeaning(const Trace& trace)
     if (trace.isSimulated()) {
         return "a simulation has no host and no gaps between kernels";
     }
-    const auto isOpsReport = [](const Source& source) {
-        return source.isMesh || std::ranges::count(source.vendorColumns, "math_fidelity", &VendorColumn::name) > 0;
-    };
-    return std::ranges::any_of(trace.sources(), isOpsReport)
+    return trace.isMesh() || hasColumn(trace, fidelityColumn)
         ? "Tenstorrent's files have only estimates of when kernels start, and the profiler pauses between them"
         : "";
 }
@@ -121,12 +129,12 @@ Intervals elapsedTimeOf(const Selection& selection, std::uint32_t process)
     if (!scope.keepsRank(rank.rank)) {
         return {};
     }
-    std::vector<TimeRange> windows;
+    std::vector<TimeRange> marked;
     for (const std::uint32_t source :
         scope.hasSignposts() ? std::span(rank.sources) : std::span<const std::uint32_t>()) {
-        addWindowTimes(trace, source, selection.windows[source], windows);
+        addLaunchRangeTimes(trace, source, selection.launchRanges[source], marked);
     }
-    Intervals elapsed = scope.hasSignposts() ? Intervals(std::move(windows)) : wholeRecording(trace, rank);
+    Intervals elapsed = scope.hasSignposts() ? Intervals(std::move(marked)) : wholeRecording(selection, process);
     if (const std::optional<ExportedScope>& exported = trace.source(rank.sources.front()).exportedScope) {
         Intervals recorded;
         for (const TimeRange time : exported->elapsed) {
@@ -134,14 +142,8 @@ Intervals elapsedTimeOf(const Selection& selection, std::uint32_t process)
         }
         elapsed = scope.hasSignposts() ? elapsed & recorded : recorded;
     }
-    if (scope.steps) {
-        std::vector<TimeRange> tiles;
-        for (const StepTime& step : rank.steps) {
-            if (step.elapsed && scope.steps->contains(step.number)) {
-                tiles.push_back(*step.elapsed);
-            }
-        }
-        elapsed = elapsed & Intervals(std::move(tiles));
+    if (selection.chosenSteps) {
+        elapsed = elapsed & elapsedTimeOfSteps(selection, process);
     }
     if (scope.range) {
         elapsed = elapsed & Intervals({*scope.range});
@@ -160,12 +162,12 @@ std::vector<DeviceTimeline> deviceTimelines(const Selection& selection, std::uin
     const Trace& trace = *selection.trace;
     TimelinesByDevice devices;
     for (const std::uint32_t source : trace.processes()[process].sources) {
-        const std::uint32_t part = firstPartOf(trace, source);
-        // A launch that names no device ran on the only one, if there is only one.
+        const std::uint32_t part = firstFileOfRecording(trace, source);
+        // If the trace has a single device, a launch that names no device ran on that device.
         const Maybe<std::int64_t> only = trace.devices().size() == 1 ? trace.devices().front() : Maybe<std::int64_t>();
         auto entry = devices.end();
         for (LaunchRef ref{source, 0}; ref.index < trace.source(source).launches.size(); ++ref.index) {
-            const std::optional<TimeRange> time = timeOnDevice(trace, {ref, durationAsRun(trace, ref)});
+            const std::optional<TimeRange> time = timeOnDevice(trace, {ref, measuredDuration(trace, ref)});
             const Maybe<std::int64_t> named = trace.field(ref, &Launch::device);
             const Maybe<std::int64_t> device = named ? named : only;
             if (!time || !selection.scope.keepsDevice(device)) {
@@ -176,15 +178,15 @@ std::vector<DeviceTimeline> deviceTimelines(const Selection& selection, std::uin
             }
             DeviceTimeline& timeline = entry->second;
             timeline.launches.push_back({*time, ref, trace.field(ref, &Launch::kind)});
-            timeline.isBystander = timeline.isBystander && trace.field(ref, &Launch::kind) == LaunchKind::Memory;
+            timeline.isCopyOnly = timeline.isCopyOnly && trace.field(ref, &Launch::kind) == LaunchKind::Memory;
         }
         addOmittedLaunches(selection, source, devices);
     }
-    const bool allOnlyCopy = std::ranges::all_of(devices, [](const auto& each) { return each.second.isBystander; });
+    const bool allOnlyCopy = std::ranges::all_of(devices, [](const auto& each) { return each.second.isCopyOnly; });
     std::vector<DeviceTimeline> timelines;
     for (auto& [key, timeline] : devices) {
         sortMostlyOrdered(timeline.launches, [](const DeviceTimeline::Entry& launch) { return launch.time.begin; });
-        timeline.isBystander = timeline.isBystander && !allOnlyCopy;
+        timeline.isCopyOnly = timeline.isCopyOnly && !allOnlyCopy;
         timelines.push_back(std::move(timeline));
     }
     return timelines;
@@ -193,12 +195,12 @@ std::vector<DeviceTimeline> deviceTimelines(const Selection& selection, std::uin
 DeviceActivity::DeviceActivity(const Selection& selection, std::uint32_t process)
     : m_trace(selection.trace.get())
 {
-    const auto isFiltered = [&](std::uint32_t source) { return m_trace->source(source).lacksLaunchTimes(); };
-    if (std::ranges::any_of(m_trace->processes()[process].sources, isFiltered)) {
+    const auto lacksTimes = [&](std::uint32_t source) { return m_trace->source(source).lacksLaunchTimes(); };
+    if (std::ranges::any_of(m_trace->processes()[process].sources, lacksTimes)) {
         return;
     }
     for (const DeviceTimeline& timeline : deviceTimelines(selection, process)) {
-        Device& device = m_devices.emplace_back(Device{timeline.source, timeline.device, timeline.isBystander});
+        Device& device = m_devices.emplace_back(Device{timeline.source, timeline.device, timeline.isCopyOnly});
         for (const auto& [time, ref, kind, isOmitted] : timeline.launches) {
             device.busy.append(time);
             if (kind != LaunchKind::Memory) {
@@ -213,36 +215,30 @@ DeviceActivity::DeviceActivity(const Selection& selection, std::uint32_t process
 
 std::optional<BusyTime> DeviceActivity::meanWithin(std::span<const TimeRange> times) const
 {
-    std::vector<const Device*> devices;
-    for (const Device& device : m_devices) {
-        if (!device.isBystander) {
-            devices.push_back(&device);
-        }
-    }
-    return meanOf(devices, times);
+    return meanOf([](const Device& device) { return !device.isCopyOnly; }, times);
 }
 
 std::optional<BusyTime> DeviceActivity::ofDeviceWithin(LaunchRef launch, std::span<const TimeRange> times) const
 {
-    const auto device = std::ranges::find(m_devices,
-        std::pair(firstPartOf(*m_trace, launch.source), m_trace->field(launch, &Launch::device)),
-        [](const Device& each) { return std::pair(each.source, each.number); });
-    return device != m_devices.end() ? meanOf(std::array{&*device}, times) : std::nullopt;
+    const std::pair wanted(firstFileOfRecording(*m_trace, launch.source), m_trace->field(launch, &Launch::device));
+    return meanOf([&](const Device& device) { return std::pair(device.source, device.number) == wanted; }, times);
 }
 
-std::optional<BusyTime> DeviceActivity::meanOf(std::span<const Device* const> devices, std::span<const TimeRange> times)
+std::optional<BusyTime> DeviceActivity::meanOf(
+    const std::function<bool(const Device&)>& isCounted, std::span<const TimeRange> times) const
 {
-    if (devices.empty()) {
+    const std::int64_t count = std::ranges::count_if(m_devices, isCounted);
+    if (count == 0) {
         return std::nullopt;
     }
     const auto mean = [&](Intervals Device::* activity) {
         Picoseconds sum{};
-        for (const Device* device : devices) {
-            for (const TimeRange time : times) {
-                sum = checkedSum(sum, (device->*activity).lengthWithin(time));
+        for (const Device& device : m_devices) {
+            for (const TimeRange time : isCounted(device) ? times : std::span<const TimeRange>()) {
+                sum = checkedSum(sum, (device.*activity).lengthWithin(time));
             }
         }
-        return dividedRounded(sum, std::ssize(devices));
+        return dividedRounded(sum, count);
     };
     const Picoseconds compute = mean(&Device::computing);
     const Picoseconds kernels = mean(&Device::runningKernels);

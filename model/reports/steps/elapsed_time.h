@@ -3,16 +3,18 @@
 #include "model/base/intervals.h"
 #include "model/scope/selection.h"
 
+#include <functional>
+
 namespace kernlane {
 
-/// Why the trace's times do not tell how long the work took. Empty if they do.
+/// Why the trace's timestamps do not measure how long the work took. Empty if they do.
 std::string_view whyElapsedTimeHasNoMeaning(const Trace& trace);
 
-/// The time that the scope takes in one Process, from the trace's start. Filters by kernel, kind or device do not
-/// change it. Like a step, a window between signposts begins once earlier work has ended, and lasts until its own has.
+/// The scope's elapsed time in one Process, from the trace's start. Filters by kernel, kind or device do not change it.
+/// Like a step, a range between signposts begins when earlier work ends, and lasts until its own work ends.
 Intervals elapsedTimeOf(const Selection& selection, std::uint32_t process);
 
-/// Whether the scope, or the one that the Process was exported with, leaves out launches among those that it keeps.
+/// Whether this scope filters launches, or the scope with which the Process was exported did.
 bool filtersLaunches(const Selection& selection, std::uint32_t process);
 
 /// Every launch of one device, in scope or not.
@@ -22,17 +24,17 @@ struct DeviceTimeline {
         TimeRange time;
         LaunchRef ref;
         LaunchKind kind = LaunchKind::Compute;
-        /// It stands for launches that an export left out, and `ref` lies past the Source's last launch.
+        /// The entry stands for launches that an export left out, and `ref` lies past the Source's last launch.
         bool isOmitted = false;
     };
 
-    /// Each file numbers its own devices. Of the parts of one recording, this is the first.
+    /// Each file numbers its own devices. For a recording in several files, this is the first file.
     std::uint32_t source = 0;
     Maybe<std::int64_t> device;
     /// By start.
     std::vector<Entry> launches;
-    /// It only copies, beside devices that run kernels. It is then left out of the mean over devices.
-    bool isBystander = false;
+    /// The device only copies while others run kernels, so it is left out of the mean over devices.
+    bool isCopyOnly = false;
 };
 
 /// The devices in scope of one Process.
@@ -41,9 +43,9 @@ std::vector<DeviceTimeline> deviceTimelines(const Selection& selection, std::uin
 /// The parts of a busy time, which do not overlap.
 struct BusyTime {
     Picoseconds compute{};
-    /// Not under compute.
+    /// Communication that no compute overlaps.
     Picoseconds communication{};
-    /// Under neither.
+    /// Copies that no kernel overlaps.
     Picoseconds memory{};
 
     [[nodiscard]] Picoseconds total() const { return compute + communication + memory; }
@@ -54,23 +56,24 @@ class DeviceActivity {
 public:
     DeviceActivity(const Selection& selection, std::uint32_t process);
 
-    /// The mean over the devices. Nothing if they ran no timed launch, or if the file lacks some of their launches.
+    /// Busy time as the mean over the devices. Nothing if they ran no timed launch, or if the file lacks some launches.
     [[nodiscard]] std::optional<BusyTime> meanWithin(std::span<const TimeRange> times) const;
-    /// Of the device that ran this launch.
+    /// Busy time of the device that ran this launch.
     [[nodiscard]] std::optional<BusyTime> ofDeviceWithin(LaunchRef launch, std::span<const TimeRange> times) const;
 
 private:
     struct Device {
         std::uint32_t source = 0;
         Maybe<std::int64_t> number;
-        bool isBystander = false;
-        /// Each holds the one before it.
+        bool isCopyOnly = false;
+        /// Each set of intervals includes the previous set.
         Intervals computing;
         Intervals runningKernels;
         Intervals busy;
     };
 
-    static std::optional<BusyTime> meanOf(std::span<const Device* const> devices, std::span<const TimeRange> times);
+    [[nodiscard]] std::optional<BusyTime> meanOf(
+        const std::function<bool(const Device&)>& isCounted, std::span<const TimeRange> times) const;
 
     const Trace* m_trace;
     std::vector<Device> m_devices;

@@ -20,7 +20,7 @@ Picoseconds idleTimeOf(const BreakdownRow& row) { return row.idle().valueOr({});
 Picoseconds exposedCommunicationOf(const BreakdownRow& row) { return row.busy.value_or(BusyTime()).communication; }
 Picoseconds exposedCopyingOf(const BreakdownRow& row) { return row.busy.value_or(BusyTime()).memory; }
 
-/// Of the steps' elapsed time, or of the scope's if it is not made of whole steps.
+/// The part's percentage of the elapsed time of all rows.
 double percentOfElapsed(const TimeBreakdown& breakdown, TimeOfRow part)
 {
     Picoseconds time{};
@@ -32,12 +32,12 @@ double percentOfElapsed(const TimeBreakdown& breakdown, TimeOfRow part)
     return percentOf(time, elapsed).value_or(0);
 }
 
-void findLostTime(const Selection& selection, Overview& overview)
+void findLostTime(const Selection& selection, Overview& overview, const std::stop_token& stop)
 {
     const Trace& trace = *selection.trace;
-    const bool goesBySteps = !overview.steps->rows.empty() && !selection.cutsSteps;
-    const TimeBreakdownPtr breakdown = goesBySteps ? overview.steps : breakDownTime(selection, BreakdownBy::Rank);
-    const char* const whole = goesBySteps ? "the step time" : "the scope";
+    const bool usesSteps = !overview.steps->rows.empty() && !selection.cutsSteps;
+    const TimeBreakdownPtr breakdown = usesSteps ? overview.steps : breakDownTime(selection, BreakdownBy::Rank, stop);
+    const char* const whole = usesSteps ? "the step time" : "the scope";
     if (const auto row = std::ranges::max_element(breakdown->rows, {}, &BreakdownRow::unrecorded);
         row != breakdown->rows.end() && row->unrecorded) {
         const Picoseconds end = row->elapsedRange.value_or(TimeRange()).begin;
@@ -133,7 +133,7 @@ std::string descriptionOf(const Selection& selection, const TimeBreakdown& steps
     }
     std::vector<Picoseconds> lengths;
     std::ranges::transform(ofSlowestRank, std::back_inserter(lengths), [](const auto& step) { return step.second; });
-    // The mean can be a pace that no step had, as after a warm-up.
+    // The median is shown because a warm-up step distorts the mean.
     if (const Maybe<Picoseconds> median = statisticsOf(std::move(lengths)).median) {
         parts.push_back(
             fmt::format("{}, median {}", counted(ofSlowestRank.size(), "step", "steps"), durationText(*median)));
@@ -144,19 +144,20 @@ std::string descriptionOf(const Selection& selection, const TimeBreakdown& steps
 
 } // namespace
 
-Overview overviewOf(const SelectionPtr& selection)
+Overview overviewOf(const SelectionPtr& selection, const std::stop_token& stop)
 {
-    Overview overview{listKernels(*selection, GroupBy::Kernel), breakDownTime(*selection, BreakdownBy::Step),
-        breakDownTime(*selection, BreakdownBy::Device), longestGaps(selection)};
+    Overview overview{listKernels(*selection, GroupBy::Kernel, stop),
+        breakDownTime(*selection, BreakdownBy::Step, stop), breakDownTime(*selection, BreakdownBy::Device, stop),
+        longestGaps(selection, gapsListed, stop)};
     overview.description = descriptionOf(*selection, *overview.steps);
-    std::optional<Oddity> told;
-    for (const OddStep& odd : oddSteps(*selection)) {
-        if (std::exchange(told, odd.oddity) != odd.oddity) {
-            overview.findings.push_back({capitalised(odd.text), odd.step->elapsed});
+    std::optional<OutlierKind> reported;
+    for (const OutlierStep& outlier : outlierSteps(*selection)) {
+        if (std::exchange(reported, outlier.kind) != outlier.kind) {
+            overview.findings.push_back({capitalised(outlier.text), outlier.step->elapsed});
         }
     }
     if (!selection->scope.filtersLaunches()) {
-        findLostTime(*selection, overview);
+        findLostTime(*selection, overview, stop);
     }
     findStraggler(overview);
     findLargestKernel(overview);

@@ -1,24 +1,24 @@
 #pragma once
 
-#include "model/reports/finding.h"
 #include "model/reports/gaps/idle_gaps.h"
 #include "model/reports/kernels/kernel_list.h"
+#include "model/reports/report.h"
 #include "model/reports/steps/time_breakdown.h"
 
 namespace kernlane {
 
-/// The first look at a scope.
+/// A summary of a scope: its tables and main findings.
 struct Overview {
     KernelListPtr kernels;
     TimeBreakdownPtr steps;
     TimeBreakdownPtr devices;
     std::vector<IdleGap> gaps;
-    /// At most five, the weightiest first.
+    /// At most five, the most important first.
     std::vector<Finding> findings;
     /// "NVIDIA A100 · chrome-json · ranks 0..1 · 6 steps, median 77.4 ms".
     std::string description;
 };
 
-Overview overviewOf(const SelectionPtr& selection);
+Overview overviewOf(const SelectionPtr& selection, const std::stop_token& stop = {});
 
 } // namespace kernlane

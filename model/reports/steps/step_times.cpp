@@ -10,13 +10,14 @@
 namespace kernlane {
 namespace {
 
-using Steps = std::span<const StepTime* const>;
+using StepSpan = std::span<const StepTime* const>;
 
 Picoseconds elapsedOfStep(const StepTime* step) { return step->elapsed.value_or(TimeRange()).length(); }
 Picoseconds launchTimeOfStep(const StepTime* step) { return step->launchTime; }
 
-/// How many times the median of the later steps the first one takes, if that is beyond them all and beyond `factor`.
-std::optional<double> excessOfFirst(Steps steps, Picoseconds (*timeOf)(const StepTime*), double factor)
+/// The first step's time divided by the median of the later steps, if the ratio exceeds `factor` and the first step
+/// exceeds the longest later step by more than their range.
+std::optional<double> firstStepRatio(StepSpan steps, Picoseconds (*timeOf)(const StepTime*), double factor)
 {
     std::vector<Picoseconds> later;
     std::ranges::transform(steps.subspan(1), std::back_inserter(later), timeOf);
@@ -26,21 +27,21 @@ std::optional<double> excessOfFirst(Steps steps, Picoseconds (*timeOf)(const Ste
     return ratio > factor && standsOut ? std::optional(ratio) : std::nullopt;
 }
 
-std::optional<OddStep> warmUpOf(Steps steps, std::uint32_t process)
+std::optional<OutlierStep> warmUpOf(StepSpan steps, std::uint32_t process)
 {
-    // A single other step tells nothing of how steps vary.
-    const std::optional<double> work = excessOfFirst(steps, launchTimeOfStep, steps.size() > 2 ? 1.15 : 1.5);
-    const std::optional<double> elapsed = excessOfFirst(steps, elapsedOfStep, 1.5);
+    // A single later step gives no estimate of the variation, so a larger factor is required.
+    const std::optional<double> work = firstStepRatio(steps, launchTimeOfStep, steps.size() > 2 ? 1.15 : 1.5);
+    const std::optional<double> elapsed = firstStepRatio(steps, elapsedOfStep, 1.5);
     if (!work && !elapsed) {
         return std::nullopt;
     }
-    return OddStep{Oddity::WarmUp, process, steps.front(),
+    return OutlierStep{OutlierKind::WarmUp, process, steps.front(),
         fmt::format("step {} looks like warm-up: {} {:.1f} times the median of the others", steps.front()->number,
             work ? "its launches take" : "it takes", work.value_or(elapsed.value_or(0))),
         work.has_value()};
 }
 
-std::string cutOffText(const StepTime& step, Steps others)
+std::string cutOffText(const StepTime& step, StepSpan others)
 {
     if (step.hasQueuedCalls) {
         return fmt::format("step {} is cut off: the recording stopped before all its launches had run", step.number);
@@ -56,19 +57,20 @@ std::string cutOffText(const StepTime& step, Steps others)
         : "";
 }
 
-void addOddSteps(const Selection& selection, std::uint32_t process, std::vector<OddStep>& odd)
+void addOutlierSteps(const Selection& selection, std::uint32_t process, std::vector<OutlierStep>& outliers)
 {
-    const std::vector<StepTime>& all = selection.trace->processes()[process].steps;
+    const std::vector<StepTime>& all = selection.allSteps->ofProcess(process);
     const std::vector<const StepTime*> inScope = stepsInScope(selection, process);
-    Steps steps = inScope;
-    const auto isCutOff = [&](const StepTime* step, Steps others) {
+    StepSpan steps = inScope;
+    const auto isCutOff = [&](const StepTime* step, StepSpan others) {
         const std::string text = cutOffText(*step, others);
         if (!text.empty()) {
-            odd.push_back({Oddity::CutOff, process, step, text});
+            outliers.push_back({OutlierKind::CutOff, process, step, text});
         }
         return !text.empty();
     };
-    // Only an end of the recording cuts a step. At its end the host may be several steps ahead of the device.
+    // Only the start or end of the recording cuts a step. At the end, the host may be several steps ahead of the
+    // device.
     bool isAtEnd = !steps.empty() && steps.back() == &all.back();
     while (steps.size() > 1 && (isAtEnd || steps.back()->hasQueuedCalls)
         && isCutOff(steps.back(), steps.first(steps.size() - 1))) {
@@ -78,8 +80,8 @@ void addOddSteps(const Selection& selection, std::uint32_t process, std::vector<
     if (steps.size() > 2 && steps.front() == &all.front() && isCutOff(steps.front(), steps.subspan(1))) {
         return;
     }
-    if (const std::optional<OddStep> warmUp = steps.size() > 1 ? warmUpOf(steps, process) : std::nullopt) {
-        odd.push_back(*warmUp);
+    if (const std::optional<OutlierStep> warmUp = steps.size() > 1 ? warmUpOf(steps, process) : std::nullopt) {
+        outliers.push_back(*warmUp);
     }
 }
 
@@ -89,19 +91,19 @@ std::vector<const StepTime*> stepsInScope(const Selection& selection, std::uint3
 {
     std::vector<const StepTime*> steps;
     for (const std::int64_t number : selection.stepsOfProcess[process]) {
-        steps.push_back(selection.trace->processes()[process].step(number));
+        steps.push_back(&selection.allSteps->at(process, number));
     }
     return steps;
 }
 
-std::vector<OddStep> oddSteps(const Selection& selection)
+std::vector<OutlierStep> outlierSteps(const Selection& selection)
 {
-    std::vector<OddStep> odd;
+    std::vector<OutlierStep> outliers;
     for (std::uint32_t process = 0; process < selection.stepsOfProcess.size(); ++process) {
-        addOddSteps(selection, process, odd);
+        addOutlierSteps(selection, process, outliers);
     }
-    std::ranges::stable_sort(odd, {}, &OddStep::oddity);
-    return odd;
+    std::ranges::stable_sort(outliers, {}, &OutlierStep::kind);
+    return outliers;
 }
 
 std::vector<StepOfRun> stepsOfRun(const Selection& selection)
@@ -113,9 +115,9 @@ std::vector<StepOfRun> stepsOfRun(const Selection& selection)
             step.duration = time->elapsed ? std::max(step.duration, Maybe(time->elapsed->length())) : step.duration;
         }
     }
-    for (OddStep& odd : oddSteps(selection)) {
-        std::optional<OddStep>& first = byNumber.at(odd.step->number).odd;
-        first = first ? first : std::move(odd);
+    for (OutlierStep& outlier : outlierSteps(selection)) {
+        std::optional<OutlierStep>& first = byNumber.at(outlier.step->number).outlier;
+        first = first ? first : std::move(outlier);
     }
     std::vector<StepOfRun> steps;
     std::ranges::transform(byNumber, std::back_inserter(steps), [](const auto& entry) { return entry.second; });

@@ -7,10 +7,10 @@ namespace kernlane {
 /// The steps in scope of one Process, by rising number.
 std::vector<const StepTime*> stepsInScope(const Selection& selection, std::uint32_t process);
 
-enum class Oddity : std::uint8_t { WarmUp, CutOff };
+enum class OutlierKind : std::uint8_t { WarmUp, CutOff };
 
-struct OddStep {
-    Oddity oddity = Oddity::WarmUp;
+struct OutlierStep {
+    OutlierKind kind = OutlierKind::WarmUp;
     std::uint32_t process = 0;
     const StepTime* step = nullptr;
     /// "step 1 looks like warm-up: ...".
@@ -19,18 +19,18 @@ struct OddStep {
     bool isInLaunches = true;
 };
 
-/// Of each Process, the steps in scope that the recording holds only a part of, and a first step that looks like
-/// warm-up. Filters do not change them, and each Process keeps a step that is not odd.
-std::vector<OddStep> oddSteps(const Selection& selection);
+/// For each Process, the steps in scope that were only partly recorded, and a first step that looks like warm-up.
+/// Launch filters do not change the result, and each Process keeps at least one step that is no outlier.
+std::vector<OutlierStep> outlierSteps(const Selection& selection);
 
 struct StepOfRun {
     std::int64_t number = 0;
     /// The longest elapsed time among the ranks and recordings.
     Maybe<Picoseconds> duration;
-    std::optional<OddStep> odd;
+    std::optional<OutlierStep> outlier;
 };
 
-/// Each step number in scope once.
+/// One entry for each step number in scope.
 std::vector<StepOfRun> stepsOfRun(const Selection& selection);
 
 /// When a launch ran, from the trace's start. Nothing unless it has a start and a duration.
@@ -42,7 +42,7 @@ inline std::optional<TimeRange> timeOnDevice(const Trace& trace, const SelectedL
         : std::nullopt;
 }
 
-/// Whether the scope is one stretch of all work, so that a time with no launch of the scope in it is idle.
+/// Whether the scope is one unfiltered stretch of time, so that a time with no launch in scope is idle.
 bool showsIdleTime(const Selection& selection);
 
 } // namespace kernlane

@@ -1,20 +1,125 @@
 #include "model/reports/steps/time_breakdown.h"
 
+#include "model/base/errors.h"
 #include "model/base/intervals.h"
 #include "model/base/text.h"
-#include "model/reports/steps/slowest_rank.h"
 #include "model/reports/steps/step_times.h"
 #include "model/table/table_builder.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <deque>
 
 namespace kernlane {
 namespace {
 
+/// One collective on one rank.
+struct Arrival {
+    std::size_t rank = 0;
+    TimeRange time;
+};
+
+/// For each rank, its launches of one kernel, sorted by end time.
+using ArrivalQueues = std::vector<std::deque<TimeRange>>;
+using Collective = std::vector<Arrival>;
+
+/// Launches that overlap in time are one collective, since no rank can finish before all ranks have begun.
+void matchByTime(ArrivalQueues& queues, std::vector<Collective>& collectives)
+{
+    const auto nextEnd
+        = [](const std::deque<TimeRange>& queue) { return queue.empty() ? Picoseconds::max() : queue.front().end; };
+    for (Picoseconds end; (end = nextEnd(*std::ranges::min_element(queues, {}, nextEnd))) != Picoseconds::max();) {
+        Collective& collective = collectives.emplace_back();
+        for (std::size_t rank = 0; rank < queues.size(); ++rank) {
+            if (!queues[rank].empty() && (queues[rank].front().begin < end || queues[rank].front().end == end)) {
+                collective.push_back({rank, queues[rank].front()});
+                queues[rank].pop_front();
+            }
+        }
+    }
+}
+
+/// With no common clock, each rank's N-th launch is one collective, provided that all ranks have equally many.
+void matchByOrder(const ArrivalQueues& queues, std::vector<Collective>& collectives)
+{
+    const std::size_t count = queues.front().size();
+    const bool areAlike = std::ranges::all_of(queues, [count](const auto& queue) { return queue.size() == count; });
+    for (std::size_t index = 0; areAlike && index < count; ++index) {
+        Collective& collective = collectives.emplace_back();
+        for (std::size_t rank = 0; rank < queues.size(); ++rank) {
+            collective.push_back({rank, queues[rank][index]});
+        }
+    }
+}
+
+std::vector<Collective> collectivesAmong(const Trace& trace, std::span<const BreakdownRow> ranks)
+{
+    std::map<std::string_view, ArrivalQueues> kernels;
+    for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
+        for (const SelectedLaunch& launch : ranks[rank].launches) {
+            const std::optional<TimeRange> time = trace.field(launch.ref, &Launch::kind) == LaunchKind::Communication
+                ? timeOnDevice(trace, launch)
+                : std::nullopt;
+            if (time) {
+                kernels.try_emplace(trace.text(launch.ref, &Launch::kernel), ranks.size())
+                    .first->second[rank]
+                    .push_back(*time);
+            }
+        }
+    }
+    std::vector<Collective> collectives;
+    for (auto& [kernel, queues] : kernels) {
+        for (std::deque<TimeRange>& queue : queues) {
+            std::ranges::sort(queue, {}, &TimeRange::end);
+        }
+        trace.hasCommonClock() ? matchByTime(queues, collectives) : matchByOrder(queues, collectives);
+    }
+    std::erase_if(collectives, [](const Collective& collective) { return collective.size() < 2; });
+    return collectives;
+}
+
+/// Fills `slowestRank` and `wait` in the rows of one step, if there are several ranks.
+///
+/// A collective ends on all ranks at about the same time. So the rank with the shortest duration arrived last, and the
+/// extra duration on another rank is that rank's wait. Durations are used because hosts' clocks agree only roughly.
+void findSlowestRank(const Trace& trace, std::span<BreakdownRow> ranks)
+{
+    if (ranks.size() < 2
+        || !std::ranges::all_of(ranks, [](const BreakdownRow& row) { return static_cast<bool>(row.rank); })) {
+        return;
+    }
+    const std::vector<Collective> collectives = collectivesAmong(trace, ranks);
+    const auto lengthOf = [](const Arrival& arrival) { return arrival.time.length(); };
+
+    // Ranks are ordered by the waiting that they caused, and then by their own work.
+    std::vector<std::pair<Picoseconds, Picoseconds>> blame;
+    for (const BreakdownRow& row : ranks) {
+        blame.emplace_back(
+            Picoseconds::zero(), row.shares ? row.shares->compute + row.shares->memory : Picoseconds::zero());
+    }
+    for (const Collective& collective : collectives) {
+        const Arrival last = std::ranges::min(collective, {}, lengthOf);
+        for (const Arrival& arrival : collective) {
+            blame[last.rank].first += lengthOf(arrival) - lengthOf(last);
+        }
+    }
+    const auto slowest = static_cast<std::size_t>(std::ranges::max_element(blame) - blame.begin());
+    for (BreakdownRow& row : ranks) {
+        row.slowestRank = ranks[slowest].rank;
+    }
+
+    for (const Collective& collective : collectives) {
+        const auto own = std::ranges::find(collective, slowest, &Arrival::rank);
+        for (const Arrival& arrival : own != collective.end() ? std::span(collective) : std::span<const Arrival>()) {
+            Maybe<Picoseconds>& wait = ranks[arrival.rank].wait;
+            wait = wait.valueOr({}) + std::max(lengthOf(arrival) - lengthOf(*own), Picoseconds::zero());
+        }
+    }
+}
+
 constexpr NoticeKind launchWithoutTimes{
-    Severity::Note, "launches with no start or no duration, which are in no share of the span"};
+    Severity::Note, "launches with no start or no duration, which are left out of the device span"};
 
 std::optional<TimeShares> sharesOf(const Trace& trace, const SelectedLaunches& launches, Diagnostics& diagnostics)
 {
@@ -35,7 +140,7 @@ std::optional<TimeShares> sharesOf(const Trace& trace, const SelectedLaunches& l
     const Intervals computing(std::move(compute));
     const Intervals kernels = computing | Intervals(std::move(communication));
     const Picoseconds busy = (kernels | Intervals(std::move(memory))).length();
-    return TimeShares{*span, computing.length(), kernels.length() - computing.length(), busy - kernels.length(),
+    return TimeShares{{computing.length(), kernels.length() - computing.length(), busy - kernels.length()}, *span,
         span->length() - busy};
 }
 
@@ -43,7 +148,8 @@ std::optional<TimeShares> sharesOf(const Trace& trace, const SelectedLaunches& l
 using BreakdownKey = std::tuple<std::uint32_t, Maybe<std::int64_t>, std::uint32_t, std::uint32_t, Maybe<std::int64_t>>;
 using MembersOfRows = std::map<BreakdownKey, std::vector<std::uint32_t>>;
 
-MembersOfRows groupedLaunches(const Selection& selection, BreakdownBy by, Diagnostics& diagnostics)
+MembersOfRows groupedLaunches(
+    const Selection& selection, BreakdownBy by, Diagnostics& diagnostics, const std::stop_token& stop)
 {
     const Trace& trace = *selection.trace;
     MembersOfRows rows;
@@ -53,9 +159,10 @@ MembersOfRows groupedLaunches(const Selection& selection, BreakdownBy by, Diagno
         }
     }
     std::vector<std::uint32_t> outside;
-    StepFinder stepOf(trace);
+    StepFinder stepOf(*selection.allSteps);
     auto row = rows.end();
     for (std::uint32_t index = 0; index < selection.launches.size(); ++index) {
+        throwIfStopped(stop);
         const LaunchRef ref = selection.launches[index].ref;
         if (by == BreakdownBy::Step && !stepOf(ref)) {
             outside.push_back(index);
@@ -71,7 +178,7 @@ MembersOfRows groupedLaunches(const Selection& selection, BreakdownBy by, Diagno
     if (!outside.empty() && !rows.empty()) {
         diagnostics.state(Severity::Note,
             fmt::format("launches outside every step, which are in no row: {} ({})", countText(outside.size()),
-                durationText(totalDuration(selection.launches.part(outside)).valueOr({}))));
+                durationText(totalDuration(selection.launches.subset(outside)).valueOr({}))));
     }
     return rows;
 }
@@ -83,7 +190,7 @@ void addElapsedTimes(
     const DeviceActivity activity(selection, index);
     const Intervals whole = by == BreakdownBy::Step ? Intervals() : elapsedTimeOf(selection, index);
     for (BreakdownRow* row : rows) {
-        const StepTime* step = row->step ? process.step(*row->step) : nullptr;
+        const StepTime* step = row->step ? &selection.allSteps->at(index, *row->step) : nullptr;
         std::span<const TimeRange> times = whole.ranges();
         if (step != nullptr && step->elapsed) {
             times = {&*step->elapsed, 1};
@@ -115,38 +222,35 @@ void explainColumns(const Selection& selection, Diagnostics& diagnostics)
 
 } // namespace
 
-std::string_view breakdownName(BreakdownBy by)
-{
-    constexpr std::array<std::string_view, 3> names{"step", "rank", "device"};
-    return names.at(static_cast<std::size_t>(by));
-}
-
-TimeBreakdownPtr breakDownTime(const Selection& selection, BreakdownBy by)
+TimeBreakdownPtr breakDownTime(const Selection& selection, BreakdownBy by, const std::stop_token& stop)
 {
     TimeBreakdown breakdown{.trace = selection.trace, .by = by};
     const Trace& trace = *selection.trace;
-    MembersOfRows members = groupedLaunches(selection, by, breakdown.diagnostics);
+    MembersOfRows members = groupedLaunches(selection, by, breakdown.diagnostics, stop);
     std::vector<BreakdownRow>& rows = breakdown.rows;
     rows.reserve(members.size());
     std::map<std::uint32_t, std::vector<BreakdownRow*>> rowsOfProcess;
     for (auto& [key, indices] : members) {
         const auto& [recording, step, process, source, device] = key;
-        const StepTime* time = step ? trace.processes()[process].step(*step) : nullptr;
+        throwIfStopped(stop);
         indices.shrink_to_fit();
         BreakdownRow& row = rows.emplace_back(BreakdownRow{recording, step, trace.processes()[process].rank, device,
-            time != nullptr ? time->marked : std::nullopt, selection.launches.part(std::move(indices))});
+            step ? selection.allSteps->at(process, *step).marked : std::nullopt,
+            selection.launches.subset(std::move(indices))});
         row.launchTime = totalDuration(row.launches);
         row.shares = sharesOf(trace, row.launches, breakdown.diagnostics);
         rowsOfProcess[process].push_back(&row);
     }
     if (whyElapsedTimeHasNoMeaning(trace).empty()) {
-        for (const auto& [process, itsRows] : rowsOfProcess) {
-            addElapsedTimes(selection, process, by, itsRows);
+        for (const auto& [process, processRows] : rowsOfProcess) {
+            throwIfStopped(stop);
+            addElapsedTimes(selection, process, by, processRows);
         }
     }
     for (auto first = rows.begin(); by != BreakdownBy::Device && first != rows.end();) {
         const auto end = std::find_if(first, rows.end(),
             [&](const BreakdownRow& row) { return row.step != first->step || row.recording != first->recording; });
+        throwIfStopped(stop);
         findSlowestRank(trace, {first, end});
         first = end;
     }
@@ -161,12 +265,13 @@ Table breakdownTable(const TimeBreakdownPtr& breakdown)
     using enum ColumnType;
     using Row = BreakdownRow;
     TableBuilder table(breakdown, breakdown->rows);
-    const auto addShare = [&](std::string_view name, std::string_view title, std::string_view description,
-                              Picoseconds TimeShares::* part) {
-        table.add(name, title, Duration, description,
-            [part](const Row& row) { return row.shares ? Cell((*row.shares).*part) : Cell(); });
-    };
-    table.add("step", "Step", Identifier, "The trace's own number", [](const Row& row) { return toCell(row.step); });
+    const auto addPart
+        = [&](std::string_view name, std::string_view title, std::string_view description, auto whole, auto part) {
+              table.add(name, title, Duration, description,
+                  [whole, part](const Row& row) { return row.*whole ? Cell((*(row.*whole)).*part) : Cell(); });
+          };
+    table.add("step", "Step", Identifier, "The trace's own number, or with step marks, the count from 0",
+        [](const Row& row) { return toCell(row.step); });
     table.add(
         "rank", "Rank", Identifier, "The rank that the file records", [](const Row& row) { return toCell(row.rank); });
     if (breakdown->by == BreakdownBy::Device) {
@@ -175,17 +280,18 @@ Table breakdownTable(const TimeBreakdownPtr& breakdown)
     }
     table.add("duration_ns", "On host", Duration, "The step on the host, or on the device if only that is recorded",
         [](const Row& row) { return row.range ? Cell(row.range->length()) : Cell(); });
-    table.add("launches", "Launches", Count, "The launches that it issued",
+    table.add("launches", "Launches", Count, "The launches that belong to the row",
         [](const Row& row) { return toCell(row.launches.size()); });
-    table.add("total_ns", "Launch time", Duration, "The sum of their durations, which can overlap",
+    table.add("total_ns", "Launch time", Duration, "The sum of the launches' durations, which can overlap",
         [](const Row& row) { return toCell(row.launchTime); });
-    table.add("device_span_ns", "Device span", Duration, "From its first launch's start to its last one's end",
+    table.add("device_span_ns", "Device span", Duration, "From the first launch's start to the last one's end",
         [](const Row& row) { return row.shares ? Cell(row.shares->span.length()) : Cell(); });
-    addShare("compute_ns", "Own compute", "One of its compute kernels runs", &TimeShares::compute);
-    addShare(
-        "communication_ns", "Own comm.", "Its communication runs, and none of its compute", &TimeShares::communication);
-    addShare("memory_ns", "Own memory", "One of its copies or memsets runs, under neither", &TimeShares::memory);
-    addShare("idle_ns", "Gaps in span", "Within the device span, none of its launches runs", &TimeShares::idle);
+    addPart("compute_ns", "Own compute", "A compute kernel of the row runs", &Row::shares, &TimeShares::compute);
+    addPart("communication_ns", "Own comm.", "The row communicates and does not compute", &Row::shares,
+        &TimeShares::communication);
+    addPart("memory_ns", "Own memory", "Only copies or memsets of the row run", &Row::shares, &TimeShares::memory);
+    addPart("idle_ns", "Gaps in span", "Within the device span, no launch of the row runs", &Row::shares,
+        &TimeShares::idle);
     table.add("slowest_rank", "Slowest rank", Identifier,
         "The rank that collectives waited for longest, or with no such waits, the one with most work",
         [](const Row& row) { return toCell(row.slowestRank); });
@@ -202,17 +308,14 @@ Table breakdownTable(const TimeBreakdownPtr& breakdown)
     table.add("unrecorded_ns", "Earlier work", Duration,
         "Before the elapsed time, the first launches wait this long behind work that was not recorded",
         [](const Row& row) { return toCell(row.unrecorded); });
-    const auto addBusyPart = [&](std::string_view name, std::string_view title, std::string_view description,
-                                 Picoseconds BusyTime::* part) {
-        table.add(name, title, Duration, description,
-            [part](const Row& row) { return row.busy ? Cell((*row.busy).*part) : Cell(); });
-    };
-    addBusyPart("busy_compute_ns", "Compute", "The busy time in which a compute kernel runs", &BusyTime::compute);
-    addBusyPart("busy_communication_ns", "Comm.", "The busy time in which communication runs, and no compute hides it",
-        &BusyTime::communication);
-    addBusyPart("busy_memory_ns", "Memory", "The busy time in which only copies and memsets run", &BusyTime::memory);
+    addPart(
+        "busy_compute_ns", "Compute", "The busy time in which a compute kernel runs", &Row::busy, &BusyTime::compute);
+    addPart("busy_communication_ns", "Comm.", "The busy time in which communication runs, and no compute hides it",
+        &Row::busy, &BusyTime::communication);
+    addPart("busy_memory_ns", "Memory", "The busy time in which only copies and memsets run", &Row::busy,
+        &BusyTime::memory);
     const bool hasRepeats = breakdown->trace->recordingCount() > 1;
-    table.add("recording", "Recording", Identifier, "Its number from 0, if the run has several",
+    table.add("recording", "Recording", Identifier, "The recording's number from 0, if the run has several",
         [hasRepeats](const Row& row) { return hasRepeats ? Cell(std::int64_t{row.recording}) : Cell(); });
     return table.take();
 }
@@ -225,18 +328,6 @@ std::vector<std::string> briefColumnsOf(const TimeBreakdown& breakdown)
     return {"recording", "step", "rank", "device", "elapsed_ns", "busy_ns", "elapsed_idle_ns", "unrecorded_ns",
         split + "compute_ns", split + "communication_ns", split + "memory_ns", "slowest_rank", "wait_ns", "duration_ns",
         "launches", "total_ns"};
-}
-
-Table briefBreakdownTable(const TimeBreakdownPtr& breakdown)
-{
-    const Table table = breakdownTable(breakdown);
-    std::vector<std::size_t> columns;
-    for (const std::string& name : briefColumnsOf(*breakdown)) {
-        if (const std::optional<std::size_t> column = table.find(name)) {
-            columns.push_back(*column);
-        }
-    }
-    return withColumns(table, columns);
 }
 
 } // namespace kernlane

@@ -6,18 +6,11 @@
 namespace kernlane {
 
 enum class BreakdownBy : std::uint8_t { Step, Rank, Device };
-/// As the command line spells it.
-std::string_view breakdownName(BreakdownBy by);
 
-/// Unions of the times of a row's own launches, which add up to the span.
-struct TimeShares {
+/// How a row's own launches divide their span. The parts add up to the span.
+struct TimeShares : BusyTime {
     /// From the first launch's start to the last one's end, on the trace's clock.
     TimeRange span;
-    Picoseconds compute{};
-    /// Not under compute.
-    Picoseconds communication{};
-    /// Under neither.
-    Picoseconds memory{};
     Picoseconds idle{};
 };
 
@@ -26,22 +19,22 @@ struct BreakdownRow {
     Maybe<std::int64_t> step;
     Maybe<std::int64_t> rank;
     Maybe<std::int64_t> device;
-    /// The step's own range.
+    /// The time that the step's marks cover.
     std::optional<TimeRange> range;
     SelectedLaunches launches;
     Maybe<Picoseconds> elapsed;
     /// From the beginning of the elapsed time to its end.
     std::optional<TimeRange> elapsedRange;
-    /// Within the elapsed time, by all launches, in scope or not.
+    /// Busy time within the elapsed time, counting all launches, in scope or not.
     std::optional<BusyTime> busy;
     /// The wait behind work from before the recording, which precedes the elapsed time.
     Maybe<Picoseconds> unrecorded;
     Maybe<Picoseconds> launchTime;
     /// Nothing if no launch has a start.
     std::optional<TimeShares> shares;
-    /// Among several ranks.
+    /// Unknown with a single rank.
     Maybe<std::int64_t> slowestRank;
-    /// How long this rank's collectives waited for that one. Unknown if none could be matched across ranks.
+    /// How long this rank's collectives waited for the slowest rank. Unknown if no collective was matched across ranks.
     Maybe<Picoseconds> wait;
 
     [[nodiscard]] Maybe<Picoseconds> idle() const
@@ -60,10 +53,9 @@ struct TimeBreakdown {
 
 using TimeBreakdownPtr = std::shared_ptr<const TimeBreakdown>;
 
-TimeBreakdownPtr breakDownTime(const Selection& selection, BreakdownBy by);
+TimeBreakdownPtr breakDownTime(const Selection& selection, BreakdownBy by, const std::stop_token& stop = {});
 Table breakdownTable(const TimeBreakdownPtr& breakdown);
-/// The columns for people, in their order: those that add up to the elapsed time, and no second kind of idle time.
+/// The columns shown by default, in order. The times among them add up to the elapsed time.
 std::vector<std::string> briefColumnsOf(const TimeBreakdown& breakdown);
-Table briefBreakdownTable(const TimeBreakdownPtr& breakdown);
 
 } // namespace kernlane

@@ -3,12 +3,9 @@
 #include "model/base/decimal.h"
 #include "model/base/sorting.h"
 #include "model/base/text.h"
-#include "model/trace/lanes.h"
 #include "model/trace/origin.h"
 #include "model/trace/shape.h"
-#include "parsers/formats/ascend/profile_database.h"
-#include "parsers/formats/ascend/profile_folder.h"
-#include "parsers/formats/ascend/script_rules.h"
+#include "parsers/formats/ascend/npu_tracks.h"
 #include "parsers/formats/ascend/task_rules.h"
 #include "parsers/text/csv_reader.h"
 #include "parsers/text/python_literal.h"
@@ -34,9 +31,9 @@ bool isOpSummary(const CsvHeader& header)
 
 bool isKernelHeader(const CsvHeader& header)
 {
-    // Not all are needed, so that a file that lacks a column is told which.
-    constexpr std::array signs{"Duration(us)", "Start Time(us)", "Accelerator Core", "Input Shapes"};
-    const auto found = std::ranges::count_if(signs, [&](const char* name) { return header.has(name); });
+    // Not every column is required here, so that the error for a damaged header can name the missing column.
+    constexpr std::array typicalColumns{"Duration(us)", "Start Time(us)", "Accelerator Core", "Input Shapes"};
+    const auto found = std::ranges::count_if(typicalColumns, [&](const char* name) { return header.has(name); });
     return isOpSummary(header) || found >= (header.has("Type") ? 2 : 3);
 }
 
@@ -62,7 +59,7 @@ struct Row {
     ScriptRow script;
 };
 
-/// The double that the cell spells. If a spreadsheet has respelled it, the nearest to what was read; 0 if unknown.
+/// The cell as the vendor's script parses it. If a spreadsheet reformatted the cell, `read` is used, or else 0.
 double scriptMicroseconds(std::string_view cell, Maybe<Nanoseconds> read)
 {
     const double approximate = static_cast<double>(read.valueOr({}).count()) / 1000;
@@ -70,33 +67,24 @@ double scriptMicroseconds(std::string_view cell, Maybe<Nanoseconds> read)
     if (cell.size() < 12 && cell.size() - std::min(cell.find('.'), cell.size()) <= 4 && !contains(cell, "-")) {
         return approximate;
     }
-    const double spelled = parseReal(cell).value_or(approximate);
-    return std::abs(spelled - approximate) < 1 ? spelled : approximate;
+    const double parsed = parseReal(cell).value_or(approximate);
+    return std::abs(parsed - approximate) < 1 ? parsed : approximate;
 }
 
-/// What is made of each distinct cell of shapes, of which a profile has few.
-class ShapeKeys {
-public:
-    /// The row's launch comes with the cell as its shape.
-    void fillIn(Row& row, StringPool& strings)
-    {
-        m_known.resize(strings.size());
-        std::optional<std::pair<StringId, StringId>>& keys = m_known[static_cast<std::size_t>(row.launch.shape)];
-        if (!keys) {
-            const std::string_view cell = strings[row.launch.shape];
-            const std::string shape = shapeKey(unlessUnmeasured(cell));
-            keys = {strings.intern(shape == "N/A" ? std::string_view() : shape), strings.intern(scriptShapeKey(cell))};
-        }
-        std::tie(row.launch.shape, row.script.figures.shapeKey) = *keys;
-    }
+/// By the id of a cell of shapes: its two shape keys. A profile has few distinct cells.
+using ShapeKeyCache = std::vector<std::optional<std::pair<StringId, StringId>>>;
 
-private:
-    std::vector<std::optional<std::pair<StringId, StringId>>> m_known;
-};
-
-Maybe<Nanoseconds> asNanoseconds(Maybe<std::int64_t> count)
+/// Replaces the raw cell in `row.launch.shape` with its shape key, and sets the comparison script's shape key.
+void setShapeKeys(Row& row, StringPool& strings, ShapeKeyCache& cache)
 {
-    return count ? Nanoseconds(*count) : Maybe<Nanoseconds>();
+    cache.resize(strings.size());
+    auto& keys = cache[static_cast<std::size_t>(row.launch.shape)];
+    if (!keys) {
+        const std::string_view cell = strings[row.launch.shape];
+        const std::string shape = shapeKey(unlessUnmeasured(cell));
+        keys = {strings.intern(shape == "N/A" ? std::string_view() : shape), strings.intern(scriptShapeKey(cell))};
+    }
+    std::tie(row.launch.shape, row.script.figures.shapeKey) = *keys;
 }
 
 std::optional<Row> readRow(const CsvRow& cells, const Columns& columns)
@@ -125,7 +113,7 @@ std::optional<Row> readRow(const CsvRow& cells, const Columns& columns)
                       .shape = cells.intern(cells.asWritten(columns.shapes)),
                       .dtype = cells.intern(cells.text(columns.dtypes)),
                       .block = cells.intern(cells.text(columns.blocks)),
-                      .vendorValues = {cells.intern(name), cells.intern(core)},
+                      .values = internValues(cells.strings(), {instanceColumn.parse(name), coreKindColumn.parse(core)}),
                       .kind = kindOfOperator(name, type, core)},
         .start = start,
         .script = {{.kernel = type.empty() ? cells.intern(cells.asWritten(columns.type)) : kernelId,
@@ -142,13 +130,7 @@ std::optional<Row> readRow(const CsvRow& cells, const Columns& columns)
 
 void setStarts(Source& source, const BlockVector<Maybe<Nanoseconds>>& starts)
 {
-    source.origin = chooseOrigin([&](const auto& visit) {
-        for (const Maybe<Nanoseconds> start : starts) {
-            if (start) {
-                visit(*start);
-            }
-        }
-    });
+    source.origin = originOfTimes(starts);
     for (std::size_t i = 0; i < starts.size(); ++i) {
         source.launches.whole()[i].start = sinceOrigin(source.origin, starts[i]);
         if (starts[i] && !source.launches[i].start) {
@@ -185,7 +167,7 @@ void addStepSignposts(Source& source)
             continue;
         }
         if (source.signposts.empty() || source.signposts.back().step != launch.step) {
-            source.signposts.push_back({.name = source.strings.intern(fmt::format("ProfilerStep#{}", *launch.step)),
+            source.signposts.push_back({.name = source.strings.intern(fmt::format("{}{}", stepPrefix, *launch.step)),
                 .begin = {index, index, launch.start},
                 .isRange = true,
                 .step = launch.step});
@@ -200,25 +182,14 @@ void addStepSignposts(Source& source)
 
 void addTracks(Source& source, unsigned threads)
 {
-    using Stream = std::pair<Maybe<std::int64_t>, Maybe<std::int64_t>>;
-    std::map<Stream, TrackId> tracks;
+    std::map<NpuTrack, TrackId> tracks;
     for (Launch& launch : source.launches.whole()) {
         if (launch.start) {
-            const auto next = static_cast<TrackId>(tracks.size());
-            addLaunchSlice(source, launch, tracks.try_emplace({launch.device, launch.stream}, next).first->second);
+            const NpuTrack key{.device = launch.device, .number = launch.stream};
+            addLaunchSlice(source, launch, tracks.try_emplace(key, static_cast<TrackId>(tracks.size())).first->second);
         }
     }
-    source.tracks.resize(tracks.size());
-    for (const auto& [key, track] : tracks) {
-        const auto& [device, stream] = key;
-        const std::string group = device ? fmt::format("NPU {}", *device) : "NPU";
-        if (source.trackGroups.empty() || source.trackGroups.back().name != group) {
-            source.trackGroups.push_back({.name = group, .isDevice = true});
-        }
-        source.trackGroups.back().tracks.push_back(track);
-        source.tracks[track].name = stream ? fmt::format("Stream {}", *stream) : "No stream";
-    }
-    arrangeLanes(source, threads);
+    buildTracks(source, tracks, threads);
 }
 
 Source read(PeekStream& in, const ReadOptions& options)
@@ -226,9 +197,9 @@ Source read(PeekStream& in, const ReadOptions& options)
     const CsvHeader header = CsvHeader::recognised(in, isKernelHeader);
     const Columns columns{header};
     Source source{.format = isOpSummary(header) ? formatNames::ascendOpSummary : formatNames::ascendKernelDetails,
-        .vendorColumns = {operatorColumns.begin(), operatorColumns.end()},
-        .hasScriptFigures = true};
-    ShapeKeys shapeKeys;
+        .launchColumns = ascendColumns};
+    source.attachments.edit<ScriptLaunches>();
+    ShapeKeyCache shapeKeys;
     ScriptRules scriptRules;
     BlockVector<Maybe<Nanoseconds>> starts;
 
@@ -237,7 +208,7 @@ Source read(PeekStream& in, const ReadOptions& options)
         chunker, options.threads, source, [&](const CsvRow& cells) { return readRow(cells, columns); },
         [&](Row& row, const PerString<StringId>& newIds) {
             row.script.figures.translateStrings(newIds);
-            shapeKeys.fillIn(row, source.strings);
+            setShapeKeys(row, source.strings, shapeKeys);
             source.launches.add(row.launch);
             scriptRules.apply(row.script, source);
             starts.add(row.start);

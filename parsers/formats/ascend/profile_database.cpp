@@ -1,16 +1,14 @@
-#include "parsers/formats/ascend/profile_database.h"
+#include "parsers/formats/ascend/ascend_reader.h"
 
 #include "model/base/decimal.h"
 #include "model/base/errors.h"
 #include "model/base/text.h"
-#include "model/trace/lanes.h"
 #include "model/trace/origin.h"
+#include "model/trace/parents.h"
 #include "model/trace/shape.h"
-#include "parsers/formats/ascend/script_rules.h"
-#include "parsers/formats/ascend/table_slices.h"
+#include "parsers/formats/ascend/npu_tracks.h"
 #include "parsers/formats/ascend/task_rules.h"
 #include "parsers/sqlite/database_file.h"
-#include "parsers/text/json_repair.h"
 #include "parsers/text/python_literal.h"
 
 #include <fmt/core.h>
@@ -22,9 +20,11 @@ namespace kernlane::ascend {
 namespace {
 
 constexpr NoticeKind namelessOperator{Severity::Warning, "launches whose name is missing from the database"};
-constexpr NoticeKind undescribedKernel{Severity::Note, "kernels of which the database has only the task type"};
+constexpr NoticeKind undescribedKernel{Severity::Note, "kernels for which the database records only the task type"};
 constexpr NoticeKind unconnectedLaunch{
     Severity::Note, "launches with no host call, placed among the signposts by their own start"};
+constexpr NoticeKind rowWithNoStart{Severity::Warning, "rows with no usable start, which are not drawn"};
+constexpr NoticeKind untimedRow{Severity::Warning, "rows with no usable duration, counted without a time"};
 
 /// The ids of ENUM_API_TYPE that PYTORCH_API uses.
 constexpr std::int64_t pytorchOpType = 50001;
@@ -42,24 +42,27 @@ struct Operator {
     bool isCollective = false;
 };
 
+/// The columns that every table of events has.
+struct TimeColumns {
+    const TableScan& table;
+    TableScan::Column start = table.require({"startNs"});
+    TableScan::Column end = table.require({"endNs"});
+};
+
 std::string_view unlessMissing(std::string_view text) { return text == "N/A" ? std::string_view() : text; }
 
-/// The profiler writes -1 for a number that it does not know.
-Maybe<std::int64_t> unlessNegative(Maybe<std::int64_t> number)
-{
-    return number.valueOr(-1) >= 0 ? number : std::nullopt;
-}
+NpuTrack threadTrack(std::string_view group, Maybe<std::int64_t> tid) { return {.hostGroup = group, .number = tid}; }
 
 class ProfileTables {
 public:
-    ProfileTables(DatabaseFile& file, const ReadOptions& options)
+    explicit ProfileTables(DatabaseFile& file)
         : m_file(file)
-        , m_options(options)
     {
     }
 
-    Source read()
+    Source read(const ReadOptions& options)
     {
+        m_source.attachments.edit<ScriptLaunches>();
         readTexts();
         readOperators("COMPUTE_TASK_INFO");
         readOperators("COMMUNICATION_SCHEDULE_TASK_INFO");
@@ -70,9 +73,9 @@ public:
         readMarkers();
         readSteps();
         m_source.records.seal();
-        m_source.records.setDecoder(jsonOfRecord);
-        m_slices.finish(m_options.threads);
-        throwIfStopped(m_options.stop);
+        setSliceStarts();
+        buildTracks(m_source, m_tracks, options.threads);
+        throwIfStopped(options.stop);
         joinHostSide();
         addSignposts();
         describeRun();
@@ -80,7 +83,7 @@ public:
     }
 
 private:
-    /// The text whose id is in that column.
+    /// Looks up the id in `column` in the table STRING_IDS.
     std::string_view textIn(TableScan& table, TableScan::Column column) const
     {
         const auto found = m_texts.find(table.number(column).valueOr(-1));
@@ -88,6 +91,50 @@ private:
     }
 
     StringId intern(std::string_view text) { return m_source.strings.intern(text); }
+
+    /// Adds the table's current row. The slice has no start until `setSliceStarts`.
+    SliceId addSlice(TableScan& table, const TimeColumns& times, std::string_view name, const NpuTrack& track,
+        SliceForm form = SliceForm::Complete)
+    {
+        const auto [entry, isNew] = m_tracks.try_emplace(track, static_cast<TrackId>(m_tracks.size()));
+        if (isNew) {
+            requireRoomForTrack(entry->second);
+        }
+        const Maybe<Nanoseconds> start = asNanoseconds(table.number(times.start));
+        if (!start) {
+            m_source.diagnostics.count(rowWithNoStart, table.position());
+        }
+        Slice slice{.name = m_source.strings.intern(name)};
+        if (form == SliceForm::Complete) {
+            const Maybe<Picoseconds> duration = sinceOrigin(start, asNanoseconds(table.number(times.end)));
+            slice.duration = duration.valueOr({});
+            if (!duration) {
+                form = SliceForm::UnknownDuration;
+                m_source.diagnostics.count(untimedRow, table.position());
+            }
+        }
+        slice.track = entry->second % mostTracks;
+        slice.form = form;
+        ++m_source.eventCount;
+        m_starts.add(start);
+        return m_source.slices.add(slice);
+    }
+
+    void setSliceStarts()
+    {
+        m_source.origin = originOfTimes(m_starts);
+        for (SliceId id = 0; id < m_source.slices.size(); ++id) {
+            Slice& slice = m_source.slices[id];
+            if (const Maybe<Picoseconds> start = sinceOrigin(m_source.origin, m_starts[id])) {
+                slice.start = *start;
+                continue;
+            }
+            slice.form = slice.isTimed() ? SliceForm::Unplaced : SliceForm::UnplacedAndUntimed;
+            if (m_starts[id]) {
+                m_source.diagnostics.count(strayTime);
+            }
+        }
+    }
 
     void readTexts()
     {
@@ -122,7 +169,7 @@ private:
         }
     }
 
-    /// `launch` comes with its slice, device and stream.
+    /// The caller sets the slice, device and stream of `launch`.
     void addLaunch(const Operator& op, Launch launch, Maybe<std::int64_t> connection, Maybe<std::int64_t> startNs)
     {
         const std::string_view kernel = op.type.empty() ? withoutInstanceNumbers(op.name) : op.type;
@@ -139,7 +186,7 @@ private:
         launch.shape = keys->second.first;
         launch.dtype = intern(op.dtypes);
         launch.block = intern(op.blocks ? std::to_string(*op.blocks) : "");
-        launch.vendorValues = {intern(op.name), intern(op.core)};
+        launch.values = internValues(m_source.strings, {instanceColumn.parse(op.name), coreKindColumn.parse(op.core)});
         launch.record = slice.record;
         launch.kind = op.isCollective ? LaunchKind::Communication : kindOfOperator(op.name, op.type, op.core);
         m_source.launches.add(launch);
@@ -151,7 +198,7 @@ private:
             m_source);
     }
 
-    /// A task that runs an operator is listed in a second table. Without that table, its type alone must tell.
+    /// A task that runs an operator is listed in a second table. If that table is missing, the task's type decides.
     std::optional<Operator> operatorOf(Maybe<std::int64_t> task, std::string_view taskType)
     {
         if (const auto found = m_operators.find(task.valueOr(-1)); found != m_operators.end()) {
@@ -167,7 +214,7 @@ private:
     void readTasks()
     {
         TableScan table(m_file, "TASK");
-        const TableSlices::Times times(table);
+        const TimeColumns times{table};
         const auto task = table.require({"globalTaskId"});
         const auto type = table.column("taskType");
         const auto deviceId = table.column("deviceId");
@@ -181,7 +228,8 @@ private:
             const Maybe<std::int64_t> connection = unlessNegative(table.number(connectionId));
             const std::string_view taskType = textIn(table, type);
             const std::optional<Operator> op = operatorOf(table.number(task), taskType);
-            const SliceId slice = m_slices.add(table, times, op ? op->name : taskType, m_slices.stream(device, stream));
+            const SliceId slice
+                = addSlice(table, times, op ? op->name : taskType, {.device = device, .number = stream});
             m_devices.insert(device);
             if (op) {
                 m_source.slices[slice].record = m_source.records.add(table.json(fmt::format(
@@ -195,10 +243,10 @@ private:
                 }
             }
         }
-        uncounted.tell(m_source.diagnostics);
+        uncounted.report(m_source.diagnostics);
     }
 
-    /// Older versions do not tell a collective's device, but it is that of the collective's tasks.
+    /// Older versions do not record a collective's device, so it is taken from the collective's tasks.
     [[nodiscard]] Maybe<std::int64_t> deviceOfCollective(Maybe<std::int64_t> connection) const
     {
         if (const auto found = m_deviceOfConnection.find(connection.valueOr(-1)); found != m_deviceOfConnection.end()) {
@@ -209,10 +257,10 @@ private:
 
     void readCollectives()
     {
-        // The name of its group is left unread, since it holds a host's address.
+        // The name of the communication group is not read, because it contains a host's address.
         TableScan table(m_file, "COMMUNICATION_OP",
             {"opName", "opType", "startNs", "endNs", "connectionId", "deviceId", "count", "relay", "retry"});
-        const TableSlices::Times times(table);
+        const TimeColumns times{table};
         const auto name = table.require({"opName"});
         const auto type = table.column("opType");
         const auto deviceId = table.column("deviceId");
@@ -226,7 +274,7 @@ private:
                 .type = unlessMissing(textIn(table, type)),
                 .shapes = "N/A",
                 .isCollective = true};
-            const SliceId slice = m_slices.add(table, times, op.name, m_slices.collectives(device));
+            const SliceId slice = addSlice(table, times, op.name, {.device = device, .isCollectives = true});
             if (const std::string_view record = table.json(); !record.empty()) {
                 m_source.slices[slice].record = m_source.records.add(record);
             }
@@ -237,7 +285,7 @@ private:
     void readPytorchCalls()
     {
         TableScan table(m_file, "PYTORCH_API");
-        const TableSlices::Times times(table);
+        const TimeColumns times{table};
         const auto name = table.require({"name"});
         const auto thread = table.column("globalTid");
         const auto apiType = table.column("type");
@@ -249,8 +297,7 @@ private:
         const StringId pythonCategory = intern("python_function");
         std::unordered_map<std::int64_t, SliceId> opOfLink;
         while (table.next()) {
-            const SliceId id
-                = m_slices.add(table, times, textIn(table, name), m_slices.thread("Python", table.number(thread)));
+            const SliceId id = addSlice(table, times, textIn(table, name), threadTrack("Python", table.number(thread)));
             Slice& slice = m_source.slices[id];
             if (const std::int64_t type = table.number(apiType).valueOr(pytorchOpType); type != pytorchOpType) {
                 slice.category = type == pytorchQueueType ? queueCategory : pythonCategory;
@@ -286,13 +333,13 @@ private:
     void readCannCalls()
     {
         TableScan table(m_file, "CANN_API");
-        const TableSlices::Times times(table);
+        const TimeColumns times{table};
         const auto name = table.require({"name"});
         const auto thread = table.column("globalTid");
         const auto connection = table.column("connectionId");
         while (table.next()) {
             const SliceId slice
-                = m_slices.add(table, times, textIn(table, name), m_slices.thread("CANN", table.number(thread)));
+                = addSlice(table, times, textIn(table, name), threadTrack("CANN", table.number(thread)));
             if (const Maybe<std::int64_t> number = unlessNegative(table.number(connection))) {
                 m_callOfConnection[*number] = slice;
             }
@@ -302,7 +349,7 @@ private:
     void readMarkers()
     {
         TableScan table(m_file, "MSTX_EVENTS");
-        const TableSlices::Times times(table);
+        const TimeColumns times{table};
         const auto message = table.require({"message"});
         const auto thread = table.column("globalTid");
         const auto eventType = table.column("eventType");
@@ -310,7 +357,7 @@ private:
             // In ENUM_MSTX_EVENT_TYPE, 1 and 2 are ranges and the others are marks.
             const std::int64_t type = table.number(eventType).valueOr(0);
             const SliceId slice
-                = m_slices.add(table, times, textIn(table, message), m_slices.thread("MSTX", table.number(thread)),
+                = addSlice(table, times, textIn(table, message), threadTrack("MSTX", table.number(thread)),
                     type == 1 || type == 2 ? SliceForm::Complete : SliceForm::Instant);
             m_source.slices[slice].category = intern("user_annotation");
             m_markers.push_back(slice);
@@ -324,12 +371,12 @@ private:
             return;
         }
         TableScan table(m_file, "STEP_TIME");
-        const TableSlices::Times times(table);
+        const TimeColumns times{table};
         const auto id = table.require({"id"});
         while (table.next()) {
             if (const Maybe<std::int64_t> step = table.number(id)) {
                 m_steps.push_back(
-                    m_slices.add(table, times, fmt::format("{}{}", stepPrefix, *step), m_slices.thread("Steps", {})));
+                    addSlice(table, times, fmt::format("{}{}", stepPrefix, *step), {.hostGroup = "Steps"}));
             }
         }
     }
@@ -342,11 +389,9 @@ private:
     }
 
     /// The op that issues a launch is CANN's own, such as `aclnnAddmm`. The shapes are on PyTorch's op around it.
-    void takeShapeFromOps(Launch& launch, SliceId op)
+    void takeShapeFromOps(Launch& launch, SliceId op, const ParentIndex& parents)
     {
-        std::vector<SliceId> ops = parentsOf(m_source, op);
-        ops.insert(ops.begin(), op);
-        for (const SliceId each : ops) {
+        for (const SliceId each : parents.stackOf(op)) {
             if (const auto inputs = m_inputsOfOp.find(each); inputs != m_inputsOfOp.end()) {
                 std::string types(inputs->second.second);
                 std::erase_if(types, [](char c) { return c == '\r' || c == '\n'; });
@@ -359,18 +404,19 @@ private:
 
     void joinHostSide()
     {
+        const ParentIndex parents(m_source);
         const bool takesShapes = !m_inputsOfOp.empty() && !hasOwnShapes(m_source);
         for (std::size_t index = 0; index < m_source.launches.size(); ++index) {
             Launch& launch = m_source.launches.whole()[index];
             const Slice& slice = m_source.slices[*launch.slice];
             launch.start = slice.isPlaced() ? slice.start : Maybe<Picoseconds>();
-            // Under PyTorch, CANN is called later and from a queue's thread, so the op tells the step better.
+            // Under PyTorch, CANN is called later and from a queue's thread, so the op's time gives the right step.
             if (const Maybe<SliceId> op = placedSliceOf(m_opOfConnection, m_connections[index])) {
                 launch.opSlice = op;
                 launch.op = m_source.slices[*op].name;
                 launch.issued = m_source.slices[*op].start;
                 if (takesShapes) {
-                    takeShapeFromOps(launch, *op);
+                    takeShapeFromOps(launch, *op, parents);
                 }
             } else if (const Maybe<SliceId> call = placedSliceOf(m_callOfConnection, m_connections[index])) {
                 launch.callSlice = call;
@@ -411,35 +457,31 @@ private:
         if (ranks.next()) {
             m_source.rank = unlessNegative(ranks.number(ranks.column("rankId")));
         }
-        const auto listsEvents = [](const std::string& table) {
-            return table == "CCU" || table == "DPU_TASK" || table == "GC_RECORD" || table == "OSRT_API";
-        };
-        noteUnreadTables(m_file, listsEvents, m_source.diagnostics);
+        const std::set<std::string> unread{"CCU", "DPU_TASK", "GC_RECORD", "OSRT_API"};
+        noteUnreadTables(
+            m_file, [&](const std::string& table) { return unread.contains(table); }, m_source.diagnostics);
     }
 
-    static constexpr std::string_view stepPrefix = "ProfilerStep#";
-
     DatabaseFile& m_file;
-    const ReadOptions& m_options;
-    Source m_source{.format = formatNames::ascendSqlite,
-        .vendorColumns = {operatorColumns.begin(), operatorColumns.end()},
-        .hasScriptFigures = true};
-    TableSlices m_slices{m_source};
+    Source m_source{.format = formatNames::ascendSqlite, .launchColumns = ascendColumns};
+    std::map<NpuTrack, TrackId> m_tracks;
+    /// Parallel to the slices.
+    BlockVector<Maybe<Nanoseconds>> m_starts;
     ScriptRules m_scriptRules;
     /// STRING_IDS. The views in the other members point into it.
     std::unordered_map<std::int64_t, std::string> m_texts;
     /// By globalTaskId.
     std::unordered_map<std::int64_t, Operator> m_operators;
-    /// By the shapes as written: their key, and that of the vendor's script.
+    /// By the shapes as written: kernlane's shape key, and the shape key of the vendor's script.
     std::unordered_map<std::string_view, std::pair<StringId, StringId>> m_shapeKeys;
     std::set<Maybe<std::int64_t>> m_devices;
 
-    /// Parallel to the launches, until these are sorted.
+    /// Parallel to the launches, until the launches are sorted.
     std::vector<Maybe<std::int64_t>> m_connections;
     std::unordered_map<std::int64_t, Maybe<std::int64_t>> m_deviceOfConnection;
     std::unordered_map<std::int64_t, SliceId> m_opOfConnection;
     std::unordered_map<std::int64_t, SliceId> m_callOfConnection;
-    /// The shapes and the types, as written.
+    /// The input shapes and input types of each PyTorch op, as written.
     std::unordered_map<SliceId, std::pair<std::string_view, std::string_view>> m_inputsOfOp;
     std::vector<SliceId> m_steps;
     std::vector<SliceId> m_markers;
@@ -451,7 +493,7 @@ std::vector<Source> readProfileDatabase(DatabaseFile& file, const ReadOptions& o
 {
     std::vector<Source> sources;
     if (file.has("STRING_IDS") && (file.has("TASK") || file.has("CANN_API") || file.has("PYTORCH_API"))) {
-        sources.push_back(ProfileTables(file, options).read());
+        sources.push_back(ProfileTables(file).read(options));
     } else if (file.has("StepTraceTime") || file.has("CommAnalyzerTime")) {
         throw InputError({}, "it is the analysis.db of an Ascend profile, which holds summaries and no launches",
             "Open its folder, or the ascend_pytorch_profiler*.db beside it.");

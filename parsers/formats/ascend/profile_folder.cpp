@@ -1,10 +1,8 @@
-#include "parsers/formats/ascend/profile_folder.h"
+#include "parsers/formats/ascend/ascend_reader.h"
 
 #include "model/base/decimal.h"
 #include "model/base/text.h"
 #include "model/trace/origin.h"
-#include "parsers/format.h"
-#include "parsers/formats/ascend/profile_database.h"
 #include "parsers/formats/ascend/task_rules.h"
 
 #include <fmt/core.h>
@@ -14,7 +12,7 @@
 namespace kernlane::ascend {
 namespace {
 
-/// Whether a framework's ops issued its launches, as against CANN's calls or nothing that was recorded.
+/// Whether any launch is linked to a framework's op, and not only to a CANN call.
 bool hasHostOps(const Source& source)
 {
     for (const Launch& launch : source.launches) {
@@ -25,7 +23,7 @@ bool hasHostOps(const Source& source)
     return false;
 }
 
-/// Those that say more come first.
+/// The kinds of file in a profile, the most detailed first.
 enum class Detail : std::uint8_t {
     KernelDetails,
     OpSummary,
@@ -38,7 +36,7 @@ enum class Detail : std::uint8_t {
 
 bool isWholeTable(Detail detail) { return detail <= Detail::OpSummary; }
 
-bool canLendHostSide(Detail detail) { return !isWholeTable(detail) && detail != Detail::PartialTable; }
+bool canProvideHostSide(Detail detail) { return !isWholeTable(detail) && detail != Detail::PartialTable; }
 
 bool isTimeline(Detail detail) { return detail == Detail::TimelineWithHost || detail == Detail::TimelineAlone; }
 
@@ -59,11 +57,6 @@ std::optional<Detail> detailOf(const Source& source)
     return source.format == formatNames::ascendOpSummary ? Detail::OpSummary : Detail::KernelDetails;
 }
 
-Nanoseconds clockTime(const Source& source, Picoseconds time)
-{
-    return *source.origin + std::chrono::duration_cast<Nanoseconds>(time);
-}
-
 /// A file with its launches indexed by their start on the device, which is the same in every file of a profile.
 struct ProfileFile {
     Source* source = nullptr;
@@ -76,7 +69,7 @@ struct ProfileFile {
         starts.clear();
         for (LaunchIndex index = 0; index < source->launches.size(); ++index) {
             if (const Maybe<Picoseconds> start = source->launches[index].start) {
-                starts.emplace_back(clockTime(*source, *start), index);
+                starts.emplace_back(*source->origin + std::chrono::duration_cast<Nanoseconds>(*start), index);
             }
         }
         std::ranges::sort(starts);
@@ -115,6 +108,7 @@ bool repeatsLaunches(const ProfileFile& first, const ProfileFile& second)
     return found * 2 > tried;
 }
 
+/// The more detailed files that list the same launches as `file`. Files in the same folder are preferred.
 std::vector<ProfileFile*> ownersOf(const ProfileFile& file, std::vector<ProfileFile>& all)
 {
     std::vector<ProfileFile*> sameFolder;
@@ -133,11 +127,11 @@ std::vector<ProfileFile*> ownersOf(const ProfileFile& file, std::vector<ProfileF
     return sameFolder.empty() ? elsewhere : sameFolder;
 }
 
-void lendHostSide(const ProfileFile& timeline, ProfileFile& table)
+void copyHostSide(const ProfileFile& timeline, ProfileFile& table)
 {
     const Source& from = *timeline.source;
     Source& to = *table.source;
-    // The two share a launch, so their origins are close.
+    // The two files share a launch, so their origins are close.
     const Picoseconds shift = *from.origin - *to.origin;
     const bool takesShapes = !hasOwnShapes(to);
     for (const auto& [start, index] : table.starts) {
@@ -169,8 +163,8 @@ void lendHostSide(const ProfileFile& timeline, ProfileFile& table)
     table.indexStarts();
 }
 
-/// Takes the launches from `file`. What no owner draws stays on its tracks.
-void giveUpLaunches(ProfileFile& file, const std::vector<ProfileFile*>& owners)
+/// Removes the launches from `file`. A slice stays on its track only if no owner draws the same launch.
+void dropDuplicateLaunches(ProfileFile& file, const std::vector<ProfileFile*>& owners)
 {
     Source& source = *file.source;
     std::vector<bool> isDrawnElsewhere(source.slices.size());
@@ -190,18 +184,18 @@ void giveUpLaunches(ProfileFile& file, const std::vector<ProfileFile*>& owners)
     const bool isSameRun
         = std::ranges::any_of(owners, [&](const ProfileFile* each) { return repeatsLaunches(file, *each); });
     source.diagnostics.state(Severity::Note,
-        fmt::format("its {} launches are not counted, as {} lists the launches of this profile{}",
-            source.launches.size(), owner.name.substr(folderOf(owner.name).size()),
+        fmt::format("this file's {} launches are not counted, because {} lists the launches of this profile{}",
+            source.launches.size(), fileNameOf(owner.name),
             isSameRun ? "" : ". Their times do not match: if these are different runs, open them one by one"));
     source.recording = owner.recording.empty() ? owner.name : owner.recording;
     for (const ProfileFile* each : owners) {
         each->source->recording = source.recording;
-        // Of a profile's files, only one database may tell the rank.
+        // Often only one database of a profile records the rank, so the files share it.
         source.rank = source.rank ? source.rank : each->source->rank;
         each->source->rank = each->source->rank ? each->source->rank : source.rank;
     }
     source.launches = {};
-    source.scriptLaunches = {};
+    source.attachments = {};
     source.signposts.clear();
     file.starts.clear();
 }
@@ -211,7 +205,7 @@ Maybe<std::int64_t> rankOf(const Source& source, std::span<const std::string> ot
     constexpr std::string_view prefix = "profiler_info_";
     constexpr std::string_view suffix = ".json";
     for (const std::string_view path : otherFiles) {
-        const std::string_view name = path.substr(folderOf(path).size());
+        const std::string_view name = fileNameOf(path);
         if (name.starts_with(prefix) && name.ends_with(suffix) && source.name.starts_with(folderOf(path))) {
             return parseInteger(name.substr(prefix.size(), name.size() - prefix.size() - suffix.size()));
         }
@@ -219,7 +213,7 @@ Maybe<std::int64_t> rankOf(const Source& source, std::span<const std::string> ot
     return source.rank;
 }
 
-/// The profiler derives lanes such as `Free` from the device's tasks. They must not pass for the host's work.
+/// The profiler derives lanes such as `Free` from the device's tasks. These must not be mistaken for host work.
 void markDeviceGroups(Source& timeline)
 {
     for (TrackGroup& group : timeline.trackGroups) {
@@ -236,8 +230,7 @@ void markDeviceGroups(Source& timeline)
 bool isProfilerSideFile(std::string_view path)
 {
     const std::string_view folder = folderOf(path);
-    const auto isNamed
-        = [name = path.substr(folder.size())](std::string_view prefix) { return name.starts_with(prefix); };
+    const auto isNamed = [name = fileNameOf(path)](std::string_view prefix) { return name.starts_with(prefix); };
     const bool listsLaunches = std::ranges::any_of(std::array{"kernel_details", "op_summary", "trace_view"}, isNamed)
         || (isNamed("msprof_") && path.ends_with(".json"))
         || ((isNamed("msprof_") || isNamed("ascend_pytorch_profiler")) && path.ends_with(".db"));
@@ -271,13 +264,13 @@ void relateProfileFiles(std::span<Source* const> sources, std::span<const std::s
     for (ProfileFile& file : files) {
         const std::vector<ProfileFile*> owners = ownersOf(file, files);
         for (ProfileFile* owner : owners) {
-            if (canLendHostSide(file.detail) && isWholeTable(owner->detail) && !owner->hasHostSide
+            if (canProvideHostSide(file.detail) && isWholeTable(owner->detail) && !owner->hasHostSide
                 && repeatsLaunches(file, *owner)) {
-                lendHostSide(file, *owner);
+                copyHostSide(file, *owner);
             }
         }
         if (!owners.empty()) {
-            giveUpLaunches(file, owners);
+            dropDuplicateLaunches(file, owners);
         }
     }
 }

@@ -5,11 +5,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
+#include <ranges>
 
 namespace kernlane::ascend {
 namespace {
 
-/// How the runtime and HCCL begin the names of their own tasks.
+/// The name prefixes of the runtime's and HCCL's own tasks.
 constexpr std::array<std::string_view, 14> runtimeTaskStems{"CAPTURE_", "EVENT_", "LABEL_", "MEMCPY", "MEM_", "MODEL_",
     "NOTIFY_", "Notify ", "Notify_", "PROFILING_", "RDMA", "SDMA", "STREAM_", "Write Value"};
 
@@ -48,12 +50,8 @@ LaunchKind kindOfOperator(std::string_view name, std::string_view type, std::str
 
 bool hasOwnShapes(const Source& source)
 {
-    for (std::size_t index = 0; index < source.launches.size(); ++index) {
-        if (source.launches.field(index, &Launch::shape) != StringId::Empty) {
-            return true;
-        }
-    }
-    return false;
+    return std::ranges::any_of(std::views::iota(std::size_t{0}, source.launches.size()),
+        [&](std::size_t index) { return source.launches.field(index, &Launch::shape) != StringId::Empty; });
 }
 
 bool runsOperator(std::string_view name, std::string_view taskType)
@@ -77,17 +75,48 @@ void UncountedTasks::add(std::string_view name, Picoseconds duration)
     }
 }
 
-void UncountedTasks::tell(Diagnostics& diagnostics) const
+void UncountedTasks::report(Diagnostics& diagnostics) const
 {
     if (m_copies > 0) {
         diagnostics.state(Severity::Note,
-            fmt::format("copies, which are drawn but as in kernel_details.csv are no launches: {} ({})",
+            fmt::format("copies, which are drawn but, as in kernel_details.csv, are not launches: {} ({})",
                 countText(m_copies), durationText(m_copyTime)));
     }
     if (m_others > 0) {
         diagnostics.state(Severity::Note,
-            "waits, signals and the inner tasks of collectives, which are drawn but are no launches: "
+            "waits, signals and the inner tasks of collectives, which are drawn but are not launches: "
                 + countText(m_others));
+    }
+}
+
+void ScriptRules::apply(const ScriptRow& row, Source& source)
+{
+    const auto index = static_cast<LaunchIndex>(source.launches.size() - 1);
+    const std::string_view type = source.strings[row.figures.kernel];
+    if (type.empty() || type.ends_with("AicpuKernel")) {
+        source.launches.whole()[index].hasNoCounterpart = true;
+        return;
+    }
+    BlockVector<ScriptLaunch>& scriptLaunches = source.attachments.edit<ScriptLaunches>().launches;
+    if (!isScriptCollective(type)) {
+        scriptLaunches.add(row.figures);
+        return;
+    }
+    // As in the script, the start is truncated after rounding to a double, so x.900 can fall into the next microsecond.
+    const auto [entry, isNew]
+        = m_collectives.try_emplace({std::trunc(row.startMicroseconds), row.figures.kernel, row.figures.shapeKey});
+    Collective& collective = entry->second;
+    if (isNew) {
+        collective = {scriptLaunches.add({row.figures.kernel, row.figures.shapeKey}), index};
+    }
+    double& longest = scriptLaunches[collective.scriptLaunch].microseconds;
+    const bool isLonger = row.figures.microseconds > longest;
+    if (!isNew) {
+        source.launches.whole()[isLonger ? collective.longest : index].hasNoCounterpart = true;
+    }
+    if (isLonger) {
+        longest = row.figures.microseconds;
+        collective.longest = index;
     }
 }
 

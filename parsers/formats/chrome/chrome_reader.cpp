@@ -2,14 +2,13 @@
 
 #include "model/base/errors.h"
 #include "model/base/parallel.h"
-#include "model/base/text.h"
 #include "parsers/assembly/source_assembly.h"
+#include "parsers/formats/chrome/argument_columns.h"
 #include "parsers/formats/chrome/dialect.h"
 #include "parsers/formats/chrome/envelope.h"
 #include "parsers/formats/chrome/event_parser.h"
 #include "parsers/formats/chrome/merged_ranks.h"
-#include "parsers/formats/chrome/zero_times.h"
-#include "parsers/text/json_repair.h"
+#include "parsers/formats/chrome/tensorcast.h"
 
 #include <fmt/format.h>
 
@@ -31,7 +30,7 @@ public:
     {
     }
 
-    /// What `unread` is set to is left to the worker, since copying from the system's cache takes a fifth of a load.
+    /// The worker must fill `unread` from the file. Copying from the page cache would take a fifth of a serial load.
     bool fetch(EventText& chunk, std::span<char>& unread)
     {
         throwIfStopped(m_options.stop);
@@ -47,7 +46,9 @@ public:
             m_in.leaveToFile(unread.size());
             return true;
         }
-        m_hasEnded = !chunk.readFrom(m_in, m_options.chunkBytes);
+        const std::size_t missing = m_options.chunkBytes - m_in.read(chunk.extend(m_options.chunkBytes));
+        chunk.truncate(chunk.view().size() - missing);
+        m_hasEnded = missing > 0;
         if (const std::size_t cut = findLastEventStart(chunk.view()); cut != std::string_view::npos) {
             m_rest = chunk.view().substr(cut);
             chunk.truncate(cut);
@@ -79,7 +80,7 @@ private:
 /// Joins the parsed chunks in file order, and parses again where a cut was wrong.
 class Joiner {
 public:
-    /// False once parsing ahead is of no use.
+    /// False once the event array has ended or was abandoned, so that later chunks need no parsing.
     [[nodiscard]] bool isInEvents() const { return m_state == State::InEvents; }
 
     void add(const EventText& chunk, ParsedEvents parsed, EventParser& parser)
@@ -90,7 +91,7 @@ public:
             accept(chunk, std::move(parsed));
         } else if (m_state == State::InEvents) {
             m_carried.append(chunk.view());
-            // Waiting until it has doubled keeps a huge event from being parsed once for each of its chunks.
+            // Retry only when the carried text has doubled, so that a huge event is not parsed once for each chunk.
             if (m_carried.view().size() >= std::min(2 * m_triedBytes, longestEvent + 1)) {
                 parseCarried(parser, MoreEvents::MayFollow);
             }
@@ -208,12 +209,21 @@ void takeEnvelope(const Envelope& envelope, Source& source)
     }
     source.isCutShort = envelope.cutAt.isKnown();
     source.missing.isReportedByProfiler = envelope.hasLostEvents;
-    for (const Launch& launch : source.launches) {
-        if (launch.vendorValues.front() != StringId::Empty) {
-            source.vendorColumns = {{"registers", "Registers", "Registers a thread", true}};
-            break;
+}
+
+/// The argument columns for which any of these launches or slices has a value.
+ColumnKeys filledColumns(const auto& items, const StringPool& strings)
+{
+    ColumnKeys columns;
+    for (const ArgumentColumn& each : argumentColumns) {
+        for (const auto& item : items) {
+            if (decodeValue(strings[item.values], each.column) != ColumnValue()) {
+                columns.push_back(each.column);
+                break;
+            }
         }
     }
+    return columns;
 }
 
 std::vector<Source> readRanks(PeekStream& in, const ReadOptions& options)
@@ -233,19 +243,19 @@ std::vector<Source> readRanks(PeekStream& in, const ReadOptions& options)
         throw InputError(
             {}, "no event can be read: " + events.diagnostics.notices().front().text(), "Copy or record it again.");
     }
-    events.records.setDecoder(jsonOfRecord);
     forgetZeroTimes(events);
     const DialectOutcome dialect = applyDialect(events);
     envelope.hasLostEvents = envelope.hasLostEvents || dialect.isCapped;
-    std::vector<Source> sources;
-    if (!dialect.applies && labelMergedRanks(events)) {
-        sources = assembleMergedRanks(std::move(events), options);
-    } else {
-        sources.push_back(assembleSource(std::move(events), {formatNames::chromeJson}, options));
+    const Assembly how{formatNames::chromeJson, roleOf, addNpuLaunches};
+    std::vector<Source> sources = dialect.applies ? std::vector<Source>() : assembleMergedRanks(events, how, options);
+    if (sources.empty()) {
+        sources.push_back(assembleSource(std::move(events), how, options));
         sources.front().rank = envelope.rank;
     }
     for (Source& source : sources) {
         takeEnvelope(envelope, source);
+        source.launchColumns = filledColumns(source.launches.whole(), source.strings);
+        source.sliceColumns = filledColumns(source.sliceValues, source.strings);
     }
     sources.front().diagnostics.append(envelope.diagnostics);
     if (envelope.cutAt.isKnown()) {

@@ -6,10 +6,10 @@ namespace kernlane::chrome {
 
 /// Chrome trace JSON, with the meaning that PyTorch's Kineto and Ascend's profiler give it.
 ///
-/// The file is cut where an event *seems* to start, without reading what lies between, and the chunks are parsed on
-/// all cores. A chunk that starts at a real event and parses to its end proves the next cut right. If it does not,
-/// its rest is carried into the next chunk, which is parsed again. So a wrong guess costs time but never changes the
-/// result, and a stray quote cannot derail the cutting.
+/// The file is split where an event *seems* to start, and the chunks are parsed in parallel. If a chunk starts at a
+/// real event and parses to its end, the next split was correct. Otherwise the unparsed rest is prepended to the next
+/// chunk, which is parsed again. A wrong guess therefore costs time but never changes the result, and a stray quote
+/// cannot affect later splits.
 Format format();
 
 } // namespace kernlane::chrome

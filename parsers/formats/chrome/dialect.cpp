@@ -1,9 +1,9 @@
 #include "parsers/formats/chrome/dialect.h"
 
-#include "model/base/decimal.h"
 #include "model/base/text.h"
 #include "model/table/text_filter.h"
 #include "model/trace/origin.h"
+#include "parsers/assembly/string_memo.h"
 
 #include <fmt/core.h>
 
@@ -13,99 +13,63 @@
 namespace kernlane::chrome {
 namespace {
 
-/// A pattern that is matched once against each string.
-class CachedPattern {
-public:
-    explicit CachedPattern(std::string_view pattern)
-        : m_filter(pattern.empty() ? std::nullopt : std::optional(TextFilter(pattern)))
-    {
-    }
+auto memoisedPattern(std::string_view pattern, const StringPool& strings)
+{
+    return memoised(strings, [filter = TextFilter(pattern)](std::string_view text) { return filter.matches(text); });
+}
 
-    bool matches(StringId text, const StringPool& strings)
-    {
-        if (!m_filter) {
-            return true;
-        }
-        const auto index = static_cast<std::size_t>(text);
-        m_verdicts.resize(std::max(m_verdicts.size(), index + 1));
-        std::optional<bool>& verdict = m_verdicts[index];
-        if (!verdict) {
-            verdict = m_filter->matches(strings[text]);
-        }
-        return *verdict;
-    }
-
-private:
-    std::optional<TextFilter> m_filter;
-    std::vector<std::optional<bool>> m_verdicts;
-};
-
-/// Shows the slices of an EventSet to rules, one at a time.
-class DialectCursor {
-public:
-    explicit DialectCursor(EventSet& events)
-        : m_events(events)
-        , m_arguments(events.records)
-    {
-        for (TrackId track = 0; track < events.tracks.size(); ++track) {
-            const TrackKey& key = events.tracks.key(track);
-            m_names.push_back({events.tracks.label(TrackLabel::Field::ProcessName, key.process),
-                events.tracks.label(TrackLabel::Field::ThreadName, key.process, key.part)});
-        }
-    }
-
-    class Test {
-    public:
-        Test(const DialectRule& rule, const DialectCursor& cursor)
-            : m_rule(rule)
-            , m_category(rule.category)
-            , m_name(rule.name)
-        {
-            CachedPattern process(rule.process);
-            CachedPattern thread(rule.thread);
-            const StringPool& strings = cursor.m_events.strings;
-            for (const TrackNames& names : cursor.m_names) {
-                m_fitsTrack.push_back(process.matches(names.process, strings) && thread.matches(names.thread, strings));
-            }
-        }
-
-        [[nodiscard]] bool fitsAnyTrack() const { return std::ranges::count(m_fitsTrack, true) > 0; }
-        [[nodiscard]] Meaning meaning() const { return m_rule.meaning; }
-        bool matches(DialectCursor& cursor, SliceId id)
-        {
-            const RawSlice& slice = cursor.m_events.slices[id];
-            const StringPool& strings = cursor.m_events.strings;
-            return m_fitsTrack[slice.track] && slice.form != SliceForm::Instant
-                && m_category.matches(slice.category, strings) && m_name.matches(slice.name, strings)
-                && (m_rule.holds == nullptr || m_rule.holds(cursor.at(id)));
-        }
-
-    private:
-        DialectRule m_rule;
-        std::vector<bool> m_fitsTrack;
-        CachedPattern m_category;
-        CachedPattern m_name;
-    };
+/// Presents the slices of an EventSet to rules one at a time, so that a slice's arguments are decoded at most once.
+struct DialectCursor {
+    EventSet& events;
+    SliceArguments arguments{events.records};
+    Maybe<SliceId> current;
+    /// The process name and the thread name of each track.
+    std::vector<std::pair<StringId, StringId>> trackNames;
 
     DialectSlice at(SliceId id)
     {
-        RawSlice& slice = m_events.slices[id];
-        if (std::exchange(m_current, id) != id) {
-            m_arguments.moveTo(slice.record);
+        RawSlice& slice = events.slices[id];
+        if (std::exchange(current, id) != id) {
+            arguments.moveTo(slice.record);
         }
-        const RawSlice* const next = id + 1 < m_events.slices.size() ? &m_events.slices[id + 1] : nullptr;
+        const RawSlice* const next = id + 1 < events.slices.size() ? &events.slices[id + 1] : nullptr;
         const Maybe<Picoseconds> untilNext
             = next != nullptr && next->track == slice.track ? sinceOrigin(slice.start, next->start) : std::nullopt;
-        return {slice, m_events.strings[slice.name], m_events.strings[m_names[slice.track].process],
-            m_events.strings[m_names[slice.track].thread], m_arguments, untilNext && *untilNext < slice.duration};
+        const auto [process, thread] = trackNames[slice.track];
+        return {slice, events.strings[slice.name], events.strings[process], events.strings[thread], arguments,
+            untilNext && *untilNext < slice.duration};
+    }
+};
+
+class RuleMatcher {
+public:
+    RuleMatcher(const DialectRule& rule, DialectCursor& cursor)
+        : m_rule(rule)
+        , m_cursor(cursor)
+    {
+        Pattern isProcess = memoisedPattern(rule.process, cursor.events.strings);
+        Pattern isThread = memoisedPattern(rule.thread, cursor.events.strings);
+        for (const auto& [process, thread] : cursor.trackNames) {
+            m_fitsTrack.push_back(isProcess(process) && isThread(thread));
+        }
     }
 
-    bool anySliceMatches(const DialectRule& rule)
+    [[nodiscard]] Meaning meaning() const { return m_rule.meaning; }
+
+    bool matches(SliceId id)
     {
-        Test test(rule, *this);
-        const std::size_t count = test.fitsAnyTrack() ? m_events.slices.size() : 0;
+        const RawSlice& slice = m_cursor.events.slices[id];
+        return m_fitsTrack[slice.track] && slice.form != SliceForm::Instant
+            && (m_rule.category.empty() || m_isCategory(slice.category))
+            && (m_rule.name.empty() || m_isName(slice.name))
+            && (m_rule.holds == nullptr || m_rule.holds(m_cursor.at(id)));
+    }
+
+    bool matchesAnySlice()
+    {
+        const std::size_t count = std::ranges::count(m_fitsTrack, true) > 0 ? m_cursor.events.slices.size() : 0;
         for (SliceId id = 0; id < count; ++id) {
-            if (test.matches(*this, id)) {
+            if (matches(id)) {
                 return true;
             }
         }
@@ -113,27 +77,14 @@ public:
     }
 
 private:
-    struct TrackNames {
-        StringId process{};
-        StringId thread{};
-    };
+    using Pattern = decltype(memoisedPattern("", StringPool()));
 
-    EventSet& m_events;
-    std::vector<TrackNames> m_names;
-    SliceArguments m_arguments;
-    Maybe<SliceId> m_current;
+    DialectRule m_rule;
+    DialectCursor& m_cursor;
+    std::vector<bool> m_fitsTrack;
+    Pattern m_isCategory = memoisedPattern(m_rule.category, m_cursor.events.strings);
+    Pattern m_isName = memoisedPattern(m_rule.name, m_cursor.events.strings);
 };
-
-/// Kineto's kernels have a correlation id, and need no dialect. ONNX Runtime shares their category, but has no ids.
-bool hasKinetoLaunches(const EventSet& events)
-{
-    for (const DeviceEvent& event : events.deviceEvents) {
-        if (event.correlation) {
-            return true;
-        }
-    }
-    return false;
-}
 
 void addMeaning(SliceId id, Meaning meaning, const SliceFacts& facts, EventSet& events)
 {
@@ -158,7 +109,7 @@ void addMeaning(SliceId id, Meaning meaning, const SliceFacts& facts, EventSet& 
     }
 }
 
-/// Gives each launch at which a flow ends, and the last call to start by that flow's start, a common correlation id.
+/// Gives a common correlation id to the launch at a flow's end and the last call that starts before the flow does.
 void correlateByFlows(std::vector<SliceId> calls, EventSet& events)
 {
     using Moment = std::pair<TrackId, Maybe<Nanoseconds>>;
@@ -191,19 +142,17 @@ void correlateByFlows(std::vector<SliceId> calls, EventSet& events)
 
 void applyRules(const Dialect& dialect, DialectCursor& cursor, EventSet& events)
 {
-    std::vector<DialectCursor::Test> tests;
+    std::vector<RuleMatcher> tests;
     tests.reserve(dialect.rules.size());
     for (const DialectRule& rule : dialect.rules) {
         tests.emplace_back(rule, cursor);
     }
-    BlockVector<DeviceEvent> byCategory = std::move(events.deviceEvents);
-    events.deviceEvents = {};
+    BlockVector<DeviceEvent> byCategory = std::exchange(events.deviceEvents, {});
     std::vector<bool>& isKnown = events.dialect.isKnown;
     isKnown.resize(events.slices.size());
     std::vector<SliceId> calls;
     for (SliceId id = 0; id < events.slices.size(); ++id) {
-        const auto test
-            = std::ranges::find_if(tests, [&](DialectCursor::Test& each) { return each.matches(cursor, id); });
+        const auto test = std::ranges::find_if(tests, [&](RuleMatcher& each) { return each.matches(id); });
         isKnown[id] = test != tests.end();
         if (isKnown[id] && test->meaning() != Meaning::NoWork) {
             addMeaning(id, test->meaning(), dialect.factsOf(cursor.at(id), test->meaning()), events);
@@ -224,30 +173,30 @@ void applyRules(const Dialect& dialect, DialectCursor& cursor, EventSet& events)
 
 } // namespace
 
-Maybe<std::int64_t> numberBehind(std::string_view text, std::string_view marker)
-{
-    const std::size_t at = text.find(marker);
-    const std::string_view rest = at != std::string_view::npos ? text.substr(at + marker.size()) : "";
-    constexpr std::size_t mostDigits = 9;
-    return parseInteger(rest.substr(0, std::min(rest.find_first_not_of("0123456789"), mostDigits)));
-}
-
 DialectOutcome applyDialect(EventSet& events)
 {
-    if (hasKinetoLaunches(events)) {
-        return {};
+    // Kineto's kernels have a correlation id, and need no dialect. ONNX Runtime shares their category, but has no ids.
+    for (const DeviceEvent& event : events.deviceEvents) {
+        if (event.correlation) {
+            return {};
+        }
     }
-    DialectCursor cursor(events);
+    DialectCursor cursor{events};
+    for (TrackId track = 0; track < events.tracks.size(); ++track) {
+        const TrackKey& key = events.tracks.key(track);
+        cursor.trackNames.emplace_back(events.tracks.label(TrackLabel::Field::ProcessName, key.process),
+            events.tracks.label(TrackLabel::Field::ThreadName, key.process, key.part));
+    }
     for (const auto make : {xlaDialect, rocprofV1Dialect, rpdDialect, mtiaDialect, onnxRuntimeDialect}) {
         const Dialect dialect = make();
-        if (!cursor.anySliceMatches(dialect.sign)) {
+        if (!RuleMatcher(dialect.signature, cursor).matchesAnySlice()) {
             continue;
         }
         applyRules(dialect, cursor, events);
         const bool isCapped = std::ranges::count(dialect.sliceCaps, events.slices.size()) > 0;
         if (isCapped) {
             events.diagnostics.state(Severity::Warning,
-                fmt::format("it has exactly the {} slices after which its writer drops the rest; open {}",
+                fmt::format("the file has exactly {} slices, the limit at which the profiler drops the rest; open {}",
                     countText(events.slices.size()), dialect.uncappedFile));
         }
         return {true, isCapped};

@@ -6,7 +6,7 @@
 /// The writers of Chrome JSON that do not mark launches as Kineto does on a GPU. Each has a file in `dialects/`.
 namespace kernlane::chrome {
 
-/// What a rule makes of a slice.
+/// How a rule classifies a slice.
 enum class Meaning : std::uint8_t {
     Kernel,
     Collective,
@@ -15,7 +15,7 @@ enum class Meaning : std::uint8_t {
     Call,
     /// A signpost.
     Range,
-    /// Drawn, and rightly not counted.
+    /// Drawn, but known not to be device work.
     NoWork,
 };
 
@@ -38,7 +38,7 @@ struct DialectRule {
     std::string_view thread;
     std::string_view category;
     std::string_view name;
-    /// Optional: a further condition.
+    /// An optional extra condition.
     bool (*holds)(const DialectSlice& slice) = nullptr;
 };
 
@@ -55,14 +55,14 @@ struct SliceFacts {
 };
 
 struct Dialect {
-    /// The dialect applies to a file in which a slice matches this.
-    DialectRule sign;
-    /// The first that matches decides. A slice that matches none keeps what its category says.
+    /// The dialect applies if any slice of the file matches this rule.
+    DialectRule signature;
+    /// The first matching rule decides. A slice that matches no rule keeps the role of its category.
     std::vector<DialectRule> rules;
     SliceFacts (*factsOf)(const DialectSlice& slice, Meaning meaning) = nullptr;
     /// Flows lead from calls to launches, and there are no correlation ids.
     bool joinsByFlows = false;
-    /// The numbers of slices at which the writer drops the rest, and where the whole recording is then.
+    /// The slice counts at which the writer truncates its output. `uncappedFile` then has the whole recording.
     std::vector<std::size_t> sliceCaps;
     std::string_view uncappedFile;
 };
@@ -73,8 +73,9 @@ Dialect rocprofV1Dialect();
 Dialect rpdDialect();
 Dialect xlaDialect();
 
-/// The digits that follow `marker` in `text`.
-Maybe<std::int64_t> numberBehind(std::string_view text, std::string_view marker);
+/// Kineto writes 0 for a time that the device did not report. Makes such starts and durations unknown, unless the
+/// trace really begins at 0.
+void forgetZeroTimes(EventSet& events);
 
 struct DialectOutcome {
     bool applies = false;

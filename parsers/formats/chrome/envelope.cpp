@@ -2,12 +2,12 @@
 
 #include "model/base/decimal.h"
 #include "model/base/errors.h"
+#include "model/base/json_view.h"
 #include "model/base/text.h"
 #include "model/table/text_filter.h"
 #include "parsers/text/json_repair.h"
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 
@@ -15,16 +15,16 @@ namespace kernlane::chrome {
 namespace {
 
 constexpr std::string_view jsonSpace = " \t\r\n";
-constexpr std::size_t firstLook = 65'536;
+constexpr std::size_t firstPeekBytes = 65'536;
 /// Kineto lists every process group before the events, which takes megabytes in a big job.
 constexpr std::size_t longestHead = 16U << 20U;
 
-constexpr NoticeKind repairedEnvelope{Severity::Warning, "stretches of invalid JSON around the events, repaired"};
+constexpr NoticeKind repairedEnvelope{Severity::Warning, "sections of invalid JSON around the events, repaired"};
 constexpr NoticeKind deepEnvelope{Severity::Warning,
-    "stretches of JSON around the events that are nested more than 1,000 levels deep, which is the limit; the rank and "
+    "sections of JSON around the events that are nested more than 1,000 levels deep, which is the limit; the rank and "
     "device may be missing"};
 constexpr NoticeKind lostEnvelope{
-    Severity::Warning, "stretches of damaged JSON around the events, skipped; the rank and device may be missing"};
+    Severity::Warning, "sections of damaged JSON around the events, skipped; the rank and device may be missing"};
 
 /// The position after `wanted`, if that is the next byte other than a space.
 std::size_t after(std::string_view text, std::size_t from, char wanted)
@@ -41,7 +41,7 @@ struct EventsKey {
 std::optional<EventsKey> findEventsKey(PeekStream& in, std::size_t limit = longestHead)
 {
     constexpr std::string_view key = "\"traceEvents\"";
-    for (std::size_t size = firstLook; size <= limit; size *= 4) {
+    for (std::size_t size = firstPeekBytes; size <= limit; size *= 4) {
         const std::string_view head = in.peek(size);
         for (std::size_t at = head.find(key); at != std::string_view::npos; at = head.find(key, at + 1)) {
             const std::size_t firstEvent = after(head, after(head, at + key.size(), ':'), '[');
@@ -60,52 +60,40 @@ std::optional<EventsKey> findEventsKey(PeekStream& in, std::size_t limit = longe
 {
     throw InputError(FilePosition::byte(in.position() + longestHead),
         "\"traceEvents\" is not in its first 16 MiB, which is the limit",
-        "Remove the large keys, or move them behind the events.");
+        "Remove the large keys, or move them after the events.");
 }
 
-Maybe<std::int64_t> integerAt(const nlohmann::json& object, const char* key)
-{
-    const auto value = object.find(key);
-    if (value == object.end()) {
-        return std::nullopt;
-    }
-    return parseScaled(value->is_string() ? value->get<std::string>() : value->dump(), 0);
-}
+Maybe<std::int64_t> roundedInteger(JsonView value) { return parseScaled(value.text(), 0); }
 
-bool isProfilerOption(std::string_view key)
+void readSettings(std::span<const JsonMember> members, Envelope& envelope)
 {
-    return key == "record_shapes" || key == "profile_memory" || key.starts_with("with_");
-}
-
-void readSettings(const nlohmann::json& keys, Envelope& envelope)
-{
-    for (const auto& [key, value] : keys.items()) {
-        if (isProfilerOption(key) && (value == 1 || value == true)) {
+    for (const auto& [key, value] : members) {
+        const bool isProfilerOption = key == "record_shapes" || key == "profile_memory" || key.starts_with("with_");
+        if (isProfilerOption && (value.json() == "1" || value.json() == "true")) {
             envelope.options.insert(key);
-        } else if (key.ends_with("_version") && value.is_primitive()) {
-            envelope.versions[key.substr(0, key.rfind('_'))]
-                = value.is_string() ? value.get<std::string>() : value.dump();
+        } else if (key.ends_with("_version") && !value.isContainer()) {
+            envelope.versions[key.substr(0, key.rfind('_'))] = value.text();
         }
     }
 }
 
 /// A line reads "WARNING:2026-01-08 08:51:59 865:3386 File.cpp:47] text". Many are harmless, such as that CUDA is
 /// missing on a machine with other accelerators.
-void readProfilerLog(const nlohmann::json& lines, Envelope& envelope)
+void readProfilerLog(JsonView log, Envelope& envelope)
 {
-    static const TextFilter tellsOfLoss(
+    static const TextFilter reportsLoss(
         "/exceeded|ran out|overflow|dropp|\\blost\\b|terminating|(ended|stopped) (early|by)"
         "|CUPTI_ERROR|CUPTI init|activities will be missing/");
-    std::array<std::vector<std::string_view>, 2> textsByLoss;
-    for (const nlohmann::json& line : lines) {
-        const std::string_view text = line.is_string() ? std::string_view(line.get_ref<const std::string&>()) : "";
+    std::array<std::vector<std::string>, 2> textsByLoss;
+    for (const auto& [key, line] : log.isString() ? std::vector<JsonMember>{{"", log}} : log.members()) {
+        const std::string text = line.isString() ? line.text() : "";
         const std::size_t headingEnd = text.find("] ");
         if (!text.empty()) {
-            textsByLoss.at(tellsOfLoss.matches(text) ? 1 : 0)
-                .push_back(trimmed(text.substr(headingEnd != std::string_view::npos ? headingEnd + 2 : 0)));
+            textsByLoss.at(reportsLoss.matches(text) ? 1 : 0)
+                .emplace_back(trimmed(text.substr(headingEnd != std::string_view::npos ? headingEnd + 2 : 0)));
         }
     }
-    const auto quoted = [](const std::vector<std::string_view>& texts) {
+    const auto quoted = [](const std::vector<std::string>& texts) {
         return fmt::format("\"{}\"{}", elided(texts.front(), 200),
             texts.size() > 1 ? " and " + counted(texts.size() - 1, "more message", "more messages") : "");
     };
@@ -119,60 +107,41 @@ void readProfilerLog(const nlohmann::json& lines, Envelope& envelope)
     }
 }
 
-void readKeys(const std::string& object, Envelope& envelope)
+void readKeys(const RepairedJson& object, FilePosition position, Envelope& envelope)
 {
-    // Other keys, such as "stackFrames", can be huge.
-    const auto isWanted = [](int depth, nlohmann::json::parse_event_t event, const nlohmann::json& key) {
-        if (depth != 1 || event != nlohmann::json::parse_event_t::key) {
-            return true;
-        }
-        const auto& name = key.get_ref<const std::string&>();
-        return name == "distributedInfo" || name == "deviceProperties" || name == "baseTimeNanoseconds"
-            || name == "schemaVersion" || name == "kernlane" || name == "WARNING" || name == "ERROR"
-            || name == "host_name" || isProfilerOption(name) || name.ends_with("_version");
-    };
-    const nlohmann::json keys = nlohmann::json::parse(object, isWanted, false);
-    if (const auto info = keys.find("distributedInfo"); info != keys.end()) {
-        envelope.rank = integerAt(*info, "rank");
-        envelope.worldSize = integerAt(*info, "world_size");
-        readSettings(*info, envelope);
+    if (object.status != RepairedJson::Status::Complete) {
+        envelope.diagnostics.count(
+            object.status == RepairedJson::Status::TooDeep ? deepEnvelope : lostEnvelope, position);
+        return;
     }
-    if (keys.contains("kernlane")) {
+    if (object.wasRepaired) {
+        envelope.diagnostics.count(repairedEnvelope, position);
+    }
+    const std::vector<JsonMember> members = JsonView(object.text).members();
+    if (const JsonView info = findMember(members, "distributedInfo")) {
+        envelope.rank = roundedInteger(info["rank"]);
+        envelope.worldSize = roundedInteger(info["world_size"]);
+        readSettings(info.members(), envelope);
+    }
+    if (findMember(members, "kernlane")) {
         envelope.diagnostics.state(Severity::Caution,
             "it is an export that another program has rewritten, so only its events are read: ranks, shapes and "
             "launches with no time may be missing");
     }
-    for (const char* const level : {"ERROR", "WARNING"}) {
-        if (const auto lines = keys.find(level); lines != keys.end()) {
-            readProfilerLog(*lines, envelope);
+    readProfilerLog(findMember(members, "ERROR"), envelope);
+    readProfilerLog(findMember(members, "WARNING"), envelope);
+    if (const JsonView host = findMember(members, "host_name"); host.isString()) {
+        envelope.host = host.text();
+    }
+    envelope.isKineto = envelope.isKineto || findMember(members, "schemaVersion");
+    readSettings(members, envelope);
+    envelope.baseTime
+        = Nanoseconds(roundedInteger(findMember(members, "baseTimeNanoseconds")).valueOr(envelope.baseTime.count()));
+    for (const auto& [key, device] : findMember(members, "deviceProperties").members()) {
+        if (const JsonView name = device["name"]; name.isString()) {
+            envelope.deviceModels[roundedInteger(device["id"]).valueOr(0)] = name.text();
         }
     }
-    if (const auto host = keys.find("host_name"); host != keys.end() && host->is_string()) {
-        envelope.host = host->get<std::string>();
-    }
-    envelope.isKineto = envelope.isKineto || keys.contains("schemaVersion");
-    readSettings(keys, envelope);
-    envelope.baseTime = Nanoseconds(integerAt(keys, "baseTimeNanoseconds").valueOr(envelope.baseTime.count()));
-    if (const auto devices = keys.find("deviceProperties"); devices != keys.end()) {
-        for (const nlohmann::json& device : *devices) {
-            const auto name = device.find("name");
-            if (name != device.end() && name->is_string()) {
-                envelope.deviceModels[integerAt(device, "id").valueOr(0)] = name->get<std::string>();
-            }
-        }
-    }
-}
-
-void takeKeys(const RepairedJson& object, FilePosition place, Envelope& envelope)
-{
-    if (object.status != RepairedJson::Status::Complete) {
-        envelope.diagnostics.count(object.status == RepairedJson::Status::TooDeep ? deepEnvelope : lostEnvelope, place);
-        return;
-    }
-    if (object.wasRepaired) {
-        envelope.diagnostics.count(repairedEnvelope, place);
-    }
-    readKeys(object.text, envelope);
 }
 
 bool startsWithKinetoKey(std::string_view head)
@@ -186,7 +155,7 @@ bool startsWithKinetoKey(std::string_view head)
 
 bool isChromeTrace(PeekStream& in)
 {
-    const std::string_view head = in.peek(firstLook);
+    const std::string_view head = in.peek(firstPeekBytes);
     if (after(head, after(head, 0, '['), '{') != std::string_view::npos) {
         return contains(head, "\"ph\"");
     }
@@ -195,14 +164,14 @@ bool isChromeTrace(PeekStream& in)
 
 void explainLateEvents(std::string_view /*path*/, PeekStream& in)
 {
-    if (after(in.peek(firstLook), 0, '{') != std::string_view::npos && findEventsKey(in, 4 * longestHead)) {
+    if (after(in.peek(firstPeekBytes), 0, '{') != std::string_view::npos && findEventsKey(in, 4 * longestHead)) {
         refuseLongHead(in);
     }
 }
 
 Envelope readHead(PeekStream& in)
 {
-    if (const std::size_t firstEvent = after(in.peek(firstLook), 0, '['); firstEvent != std::string_view::npos) {
+    if (const std::size_t firstEvent = after(in.peek(firstPeekBytes), 0, '['); firstEvent != std::string_view::npos) {
         in.skip(firstEvent);
         return {};
     }
@@ -216,7 +185,7 @@ Envelope readHead(PeekStream& in)
             "Copy or record it again.");
     }
     Envelope envelope{.isObject = true};
-    takeKeys(repairJson(std::string(in.peek(events->key)) + "\"\":0}"), FilePosition::byte(in.position()), envelope);
+    readKeys(repairJson(std::string(in.peek(events->key)) + "\"\":0}"), FilePosition::byte(in.position()), envelope);
     in.skip(events->firstEvent);
     return envelope;
 }
@@ -231,7 +200,7 @@ void readTrailer(std::string_view text, std::uint64_t offset, Envelope& envelope
             envelope.cutAt = FilePosition::byte(offset + text.size());
             return;
         }
-        takeKeys(object, FilePosition::byte(offset), envelope);
+        readKeys(object, FilePosition::byte(offset), envelope);
         used = object.status == RepairedJson::Status::Complete ? object.length - opening.size() : text.size();
     }
     if (const std::size_t extra = text.find_first_not_of(jsonSpace, used); extra != std::string_view::npos) {

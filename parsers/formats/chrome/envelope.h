@@ -9,9 +9,9 @@
 
 namespace kernlane::chrome {
 
-/// What stands around the event array. Its keys can come before the array or after it.
+/// The metadata around the event array. Its keys can come before the array or after it.
 struct Envelope {
-    /// As against a bare array.
+    /// False if the file is a bare array of events.
     bool isObject = false;
     Maybe<std::int64_t> rank;
     Maybe<std::int64_t> worldSize;
@@ -19,19 +19,19 @@ struct Envelope {
     Nanoseconds baseTime{};
     std::map<std::int64_t, std::string> deviceModels;
     std::string host;
-    /// Only Kineto tells its options.
+    /// Only Kineto records which profiler options were on.
     bool isKineto = false;
     std::set<std::string> options;
     std::map<std::string, std::string> versions;
-    /// The log that Kineto keeps under `WARNING` and `ERROR` tells of events that were not recorded.
+    /// Kineto's log, under `WARNING` and `ERROR`, reports events that were not recorded.
     bool hasLostEvents = false;
-    /// Known if the file ends too early.
+    /// Where the file is truncated, if it is.
     FilePosition cutAt;
     Diagnostics diagnostics;
 };
 
 bool isChromeTrace(PeekStream& in);
-/// For a file of no known format. Throws InputError if it is a trace whose events begin past the limit.
+/// Throws InputError if a file of no known format is a trace whose events begin past the limit.
 void explainLateEvents(std::string_view path, PeekStream& in);
 /// Reads up to and including the bracket that opens the event array.
 Envelope readHead(PeekStream& in);

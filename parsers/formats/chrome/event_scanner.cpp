@@ -5,10 +5,10 @@
 namespace kernlane::chrome {
 namespace {
 
-/// Some traces have data as keys.
-constexpr std::size_t mostGaps = 4096;
+/// Bounds the memory for traces that use data as keys.
+constexpr std::size_t maxSeparators = 4096;
 
-/// Sets `text` to what JsonEvent wants of the value.
+/// Sets `text` to the value in the form that JsonEvent holds, and returns the position after the value.
 [[gnu::always_inline]] inline const char* takeValue(const char* start, std::string_view& text, bool& isPlain)
 {
     if (*start == '"') {
@@ -16,7 +16,7 @@ constexpr std::size_t mostGaps = 4096;
             text = {start + 1, quote};
             return quote + 1;
         }
-    } else if (isDigit(*start)) {
+    } else if (isDigit(*start) && !json::hasLeadingZero(start)) {
         const char* end = json::afterDigits(start);
         end = *end == '.' && isDigit(end[1]) ? json::afterDigits(end + 1) : end;
         if ((*end | ' ') != 'e') {
@@ -31,53 +31,54 @@ constexpr std::size_t mostGaps = 4096;
 
 } // namespace
 
-inline bool EventScanner::Gap::standsAt(const char* place) const
+inline bool EventScanner::Separator::matches(const char* cursor) const
 {
     std::uint64_t difference = 0;
 #pragma GCC unroll 4
     for (std::size_t word = 0; word < words; ++word) {
-        difference |= (json::wordAt(place + 8 * word) ^ start[word]) & mask[word];
+        difference |= (json::wordAt(cursor + 8 * word) ^ start[word]) & mask[word];
     }
-    // A gap has no zero byte, so strncmp stops at the end of the text.
-    return difference == 0 && (text.size() <= 8 * words || std::strncmp(place, text.data(), text.size()) == 0);
+    // A separator has no zero byte, so strncmp stops at the end of the text.
+    return difference == 0 && (text.size() <= 8 * words || std::strncmp(cursor, text.data(), text.size()) == 0);
 }
 
-inline EventScanner::Gap* EventScanner::gapAfter(Level& level, Gap& before, const char* place)
+inline EventScanner::Separator* EventScanner::nextSeparator(Level& level, Separator& previous, const char* cursor)
 {
-    for (Gap* gap : before.followers) {
-        if (gap != nullptr && gap->standsAt(place)) {
-            return gap;
+    for (Separator* separator : previous.successors) {
+        if (separator != nullptr && separator->matches(cursor)) {
+            return separator;
         }
     }
-    return learnGap(level, before, place);
+    return learnSeparator(level, previous, cursor);
 }
 
 template <bool IsEvent>
-const char* EventScanner::readObject(const char* place, bool& isPlain)
+const char* EventScanner::readObject(const char* cursor, bool& isPlain)
 {
-    JsonEvent& event = m_found;
+    JsonEvent& event = m_scanned;
     Level& level = IsEvent ? m_event : m_arguments;
-    const char* const start = place;
-    for (Gap* gap = &level.entry; place != nullptr;) {
-        const bool isFirst = gap == &level.entry;
-        gap = gapAfter(level, *gap, place);
-        if (gap == nullptr) {
+    const char* const start = cursor;
+    for (Separator* separator = &level.entry; cursor != nullptr;) {
+        const bool isFirst = separator == &level.entry;
+        separator = nextSeparator(level, *separator, cursor);
+        if (separator == nullptr) {
             break;
         }
-        place += gap->text.size();
-        if (gap->closesObject) {
+        cursor += separator->text.size();
+        if (separator->closesObject) {
             event.isEmpty = event.isEmpty && isFirst;
-            event.arguments = IsEvent || isFirst ? event.arguments : std::string_view(start, place);
-            return place;
+            event.arguments = IsEvent || isFirst ? event.arguments : std::string_view(start, cursor);
+            return cursor;
         }
-        isPlain = isPlain && gap->isPlain;
-        place = json::afterSpace(place);
-        const bool isArguments = IsEvent && gap->field == &JsonEvent::arguments;
-        if (isArguments && *place == '{') {
-            place = readObject<false>(place, isPlain);
+        isPlain = isPlain && separator->isPlain;
+        cursor = json::afterSpace(cursor);
+        const bool isArguments = IsEvent && separator->field == &JsonEvent::arguments;
+        if (isArguments && *cursor == '{') {
+            cursor = readObject<false>(cursor, isPlain);
         } else {
             std::string_view unwanted;
-            place = takeValue(place, gap->field != nullptr && !isArguments ? event.*gap->field : unwanted, isPlain);
+            cursor = takeValue(
+                cursor, separator->field != nullptr && !isArguments ? event.*separator->field : unwanted, isPlain);
         }
     }
     return nullptr;
@@ -86,47 +87,47 @@ const char* EventScanner::readObject(const char* place, bool& isPlain)
 EventScanner::Scan EventScanner::scan(const char* start)
 {
     for (Level* level : {&m_event, &m_arguments}) {
-        if (level->gaps.size() > mostGaps) {
+        if (level->separators.size() > maxSeparators) {
             *level = {level->fieldOf};
         }
     }
-    m_found.clear();
+    m_scanned.clear();
     Scan result;
     result.end = readObject<true>(start, result.isPlain);
     return result;
 }
 
-EventScanner::Gap* EventScanner::learnGap(Level& level, Gap& before, const char* place)
+EventScanner::Separator* EventScanner::learnSeparator(Level& level, Separator& previous, const char* cursor)
 {
-    const bool isFirst = &before == &level.entry;
-    if (isFirst && *place != '{') {
+    const bool isFirst = &previous == &level.entry;
+    if (isFirst && *cursor != '{') {
         return nullptr;
     }
-    Gap gap;
-    const char* end = json::afterSpace(place + (isFirst ? 1 : 0));
-    gap.closesObject = *end == '}';
-    if (!gap.closesObject) {
+    Separator separator;
+    const char* end = json::afterSpace(cursor + (isFirst ? 1 : 0));
+    separator.closesObject = *end == '}';
+    if (!separator.closesObject) {
         const char* const quote = isFirst ? end : json::afterSpace(end + (*end == ',' ? 1 : 0));
         const char* const keyEnd
-            = *quote == '"' && (isFirst || *end == ',') ? json::afterValue(quote, gap.isPlain) : nullptr;
+            = *quote == '"' && (isFirst || *end == ',') ? json::afterValue(quote, separator.isPlain) : nullptr;
         end = keyEnd != nullptr ? json::afterSpace(keyEnd) : nullptr;
         if (end == nullptr || *end != ':') {
             return nullptr;
         }
         const std::string_view key(quote + 1, keyEnd - 1);
-        gap.field = level.fieldOf(key);
-        gap.isPlain = gap.isPlain && key != "id2";
+        separator.field = level.fieldOf(key);
+        separator.isPlain = separator.isPlain && key != "id2";
     }
-    const std::string_view text(place, gap.closesObject ? end + 1 : json::afterSpace(end + 1));
-    auto known = level.gaps.find(text);
-    if (known == level.gaps.end()) {
-        const std::size_t compared = std::min(text.size(), sizeof gap.start);
-        std::memcpy(gap.start.data(), text.data(), compared);
-        std::memset(gap.mask.data(), 0xFF, compared);
-        known = level.gaps.emplace(text, gap).first;
+    const std::string_view text(cursor, separator.closesObject ? end + 1 : json::afterSpace(end + 1));
+    auto known = level.separators.find(text);
+    if (known == level.separators.end()) {
+        const std::size_t compared = std::min(text.size(), sizeof separator.start);
+        std::memcpy(separator.start.data(), text.data(), compared);
+        std::memset(separator.mask.data(), 0xFF, compared);
+        known = level.separators.emplace(text, separator).first;
         known->second.text = known->first;
     }
-    before.followers.at(before.oldestFollower++ % before.followers.size()) = &known->second;
+    previous.successors.at(previous.oldestSuccessor++ % previous.successors.size()) = &known->second;
     return &known->second;
 }
 

@@ -12,55 +12,54 @@ namespace kernlane::chrome {
 /// Reads the ordinary events of a trace faster than a general JSON parser can, by expecting each to be laid out like
 /// one before it.
 ///
-/// It learns the *gaps* between values, such as `,\n "ts": `, and which gaps have followed which. Mostly one comparison
-/// then passes over the comma, the spaces, the key and the colon, and tells what the next value means. What it has
-/// learnt changes only its speed.
+/// The scanner learns the separators between values, such as `,\n "ts": `, and which separator follows which. One
+/// comparison then usually skips the comma, the spaces, the key and the colon, and identifies the next field. What the
+/// scanner has learnt affects only its speed.
 class EventScanner {
 public:
     struct Scan {
-        /// Null unless the text starts with a whole JSON object, of modest depth, that is valid as far as it is
-        /// checked.
+        /// The end of the event. Null if the text does not start with a complete, valid object of modest depth.
         const char* end = nullptr;
-        /// If false, the event is not filled in: it needs a parser that decodes and checks strings.
+        /// If false, the event is not filled in, and must go to a parser that decodes and validates strings.
         bool isPlain = true;
     };
 
     /// `start` is in text that is followed by `json::padding` zero bytes.
     Scan scan(const char* start);
-    /// Of the last scan.
-    [[nodiscard]] const JsonEvent& event() const { return m_found; }
+    /// The event that `scan` read last.
+    [[nodiscard]] const JsonEvent& event() const { return m_scanned; }
 
 private:
-    struct Gap {
+    struct Separator {
         static constexpr std::size_t words = 4;
 
-        /// Its first bytes, and which of these words' bits they are.
+        /// The first bytes of `text`, and a mask that hides the bytes past its end.
         std::array<std::uint64_t, words> start{};
         std::array<std::uint64_t, words> mask{};
         std::string_view text;
         EventField field = nullptr;
         bool closesObject = false;
         bool isPlain = true;
-        std::uint8_t oldestFollower = 0;
-        std::array<Gap*, 4> followers{};
+        std::uint8_t oldestSuccessor = 0;
+        std::array<Separator*, 4> successors{};
 
-        [[nodiscard]] bool standsAt(const char* place) const;
+        [[nodiscard]] bool matches(const char* cursor) const;
     };
 
     /// The event itself, or its `args`.
     struct Level {
         EventField (*fieldOf)(std::string_view key) = nullptr;
-        /// Stands before the opening brace.
-        Gap entry;
-        std::map<std::string, Gap, std::less<>> gaps;
+        /// An empty separator whose successors begin with the object's opening brace.
+        Separator entry;
+        std::map<std::string, Separator, std::less<>> separators;
     };
 
     template <bool IsEvent>
-    const char* readObject(const char* place, bool& isPlain);
-    static Gap* gapAfter(Level& level, Gap& before, const char* place);
-    static Gap* learnGap(Level& level, Gap& before, const char* place);
+    const char* readObject(const char* cursor, bool& isPlain);
+    static Separator* nextSeparator(Level& level, Separator& previous, const char* cursor);
+    static Separator* learnSeparator(Level& level, Separator& previous, const char* cursor);
 
-    JsonEvent m_found;
+    JsonEvent m_scanned;
     Level m_event{fieldOfKey};
     Level m_arguments{fieldOfArgument};
 };

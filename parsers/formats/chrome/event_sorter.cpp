@@ -1,13 +1,12 @@
 #include "parsers/formats/chrome/event_sorter.h"
 
 #include "model/base/decimal.h"
+#include "model/base/json_view.h"
 #include "model/base/text.h"
 #include "model/trace/origin.h"
 #include "parsers/formats/chrome/tensorcast.h"
-#include "parsers/text/json_repair.h"
 
 #include <fmt/core.h>
-#include <simdjson.h>
 
 namespace kernlane::chrome {
 namespace {
@@ -18,11 +17,7 @@ constexpr NoticeKind noDuration{Severity::Warning, "events with no usable durati
 constexpr NoticeKind otherPhase{Severity::Note, "samples, objects, memory dumps and other events that are not drawn"};
 constexpr NoticeKind counterNoNumber{Severity::Note, "counter values that are not numbers, skipped"};
 
-Maybe<Nanoseconds> fromMicroseconds(std::string_view text)
-{
-    const std::optional<std::int64_t> count = parseScaled(text, 3);
-    return count ? Nanoseconds(*count) : Maybe<Nanoseconds>();
-}
+Maybe<Nanoseconds> fromMicroseconds(std::string_view text) { return asNanoseconds(parseScaled(text, 3)); }
 
 /// Kineto has a process whose id is the empty string, which is not the same as having none.
 bool isAbsent(std::string_view field) { return field.data() == nullptr; }
@@ -31,7 +26,7 @@ std::string_view processOf(const JsonEvent& event) { return isAbsent(event.pid) 
 
 std::string_view threadOf(const JsonEvent& event) { return isAbsent(event.tid) ? processOf(event) : event.tid; }
 
-/// Stands for the texts in a pairing key. There can be millions of ids, too many to keep as strings.
+/// Hashes the texts that pair a begin with its end. There can be millions of ids, too many to keep as strings.
 std::uint64_t hashOf(std::initializer_list<std::string_view> texts)
 {
     std::uint64_t hash = 0;
@@ -54,7 +49,7 @@ bool isUnfinishedOnHost(const JsonEvent& event)
         && (role == Role::HostOp || role == Role::Annotation || role == Role::HostActivity);
 }
 
-/// These repeat what `correlation` says, and less reliably: many have only one end.
+/// These flows duplicate `correlation`, and are less reliable: many have only one end.
 bool isKinetoLaunchFlow(std::string_view category)
 {
     return category == "ac2g" || category == "async_cpu_to_gpu" || category == "async_gpu";
@@ -136,17 +131,17 @@ void EventSorter::addTimed(const JsonEvent& event, Nanoseconds time, std::uint64
     }
 }
 
-void EventSorter::addComplete(const JsonEvent& event, Maybe<Nanoseconds> time, FilePosition place)
+void EventSorter::addComplete(const JsonEvent& event, Maybe<Nanoseconds> time, FilePosition position)
 {
     const Maybe<Picoseconds> duration = plausibleDuration(fromMicroseconds(event.duration));
     if (!duration && time && isUnfinishedOnHost(event)) {
-        // It pairs with no end, as the channel is its own.
-        m_events.spanEdges.add({*time, hashOf({"unfinished"}), place.number, {},
+        // No end event uses this channel, so the slice stays open.
+        m_events.spanEdges.add({*time, hashOf({"unfinished"}), position.number, {},
             addSlice(event, threadTrack(event), SliceForm::Unfinished, time)});
         return;
     }
     if (!duration) {
-        m_events.diagnostics.count(noDuration, place);
+        m_events.diagnostics.count(noDuration, position);
     }
     if (time == Nanoseconds::zero()) {
         m_events.hasZeroTime = true;
@@ -191,6 +186,7 @@ SliceId EventSorter::addSlice(
     slice.form = form;
 
     const Role role = form == SliceForm::Instant ? Role::Other : category.role;
+    const StringId values = event.columnValues(m_events.strings);
     if (role == Role::HostOp) {
         m_events.hostOps.add({id, m_events.strings.intern(event.inputDims), m_events.strings.intern(event.inputTypes)});
     } else if (role == Role::HostCall) {
@@ -200,7 +196,11 @@ SliceId EventSorter::addSlice(
     } else if (role == Role::Kernel || role == Role::MemoryOp) {
         m_events.deviceEvents.add({id, role, !event.collective.empty(), m_events.strings.intern(event.grid),
             m_events.strings.intern(event.block), wholeNumber(event.correlation), wholeNumber(event.device),
-            wholeNumber(event.stream), {m_events.strings.intern(event.registers)}});
+            wholeNumber(event.stream), values});
+        return id;
+    }
+    if (values != StringId::Empty) {
+        m_events.sliceValues.add({id, values});
     }
     return id;
 }
@@ -214,30 +214,24 @@ void EventSorter::addFlowPoint(const JsonEvent& event, Nanoseconds time)
         .track = threadTrack(event),
         .part = event.phase == "s" ? Start : later,
         .bindsToNextSlice = event.phase == "f" && event.bindingPoint != "e",
-        .tellsIssue = event.name == "torch_to_npu"});
+        .marksIssue = event.name == "torch_to_npu"});
 }
 
-void EventSorter::addCounter(const JsonEvent& event, Nanoseconds time, FilePosition place)
+void EventSorter::addCounter(const JsonEvent& event, Nanoseconds time, FilePosition position)
 {
-    // The event's own parser is in the middle of its chunk.
-    thread_local simdjson::dom::parser parser;
-    simdjson::dom::object series;
-    if (parser.parse(repairJson(event.arguments).text).get(series) != simdjson::SUCCESS) {
-        m_events.diagnostics.count(counterNoNumber, place);
-        return;
+    if (event.arguments.empty()) {
+        m_events.diagnostics.count(counterNoNumber, position);
     }
-    for (const auto& [key, element] : series) {
-        double value = 0;
-        std::string_view text;
-        const std::optional<double> written = element.get(text) == simdjson::SUCCESS ? parseReal(text) : std::nullopt;
-        if (!written && element.get(value) != simdjson::SUCCESS) {
-            m_events.diagnostics.count(counterNoNumber, place);
+    for (const auto& [key, written] : JsonView(event.arguments).members()) {
+        const std::optional<double> value = written.real();
+        if (!value) {
+            m_events.diagnostics.count(counterNoNumber, position);
             continue;
         }
         const std::string name = fmt::format("{}{}{} {}", event.name, event.id.empty() ? "" : " ", event.id, key);
         const StringId process = m_events.strings.intern(processOf(event));
-        m_events.counterPoints.add({time, written.value_or(value),
-            m_events.tracks.idOf({process, TrackKind::Counter, m_events.strings.intern(name)})});
+        m_events.counterPoints.add(
+            {time, *value, m_events.tracks.idOf({process, TrackKind::Counter, m_events.strings.intern(name)})});
     }
 }
 

@@ -5,7 +5,7 @@
 
 namespace kernlane::chrome {
 
-/// Files each event in an EventSet by what it means.
+/// Adds each JSON event to the matching list of an EventSet.
 class EventSorter {
 public:
     explicit EventSorter(EventSet& events)
@@ -13,7 +13,7 @@ public:
     {
     }
 
-    /// `offset` is the event's place in the file.
+    /// `offset` is the event's byte offset in the file.
     void add(const JsonEvent& event, std::uint64_t offset);
 
 private:
@@ -30,20 +30,20 @@ private:
     };
 
     void addTimed(const JsonEvent& event, Nanoseconds time, std::uint64_t offset);
-    void addComplete(const JsonEvent& event, Maybe<Nanoseconds> time, FilePosition place);
+    void addComplete(const JsonEvent& event, Maybe<Nanoseconds> time, FilePosition position);
     SliceId addSlice(
         const JsonEvent& event, TrackId track, SliceForm form, Maybe<Nanoseconds> start, Picoseconds duration = {});
     void addFlowPoint(const JsonEvent& event, Nanoseconds time);
-    void addCounter(const JsonEvent& event, Nanoseconds time, FilePosition place);
+    void addCounter(const JsonEvent& event, Nanoseconds time, FilePosition position);
     void addLabel(const JsonEvent& event);
     Maybe<RecordId> recordOf(const JsonEvent& event);
     TrackId threadTrack(const JsonEvent& event);
     TrackId asyncTrack(const JsonEvent& event);
 
     EventSet& m_events;
-    // Neighbouring events mostly share these, which spares looking them up. Their texts are those of the pool.
+    // Consecutive events mostly share a thread and a category, so these are cached. Their texts point into the pool.
     std::optional<KnownThread> m_thread;
-    /// The latest two, as ops and their calls take turns.
+    /// Two categories are cached, because ops and their calls alternate.
     std::array<KnownCategory, 2> m_categories{};
 };
 

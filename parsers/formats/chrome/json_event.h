@@ -1,12 +1,26 @@
 #pragma once
 
+#include "parsers/formats/chrome/argument_columns.h"
+
 #include <string_view>
+#include <utility>
 
 namespace kernlane::chrome {
 
-/// The fields of one event that mean something to us: a number's digits, a string's content or a container's JSON.
-/// One that is missing or null has no data. The text lasts until the parser's next run.
-struct JsonEvent {
+/// A field for each of `argumentColumns`. Base classes are used, because a member pointer cannot point into an array.
+template <std::size_t Index>
+struct ColumnField {
+    std::string_view text;
+};
+template <class Indices>
+struct ColumnFields;
+template <std::size_t... Index>
+struct ColumnFields<std::index_sequence<Index...>> : ColumnField<Index>... { };
+using ColumnIndices = std::make_index_sequence<argumentColumns.size()>;
+
+/// The fields of an event that the reader uses, each as a number's digits, a string's content or a container's JSON. A
+/// missing or null field has a null `data()`. The views are valid until the parser runs again.
+struct JsonEvent : ColumnFields<ColumnIndices> {
     std::string_view phase;
     std::string_view name;
     std::string_view category;
@@ -22,14 +36,13 @@ struct JsonEvent {
     bool isLocalId = false;
     bool isEmpty = true;
 
-    /// The whole `args` object, followed by what was picked from it.
+    /// The whole `args` object. The fields below are extracted from it.
     std::string_view arguments;
     std::string_view correlation;
     std::string_view device;
     std::string_view stream;
     std::string_view grid;
     std::string_view block;
-    std::string_view registers;
     std::string_view collective;
     std::string_view inputDims;
     std::string_view inputTypes;
@@ -38,9 +51,11 @@ struct JsonEvent {
     std::string_view simulation;
 
     void clear();
+    /// The values of the event's `argumentColumns`, or StringId::Empty if it has none.
+    [[nodiscard]] StringId columnValues(StringPool& strings) const;
 };
 
-/// Null for a key that means nothing to us.
+/// Null for a key that the reader ignores.
 using EventField = std::string_view JsonEvent::*;
 
 EventField fieldOfKey(std::string_view key);

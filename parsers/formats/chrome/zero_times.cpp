@@ -1,4 +1,4 @@
-#include "parsers/formats/chrome/zero_times.h"
+#include "parsers/formats/chrome/dialect.h"
 
 #include "model/trace/origin.h"
 
@@ -34,14 +34,14 @@ void forgetZeroTimes(EventSet& events)
     if (first > last || first < std::chrono::seconds(1)) {
         return;
     }
-    // Times that lie weeks before the rest are left to the choice of the origin, which reports them.
+    // Times that lie weeks before the rest are handled and reported when the origin is chosen.
     const bool areStrays = !sinceOrigin(Nanoseconds::zero(), first);
     if (!areStrays && (beginsAtZero || first <= last - first)) {
         return;
     }
     for (const SliceId id : atZero) {
         RawSlice& slice = events.slices[id];
-        // A duration that reaches the other events is the time of the end.
+        // A duration that reaches the other events is really the end time, from which a start of 0 was subtracted.
         if (slice.duration == Picoseconds::zero() || std::chrono::ceil<Nanoseconds>(slice.duration) >= first) {
             slice.duration = {};
             slice.form = SliceForm::UnknownDuration;

@@ -3,8 +3,7 @@
 #include "model/base/errors.h"
 #include "model/sql/connection.h"
 #include "model/sql/database_export.h"
-#include "parsers/formats/database/exported_tables.h"
-#include "parsers/formats/database/json_tables.h"
+#include "parsers/formats/database/tables.h"
 #include "parsers/sqlite/database_file.h"
 
 #include <fmt/core.h>

@@ -1,26 +1,27 @@
-#include "parsers/formats/database/exported_tables.h"
+#include "parsers/formats/database/tables.h"
 
+#include "model/base/json_view.h"
 #include "model/base/text.h"
 #include "model/sql/schema.h"
 #include "model/sql/source_state.h"
 #include "model/trace/device_launches.h"
 #include "model/trace/lanes.h"
+#include "model/vendors/tenstorrent/tenstorrent_data.h"
+#include "model/vendors/tpu/tpu_data.h"
 #include "parsers/text/json_repair.h"
-
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 
 namespace kernlane::database {
 namespace {
 
-/// A Source on its way back from the tables.
+/// A Source that is being rebuilt from the tables.
 struct Restored {
     Source source;
-    /// Where its time 0 lies on the tables' clock.
+    /// The Source's time 0 on the tables' clock.
     Picoseconds offset{};
     std::int64_t firstTrackId = 0;
-    /// Rising, and parallel to the slices.
+    /// Sorted, and parallel to the slices.
     std::vector<std::int64_t> eventIds;
     std::string state;
 
@@ -35,7 +36,7 @@ struct Restored {
     Maybe<RecordId> record(RowCursor& row)
     {
         const std::string_view arguments = row.text("args");
-        return arguments.empty() ? Maybe<RecordId>() : source.records.add(arguments);
+        return arguments.empty() ? Maybe<RecordId>() : source.records.add(validJsonRecord(arguments));
     }
 
     /// Unknown also for an event that the export's scope left out.
@@ -95,21 +96,23 @@ public:
         RowCursor opTests(m_tables, "op_tests");
         for (auto& [id, part] : m_parts) {
             restoreState(part.source, part.state);
-            fillOpTests(opTests, part.source);
+            if (part.source.isTestReport) {
+                fillOpTests(opTests, part.source.attachments.edit<OpTests>());
+            }
         }
         RowCursor lloEvents(m_tables, "llo_events");
         std::vector<Source> sources;
         for (auto& [id, part] : m_parts) {
             Source& source = part.source;
             source.format = format;
-            fillLloEvents(lloEvents, part);
+            if (source.attachments.has<LloEvents>()) {
+                fillLloEvents(lloEvents, part);
+            }
             drawUnfinishedToTheEnd(source);
             source.records.seal();
-            source.records.setDecoder(jsonOfRecord);
             arrangeLanes(source, threads);
             numberSignposts(source);
             placeDeviceSignposts(source);
-            placeLloEvents(source);
             sources.push_back(std::move(source));
         }
         return sources;
@@ -227,8 +230,16 @@ private:
             .record = part.record(row),
             .line = line ? static_cast<std::uint32_t>(*line) : Maybe<std::uint32_t>(),
             .kind = *kind};
-        std::ranges::transform(part.source.vendorColumns, launch.vendorValues.begin(),
-            [&](const VendorColumn& column) { return part.text(row, column.name); });
+        std::vector<NamedValue> values;
+        std::vector<std::string> texts;
+        texts.reserve(part.source.launchColumns.size());
+        for (const ColumnKey& column : part.source.launchColumns) {
+            // A cell's text lasts only until the next cell is read.
+            const std::string& text = texts.emplace_back(row.text(column.name));
+            const bool isReal = column.type == ValueType::Real && !text.empty();
+            values.push_back(isReal ? NamedValue{column.name, row.real(column.name)} : column.parse(text));
+        }
+        launch.values = internValues(part.source.strings, values);
         part.source.launches.add(launch);
     }
 
@@ -277,17 +288,17 @@ private:
         }
     }
 
-    static void fillOpTests(RowCursor& row, Source& source)
+    static void fillOpTests(RowCursor& row, OpTests& out)
     {
         const auto text = [&](std::string_view column) { return std::string(row.text(column)); };
         const auto list = [&](std::string_view column) {
             std::string json = text(column);
-            if (!json.empty() && !nlohmann::json::accept(json)) {
+            if (!json.empty() && !isValidJson(json)) {
                 row.refuse(column);
             }
             return json;
         };
-        for (OpTest& test : source.opTests) {
+        for (OpTest& test : out.tests) {
             if (!row.next()) {
                 row.refuse("op_name");
             }
@@ -300,11 +311,11 @@ private:
 
     static void fillLloEvents(RowCursor& row, Restored& part)
     {
-        for (LloEvent& event : part.source.lloEvents) {
+        for (LloEvent& event : part.source.attachments.edit<LloEvents>().events) {
             if (!row.next()) {
                 row.refuse("event_name");
             }
-            event = {event.slice, event.line, std::nullopt, part.text(row, "details"), part.text(row, "source_info"),
+            event = {event.slice, event.line, event.launch, part.text(row, "details"), part.text(row, "source_info"),
                 part.text(row, "llo_scopes"), part.text(row, "pallas_primitive"), part.text(row, "source_call_stack"),
                 Picoseconds(row.number("offset_ps").valueOr(0)), row.number("bundle_number"),
                 row.number("instruction_ordinal"), row.number("unit_id")};

@@ -1,13 +1,13 @@
-#include "parsers/formats/database/json_tables.h"
+#include "parsers/formats/database/tables.h"
 
 #include "model/base/decimal.h"
 #include "model/base/errors.h"
+#include "model/base/json_view.h"
 #include "model/base/text.h"
 #include "model/export/chrome_json.h"
 #include "model/sql/schema.h"
 
 #include <fmt/core.h>
-#include <simdjson.h>
 
 #include <algorithm>
 
@@ -29,8 +29,9 @@ public:
             return;
         }
         m_kind = table == "events" ? Kind::Events : Kind::Rows;
-        const std::string heading = fmt::format("\"{}\":[", m_kind == Kind::Events ? "traceEvents" : table);
-        while (line() != heading) {
+        // The line that opens a list, `"name":[`, is an object once it is closed.
+        const std::string_view list = m_kind == Kind::Events ? "traceEvents" : table;
+        while (!line().ends_with('[') || !JsonView(fmt::format("{{{}]}}", line()))[list]) {
             readLine();
         }
         readLine();
@@ -39,12 +40,12 @@ public:
     bool next() override
     {
         for (; !line().starts_with(']'); readLine()) {
-            if (m_kind == Kind::Events && line().starts_with(R"({"ph":"C")")) {
+            parseLine();
+            if (m_kind == Kind::Events && member("ph").text() == "C") {
                 return false;
             }
-            parseLine();
-            // The events with no id are for other viewers.
-            if (m_kind != Kind::Events || member("event_id") != nullptr) {
+            // Events with no id exist only for other viewers.
+            if (m_kind != Kind::Events || member("event_id")) {
                 readLine();
                 return true;
             }
@@ -57,25 +58,18 @@ public:
         if (m_kind != Kind::Rows) {
             return valueOfEvent(column);
         }
-        const Member* found = member(column);
-        if (found == nullptr || found->isText) {
-            return found != nullptr ? Cell(found->value) : Cell();
+        const JsonView found = member(column);
+        if (found.isString() || found.isContainer()) {
+            return Cell(std::string_view(m_text = found.text()));
         }
-        if (const std::optional<std::int64_t> integer = parseInteger(found->value)) {
+        if (const std::optional<std::int64_t> integer = parseInteger(found.json())) {
             return *integer;
         }
-        return column.ends_with("_ns") ? timeIn(found, unitNs) : toCell(parseReal(found->value));
+        return column.ends_with("_ns") ? timeIn(found, unitNs) : toCell(found.real());
     }
 
 private:
     enum class Kind : std::uint8_t { Rows, Events, Counters };
-
-    struct Member {
-        std::string_view name;
-        /// A string's content, a container's JSON or a number's digits.
-        std::string_view value;
-        bool isText = false;
-    };
 
     [[nodiscard]] std::string_view line() const { return trimmed(m_line); }
 
@@ -103,92 +97,55 @@ private:
 
     void parseLine()
     {
-        m_parsed = line().substr(0, line().size() - (line().ends_with(',') ? 1 : 0));
-        const std::size_t length = m_parsed.size();
-        m_parsed.resize(length + simdjson::SIMDJSON_PADDING, ' ');
-        m_members.clear();
-        try {
-            simdjson::ondemand::document document = m_parser.iterate(m_parsed.data(), length, m_parsed.size());
-            for (simdjson::ondemand::field field : document.get_object()) {
-                m_members.push_back(memberOf(field));
-            }
-        } catch (const simdjson::simdjson_error& error) {
-            if (error.error() == simdjson::MEMALLOC) {
-                throw std::bad_alloc();
-            }
+        m_row = line().substr(0, line().size() - (line().ends_with(',') ? 1 : 0));
+        m_members = JsonView(m_row).members();
+        if (m_members.empty()) {
             throw InputError(FilePosition::row(m_lineNumber - 1),
-                m_in.peek(1).empty() ? "the export is cut short" : "the export is damaged: this is no JSON object",
+                m_in.peek(1).empty() ? "the export is cut short"
+                                     : "the export is damaged: the line is not a JSON object",
                 "Copy or export it again.");
         }
     }
 
-    static Member memberOf(simdjson::ondemand::field& field)
-    {
-        const std::string_view name = field.unescaped_key();
-        simdjson::ondemand::value value = field.value();
-        const std::string_view token = trimmed(value.raw_json_token());
-        if (token.starts_with('"')) {
-            return {name, value.get_string(), true};
-        }
-        if (token.starts_with('{')) {
-            return {name, trimmed(value.get_object().value().raw_json()), true};
-        }
-        if (token.starts_with('[')) {
-            return {name, trimmed(value.get_array().value().raw_json()), true};
-        }
-        return {name, token};
-    }
+    [[nodiscard]] JsonView member(std::string_view key) const { return findMember(m_members, key); }
 
-    [[nodiscard]] const Member* member(std::string_view name) const
+    static std::optional<Cell> timeIn(JsonView value, const TimeUnit& unit)
     {
-        const auto found = std::ranges::find(m_members, name, &Member::name);
-        return found != m_members.end() ? &*found : nullptr;
-    }
-
-    static std::optional<Cell> timeIn(const Member* found, const TimeUnit& unit)
-    {
-        if (found == nullptr) {
+        if (!value) {
             return Cell();
         }
-        const std::optional<std::int64_t> time = parseScaled(found->value, unit.exponent);
+        const std::optional<std::int64_t> time = parseScaled(value.json(), unit.exponent);
         return time ? std::optional<Cell>(Picoseconds(*time)) : std::nullopt;
     }
 
-    [[nodiscard]] std::optional<Cell> valueOfEvent(std::string_view column) const
+    std::optional<Cell> valueOfEvent(std::string_view column)
     {
-        const auto textOf = [&](std::string_view name) {
-            const Member* found = member(name);
-            return found != nullptr ? found->value : std::string_view();
-        };
         if (column == "start_ns" || column == "time_ns" || column == "duration_ns") {
             return timeIn(member(column == "duration_ns" ? "dur" : "ts"), unitUs);
         }
         if (column == "track_id") {
-            const std::int64_t tid = parseInteger(textOf("tid")).value_or(0);
+            const std::int64_t tid = member("tid").integer().valueOr(0);
             return tid > 0 ? Cell(tid - 1) : Cell();
         }
         if (column == "id" || column == "source_id") {
-            return toCell(Maybe<std::int64_t>(parseInteger(textOf(column == "id" ? "event_id" : column))));
-        }
-        if (column == "form") {
-            return textOf(column).empty() ? sliceFormNames.front() : textOf(column);
+            return toCell(member(column == "id" ? "event_id" : column).integer());
         }
         if (column == "value") {
-            const std::string_view number = textOf("args").substr(textOf("args").find(':') + 1);
-            return toCell(parseReal(number.substr(0, number.find('}'))));
+            return toCell(member("args")["value"].real());
         }
-        return toCell(textOf(column == "category" ? "cat" : column));
+        m_text = member(column == "category" ? "cat" : column).text();
+        return column == "form" && m_text.empty() ? sliceFormNames.front() : toCell(m_text);
     }
 
     PeekStream& m_in;
     const std::stop_token& m_stop;
     Kind m_kind = Kind::Rows;
-    /// The one after the current row.
+    /// The line after the current row.
     std::string m_line;
     std::uint64_t m_lineNumber = 0;
-    std::string m_parsed;
-    simdjson::ondemand::parser m_parser;
-    std::vector<Member> m_members;
+    std::string m_row;
+    std::vector<JsonMember> m_members;
+    std::string m_text;
 };
 
 } // namespace

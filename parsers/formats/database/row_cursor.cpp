@@ -1,4 +1,4 @@
-#include "parsers/formats/database/row_cursor.h"
+#include "parsers/formats/database/tables.h"
 
 #include "model/table/writers.h"
 

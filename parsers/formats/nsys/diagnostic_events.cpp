@@ -13,25 +13,25 @@ namespace {
 
 using Meaning = DiagnosticEvent::Meaning;
 
-/// The severity does not tell of a loss: CUPTI's count of dropped records is logged as plain information.
+/// The severity alone does not reveal a loss: CUPTI's count of dropped records is logged as plain information.
 std::optional<Meaning> meaningOf(std::string_view message, Maybe<std::int64_t> severity)
 {
     constexpr std::int64_t warning = 2;
     constexpr std::int64_t error = 3;
     const std::string text = lowered(message);
-    const auto says = [&](std::initializer_list<std::string_view> words) {
+    const auto mentions = [&](std::initializer_list<std::string_view> words) {
         return std::ranges::any_of(words, [&](std::string_view word) { return contains(text, word); });
     };
-    const bool countsNone = says({" 0 ", ": 0"}) && text.find_first_of("123456789") == std::string::npos;
-    const bool isOfEvents = says({"event", "record", "buffer"}) && !countsNone;
-    const bool isSure = isOfEvents && says({"dropped", " lost", "overflow", "incomplete", "discarded"});
-    const bool isPossible = isOfEvents && says({"not all", "missing"});
-    const bool isOfOtherEvents = says({"nvtx", "os runtime", "sampl", "metric", "schedul", "perf ", "backtrace", "mpi",
-        "cublas", "cudnn", "opengl", "vulkan", "etw", "ftrace", "python"});
-    if ((isSure || isPossible) && (says({"cuda", "cupti"}) || !isOfOtherEvents)) {
+    const bool countsNone = mentions({" 0 ", ": 0"}) && text.find_first_of("123456789") == std::string::npos;
+    const bool isOfEvents = mentions({"event", "record", "buffer"}) && !countsNone;
+    const bool isSure = isOfEvents && mentions({"dropped", " lost", "overflow", "incomplete", "discarded"});
+    const bool isPossible = isOfEvents && mentions({"not all", "missing"});
+    const bool isOfOtherEvents = mentions({"nvtx", "os runtime", "sampl", "metric", "schedul", "perf ", "backtrace",
+        "mpi", "cublas", "cudnn", "opengl", "vulkan", "etw", "ftrace", "python"});
+    if ((isSure || isPossible) && (mentions({"cuda", "cupti"}) || !isOfOtherEvents)) {
         return isSure ? Meaning::Lost : Meaning::PerhapsLost;
     }
-    if (severity == error || ((isSure || isPossible) && says({"nvtx"}))) {
+    if (severity == error || ((isSure || isPossible) && mentions({"nvtx"}))) {
         return Meaning::Doubt;
     }
     return severity == warning ? std::optional(Meaning::Remark) : std::nullopt;
@@ -120,7 +120,7 @@ void reportDiagnosticEvents(const std::vector<DiagnosticEvent>& log, std::vector
             }
         } else {
             shown.add(event.meaning == Meaning::Doubt && !isOfHelper ? Severity::Caution : Severity::Note,
-                fmt::format("Nsight Systems reports{}: \"{}\"", isOfHelper ? " of a process with no launches" : "",
+                fmt::format("Nsight Systems reports{}: \"{}\"", isOfHelper ? ", for a process with no launches" : "",
                     event.text));
         }
     }

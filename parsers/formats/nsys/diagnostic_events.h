@@ -7,11 +7,11 @@
 namespace kernlane::nsys {
 
 struct DiagnosticEvent {
-    /// The gravest comes first.
+    /// Ordered from the most to the least severe.
     enum class Meaning : std::uint8_t {
         /// CUDA events were dropped.
         Lost,
-        /// Some may be missing. Nsight also says so of helper processes that never used a GPU.
+        /// Events may be missing. Nsight also logs this for helper processes that never used a GPU.
         PerhapsLost,
         /// An error, or NVTX events may be missing.
         Doubt,
@@ -20,20 +20,20 @@ struct DiagnosticEvent {
     };
 
     Meaning meaning = Meaning::Remark;
-    /// Its first line, without words that could be paths, addresses or settings.
+    /// The message's first line, without words that could be paths, addresses or settings.
     std::string text;
     bool isAboutOneProcess = false;
-    /// Empty if that process has no events.
+    /// Empty if the process that logged the message has no events.
     std::string process;
 
     auto operator<=>(const DiagnosticEvent&) const = default;
 };
 
-/// The warnings, errors and reports of losses, each once and the gravest first. `processes` is as in ExportedEvents.
+/// The distinct warnings, errors and reports of losses, most severe first. `processes` is as in ExportedEvents.
 std::vector<DiagnosticEvent> readDiagnosticEvents(
     DatabaseFile& file, const std::map<std::int64_t, std::string>& processes);
 
-/// Gives them to the Sources of the export as notices, and marks the Sources that lost events.
+/// Adds the log's messages to the Sources as notices, and marks the Sources that lost events.
 void reportDiagnosticEvents(const std::vector<DiagnosticEvent>& log, std::vector<Source>& sources);
 
 } // namespace kernlane::nsys

@@ -2,12 +2,13 @@
 
 #include "model/base/decimal.h"
 #include "model/base/text.h"
+#include "model/vendors/gpu/gpu_columns.h"
 #include "parsers/assembly/gpu_events.h"
 #include "parsers/formats/nsys/nvtx_domains.h"
-#include "parsers/text/json_repair.h"
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 #include <unordered_map>
 
@@ -21,33 +22,18 @@ constexpr NoticeKind otherNvtxEvent{Severity::Note, "NVTX events of other types,
 
 enum class NvtxType : std::uint8_t { Mark, NestedRange, FreeRange, ThreadName, DomainName, OtherName, Unknown };
 
-/// The second number of each kind is that of events from an NVTXT file.
+/// Each type has two codes. The second code is for events that were imported from an NVTXT file.
 NvtxType nvtxType(std::int64_t eventType)
 {
-    switch (eventType) {
-    case 34:
-    case 65:
-        return NvtxType::Mark;
-    case 59:
-    case 70:
-        return NvtxType::NestedRange;
-    case 60:
-    case 71:
-        return NvtxType::FreeRange;
-    case 39:
-        return NvtxType::ThreadName;
-    case 75:
-        return NvtxType::DomainName;
-    case 33:
-    case 64:
-    case 76:
-        return NvtxType::OtherName;
-    default:
-        return NvtxType::Unknown;
-    }
+    using enum NvtxType;
+    static constexpr auto types = std::to_array<std::pair<std::int64_t, NvtxType>>(
+        {{34, Mark}, {65, Mark}, {59, NestedRange}, {70, NestedRange}, {60, FreeRange}, {71, FreeRange},
+            {39, ThreadName}, {75, DomainName}, {33, OtherName}, {64, OtherName}, {76, OtherName}});
+    const auto* const found = std::ranges::find(types, eventType, &std::pair<std::int64_t, NvtxType>::first);
+    return found != types.end() ? found->second : Unknown;
 }
 
-/// As the vendor's reports spell it.
+/// Names a copy as the vendor's reports do.
 std::string copyName(Maybe<std::int64_t> copyKind)
 {
     constexpr std::array directions{"Unknown", "Host-to-Device", "Device-to-Host", "Host-to-Array", "Array-to-Host",
@@ -102,7 +88,6 @@ public:
             m_file, [&](const std::string& table) { return !m_readTables.contains(table) && listsEvents(table); },
             m_events.set.diagnostics);
         m_events.set.records.seal();
-        m_events.set.records.setDecoder(jsonOfRecord);
         ExportedEvents exported{std::move(m_events.set)};
         for (const auto& [id, name] : m_processes) {
             exported.processes[id] = exported.events.strings[name];
@@ -113,7 +98,7 @@ public:
 private:
     struct SharedString {
         std::string text;
-        /// Only those that an event uses are kept: the others include the program's output.
+        /// A string is interned only when an event uses it, because other strings include the program's output.
         std::optional<StringId> id;
     };
 
@@ -175,10 +160,10 @@ private:
             .endNs = table.number(columns.end),
             .correlation = table.number(columns.correlation),
             .record = record.empty() ? Maybe<RecordId>() : m_events.set.records.add(record),
-            .place = table.place()};
+            .position = table.position()};
     }
 
-    /// For the rows that CUPTI wrote. It gives a start and an end of 0 to what it could not time.
+    /// Reads a row that CUPTI wrote. CUPTI writes a start and an end of 0 for an activity that it could not time.
     GpuRow activityOf(TableScan& table, const RowColumns& columns, StringId name)
     {
         GpuRow row = rowOf(table, columns, name);
@@ -207,7 +192,7 @@ private:
         while (table.next()) {
             StringId kernel = kernelName(table.number(name));
             if (kernel == StringId::Empty) {
-                m_events.set.diagnostics.count(namelessKernel, table.place());
+                m_events.set.diagnostics.count(namelessKernel, table.position());
                 kernel = m_events.set.strings.intern("[unnamed kernel]");
             }
             Maybe<std::int64_t> shared = table.number(staticMemory);
@@ -217,8 +202,8 @@ private:
                     .block = block(),
                     .device = table.number(columns.device),
                     .stream = table.number(columns.stream),
-                    .vendorValues
-                    = {StringId::Empty, m_events.numberText(table.number(registers)), m_events.numberText(shared)}});
+                    .values = m_events.values(
+                        {registersColumn.with(table.number(registers)), sharedMemoryColumn.with(shared)})});
         }
     }
 
@@ -235,7 +220,7 @@ private:
                 {.role = Role::MemoryOp,
                     .device = table.number(columns.device),
                     .stream = table.number(columns.stream),
-                    .vendorValues = {m_events.numberText(table.number(bytes))}},
+                    .values = m_events.values({bytesColumn.with(table.number(bytes))})},
                 "Stream", areCopies ? "gpu_memcpy" : "gpu_memset");
         }
     }
@@ -272,7 +257,7 @@ private:
             const StringId call = m_events.set.strings.intern(withoutApiVersion(textOf(table.number(name))));
             GpuRow row = activityOf(table, columns, call);
             if (table.number(error).valueOr(0) != 0 && contains(m_events.set.strings[call], "Launch")) {
-                // A launch call that failed ran no kernel, so none of it is lost.
+                // A failed launch call ran no kernel, so the call must not be reported as missing its kernel.
                 row.correlation = std::nullopt;
             }
             m_events.addCall(row, threadOf(table, columns));
@@ -295,7 +280,7 @@ private:
             }
             addNvtxEvent(table, columns, nvtxType(table.number(eventType).valueOr(0)), written);
         }
-        m_domains.tellNamesApart(m_events.set);
+        m_domains.qualifySharedNames(m_events.set);
     }
 
     void addNvtxEvent(TableScan& table, const RowColumns& columns, NvtxType type, std::string_view written)

@@ -11,7 +11,7 @@ inline constexpr std::int64_t idMask = (1 << idBits) - 1;
 
 struct ExportedEvents {
     EventSet events;
-    /// The owner's name of each process that has events, by its global id without the thread's bits.
+    /// The name of each process that has events, keyed by its global id without the thread's bits.
     std::map<std::int64_t, std::string> processes;
 };
 

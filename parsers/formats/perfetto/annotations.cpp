@@ -1,10 +1,12 @@
 #include "parsers/formats/perfetto/annotations.h"
 
+#include "model/base/json_view.h"
 #include "model/base/text.h"
 #include "parsers/text/json_repair.h"
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 namespace kernlane::perfetto {
@@ -21,13 +23,8 @@ std::string realJson(double value)
 std::string embeddedJson(std::string_view text)
 {
     text = trimmed(text);
-    if (isJsonNumber(text) || text == "true" || text == "false" || text == "null") {
-        return std::string(text);
-    }
-    const RepairedJson list = repairJson(fmt::format("[{}]", text));
-    const bool isOneValue = list.status == RepairedJson::Status::Complete && !list.wasRepaired && list.text.size() > 2
-        && (text.starts_with('"') ? text.ends_with('"') : repairJson(text).length == text.size());
-    return isOneValue ? list.text.substr(1, list.text.size() - 2) : jsonString(text);
+    // simdjson rejects integers of more than 64 bits, which are valid JSON.
+    return isJsonNumber(text) || isValidJson(text) ? minifiedJson(text) : jsonString(text);
 }
 
 /// The older way to write lists and dictionaries.
@@ -76,11 +73,6 @@ std::string nestedJson(protozero::pbf_reader fields, int depth)
     }
     return fmt::format("{{{}}}", fmt::join(keys, ","));
 }
-
-struct Annotation {
-    std::string_view name;
-    std::string value;
-};
 
 Annotation parseAnnotation(std::string_view bytes, const Sequence& sequence, int depth)
 {
@@ -152,27 +144,17 @@ void Annotations::parse(std::span<const std::string_view> messages, const Sequen
     m_json.clear();
     m_members.clear();
     for (const std::string_view message : messages) {
-        const Annotation annotation = parseAnnotation(message, sequence, 0);
-        Member& member = m_members.emplace_back();
-        m_json += m_json.empty() ? '{' : ',';
-        member.name = m_json.size();
-        m_json.append(jsonString(annotation.name)).append(":");
-        member.value = m_json.size();
-        m_json += annotation.value;
-        member.end = m_json.size();
+        const Annotation& member = m_members.emplace_back(parseAnnotation(message, sequence, 0));
+        m_json.append(m_json.empty() ? "{" : ",").append(jsonString(member.name)).append(":").append(member.value);
     }
     m_json += '}';
 }
 
-std::string_view Annotations::operator[](std::initializer_list<std::string_view> names) const
+std::string Annotations::operator[](std::initializer_list<std::string_view> names) const
 {
-    const std::string_view json = m_json;
     for (const std::string_view name : names) {
-        for (const Member& member : m_members) {
-            if (json.substr(member.name + 1, member.value - member.name - 3) == name) {
-                const std::string_view value = json.substr(member.value, member.end - member.value);
-                return value.starts_with('"') ? value.substr(1, value.size() - 2) : value;
-            }
+        if (const auto found = std::ranges::find(m_members, name, &Annotation::name); found != m_members.end()) {
+            return JsonView(found->value).text();
         }
     }
     return {};

@@ -6,7 +6,7 @@ namespace kernlane::perfetto {
 
 using CategoryRole = std::pair<std::string_view, Role>;
 
-/// Each writer's table is in a file of `dialects/`.
+/// Each profiler's table of categories is defined in `dialects/`.
 std::span<const CategoryRole> rocprofV3Categories();
 std::span<const CategoryRole> rocprofSysCategories();
 

@@ -17,52 +17,22 @@ std::uint64_t clockKey(std::uint32_t sequence, std::uint32_t clock)
     return isOfSequence ? std::uint64_t{sequence} << 32U | clock : clock;
 }
 
-struct ClockReading {
-    std::uint32_t clock = 0;
-    std::uint64_t value = 0;
-    bool isIncremental = false;
-    std::uint64_t unitNs = 1;
-};
-
-ClockReading parseReading(protozero::pbf_reader fields)
-{
-    ClockReading reading;
-    while (fields.next()) {
-        switch (fields.tag_and_type()) {
-        case varintField(1):
-            reading.clock = fields.get_uint32();
-            break;
-        case varintField(2):
-            reading.value = fields.get_uint64();
-            break;
-        case varintField(3):
-            reading.isIncremental = fields.get_uint64() != 0;
-            break;
-        case varintField(4):
-            reading.unitNs = std::max<std::uint64_t>(1, fields.get_uint64());
-            break;
-        default:
-            fields.skip();
-        }
-    }
-    return reading;
-}
-
 } // namespace
 
 void Clocks::addSnapshot(std::uint32_t sequence, std::string_view snapshot)
 {
-    // Each is linked to every other, so a damaged list must not be long.
+    // Every pair of clocks is linked, so the limit keeps a damaged list from taking quadratic time and memory.
     constexpr std::size_t mostClocks = 128;
     std::map<ClockKey, std::uint64_t> moment;
     for (protozero::pbf_reader fields = messageIn(snapshot); fields.next() && moment.size() < mostClocks;) {
         if (fields.tag_and_type() == bytesField(1)) {
-            const ClockReading reading = parseReading(fields.get_message());
-            Clock& clock = m_clocks[clockKey(sequence, reading.clock)];
-            clock.unitNs = reading.unitNs;
-            clock.isIncremental = reading.isIncremental;
-            clock.latest = reading.value;
-            moment[clockKey(sequence, reading.clock)] = reading.value * reading.unitNs;
+            const std::string_view reading = takeBytes(fields);
+            const ClockKey key = clockKey(sequence, findVarint<std::uint32_t>(reading, 1).value_or(0));
+            Clock& clock = m_clocks[key];
+            clock.latest = findVarint(reading, 2).value_or(0);
+            clock.isIncremental = findVarint(reading, 3).value_or(0) != 0;
+            clock.unitNs = std::max<std::uint64_t>(1, findVarint(reading, 4).value_or(1));
+            moment[key] = clock.latest * clock.unitNs;
         } else if (fields.tag_and_type() == varintField(2) && !m_traceClock) {
             m_traceClock = fields.get_uint32();
         } else {
@@ -123,7 +93,7 @@ std::optional<Clocks::Route> Clocks::findRoute(ClockKey from, ClockKey to) const
 std::uint64_t Clocks::follow(const Route& route, std::uint64_t nanoseconds)
 {
     for (const Pairs* pairs : route) {
-        // By the last snapshot before it, or else by the first.
+        // Use the last snapshot at or before the reading, or else the first snapshot.
         auto snapshot = pairs->upper_bound(nanoseconds);
         snapshot = snapshot == pairs->begin() ? snapshot : std::prev(snapshot);
         nanoseconds += snapshot->second - snapshot->first;

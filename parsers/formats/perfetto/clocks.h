@@ -7,26 +7,26 @@
 
 namespace kernlane::perfetto {
 
-/// Brings the readings of all clocks onto the trace's own, by the snapshots so far.
+/// Converts timestamps from any clock to the trace clock, using the snapshots read so far.
 class Clocks {
 public:
-    /// A ClockSnapshot message. Throws protozero::exception.
+    /// `snapshot` is a ClockSnapshot message. Throws protozero::exception.
     void addSnapshot(std::uint32_t sequence, std::string_view snapshot);
-    /// Clock 0 is the trace's own. Unknown if no snapshot ties the clock to that.
+    /// Clock 0 is the trace clock. The result is unknown if no snapshot links `clock` to the trace clock.
     Maybe<Nanoseconds> read(std::uint32_t sequence, std::uint32_t clock, std::uint64_t reading);
-    /// What makes a date of this time. Zero if the trace does not tell.
+    /// The offset from the trace clock to the wall clock at `time`, or zero if no snapshot links the two.
     [[nodiscard]] Nanoseconds untilWallClock(Nanoseconds time) const;
 
 private:
-    /// A writer's own clocks have its sequence in their upper half.
+    /// A clock id. For a sequence-scoped clock, the upper 32 bits hold the sequence id.
     using ClockKey = std::uint64_t;
-    /// Readings of two clocks at the same moments, in nanoseconds and by the first.
+    /// Maps one clock's readings to another clock's readings at the same moments, in nanoseconds.
     using Pairs = std::map<std::uint64_t, std::uint64_t>;
     using Route = std::vector<const Pairs*>;
 
     struct Clock {
         std::uint64_t unitNs = 1;
-        /// Each reading counts from the one before.
+        /// Each reading is a delta from the previous reading.
         bool isIncremental = false;
         std::uint64_t latest = 0;
         std::map<ClockKey, Pairs> links;
@@ -37,7 +37,7 @@ private:
 
     std::map<ClockKey, Clock> m_clocks;
     std::optional<ClockKey> m_traceClock;
-    /// To the trace's clock.
+    /// The cached route from each clock to the trace clock.
     std::map<ClockKey, std::optional<Route>> m_routes;
 };
 

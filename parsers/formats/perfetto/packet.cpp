@@ -2,6 +2,8 @@
 
 #include "model/base/text.h"
 
+#include <algorithm>
+
 namespace kernlane::perfetto {
 namespace {
 
@@ -44,18 +46,12 @@ void takeEventDefaults(protozero::pbf_reader defaults, Sequence& sequence)
 
 void takeDefaults(std::string_view bytes, Sequence& sequence)
 {
-    sequence.clock = 0;
+    sequence.clock = findVarint<std::uint32_t>(bytes, 58).value_or(0);
     sequence.track = 0;
     sequence.integerCounters.clear();
     sequence.realCounters.clear();
-    for (protozero::pbf_reader defaults = messageIn(bytes); defaults.next();) {
-        if (defaults.tag_and_type() == varintField(58)) {
-            sequence.clock = defaults.get_uint32();
-        } else if (defaults.tag_and_type() == bytesField(11)) {
-            takeEventDefaults(defaults.get_message(), sequence);
-        } else {
-            defaults.skip();
-        }
+    for (const std::string_view eventDefaults : findAllBytes(bytes, 11)) {
+        takeEventDefaults(messageIn(eventDefaults), sequence);
     }
 }
 
@@ -130,33 +126,13 @@ Packet parsePacket(std::string_view bytes)
     return packet;
 }
 
-bool tellsOfLostChunks(std::string_view statistics)
+bool reportsLostChunks(std::string_view statistics)
 {
-    constexpr std::uint32_t overwritten = varintField(3);
-    constexpr std::uint32_t discarded = varintField(18);
-    for (protozero::pbf_reader all = messageIn(statistics); all.next(1, protozero::pbf_wire_type::length_delimited);) {
-        for (protozero::pbf_reader buffer = all.get_message(); buffer.next();) {
-            if (buffer.tag_and_type() != overwritten && buffer.tag_and_type() != discarded) {
-                buffer.skip();
-            } else if (buffer.get_uint64() > 0) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
-void takeIntegers(protozero::pbf_reader& message, std::vector<std::uint64_t>& values)
-{
-    if (message.wire_type() == protozero::pbf_wire_type::varint) {
-        values.push_back(message.get_uint64());
-    } else if (message.wire_type() == protozero::pbf_wire_type::length_delimited) {
-        for (const std::uint64_t value : message.get_packed_uint64()) {
-            values.push_back(value);
-        }
-    } else {
-        message.skip();
-    }
+    constexpr protozero::pbf_tag_type overwritten = 3;
+    constexpr protozero::pbf_tag_type discarded = 18;
+    return std::ranges::any_of(findAllBytes(statistics, 1), [](std::string_view buffer) {
+        return findVarint(buffer, overwritten).value_or(0) > 0 || findVarint(buffer, discarded).value_or(0) > 0;
+    });
 }
 
 void takeFixed64s(protozero::pbf_reader& message, std::vector<std::uint64_t>& values)
@@ -174,18 +150,7 @@ void takeFixed64s(protozero::pbf_reader& message, std::vector<std::uint64_t>& va
 
 void InternedTexts::add(std::string_view entry)
 {
-    std::uint64_t id = 0;
-    std::string_view text;
-    for (protozero::pbf_reader fields = messageIn(entry); fields.next();) {
-        if (fields.tag_and_type() == varintField(1)) {
-            id = fields.get_uint64();
-        } else if (fields.tag_and_type() == bytesField(2)) {
-            text = takeBytes(fields);
-        } else {
-            fields.skip();
-        }
-    }
-    m_texts[id] = validUtf8(text);
+    m_texts[findVarint(entry, 1).value_or(0)] = validUtf8(findBytes(entry, 2));
 }
 
 std::optional<std::string_view> InternedTexts::operator[](std::uint64_t id) const

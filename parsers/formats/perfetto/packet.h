@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
-/// Damage throws protozero::exception.
+/// The parsers in this file throw protozero::exception for a damaged message.
 namespace kernlane::perfetto {
 
 /// A TracePacket. Its parts refer to the bytes that it was parsed from.
@@ -27,7 +27,7 @@ struct Packet {
     bool hasOtherContent = false;
 
     std::optional<std::uint64_t> timestamp;
-    /// 0 if it names none.
+    /// 0 if the packet names no clock.
     std::uint32_t clock = 0;
     std::uint32_t sequence = 0;
     std::vector<std::string_view> internedData;
@@ -41,27 +41,25 @@ struct Packet {
 Packet parsePacket(std::string_view bytes);
 
 /// Whether a TraceStats message shows that a buffer overflowed.
-bool tellsOfLostChunks(std::string_view statistics);
+bool reportsLostChunks(std::string_view statistics);
 
-/// Adds the values of a repeated integer field, packed or not.
-void takeIntegers(protozero::pbf_reader& message, std::vector<std::uint64_t>& values);
-/// The same for `fixed64` and `double`, as their bits.
+/// Appends the bits of each value of a repeated `fixed64` or `double` field, packed or not.
 void takeFixed64s(protozero::pbf_reader& message, std::vector<std::uint64_t>& values);
 
 /// Texts that a writer sends once and then names by number.
 class InternedTexts {
 public:
     void add(std::string_view entry);
-    /// Nothing if it was never sent.
+    /// Nothing if no text with this id was sent.
     [[nodiscard]] std::optional<std::string_view> operator[](std::uint64_t id) const;
 
 private:
     std::unordered_map<std::uint64_t, std::string> m_texts;
 };
 
-/// What the packets of one writer leave out, since an earlier one has said it.
+/// The incremental state of one writer: the data that earlier packets define and later packets rely on.
 struct Sequence {
-    /// False until the writer starts afresh, and again once packets are lost.
+    /// False until the writer resets its incremental state, and again after packets are lost.
     bool isIntact = false;
     InternedTexts categories;
     InternedTexts names;
@@ -71,9 +69,9 @@ struct Sequence {
     std::uint64_t track = 0;
     std::vector<std::uint64_t> integerCounters;
     std::vector<std::uint64_t> realCounters;
-    /// By track: the value of a counter that is written as changes.
+    /// The current value of each incremental counter, by track.
     std::unordered_map<std::uint64_t, double> counterValues;
-    /// By track: end events that are still to come for slices whose length was known at their beginning.
+    /// The number of end events to ignore on each track, because their begin events already gave the duration.
     std::unordered_map<std::uint64_t, std::size_t> spareEnds;
 
     void update(const Packet& packet);

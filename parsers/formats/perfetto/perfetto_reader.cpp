@@ -2,7 +2,9 @@
 
 #include "model/base/errors.h"
 #include "model/base/text.h"
+#include "model/vendors/gpu/gpu_columns.h"
 #include "parsers/assembly/process_split.h"
+#include "parsers/formats/ascend/timeline_launches.h"
 #include "parsers/formats/perfetto/track_events.h"
 #include "parsers/io/decoding.h"
 #include "parsers/io/expansion_limit.h"
@@ -20,17 +22,15 @@ constexpr NoticeKind gpuPacket{Severity::Warning,
     "GPU events (render stages), which are neither drawn nor counted as launches; export the recording as Chrome JSON"};
 constexpr NoticeKind damagedPacket{Severity::Warning, "damaged packets, skipped"};
 constexpr NoticeKind lostPackets{Severity::Warning, "places where the tracer lost packets"};
-constexpr NoticeKind orphanPacket{Severity::Warning, "packets that depend on lost ones, skipped"};
+constexpr NoticeKind orphanPacket{Severity::Warning, "packets that depend on lost packets, skipped"};
 
-constexpr std::array<VendorColumn, 1> copyColumns{{{"bytes", "Bytes", "What a copy or a memset moved", true}}};
-
-/// It has no magic number, so the first packets must be sound, and one must have a field that traces have.
+/// The format has no magic number, so the first packets must be valid, and one must have a field typical of traces.
 bool isPerfettoTrace(PeekStream& in)
 {
     if (in.peek(1) != "\n") {
         return false;
     }
-    // A packet of compressed ones has up to 512 KiB.
+    // A packet that holds compressed packets takes up to 512 KiB.
     std::string_view head = in.peek(1U << 20U);
     bool hasSign = false;
     try {
@@ -59,21 +59,21 @@ public:
     {
     }
 
-    /// Returns where the packets break off, if they do.
+    /// Returns the position at which the packets are truncated or damaged, or an unknown position.
     FilePosition readPackets(PeekStream& in, FilePosition container = {})
     {
         FieldStream fields(in);
         while (fields.next()) {
             throwIfStopped(m_options.stop);
-            const FilePosition place = container.isKnown() ? container : fields.valuePlace();
+            const FilePosition position = container.isKnown() ? container : fields.valuePosition();
             try {
                 if (fields.field() == packetField) {
-                    readPacket(parsePacket(fields.value()), place, container.isKnown());
+                    readPacket(parsePacket(fields.value()), position, container.isKnown());
                 } else {
-                    diagnostics().count(damagedPacket, place);
+                    diagnostics().count(damagedPacket, position);
                 }
             } catch (const protozero::exception&) {
-                diagnostics().count(damagedPacket, place);
+                diagnostics().count(damagedPacket, position);
             }
         }
         return fields.brokenAt();
@@ -83,13 +83,13 @@ public:
     {
         if (m_hasLostChunks) {
             diagnostics().state(
-                Severity::Warning, "the tracer's buffer was full, so events are missing; record with a larger one");
+                Severity::Warning, "the tracer's buffer was full, so events are missing; record with a larger buffer");
         }
         if (cut.isKnown()) {
             diagnostics().state(
-                Severity::Warning, "the file is cut short or damaged; the packets before that are shown", cut);
+                Severity::Warning, "the file is cut short or damaged; the earlier packets are shown", cut);
         }
-        const Assembly how{formatNames::perfetto, roleOfTrackEvent};
+        const Assembly how{formatNames::perfetto, roleOfTrackEvent, addAscendLaunches};
         std::vector<Source> sources;
         if (m_events.isOfRocprof()) {
             sources = assembleProcesses(m_events.take(), how, m_options);
@@ -101,7 +101,7 @@ public:
             source.missing.isReportedByProfiler = m_hasLostChunks || m_hasLostPackets;
             moveOrigin(source, source.origin ? m_clocks.untilWallClock(*source.origin) : Nanoseconds());
             if (m_events.isOfRocprof()) {
-                source.vendorColumns = {copyColumns.begin(), copyColumns.end()};
+                source.launchColumns = {bytesColumn};
             }
         }
         return sources;
@@ -110,51 +110,51 @@ public:
 private:
     Diagnostics& diagnostics() { return m_events.diagnostics(); }
 
-    void readPacket(const Packet& packet, FilePosition place, bool isCompressed)
+    void readPacket(const Packet& packet, FilePosition position, bool isCompressed)
     {
         if (packet.kind == Packet::Kind::Compressed) {
-            if (isCompressed || !readCompressed(packet.content, place)) {
-                diagnostics().count(damagedPacket, place);
+            if (isCompressed || !readCompressed(packet.content, position)) {
+                diagnostics().count(damagedPacket, position);
             }
             return;
         }
         const auto [entry, isFirst] = m_sequences.try_emplace(packet.sequence);
         Sequence& sequence = entry->second;
-        // The first packet of a sequence says so too.
+        // The first packet of a sequence also sets the loss flag, although nothing was lost.
         if (packet.followsLoss && !isFirst && !packet.isFirstOfSequence) {
-            diagnostics().count(lostPackets, place);
+            diagnostics().count(lostPackets, position);
             m_hasLostPackets = true;
         }
         sequence.update(packet);
         if (packet.needsState && !sequence.isIntact) {
-            diagnostics().count(orphanPacket, place);
+            diagnostics().count(orphanPacket, position);
             return;
         }
-        readContent(packet, sequence, place);
+        readContent(packet, sequence, position);
     }
 
-    void readContent(const Packet& packet, Sequence& sequence, FilePosition place)
+    void readContent(const Packet& packet, Sequence& sequence, FilePosition position)
     {
         if (packet.kind == Packet::Kind::ClockSnapshot) {
             m_clocks.addSnapshot(packet.sequence, packet.content);
             return;
         }
-        // Every packet moves a clock that counts from the packet before.
+        // Every packet advances an incremental clock, so the time is read even if the packet is not used.
         const Maybe<Nanoseconds> time = packet.timestamp
             ? m_clocks.read(packet.sequence, packet.clock != 0 ? packet.clock : sequence.clock, *packet.timestamp)
             : std::nullopt;
         switch (packet.kind) {
         case Packet::Kind::TrackEvent:
-            m_events.add(packet.content, time, sequence, place);
+            m_events.add(packet.content, time, sequence, position);
             break;
         case Packet::Kind::TrackDescriptor:
             m_events.describeTrack(packet.content);
             break;
         case Packet::Kind::Statistics:
-            m_hasLostChunks = m_hasLostChunks || tellsOfLostChunks(packet.content);
+            m_hasLostChunks = m_hasLostChunks || reportsLostChunks(packet.content);
             break;
         case Packet::Kind::GpuEvent:
-            diagnostics().count(gpuPacket, place);
+            diagnostics().count(gpuPacket, position);
             break;
         default:
             if (packet.hasOtherContent) {
@@ -163,7 +163,7 @@ private:
         }
     }
 
-    bool readCompressed(std::string_view bytes, FilePosition place)
+    bool readCompressed(std::string_view bytes, FilePosition position)
     {
         MemoryStream memory(bytes);
         PeekStream packed(memory);
@@ -172,9 +172,9 @@ private:
         m_packedBytes += bytes.size();
         LimitedStream limited(*expanded, m_expansion);
         PeekStream packets(limited);
-        const bool isWhole = !readPackets(packets, place).isKnown() && packets.fault().empty();
+        const bool isWhole = !readPackets(packets, position).isKnown() && packets.fault().empty();
         if (!m_expansion.allows(0)) {
-            throw InputError(place, limited.fault(), "Decompress its packets with Perfetto's traceconv.");
+            throw InputError(position, limited.fault(), "Decompress its packets with Perfetto's traceconv.");
         }
         return isWhole;
     }

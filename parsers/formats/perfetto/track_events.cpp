@@ -2,9 +2,9 @@
 
 #include "model/base/text.h"
 #include "model/trace/origin.h"
+#include "model/vendors/gpu/gpu_columns.h"
 #include "parsers/assembly/gpu_events.h"
 #include "parsers/formats/perfetto/categories.h"
-#include "parsers/text/json_repair.h"
 
 #include <bit>
 #include <cmath>
@@ -14,14 +14,14 @@ namespace {
 
 constexpr NoticeKind untimedEvent{
     Severity::Warning, "events with no time, or on a clock that no earlier snapshot ties to the trace's, skipped"};
-constexpr NoticeKind unknownText{Severity::Warning, "events whose name or category was never sent"};
+constexpr NoticeKind unknownText{Severity::Warning, "events whose name or category is not defined in the trace"};
 constexpr NoticeKind otherEventType{Severity::Note, "track events of other types, not drawn"};
 constexpr NoticeKind unusableCounter{Severity::Warning, "counter values with no track or no finite number, skipped"};
 
-/// Nothing if it is not one of rocprofv3's.
+/// Nothing if the category is not one of rocprofv3's.
 std::optional<Role> rocprofRole(std::string_view category) { return roleAmong(rocprofV3Categories(), category); }
 
-/// The runtime's name of a kernel's descriptor, which the CSV files and the database of the same run leave out.
+/// Removes the kernel descriptor's suffix, which the CSV files and the database of the same run leave out.
 std::string_view withoutDescriptorSuffix(std::string_view kernel)
 {
     for (const std::string_view suffix : {" [clone .kd]", ".kd"}) {
@@ -30,7 +30,7 @@ std::string_view withoutDescriptorSuffix(std::string_view kernel)
     return kernel;
 }
 
-/// From "256", "(8,8,1)" or "64 (x=8, y=8, z=1)".
+/// Parses "256", "(8,8,1)" or "64 (x=8, y=8, z=1)".
 std::array<Maybe<std::int64_t>, 3> launchSizes(std::string_view text)
 {
     const std::size_t open = text.find('(');
@@ -56,7 +56,7 @@ struct TrackEvents::Event {
     EventType type = EventType::Other;
     std::uint64_t track = 0;
     std::string name;
-    /// With commas between.
+    /// Separated by commas.
     std::string categories;
     bool lacksText = false;
     double counterValue = 0;
@@ -154,42 +154,42 @@ TrackEvents::Event TrackEvents::parseEvent(std::string_view bytes, const Sequenc
     return event;
 }
 
-void TrackEvents::add(std::string_view bytes, Maybe<Nanoseconds> time, Sequence& sequence, FilePosition place)
+void TrackEvents::add(std::string_view bytes, Maybe<Nanoseconds> time, Sequence& sequence, FilePosition position)
 {
     const Event event = parseEvent(bytes, sequence);
     m_annotations.parse(event.annotations, sequence);
     ++m_events.eventCount;
     if (!time) {
-        diagnostics().count(untimedEvent, place);
+        diagnostics().count(untimedEvent, position);
         return;
     }
     if (event.lacksText) {
-        diagnostics().count(unknownText, place);
+        diagnostics().count(unknownText, position);
     }
-    addExtraCounters(event, *time, sequence, place);
+    addExtraCounters(event, *time, sequence, position);
     switch (event.type) {
     case EventType::Begin:
     case EventType::Instant: {
-        const SliceId slice = addSlice(event, *time, sequence, place);
-        // rocprofv3's flows repeat what `corr_id` says.
+        const SliceId slice = addSlice(event, *time, sequence, position);
+        // rocprofv3's flows duplicate `corr_id`.
         if (!rocprofRole(event.categories)) {
             addFlows(event, *time, slice);
         }
         break;
     }
     case EventType::End:
-        addEnd(event, *time, sequence, place);
+        addEnd(event, *time, sequence, position);
         addFlows(event, *time, std::nullopt);
         break;
     case EventType::Counter:
-        addCounterValue(event.track, event.counterValue, *time, sequence, place);
+        addCounterValue(event.track, event.counterValue, *time, sequence, position);
         break;
     case EventType::Other:
-        diagnostics().count(otherEventType, place);
+        diagnostics().count(otherEventType, position);
     }
 }
 
-SliceId TrackEvents::addSlice(const Event& event, Nanoseconds time, Sequence& sequence, FilePosition place)
+SliceId TrackEvents::addSlice(const Event& event, Nanoseconds time, Sequence& sequence, FilePosition position)
 {
     const bool isRocprofs = rocprofRole(event.categories).has_value();
     const bool isRocprofSyss
@@ -216,7 +216,7 @@ SliceId TrackEvents::addSlice(const Event& event, Nanoseconds time, Sequence& se
     }
     const SliceId id = m_events.slices.add(slice);
     if (slice.form == SliceForm::Unfinished) {
-        m_events.spanEdges.add({.time = time, .channel = event.track, .offset = place.number, .begunSlice = id});
+        m_events.spanEdges.add({.time = time, .channel = event.track, .offset = position.number, .begunSlice = id});
     }
     if (slice.form != SliceForm::Instant && isRocprofSyss && role != Role::Annotation) {
         addRoleByFlow(role, id, event.flows);
@@ -230,7 +230,7 @@ SliceId TrackEvents::addSlice(const Event& event, Nanoseconds time, Sequence& se
 Role TrackEvents::roleInRocprofSys(std::string_view category) const
 {
     const Role role = roleOfTrackEvent(category);
-    const std::string_view op = role == Role::Kernel ? m_annotations[{"op"}] : "";
+    const std::string op = role == Role::Kernel ? m_annotations[{"op"}] : "";
     if (op == "BARRIER") {
         return Role::DeviceAnnotation;
     }
@@ -255,8 +255,9 @@ void TrackEvents::addRoleByFlow(Role role, SliceId slice, std::span<const std::u
 void TrackEvents::addRole(Role role, SliceId slice, std::string_view sizes)
 {
     if (role == Role::HostOp) {
-        m_events.hostOps.add({slice, m_events.strings.intern(sizes.empty() ? m_annotations[{"Input Dims"}] : sizes),
-            m_events.strings.intern(m_annotations[{"Input type"}])});
+        m_events.hostOps.add(
+            {slice, m_events.strings.intern(sizes.empty() ? m_annotations[{"Input Dims"}] : std::string(sizes)),
+                m_events.strings.intern(m_annotations[{"Input type"}])});
     } else if (role == Role::Kernel || role == Role::MemoryOp) {
         m_events.deviceEvents.add(launchOf(role, slice));
     } else if (role == Role::HostCall) {
@@ -269,22 +270,22 @@ void TrackEvents::addRole(Role role, SliceId slice, std::string_view sizes)
 DeviceEvent TrackEvents::launchOf(Role role, SliceId slice)
 {
     StringPool& strings = m_events.strings;
-    const Annotations& said = m_annotations;
-    const auto [x, y, z] = launchSizes(said[{"workgroup_size"}]);
-    const auto [gridX, gridY, gridZ] = launchSizes(said[{"grid_size"}]);
+    const auto [x, y, z] = launchSizes(m_annotations[{"workgroup_size"}]);
+    const auto [gridX, gridY, gridZ] = launchSizes(m_annotations[{"grid_size"}]);
     const std::string blocks = sizesText({blocksOf(gridX, x), blocksOf(gridY, y), blocksOf(gridZ, z)});
     const bool isToDevice = isCopyToDevice(strings[m_events.slices[slice].name]);
     return {.slice = slice,
         .role = role,
-        .grid = strings.intern(x ? blocks : said[{"grid"}]),
-        .block = strings.intern(x ? sizesText({x, y, z}) : std::string(said[{"block"}])),
-        .correlation = said[{"corr_id"}] == "0" ? std::nullopt : wholeNumber(said[{"corr_id", "correlation"}]),
-        .device = agentNumber(said[{"agent", isToDevice ? "dst_agent" : "src_agent", "node_id", "device"}]),
-        .stream = wholeNumber(said[{"stream_ID", "stream_id", "queue", "stream"}]),
-        .vendorValues = {strings.intern(said[{"copy_bytes"}])}};
+        .grid = strings.intern(x ? blocks : m_annotations[{"grid"}]),
+        .block = strings.intern(x ? sizesText({x, y, z}) : m_annotations[{"block"}]),
+        .correlation
+        = m_annotations[{"corr_id"}] == "0" ? std::nullopt : wholeNumber(m_annotations[{"corr_id", "correlation"}]),
+        .device = agentNumber(m_annotations[{"agent", isToDevice ? "dst_agent" : "src_agent", "node_id", "device"}]),
+        .stream = wholeNumber(m_annotations[{"stream_ID", "stream_id", "queue", "stream"}]),
+        .values = internValues(strings, {bytesColumn.parse(m_annotations[{"copy_bytes"}])})};
 }
 
-void TrackEvents::addEnd(const Event& event, Nanoseconds time, Sequence& sequence, FilePosition place)
+void TrackEvents::addEnd(const Event& event, Nanoseconds time, Sequence& sequence, FilePosition position)
 {
     if (const auto spare = sequence.spareEnds.find(event.track);
         spare != sequence.spareEnds.end() && spare->second > 0) {
@@ -292,11 +293,11 @@ void TrackEvents::addEnd(const Event& event, Nanoseconds time, Sequence& sequenc
         return;
     }
     m_events.spanEdges.add(
-        {.time = time, .channel = event.track, .offset = place.number, .endRecord = recordOfAnnotations()});
+        {.time = time, .channel = event.track, .offset = position.number, .endRecord = recordOfAnnotations()});
 }
 
 void TrackEvents::addCounterValue(
-    std::uint64_t uuid, double value, Nanoseconds time, Sequence& sequence, FilePosition place)
+    std::uint64_t uuid, double value, Nanoseconds time, Sequence& sequence, FilePosition position)
 {
     const TrackId track = m_tracks.idOf(uuid);
     const TrackTree::Counter& counter = m_tracks.counter(track);
@@ -307,19 +308,19 @@ void TrackEvents::addCounterValue(
     if (std::isfinite(value)) {
         m_events.counterPoints.add({time, value, track});
     } else {
-        diagnostics().count(unusableCounter, place);
+        diagnostics().count(unusableCounter, position);
     }
 }
 
-void TrackEvents::addExtraCounters(const Event& event, Nanoseconds time, Sequence& sequence, FilePosition place)
+void TrackEvents::addExtraCounters(const Event& event, Nanoseconds time, Sequence& sequence, FilePosition position)
 {
     using Numbers = std::vector<std::uint64_t>;
     const auto addAll = [&](const Numbers& values, const Numbers& tracks, double (*valueOf)(std::uint64_t)) {
         for (std::size_t index = 0; index < values.size(); ++index) {
             if (index < tracks.size()) {
-                addCounterValue(tracks[index], valueOf(values[index]), time, sequence, place);
+                addCounterValue(tracks[index], valueOf(values[index]), time, sequence, position);
             } else {
-                diagnostics().count(unusableCounter, place);
+                diagnostics().count(unusableCounter, position);
             }
         }
     };
@@ -352,9 +353,8 @@ EventSet TrackEvents::take()
             m_events.deviceEvents[launch].correlation = call->second;
         }
     }
-    m_tracks.place(m_events);
+    m_tracks.assignTracks(m_events);
     m_events.records.seal();
-    m_events.records.setDecoder(jsonOfRecord);
     return std::move(m_events);
 }
 

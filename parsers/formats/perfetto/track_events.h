@@ -6,14 +6,14 @@
 
 namespace kernlane::perfetto {
 
-/// By the categories of rocprofv3 and rocprof-sys, and else by Kineto's.
+/// Looks the category up in the tables of rocprofv3 and rocprof-sys, and then among Kineto's categories.
 Role roleOfTrackEvent(std::string_view category);
 
 /// Turns TrackEvent messages into slices, launches, counters and flows.
 class TrackEvents {
 public:
     /// Both throw protozero::exception.
-    void add(std::string_view bytes, Maybe<Nanoseconds> time, Sequence& sequence, FilePosition place);
+    void add(std::string_view bytes, Maybe<Nanoseconds> time, Sequence& sequence, FilePosition position);
     void describeTrack(std::string_view descriptor) { m_tracks.describe(descriptor); }
 
     [[nodiscard]] Diagnostics& diagnostics() { return m_events.diagnostics; }
@@ -26,14 +26,14 @@ private:
     struct Event;
 
     static Event parseEvent(std::string_view bytes, const Sequence& sequence);
-    SliceId addSlice(const Event& event, Nanoseconds time, Sequence& sequence, FilePosition place);
+    SliceId addSlice(const Event& event, Nanoseconds time, Sequence& sequence, FilePosition position);
     void addRole(Role role, SliceId slice, std::string_view sizes);
     [[nodiscard]] Role roleInRocprofSys(std::string_view category) const;
     void addRoleByFlow(Role role, SliceId slice, std::span<const std::uint64_t> flows);
     DeviceEvent launchOf(Role role, SliceId slice);
-    void addEnd(const Event& event, Nanoseconds time, Sequence& sequence, FilePosition place);
-    void addCounterValue(std::uint64_t uuid, double value, Nanoseconds time, Sequence& sequence, FilePosition place);
-    void addExtraCounters(const Event& event, Nanoseconds time, Sequence& sequence, FilePosition place);
+    void addEnd(const Event& event, Nanoseconds time, Sequence& sequence, FilePosition position);
+    void addCounterValue(std::uint64_t uuid, double value, Nanoseconds time, Sequence& sequence, FilePosition position);
+    void addExtraCounters(const Event& event, Nanoseconds time, Sequence& sequence, FilePosition position);
     void addFlows(const Event& event, Nanoseconds time, Maybe<SliceId> slice);
     Maybe<RecordId> recordOfAnnotations();
 

@@ -12,48 +12,15 @@
 namespace kernlane::perfetto {
 namespace {
 
-/// A ProcessDescriptor or a ThreadDescriptor.
-struct Task {
-    Maybe<std::int64_t> pid;
-    Maybe<std::int64_t> tid;
-    std::string name;
-};
-
-Task parseTask(protozero::pbf_reader fields, std::uint32_t nameField)
+/// The counters that the SDK adds by itself have a type in place of a name.
+TrackTree::Counter parseCounter(std::string_view descriptor, std::string& builtInName)
 {
-    Task task;
-    while (fields.next()) {
-        if (fields.tag_and_type() == varintField(1)) {
-            task.pid = fields.get_int64();
-        } else if (fields.tag_and_type() == varintField(2)) {
-            task.tid = fields.get_int64();
-        } else if (fields.tag_and_type() == nameField) {
-            task.name = validUtf8(takeBytes(fields));
-        } else {
-            fields.skip();
-        }
+    if (const std::optional<std::uint64_t> type = findVarint(descriptor, 1)) {
+        constexpr std::array names{"", "Thread time", "Thread instructions"};
+        builtInName = names.at(*type < names.size() ? *type : 0);
     }
-    return task;
-}
-
-/// The counters that the SDK adds by itself have no name.
-TrackTree::Counter parseCounter(protozero::pbf_reader fields, std::string& builtInName)
-{
-    TrackTree::Counter counter;
-    while (fields.next()) {
-        if (fields.tag_and_type() == varintField(1)) {
-            constexpr std::array names{"", "Thread time", "Thread instructions"};
-            const std::uint64_t type = fields.get_uint64();
-            builtInName = names.at(type < names.size() ? type : 0);
-        } else if (fields.tag_and_type() == varintField(4)) {
-            counter.unit = static_cast<double>(std::max<std::int64_t>(1, fields.get_int64()));
-        } else if (fields.tag_and_type() == varintField(5)) {
-            counter.isIncremental = fields.get_uint64() != 0;
-        } else {
-            fields.skip();
-        }
-    }
-    return counter;
+    return {.unit = static_cast<double>(std::max<std::int64_t>(1, findVarint<std::int64_t>(descriptor, 4).value_or(1))),
+        .isIncremental = findVarint(descriptor, 5).value_or(0) != 0};
 }
 
 StringId processId(Maybe<std::int64_t> pid, StringPool& strings)
@@ -91,20 +58,20 @@ void TrackTree::describe(std::string_view descriptor)
             node.name = validUtf8(takeBytes(fields));
             break;
         case bytesField(3): {
-            Task process = parseTask(fields.get_message(), bytesField(6));
-            node.pid = process.pid;
-            node.processName = std::move(process.name);
+            const std::string_view process = takeBytes(fields);
+            node.pid = findVarint<std::int64_t>(process, 1);
+            node.processName = validUtf8(findBytes(process, 6));
             break;
         }
         case bytesField(4): {
-            Task thread = parseTask(fields.get_message(), bytesField(5));
-            node.pid = thread.pid;
-            node.tid = thread.tid;
-            otherName = std::move(thread.name);
+            const std::string_view thread = takeBytes(fields);
+            node.pid = findVarint<std::int64_t>(thread, 1);
+            node.tid = findVarint<std::int64_t>(thread, 2);
+            otherName = validUtf8(findBytes(thread, 5));
             break;
         }
         case bytesField(8):
-            node.counter = parseCounter(fields.get_message(), otherName);
+            node.counter = parseCounter(takeBytes(fields), otherName);
             break;
         default:
             fields.skip();
@@ -120,7 +87,7 @@ void TrackTree::describe(std::string_view descriptor)
 
 TrackKey TrackTree::keyOf(TrackId track, TrackKind kind, EventSet& events) const
 {
-    // Parents could form a ring.
+    // A damaged trace could have a cycle of parents.
     constexpr int deepestTrack = 16;
     const Node* node = &m_nodes[track];
     std::string path;
@@ -149,7 +116,7 @@ TrackKey TrackTree::keyOf(TrackId track, TrackKind kind, EventSet& events) const
     return key;
 }
 
-void TrackTree::place(EventSet& events) const
+void TrackTree::assignTracks(EventSet& events) const
 {
     std::set<std::int64_t> pids;
     for (const Node& node : m_nodes) {
@@ -165,10 +132,10 @@ void TrackTree::place(EventSet& events) const
         events.tracks.setLabel({TrackLabel::Field::Owner, processId(std::nullopt, events.strings), {},
             processId(*pids.begin(), events.strings)});
     }
-    std::map<std::tuple<TrackId, TrackKind, std::optional<Maybe<std::int64_t>>>, TrackId> placed;
-    const auto placedTrack = [&](TrackId track, TrackKind kind, const DeviceEvent* launch) {
+    std::map<std::tuple<TrackId, TrackKind, std::optional<Maybe<std::int64_t>>>, TrackId> finalIds;
+    const auto finalTrack = [&](TrackId track, TrackKind kind, const DeviceEvent* launch) {
         const auto [entry, isNew]
-            = placed.try_emplace({track, kind, launch != nullptr ? std::optional(launch->device) : std::nullopt});
+            = finalIds.try_emplace({track, kind, launch != nullptr ? std::optional(launch->device) : std::nullopt});
         if (isNew) {
             TrackKey key = keyOf(track, kind, events);
             key.process = launch != nullptr ? addDeviceGroup(events, key.process, launch->device) : key.process;
@@ -182,14 +149,14 @@ void TrackTree::place(EventSet& events) const
         const bool isLaunch = nextLaunch < events.deviceEvents.size() && events.deviceEvents[nextLaunch].slice == id;
         RawSlice& slice = events.slices[id];
         const DeviceEvent* launch = isLaunch ? &events.deviceEvents[nextLaunch++] : nullptr;
-        slice.track = placedTrack(slice.track, TrackKind::Thread, launch) % mostTracks;
+        slice.track = finalTrack(slice.track, TrackKind::Thread, launch) % mostTracks;
     }
     for (FlowPoint& point : events.flowPoints) {
         point.track = point.slice ? TrackId{events.slices[*point.slice].track}
-                                  : placedTrack(point.track, TrackKind::Thread, nullptr);
+                                  : finalTrack(point.track, TrackKind::Thread, nullptr);
     }
     for (CounterPoint& point : events.counterPoints) {
-        point.track = placedTrack(point.track, TrackKind::Counter, nullptr);
+        point.track = finalTrack(point.track, TrackKind::Counter, nullptr);
     }
 }
 

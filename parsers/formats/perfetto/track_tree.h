@@ -6,25 +6,25 @@
 
 namespace kernlane::perfetto {
 
-/// A trace's tracks by their uuids. Until `place`, a TrackId is only the order in which they were first seen, since a
-/// descriptor can follow its track's events.
+/// A trace's tracks by their uuids. A descriptor can follow its track's events, so until `assignTracks` a TrackId is
+/// only the order in which the track was first seen.
 class TrackTree {
 public:
     struct Counter {
         double unit = 1;
-        /// Each value counts from the one before.
+        /// Each value is a delta from the previous value.
         bool isIncremental = false;
     };
 
     /// Throws InputError past `mostTracks`.
     TrackId idOf(std::uint64_t uuid);
-    /// A TrackDescriptor message. Throws protozero::exception.
+    /// `descriptor` is a TrackDescriptor message. Throws protozero::exception.
     void describe(std::string_view descriptor);
     [[nodiscard]] const Counter& counter(TrackId track) const { return m_nodes[track].counter; }
 
-    /// Fills `events.tracks`, and moves the events onto those. Tracks of one name and parent become one, as in
-    /// Perfetto's viewer, and those with launches go to their device.
-    void place(EventSet& events) const;
+    /// Fills `events.tracks`, and gives the events their final track ids. Tracks with the same name and parent are
+    /// merged, as in Perfetto's viewer, and launches move to their device's group.
+    void assignTracks(EventSet& events) const;
 
 private:
     struct Node {

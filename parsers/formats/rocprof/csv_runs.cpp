@@ -1,4 +1,4 @@
-#include "parsers/formats/rocprof/csv_runs.h"
+#include "parsers/formats/rocprof/rocprof_reader.h"
 
 #include "model/base/text.h"
 #include "parsers/assembly/process_split.h"
@@ -12,9 +12,10 @@
 namespace kernlane::rocprof {
 namespace {
 
+/// The first and the last time in a file, if it has times.
 using Extent = std::optional<std::pair<Nanoseconds, Nanoseconds>>;
 
-/// "out/50_" for "out/50_kernel_trace.csv". A file with a name of the user's own stands alone.
+/// "out/50_" for "out/50_kernel_trace.csv". A file that the user renamed is its own prefix.
 std::string prefixOf(std::string_view path)
 {
     constexpr std::array kinds{"kernel_trace", "memory_copy_trace", "marker_api_trace", "hip_api_trace",
@@ -22,7 +23,7 @@ std::string prefixOf(std::string_view path)
     const std::string name = lowered(fileNameOf(path));
     for (const std::string_view kind : kinds) {
         if (const std::size_t at = name.rfind(kind); at != std::string::npos) {
-            // What follows the kind, such as a copy's " (1)", tells runs apart too. ".csv.gz" does not.
+            // What follows the kind, such as a copy's " (1)", is part of the prefix. The extension is not.
             const std::string rest = name.substr(at + kind.size());
             return std::string(path.substr(0, folderOf(path).size() + at)) + rest.substr(0, rest.find('.'));
         }
@@ -62,21 +63,16 @@ struct CsvFile {
 struct CsvGroup {
     std::vector<CsvFile*> files;
     Extent extent;
-
-    void take(const CsvGroup& other)
-    {
-        files.insert(files.end(), other.files.begin(), other.files.end());
-        extent = joined(extent, other.extent);
-    }
 };
 
-template <class Fits>
-std::vector<CsvGroup> mergedGroups(const std::vector<CsvGroup>& groups, Fits fits)
+std::vector<CsvGroup> mergedGroups(const std::vector<CsvGroup>& groups, const auto& fits)
 {
     std::vector<CsvGroup> merged;
     for (const CsvGroup& group : groups) {
-        const auto home = std::ranges::find_if(merged, [&](const CsvGroup& each) { return fits(each, group); });
-        (home != merged.end() ? *home : merged.emplace_back()).take(group);
+        const auto match = std::ranges::find_if(merged, [&](const CsvGroup& each) { return fits(each, group); });
+        CsvGroup& target = match != merged.end() ? *match : merged.emplace_back();
+        target.files.insert(target.files.end(), group.files.begin(), group.files.end());
+        target.extent = joined(target.extent, group.extent);
     }
     return merged;
 }
@@ -98,7 +94,7 @@ bool isOfSameRun(const CsvGroup& run, const CsvGroup& process)
 {
     const CsvFile& first = *run.files.front();
     const CsvFile& added = *process.files.front();
-    // A copy of a file is no further rank.
+    // A copy of a file must not count as another rank.
     const auto isAnother
         = [&](const CsvFile* each) { return each->prefix != added.prefix && each->extent != added.extent; };
     const CsvKind kind = first.content.kind;
@@ -130,14 +126,6 @@ void attachFiles(Source& source, const CsvGroup& run, const std::vector<Diagnost
     source.name = name.empty() ? run.files.front()->name + '/' + source.name : name;
 }
 
-std::string_view formatNameOf(CsvKind kind)
-{
-    if (kind == CsvKind::LegacyKernels) {
-        return formatNames::rocprofLegacyCsv;
-    }
-    return kind == CsvKind::V2Kernels ? formatNames::rocprofV2Csv : formatNames::rocprofCsv;
-}
-
 std::vector<Source> assembleRun(const CsvGroup& run, const ReadOptions& options)
 {
     EventSet events;
@@ -147,13 +135,16 @@ std::vector<Source> assembleRun(const CsvGroup& run, const ReadOptions& options)
         events.append(std::move(file->content.events));
     }
     const CsvKind firstKind = run.files.front()->content.kind;
-    std::vector<Source> sources = assembleProcesses(std::move(events), {formatNameOf(firstKind)}, options);
+    const std::string_view laterFormat
+        = firstKind == CsvKind::V2Kernels ? formatNames::rocprofV2Csv : formatNames::rocprofCsv;
+    const std::string_view format = firstKind == CsvKind::LegacyKernels ? formatNames::rocprofLegacyCsv : laterFormat;
+    std::vector<Source> sources = assembleProcesses(std::move(events), {format}, options);
     for (Source& source : sources) {
         attachFiles(source, run, notices, sources.size() == 1);
-        source.vendorColumns = {hipColumns.begin(), hipColumns.end()};
+        source.launchColumns = hipColumns;
         if (firstKind > CsvKind::Kernels && !source.missing.lostCalls.empty()) {
             source.diagnostics.state(Severity::Note,
-                "its kernels are in a kernel_trace file, which was not opened with it; open the run's folder, or "
+                "the run's kernels are in a kernel_trace file, which was not opened; open the run's folder, or "
                 "record with --kernel-trace");
         }
     }
@@ -171,19 +162,16 @@ public:
     std::vector<Source> finish(const ReadOptions& options) override
     {
         std::ranges::stable_sort(m_files, {}, [](const CsvFile& file) { return file.content.kind; });
-        std::vector<CsvGroup> groups;
-        groups.reserve(m_files.size());
-        for (CsvFile& file : m_files) {
-            groups.push_back({{&file}, file.extent});
-        }
+        std::vector<CsvGroup> groups(m_files.size());
+        std::ranges::transform(m_files, groups.begin(), [](CsvFile& file) { return CsvGroup{{&file}, file.extent}; });
         groups = mergedGroups(groups, isOfSameProcess);
         for (const CsvGroup& process : groups) {
             CsvFile& file = *process.files.front();
             const CsvFile& first = *std::ranges::find(m_files, file.prefix, &CsvFile::prefix);
             if (&first != &file && first.content.kind != file.content.kind) {
                 file.content.events.diagnostics.state(Severity::Caution,
-                    fmt::format(
-                        "its times lie far from those of {}, so it is taken for another run", fileNameOf(first.name)));
+                    fmt::format("this file's times are far from those of {}, so it counts as another run",
+                        fileNameOf(first.name)));
             }
         }
         std::vector<Source> sources;

@@ -2,7 +2,6 @@
 
 #include "model/base/text.h"
 #include "parsers/assembly/process_split.h"
-#include "parsers/text/json_repair.h"
 
 #include <fmt/core.h>
 
@@ -14,34 +13,31 @@ constexpr NoticeKind namelessLaunch{Severity::Warning, "launches whose name is m
 /// rocprof's clock counts from the machine's start, so only a time above 0 was measured.
 void dropUnmeasuredTimes(GpuRow& row)
 {
-    for (Maybe<std::int64_t>* time : {&row.startNs, &row.endNs}) {
-        if (time->valueOr(0) <= 0) {
-            *time = std::nullopt;
-        }
-    }
+    row.startNs = row.startNs.valueOr(0) > 0 ? row.startNs : std::nullopt;
+    row.endNs = row.endNs.valueOr(0) > 0 ? row.endNs : std::nullopt;
 }
 
 } // namespace
 
-std::string ProcessNames::next(Maybe<std::int64_t> pid)
+StringId FileEvents::addProcess(Maybe<std::int64_t> pid)
 {
-    const std::size_t count = ++m_counts[pid];
-    return fmt::format("process {}{}", pid.valueOr(0), count > 1 ? fmt::format(" ({})", count) : "");
+    const std::size_t count = ++m_pidCounts[pid];
+    return set.strings.intern(
+        fmt::format("process {}{}", pid.valueOr(0), count > 1 ? fmt::format(" ({})", count) : ""));
 }
 
-void setSizes(DeviceEvent& launch, const DispatchSizes& sizes, StringPool& strings)
+void setSizes(DeviceEvent& launch, const DispatchSizes& grid, const DispatchSizes& group, StringPool& strings)
 {
-    const auto& [grid, group] = sizes;
     launch.grid = strings.intern(
         sizesText({blocksOf(grid[0], group[0]), blocksOf(grid[1], group[1]), blocksOf(grid[2], group[2])}));
     launch.block = strings.intern(sizesText({group[0], group[1], group[2]}));
 }
 
-void addOnLane(GpuEvents& events, GpuRow row, DeviceEvent launch, Maybe<std::int64_t> queue)
+void addToStreamOrQueue(GpuEvents& events, GpuRow row, DeviceEvent launch, Maybe<std::int64_t> queue)
 {
     dropUnmeasuredTimes(row);
     if (row.name == StringId::Empty) {
-        events.set.diagnostics.count(namelessLaunch, row.place);
+        events.set.diagnostics.count(namelessLaunch, row.position);
         row.name = events.set.strings.intern("[unnamed]");
     }
     const bool isOnQueue = !launch.stream && queue;
@@ -72,22 +68,19 @@ void addHostRow(
     }
 }
 
-std::vector<Source> assembleFile(
-    GpuEvents events, std::string_view format, const DeviceModels& models, const ReadOptions& options)
+std::vector<Source> FileEvents::assemble(std::string_view format, const ReadOptions& options)
 {
-    // It is not refused, since a launcher such as torchrun leaves such a file beside those of its ranks.
-    if (events.set.eventCount == 0) {
-        events.set.diagnostics.state(Severity::Caution,
+    // An empty file is no error, because a launcher such as torchrun leaves one beside the files of its ranks.
+    if (set.eventCount == 0) {
+        set.diagnostics.state(Severity::Caution,
             "rocprofv3 recorded no launches, calls or markers in this process; if it ran kernels, record with "
             "--runtime-trace");
     }
-    events.set.records.seal();
-    events.set.records.setDecoder(jsonOfRecord);
-    std::vector<Source> sources = assembleProcesses(std::move(events.set), {format}, options);
+    set.records.seal();
+    std::vector<Source> sources = assembleProcesses(std::move(set), {format}, options);
     for (Source& source : sources) {
-        source.vendorColumns = {hipColumns.begin(), hipColumns.end()};
-        const auto model = source.launches.empty() ? models.end() : models.find(source.launches[0].device);
-        source.deviceModel = model != models.end() ? model->second : "";
+        source.launchColumns = hipColumns;
+        source.deviceModel = source.launches.empty() ? "" : deviceModels[source.launches[0].device];
     }
     return sources;
 }

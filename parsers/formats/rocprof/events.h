@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/vendors/gpu/gpu_columns.h"
 #include "parsers/assembly/gpu_events.h"
 #include "parsers/format.h"
 
@@ -8,13 +9,7 @@
 /// What rocprof's CSV files, JSON files and databases have in common.
 namespace kernlane::rocprof {
 
-inline constexpr std::array<VendorColumn, 3> hipColumns{{
-    {"bytes", "Bytes", "What a copy or a memset moved", true},
-    {"vgprs", "VGPRs", "Vector registers a work-item", true},
-    {"shared_memory", "Shared memory", "Bytes a block, static and dynamic", true},
-}};
-
-/// The rows of a table that others point to, by id. An unknown id gives an empty row.
+/// The rows of a table that other tables refer to, by id. An unknown id gives an empty row.
 template <class Row>
 class Lookup {
 public:
@@ -35,35 +30,20 @@ struct Agent {
     bool isGpu = false;
 };
 
-/// A copy belongs to its GPU, and one between two GPUs to its source.
+/// A copy belongs to its GPU, and a copy between two GPUs belongs to its source.
 inline Maybe<std::int64_t> deviceOfCopy(const Agent& from, const Agent& to)
 {
     return to.isGpu && !from.isGpu ? to.number : from.number;
 }
 
-/// By the agent's number.
-using DeviceModels = std::map<Maybe<std::int64_t>, std::string>;
-
-/// Names the processes of one file. Those of different machines can share an id.
-class ProcessNames {
-public:
-    std::string next(Maybe<std::int64_t> pid);
-
-private:
-    std::map<Maybe<std::int64_t>, std::size_t> m_counts;
-};
-
 /// A dispatch's sizes in work-items: X, Y and Z, or only their product.
-struct DispatchSizes {
-    std::array<Maybe<std::int64_t>, 3> grid;
-    std::array<Maybe<std::int64_t>, 3> workgroup;
-};
+using DispatchSizes = std::array<Maybe<std::int64_t>, 3>;
 
-/// With the grid in workgroups, as CUDA counts it.
-void setSizes(DeviceEvent& launch, const DispatchSizes& sizes, StringPool& strings);
+/// Sets the launch's grid and block. The grid is converted to workgroups, as CUDA counts it.
+void setSizes(DeviceEvent& launch, const DispatchSizes& grid, const DispatchSizes& group, StringPool& strings);
 
-/// A launch is on its stream, or on its queue in files that tell no streams.
-void addOnLane(GpuEvents& events, GpuRow row, DeviceEvent launch, Maybe<std::int64_t> queue);
+/// Adds a launch to the track of its stream, or of its queue if the file records no streams.
+void addToStreamOrQueue(GpuEvents& events, GpuRow row, DeviceEvent launch, Maybe<std::int64_t> queue);
 
 /// Adds a ROCTx mark or range, or else a call, as its `domain` says. `text` becomes the row's name.
 void addHostRow(
@@ -75,9 +55,20 @@ inline bool opensFreeRange(std::string_view function)
     return function == "roctxProcessRangeA" || function == "roctxRangeStartA";
 }
 
-/// The Sources of a file that holds all kinds of events, and whose records are JSON.
-std::vector<Source> assembleFile(
-    GpuEvents events, std::string_view format, const DeviceModels& models, const ReadOptions& options);
+/// The events of a JSON file or a database. Such a file holds all kinds of events, and its records are JSON.
+class FileEvents : public GpuEvents {
+public:
+    /// Returns a name that is unique in the file, because processes on different machines can share a `pid`.
+    StringId addProcess(Maybe<std::int64_t> pid);
+    /// Consumes the events, and returns a Source for each process.
+    std::vector<Source> assemble(std::string_view format, const ReadOptions& options);
+
+    /// By the agent's number.
+    std::map<Maybe<std::int64_t>, std::string> deviceModels;
+
+private:
+    std::map<Maybe<std::int64_t>, std::size_t> m_pidCounts;
+};
 
 /// rocprof writes 0 for a launch whose call it does not know.
 inline Maybe<std::int64_t> unlessZero(Maybe<std::int64_t> id) { return id == 0 ? std::nullopt : id; }

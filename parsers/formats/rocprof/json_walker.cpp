@@ -6,13 +6,13 @@
 namespace kernlane::rocprof {
 namespace {
 
-constexpr std::string_view walkIsCut = "the file is cut short";
-constexpr std::string_view walkIsLost = "the JSON is damaged";
+constexpr std::string_view jsonIsCutShort = "the file is cut short";
+constexpr std::string_view jsonIsDamaged = "the JSON is damaged";
 
 /// Finds the end of one value, in text that comes piece by piece.
 class ValueEnd {
 public:
-    /// The bytes of `text` that belong to the value.
+    /// Returns how many bytes of `text` belong to the value.
     std::size_t scan(std::string_view text)
     {
         std::size_t at = 0;
@@ -56,7 +56,7 @@ void JsonWalker::forEachMember(const std::function<void(std::string_view key)>& 
     while (!take('}')) {
         const std::string key(takeValue());
         if (!key.starts_with('"') || !take(':')) {
-            stop(walkIsLost);
+            stop(jsonIsDamaged);
         }
         visit(std::string_view(key).substr(1, key.size() - 2));
         take(',');
@@ -77,7 +77,7 @@ void JsonWalker::forEachElement(const std::function<void()>& visit)
 
 std::string_view JsonWalker::takeValue()
 {
-    passValue(Bytes::Keep);
+    scanValue(Bytes::Keep);
     return trimmed(std::string_view(m_text).substr(m_begin, m_next - m_begin));
 }
 
@@ -91,7 +91,7 @@ void JsonWalker::expectEnd()
 bool JsonWalker::take(char wanted)
 {
     if (!skipSpace()) {
-        stop(walkIsCut);
+        stop(jsonIsCutShort);
     }
     const bool isThere = m_text[m_next] == wanted;
     m_next += isThere ? 1 : 0;
@@ -120,7 +120,7 @@ bool JsonWalker::readChunk()
     return m_next < m_text.size();
 }
 
-void JsonWalker::passValue(Bytes bytes)
+void JsonWalker::scanValue(Bytes bytes)
 {
     constexpr std::size_t longestValue = 256U << 20U;
     skipSpace();
@@ -130,17 +130,17 @@ void JsonWalker::passValue(Bytes bytes)
         m_next += end.scan(std::string_view(m_text).substr(m_next));
         m_begin = bytes == Bytes::Keep ? m_begin : m_next;
         if (m_next - m_begin > longestValue) {
-            throw Stop{"a record is longer than 256 MiB, which is the limit", place()};
+            throw Stop{"a record is longer than 256 MiB, which is the limit", position()};
         }
         if (end.isFound()) {
             break;
         }
         if (!readChunk()) {
-            stop(walkIsCut);
+            stop(jsonIsCutShort);
         }
     }
     if (m_textOffset + m_next == m_valueOffset) {
-        stop(walkIsLost);
+        stop(jsonIsDamaged);
     }
 }
 

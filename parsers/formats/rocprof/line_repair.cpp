@@ -40,7 +40,7 @@ void escapeMarkerText(std::string_view line, std::string& text)
     text += line.substr(end);
 }
 
-/// Where the header of rocprofv2 ends, if a row follows it on the same line. Else 0.
+/// Where the header of rocprofv2 ends, if a row follows it on the same line. Otherwise 0.
 std::size_t endOfUnendedHeader(std::string_view line)
 {
     constexpr std::string_view lastColumn = ",Correlation_ID";
@@ -49,58 +49,78 @@ std::size_t endOfUnendedHeader(std::string_view line)
     return end < line.size() && isDigit(line[end]) ? end : 0;
 }
 
-/// Some versions of rocprofv2 end the header's line only if there are counters to list in it.
+/// Some versions of rocprofv2 write a line break after the header only if the header lists counters.
 void endHeaderLine(std::string_view line, std::string& text)
 {
     const std::size_t end = endOfUnendedHeader(line);
     text.append(line.substr(0, end)).append(end > 0 ? "\n" : "").append(line.substr(end));
 }
 
+class RepairedLines final : public ByteStream {
+public:
+    /// Appends the repaired form of `line`, which includes its line end, to `text`.
+    using Repair = void (*)(std::string_view line, std::string& text);
+
+    RepairedLines(ByteStream& in, Repair repair)
+        : m_in(in)
+        , m_repair(repair)
+    {
+    }
+
+    std::size_t read(std::span<char> buffer) override
+    {
+        std::size_t filled = 0;
+        while (filled < buffer.size() && (m_used < m_repaired.size() || !m_hasEnded)) {
+            if (m_used == m_repaired.size()) {
+                repairNextLines();
+            }
+            const std::size_t count = m_repaired.copy(buffer.data() + filled, buffer.size() - filled, m_used);
+            m_used += count;
+            filled += count;
+        }
+        if (filled < buffer.size()) {
+            setFault(m_in.fault());
+        }
+        return filled;
+    }
+
+private:
+    void repairNextLines()
+    {
+        constexpr std::size_t bytesAtOnce = 65'536;
+        constexpr std::size_t longestRepairedLine = 1U << 20U;
+        m_repaired.clear();
+        m_used = 0;
+        m_hasEnded = !readMore(m_in, m_unfinishedLine, bytesAtOnce);
+        std::string_view rest = m_unfinishedLine;
+        for (std::size_t end = rest.find('\n'); end != std::string_view::npos; end = rest.find('\n')) {
+            m_repair(rest.substr(0, end + 1), m_repaired);
+            rest.remove_prefix(end + 1);
+        }
+        if (m_hasEnded || rest.size() > longestRepairedLine) {
+            m_repair(rest, m_repaired);
+            rest = {};
+        }
+        m_unfinishedLine.erase(0, m_unfinishedLine.size() - rest.size());
+    }
+
+    ByteStream& m_in;
+    Repair m_repair;
+    std::string m_unfinishedLine;
+    std::string m_repaired;
+    std::size_t m_used = 0;
+    bool m_hasEnded = false;
+};
+
 } // namespace
 
-LineRepairer repairerFor(PeekStream& in)
+std::unique_ptr<ByteStream> openRepairedCsv(PeekStream& in)
 {
     const std::string_view head = in.peek(4096);
     if (contains(head, "\n\"MARKER_")) {
-        return escapeMarkerText;
+        return std::make_unique<RepairedLines>(in, escapeMarkerText);
     }
-    return endOfUnendedHeader(head) > 0 ? endHeaderLine : nullptr;
-}
-
-std::size_t RepairedLines::read(std::span<char> buffer)
-{
-    std::size_t filled = 0;
-    while (filled < buffer.size() && (m_used < m_repaired.size() || !m_hasEnded)) {
-        if (m_used == m_repaired.size()) {
-            repairNextLines();
-        }
-        const std::size_t count = m_repaired.copy(buffer.data() + filled, buffer.size() - filled, m_used);
-        m_used += count;
-        filled += count;
-    }
-    if (filled < buffer.size()) {
-        setFault(m_in.fault());
-    }
-    return filled;
-}
-
-void RepairedLines::repairNextLines()
-{
-    constexpr std::size_t bytesAtOnce = 65'536;
-    constexpr std::size_t longestRepairedLine = 1U << 20U;
-    m_repaired.clear();
-    m_used = 0;
-    m_hasEnded = !readMore(m_in, m_unfinishedLine, bytesAtOnce);
-    std::string_view rest = m_unfinishedLine;
-    for (std::size_t end = rest.find('\n'); end != std::string_view::npos; end = rest.find('\n')) {
-        m_repair(rest.substr(0, end + 1), m_repaired);
-        rest.remove_prefix(end + 1);
-    }
-    if (m_hasEnded || rest.size() > longestRepairedLine) {
-        m_repair(rest, m_repaired);
-        rest = {};
-    }
-    m_unfinishedLine.erase(0, m_unfinishedLine.size() - rest.size());
+    return endOfUnendedHeader(head) > 0 ? std::make_unique<RepairedLines>(in, endHeaderLine) : nullptr;
 }
 
 } // namespace kernlane::rocprof

@@ -12,7 +12,7 @@ namespace kernlane::rocprof {
 namespace {
 
 struct OtherTable {
-    /// Two columns that tell it from any other.
+    /// Two columns that identify the table.
     std::array<std::string_view, 2> columns;
     std::string_view cause;
     std::string_view advice;
@@ -24,7 +24,7 @@ constexpr std::string_view recordV2Kernels
     = "Record with rocprofv2 --kernel-trace --plugin file -d FOLDER and open its results CSV, or use rocprofv3.";
 
 constexpr std::array<OtherTable, 8> otherTables{{
-    {{"Calls", "TotalDurationNs"}, "it is a summary of rocprof's, with no single launches",
+    {{"Calls", "TotalDurationNs"}, "it is a rocprof summary, with no individual launches",
         "Open the folder with the run's kernel_trace.csv or results.csv."},
     {{"Agent_Type", "Simd_Count"}, "it is rocprofv3's list of CPUs and GPUs, with no launches", openKernelTrace},
     {{"Operation", "Allocation_Size"}, "it lists rocprofv3's memory allocations, and no launches", openKernelTrace},
@@ -40,12 +40,9 @@ constexpr std::array<OtherTable, 8> otherTables{{
 
 const OtherTable* otherTableOf(const CsvHeader& header)
 {
-    for (const OtherTable& table : otherTables) {
-        if (header.has(table.columns[0]) && header.has(table.columns[1])) {
-            return &table;
-        }
-    }
-    return nullptr;
+    const auto* const found = std::ranges::find_if(otherTables,
+        [&](const OtherTable& table) { return header.has(table.columns[0]) && header.has(table.columns[1]); });
+    return found != otherTables.end() ? found : nullptr;
 }
 
 } // namespace
@@ -60,11 +57,11 @@ bool isRocprofSideFile(std::string_view path)
         ".sysinfo.txt"};
     const std::string_view name = fileNameOf(path);
     if (name.ends_with(".rpd")) {
-        // It is a trace, so to skip it loses nothing only beside its conversion. An archive does not tell.
+        // An .rpd file is a trace, so it is a side file only beside its JSON conversion. That is assumed in an archive.
         return !isFileOnDisk(path) || hasSiblingFile(path, {".json"});
     }
     if (name.ends_with(".db")) {
-        // The first version's. The name of a rocpd database always has a prefix.
+        // This is the working database of rocprof v1. The name of a rocpd database always has a prefix.
         return name == "results.db" || hasSiblingFile(path, {".stats.csv", ".sysinfo.txt"});
     }
     const bool isOtf2Part = folderOf(path).ends_with("_results/") && (name.ends_with(".evt") || name.ends_with(".def"));

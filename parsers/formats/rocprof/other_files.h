@@ -7,10 +7,10 @@ namespace kernlane::rocprof {
 
 bool isRocprofSideFile(std::string_view path);
 
-/// Throws InputError.
+/// Throws the InputError for a file that has hardware counters but no launches.
 [[noreturn]] void refuseCountersAlone();
 
-/// Each throws InputError, with what to open or record instead, if it knows the file.
+/// Each throws InputError, with what to open or record instead, if it recognises the file.
 void explainOtherFile(std::string_view path, PeekStream& in);
 void explainOtherDatabase(DatabaseFile& file);
 

@@ -1,4 +1,4 @@
-#include "parsers/formats/rocprof/results_json.h"
+#include "parsers/formats/rocprof/rocprof_reader.h"
 
 #include "model/base/decimal.h"
 #include "model/base/errors.h"
@@ -33,7 +33,7 @@ Maybe<std::int64_t> integerIn(const JsonValue& value)
                              : wholeNumber(textIn(value));
 }
 
-std::array<Maybe<std::int64_t>, 3> sizesIn(const JsonValue& value)
+DispatchSizes sizesIn(const JsonValue& value)
 {
     return {integerIn(value["x"]), integerIn(value["y"]), integerIn(value["z"])};
 }
@@ -53,8 +53,9 @@ struct DeviceRecord {
     Maybe<std::int64_t> kernel;
     /// With `--kernel-rename`, the key of the ROCTx text that names the kernel.
     Maybe<std::int64_t> rename;
+    Maybe<std::int64_t> sharedMemory;
     Maybe<std::int64_t> queue;
-    /// For a copy, its source.
+    /// The agent that ran a kernel, or the source of a copy.
     Maybe<std::int64_t> agent;
     Maybe<std::int64_t> destination;
 };
@@ -98,14 +99,20 @@ public:
         if (m_events.set.deviceEvents.empty() && m_unread.contains("counter_collection")) {
             refuseCountersAlone();
         }
-        noteUnreadRecords();
-        std::vector<Source> sources = assembleFile(std::move(m_events), formatNames::rocprofJson, m_models, m_options);
+        std::string kinds;
+        for (const auto& [kind, count] : m_unread) {
+            kinds += fmt::format("{}{} ({})", kinds.empty() ? "" : ", ", kind, countText(count));
+        }
+        if (!kinds.empty()) {
+            m_events.set.diagnostics.state(Severity::Note, "records of other kinds, not read: " + elided(kinds, 300));
+        }
+        std::vector<Source> sources = m_events.assemble(formatNames::rocprofJson, m_options);
         sources.back().isCutShort = !isWhole;
         return sources;
     }
 
 private:
-    /// False if it stopped before the end.
+    /// Returns false if damage stopped the walk before the end of the file.
     bool walk()
     {
         try {
@@ -121,11 +128,11 @@ private:
         } catch (const JsonWalker::Stop& stop) {
             addEvents();
             if (m_events.set.eventCount == 0) {
-                throw InputError(
-                    stop.place, fmt::format("{}, with no event before that", stop.cause), "Copy or record it again.");
+                throw InputError(stop.position, fmt::format("{}, and no event precedes that point", stop.cause),
+                    "Copy or record it again.");
             }
             m_events.set.diagnostics.state(
-                Severity::Warning, fmt::format("{}; the records before that are shown", stop.cause), stop.place);
+                Severity::Warning, fmt::format("{}; the earlier records are shown", stop.cause), stop.position);
             return false;
         }
     }
@@ -134,6 +141,7 @@ private:
     {
         m_walker.forEachMember([&](std::string_view key) {
             if (key == "metadata") {
+                // The other metadata holds the command line, the configuration and the machine's names.
                 readMember("pid", [&] { m_process.pid = wholeNumber(m_walker.takeValue()); });
             } else if (key == "agents") {
                 readAgents();
@@ -153,29 +161,30 @@ private:
         addEvents();
     }
 
-    /// Skips the object's other members.
+    /// Calls `read` for one member of an object, and skips the others.
     void readMember(std::string_view wanted, const std::function<void()>& read)
     {
         m_walker.forEachMember([&](std::string_view key) { key == wanted ? read() : m_walker.skipValue(); });
     }
 
-    /// `visit` gets each object of an array. Its text is `m_recordText`.
+    /// Calls `visit` for each object of an array, with the object's text in `m_recordText`.
     void forEachRecord(const std::function<void(const JsonValue& record)>& visit)
     {
         m_walker.forEachElement([&] {
             m_recordText = m_walker.takeValue();
             JsonValue record = m_parser.parse(m_recordText.data(), m_recordText.size());
+            std::string repaired;
             if (record.error() != simdjson::SUCCESS) {
-                const RepairedJson repaired = repairJson(m_recordText);
-                record = m_parser.parse(repaired.text);
+                m_recordText = repaired = repairJson(m_recordText).text;
+                record = m_parser.parse(repaired);
                 if (record.is_object()) {
-                    m_events.set.diagnostics.count(repairedRecord, m_walker.place());
+                    m_events.set.diagnostics.count(repairedRecord, m_walker.position());
                 }
             }
             if (record.is_object()) {
                 visit(record);
             } else {
-                m_events.set.diagnostics.count(damagedRecord, m_walker.place());
+                m_events.set.diagnostics.count(damagedRecord, m_walker.position());
             }
         });
     }
@@ -188,7 +197,7 @@ private:
             Maybe<std::int64_t> number = integerIn(agent["logical_node_id"]);
             number = number ? number : integerIn(agent["node_id"]);
             m_process.agents.add(integerIn(agent["id"]["handle"])) = {number, integerIn(agent["type"]) == gpuType};
-            m_models[number] = textIn(agent["product_name"]);
+            m_events.deviceModels[number] = textIn(agent["product_name"]);
         });
     }
 
@@ -218,12 +227,12 @@ private:
         }
     }
 
-    /// A record's `kind` and `operation` are places in these lists.
+    /// A record's `kind` and `operation` are indices into these lists.
     void readKinds()
     {
-        std::int64_t place = 0;
+        std::int64_t index = 0;
         forEachRecord([&](const JsonValue& entry) {
-            RecordKind& kind = m_process.kinds.add(place++);
+            RecordKind& kind = m_process.kinds.add(index++);
             kind.name = textIn(entry["kind"]);
             simdjson::dom::array operations;
             if (entry["operations"].get(operations) != simdjson::SUCCESS) {
@@ -263,7 +272,7 @@ private:
                     .endNs = integerIn(record["end_timestamp"]),
                     .correlation = unlessZero(integerIn(record["correlation_id"]["internal"])),
                     .record = m_events.set.records.add(m_recordText),
-                    .place = m_walker.place()},
+                    .position = m_walker.position()},
             .kind = integerIn(record["kind"]),
             .operation = integerIn(record["operation"]),
             .thread = integerIn(record["thread_id"])};
@@ -272,14 +281,13 @@ private:
     DeviceRecord dispatchIn(const JsonValue& record)
     {
         const JsonValue info = record["dispatch_info"];
-        DeviceEvent launch{.stream = integerIn(record["stream_id"]["handle"]),
-            .vendorValues
-            = {StringId::Empty, StringId::Empty, m_events.numberText(integerIn(info["group_segment_size"]))}};
-        setSizes(launch, {sizesIn(info["grid_size"]), sizesIn(info["workgroup_size"])}, m_events.set.strings);
+        DeviceEvent launch{.stream = integerIn(record["stream_id"]["handle"])};
+        setSizes(launch, sizesIn(info["grid_size"]), sizesIn(info["workgroup_size"]), m_events.set.strings);
         return {.record = commonPartOf(record),
             .launch = launch,
             .kernel = integerIn(info["kernel_id"]),
             .rename = unlessZero(integerIn(record["correlation_id"]["external"])),
+            .sharedMemory = integerIn(info["group_segment_size"]),
             .queue = integerIn(info["queue_id"]["handle"]),
             .agent = integerIn(info["agent_id"]["handle"])};
     }
@@ -289,16 +297,16 @@ private:
         return {.record = commonPartOf(record),
             .launch = {.role = Role::MemoryOp,
                 .stream = integerIn(record["stream_id"]["handle"]),
-                .vendorValues = {m_events.numberText(integerIn(record["bytes"]))}},
+                .values = m_events.values({bytesColumn.with(integerIn(record["bytes"]))})},
             .agent = integerIn(record["src_agent_id"]["handle"]),
             .destination = integerIn(record["dst_agent_id"]["handle"])};
     }
 
-    /// Turns the records of the process at hand into events.
+    /// Turns the records of the current process into events.
     void addEvents()
     {
         JsonProcess process = std::exchange(m_process, {});
-        const StringId owner = m_events.set.strings.intern(m_processNames.next(process.pid));
+        const StringId owner = m_events.addProcess(process.pid);
         process.deviceRecords.drain([&](DeviceRecord each) {
             each.record.row.process = owner;
             addDeviceRecord(process, each);
@@ -322,24 +330,14 @@ private:
             const std::string& rename = process.renames[each.rename];
             name = rename.empty() ? symbol.name : rename;
             each.launch.device = process.agents[each.agent].number;
-            each.launch.vendorValues[1] = m_events.numberText(symbol.vgprs);
+            each.launch.values
+                = m_events.values({vgprsColumn.with(symbol.vgprs), sharedMemoryColumn.with(each.sharedMemory)});
         } else {
             name = process.kinds[each.record.kind].operations[each.record.operation];
             each.launch.device = deviceOfCopy(process.agents[each.agent], process.agents[each.destination]);
         }
         each.record.row.name = m_events.set.strings.intern(name);
-        addOnLane(m_events, each.record.row, each.launch, each.queue);
-    }
-
-    void noteUnreadRecords()
-    {
-        std::string kinds;
-        for (const auto& [kind, count] : m_unread) {
-            kinds += fmt::format("{}{} ({})", kinds.empty() ? "" : ", ", kind, countText(count));
-        }
-        if (!kinds.empty()) {
-            m_events.set.diagnostics.state(Severity::Note, "records of other kinds, not read: " + elided(kinds, 300));
-        }
+        addToStreamOrQueue(m_events, each.record.row, each.launch, each.queue);
     }
 
     JsonWalker m_walker;
@@ -347,14 +345,10 @@ private:
     simdjson::dom::parser m_parser;
     std::string_view m_recordText;
     JsonProcess m_process;
-    ProcessNames m_processNames;
-    GpuEvents m_events;
-    DeviceModels m_models;
+    FileEvents m_events;
     std::map<std::string, std::size_t> m_unread;
     bool m_hasBuffers = false;
 };
-
-} // namespace
 
 bool isResultsJson(PeekStream& in)
 {
@@ -362,9 +356,14 @@ bool isResultsJson(PeekStream& in)
     return head.starts_with('{') && trimmed(head.substr(1)).starts_with(jsonString(toolKey));
 }
 
-std::vector<Source> readResultsJson(PeekStream& in, const ReadOptions& options)
+} // namespace
+
+Format jsonFormat()
 {
-    return ResultsReader(in, options).read();
+    return {.title = "rocprofv3's JSON",
+        .howToRecord = "rocprofv3 --runtime-trace --output-format json -- PROGRAM",
+        .recognises = isResultsJson,
+        .readRun = [](PeekStream& in, const ReadOptions& options) { return ResultsReader(in, options).read(); }};
 }
 
 } // namespace kernlane::rocprof

@@ -1,12 +1,11 @@
-#include "parsers/formats/rocprof/rocpd.h"
+#include "parsers/formats/rocprof/rocprof_reader.h"
 
+#include "model/base/json_view.h"
 #include "model/base/text.h"
 #include "parsers/formats/rocprof/events.h"
 #include "parsers/formats/rocprof/other_files.h"
 #include "parsers/sqlite/database_file.h"
 #include "parsers/text/json_repair.h"
-
-#include <simdjson.h>
 
 #include <algorithm>
 
@@ -18,19 +17,19 @@ constexpr NoticeKind otherSample{Severity::Note, "samples of counters, not drawn
 
 struct Symbol {
     StringId name{};
-    StringId vgprs{};
+    Maybe<std::int64_t> vgprs;
 };
 
 struct EventRow {
     Maybe<std::int64_t> category;
-    /// This joins a launch to its call. `correlation_id` is the program's own.
+    /// The id that links a launch to its call. The column `correlation_id` is an id that the profiled program sets.
     Maybe<std::int64_t> stack;
     /// A marker's text.
     std::string message;
 };
 
-/// Where a row ran. Its own table says so, or the row of `rocpd_track` that it points to.
-struct Whereabouts {
+/// Where an event ran, from the event's own row or from the row of `rocpd_track` that it refers to.
+struct RowLocation {
     Maybe<std::int64_t> pid;
     Maybe<std::int64_t> thread;
     Maybe<std::int64_t> agent;
@@ -38,14 +37,14 @@ struct Whereabouts {
     Maybe<std::int64_t> stream;
 };
 
-/// Ids hold only within one recording, and a merged database has several.
+/// Ids are unique only within one recording, and a merged database has several recordings.
 struct Recording {
     Lookup<std::string> strings;
     Lookup<std::string> categories;
     Lookup<Symbol> symbols;
     Lookup<Agent> agents;
     Lookup<EventRow> events;
-    Lookup<Whereabouts> tracks;
+    Lookup<RowLocation> tracks;
     Lookup<Maybe<std::int64_t>> times;
     std::map<Maybe<std::int64_t>, StringId> processes;
 };
@@ -71,11 +70,7 @@ struct RocpdColumns {
 
 std::string messageIn(std::string_view extdata)
 {
-    thread_local simdjson::dom::parser parser;
-    std::string_view message;
-    const bool isThere = contains(extdata, "\"message\"")
-        && parser.parse(repairJson(extdata).text)["message"].get(message) == simdjson::SUCCESS;
-    return isThere ? std::string(message) : "";
+    return contains(extdata, "\"message\"") ? JsonView(validJsonRecord(extdata))["message"].text() : "";
 }
 
 class RocpdTables {
@@ -85,25 +80,25 @@ public:
     {
     }
 
-    /// Those whose names end in `suffix`.
-    void read(const std::string& suffix)
+    std::vector<Source> read(const ReadOptions& options)
     {
-        m_suffix = suffix;
-        readNames();
-        readLinks();
-        readDispatches();
-        readCopies();
-        readHostRows("rocpd_region");
-        readHostRows("rocpd_sample");
-    }
-
-    std::vector<Source> assemble(const ReadOptions& options)
-    {
+        // Each recording's tables end in its own suffix. The plain names are views over them, which may be missing.
+        for (const std::string& table : m_file.tables()) {
+            if (table.starts_with(dispatchTable)) {
+                m_suffix = table.substr(dispatchTable.size());
+                readNames();
+                readLinks();
+                readDispatches();
+                readCopies();
+                readHostRows("rocpd_region");
+                readHostRows("rocpd_sample");
+            }
+        }
         const auto isUnread = [](const std::string& table) {
             return table.starts_with("rocpd_memory_allocate") || table.starts_with("rocpd_pmc_event");
         };
         noteUnreadTables(m_file, isUnread, m_events.set.diagnostics);
-        return assembleFile(std::move(m_events), formatNames::rocpd, m_models, options);
+        return m_events.assemble(formatNames::rocpd, options);
     }
 
 private:
@@ -112,7 +107,7 @@ private:
         return {m_file, std::string(table) + m_suffix, columns};
     }
 
-    /// `visit` gets the recording of each row, and the columns that most tables have.
+    /// Calls `visit` for each row, with the row's recording and the columns that most tables have.
     template <class Visit>
     void forEachRow(TableScan& table, const Visit& visit)
     {
@@ -145,14 +140,14 @@ private:
             const auto display = symbols.column("display_name");
             const std::string_view name
                 = symbols.text(symbols.text(display).empty() ? symbols.column("kernel_name") : display);
-            run.symbols.add(symbols.number(columns.id)) = {m_events.set.strings.intern(name),
-                m_events.numberText(symbols.number(symbols.column("arch_vgpr_count")))};
+            run.symbols.add(symbols.number(columns.id))
+                = {m_events.set.strings.intern(name), symbols.number(symbols.column("arch_vgpr_count"))};
         });
         TableScan agents = scan("rocpd_info_agent", {"id", "guid", "type", "absolute_index", "product_name"});
         forEachRow(agents, [&](Recording& run, const RocpdColumns& columns) {
             const Maybe<std::int64_t> number = agents.number(agents.column({"absolute_index", "id"}));
             run.agents.add(agents.number(columns.id)) = {number, agents.text(agents.column("type")) == "GPU"};
-            m_models[number] = agents.text(agents.column("product_name"));
+            m_events.deviceModels[number] = agents.text(agents.column("product_name"));
         });
     }
 
@@ -167,8 +162,7 @@ private:
             });
         TableScan tracks = scan("rocpd_track");
         forEachRow(tracks, [&](Recording& run, const RocpdColumns& columns) {
-            const Whereabouts place = whereaboutsOf(tracks, run, columns);
-            run.tracks.add(tracks.number(columns.id)) = place;
+            run.tracks.add(tracks.number(columns.id)) = locationOf(tracks, run, columns);
         });
         TableScan times = scan("rocpd_timestamp", {"id", "guid", "value"});
         forEachRow(times, [&, value = times.require({"value"})](Recording& run, const RocpdColumns& columns) {
@@ -176,7 +170,7 @@ private:
         });
     }
 
-    static Whereabouts whereaboutsOf(TableScan& table, const Recording& run, const RocpdColumns& columns)
+    static RowLocation locationOf(TableScan& table, const Recording& run, const RocpdColumns& columns)
     {
         if (columns.track) {
             return run.tracks[table.number(columns.track)];
@@ -189,7 +183,7 @@ private:
     {
         const auto [entry, isNew] = run.processes.try_emplace(pid);
         if (isNew) {
-            entry->second = m_events.set.strings.intern(m_processNames.next(pid));
+            entry->second = m_events.addProcess(pid);
         }
         return entry->second;
     }
@@ -197,19 +191,19 @@ private:
     GpuRow rowOf(TableScan& table, Recording& run, const RocpdColumns& columns, std::string_view moreMembers = {})
     {
         const std::string_view record = table.json(moreMembers);
-        return {.process = processOf(run, whereaboutsOf(table, run, columns).pid),
+        return {.process = processOf(run, locationOf(table, run, columns).pid),
             .startNs = columns.start ? table.number(columns.start) : run.times[table.number(columns.startId)],
             .endNs = columns.end ? table.number(columns.end) : run.times[table.number(columns.endId)],
             .correlation = run.events[table.number(columns.event)].stack,
             .record = record.empty() ? Maybe<RecordId>() : m_events.set.records.add(record),
-            .place = table.place()};
+            .position = table.position()};
     }
 
-    void addLaunch(GpuRow row, StringId name, DeviceEvent launch, const Whereabouts& place)
+    void addLaunch(GpuRow row, StringId name, DeviceEvent launch, const RowLocation& location)
     {
         row.name = name;
-        launch.stream = place.stream;
-        addOnLane(m_events, row, launch, place.queue);
+        launch.stream = location.stream;
+        addToStreamOrQueue(m_events, row, launch, location.queue);
     }
 
     void readDispatches()
@@ -225,12 +219,13 @@ private:
         const auto kernel = table.require({"kernel_id"});
         const auto sharedMemory = table.column("group_segment_size");
         forEachRow(table, [&](Recording& run, const RocpdColumns& columns) {
-            const Whereabouts place = whereaboutsOf(table, run, columns);
+            const RowLocation location = locationOf(table, run, columns);
             const Symbol& symbol = run.symbols[table.number(kernel)];
-            DeviceEvent launch{.device = run.agents[place.agent].number,
-                .vendorValues = {StringId::Empty, symbol.vgprs, m_events.numberText(table.number(sharedMemory))}};
-            setSizes(launch, {grid(), workgroup()}, m_events.set.strings);
-            addLaunch(rowOf(table, run, columns), symbol.name, launch, place);
+            DeviceEvent launch{.device = run.agents[location.agent].number,
+                .values = m_events.values(
+                    {vgprsColumn.with(symbol.vgprs), sharedMemoryColumn.with(table.number(sharedMemory))})};
+            setSizes(launch, grid(), workgroup(), m_events.set.strings);
+            addLaunch(rowOf(table, run, columns), symbol.name, launch, location);
         });
     }
 
@@ -246,8 +241,8 @@ private:
             addLaunch(rowOf(table, run, columns), m_events.set.strings.intern(run.strings[table.number(columns.name)]),
                 {.role = Role::MemoryOp,
                     .device = deviceOfCopy(from, to),
-                    .vendorValues = {m_events.numberText(table.number(size))}},
-                whereaboutsOf(table, run, columns));
+                    .values = m_events.values({bytesColumn.with(table.number(size))})},
+                locationOf(table, run, columns));
         });
     }
 
@@ -271,39 +266,26 @@ private:
                 members += ",\"message\":" + jsonString(text);
             }
             const GpuRow row = rowOf(table, run, columns, members);
-            const Maybe<std::int64_t> thread = whereaboutsOf(table, run, columns).thread;
+            const Maybe<std::int64_t> thread = locationOf(table, run, columns).thread;
             addHostRow(m_events, row, domain, text, opensFreeRange(function) ? 0 : thread);
         });
     }
 
     DatabaseFile& m_file;
     std::string m_suffix;
-    GpuEvents m_events;
+    FileEvents m_events;
     std::map<std::string, Recording, std::less<>> m_recordings;
-    ProcessNames m_processNames;
-    DeviceModels m_models;
 };
 
 } // namespace
 
 std::vector<Source> readRocpd(DatabaseFile& file, const ReadOptions& options)
 {
-    // Each recording's tables end in its own suffix. The plain names are views over them, which may be missing.
-    std::vector<std::string> suffixes;
-    for (const std::string& table : file.tables()) {
-        if (table.starts_with(dispatchTable)) {
-            suffixes.push_back(table.substr(dispatchTable.size()));
-        }
+    if (std::ranges::any_of(file.tables(), [](const std::string& name) { return name.starts_with(dispatchTable); })) {
+        return RocpdTables(file).read(options);
     }
-    if (suffixes.empty()) {
-        explainOtherDatabase(file);
-        return {};
-    }
-    RocpdTables tables(file);
-    for (const std::string& suffix : suffixes) {
-        tables.read(suffix);
-    }
-    return tables.assemble(options);
+    explainOtherDatabase(file);
+    return {};
 }
 
 } // namespace kernlane::rocprof

@@ -1,7 +1,6 @@
 #include "parsers/formats/rocprof/trace_csv.h"
 
 #include "model/base/errors.h"
-#include "model/base/text.h"
 #include "parsers/formats/rocprof/events.h"
 #include "parsers/formats/rocprof/line_repair.h"
 #include "parsers/text/csv_reader.h"
@@ -9,16 +8,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 
 namespace kernlane::rocprof {
 namespace {
 
 constexpr std::string_view openAsWritten = "Open the file as rocprof wrote it.";
 constexpr NoticeKind namelessEvent{Severity::Warning, "rows with no name, skipped"};
-/// By CsvKind.
+/// The column that holds an event's name, indexed by CsvKind.
 constexpr std::array nameColumns{"KernelName", "Kernel_Name", "Kernel_Name", "Direction", "Function"};
 
-/// Not all columns are asked for, so that a file that lacks one is told which.
+/// Not every column is required here, so that the error for a damaged header can name the missing column.
 std::optional<CsvKind> kindOfHeader(const CsvHeader& header)
 {
     if (header.has("Counter_Value")) {
@@ -27,7 +27,7 @@ std::optional<CsvKind> kindOfHeader(const CsvHeader& header)
     const auto hasSome = [&](std::ptrdiff_t least, std::initializer_list<std::string_view> names) {
         return std::ranges::count_if(names, [&](std::string_view name) { return header.has(name); }) >= least;
     };
-    // rocprofv2 names its GPUs as the first version does, and its times as the third.
+    // rocprofv2 names its GPU column as v1 does, and its time columns as v3 does.
     if (header.has("GPU_ID") && hasSome(2, {"Kernel_Name", "Start_Timestamp", "End_Timestamp"})
         && !hasSome(1, {"BeginNs", "Agent_Id"})) {
         return CsvKind::V2Kernels;
@@ -51,12 +51,12 @@ struct TraceColumns {
     const CsvHeader& header;
     CsvKind kind = kindOfHeader(header).value_or(CsvKind::Kernels);
     bool isLegacy = kind == CsvKind::LegacyKernels;
-    /// The first version writes no times unless it is asked to.
+    /// rocprof v1 writes no times unless it is asked to.
     CsvColumn start = isLegacy ? header.column({"BeginNs"}) : header.require("Start_Timestamp", openAsWritten);
     CsvColumn end = isLegacy ? header.column({"EndNs"}) : header.require("End_Timestamp", openAsWritten);
     CsvColumn name = header.require(nameColumns.at(static_cast<std::size_t>(kind)), openAsWritten);
     CsvColumn domain = kind == CsvKind::HostEvents ? header.require("Domain", openAsWritten) : CsvColumn();
-    /// Tells the processes of one file apart.
+    /// Distinguishes the processes of one file.
     CsvColumn process = header.column({isLegacy ? "pid" : "Guid"});
     CsvColumn pid = header.column({"Process_Id"});
     CsvColumn thread = header.column({"Thread_Id"});
@@ -100,22 +100,16 @@ public:
             .endNs = cells.clockReading(m_columns.end),
             .correlation = unlessZero(cells.number(m_columns.correlation)),
             .record = record,
-            .place = FilePosition::row(line)};
+            .position = FilePosition::row(line)};
         if (m_columns.kind == CsvKind::HostEvents) {
             addHostRow(m_events, row, cells.text(m_columns.domain), name, cells.number(m_columns.thread));
         } else {
             row.name = m_events.set.strings.intern(name);
-            addOnLane(m_events, row, launchIn(cells, line), cells.number(m_columns.queue));
+            addToStreamOrQueue(m_events, row, launchIn(cells, line), cells.number(m_columns.queue));
         }
     }
 
-    EventSet take(CsvBatch batch)
-    {
-        batch.diagnostics.append(m_events.set.diagnostics);
-        m_events.set.diagnostics = std::move(batch.diagnostics);
-        m_events.set.records = std::move(batch.records);
-        return std::move(m_events.set);
-    }
+    EventSet take() { return std::move(m_events.set); }
 
 private:
     StringId processOf(const CsvRow& cells)
@@ -143,11 +137,11 @@ private:
         DeviceEvent launch{.role = isCopy ? Role::MemoryOp : Role::Kernel,
             .device = agentNumber(cells.text(isToDevice ? m_columns.destination : m_columns.agent)),
             .stream = cells.number(m_columns.stream),
-            .vendorValues
-            = {m_events.numberText(cells.number(m_columns.bytes)), m_events.numberText(cells.number(m_columns.vgprs)),
-                m_events.numberText(cells.number(m_columns.sharedMemory))},
+            .values = m_events.values(
+                {bytesColumn.with(cells.number(m_columns.bytes)), vgprsColumn.with(cells.number(m_columns.vgprs)),
+                    sharedMemoryColumn.with(cells.number(m_columns.sharedMemory))}),
             .line = line};
-        setSizes(launch, {numbersIn(m_columns.grid), numbersIn(m_columns.workgroup)}, m_events.set.strings);
+        setSizes(launch, numbersIn(m_columns.grid), numbersIn(m_columns.workgroup), m_events.set.strings);
         return launch;
     }
 
@@ -171,10 +165,12 @@ struct TraceCsvWorker {
     void parse()
     {
         ChunkRows rows(columns, process);
-        CsvBatch batch = chunker.parse(
-            chunk, [&](const CsvRow& cells, std::uint32_t line, RecordId record) { rows.add(cells, line, record); });
+        CsvBatch batch = chunker.parse(chunk, std::bind_front(&ChunkRows::add, &rows));
         isCutShort = batch.isCutShort;
-        events = rows.take(std::move(batch));
+        events = rows.take();
+        batch.diagnostics.append(events.diagnostics);
+        events.diagnostics = std::move(batch.diagnostics);
+        events.records = std::move(batch.records);
     }
     void merge()
     {
@@ -192,7 +188,8 @@ TraceCsv readValidCsv(PeekStream& in, std::string_view process, const ReadOption
     file.events.records.setDecoder(chunker.decoder());
     processInOrder(options.threads, [&] { return TraceCsvWorker{chunker, columns, process, file}; });
     if (!columns.start) {
-        file.events.diagnostics.state(Severity::Warning, "it has no times; record with --timestamp on or --stats");
+        file.events.diagnostics.state(
+            Severity::Warning, "the file has no times; record with --timestamp on or --stats");
     }
     file.isCutShort = file.isCutShort || !in.fault().empty();
     return file;
@@ -204,12 +201,11 @@ bool isTraceCsv(PeekStream& in) { return CsvHeader::find(in, isTraceHeader).has_
 
 TraceCsv readTraceCsv(PeekStream& in, std::string_view process, const ReadOptions& options)
 {
-    const LineRepairer repairer = repairerFor(in);
-    if (repairer == nullptr) {
+    const std::unique_ptr<ByteStream> lines = openRepairedCsv(in);
+    if (!lines) {
         return readValidCsv(in, process, options);
     }
-    RepairedLines lines(in, repairer);
-    PeekStream repaired(lines);
+    PeekStream repaired(*lines);
     if (!isTraceCsv(repaired)) {
         throw InputError({}, "its header is damaged", std::string(openAsWritten));
     }

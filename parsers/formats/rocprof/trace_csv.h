@@ -2,11 +2,10 @@
 
 #include "parsers/assembly/event_set.h"
 #include "parsers/format.h"
-#include "parsers/text/csv_header.h"
 
 namespace kernlane::rocprof {
 
-/// In the order in which a file gives its name to a Source.
+/// A Source is named after the file whose kind comes first here.
 enum class CsvKind : std::uint8_t { LegacyKernels, V2Kernels, Kernels, Copies, HostEvents };
 
 struct TraceCsv {
@@ -17,7 +16,7 @@ struct TraceCsv {
 
 bool isTraceCsv(PeekStream& in);
 
-/// The rows belong to the process `process`. In a file of several, that is followed by a slash and each one's id.
+/// `process` names the rows' process. If the file has several processes, a slash and each process's id are appended.
 TraceCsv readTraceCsv(PeekStream& in, std::string_view process, const ReadOptions& options);
 
 } // namespace kernlane::rocprof

@@ -20,7 +20,7 @@ using Value = simdjson::simdjson_result<simdjson::dom::element>;
 
 constexpr NoticeKind repairedLine{Severity::Note, "lines with NaN, Infinity or other invalid JSON, repaired"};
 constexpr NoticeKind lineNotUtf8{Severity::Warning, "lines with bytes that are not UTF-8, repaired"};
-constexpr NoticeKind damagedLine{Severity::Warning, "lines that are damaged or no events, skipped"};
+constexpr NoticeKind damagedLine{Severity::Warning, "lines that are damaged or are not events, skipped"};
 constexpr NoticeKind deepLine{Severity::Warning, "lines nested more than 1,000 levels deep, which is the limit"};
 constexpr NoticeKind namelessLaunch{Severity::Warning, "launches with no kernel name, skipped"};
 constexpr NoticeKind otherEvent{Severity::Note, "events that are neither launches nor compilations, not shown"};
@@ -39,7 +39,7 @@ Maybe<std::int64_t> integerIn(const Value& value)
     return value.get(number) == simdjson::SUCCESS ? number : Maybe<std::int64_t>();
 }
 
-/// Adds nothing if it is missing. Most are integers or lists of them, for which simdjson's writer is slow to start.
+/// Appends nothing for a missing value. simdjson's writer is slow to start, so the common simple values bypass it.
 void appendJson(std::string& text, const Value& value)
 {
     simdjson::dom::element element;
@@ -95,9 +95,9 @@ bool isCalledByAutotuner(const Value& event)
     return isTrial;
 }
 
-/// What a launch's arguments say about it. Reusing the object saves its allocations.
+/// The shapes, types and settings of a launch's arguments. Reusing the object saves its allocations.
 struct ArgumentSummary {
-    /// Each item follows a separator.
+    /// In `shapes` and `dtypes`, a separator precedes every item.
     std::string shapes;
     std::string dtypes;
     std::string signature;
@@ -145,14 +145,14 @@ struct ArgumentSummary {
     }
 };
 
-void addLaunch(const Value& event, std::string_view line, FilePosition place, LogEvents& events)
+void addLaunch(const Value& event, std::string_view line, FilePosition position, LogEvents& events)
 {
     Source& source = events.source;
     const Value metadata = event["compilation_metadata"];
     const std::string_view compiledName = stringIn(metadata["name"]);
     const std::string_view name = compiledName.empty() ? stringIn(event["name"]) : compiledName;
     if (name.empty()) {
-        source.diagnostics.count(namelessLaunch, place);
+        source.diagnostics.count(namelessLaunch, position);
         return;
     }
     const bool isTrial = isCalledByAutotuner(event);
@@ -178,17 +178,18 @@ void addLaunch(const Value& event, std::string_view line, FilePosition place, Lo
         .dtype = strings.intern(std::string_view(arguments.dtypes).substr(arguments.dtypes.empty() ? 0 : 1)),
         .grid = strings.intern(dimensionList(jsonOf(grid))),
         .hash = strings.intern(stringIn(metadata["hash"])),
-        .vendorValues
-        = {strings.intern(isTrial ? "trial" : ""), strings.intern(jsonOf(warps)), strings.intern(jsonOf(stages))},
+        .values = internValues(strings,
+            {autotuneColumn.parse(isTrial ? "trial" : ""), warpsColumn.parse(jsonOf(warps)),
+                stagesColumn.parse(jsonOf(stages))}),
         .record = source.records.add(line),
         .line = events.lineCount});
     const std::string process = jsonOf(event["pid"]);
     const std::string stamp = process + ' ' + jsonOf(event["timestamp"]);
-    source.launchStamps.push_back(XXH32(stamp.data(), stamp.size(), 0));
     if (source.recording.empty() && !process.empty()) {
         source.recording = "Triton process " + process;
     }
-    events.extras.add({integerIn(event["occurrence_id"]), events.signatures.intern(arguments.signature)});
+    events.extras.add({integerIn(event["occurrence_id"]), events.signatures.intern(arguments.signature),
+        XXH32(stamp.data(), stamp.size(), 0)});
 }
 
 /// For each stage of the IR, the Python line behind each of its lines; for Python, the lines of the first stage.
@@ -208,7 +209,7 @@ std::string sourceLines(const Value& mappings)
     return fmt::format("{}", fmt::join(stages, ","));
 }
 
-/// Keeps the options, the source and the IR. The paths in it name files of another machine, and are never opened.
+/// Keeps the options, the source and the IR. The payload's paths are on another machine, and are never opened.
 void addCompilation(const Value& payload, LogEvents& events)
 {
     std::vector<std::string> members;
@@ -228,12 +229,12 @@ void addCompilation(const Value& payload, LogEvents& events)
         .members = fmt::format("{}{}", members.empty() ? "" : ",", fmt::join(members, ","))});
 }
 
-void addPlacesInRun(const Value& event, LogEvents& events)
+void addOccurrenceRanges(const Value& event, LogEvents& events)
 {
-    PlacesInRun& places
-        = events.places.emplace_back(PlacesInRun{events.source.strings.intern(stringIn(event["hash"]))});
+    OccurrenceRanges& occurrences
+        = events.occurrences.emplace_back(OccurrenceRanges{events.source.strings.intern(stringIn(event["hash"]))});
     forEachIn<simdjson::dom::array>(event["launch_index_map"], [&](simdjson::dom::element range) {
-        places.ranges.emplace_back(integerIn(range["start"]).valueOr(0), integerIn(range["end"]).valueOr(-1));
+        occurrences.ranges.emplace_back(integerIn(range["start"]).valueOr(0), integerIn(range["end"]).valueOr(-1));
     });
 }
 
@@ -258,36 +259,38 @@ std::string withHugeNumbersQuoted(std::string_view json)
 }
 
 /// Returns whether the line is an event.
-bool addLine(std::string_view line, FilePosition place, LogEvents& events)
+bool addLine(std::string_view line, FilePosition position, LogEvents& events)
 {
     thread_local simdjson::dom::parser parser;
     Value event = parser.parse(line.data(), line.size(), false);
+    RepairedJson repaired;
     if (event.error() != simdjson::SUCCESS) {
         if (event.error() == simdjson::MEMALLOC) {
             throw std::bad_alloc();
         }
-        const RepairedJson repaired = repairJson(line);
+        repaired = repairJson(line);
         if (repaired.status == RepairedJson::Status::TooDeep) {
-            events.source.diagnostics.count(deepLine, place);
+            events.source.diagnostics.count(deepLine, position);
         }
         if (repaired.status != RepairedJson::Status::Complete || repaired.length < line.size()
             || repaired.hadRawQuotes) {
             return false;
         }
+        line = repaired.text;
         event = parser.parse(withHugeNumbersQuoted(repaired.text));
         if (repaired.wasRepaired && !stringIn(event["event_type"]).empty()) {
-            events.source.diagnostics.count(repaired.hadBytesNotUtf8 ? lineNotUtf8 : repairedLine, place);
+            events.source.diagnostics.count(repaired.hadBytesNotUtf8 ? lineNotUtf8 : repairedLine, position);
         }
     }
     const std::string_view type = stringIn(event["event_type"]);
     if (type == "launch") {
-        addLaunch(event, line, place, events);
+        addLaunch(event, line, position, events);
     } else if (type == "compilation") {
         addCompilation(event["payload"], events);
     } else if (type == "launch_diff") {
-        addPlacesInRun(event, events);
+        addOccurrenceRanges(event, events);
     } else if (!type.empty()) {
-        events.source.diagnostics.count(otherEvent, place);
+        events.source.diagnostics.count(otherEvent, position);
     }
     return !type.empty();
 }
@@ -300,21 +303,21 @@ void LogEvents::append(LogEvents later)
     const PerString<StringId> signature = internAll(later.signatures, signatures);
     const RecordId recordShift = source.records.append(std::move(later.source.records));
     later.source.launches.whole().drain([&](Launch launch) {
-        launch.translateStrings(text);
+        launch.translateStrings([&](StringId id) { return text[id]; });
         launch.record = *launch.record + recordShift;
         launch.line = *launch.line + lineCount;
         source.launches.add(launch);
     });
-    std::ranges::copy(later.source.launchStamps, std::back_inserter(source.launchStamps));
     source.recording = source.recording.empty() ? later.source.recording : source.recording;
-    later.extras.drain([&](const LaunchExtras& each) { extras.add({each.occurrence, signature[each.signature]}); });
+    later.extras.drain(
+        [&](const LaunchExtras& each) { extras.add({each.occurrence, signature[each.signature], each.stamp}); });
     for (const Compilation& each : later.compilations) {
         compilations.push_back({text[each.kernel], text[each.hash],
             source.records.add(fmt::format(R"({{"line":{}{}}})", lineCount + each.line, each.members))});
     }
     source.records.seal();
-    for (PlacesInRun& each : later.places) {
-        places.push_back({text[each.hash], std::move(each.ranges)});
+    for (OccurrenceRanges& each : later.occurrences) {
+        occurrences.push_back({text[each.hash], std::move(each.ranges)});
     }
     lineCount += later.lineCount;
     source.eventCount += later.source.eventCount;
@@ -324,7 +327,7 @@ void LogEvents::append(LogEvents later)
 
 LogEvents parseLines(std::string& lines, std::uint64_t firstLine)
 {
-    lines.reserve(lines.size() + simdjson::SIMDJSON_PADDING); // So that each line can be parsed in place.
+    lines.reserve(lines.size() + simdjson::SIMDJSON_PADDING); // So that each line can be parsed without a copy.
     LogEvents events;
     const std::vector<std::string_view> all = split(lines, '\n');
     for (std::size_t index = 0; index < all.size(); ++index) {
@@ -332,15 +335,15 @@ LogEvents parseLines(std::string& lines, std::uint64_t firstLine)
         if (line.empty()) {
             continue;
         }
-        const FilePosition place = FilePosition::row(firstLine + index);
-        if (addLine(line, place, events)) {
+        const FilePosition position = FilePosition::row(firstLine + index);
+        if (addLine(line, position, events)) {
             ++events.source.eventCount;
         } else if (index + 1 == all.size()) {
             events.source.isCutShort = true;
             events.source.diagnostics.state(
-                Severity::Warning, "the file is cut short inside a line; the lines before it are shown", place);
+                Severity::Warning, "the file is cut short inside a line; the lines before it are shown", position);
         } else {
-            events.source.diagnostics.count(damagedLine, place);
+            events.source.diagnostics.count(damagedLine, position);
         }
         ++events.lineCount;
     }

@@ -1,56 +1,57 @@
 #pragma once
 
 #include "model/trace/source.h"
+#include "model/vendors/triton/triton_log.h"
 
 namespace kernlane::triton {
 
-inline constexpr std::array<VendorColumn, 3> logColumns{{
-    {"autotune", "Autotune", "\"trial\" if the autotuner only launched it to time a configuration"},
-    {"num_warps", "Warps", "The warps that it was compiled for", true},
-    {"num_stages", "Stages", "The pipeline stages that it was compiled for", true},
-}};
-
-inline bool isTrial(const Launch& launch) { return launch.vendorValues.front() != StringId::Empty; }
-
 struct LaunchExtras {
-    /// Its place in the run, in newer parsed logs.
+    /// The launch's position in the run, which newer parsed logs record.
     Maybe<std::int64_t> occurrence;
-    /// In LogEvents::signatures.
+    /// The launch's settings, as an id in LogEvents::signatures.
     StringId signature{};
+    /// The launch's entry for TritonLog::stamps.
+    std::uint32_t stamp = 0;
 };
 
 struct Compilation {
     StringId kernel{};
     StringId hash{};
     RecordId record = 0;
-    /// Its line within its chunk and the rest of its record, until the chunks before it are counted.
+    /// The line within the chunk and the record's other members. `append` makes the record, once the line is absolute.
     std::uint32_t line = 0;
     std::string members;
 };
 
-/// From an older parsed log: inclusive ranges of places in the run, which pair with the launches of one hash.
-struct PlacesInRun {
+/// From an older parsed log: inclusive ranges of positions in the run, which pair with the launches of one hash.
+struct OccurrenceRanges {
     StringId hash{};
     std::vector<std::pair<std::int64_t, std::int64_t>> ranges;
 };
 
 /// The events of one chunk, or of all chunks so far.
 struct LogEvents {
-    /// Has the launches, strings, records and diagnostics.
     Source source;
-    /// Lines that are not blank. tritonparse's line index counts these.
+    /// The number of lines that are not blank, because tritonparse's line index skips blank lines.
     std::uint32_t lineCount = 0;
     /// Parallel to the launches.
     BlockVector<LaunchExtras> extras;
     /// Each distinct set of launch settings, as lines of "name<tab>value".
     StringPool signatures;
     std::vector<Compilation> compilations;
-    std::vector<PlacesInRun> places;
+    std::vector<OccurrenceRanges> occurrences;
 
     void append(LogEvents later);
 };
 
-/// `firstLine` counts from 0, blank lines too.
+/// `firstLine` is the chunk's line number in the file, counted from 0 and including blank lines.
 LogEvents parseLines(std::string& lines, std::uint64_t firstLine);
+
+/// Gives each launch and compilation a mark, one after the other in the order of the run, with a track for each
+/// kernel and one for its trials. A parsed log is grouped by hash, so its lines are not in that order.
+void drawInRunOrder(LogEvents& events, unsigned threads);
+
+/// Records, for each kernel, the settings that differ between its launches.
+void describeDifferences(LogEvents& events);
 
 } // namespace kernlane::triton

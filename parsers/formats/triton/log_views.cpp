@@ -1,4 +1,4 @@
-#include "parsers/formats/triton/log_views.h"
+#include "parsers/formats/triton/log_events.h"
 
 #include "model/base/text.h"
 #include "model/trace/lanes.h"
@@ -15,13 +15,13 @@ namespace {
 void fillOccurrencesFromRanges(LogEvents& events)
 {
     std::map<StringId, std::vector<LaunchIndex>> launchesOfHash;
-    for (LaunchIndex index = 0; !events.places.empty() && index < events.source.launches.size(); ++index) {
+    for (LaunchIndex index = 0; !events.occurrences.empty() && index < events.source.launches.size(); ++index) {
         launchesOfHash[events.source.launches[index].hash].push_back(index);
     }
-    for (const PlacesInRun& places : events.places) {
-        const std::vector<LaunchIndex>& launches = launchesOfHash[places.hash];
+    for (const OccurrenceRanges& occurrences : events.occurrences) {
+        const std::vector<LaunchIndex>& launches = launchesOfHash[occurrences.hash];
         auto next = launches.begin();
-        for (const auto& [first, last] : places.ranges) {
+        for (const auto& [first, last] : occurrences.ranges) {
             for (std::int64_t before = first - 1; before < last && next != launches.end(); ++before, ++next) {
                 events.extras[*next].occurrence = events.extras[*next].occurrence.valueOr(before + 1);
             }
@@ -41,9 +41,9 @@ std::vector<LaunchIndex> runOrder(LogEvents& events)
     return order;
 }
 
-SliceId addMark(Source& source, std::size_t place, TrackId track, StringId name, Maybe<RecordId> record)
+SliceId addMark(Source& source, std::size_t position, TrackId track, StringId name, Maybe<RecordId> record)
 {
-    Slice slice{.start = ordinalStep * static_cast<std::int64_t>(place),
+    Slice slice{.start = ordinalStep * static_cast<std::int64_t>(position),
         .duration = ordinalStep,
         .name = name,
         .record = record,
@@ -52,19 +52,7 @@ SliceId addMark(Source& source, std::size_t place, TrackId track, StringId name,
     return source.slices.add(slice);
 }
 
-/// "16, 32" for a setting with these values; empty if it has only one.
-std::string valuesText(const std::vector<std::string_view>& values)
-{
-    constexpr std::size_t shown = 8;
-    if (values.size() < 2) {
-        return {};
-    }
-    const std::string more = values.size() > shown ? fmt::format(" and {} more", countText(values.size() - shown)) : "";
-    return fmt::format("{}{}", fmt::join(std::span(values).first(std::min(shown, values.size())), "  |  "), more);
-}
-
-std::vector<std::pair<std::string, std::string>> differencesAmong(
-    const std::set<StringId>& signatures, const StringPool& texts)
+TritonLog::Differences differencesAmong(const std::set<StringId>& signatures, const StringPool& texts)
 {
     std::vector<std::string_view> names;
     std::map<std::string_view, std::vector<std::string_view>> values;
@@ -81,10 +69,12 @@ std::vector<std::pair<std::string, std::string>> differencesAmong(
             values[name].push_back(line.substr(name.size() + 1));
         }
     }
-    std::vector<std::pair<std::string, std::string>> differences;
+    TritonLog::Differences differences;
     for (const std::string_view name : names) {
-        if (std::string text = valuesText(values[name]); !text.empty()) {
-            differences.emplace_back(name, std::move(text));
+        if (const std::span<const std::string_view> all = values[name]; all.size() > 1) {
+            const std::size_t shown = std::min<std::size_t>(all.size(), 8);
+            const std::string more = all.size() > shown ? " and " + countText(all.size() - shown) + " more" : "";
+            differences.emplace_back(name, fmt::format("{}{}", fmt::join(all.first(shown), "  |  "), more));
         }
     }
     return differences;
@@ -98,25 +88,25 @@ void drawInRunOrder(LogEvents& events, unsigned threads)
     source.isOrdinal = true;
     source.tracks.push_back({.name = "Compilations"});
     std::map<std::pair<std::string_view, bool>, TrackId> tracks;
-    std::map<StringId, std::size_t> firstPlaces;
-    std::size_t place = 0;
+    std::map<StringId, std::size_t> firstPositions;
+    std::size_t position = 0;
     for (const LaunchIndex index : runOrder(events)) {
         Launch& launch = source.launches.whole()[index];
         const std::string_view kernel = source.strings[launch.kernel];
-        const auto [track, isNew]
-            = tracks.try_emplace({kernel, isTrial(launch)}, static_cast<TrackId>(source.tracks.size()));
+        const bool isTrial = source.launchValue(index, autotuneColumn) != ColumnValue();
+        const auto [track, isNew] = tracks.try_emplace({kernel, isTrial}, static_cast<TrackId>(source.tracks.size()));
         if (isNew) {
-            source.tracks.push_back({.name = fmt::format("{}{}", kernel, isTrial(launch) ? " (trials)" : "")});
+            source.tracks.push_back({.name = fmt::format("{}{}", kernel, isTrial ? " (trials)" : "")});
         }
-        firstPlaces.try_emplace(launch.hash, place);
-        launch.slice = addMark(source, place++, track->second, launch.kernel, launch.record);
+        firstPositions.try_emplace(launch.hash, position);
+        launch.slice = addMark(source, position++, track->second, launch.kernel, launch.record);
     }
     for (const Compilation& compilation : events.compilations) {
-        // At its first launch; those that were never launched come last.
-        const auto first = firstPlaces.find(compilation.hash);
-        addMark(
-            source, first != firstPlaces.end() ? first->second : place++, 0, compilation.kernel, compilation.record);
-        source.compilations.try_emplace(compilation.hash, compilation.record);
+        // A compilation is drawn at its first launch, or after all launches if its kernel was never launched.
+        const auto first = firstPositions.find(compilation.hash);
+        addMark(source, first != firstPositions.end() ? first->second : position++, 0, compilation.kernel,
+            compilation.record);
+        source.attachments.edit<TritonLog>().compilations.try_emplace(compilation.hash, compilation.record);
     }
 
     TrackGroup& group
@@ -134,7 +124,8 @@ void describeDifferences(LogEvents& events)
         signaturesOfKernel[events.source.launches[index].kernel].insert(events.extras[index].signature);
     }
     for (const auto& [kernel, signatures] : signaturesOfKernel) {
-        events.source.launchDifferences[kernel] = differencesAmong(signatures, events.signatures);
+        events.source.attachments.edit<TritonLog>().differences[kernel]
+            = differencesAmong(signatures, events.signatures);
     }
 }
 

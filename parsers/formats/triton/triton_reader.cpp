@@ -5,8 +5,6 @@
 #include "model/base/parallel.h"
 #include "model/base/text.h"
 #include "parsers/formats/triton/log_events.h"
-#include "parsers/formats/triton/log_views.h"
-#include "parsers/text/json_repair.h"
 
 #include <algorithm>
 
@@ -81,12 +79,14 @@ Source read(PeekStream& in, const ReadOptions& options)
     processInOrder(options.threads, [&] { return LineWorker{cutter, events}; });
     if (events.source.eventCount == 0) {
         throw InputError(FilePosition::row(0), "no line of the log can be read",
-            "Each must be one JSON object and end in a line feed.");
+            "Each line must be one JSON object and end in a line feed.");
     }
     Source& source = events.source;
     source.format = formatNames::tritonNdjson;
-    source.vendorColumns.assign(logColumns.begin(), logColumns.end());
-    source.records.setDecoder(jsonOfRecord);
+    source.launchColumns = tritonColumns;
+    for (const LaunchExtras& launch : events.extras) {
+        source.attachments.edit<TritonLog>().stamps.push_back(launch.stamp);
+    }
     drawInRunOrder(events, options.threads);
     describeDifferences(events);
     return std::move(source);

@@ -4,7 +4,7 @@
 
 namespace kernlane::triton {
 
-/// tritonparse's logs, raw or parsed: a JSON object a line, for each compilation and launch. They have no times.
+/// tritonparse's logs, raw or parsed: one line of JSON for each compilation and launch. They have no times.
 /// Launches keep the file's order, by which tritonparse numbers them.
 Format format();
 

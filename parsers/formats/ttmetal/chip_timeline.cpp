@@ -11,11 +11,11 @@
 namespace kernlane::ttmetal {
 namespace {
 
-constexpr NoticeKind laidEndToEnd{Severity::Note, "launches with no cycle counts, drawn after the one before them"};
+constexpr NoticeKind laidEndToEnd{Severity::Note, "launches with no cycle counts, drawn after the previous launch"};
 
 using ChipLaunches = std::vector<LaunchIndex>;
 
-/// 0 if the file does not tell.
+/// Returns 0 if the file has no cycle counts.
 double cyclesPerNanosecond(const ChipLaunches& launches, const BlockVector<ChipTiming>& timings)
 {
     double cycles = 0;
@@ -31,8 +31,8 @@ double cyclesPerNanosecond(const ChipLaunches& launches, const BlockVector<ChipT
     return nanoseconds > 0 ? std::max(0.0, std::round(cycles / nanoseconds * 1000) / 1000) : 0;
 }
 
-/// In nanoseconds from some moment. A kernel is taken to end with its firmware: the firmware's start is no anchor,
-/// since that comes while the previous kernel still runs.
+/// The starts count from an arbitrary origin. A kernel is assumed to end when its firmware does. The firmware's start
+/// cannot be used, because the firmware starts while the previous kernel still runs.
 std::vector<Maybe<Nanoseconds>> estimateStarts(
     Source& source, const ChipLaunches& launches, const BlockVector<ChipTiming>& timings, double rate)
 {
@@ -61,11 +61,7 @@ void layOutChip(
 {
     const double rate = cyclesPerNanosecond(launches, timings);
     const std::vector<Maybe<Nanoseconds>> starts = estimateStarts(source, launches, timings, rate);
-    const Maybe<Nanoseconds> origin = chooseOrigin([&](const auto& visit) {
-        for (const Maybe<Nanoseconds> start : starts) {
-            visit(*start);
-        }
-    });
+    const Maybe<Nanoseconds> origin = originOfTimes(starts);
     const auto track = static_cast<TrackId>(source.tracks.size());
     const std::string name = chip ? fmt::format("Chip {}", *chip) : "Chip";
     source.tracks.push_back({.name = rate > 0 ? fmt::format("{} at {:.0f} MHz", name, rate * 1000) : name});
@@ -81,8 +77,8 @@ void layOutChip(
     }
 }
 
-/// Spreads the signposts of each gap between the launches on either side of their rows.
-void placeSignposts(Source& source)
+/// Signposts have no times, so each run of signpost rows is spread evenly between the launches before and after it.
+void estimateSignpostTimes(Source& source)
 {
     std::vector<Signpost>& signposts = source.signposts;
     std::vector<Maybe<Picoseconds>> nextStarts(signposts.size());
@@ -137,7 +133,7 @@ void layOutChips(Source& source, const BlockVector<ChipTiming>& timings, unsigne
         source.diagnostics.state(
             Severity::Note, "the chips' clocks are not synchronised; each starts at its own first launch");
     }
-    placeSignposts(source);
+    estimateSignpostTimes(source);
     arrangeLanes(source, threads);
 }
 

@@ -8,7 +8,7 @@ struct ChipTiming {
     Maybe<std::int64_t> firmwareStartCycle;
     Maybe<std::int64_t> firmwareEndCycle;
     Maybe<Picoseconds> firmwareDuration;
-    /// Since the end of the chip's previous kernel; unknown if negative.
+    /// The time since the end of the chip's previous kernel. It is unknown if the file's value is negative.
     Maybe<Picoseconds> latency;
 };
 

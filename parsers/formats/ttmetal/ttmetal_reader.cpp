@@ -2,6 +2,7 @@
 
 #include "model/base/text.h"
 #include "model/trace/origin.h"
+#include "model/vendors/tenstorrent/tenstorrent_data.h"
 #include "parsers/formats/ttmetal/chip_timeline.h"
 #include "parsers/kinds/kind_rules.h"
 #include "parsers/text/csv_reader.h"
@@ -19,12 +20,6 @@ constexpr NoticeKind namelessRow{Severity::Warning, "rows with no OP CODE or OP 
 constexpr NoticeKind hostRow{Severity::Note, "host ops, which are not launches"};
 constexpr NoticeKind longerThanFirmware{
     Severity::Warning, "kernels longer than their firmware span, a sign of a broken capture, counted as written"};
-
-constexpr std::array<VendorColumn, 3> vendorColumns{{
-    {"padded_shape", "Padded shape", "Input dimensions, padded to whole tiles"},
-    {"core_count", "Cores", "The cores that the op used", true},
-    {"math_fidelity", "Fidelity", "The math fidelity, from LoFi to HiFi4"},
-}};
 
 struct InputColumns {
     std::array<CsvColumn, 4> dimensions;
@@ -76,7 +71,7 @@ struct Row {
     StringId architecture{};
 };
 
-void readInputs(const CsvRow& row, const Columns& columns, Launch& launch)
+void readShapesAndSettings(const CsvRow& row, const Columns& columns, Launch& launch)
 {
     std::string logical;
     std::string padded;
@@ -98,25 +93,23 @@ void readInputs(const CsvRow& row, const Columns& columns, Launch& launch)
         padded.back() = ';';
         dtypes.append(row.text(input.dtype)) += ';';
     }
-    const auto intern = [&](std::string_view list) {
-        return list.find_first_not_of(';') == std::string_view::npos ? StringId::Empty
-                                                                     : row.intern(list.substr(0, list.size() - 1));
+    const auto finished = [](std::string_view list) {
+        return list.substr(0, list.find_first_not_of(';') == std::string_view::npos ? 0 : list.size() - 1);
     };
-    launch.shape = intern(logical);
-    launch.dtype = intern(dtypes);
-    launch.vendorValues[0] = intern(padded);
+    launch.shape = row.intern(finished(logical));
+    launch.dtype = row.intern(finished(dtypes));
+    launch.values = internValues(row.strings(),
+        {paddedShapeColumn.parse(finished(padded)), coreCountColumn.parse(row.text(columns.cores)),
+            fidelityColumn.parse(row.text(columns.fidelity))});
 }
 
-/// The ops that tt-perf-report averages over chips. It goes by these words alone, so fused ops are among them.
+/// The ops that tt-perf-report averages over chips. That tool matches only these words, so fused ops count too.
 bool isAveraged(std::string_view name)
 {
     return contains(name, "AllGather") || contains(name, "ReduceScatter") || contains(name, "AllReduce");
 }
 
-Maybe<Picoseconds> nanosecondsIn(Maybe<std::int64_t> count)
-{
-    return count ? plausibleDuration(Nanoseconds(*count)) : std::nullopt;
-}
+Maybe<Picoseconds> nanosecondsIn(Maybe<std::int64_t> count) { return plausibleDuration(asNanoseconds(count)); }
 
 std::optional<Row> readRow(const CsvRow& cells, const Columns& columns)
 {
@@ -144,9 +137,7 @@ std::optional<Row> readRow(const CsvRow& cells, const Columns& columns)
         row.type = Row::Type::Untimed;
         return row;
     }
-    readInputs(cells, columns, row.launch);
-    row.launch.vendorValues[1] = cells.intern(cells.text(columns.cores));
-    row.launch.vendorValues[2] = cells.intern(cells.text(columns.fidelity));
+    readShapesAndSettings(cells, columns, row.launch);
     row.architecture = cells.intern(cells.text(columns.architecture));
     row.timing = {cells.clockReading(columns.firmwareStart), cells.clockReading(columns.firmwareEnd),
         nanosecondsIn(cells.number(columns.firmwareDuration)), nanosecondsIn(cells.number(columns.latency))};
@@ -162,8 +153,7 @@ Source read(PeekStream& in, const ReadOptions& options)
 {
     const CsvHeader header = CsvHeader::recognised(in, isOpsHeader);
     const Columns columns{header};
-    Source source{
-        .format = formatNames::ttOpsCsv, .vendorColumns = {vendorColumns.begin(), vendorColumns.end()}, .isMesh = true};
+    Source source{.format = formatNames::ttOpsCsv, .launchColumns = tenstorrentColumns, .isMesh = true};
     BlockVector<ChipTiming> timings;
 
     CsvChunker chunker(in, header,
@@ -179,7 +169,8 @@ Source read(PeekStream& in, const ReadOptions& options)
                 source.signposts.push_back(
                     {.name = launch.kernel, .begin = edge, .end = edge, .record = launch.record});
             } else if (row.type == Row::Type::Untimed) {
-                source.untimedOps.push_back({edge.order, edge.nextLaunch, launch.kernel, launch.device, launch.issued});
+                source.attachments.edit<UntimedOps>().ops.push_back(
+                    {edge.order, edge.nextLaunch, launch.kernel, launch.device, launch.issued});
             } else {
                 source.launches.add(launch);
                 timings.add(row.timing);

@@ -3,12 +3,15 @@
 #include "model/base/decimal.h"
 #include "model/base/errors.h"
 #include "model/base/text.h"
-#include "parsers/formats/ttxla/tensor_list.h"
+#include "model/vendors/tenstorrent/tenstorrent_data.h"
 #include "parsers/text/json_repair.h"
 
+#include <boost/algorithm/string/trim.hpp>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <map>
 
 namespace kernlane::ttxla {
 namespace {
@@ -18,11 +21,101 @@ using Json = nlohmann::ordered_json;
 constexpr std::string_view recordPrefix = "OpTest model for:";
 constexpr std::size_t largestReport = 512U << 20U;
 
-constexpr NoticeKind badRecord{Severity::Warning, "op records that are no objects, skipped"};
+constexpr NoticeKind badRecord{Severity::Warning, "op records that are not objects, skipped"};
 constexpr NoticeKind badTimestamp{Severity::Warning, "timestamps that are not ISO 8601, treated as unknown"};
 constexpr NoticeKind badTensors{Severity::Warning, "tensor lists that could not be read in full"};
 
-/// The values are strings as Python prints them, so "None" is none.
+using TensorFields = std::map<std::string_view, std::string_view>;
+
+/// Takes the text up to the comma or bracket that ends the value, outside quotes and inner brackets.
+std::string_view takeValue(std::string_view& text)
+{
+    std::size_t end = 0;
+    for (int depth = 0; end < text.size() && (depth > 0 || (text[end] != ',' && text[end] != ')')); ++end) {
+        const char c = text[end];
+        if (c == '\'' || c == '"') {
+            end = std::min(text.find(c, end + 1), text.size() - 1);
+        }
+        depth += (c == '[' || c == '(' ? 1 : 0) - (c == ']' || c == ')' ? 1 : 0);
+    }
+    const std::string_view value = trimmed(text.substr(0, end));
+    text.remove_prefix(end);
+    return value;
+}
+
+/// `text` starts after the tensor's opening bracket, and is left at its closing one.
+TensorFields takeFields(std::string_view& text)
+{
+    TensorFields fields;
+    while (!text.empty() && !text.starts_with(')')) {
+        const std::string_view field = takeValue(text);
+        if (const std::size_t equals = field.find('='); equals != std::string_view::npos) {
+            fields[trimmed(field.substr(0, equals))] = trimmed(field.substr(equals + 1));
+        }
+        text.remove_prefix(text.starts_with(',') ? 1 : 0);
+    }
+    return fields;
+}
+
+std::string_view wordIn(std::string_view value)
+{
+    if (value.empty() || value == "None") {
+        return "unknown";
+    }
+    const bool isQuoted = value.size() >= 2 && (value.front() == '\'' || value.front() == '"');
+    return isQuoted ? value.substr(1, value.size() - 2) : value;
+}
+
+/// Turns "[1, 64]" into "1,64". If a size is not a number, returns an empty string and clears `isWhole`.
+std::string sizesIn(std::string_view value, bool& isWhole)
+{
+    std::vector<std::int64_t> sizes;
+    for (const std::string_view part :
+        split(value.size() >= 2 && value != "None" ? value.substr(1, value.size() - 2) : "", ',')) {
+        if (const std::optional<std::int64_t> size = parseInteger(trimmed(part))) {
+            sizes.push_back(*size);
+        } else if (!trimmed(part).empty()) {
+            isWhole = false;
+            return {};
+        }
+    }
+    return fmt::format("{}", fmt::join(sizes, ","));
+}
+
+struct TensorList {
+    /// Each tensor with the vendor's five fields and its defaults for those that are missing.
+    std::string json;
+    std::string shape;
+    std::string dtypes;
+    bool isWhole = true;
+};
+
+/// Reads "[TensorDesc(shape=[1, 64], data_type='bf16', layout=None), ...]", as Python prints it.
+TensorList parseTensorList(std::string_view text)
+{
+    constexpr std::string_view opening = "TensorDesc(";
+    TensorList list{.isWhole = trimmed(text).empty() || trimmed(text) == "[]" || contains(text, opening)};
+    std::vector<std::string> objects;
+    std::vector<std::string> shapes;
+    std::vector<std::string_view> dtypes;
+    for (std::size_t at = text.find(opening); at != std::string_view::npos; at = text.find(opening)) {
+        text.remove_prefix(at + opening.size());
+        TensorFields fields = takeFields(text);
+        list.isWhole = list.isWhole && !text.empty();
+        shapes.push_back(sizesIn(fields["shape"], list.isWhole));
+        dtypes.push_back(wordIn(fields["data_type"]));
+        objects.push_back(
+            fmt::format(R"({{"shape":[{}],"data_type":{},"buffer_type":{},"layout":{},"grid_shape":[{}]}})",
+                shapes.back(), jsonString(dtypes.back()), jsonString(wordIn(fields["buffer_type"])),
+                jsonString(wordIn(fields["layout"])), sizesIn(fields["grid_shape"], list.isWhole)));
+    }
+    list.json = fmt::format("[{}]", fmt::join(objects, ","));
+    list.shape = fmt::format("{}", fmt::join(shapes, ";"));
+    list.dtypes = fmt::format("{}", fmt::join(dtypes, ";"));
+    return list;
+}
+
+/// The values are strings as Python prints them, so "None" means that there is no value.
 std::string fieldOf(const Json& record, const char* key)
 {
     const auto value = record.find(key);
@@ -45,21 +138,16 @@ std::string timestampOf(const Json& record, const char* key, Diagnostics& diagno
     return text;
 }
 
-std::string_view withoutQuotes(std::string_view text)
-{
-    text.remove_prefix(std::min(text.find_first_not_of('"'), text.size()));
-    return text.substr(0, text.find_last_not_of('"') + 1);
-}
-
 void addRecord(std::string_view testCase, const Json& record, Source& source)
 {
+    const auto isQuote = [](char c) { return c == '"'; };
     const TensorList inputs = parseTensorList(fieldOf(record, "inputs"));
     const TensorList outputs = parseTensorList(fieldOf(record, "outputs"));
     if (!inputs.isWhole || !outputs.isWhole) {
         source.diagnostics.count(badTensors);
     }
     const auto model = record.find("model_name");
-    source.opTests.push_back({.testCase = std::string(testCase),
+    source.attachments.edit<OpTests>().tests.push_back({.testCase = std::string(testCase),
         .model = model != record.end() && model->is_string() ? model->get<std::string>() : "",
         .opKind = fieldOf(record, "op_kind"),
         .frameworkOp = fieldOf(record, "framework_op_name"),
@@ -71,13 +159,13 @@ void addRecord(std::string_view testCase, const Json& record, Source& source)
         .inputs = inputs.json,
         .outputs = outputs.json,
         .outputShape = outputs.shape});
-    source.launches.add({.kernel = source.strings.intern(withoutQuotes(fieldOf(record, "op_name"))),
+    source.launches.add({.kernel = source.strings.intern(boost::trim_copy_if(fieldOf(record, "op_name"), isQuote)),
         .shape = source.strings.intern(inputs.shape),
         .dtype = source.strings.intern(inputs.dtypes),
         .record = source.records.add(record.dump())});
 }
 
-/// A list of objects with one key each. Keys repeat, so it is no map.
+/// `properties` is a list of objects with one key each. The keys can repeat.
 void addProperties(const Json& properties, Source& source)
 {
     for (const Json& property : properties) {
@@ -123,7 +211,7 @@ Json parseReport(PeekStream& in, const ReadOptions& options, Diagnostics& diagno
 
 Source read(PeekStream& in, const ReadOptions& options)
 {
-    Source source{.format = formatNames::ttXlaOpByOp, .isOrdinal = true};
+    Source source{.format = formatNames::ttXlaOpByOp, .isOrdinal = true, .isTestReport = true};
     const Json report = parseReport(in, options, source.diagnostics);
     if (const auto tests = report.find("tests"); tests != report.end()) {
         for (const Json& test : *tests) {
@@ -132,13 +220,12 @@ Source read(PeekStream& in, const ReadOptions& options)
             }
         }
     }
-    if (source.opTests.empty()) {
+    if (source.launches.empty()) {
         throw InputError({}, "it is a pytest report with no op records (\"OpTest model for:\")",
             "Open a report of TT-XLA's op-by-op tests.");
     }
-    source.eventCount = source.opTests.size();
+    source.eventCount = source.launches.size();
     source.records.seal();
-    source.records.setDecoder(jsonOfRecord);
     return source;
 }
 
@@ -158,7 +245,7 @@ void takeFieldsFromNames(std::span<Source* const> sources, std::span<const std::
         }
         const std::string_view file = fileNameOf(source->name);
         const std::string_view stem = file.substr(0, file.find('.'));
-        for (OpTest& test : source->opTests) {
+        for (OpTest& test : source->attachments.edit<OpTests>().tests) {
             test.fullName = source->name + "::" + test.testCase;
             test.job = parseInteger(stem.substr(stem.find_last_of("_-") + 1));
             test.model = test.model.empty() ? std::string(stem) : test.model;

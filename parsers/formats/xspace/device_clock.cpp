@@ -34,7 +34,7 @@ void DeviceClock::takeDeviceTimes(
         return;
     }
     const Slice own = slice;
-    // The offset counts from the profile's start. A line on an epoch clock does not tell that, and stands in for it.
+    // The offset counts from the profile's start. On an epoch clock, the line's timestamp is taken as that start.
     slice.start = Picoseconds(*offset) - plausibleDuration(lineTimestamp).valueOr({});
     slice.duration = Picoseconds(*duration);
     m_measured.push_back(id);

@@ -7,14 +7,14 @@ namespace kernlane::xspace {
 
 /// Puts the events of one TPU plane on the device's clock.
 ///
-/// An event's own times are on the host's clock, to which they are fitted with errors of up to hundreds of
-/// milliseconds. The stats `device_offset_ps` and `device_duration_ps` are as measured. Some files have them only on
-/// the ops, so the other events must follow the ops, or else a program's run would hold the ops of its neighbour.
+/// An event's own times were fitted to the host's clock, with errors of up to hundreds of milliseconds. The stats
+/// `device_offset_ps` and `device_duration_ps` are measured values. Some files have these stats only on ops, so the
+/// other events must be shifted with the ops, or a program's run would contain the ops of the next run.
 class DeviceClock {
 public:
-    /// If the event has both stats, they replace the times of `slice`. Its start counts from its line's timestamp.
+    /// If the event has both stats, they replace the times of `slice`, whose start is relative to `lineTimestamp`.
     void takeDeviceTimes(Slice& slice, SliceId id, const EventStats& stats, Nanoseconds lineTimestamp, LineRole role);
-    /// Once all lines of the plane are read: moves each slice that has no device times along with the ops around it.
+    /// Shifts each slice without device times as far as the ops around it. Call this after the plane's last line.
     void moveOtherSlices(std::span<const Profile::LineSlices> lines, Source& source);
 
 private:
@@ -32,7 +32,7 @@ private:
     /// The timestamp of the first line with device times.
     Maybe<Nanoseconds> m_base;
     std::vector<Anchor> m_anchors;
-    /// The slices that have device times, rising.
+    /// The sorted ids of the slices that have device times.
     std::vector<SliceId> m_measured;
 };
 

@@ -1,7 +1,7 @@
 #include "parsers/formats/xspace/event_rules.h"
 
-#include "model/base/decimal.h"
 #include "model/base/text.h"
+#include "parsers/assembly/event_set.h"
 #include "parsers/format.h"
 
 #include <fmt/core.h>
@@ -11,28 +11,12 @@
 namespace kernlane::xspace {
 namespace {
 
-Maybe<std::int64_t> numberAfter(std::string_view text, std::string_view marker)
-{
-    const std::size_t at = text.find(marker);
-    if (at == std::string_view::npos) {
-        return std::nullopt;
-    }
-    constexpr std::size_t mostDigits = 9;
-    const std::string_view rest = text.substr(at + marker.size(), mostDigits);
-    return parseInteger(rest.substr(0, std::ranges::find_if_not(rest, isDigit) - rest.begin()));
-}
-
 /// XProf adds lines that repeat the streams' time, with ids from 0xDEADBEEF on.
 bool isDerived(const Line& line) { return static_cast<std::uint32_t>(line.id) - 0xDEADBEEFU < 100; }
 
 bool startsWithAny(std::string_view text, std::initializer_list<std::string_view> stems)
 {
     return std::ranges::any_of(stems, [text](std::string_view stem) { return text.starts_with(stem); });
-}
-
-bool namesCollective(std::string_view text)
-{
-    return startsWithAny(text, {"all-", "ragged-all-to-all", "reduce-scatter", "collective-", "send", "recv"});
 }
 
 /// The M of "SparseCore M" and of "SparseCore KIND M".
@@ -118,17 +102,19 @@ std::string_view kernelDetail(std::string_view details, std::string_view key)
     return {};
 }
 
+std::optional<std::string_view> opTypeInPath(std::string_view path)
+{
+    if (path.empty() || path.starts_with("XlaModule:")) {
+        return std::nullopt;
+    }
+    path.remove_suffix(path.ends_with(':') ? 1 : 0);
+    return path.substr(path.find_last_of(":/") + 1);
+}
+
 std::string_view frameworkOpOf(const EventStats& stats)
 {
-    // JAX writes "jit(f)/dot_general:" and TensorFlow "model/dense/MatMul:MatMul".
-    for (const Stat stat : {Stat::OpPath, Stat::TfOp, Stat::OuterAnnotation}) {
-        std::string_view path = rawOf(stats[stat]);
-        if (!path.empty() && !path.starts_with("XlaModule:")) {
-            path.remove_suffix(path.ends_with(':') ? 1 : 0);
-            return path.substr(path.find_last_of(":/") + 1);
-        }
-    }
-    return {};
+    const auto opIn = [&](Stat stat) { return opTypeInPath(rawOf(stats[stat])); };
+    return opIn(Stat::OpPath).value_or(opIn(Stat::TfOp).value_or(opIn(Stat::OuterAnnotation).value_or("")));
 }
 
 GpuWork gpuWorkOf(const EventStats& stats)
@@ -151,10 +137,15 @@ LaunchKind kindOfGpuKernel(std::string_view name)
     return isCopy ? LaunchKind::Memory : LaunchKind::Compute;
 }
 
+bool namesCollective(std::string_view text)
+{
+    return startsWithAny(text, {"all-", "ragged-all-to-all", "reduce-scatter", "collective-", "send", "recv"});
+}
+
 LaunchKind kindOfTpuOp(std::string_view name, std::string_view opcode, std::string_view category)
 {
-    // The halves of an asynchronous collective can be fusions or async calls, which only their names tell apart from
-    // others. A fusion around a collective tells so only in its category.
+    // The start and done halves of an asynchronous collective can be fusions or async calls, and only their names
+    // identify them. A fusion that contains a collective is identified only by its category.
     const bool isAsyncPart = opcode.ends_with("-start") || opcode.ends_with("-update") || opcode.ends_with("-done");
     if (namesCollective(opcode) || namesCollective(category) || name.starts_with("async-collective-")
         || (isAsyncPart && namesCollective(name))) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/trace/source.h"
+#include "model/vendors/tpu/tpu_data.h"
 #include "parsers/formats/xspace/wire.h"
 
 /// What XSpace's names and stats mean.
@@ -23,7 +23,7 @@ PlaneRole roleOfPlane(std::string_view name);
 LineRole roleOfLine(PlaneKind plane, const Line& line);
 std::optional<LloUnit> unitOfLine(std::string_view name);
 
-/// An event's stats, and behind them those of its metadata.
+/// An event's stats, which fall back to the stats of its metadata.
 struct EventStats {
     const Stats& own;
     const Stats& shared;
@@ -34,15 +34,18 @@ struct EventStats {
 std::string deviceModelOf(const Stats& plane);
 /// The value of `key:value` among the words of `kernel_details`.
 std::string_view kernelDetail(std::string_view details, std::string_view key);
+/// The last part of JAX's "jit(f)/dot_general:" or TensorFlow's "model/dense/MatMul:MatMul".
+std::optional<std::string_view> opTypeInPath(std::string_view path);
 /// The kind of framework op that issued a launch, such as `dot_general` or `MatMul`; empty if unknown.
 std::string_view frameworkOpOf(const EventStats& stats);
 GpuWork gpuWorkOf(const EventStats& stats);
 LaunchKind kindOfGpuKernel(std::string_view name);
+bool namesCollective(std::string_view text);
 /// `category` is the stat `hlo_category`.
 LaunchKind kindOfTpuOp(std::string_view name, std::string_view opcode, std::string_view category);
 Maybe<std::int64_t> stepNumberOf(const EventStats& stats, std::string_view name);
 
-/// An LLO event that has only a number for a name takes it from a stat. Empty if `name` stands.
+/// For an LLO event whose name is only a number, returns a name from its stats. Empty if `name` should be kept.
 std::string betterLloName(std::string_view name, const EventStats& stats);
 LloEvent lloEventOf(const EventStats& stats, StringPool& strings);
 

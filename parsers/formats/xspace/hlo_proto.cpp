@@ -1,9 +1,10 @@
-#include "parsers/formats/xspace/hlo_proto.h"
+#include "parsers/formats/xspace/hlo.h"
 
-#include "parsers/formats/xspace/hlo_text.h"
-#include "parsers/formats/xspace/wire.h"
+#include "parsers/protobuf/fields.h"
 
 #include <fmt/format.h>
+
+#include <array>
 
 namespace kernlane::xspace {
 namespace {
@@ -14,28 +15,6 @@ struct ProtoInstruction {
     std::int64_t id = 0;
     std::vector<std::int64_t> operands;
 };
-
-/// A repeated number, packed or not.
-void takeNumbers(protozero::pbf_reader& message, std::vector<std::int64_t>& numbers)
-{
-    if (message.wire_type() == protozero::pbf_wire_type::varint) {
-        numbers.push_back(message.get_int64());
-        return;
-    }
-    for (const std::int64_t number : message.get_packed_int64()) {
-        numbers.push_back(number);
-    }
-}
-
-std::vector<std::string_view> membersOf(std::string_view bytes, protozero::pbf_tag_type field)
-{
-    std::vector<std::string_view> members;
-    for (protozero::pbf_reader message = messageIn(bytes);
-        message.next(field, protozero::pbf_wire_type::length_delimited);) {
-        members.push_back(takeBytes(message));
-    }
-    return members;
-}
 
 std::string elementType(std::uint64_t number)
 {
@@ -63,7 +42,7 @@ std::string protoShape(std::string_view bytes, int depth)
             break;
         case varintField(3):
         case bytesField(3):
-            takeNumbers(shape, dimensions);
+            takeIntegers(shape, dimensions);
             break;
         case bytesField(4):
             members.push_back(protoShape(takeBytes(shape), depth + 1));
@@ -92,7 +71,7 @@ ProtoInstruction protoInstruction(std::string_view bytes)
             break;
         case varintField(36):
         case bytesField(36):
-            takeNumbers(message, instruction.operands);
+            takeIntegers(message, instruction.operands);
             break;
         default:
             message.skip();
@@ -104,7 +83,7 @@ ProtoInstruction protoInstruction(std::string_view bytes)
 void addSignatures(std::string_view computation, std::unordered_map<std::string, std::string>& signatures)
 {
     std::unordered_map<std::int64_t, ProtoInstruction> instructions;
-    for (const std::string_view bytes : membersOf(computation, 2)) {
+    for (const std::string_view bytes : findAllBytes(computation, 2)) {
         const ProtoInstruction instruction = protoInstruction(bytes);
         instructions[instruction.id] = instruction;
     }
@@ -126,8 +105,8 @@ void addSignatures(std::string_view computation, std::unordered_map<std::string,
 std::unordered_map<std::string, std::string> signaturesIn(std::string_view hloProto)
 {
     std::unordered_map<std::string, std::string> signatures;
-    for (const std::string_view program : membersOf(hloProto, 1)) {
-        for (const std::string_view computation : membersOf(program, 3)) {
+    for (const std::string_view program : findAllBytes(hloProto, 1)) {
+        for (const std::string_view computation : findAllBytes(program, 3)) {
             addSignatures(computation, signatures);
         }
     }

@@ -1,4 +1,4 @@
-#include "parsers/formats/xspace/hlo_text.h"
+#include "parsers/formats/xspace/hlo.h"
 
 #include "model/base/text.h"
 
@@ -33,7 +33,7 @@ public:
         return found;
     }
 
-    /// With no layouts and no spaces.
+    /// Reads a shape, and returns it without layouts and spaces.
     std::optional<std::string> shape()
     {
         std::string text;

@@ -4,7 +4,7 @@
 #include "parsers/format.h"
 #include "parsers/formats/xspace/device_clock.h"
 #include "parsers/formats/xspace/event_rules.h"
-#include "parsers/formats/xspace/hlo_text.h"
+#include "parsers/formats/xspace/hlo.h"
 #include "parsers/formats/xspace/profile.h"
 
 #include <fmt/core.h>
@@ -16,16 +16,11 @@ constexpr NoticeKind damagedPlane{Severity::Warning, "damaged planes, skipped"};
 constexpr NoticeKind damagedLine{Severity::Warning, "damaged lines, skipped"};
 constexpr NoticeKind damagedEvent{Severity::Warning, "damaged events, skipped"};
 constexpr NoticeKind impossibleDuration{Severity::Warning, "durations below 0 or above 30 days, treated as unknown"};
-constexpr NoticeKind totalOfEvents{Severity::Note, "totals of many events, which have no start and are left out"};
+constexpr NoticeKind totalOfEvents{Severity::Note, "aggregated events with no start time, left out"};
 constexpr NoticeKind unreadableHlo{Severity::Note, "launches whose HLO text gives no shape"};
-constexpr NoticeKind wholeGraph{Severity::Note, "CUDA graphs recorded without their kernels, each one compute launch"};
+constexpr NoticeKind wholeGraph{
+    Severity::Note, "CUDA graphs recorded without their kernels, each counted as one launch"};
 constexpr NoticeKind unnumberedStep{Severity::Note, "steps with no number, kept as plain signposts"};
-
-constexpr std::array<VendorColumn, 3> tpuColumns{{
-    {"hlo_category", "Category", "The compiler's class of the op"},
-    {"flops", "FLOPs", "The compiler's estimate", true},
-    {"bytes_accessed", "Bytes", "The compiler's estimate of the bytes read and written", true},
-}};
 
 /// What all events with one metadata key share, worked out once.
 struct EventType {
@@ -40,10 +35,10 @@ struct EventType {
 
 class PlaneReader {
 public:
-    PlaneReader(const Plane& plane, FilePosition place, std::string_view bytes, Profile& profile)
+    PlaneReader(const Plane& plane, FilePosition position, std::string_view bytes, Profile& profile)
         : m_plane(plane)
         , m_role(roleOfPlane(plane.name))
-        , m_place(place)
+        , m_position(position)
         , m_bytes(bytes)
         , m_profile(profile)
         , m_source(profile.source)
@@ -52,17 +47,14 @@ public:
         m_recordPrefix = m_record.size();
     }
 
-    /// It changes nothing if it throws.
+    /// Leaves the reader unchanged if it throws.
     void readPlaneStats()
     {
-        Stats stats;
-        for (const std::string_view stat : m_plane.stats) {
-            m_plane.dictionary.decodeInto(stats, stat);
-        }
+        const Stats stats = statsOf(m_plane.stats);
         std::map<std::uint64_t, std::string> programs;
         if (m_plane.name == "/host:metadata") {
             for (const auto& [key, metadata] : m_plane.dictionary.events) {
-                programs[static_cast<std::uint64_t>(key)] = rawOf(statsOf(metadata)[Stat::HloProto]);
+                programs[static_cast<std::uint64_t>(key)] = rawOf(statsOf(metadata.stats)[Stat::HloProto]);
             }
         }
         m_profile.programs.merge(programs);
@@ -83,24 +75,24 @@ public:
             try {
                 readLine(Line(bytes), stop);
             } catch (const protozero::exception&) {
-                m_source.diagnostics.count(damagedLine, placeOf(bytes));
+                m_source.diagnostics.count(damagedLine, positionOf(bytes));
             }
         }
         m_clock.moveOtherSlices(std::span(m_profile.lines).subspan(firstLine), m_source);
     }
 
 private:
-    [[nodiscard]] FilePosition placeOf(std::string_view part) const
+    [[nodiscard]] FilePosition positionOf(std::string_view part) const
     {
-        return FilePosition::byte(m_place.number + static_cast<std::uint64_t>(part.data() - m_bytes.data()));
+        return FilePosition::byte(m_position.number + static_cast<std::uint64_t>(part.data() - m_bytes.data()));
     }
 
     StringId intern(std::string_view text) { return m_source.strings.intern(validUtf8(text)); }
 
-    [[nodiscard]] Stats statsOf(const EventMetadata& metadata) const
+    [[nodiscard]] Stats statsOf(const auto& messages) const
     {
         Stats stats;
-        for (const std::string& stat : metadata.stats) {
+        for (const std::string_view stat : messages) {
             m_plane.dictionary.decodeInto(stats, stat);
         }
         return stats;
@@ -121,7 +113,7 @@ private:
         const std::string_view opcode = hlo.opcode.empty() ? name.substr(0, name.find('.')) : hlo.opcode;
         EventType type{.name = intern(name),
             .longName = m_role.kind == PlaneKind::Gpu ? intern(plainName) : StringId::Empty,
-            .stats = statsOf(metadata),
+            .stats = statsOf(metadata.stats),
             .signature = intern(hlo.signature),
             .isControlFlow = opcode == "while" || opcode == "call" || opcode == "conditional"};
         type.kindOnTpu = kindOfTpuOp(shortName, opcode, rawOf(type.stats[Stat::HloCategory]));
@@ -132,7 +124,7 @@ private:
     {
         const auto [track, isNew] = m_tracks.try_emplace(line.id, static_cast<TrackId>(m_source.tracks.size()));
         if (isNew) {
-            requireRoomForTrack(m_source.tracks.size(), placeOf(line.message));
+            requireRoomForTrack(m_source.tracks.size(), positionOf(line.message));
             m_source.tracks.push_back({.name = line.name.empty() ? fmt::format("Line {}", line.id) : line.name});
             m_source.trackGroups.back().tracks.push_back(track->second);
         }
@@ -158,12 +150,13 @@ private:
             try {
                 readEvent(event);
             } catch (const protozero::exception&) {
-                m_source.diagnostics.count(damagedEvent, placeOf(event));
+                m_source.diagnostics.count(damagedEvent, positionOf(event));
             }
         }
         m_profile.lines.push_back({line.timestamp, first, static_cast<SliceId>(m_source.slices.size())});
         if (m_lineRole == LineRole::Llo && m_source.slices.size() > first) {
-            m_source.lloLines.push_back({intern(m_plane.name), intern(line.name), unit, m_role.device, m_track});
+            m_source.attachments.edit<LloEvents>().lines.push_back(
+                {intern(m_plane.name), intern(line.name), unit, m_role.device, m_track});
         }
     }
 
@@ -177,7 +170,7 @@ private:
         const EventType& type = typeOf(m_event.key);
         ++m_source.eventCount;
         if (m_event.isTotal) {
-            m_source.diagnostics.count(totalOfEvents, placeOf(bytes));
+            m_source.diagnostics.count(totalOfEvents, positionOf(bytes));
             return;
         }
 
@@ -190,7 +183,7 @@ private:
         if (slice.duration < Picoseconds::zero() || slice.duration > longestSpan) {
             slice.duration = {};
             slice.form = SliceForm::UnknownDuration;
-            m_source.diagnostics.count(impossibleDuration, placeOf(bytes));
+            m_source.diagnostics.count(impossibleDuration, positionOf(bytes));
         }
         if (!m_own.isEmpty() || !type.stats.isEmpty() || type.signature != StringId::Empty) {
             m_record.resize(m_recordPrefix);
@@ -212,7 +205,7 @@ private:
             addLloEvent(id, stats);
             break;
         case LineRole::Modules:
-            m_profile.ranges.push_back({id, m_role.device});
+            m_profile.ranges.push_back({.slice = id, .device = m_role.device});
             break;
         case LineRole::Steps:
             addDeviceStep(id, stats);
@@ -271,14 +264,15 @@ private:
 
     void addTpuOp(SliceId id, const EventType& type, const EventStats& stats)
     {
-        if (m_source.vendorColumns.empty()) {
-            m_source.vendorColumns.assign(tpuColumns.begin(), tpuColumns.end());
+        if (m_source.launchColumns.empty()) {
+            m_source.launchColumns = tpuColumns;
         }
         Launch launch = launchOf(id, stats);
         launch.shape = type.signature;
         launch.kind = type.kindOnTpu;
-        std::ranges::transform(std::array{Stat::HloCategory, Stat::Flops, Stat::BytesAccessed},
-            launch.vendorValues.begin(), [&](Stat stat) { return m_source.strings.intern(textOf(stats[stat])); });
+        launch.values = internValues(m_source.strings,
+            {hloCategoryColumn.parse(textOf(stats[Stat::HloCategory])), flopsColumn.parse(textOf(stats[Stat::Flops])),
+                bytesAccessedColumn.parse(textOf(stats[Stat::BytesAccessed]))});
         if (type.isControlFlow) {
             m_profile.controlOps.push_back(launch);
             return;
@@ -295,18 +289,19 @@ private:
         if (const std::string name = betterLloName(m_source.strings[slice.name], stats); !name.empty()) {
             slice.name = m_source.strings.intern(name);
         }
+        auto& llo = m_source.attachments.edit<LloEvents>();
         LloEvent event = lloEventOf(stats, m_source.strings);
         event.slice = id;
-        event.line = static_cast<std::uint32_t>(m_source.lloLines.size());
+        event.line = static_cast<std::uint32_t>(llo.lines.size());
         event.offset = slice.start;
-        m_source.lloEvents.add(event);
+        llo.events.add(event);
     }
 
     void addDeviceStep(SliceId id, const EventStats& stats)
     {
         Slice& slice = m_source.slices[id];
         const Maybe<std::int64_t> step = stepNumberOf(stats, m_source.strings[slice.name]);
-        m_profile.ranges.push_back({id, m_role.device, step});
+        m_profile.ranges.push_back({id, step, m_role.device});
         if (!step) {
             m_source.diagnostics.count(unnumberedStep);
         } else if (parseInteger(m_source.strings[slice.name])) {
@@ -326,7 +321,7 @@ private:
 
     const Plane& m_plane;
     PlaneRole m_role;
-    FilePosition m_place;
+    FilePosition m_position;
     std::string_view m_bytes;
     Profile& m_profile;
     Source& m_source;
@@ -346,18 +341,18 @@ private:
 
 } // namespace
 
-bool readPlane(std::string_view message, FilePosition place, Profile& profile, const ReadOptions& options)
+bool readPlane(std::string_view message, FilePosition position, Profile& profile, const ReadOptions& options)
 {
     // protozero takes the length of a field modulo 2^32.
     if (message.size() > std::numeric_limits<std::uint32_t>::max()) {
         profile.source.isCutShort = true;
         profile.source.diagnostics.state(
-            Severity::Warning, "a plane is longer than 4 GiB, which is the limit, and is skipped", place);
+            Severity::Warning, "a plane is longer than 4 GiB, which is the limit, and is skipped", position);
         return true;
     }
     try {
         Plane plane(message);
-        PlaneReader reader(plane, place, message, profile);
+        PlaneReader reader(plane, position, message, profile);
         reader.readPlaneStats();
         reader.readLines(options.stop);
         if (!plane.lines.empty()) {
@@ -365,7 +360,7 @@ bool readPlane(std::string_view message, FilePosition place, Profile& profile, c
         }
         return true;
     } catch (const protozero::exception&) {
-        profile.source.diagnostics.count(damagedPlane, place);
+        profile.source.diagnostics.count(damagedPlane, position);
         return false;
     }
 }

@@ -5,8 +5,9 @@
 #include "model/trace/device_launches.h"
 #include "model/trace/lanes.h"
 #include "model/trace/origin.h"
-#include "parsers/assembly/unknown_devices.h"
-#include "parsers/formats/xspace/hlo_proto.h"
+#include "model/vendors/tpu/tpu_data.h"
+#include "parsers/assembly/launch_checks.h"
+#include "parsers/formats/xspace/hlo.h"
 
 #include <fmt/core.h>
 
@@ -19,7 +20,7 @@ constexpr NoticeKind enclosingOp{
 constexpr NoticeKind unmatchedInstruction{
     Severity::Note, "launches whose HLO instruction is not in the file, left without a shape"};
 
-/// An epoch time in picoseconds would overflow, so the nanoseconds go first.
+/// An epoch time in picoseconds would overflow, so the sum is taken in whole nanoseconds.
 Maybe<Nanoseconds> wholeNanoseconds(Nanoseconds timestamp, Picoseconds offset)
 {
     return movedBy(timestamp, std::chrono::floor<Nanoseconds>(offset));
@@ -53,7 +54,7 @@ void countFromOrigin(Profile& profile)
     });
 }
 
-/// On an epoch clock, they count from the earliest line.
+/// On an epoch clock, the timestamps count from the earliest line.
 void setLloTimestamps(Profile& profile)
 {
     Source& source = profile.source;
@@ -65,9 +66,9 @@ void setLloTimestamps(Profile& profile)
         }
     }
     auto line = profile.lines.begin();
-    for (const LloEvent& event : source.lloEvents) {
+    for (const LloEvent& event : lloOf(source).events) {
         line = std::find_if(line, profile.lines.end(), [&](const auto& each) { return event.slice < each.end; });
-        source.lloLines[event.line].timestamp = sinceOrigin(base, line->timestamp);
+        source.attachments.edit<LloEvents>().lines[event.line].timestamp = sinceOrigin(base, line->timestamp);
     }
 }
 
@@ -135,38 +136,18 @@ void addShapesFromPrograms(Profile& profile)
     }
 }
 
-void addRanges(Profile& profile)
-{
-    Source& source = profile.source;
-    // The two need not be numbered alike, and the device's tell better which launches they hold.
-    const bool hasDeviceSteps
-        = std::ranges::any_of(profile.ranges, [](const Profile::Range& range) { return range.device && range.step; });
-    for (const Profile::Range& range : profile.ranges) {
-        if (const Slice& slice = source.slices[range.slice]; slice.isPlaced()) {
-            Signpost& signpost = source.signposts.emplace_back(timedSignpost(slice.name, slice.start, slice.end()));
-            signpost.step = range.device || !hasDeviceSteps ? range.step : std::nullopt;
-            signpost.device = range.device;
-            signpost.record = slice.record;
-        }
-    }
-    placeSignpostsByTime(source);
-    placeDeviceSignposts(source);
-    assignSteps(source);
-}
-
-void tellWhatIsNotCounted(Profile& profile)
+void noteWhatIsNotCounted(Profile& profile)
 {
     Source& source = profile.source;
     if (profile.copies > 0) {
         source.diagnostics.state(Severity::Note,
-            fmt::format("copies, which are drawn but as in XProf are no launches: {} ({})", countText(profile.copies),
-                durationText(profile.copyTime)));
+            fmt::format("copies that are drawn but, as in XProf, not counted as launches: {} ({})",
+                countText(profile.copies), durationText(profile.copyTime)));
     }
-    if (source.launches.empty() && source.lloEvents.empty() && profile.copies == 0) {
+    if (source.launches.empty() && lloOf(source).events.empty() && profile.copies == 0) {
         source.diagnostics.state(Severity::Note, "no device activity was recorded");
     }
-    const auto isUnit = [](const LloLine& line) { return line.unit != LloUnit::Note; };
-    if (std::ranges::any_of(source.lloLines, isUnit)) {
+    if (std::ranges::any_of(lloOf(source).lines, &LloLine::isUnit)) {
         source.diagnostics.state(
             Severity::Note, "the times of most LLO instructions are estimates from the compiler's cycle costs");
     } else if (profile.hasUnitLines) {
@@ -201,8 +182,11 @@ Source finishProfile(Profile profile, const ReadOptions& options)
     countUnknownDevices(source, options);
     sortLaunchesByIssueTime(source);
     throwIfStopped(options.stop);
-    addRanges(profile);
-    placeLloEvents(source);
+    addMarkedRanges(profile.ranges, source);
+    placeSignpostsByTime(source);
+    placeDeviceSignposts(source);
+    assignSteps(source);
+    findLaunchesOfLloEvents(source);
 
     std::ranges::stable_sort(source.trackGroups, [](const TrackGroup& left, const TrackGroup& right) {
         return left.isDevice != right.isDevice ? left.isDevice : naturallyBefore(left.name, right.name);
@@ -210,7 +194,7 @@ Source finishProfile(Profile profile, const ReadOptions& options)
     if (profile.startTime > Nanoseconds::zero() && plausibleDuration(source.origin)) {
         source.origin = movedBy(*source.origin, *profile.startTime).valueOr(*source.origin);
     }
-    tellWhatIsNotCounted(profile);
+    noteWhatIsNotCounted(profile);
     return std::move(source);
 }
 

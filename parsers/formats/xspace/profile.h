@@ -1,12 +1,12 @@
 #pragma once
 
-#include "model/trace/source.h"
+#include "model/trace/device_launches.h"
 #include "parsers/format.h"
 #include "parsers/formats/xspace/wire.h"
 
 namespace kernlane::xspace {
 
-/// A file's planes as far as they have been read. Planes come in any order, so whatever joins two waits here.
+/// The planes read so far. Planes come in any order, so data that links two planes is kept here until the file ends.
 struct Profile {
     /// A line's slices start at their offsets until the file's origin is known.
     struct LineSlices {
@@ -20,23 +20,18 @@ struct Profile {
         std::optional<std::uint64_t> program;
         StringId instruction{};
     };
-    /// A step, or a run of a program.
-    struct Range {
-        SliceId slice = 0;
-        Maybe<std::int64_t> device;
-        Maybe<std::int64_t> step;
-    };
 
     Source source;
     /// A record is the index of its plane's dictionary, as a varint, and then the event.
     std::vector<Dictionary> dictionaries;
     std::vector<LineSlices> lines;
     std::vector<GpuLaunch> gpuLaunches;
-    /// Loops, calls and conditionals: launches only if they hold no other op.
+    /// Loops, calls and conditionals, which count as launches only if they contain no other op.
     std::vector<Launch> controlOps;
-    /// By correlation id.
+    /// The correlation id and the slice of each host call.
     std::vector<std::pair<std::int64_t, SliceId>> hostCalls;
-    std::vector<Range> ranges;
+    /// Steps, and runs of programs.
+    std::vector<MarkedRange> ranges;
     /// The HLO proto of each program, by its id.
     std::map<std::uint64_t, std::string> programs;
     Maybe<Nanoseconds> startTime;
@@ -45,8 +40,8 @@ struct Profile {
     bool hasUnitLines = false;
 };
 
-/// Damage costs the event, the line or the plane that it lies in, and is counted. Returns false if it cost the plane.
-bool readPlane(std::string_view message, FilePosition place, Profile& profile, const ReadOptions& options);
+/// Skips and counts each damaged event, line or plane. Returns false if the whole plane was skipped.
+bool readPlane(std::string_view message, FilePosition position, Profile& profile, const ReadOptions& options);
 
 Source finishProfile(Profile profile, const ReadOptions& options);
 

@@ -1,6 +1,7 @@
 #include "parsers/formats/xspace/wire.h"
 
 #include "model/base/decimal.h"
+#include "model/base/json_view.h"
 #include "model/base/text.h"
 
 #include <fmt/format.h>
@@ -20,49 +21,15 @@ constexpr std::array<std::string_view, static_cast<std::size_t>(Stat::Other)> st
     "source_info", "llo_scopes", "pallas_primitive", "source_call_stack", "bundle_number", "instruction_ordinal",
     "unit_id", "msg", "message", "annotation", "label"};
 
-std::pair<std::int64_t, std::string_view> mapEntry(std::string_view bytes)
-{
-    std::pair<std::int64_t, std::string_view> entry;
-    for (protozero::pbf_reader message = messageIn(bytes); message.next();) {
-        switch (message.tag_and_type()) {
-        case varintField(1):
-            entry.first = message.get_int64();
-            break;
-        case bytesField(2):
-            entry.second = takeBytes(message);
-            break;
-        default:
-            message.skip();
-        }
-    }
-    return entry;
-}
-
 EventMetadata eventMetadataIn(std::string_view bytes)
 {
-    EventMetadata metadata;
-    for (protozero::pbf_reader message = messageIn(bytes); message.next();) {
-        switch (message.tag_and_type()) {
-        case bytesField(2):
-            metadata.name = validUtf8(takeBytes(message));
-            break;
-        case bytesField(4):
-            metadata.displayName = validUtf8(takeBytes(message));
-            break;
-        case bytesField(5):
-            metadata.stats.emplace_back(takeBytes(message));
-            break;
-        default:
-            message.skip();
-        }
-    }
-    return metadata;
+    const std::vector<std::string_view> stats = findAllBytes(bytes, 5);
+    return {validUtf8(findBytes(bytes, 2)), validUtf8(findBytes(bytes, 4)), {stats.begin(), stats.end()}};
 }
 
 Dictionary::StatName statNameIn(std::string_view bytes)
 {
-    // Its id and name have the field numbers of a key and a value.
-    std::string name = validUtf8(mapEntry(bytes).second);
+    std::string name = validUtf8(findBytes(bytes, 2));
     const auto meaning = static_cast<Stat>(std::ranges::find(statNames, name) - statNames.begin());
     return {std::move(name), meaning};
 }
@@ -75,13 +42,12 @@ Maybe<std::int64_t> truncated(double value)
 std::string jsonOfStat(const Dictionary::StatName& name, const StatValue& value)
 {
     const std::string text = textOf(value);
-    if (name.meaning == Stat::LloScopes && text.starts_with("[\"") && text.ends_with("\"]") && !contains(text, "\\")) {
-        const std::vector<std::string_view> pieces = split(text, '"');
-        std::string path;
-        for (std::size_t i = 1; i < pieces.size(); i += 2) {
-            path.append(i > 1 ? " > " : "").append(pieces[i]);
+    if (name.meaning == Stat::LloScopes && JsonView(text)[std::size_t{0}].isString()) {
+        std::vector<std::string> scopes;
+        for (const JsonMember& scope : JsonView(text).members()) {
+            scopes.push_back(scope.value.text());
         }
-        return jsonString(path);
+        return jsonString(fmt::format("{}", fmt::join(scopes, " > ")));
     }
     if (std::holds_alternative<std::monostate>(value)) {
         return "null";
@@ -174,7 +140,7 @@ std::pair<const Dictionary::StatName*, StatValue> Dictionary::decode(std::string
         case varintField(1):
             key = stat.get_int64();
             break;
-        case protozero::tag_and_type(2U, protozero::pbf_wire_type::fixed64):
+        case fixed64Field(2):
             value = stat.get_double();
             break;
         case varintField(3):
@@ -288,31 +254,16 @@ Line::Line(std::string_view bytes)
 }
 
 Plane::Plane(std::string_view message)
+    : name(validUtf8(findBytes(message, 2)))
+    , lines(findAllBytes(message, 3))
+    , stats(findAllBytes(message, 6))
 {
-    for (protozero::pbf_reader plane = messageIn(message); plane.next();) {
-        switch (plane.tag_and_type()) {
-        case bytesField(2):
-            name = validUtf8(takeBytes(plane));
-            break;
-        case bytesField(3):
-            lines.push_back(takeBytes(plane));
-            break;
-        case bytesField(4): {
-            const auto [key, value] = mapEntry(takeBytes(plane));
-            dictionary.events[key] = eventMetadataIn(value);
-            break;
-        }
-        case bytesField(5): {
-            const auto [key, value] = mapEntry(takeBytes(plane));
-            dictionary.stats[key] = statNameIn(value);
-            break;
-        }
-        case bytesField(6):
-            stats.push_back(takeBytes(plane));
-            break;
-        default:
-            plane.skip();
-        }
+    // An entry of a protobuf map has its key in field 1 and its value in field 2.
+    for (const std::string_view entry : findAllBytes(message, 4)) {
+        dictionary.events[findVarint<std::int64_t>(entry, 1).value_or(0)] = eventMetadataIn(findBytes(entry, 2));
+    }
+    for (const std::string_view entry : findAllBytes(message, 5)) {
+        dictionary.stats[findVarint<std::int64_t>(entry, 1).value_or(0)] = statNameIn(findBytes(entry, 2));
     }
 }
 

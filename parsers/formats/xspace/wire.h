@@ -9,10 +9,10 @@
 #include <variant>
 #include <vector>
 
-/// The messages of xplane.proto, with no meaning attached. Damage throws protozero::exception.
+/// Decodes the messages of xplane.proto without interpreting them. A damaged message throws protozero::exception.
 namespace kernlane::xspace {
 
-/// The stats that a rule reads. A plane numbers its stats as it likes, so they are found by name.
+/// The stats that the rules read. Each plane has its own stat ids, so stats are identified by name.
 enum class Stat : std::uint8_t {
     KernelDetails,
     MemcpyDetails,
@@ -62,13 +62,13 @@ struct Bytes {
 
 using StatValue = std::variant<std::monostate, std::int64_t, std::uint64_t, double, std::string_view, Bytes>;
 
-/// Valid UTF-8. Bytes that are none become lower-case hex.
+/// Returns valid UTF-8. Bytes that are not UTF-8 are written as lower-case hex.
 std::string textOf(const StatValue& value);
-/// The text or bytes as they stand; empty for a number.
+/// The text or bytes unchanged. Empty for a number.
 std::string_view rawOf(const StatValue& value);
-/// Text and fractions are cut to an integer. Unknown if it is no number or does not fit.
+/// Parses text and truncates fractions. Unknown if the value is not a number or does not fit.
 Maybe<std::int64_t> integerOf(const StatValue& value);
-/// An id's 64 bits, which files write now signed and now unsigned.
+/// The 64 bits of an id, which some files write as signed and others as unsigned.
 std::optional<std::uint64_t> bitsOf(const StatValue& value);
 
 class Stats {
@@ -87,11 +87,11 @@ private:
 struct EventMetadata {
     std::string name;
     std::string displayName;
-    /// Each a message.
+    /// Encoded XStat messages.
     std::vector<std::string> stats;
 };
 
-/// What the keys of one plane stand for.
+/// One plane's stat and event metadata, by id.
 struct Dictionary {
     struct StatName {
         std::string text;
@@ -101,10 +101,10 @@ struct Dictionary {
     std::unordered_map<std::int64_t, StatName> stats;
     std::unordered_map<std::int64_t, EventMetadata> events;
 
-    /// Text in the value lies in `message` or in the dictionary. The name is null if the key is not listed.
+    /// A text value points into `message` or the dictionary. The name is null if the stat's id is not listed.
     [[nodiscard]] std::pair<const StatName*, StatValue> decode(std::string_view message) const;
     void decodeInto(Stats& into, std::string_view message) const;
-    /// An event's stats over those of its metadata, as a JSON object.
+    /// An event's stats as a JSON object, merged with its metadata's stats. The event's own values take precedence.
     [[nodiscard]] std::string argumentsOf(std::string_view event) const;
 };
 
@@ -112,11 +112,11 @@ struct Event {
     std::int64_t key = 0;
     Picoseconds offset{};
     Picoseconds duration{};
-    /// It stands for many events, and has no start.
+    /// An aggregate of many events, which has no start.
     bool isTotal = false;
     std::vector<std::string_view> stats;
 
-    /// Reuses its room.
+    /// Reuses the capacity of `stats`.
     void read(std::string_view message);
 };
 
@@ -126,7 +126,7 @@ struct Line {
     static constexpr protozero::pbf_tag_type eventField = 4;
     std::string_view message;
     std::int64_t id = 0;
-    /// The display name, if it has one.
+    /// The display name if the line has one, or else the name.
     std::string name;
     Nanoseconds timestamp{};
     bool hasEvents = false;

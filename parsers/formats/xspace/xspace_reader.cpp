@@ -17,7 +17,7 @@ constexpr std::uint32_t errorField = bytesField(2);
 constexpr std::uint32_t warningField = bytesField(3);
 constexpr std::uint32_t hostField = bytesField(4);
 
-/// It has no magic number, and a Perfetto trace begins alike, so the first plane's name decides.
+/// XSpace has no magic number, and a Perfetto trace begins the same way, so the first plane's name decides.
 bool isXSpace(PeekStream& in)
 {
     std::string_view head = in.peek(65'536);
@@ -39,7 +39,7 @@ bool isXSpace(PeekStream& in)
             || name == "Task Environment");
 }
 
-Profile readPlanes(PeekStream& in, const ReadOptions& options)
+Source readSpace(PeekStream& in, const ReadOptions& options)
 {
     Profile profile{.source = {.format = formatNames::xspace}};
     Source& source = profile.source;
@@ -47,30 +47,29 @@ Profile readPlanes(PeekStream& in, const ReadOptions& options)
     bool hasPlane = false;
     while (space.next()) {
         if (space.field() == planeField) {
-            hasPlane = readPlane(space.value(), space.valuePlace(), profile, options) || hasPlane;
+            hasPlane = readPlane(space.value(), space.valuePosition(), profile, options) || hasPlane;
         } else if (space.field() == errorField || space.field() == warningField) {
             source.diagnostics.state(
                 Severity::Warning, "the profiler reports: " + elided(validUtf8(space.value()), 1000));
-            const auto isSaid = [report = lowered(space.value())](const char* word) { return contains(report, word); };
+            const auto isMentioned
+                = [report = lowered(space.value())](const char* word) { return contains(report, word); };
             source.missing.isReportedByProfiler = source.missing.isReportedByProfiler
-                || std::ranges::any_of(std::array{"drop", "lost", "full"}, isSaid);
+                || std::ranges::any_of(std::array{"drop", "lost", "full"}, isMentioned);
         } else if (space.field() == hostField) {
             source.host = validUtf8(space.value());
         }
     }
     if (!hasPlane) {
-        throw InputError(space.brokenAt(), "the file is damaged or cut short, and no plane of it is whole",
+        throw InputError(space.brokenAt(), "the file is damaged or cut short, and has no complete plane",
             "Copy it again, as binary data: a transfer as text changes its bytes.");
     }
     if (space.brokenAt().isKnown()) {
         source.isCutShort = true;
         source.diagnostics.state(
-            Severity::Warning, "the file is cut short or damaged; the planes before that are shown", space.brokenAt());
+            Severity::Warning, "the file is cut short or damaged; the earlier planes are shown", space.brokenAt());
     }
-    return profile;
+    return finishProfile(std::move(profile), options);
 }
-
-Source readSpace(PeekStream& in, const ReadOptions& options) { return finishProfile(readPlanes(in, options), options); }
 
 bool ranAtOnce(const Source& one, const Source& other)
 {
@@ -79,7 +78,7 @@ bool ranAtOnce(const Source& one, const Source& other)
     return isOnWallClock(one) && isOnWallClock(other) && *one.origin <= endOf(other) && *other.origin <= endOf(one);
 }
 
-/// Each host of a run writes its file into one folder, and none tells its rank.
+/// The hosts of a run write their files into one folder, and no file records its rank.
 void rankHosts(std::span<Source* const> sources, std::span<const std::string> /*otherFiles*/)
 {
     std::map<std::string_view, std::vector<Source*>> folders;
@@ -101,7 +100,7 @@ void rankHosts(std::span<Source* const> sources, std::span<const std::string> /*
     }
 }
 
-/// What XProf works out and keeps beside a profile.
+/// Whether the file is a cached result that XProf keeps beside a profile.
 bool isXProfCache(std::string_view path)
 {
     constexpr std::array endings{".hlo_proto.pb", ".op_stats.pb", ".op_stats_v2.pb", ".dcn_collective_stats.pb",
@@ -123,16 +122,57 @@ void explainRiegeli(std::string_view /*path*/, PeekStream& in)
     }
 }
 
-bool hasJsonCopy(const Source& source, const Source& other)
+/// Each device's starts and durations, sorted. Memory is left out, since only the JSON counts a GPU's copies.
+auto kernelTimesByDevice(const Source& source)
 {
-    constexpr std::string_view ending = "xplane.pb";
-    if (source.format != formatNames::xspace || other.format != formatNames::chromeJson
-        || !source.name.ends_with(ending)) {
-        return false;
+    std::map<Maybe<std::int64_t>, std::vector<std::pair<Picoseconds, Picoseconds>>> devices;
+    for (const Launch& launch : source.launches) {
+        if (launch.kind != LaunchKind::Memory && launch.start && launch.duration) {
+            devices[launch.device].emplace_back(*launch.start, *launch.duration);
+        }
     }
-    const std::string stem = source.name.substr(0, source.name.size() - ending.size());
-    return other.name.starts_with(stem + "trace.json")
-        || other.name.starts_with(fmt::format("{}perfetto_trace.json", folderOf(source.name)));
+    for (auto& [device, times] : devices) {
+        std::ranges::sort(times);
+    }
+    return devices;
+}
+
+/// An XSpace that is cut short lacks whole devices, and the JSON lacks the profile's start time and the events above
+/// its cap. So only devices in both files are compared, each from its first kernel on.
+bool isSameRecording(const Source& space, const Source& json)
+{
+    const auto isNear
+        = [](Picoseconds one, Picoseconds other) { return std::chrono::abs(one - other) <= Nanoseconds(1); };
+    auto spaceTimes = kernelTimesByDevice(space);
+    const auto jsonTimes = kernelTimesByDevice(json);
+    std::size_t compared = 0;
+    std::size_t equal = 0;
+    for (const auto& [device, copies] : jsonTimes) {
+        const auto& times = spaceTimes[device];
+        for (std::size_t index = 0; !times.empty() && index < copies.size(); ++index, ++compared) {
+            const Picoseconds start = copies[index].first - copies.front().first + times.front().first;
+            const auto match = std::ranges::lower_bound(times, std::pair(start - Nanoseconds(1), Picoseconds()));
+            const bool isFound = match != times.end() && isNear(match->first, start);
+            equal += isFound && isNear(match->second, copies[index].second) ? 1 : 0;
+        }
+    }
+    // With no kernels, the JSON is a copy if it is as long, or if it reached its cap before the first kernel.
+    return equal > compared / 2
+        || (jsonTimes.empty()
+            && (json.missing.isReportedByProfiler || isNear(space.span.valueOr({}), json.span.valueOr({}))));
+}
+
+/// JAX and TensorFlow write a recording both as an XSpace and as JSON. The XSpace is preferred unless it is truncated.
+bool isBetterOfJsonPair(const Source& source, const Source& other)
+{
+    const bool isXSpaceFirst = source.format == formatNames::xspace;
+    const Source& space = isXSpaceFirst ? source : other;
+    const Source& json = isXSpaceFirst ? other : source;
+    const bool isPair = space.format == formatNames::xspace && json.format == formatNames::chromeJson
+        && (json.name.starts_with(space.name.substr(0, space.name.rfind("xplane.pb")) + "trace.json")
+            || json.name.starts_with(fmt::format("{}perfetto_trace.json", folderOf(space.name))));
+    const bool prefersJson = space.isCutShort && json.launches.size() >= space.launches.size();
+    return isPair && isXSpaceFirst != prefersJson && isSameRecording(space, json);
 }
 
 } // namespace
@@ -145,7 +185,7 @@ Format format()
         .read = readSpace,
         .relate = rankHosts,
         .isSideFile = isXProfCache,
-        .supersedes = hasJsonCopy,
+        .supersedes = isBetterOfJsonPair,
         .explain = explainRiegeli};
 }
 

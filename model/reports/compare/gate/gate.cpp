@@ -2,10 +2,10 @@
 
 #include "model/base/errors.h"
 #include "model/base/text.h"
-#include "model/reports/compare/gate/missing_data.h"
 #include "model/reports/compare/gate/regression.h"
 #include "model/reports/compare/matching.h"
 #include "model/reports/compare/output/comparison_text.h"
+#include "model/reports/compare/stages.h"
 #include "model/reports/compare/statistics/sampling.h"
 #include "model/reports/steps/step_times.h"
 
@@ -16,9 +16,9 @@
 namespace kernlane {
 namespace {
 
-/// The chance of a false alarm, either way, that all rows share. Step time and compute time have half as much each.
-constexpr double errorRateOfRows = 2 * loosestErrorRate;
-/// A row with less of the baseline's time does not matter.
+/// The two-sided false alarm rate that all rows share. Step time and compute time each have half of this rate.
+constexpr double errorRateOfRows = 2 * maxErrorRate;
+/// A row with a smaller percentage of the baseline's time is not judged.
 constexpr double leastPercentOfTime = 1;
 constexpr std::size_t rowLabelWidth = 100;
 
@@ -30,7 +30,7 @@ struct GatedRow {
 template <class IsKept>
 ComparisonRow launchesOfKinds(const Comparison& comparison, IsKept isKept)
 {
-    auto [base, candidate] = ofBothSides(comparison, [&](const ComparedSide& side, auto half) {
+    auto [base, candidate] = forBothSides(comparison, [&](const ComparedSide& side, auto half) {
         return measure((comparison.total.*half).launches.where([&](const SelectedLaunch& launch) {
             return isKept(side.trace().field(launch.ref, &Launch::kind));
         }),
@@ -42,7 +42,7 @@ ComparisonRow launchesOfKinds(const Comparison& comparison, IsKept isKept)
 std::string renamingText(const Comparison& comparison, const ComparisonRow& row)
 {
     const auto largestKernel = [](const ComparedSide& side, const ComparedLaunches& half) {
-        const LaunchGroups kernels = groupLaunches(side.trace(), half.launches, GroupBy::Kernel);
+        const LaunchGroups kernels = groupLaunches(*side.selection, half.launches, GroupBy::Kernel);
         const auto largest
             = std::ranges::max_element(kernels, {}, [](const auto& each) { return totalDuration(each.second); });
         return labelOf(largest->first, rowLabelWidth / 2)
@@ -54,7 +54,7 @@ std::string renamingText(const Comparison& comparison, const ComparisonRow& row)
 }
 
 /// The matched rows of `part`. The launches that find no partner by the comparison's key are paired by each other key
-/// in turn, so that a kernel cannot escape under a new name.
+/// in turn, so that a renamed kernel is still judged.
 std::vector<GatedRow> pairedRows(const Comparison& comparison, ComparisonRow part)
 {
     std::vector<GroupBy> keys = keysToTry(comparison);
@@ -72,9 +72,9 @@ std::vector<GatedRow> pairedRows(const Comparison& comparison, ComparisonRow par
                     std::move(row)});
             }
         }
-        part = unitedRow(comparison, part, unmatched);
+        part = combinedRow(comparison, part, unmatched);
     }
-    // Whatever is left of the candidate has taken the place of what is left of the baseline.
+    // The candidate's unmatched launches are taken to replace the baseline's unmatched launches.
     if (part.isMatched() && part.delta()) {
         paired.push_back({renamingText(comparison, part), std::move(part)});
     }
@@ -83,11 +83,11 @@ std::vector<GatedRow> pairedRows(const Comparison& comparison, ComparisonRow par
 
 /// Whether the end of the recording, and not the program, decided how much work each side holds: a side's only step is
 /// cut off, or the sides take equally long and most of their kernels run unequally often.
-bool areCutsOfTheWork(const Comparison& comparison, double percent)
+bool areTruncatedRecordings(const Comparison& comparison, double percent)
 {
     const ElapsedChange& elapsed = comparison.elapsed;
-    if (elapsed.basis != ElapsedChange::Basis::UnlikeCalls
-        || std::abs(elapsed.time.deltaPercent().value_or(0)) > percent) {
+    if (elapsed.basis != ElapsedChange::Basis::DifferentCalls
+        || std::abs(percentChange(elapsed.time.base, elapsed.time.candidate).value_or(0)) > percent) {
         return elapsed.basis == ElapsedChange::Basis::CutStep;
     }
     Picoseconds uneven{};
@@ -98,7 +98,7 @@ bool areCutsOfTheWork(const Comparison& comparison, double percent)
     return percentOf(uneven, comparison.total.base.time.valueOr({})) > 50;
 }
 
-/// Of the side's first rank, the first step in scope if it is left out and has more launches than any other. Else null.
+/// The first step in scope of the side's first rank, if it was dropped and has more launches than any other. Else null.
 const StepTime* leftOutFirstStep(const ComparedSide& side)
 {
     const auto process
@@ -121,7 +121,7 @@ public:
         , m_options(options)
         , m_rowBasis(rowBasis)
         , m_sampler(comparison)
-        , m_areCuts(areCutsOfTheWork(comparison, options.percent))
+        , m_areTruncated(areTruncatedRecordings(comparison, options.percent))
         , m_limit(decimalText(options.percent, 3) + '%')
     {
     }
@@ -132,7 +132,7 @@ public:
             m_missing.push_back(file + " is too damaged to read. Copy or record it again");
         }
         for (const MissingData& missing : missingDataOf(m_comparison)) {
-            m_missing.push_back(fmt::format("{}. {}", missing.fault, missing.remedy));
+            m_missing.push_back(fmt::format("{}. {}", missing.problem, missing.remedy));
         }
         const ComparisonRow& total = m_comparison.total;
         if (total.base.time && total.candidate.time) {
@@ -158,8 +158,8 @@ private:
 
     [[nodiscard]] bool hasStepTime() const { return m_comparison.elapsed.whyNotJudged.empty(); }
 
-    /// A figure that is not there is a doubt if the user asked for it, and else a note.
-    void lack(GatedFigure figure, std::string sentence)
+    /// A missing figure prevents a pass if the user asked for that figure. Otherwise it only gets a note.
+    void reportMissingFigure(GatedFigure figure, std::string sentence)
     {
         (m_options.figures.contains(figure) ? m_doubts : m_notes).push_back(std::move(sentence));
     }
@@ -168,36 +168,35 @@ private:
     {
         const ElapsedChange& elapsed = m_comparison.elapsed;
         if (judges(GatedFigure::Step) && hasStepTime()) {
-            m_judged.emplace_back(elapsed.name());
             judgeTotal(elapsed.name(), elapsed.samples);
         } else if (judges(GatedFigure::Step)) {
-            lack(GatedFigure::Step, "there is no step time to judge: " + elapsed.whyNotJudged);
+            reportMissingFigure(GatedFigure::Step, "there is no step time to judge: " + elapsed.whyNotJudged);
         }
     }
 
     void judgeComputeTime(const ComparisonRow& compute)
     {
-        if (judges(GatedFigure::Compute) && m_areCuts) {
-            lack(
+        if (judges(GatedFigure::Compute) && m_areTruncated) {
+            reportMissingFigure(
                 GatedFigure::Compute, "totals are not judged: they only tell how much work fitted into each recording");
             doubtFewerLaunches(compute);
         } else if (judges(GatedFigure::Compute) && compute.base.time && compute.candidate.time) {
-            m_judged.emplace_back("compute time");
             judgeTotal("compute time", m_sampler.samplesOf(compute, m_comparison.per));
         } else if (judges(GatedFigure::Compute) && (compute.base.time || compute.candidate.time)) {
             m_doubts.push_back(fmt::format("the {} has no compute kernel in scope. Check the scope, and record again",
                 compute.base.time ? "candidate" : "baseline"));
         } else if (judges(GatedFigure::Compute)) {
-            lack(GatedFigure::Compute, "there is no compute time to judge: no compute kernel is in scope");
+            reportMissingFigure(
+                GatedFigure::Compute, "there is no compute time to judge: no compute kernel is in scope");
         }
     }
 
-    /// Of two cuts of equal length, the slower one gets less done, whether the device or the host is to blame.
+    /// Of two truncated recordings of equal length, the slower run has fewer launches, whatever slowed it down.
     void doubtFewerLaunches(const ComparisonRow& compute)
     {
         const double before = compute.base.count.value_or(0);
         const double after = compute.candidate.count.value_or(0);
-        if (m_comparison.elapsed.basis == ElapsedChange::Basis::UnlikeCalls
+        if (m_comparison.elapsed.basis == ElapsedChange::Basis::DifferentCalls
             && before > after * (1 + m_options.percent / 100)) {
             m_doubts.push_back(fmt::format("the candidate launches fewer kernels in the same time: {} → {}. Record "
                                            "steps, or cut both sides to the same signposts",
@@ -205,8 +204,8 @@ private:
         }
     }
 
-    /// A first step with more launches than the others may be no warm-up, but the one step in several that runs the
-    /// optimiser.
+    /// A first step with more launches than the others may not be warm-up: with gradient accumulation, only one step in
+    /// several runs the optimiser.
     void judgeWarmUp()
     {
         constexpr double leastPercent = 25;
@@ -221,14 +220,9 @@ private:
         }
     }
 
-    void judgeTotal(std::string_view name, const Samples& samples)
-    {
-        record(name, samples, findRegressionOfTotal(samples, m_options.percent, loosestErrorRate));
-    }
-
-    /// Summed collective time is mostly waiting. It is judged only where no step time shows what it costs, and it never
-    /// counts towards the size that a compute row needs.
-    [[nodiscard]] std::vector<GatedRow> rowsThatMatter(const ComparisonRow& compute) const
+    /// Communication time is mostly waiting, so communication rows are judged only if there is no step time. A compute
+    /// row's share is taken of the compute time alone.
+    [[nodiscard]] std::vector<GatedRow> significantRows(const ComparisonRow& compute) const
     {
         const bool judgesCommunication = !hasStepTime();
         const ComparisonRow part = launchesOfKinds(
@@ -250,39 +244,40 @@ private:
         if (!judges(GatedFigure::Rows)) {
             return;
         }
-        const std::vector<GatedRow> rows = rowsThatMatter(compute);
+        const std::vector<GatedRow> rows = significantRows(compute);
         if (rows.empty()) {
-            lack(GatedFigure::Rows, "there is no row to judge: none that matters is on both sides");
+            reportMissingFigure(
+                GatedFigure::Rows, "there is no row to judge: no row with 1% of the time is on both sides");
             return;
         }
         m_judged.push_back(counted(rows.size(), "row", "rows"));
-        const double errorRate = std::min(loosestErrorRate, errorRateOfRows / static_cast<double>(rows.size()));
-        // A recording that holds less work can have the lower totals however slow it is. Only a launch's time shows it.
-        const bool goesByMeans = m_rowBasis == Per::Launch || m_areCuts;
-        const bool mayHoldLess = m_comparison.elapsed.basis == ElapsedChange::Basis::UnlikeCalls;
+        const double errorRate = std::min(maxErrorRate, errorRateOfRows / static_cast<double>(rows.size()));
+        // A recording with less work can have lower totals although it is slower, so the time per launch is judged too.
+        const bool usesMeans = m_rowBasis == Per::Launch || m_areTruncated;
+        const bool mayHoldLess = m_comparison.elapsed.basis == ElapsedChange::Basis::DifferentCalls;
         for (const auto& [name, row] : rows) {
-            const bool hasSpoken = !goesByMeans && judgeRow(name, row, m_rowBasis, errorRate);
-            if (!hasSpoken && (goesByMeans || mayHoldLess)) {
+            const bool blocksGate
+                = !usesMeans && judge(name, m_sampler.samplesOf(row, m_rowBasis), findRegressionOfRow, errorRate);
+            if (!blocksGate && (usesMeans || mayHoldLess)) {
                 const GroupBy by = row.base.callCount ? GroupBy::Op : GroupBy::Kernel;
-                judgeRow(fmt::format("{}, for each {},", name, row.base.callCount ? "call" : "launch"),
-                    {.base = measure(row.base.launches, m_comparison.base, Per::Launch, by),
-                        .candidate = measure(row.candidate.launches, m_comparison.candidate, Per::Launch, by)},
-                    Per::Launch, errorRate);
+                const ComparisonRow means{.base = measure(row.base.launches, m_comparison.base, Per::Launch, by),
+                    .candidate = measure(row.candidate.launches, m_comparison.candidate, Per::Launch, by)};
+                judge(fmt::format("{}, for each {},", name, row.base.callCount ? "call" : "launch"),
+                    m_sampler.samplesOf(means, Per::Launch), findRegressionOfRow, errorRate);
             }
         }
     }
 
-    /// Returns whether the row keeps the gate from passing.
-    bool judgeRow(std::string_view name, const ComparisonRow& row, Per per, double errorRate)
+    void judgeTotal(std::string_view name, const Samples& samples)
     {
-        const Samples samples = m_sampler.samplesOf(row, per);
-        const Regression regression = findRegressionOfRow(samples, m_options.percent, errorRate);
-        record(name, samples, regression);
-        return regression.certainty != Regression::Certainty::None;
+        m_judged.emplace_back(name);
+        judge(name, samples, findRegressionOfTotal, maxErrorRate);
     }
 
-    void record(std::string_view name, const Samples& samples, const Regression& regression)
+    /// Records a failure or a doubt if the figure is slower, and returns whether it did.
+    bool judge(std::string_view name, const Samples& samples, decltype(findRegressionOfRow)& find, double errorRate)
     {
+        const Regression regression = find(samples, m_options.percent, errorRate);
         ++m_checks;
         m_singleChecks += samples.all.base.units == 1 && samples.all.candidate.units == 1 ? 1 : 0;
         if (regression.certainty == Regression::Certainty::Sure) {
@@ -290,6 +285,7 @@ private:
         } else if (regression.certainty == Regression::Certainty::Doubtful) {
             m_doubts.push_back(doubtText(name, regression, samples));
         }
+        return regression.certainty != Regression::Certainty::None;
     }
 
     static std::string riseText(const Regression& regression, SampleUnit unit)
@@ -301,13 +297,13 @@ private:
 
     static std::string doubtText(std::string_view name, const Regression& regression, const Samples& samples)
     {
-        const bool goesByRecordings = samples.unit == SampleUnit::Recording;
+        const bool samplesRecordings = samples.unit == SampleUnit::Recording;
         const std::vector<double>& steps = samples.all.candidate.batches;
-        const bool startsSlowly = !goesByRecordings && steps.size() > 1
+        const bool startsSlowly = !samplesRecordings && steps.size() > 1
             && steps.front() > 1.15 * std::ranges::max(std::span(steps).subspan(1));
-        const char* const remedy = goesByRecordings ? "Make more recordings of each side" : "Record more steps";
+        const char* const remedy = samplesRecordings ? "Make more recordings of each side" : "Record more steps";
         return fmt::format("{} may be slower, but {} and {} {} vary too much to tell: {}. {}{}", name,
-            samples.all.base.units, samples.all.candidate.units, goesByRecordings ? "recordings" : "steps",
+            samples.all.base.units, samples.all.candidate.units, samplesRecordings ? "recordings" : "steps",
             riseText(regression, samples.unit), remedy,
             startsSlowly ? ", or leave out the candidate's slow first step with --steps if it is warm-up" : "");
     }
@@ -316,7 +312,7 @@ private:
     {
         GateResult result{.percent = m_options.percent};
         if (!m_missing.empty()) {
-            // With data missing, even a sure rise may come from what is missing.
+            // Even a significant rise may be caused by the missing data.
             result.outcome = GateOutcome::CannotJudge;
             result.conclusion = "the gate cannot judge: data is missing";
         } else if (!m_failures.empty()) {
@@ -353,7 +349,7 @@ private:
     const GateOptions& m_options;
     Per m_rowBasis;
     RowSampler m_sampler;
-    bool m_areCuts;
+    bool m_areTruncated;
     std::string m_limit;
     std::vector<std::string> m_judged;
     std::vector<std::string> m_missing;
@@ -366,15 +362,9 @@ private:
 
 } // namespace
 
-std::string_view gatedFigureName(GatedFigure figure)
-{
-    constexpr std::array<std::string_view, 3> names{"step", "compute", "rows"};
-    return names.at(static_cast<std::size_t>(figure));
-}
-
 GateResult applyGate(const Comparison& comparison, const GateOptions& options)
 {
-    // Totals of runs of different lengths would let the shorter one pass, so the table's basis is not the gate's.
+    // Comparing totals would let a shorter run pass, so the gate works per step if it can, whatever the table shows.
     const Per natural = naturalBasis(*comparison.base.selection, *comparison.candidate.selection);
     const ComparisonPtr rebased = comparison.per == natural
         ? nullptr

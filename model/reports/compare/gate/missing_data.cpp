@@ -1,7 +1,8 @@
-#include "model/reports/compare/gate/missing_data.h"
+#include "model/reports/compare/stages.h"
 
 #include "model/base/text.h"
 #include "model/scope/slice_scope.h"
+#include "model/vendors/tenstorrent/tenstorrent_data.h"
 
 #include <fmt/core.h>
 
@@ -18,7 +19,7 @@ constexpr std::string_view recordSameRanks
 /// The ranks that have something in scope.
 struct RanksPresent {
     std::set<std::int64_t> numbers;
-    /// Files that tell no rank are counted.
+    /// The number of files that record no rank.
     std::size_t unnumbered = 0;
 
     [[nodiscard]] std::size_t size() const { return numbers.size() + unnumbered; }
@@ -32,10 +33,11 @@ std::vector<RanksPresent> ranksOfRecordings(const ComparedSide& side)
         const Maybe<std::uint32_t> recording = side.processOf(index).recording;
         if (recording && source.rank) {
             recordings[*recording].numbers.insert(*source.rank);
-        } else if (recording && !source.launches.empty() && !side.selection->windows[index].empty()) {
-            // The parts of one process are not ranks, and neither are files whose chips are merged.
+        } else if (recording && !source.launches.empty() && !side.selection->launchRanges[index].empty()) {
+            // The files of one process count as one rank, and so do files whose chips are merged.
             std::size_t& unnumbered = recordings[*recording].unnumbered;
-            unnumbered = source.isOrdinal || !source.recording.empty() || side.selection->scope.mergeDevices
+            unnumbered = source.isOrdinal || !source.recording.empty()
+                    || side.selection->scope.has(FilterEffect::MergesLaunches)
                 ? 1
                 : unnumbered + 1;
         }
@@ -67,22 +69,21 @@ std::string ranksLacking(const RanksPresent& present, const RanksPresent& expect
                            : fmt::format("{} {}", lacking.size() > 1 ? "ranks" : "rank", numberRangesText(lacking));
 }
 
-void checkRanks(
-    const ComparedSide& side, const ComparedSide& other, std::string_view role, std::vector<MissingData>& found)
+void checkRanks(const ComparedSide& side, const ComparedSide& other, std::vector<MissingData>& found)
 {
     const std::vector<RanksPresent> recordings = ranksOfRecordings(side);
     const RanksPresent own = allOf(recordings);
     const RanksPresent theirs = allOf(ranksOfRecordings(other));
-    // Whoever names the ranks of each side means to set these against each other.
+    // A user who names each side's ranks means to compare exactly those.
     const bool areChosen
         = !side.selection->scope.ranks.empty() && !other.selection->scope.ranks.empty() && own.size() == theirs.size();
     if (const std::string lacking = ranksLacking(own, theirs); !lacking.empty() && !areChosen && own.size() > 0) {
         found.push_back(
-            {fmt::format("the {} lacks {}, which the other side has", role, lacking), recordSameRanks, true});
+            {fmt::format("the {} lacks {}, which the other side has", side.role, lacking), recordSameRanks, true});
     }
     for (const RanksPresent& ranks : recordings) {
         if (const std::string lacking = ranksLacking(ranks, own); !lacking.empty()) {
-            found.push_back({fmt::format("a recording of the {} lacks {}", role, lacking), recordSameRanks});
+            found.push_back({fmt::format("a recording of the {} lacks {}", side.role, lacking), recordSameRanks});
             break;
         }
     }
@@ -133,13 +134,14 @@ std::size_t computingDevices(const ComparedSide& side, const SelectedLaunches& l
 /// Sums over fewer devices would hide a slowdown of the rest.
 void checkDevices(const Comparison& comparison, std::vector<MissingData>& found)
 {
-    const auto isSummed
-        = [](const ComparedSide& side) { return !side.selection->scope.mergeDevices && !side.trace().isSimulated(); };
+    const auto isSummed = [](const ComparedSide& side) {
+        return !side.selection->scope.has(FilterEffect::MergesLaunches) && !side.trace().isSimulated();
+    };
     if (!isSummed(comparison.base) || !isSummed(comparison.candidate)
         || std::max(comparison.base.trace().devices().size(), comparison.candidate.trace().devices().size()) < 2) {
         return;
     }
-    const auto [before, after] = ofBothSides(comparison,
+    const auto [before, after] = forBothSides(comparison,
         [&](const ComparedSide& side, auto half) { return computingDevices(side, (comparison.total.*half).launches); });
     if (before != after && std::min(before, after) > 0) {
         found.push_back({fmt::format("kernel times are sums over different numbers of devices: {} → {}", before, after),
@@ -147,7 +149,7 @@ void checkDevices(const Comparison& comparison, std::vector<MissingData>& found)
     }
 }
 
-/// Slices that are not counted may hide a regression, but only if they have grown.
+/// Device slices that do not count as launches may hide a regression, but only if their share has grown.
 void checkUncountedWork(const Comparison& comparison, std::vector<MissingData>& found)
 {
     const auto percentOf = [](const ComparedSide& side) {
@@ -168,15 +170,15 @@ void checkUncountedWork(const Comparison& comparison, std::vector<MissingData>& 
     }
 }
 
-/// In a recording, or a step of it.
+/// The number of launches with no duration, per recording or per step.
 double untimedLaunches(const ComparedSide& side, const ComparedLaunches& all)
 {
-    double untimed = all.count.value_or(0) - all.timedCount;
+    double untimed = all.untimedCount();
     for (std::uint32_t index = 0; index < side.trace().sourceCount(); ++index) {
-        const Windows& windows = side.selection->windows[index];
-        for (const UntimedOp& op : side.trace().source(index).untimedOps) {
-            const auto window = std::ranges::lower_bound(windows, op.order, {}, &Window::endOrder);
-            if (window != windows.end() && window->beginOrder <= op.order
+        const LaunchRanges& ranges = side.selection->launchRanges[index];
+        for (const UntimedOp& op : side.trace().source(index).attachments.get<UntimedOps>().ops) {
+            const auto range = std::ranges::lower_bound(ranges, op.order, {}, &LaunchRange::endOrder);
+            if (range != ranges.end() && range->beginOrder <= op.order
                 && side.selection->scope.keepsDevice(op.device)) {
                 untimed += 1 / static_cast<double>(side.processOf(index).divisor);
             }
@@ -194,8 +196,8 @@ std::vector<MissingData> missingDataOf(const Comparison& comparison)
     if (comparison.candidate.selection != comparison.base.selection) {
         checkFiles(comparison.candidate, found);
     }
-    checkRanks(comparison.base, comparison.candidate, "baseline", found);
-    checkRanks(comparison.candidate, comparison.base, "candidate", found);
+    checkRanks(comparison.base, comparison.candidate, found);
+    checkRanks(comparison.candidate, comparison.base, found);
 
     checkDevices(comparison, found);
     checkUncountedWork(comparison, found);
@@ -204,9 +206,10 @@ std::vector<MissingData> missingDataOf(const Comparison& comparison)
     const double before = untimedLaunches(comparison.base, total.base);
     const double after = untimedLaunches(comparison.candidate, total.candidate);
     if (total.base.time && total.candidate.time && std::abs(after - before) > 1e-9) {
-        found.push_back({fmt::format("the launches that have no duration differ: {} → {}{}", decimalText(before, 2),
-                             decimalText(after, 2), comparison.per == Per::Step ? " a step" : ""),
-            recordAgain});
+        found.push_back(
+            {fmt::format("the numbers of launches without a duration differ: {} → {}{}", decimalText(before, 2),
+                 decimalText(after, 2), comparison.per == Per::Step ? " a step" : ""),
+                recordAgain});
     }
     return found;
 }

@@ -26,8 +26,8 @@ double medianOf(const Sample& sample)
     return sample.scale * std::midpoint(values[(values.size() - 1) / 2], values[values.size() / 2]);
 }
 
-/// Levels between the smallest value and the largest, closest together where the values are.
-std::vector<double> levelsAmong(std::vector<double> values)
+/// The caps to try, between the smallest value and the largest. The caps are densest where the values cluster.
+std::vector<double> capLevels(std::vector<double> values)
 {
     constexpr std::size_t mostStretches = 16;
     constexpr int levelsOfStretch = 8;
@@ -38,7 +38,7 @@ std::vector<double> levelsAmong(std::vector<double> values)
         const double low = values[(values.size() - 1) * stretch / stretches];
         const double high = values[(values.size() - 1) * (stretch + 1) / stretches];
         levels.push_back(low);
-        // A stall can lie far above the rest, and the best level then lies just above them.
+        // A stall can lie far above the other values, and the best cap then lies just above those values.
         for (int level = 1; level < levelsOfStretch; ++level) {
             levels.push_back(std::lerp(low, high, std::pow(static_cast<double>(level) / levelsOfStretch, 3)));
         }
@@ -46,12 +46,12 @@ std::vector<double> levelsAmong(std::vector<double> values)
     return levels;
 }
 
-/// Tries the candidate with its samples cut down to one level after another.
+/// Whether the rise becomes significant once the candidate's samples are capped at some level.
 bool isSureWhenCapped(SpreadMethod method, Samples samples, double percent, double errorRate)
 {
     SamplePair& pair = method == SpreadMethod::Trimmed && samples.typical ? *samples.typical : samples.all;
     const std::vector<double> values = pair.candidate.batches;
-    // In pairs, it is the ratio to the baseline that should be level.
+    // With paired samples, the cap applies to the ratio to the baseline.
     std::vector<double> units(values.size(), 1);
     if (method == SpreadMethod::Paired) {
         if (pair.base.batches.size() != values.size() || std::ranges::min(pair.base.batches) <= 0) {
@@ -68,7 +68,7 @@ bool isSureWhenCapped(SpreadMethod method, Samples samples, double percent, doub
     }
     unit.standardError = 1;
     const double errorsNeeded = unit.margin(errorRate);
-    return std::ranges::any_of(levelsAmong(heights), [&](double level) {
+    return std::ranges::any_of(capLevels(heights), [&](double level) {
         std::ranges::transform(values, units, pair.candidate.batches.begin(),
             [level](double value, double base) { return std::min(value, level * base); });
         const Spread capped = spreadBy(method, samples);
@@ -76,8 +76,8 @@ bool isSureWhenCapped(SpreadMethod method, Samples samples, double percent, doub
     });
 }
 
-/// A method other than the plain one needs `leastFreedom` degrees of freedom.
-Regression findRegression(const Samples& samples, double percent, double errorRate, double leastFreedom)
+/// A method other than the plain one needs `minDegrees` degrees of freedom.
+Regression findRegression(const Samples& samples, double percent, double errorRate, double minDegrees)
 {
     using enum Regression::Certainty;
     const Spread plain = spreadBy(SpreadMethod::Plain, samples);
@@ -89,7 +89,7 @@ Regression findRegression(const Samples& samples, double percent, double errorRa
         return {None, plain};
     }
     if (const Spread best = bestSpread(samples);
-        best.degreesOfFreedom >= leastFreedom && isSureRise(best, percent, errorRate)) {
+        best.degreesOfFreedom >= minDegrees && isSureRise(best, percent, errorRate)) {
         return {Sure, best};
     }
     return {isSureRise(plain, percent, errorRate) ? Sure : Doubtful, risesAbove(plain, percent) ? plain : trimmed};
@@ -100,7 +100,7 @@ Regression findRegression(const Samples& samples, double percent, double errorRa
 Regression findRegressionOfTotal(const Samples& samples, double percent, double errorRate)
 {
     const Regression regression = findRegression(samples, percent, errorRate, 2);
-    // More slow steps in the baseline than are trimmed would otherwise hide a rise in all the others.
+    // The medians reveal a rise that is hidden because the baseline has more slow steps than trimming removes.
     const Spread medians{medianOf(samples.all.base), medianOf(samples.all.candidate)};
     return regression.certainty == Regression::Certainty::None && risesAbove(medians, percent)
         ? Regression{Regression::Certainty::Doubtful, medians, true}
@@ -109,11 +109,11 @@ Regression findRegressionOfTotal(const Samples& samples, double percent, double 
 
 Regression findRegressionOfRow(const Samples& samples, double percent, double errorRate)
 {
-    // With less, the baseline's few samples so often agree by luck that some row would nearly always be doubtful.
-    constexpr double leastFreedom = 4;
-    Regression regression = findRegression(samples, percent, errorRate, leastFreedom);
+    // With fewer degrees of freedom, samples agree by chance so often that some row would be a false alarm.
+    constexpr double minDegrees = 4;
+    Regression regression = findRegression(samples, percent, errorRate, minDegrees);
     const auto isObscured = [&](SpreadMethod method) {
-        return (method == SpreadMethod::Plain || spreadBy(method, samples).degreesOfFreedom >= leastFreedom)
+        return (method == SpreadMethod::Plain || spreadBy(method, samples).degreesOfFreedom >= minDegrees)
             && isSureWhenCapped(method, samples, percent, errorRate);
     };
     if (regression.certainty == Regression::Certainty::Doubtful

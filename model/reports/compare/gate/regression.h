@@ -14,19 +14,19 @@ struct Regression {
     };
 
     Certainty certainty = Certainty::None;
-    /// The figures that the certainty is about.
+    /// The figures on which `certainty` is based.
     Spread spread;
-    /// They are medians.
+    /// The figures of `spread` are medians.
     bool isOfMedians = false;
 };
 
 // With one sample a side, the percentage alone decides. Making samples of the candidate slower never leads to None.
 
-/// Of step time or compute time. A rise of the mean, the trimmed mean or the median above the percentage is at least
+/// For step time or compute time. A rise of the mean, the trimmed mean or the median above the percentage is at least
 /// doubtful.
 Regression findRegressionOfTotal(const Samples& samples, double percent, double errorRate);
-/// Of a row. Some of many rows always rise by chance, so a rise is doubtful only if it would be sure but for the
-/// candidate's slowest samples.
+/// For a row. Some of many rows always rise by chance, so a rise is doubtful only if it would be significant without
+/// the candidate's slowest samples.
 Regression findRegressionOfRow(const Samples& samples, double percent, double errorRate);
 
 } // namespace kernlane

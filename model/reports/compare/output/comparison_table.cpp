@@ -8,15 +8,6 @@
 namespace kernlane {
 namespace {
 
-/// What a column's title calls this side.
-std::string sideName(const Comparison& comparison, const ComparedSide& side, const char* letter)
-{
-    if (!isSimulationAgainstMeasurement(comparison)) {
-        return letter;
-    }
-    return side.trace().isSimulated() ? "Simulated" : "Measured";
-}
-
 std::string_view causeOf(const ComparisonRow& row, Per per)
 {
     const Verdict verdict = row.judgement.verdict;
@@ -24,7 +15,7 @@ std::string_view causeOf(const ComparisonRow& row, Per per)
     if (!effects) {
         return row.isMatched() && row.base.count != row.candidate.count ? "count" : "";
     }
-    if (row.isMatched() && effects->suggestsAnotherMix()) {
+    if (row.isMatched() && effects->suggestsChangedMix()) {
         return "mix changed";
     }
     if (verdict != Verdict::Slower && verdict != Verdict::Faster) {
@@ -58,14 +49,15 @@ void addKeyColumns(TableBuilder<ComparisonRow>& table, GroupBy by)
 {
     using enum ColumnType;
     using Row = ComparisonRow;
-    if (goesByOp(by)) {
+    if (groupsByOp(by)) {
         table.add("op", "Op", Text, "The innermost host op around the call that issued the launches",
             [](const Row& row) { return toCell(row.key.op); });
     } else if (by == GroupBy::Kind) {
         table.add("kind", "Kind", Text, "Compute, communication or memory",
             [](const Row& row) { return toCell(row.key.kind); });
     } else if (by == GroupBy::Family) {
-        table.add("family", "Family", KernelName, familyMeaning, [](const Row& row) { return toCell(row.key.family); });
+        table.add(
+            "family", "Family", KernelName, familyDescription, [](const Row& row) { return toCell(row.key.family); });
     }
     table.add(
         "kernel", "Kernel", KernelName, "The kernel's name", [](const Row& row) { return toCell(row.key.kernel); });
@@ -82,7 +74,8 @@ void addJudgementColumns(TableBuilder<ComparisonRow>& table, const Comparison& c
         "within the spread. mixed: some shapes are slower and others faster. new, gone: one side lacks the row. "
         "unpaired: the row can have no partner",
         [](const Row& row) { return toCell(verdictName(row.judgement.verdict)); });
-    table.add("cause", "Cause", Text, "The larger effect. mix changed: the two are opposed and each exceeds the delta",
+    table.add("cause", "Cause", Text,
+        "The larger of the count and speed effects. mix changed: they are opposed and each exceeds the delta",
         [per = comparison.per](const Row& row) { return toCell(causeOf(row, per)); });
     const auto addBound = [&](std::string_view name, std::string_view title, Picoseconds TimeRange::* end) {
         table.add(name, title, DurationOffset, "An end of the change's confidence interval, of 99.5% or more",
@@ -98,9 +91,9 @@ void addJudgementColumns(TableBuilder<ComparisonRow>& table, const Comparison& c
             [texts, first = comparison.rows.data()](const Row& row) { return toCell((*texts)[&row - first]); });
     };
     addText("samples", "Samples", "What the spread is taken from. With too few, only the threshold applies",
-        [&](const Row& row) { return samplesText(row.judgement, goesByOp(comparison.by) ? "calls" : "launches"); });
-    addText(
-        "remark", "Remark", "What else bears on the row", [&](const Row& row) { return remarkOf(comparison, row); });
+        [&](const Row& row) { return samplesText(row.judgement, groupsByOp(comparison.by) ? "calls" : "launches"); });
+    addText("remark", "Remark", "Other facts that affect how to read the row",
+        [&](const Row& row) { return remarkOf(comparison, row); });
 }
 
 } // namespace
@@ -111,26 +104,28 @@ Table comparisonTable(const ComparisonPtr& comparison)
     using Row = ComparisonRow;
     TableBuilder table(comparison, comparison->rows);
     addKeyColumns(table, comparison->by);
-    const std::string a = sideName(*comparison, comparison->base, "A");
-    const std::string b = sideName(*comparison, comparison->candidate, "B");
-    if (goesByOp(comparison->by)) {
-        table.add("base_calls", a + " calls", Count, "The baseline's calls of the op that launched anything",
-            [](const Row& row) { return toCell(row.base.callCount); });
-        table.add("cand_calls", b + " calls", Count, "The candidate's calls of the op that launched anything",
-            [](const Row& row) { return toCell(row.candidate.callCount); });
+    // Adds the columns base_NAME and cand_NAME. The side's role replaces the {} in `description`.
+    const auto addSides = [&](std::string_view name, std::string_view title, ColumnType type,
+                              std::string_view description, auto field) {
+        for (const auto& [side, half, prefix, letter] : {std::tuple(&comparison->base, &Row::base, "base", "A"),
+                 {&comparison->candidate, &Row::candidate, "cand", "B"}}) {
+            const char* const origin = side->trace().isSimulated() ? "Simulated" : "Measured";
+            table.add(fmt::format("{}_{}", prefix, name),
+                fmt::format("{} {}", isSimulationAgainstMeasurement(*comparison) ? origin : letter, title), type,
+                fmt::format(fmt::runtime(description), side->role),
+                [launches = half, field](const Row& row) { return toCell((row.*launches).*field); });
+        }
+    };
+    if (groupsByOp(comparison->by)) {
+        addSides(
+            "calls", "calls", Count, "The {}'s calls of the op that launched anything", &ComparedLaunches::callCount);
     }
-    table.add("base_launches", a + " launches", Count, "The baseline's launches",
-        [](const Row& row) { return toCell(row.base.count); });
-    table.add("cand_launches", b + " launches", Count, "The candidate's launches",
-        [](const Row& row) { return toCell(row.candidate.count); });
-    table.add("base_ns", a + " time", Duration, "The baseline's launch time",
-        [](const Row& row) { return toCell(row.base.time); });
-    table.add("cand_ns", b + " time", Duration, "The candidate's launch time",
-        [](const Row& row) { return toCell(row.candidate.time); });
+    addSides("launches", "launches", Count, "The {}'s launches", &ComparedLaunches::count);
+    addSides("ns", "time", Duration, "The {}'s launch time", &ComparedLaunches::time);
     table.add("delta_ns", "Delta", DurationChange, "Candidate minus baseline; a missing side counts as 0",
         [](const Row& row) { return toCell(row.delta()); });
     table.add("delta_pct", "Change", PercentChange, "The delta as a share of the baseline",
-        [](const Row& row) { return toCell(row.deltaPercent()); });
+        [](const Row& row) { return toCell(percentChange(row.base.time, row.candidate.time)); });
     const auto addEffect = [&](std::string_view name, std::string_view title, std::string_view description,
                                Picoseconds Effects::* part) {
         table.add(name, title, DurationOffset, description, [part, per = comparison->per](const Row& row) {
@@ -144,13 +139,9 @@ Table comparisonTable(const ComparisonPtr& comparison)
         "The part of the delta from each of the candidate's launches (by op, calls) taking more or less time",
         &Effects::speed);
     addJudgementColumns(table, *comparison);
-    if (goesByOp(comparison->by)) {
-        table.add("base_kernels", a + " kernels", KernelList,
-            "The kernels that the baseline's calls launched, largest first",
-            [](const Row& row) { return toCell(row.base.kernels); });
-        table.add("cand_kernels", b + " kernels", KernelList,
-            "The kernels that the candidate's calls launched, largest first",
-            [](const Row& row) { return toCell(row.candidate.kernels); });
+    if (groupsByOp(comparison->by)) {
+        addSides("kernels", "kernels", KernelList, "The kernels that the {}'s calls launched, largest first",
+            &ComparedLaunches::kernels);
     }
     return table.take();
 }
@@ -161,10 +152,10 @@ Table briefComparison(Table table, const Comparison& comparison)
     if (rowsWithTooFewSamples(comparison) == 0) {
         hidden.emplace_back("samples");
     }
-    if (goesByOp(comparison.by)) {
+    if (groupsByOp(comparison.by)) {
         hidden.insert(hidden.end(), {"base_launches", "cand_launches"});
     }
-    // A note tells that communication includes waiting.
+    // A note explains that communication includes waiting.
     const auto hasOwnRemark = [](const ComparisonRow& row) {
         return !row.changedSettings.empty() || row.unpaired != Unpaired::No || row.judgement.verdict == Verdict::Mixed;
     };

@@ -6,7 +6,7 @@
 namespace kernlane {
 
 Table comparisonTable(const ComparisonPtr& comparison);
-/// Of a table that `comparisonTable` made, the columns that fit a screen.
+/// Reduces a table from `comparisonTable` to the columns that fit a screen.
 Table briefComparison(Table table, const Comparison& comparison);
 
 } // namespace kernlane

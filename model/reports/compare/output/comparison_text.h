@@ -6,7 +6,7 @@ namespace kernlane {
 
 // The phrases that the headline, the table, the gate and the report share.
 
-/// For people, and not unique: "gemm 64,64".
+/// A short label that need not be unique: "gemm 64,64".
 std::string labelOf(const GroupKey& key, std::size_t width);
 
 /// "+1.5 ms".
@@ -17,7 +17,16 @@ std::string spreadFiguresText(const Spread& spread);
 
 /// "without each side's slowest steps", for a spread that leaves out samples.
 std::string_view leftOutText(const Spread& spread, SampleUnit unit);
-/// "6 and 6 steps", or with too few, "too few: n=1". Samples that are no steps or recordings are `finestUnit`.
+/// "6 and 6 steps", or with too few, "too few: n=1". `finestUnit` names samples that are launches or calls.
 std::string samplesText(const Judgement& judgement, std::string_view finestUnit = "launches");
+
+/// "Rows are matched by shape, and figures are per step (6 → 6 steps)".
+std::string basisOf(const Comparison& comparison);
+/// The verdict on step time, and then that on kernel time: "B is faster: step time 4.426 ms → 4.007 ms (-9.5%). Kernel
+/// time is higher, mostly from longer launches: 309.437 µs → 390.748 µs (+26.3%)".
+std::string headlineOf(const Comparison& comparison);
+/// Sentences on how sure the change in step time is, on idle time, and on the change in kernel time by kind and by
+/// cause. The parts in each list add up to the delta.
+std::vector<std::string> explanationOf(const Comparison& comparison);
 
 } // namespace kernlane

@@ -31,20 +31,18 @@ std::vector<WaterfallBar> waterfallOf(const Comparison& comparison, std::size_t 
     for (std::uint32_t index = 0; index < shown; ++index) {
         const ComparisonRow& row = comparison.rows[index];
         const Picoseconds from = bars.back().to;
-        if (row.unpaired == Unpaired::UnknownOp) {
-            bars.push_back(
-                {row.base.count ? "no known op in A" : "no known op in B", from, from + *row.delta(), index});
-            continue;
-        }
-        const std::string label = row.key.kernel.empty()
+        std::string label = row.key.kernel.empty()
             ? labelOf(row.key, labelWidth)
             : fmt::format("{} {}", labels.at(row.key.kernel), elided(row.key.shape, 100));
+        if (row.unpaired == Unpaired::UnknownOp) {
+            label = row.base.count ? "no known op in A" : "no known op in B";
+        }
         bars.push_back({std::string(trimmed(label)), from, from + *row.delta(), index});
     }
     if (shown < changes) {
         bars.push_back({counted(changes - shown, "other row", "other rows"), bars.back().to, end});
     } else if (shown > 0) {
-        bars.back().to = end; // What rounding each row to the picosecond left over.
+        bars.back().to = end; // Absorbs the error of rounding each row to the picosecond.
     }
     bars.push_back({"B", {}, end});
     return bars;

@@ -8,7 +8,7 @@ struct WaterfallBar {
     std::string label;
     Picoseconds from{};
     Picoseconds to{};
-    /// None for a side's total and for the rest.
+    /// The index of the comparison's row. Unknown for a side's total and for the sum of the other rows.
     Maybe<std::uint32_t> row;
 };
 

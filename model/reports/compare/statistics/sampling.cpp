@@ -1,5 +1,7 @@
 #include "model/reports/compare/statistics/sampling.h"
 
+#include "model/reports/kernels/statistics.h"
+
 #include <algorithm>
 #include <numeric>
 #include <set>
@@ -7,18 +9,31 @@
 namespace kernlane {
 namespace {
 
-double asReal(Maybe<Picoseconds> time) { return static_cast<double>(time.valueOr({}).count()); }
-
 Sample unscaled(const std::vector<double>& values) { return {values.size(), values}; }
 
-/// `keepsSlowest` false trims the steps of each recording, and not the recordings.
+/// Scales the sample so that its mean is `figure`.
+Sample scaledTo(double figure, Sample sample)
+{
+    sample.scale = sample.figure() != 0 ? figure / sample.figure() : 1;
+    return sample;
+}
+
+/// Trims the slowest fifth of the batches, and at least one if there are two or more.
+Sample withoutSlowest(Sample sample)
+{
+    std::ranges::sort(sample.batches);
+    sample.trimmed = (sample.batches.size() + 3) / 5;
+    return sample;
+}
+
+/// One value for each recording. Unless `keepsSlowest`, each recording's slowest steps are trimmed first.
 Sample sampleOfRecordings(const StepValues& recordings, bool keepsSlowest)
 {
     Sample sample{.units = recordings.size()};
     for (const std::vector<double>& steps : recordings) {
         const Sample own = keepsSlowest ? unscaled(steps) : withoutSlowest(unscaled(steps));
         sample.batches.push_back(own.figure());
-        // A few recordings can agree by luck, but their means are no surer than their steps make them.
+        // A few recordings can agree by chance, so the variance between their steps sets a lower bound.
         sample.leastVariance += own.variance() / static_cast<double>(recordings.size() * recordings.size());
     }
     return sample;
@@ -27,7 +42,7 @@ Sample sampleOfRecordings(const StepValues& recordings, bool keepsSlowest)
 std::pair<Sample, Sample> allAndTypical(const StepValues& recordings, double figure, SampleUnit unit, bool hasSteps)
 {
     if (unit == SampleUnit::Step) {
-        const Sample all = sampleOf(recordings.front(), figure);
+        const Sample all = scaledTo(figure, unscaled(recordings.front()));
         return {all, withoutSlowest(all)};
     }
     Sample all = sampleOfRecordings(recordings, true);
@@ -49,7 +64,7 @@ std::pair<std::ptrdiff_t, std::ptrdiff_t> zerosAndValues(const StepValues& recor
     return counts;
 }
 
-/// If nothing else would be left, the zeros are the values.
+/// Keeps the zeros if all values are zero.
 void dropZeros(StepValues& recordings)
 {
     if (const auto [zeros, values] = zerosAndValues(recordings); zeros < values) {
@@ -62,14 +77,19 @@ void dropZeros(StepValues& recordings)
 
 Sample launchSample(const ComparedLaunches& side)
 {
-    std::vector<double> durations;
-    durations.reserve(side.units().size());
-    for (const SelectedLaunch& unit : side.units()) {
-        if (unit.duration) {
-            durations.push_back(asReal(unit.duration));
-        }
+    // Few enough batches that each outlasts a slow drift, and enough to estimate a variance.
+    constexpr std::ptrdiff_t mostBatches = 8;
+    const std::vector<Picoseconds> durations = knownDurations(side.units());
+    const std::ptrdiff_t batches = std::min(mostBatches, std::ssize(durations));
+    Sample sample{.units = durations.size()};
+    for (std::ptrdiff_t batch = 0; batch < batches; ++batch) {
+        const auto first = durations.begin() + std::ssize(durations) * batch / batches;
+        const auto end = durations.begin() + std::ssize(durations) * (batch + 1) / batches;
+        const double sum
+            = std::accumulate(first, end, 0.0, [](double all, Picoseconds each) { return all + picosecondsOf(each); });
+        sample.batches.push_back(sum / static_cast<double>(end - first));
     }
-    return sampleOfLaunches(durations, asReal(side.time));
+    return scaledTo(picosecondsOf(side.time), std::move(sample));
 }
 
 } // namespace
@@ -89,46 +109,42 @@ RowSampler::Side::Side(const ComparedSide& compared)
     , steps(compared.recordings)
     , missing(compared.processes.size())
 {
-    const auto recordedBy = [&](std::size_t process) {
-        std::vector<std::int64_t> recorded = side.processes[process].steps;
-        std::erase_if(
-            recorded, [&](std::int64_t step) { return side.trace().processes()[process].step(step)->launches == 0; });
-        return recorded;
-    };
+    std::vector<std::vector<std::int64_t>> recorded;
     std::vector<std::set<std::int64_t>> all(side.recordings);
-    for (std::size_t process = 0; process < side.processes.size(); ++process) {
-        for (const std::int64_t step : recordedBy(process)) {
-            all[*side.processes[process].recording].insert(step);
+    for (std::uint32_t process = 0; process < side.processes.size(); ++process) {
+        std::vector<std::int64_t>& own = recorded.emplace_back(side.processes[process].steps);
+        std::erase_if(own, [&](std::int64_t step) { return side.allSteps().at(process, step).launches == 0; });
+        if (!own.empty()) {
+            all[*side.processes[process].recording].insert(own.begin(), own.end());
         }
     }
     std::ranges::transform(all, steps.begin(), [](const auto& set) { return std::vector(set.begin(), set.end()); });
-    for (std::size_t process = 0; process < side.processes.size(); ++process) {
-        const std::vector<std::int64_t> recorded = recordedBy(process);
-        for (std::size_t index = 0; !recorded.empty() && index < steps[*side.processes[process].recording].size();
-            ++index) {
-            if (!std::ranges::binary_search(recorded, steps[*side.processes[process].recording][index])) {
+    for (std::uint32_t process = 0; process < side.processes.size(); ++process) {
+        const Maybe<std::uint32_t> recording = side.processes[process].recording;
+        for (std::size_t index = 0; !recorded[process].empty() && index < steps[*recording].size(); ++index) {
+            if (!std::ranges::binary_search(recorded[process], steps[*recording][index])) {
                 missing[process].push_back(index);
             }
         }
     }
 }
 
-bool RowSampler::Side::holdsInSteps(const SelectedLaunches& launches) const
+bool RowSampler::Side::areAllInSteps(const SelectedLaunches& launches) const
 {
-    StepFinder stepOf(side.trace());
+    StepFinder stepOf(side.allSteps());
     return std::ranges::all_of(
         launches, [&](const SelectedLaunch& launch) { return static_cast<bool>(stepOf(launch.ref)); });
 }
 
-/// The ranks of a step wait for each other, so together they make one value. A rank that lacks the step adds its mean.
-StepValues RowSampler::Side::valuesOf(const SelectedLaunches& units, Per per, bool goesBySteps) const
+/// The ranks of a step wait for each other, so they are summed. A rank that lacks the step adds its mean.
+StepValues RowSampler::Side::valuesOf(const SelectedLaunches& units, Per per, bool usesSteps) const
 {
     StepValues times;
     for (const std::vector<std::int64_t>& numbers : steps) {
-        times.emplace_back(goesBySteps ? numbers.size() : 1);
+        times.emplace_back(usesSteps ? numbers.size() : 1);
     }
     StepValues counts = times;
-    StepFinder stepOf(side.trace());
+    StepFinder stepOf(side.allSteps());
     for (auto unit = units.begin(), end = units.end(); unit != end;) {
         const std::uint32_t source = unit->ref.source;
         const std::uint32_t recording = *side.processOf(source).recording;
@@ -137,17 +153,17 @@ StepValues RowSampler::Side::valuesOf(const SelectedLaunches& units, Per per, bo
         double time = 0;
         double count = 0;
         for (; unit != end && unit->ref.source == source; ++unit) {
-            if (goesBySteps && numbers[index] != *stepOf(unit->ref)) {
+            if (usesSteps && numbers[index] != *stepOf(unit->ref)) {
                 index = std::ranges::lower_bound(numbers, *stepOf(unit->ref)) - numbers.begin();
             }
             const double timed = unit->duration ? 1 : 0;
-            times[recording][index] += asReal(unit->duration);
+            times[recording][index] += picosecondsOf(unit->duration);
             counts[recording][index] += timed;
-            time += asReal(unit->duration);
+            time += picosecondsOf(unit->duration);
             count += timed;
         }
         const std::vector<std::size_t>& lacking = missing[side.trace().processOf(source)];
-        for (const std::size_t step : goesBySteps ? std::span(lacking) : std::span<const std::size_t>()) {
+        for (const std::size_t step : usesSteps ? std::span(lacking) : std::span<const std::size_t>()) {
             times[recording][step] += time / static_cast<double>(numbers.size() - lacking.size());
             counts[recording][step] += count / static_cast<double>(numbers.size() - lacking.size());
         }
@@ -169,18 +185,18 @@ RowSampler::RowSampler(const Comparison& comparison)
 
 Samples RowSampler::samplesOf(const ComparisonRow& row, Per per) const
 {
-    const bool goesBySteps = m_per == Per::Step
-        || (m_base.holdsInSteps(row.base.launches) && m_candidate.holdsInSteps(row.candidate.launches));
-    StepValues before = m_base.valuesOf(row.base.units(), per, goesBySteps);
-    StepValues after = m_candidate.valuesOf(row.candidate.units(), per, goesBySteps);
-    // A kernel that runs in every fifth step of both runs does so by design, and its pauses are no noise.
+    const bool usesSteps = m_per == Per::Step
+        || (m_base.areAllInSteps(row.base.launches) && m_candidate.areAllInSteps(row.candidate.launches));
+    StepValues before = m_base.valuesOf(row.base.units(), per, usesSteps);
+    StepValues after = m_candidate.valuesOf(row.candidate.units(), per, usesSteps);
+    // A kernel that runs in every fifth step of both runs does so by design, so its zeros are not noise.
     const auto [zerosBefore, valuesBefore] = zerosAndValues(before);
     const auto [zerosAfter, valuesAfter] = zerosAndValues(after);
     if (per == Per::Launch || zerosBefore * valuesAfter == zerosAfter * valuesBefore) {
         dropZeros(before);
         dropZeros(after);
     }
-    return samplesFrom(before, asReal(row.base.time), after, asReal(row.candidate.time));
+    return samplesFrom(before, picosecondsOf(row.base.time), after, picosecondsOf(row.candidate.time));
 }
 
 Samples RowSampler::finestSamplesOf(const ComparisonRow& row) const

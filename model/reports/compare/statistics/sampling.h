@@ -4,11 +4,14 @@
 
 namespace kernlane {
 
+/// 0 for an unknown time.
+inline double picosecondsOf(Maybe<Picoseconds> time) { return static_cast<double>(time.valueOr({}).count()); }
+
 /// One side's figure in each step of each recording. A recording without steps has one value.
 using StepValues = std::vector<std::vector<double>>;
 
-/// With several recordings on either side, a sample is a recording, and else a step. The figures are what the samples'
-/// means stand for.
+/// A sample is a recording if either side has several, and else a step. Each side's samples are scaled so that their
+/// mean is its figure.
 Samples samplesFrom(const StepValues& base, double baseFigure, const StepValues& candidate, double candidateFigure);
 
 /// Takes samples of the rows of one comparison.
@@ -16,10 +19,10 @@ class RowSampler {
 public:
     explicit RowSampler(const Comparison& comparison);
 
-    /// Of recordings or steps. A side that has one recording and no steps is one sample. `row` is matched and has
-    /// times, and its figures are on the basis `per`.
+    /// Samples that are recordings or steps. A side with one recording and no steps is one sample. `row` is matched and
+    /// has times, and its figures are on the basis `per`.
     [[nodiscard]] Samples samplesOf(const ComparisonRow& row, Per per) const;
-    /// The same, but of launches or calls where there are too few steps.
+    /// Like `samplesOf`, but the samples are launches or calls if there are too few steps.
     [[nodiscard]] Samples finestSamplesOf(const ComparisonRow& row) const;
 
 private:
@@ -29,11 +32,11 @@ private:
         const ComparedSide& side;
         /// By recording, the steps in which any rank launched anything. The others were not recorded.
         std::vector<std::vector<std::int64_t>> steps;
-        /// By Process, the indices of those steps that it lacks.
+        /// By Process, the indices in `steps` of the steps that the Process lacks.
         std::vector<std::vector<std::size_t>> missing;
 
-        [[nodiscard]] bool holdsInSteps(const SelectedLaunches& launches) const;
-        [[nodiscard]] StepValues valuesOf(const SelectedLaunches& units, Per per, bool goesBySteps) const;
+        [[nodiscard]] bool areAllInSteps(const SelectedLaunches& launches) const;
+        [[nodiscard]] StepValues valuesOf(const SelectedLaunches& units, Per per, bool usesSteps) const;
     };
 
     Per m_per;

@@ -8,9 +8,6 @@
 namespace kernlane {
 namespace {
 
-/// Few enough that each outlasts a slow drift, and enough to tell a variance.
-constexpr std::size_t launchBatches = 8;
-
 /// Without the policy, Boost works in long doubles and takes several times as long.
 using StudentsT = boost::math::students_t_distribution<double,
     boost::math::policies::policy<boost::math::policies::promote_double<false>>>;
@@ -28,24 +25,24 @@ double sumOfSquares(std::span<const double> values)
         [mean](double sum, double value) { return sum + (value - mean) * (value - mean); });
 }
 
-double freedomOf(const Sample& sample)
+double degreesOfFreedomOf(const Sample& sample)
 {
     return std::max(0.0, static_cast<double>(sample.batches.size() - sample.trimmed) - 1);
 }
 
 double unitsKept(const Sample& sample) { return static_cast<double>(sample.units - sample.trimmed); }
 
-/// What the variance of one unit would be, if the units were independent and their batches varied as they do. As in
-/// Yuen's test, a batch that is left out counts as the largest one that stays.
+/// The variance of one unit, estimated from the batches as if units were independent. As in Yuen's test, the batches
+/// are winsorised: a trimmed batch counts as the largest remaining one.
 double unitVariance(const Sample& sample)
 {
-    if (freedomOf(sample) == 0) {
+    if (degreesOfFreedomOf(sample) == 0) {
         return 0;
     }
     std::vector<double> winsorised = sample.batches;
     const auto kept = winsorised.end() - static_cast<std::ptrdiff_t>(sample.trimmed);
     std::fill(kept, winsorised.end(), *std::prev(kept));
-    return sumOfSquares(winsorised) / freedomOf(sample) * static_cast<double>(sample.units)
+    return sumOfSquares(winsorised) / degreesOfFreedomOf(sample) * static_cast<double>(sample.units)
         / static_cast<double>(sample.batches.size());
 }
 
@@ -55,24 +52,24 @@ double varianceOfFigure(const Sample& sample, double ofUnit)
                              : std::max(sample.leastVariance, sample.scale * sample.scale * ofUnit / unitsKept(sample));
 }
 
-Spread spreadApart(const SamplePair& pair, SampleUnit unit, SpreadMethod method)
+Spread unpairedSpread(const SamplePair& pair, SampleUnit unit, SpreadMethod method)
 {
     const auto& [a, b] = pair;
-    Spread spread{a.figure(), b.figure(), 0, freedomOf(a) + freedomOf(b), method};
+    Spread spread{a.figure(), b.figure(), 0, degreesOfFreedomOf(a) + degreesOfFreedomOf(b), method};
     if (spread.degreesOfFreedom == 0) {
         return spread;
     }
     const double ofA = unitVariance(a);
     const double ofB = unitVariance(b);
-    // A few skewed timings mostly miss the tail, so the smaller side is taken to vary no less than both together.
-    const double pooled = (ofA * freedomOf(a) + ofB * freedomOf(b)) / spread.degreesOfFreedom;
+    // A small sample of skewed timings often misses the tail, so the smaller side gets at least the pooled variance.
+    const double pooled = (ofA * degreesOfFreedomOf(a) + ofB * degreesOfFreedomOf(b)) / spread.degreesOfFreedom;
     spread.standardError = std::sqrt(varianceOfFigure(a, a.units < b.units ? std::max(ofA, pooled) : ofA)
         + varianceOfFigure(b, b.units < a.units ? std::max(ofB, pooled) : ofB));
-    // Two steps that are left of three are often equal to the timer's tick, which is no sign that they never vary.
+    // The few steps left after trimming are often equal within the timer's resolution, so assume at least 1% noise.
     if (spread.leavesOutSamples() && spread.degreesOfFreedom < 4) {
         spread.standardError = std::max(spread.standardError, 0.01 * std::min(spread.before, spread.after));
     }
-    // With one degree of freedom, not even a doubling would be sure. Two recordings against one have that many.
+    // Two recordings against one give one degree of freedom, with which not even a doubling would be significant.
     if (unit != SampleUnit::Launch && a.trimmed + b.trimmed == 0 && method != SpreadMethod::Later) {
         spread.degreesOfFreedom = std::max(2.0, spread.degreesOfFreedom);
     }
@@ -81,7 +78,7 @@ Spread spreadApart(const SamplePair& pair, SampleUnit unit, SpreadMethod method)
 
 /// The jackknife of the logarithm of the ratio. It is 0 if all batches change in proportion, and large if one batch
 /// makes all the change.
-Spread spreadInPairs(const SamplePair& pair)
+Spread pairedSpread(const SamplePair& pair)
 {
     const auto& [a, b] = pair;
     Spread spread{.before = a.figure(), .after = b.figure(), .method = SpreadMethod::Paired};
@@ -93,12 +90,12 @@ Spread spreadInPairs(const SamplePair& pair)
     std::vector<double> ratios;
     std::ranges::transform(a.batches, b.batches, std::back_inserter(ratios),
         [&](double before, double after) { return std::log(sumB - after) - std::log(sumA - before); });
-    const double error = std::sqrt(sumOfSquares(ratios) * freedomOf(a) / static_cast<double>(ratios.size()));
+    const double error = std::sqrt(sumOfSquares(ratios) * degreesOfFreedomOf(a) / static_cast<double>(ratios.size()));
     // The logarithmic mean turns a difference of logarithms into one of figures.
     const double logRatio = std::log(spread.after) - std::log(spread.before);
     if (std::isfinite(error) && std::isfinite(logRatio)) {
         spread.standardError = error * (std::abs(logRatio) > 1e-9 ? spread.difference() / logRatio : spread.before);
-        spread.degreesOfFreedom = freedomOf(a);
+        spread.degreesOfFreedom = degreesOfFreedomOf(a);
     }
     return spread;
 }
@@ -112,35 +109,9 @@ double Sample::figure() const { return scale * meanOf(std::span(batches).first(b
 
 double Sample::variance() const { return varianceOfFigure(*this, unitVariance(*this)); }
 
-Sample sampleOf(std::span<const double> values, double figure)
-{
-    const double mean = meanOf(values);
-    return {values.size(), {values.begin(), values.end()}, mean != 0 ? figure / mean : 1};
-}
-
-Sample sampleOfLaunches(std::span<const double> durations, double figure)
-{
-    std::vector<double> means;
-    const std::size_t batches = std::min(launchBatches, durations.size());
-    for (std::size_t batch = 0; batch < batches; ++batch) {
-        const std::size_t first = durations.size() * batch / batches;
-        means.push_back(meanOf(durations.subspan(first, durations.size() * (batch + 1) / batches - first)));
-    }
-    Sample sample = sampleOf(means, figure);
-    sample.units = durations.size();
-    return sample;
-}
-
-Sample withoutSlowest(Sample sample)
-{
-    std::ranges::sort(sample.batches);
-    sample.trimmed = (sample.batches.size() + 3) / 5;
-    return sample;
-}
-
 double Spread::pValue() const
 {
-    // Rounding leaves this much between two equal figures.
+    // The difference that rounding can leave between two equal figures.
     if (standardError <= 0) {
         return std::abs(difference()) <= 1e-12 * before ? 1 : 0;
     }
@@ -159,25 +130,25 @@ Spread spreadBy(SpreadMethod method, const Samples& samples)
 {
     if (method == SpreadMethod::Paired) {
         // Nothing makes the first recording of one side the counterpart of the other side's first.
-        return samples.unit != SampleUnit::Recording ? spreadInPairs(samples.all) : Spread();
+        return samples.unit != SampleUnit::Recording ? pairedSpread(samples.all) : Spread();
     }
     if (method != SpreadMethod::Plain) {
         const std::optional<SamplePair>& pair = method == SpreadMethod::Trimmed ? samples.typical : samples.later;
-        return pair ? spreadApart(*pair, samples.unit, method) : Spread();
+        return pair ? unpairedSpread(*pair, samples.unit, method) : Spread();
     }
-    return spreadApart(samples.all, samples.unit, method);
+    return unpairedSpread(samples.all, samples.unit, method);
 }
 
 Spread bestSpread(const Samples& samples)
 {
     Spread best = spreadBy(SpreadMethod::Plain, samples);
-    double toBeat = best.isKnown() ? best.margin(loosestErrorRate) / 2 : 0;
+    double toBeat = best.isKnown() ? best.margin(maxErrorRate) / 2 : 0;
     for (const SpreadMethod method : {SpreadMethod::Paired, SpreadMethod::Trimmed, SpreadMethod::Later}) {
-        // The test of the errors only saves working out a quantile.
+        // Comparing the standard errors first only avoids computing a costly quantile.
         if (const Spread other = spreadBy(method, samples);
-            other.isKnown() && other.standardError < toBeat / 3 && other.margin(loosestErrorRate) < toBeat) {
+            other.isKnown() && other.standardError < toBeat / 3 && other.margin(maxErrorRate) < toBeat) {
             best = other;
-            toBeat = other.margin(loosestErrorRate);
+            toBeat = other.margin(maxErrorRate);
         }
     }
     return best;
@@ -188,7 +159,7 @@ std::vector<double> errorRatesFor(std::span<const double> pValues, std::span<con
     constexpr double falseShare = 0.05;
     std::vector<double> weighted;
     std::ranges::transform(pValues, weights, std::back_inserter(weighted), [](double p, double weight) {
-        return p <= loosestErrorRate ? p / weight : std::numeric_limits<double>::infinity();
+        return p <= maxErrorRate ? p / weight : std::numeric_limits<double>::infinity();
     });
     std::ranges::sort(weighted);
     std::size_t passing = weighted.size();
@@ -197,7 +168,7 @@ std::vector<double> errorRatesFor(std::span<const double> pValues, std::span<con
     }
     std::vector<double> rates;
     std::ranges::transform(weights, std::back_inserter(rates),
-        [&](double weight) { return std::min(loosestErrorRate, falseShare * weight * static_cast<double>(passing)); });
+        [&](double weight) { return std::min(maxErrorRate, falseShare * weight * static_cast<double>(passing)); });
     return rates;
 }
 

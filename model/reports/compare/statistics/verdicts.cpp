@@ -1,5 +1,6 @@
-#include "model/reports/compare/statistics/verdicts.h"
+#include "model/reports/compare/stages.h"
 
+#include "model/base/errors.h"
 #include "model/reports/compare/matching.h"
 #include "model/reports/compare/statistics/sampling.h"
 
@@ -8,8 +9,6 @@
 
 namespace kernlane {
 namespace {
-
-double picosecondsOf(Maybe<Picoseconds> time) { return static_cast<double>(time.valueOr({}).count()); }
 
 Picoseconds roundedTime(double picoseconds)
 {
@@ -43,20 +42,21 @@ Verdict byThreshold(double before, double after, double thresholdPercent)
     return after > before ? Verdict::Slower : Verdict::Faster;
 }
 
-/// Slower or faster, if the samples leave no doubt of it. With too few to tell, nothing.
+/// The verdict of the confidence interval. Nothing if there are too few samples for an interval.
 std::optional<Verdict> bySamples(const Judgement& judgement, double thresholdPercent)
 {
     if (!judgement.interval) {
         return std::nullopt;
     }
-    const bool holdsZero
+    const bool containsZero
         = judgement.interval->begin <= Picoseconds::zero() && judgement.interval->end >= Picoseconds::zero();
-    return holdsZero ? Verdict::Noise : byThreshold(judgement.spread.before, judgement.spread.after, thresholdPercent);
+    return containsZero ? Verdict::Noise
+                        : byThreshold(judgement.spread.before, judgement.spread.after, thresholdPercent);
 }
 
-/// With no steps, counts are exact. A change in them is no noise, however unlike the launches are, if it is large or if
-/// the mean stayed the same.
-bool isMadeByCount(const ComparisonRow& row, const Comparison& comparison)
+/// Without steps, launch counts are exact. However much the durations vary, a change in the count is real if it is
+/// large or if the mean stayed the same.
+bool isCausedByCount(const ComparisonRow& row, const Comparison& comparison)
 {
     const double growth = row.candidate.timedCount / row.base.timedCount;
     const double meanRatio = picosecondsOf(row.candidate.time) / picosecondsOf(row.base.time) / growth;
@@ -66,11 +66,10 @@ bool isMadeByCount(const ComparisonRow& row, const Comparison& comparison)
         && std::abs(std::log(meanRatio)) < std::abs(std::log(growth)) / 3;
 }
 
-/// The side that seems to take less time has more launches whose time is unknown.
+/// Whether the side that seems faster has more launches with no duration.
 bool mayComeFromMissingTimes(const ComparisonRow& row, Per per)
 {
-    const double more = row.candidate.unitCount().value_or(0) - row.candidate.timedCount
-        - (row.base.unitCount().value_or(0) - row.base.timedCount);
+    const double more = row.candidate.untimedCount() - row.base.untimedCount();
     return per != Per::Launch && std::abs(more) > 1e-9 && more * picosecondsOf(row.delta()) < 0;
 }
 
@@ -96,12 +95,14 @@ Verdict verdictOf(const ComparisonRow& row, const Comparison& comparison)
     }
     // A verdict never contradicts the row's own figures.
     const bool isConfirmed = bySamples(row.judgement, comparison.thresholdPercent).value_or(ofFigures) == ofFigures;
-    return isConfirmed || isMadeByCount(row, comparison) ? ofFigures : Verdict::Noise;
+    return isConfirmed || isCausedByCount(row, comparison) ? ofFigures : Verdict::Noise;
 }
 
-void judgeRows(std::vector<ComparisonRow>& rows, const Comparison& comparison, const RowSampler& sampler)
+void judgeRows(std::vector<ComparisonRow>& rows, const Comparison& comparison, const RowSampler& sampler,
+    const std::stop_token& stop)
 {
     parallelFor(comparison.threads, rows.size(), [&](std::size_t index) {
+        throwIfStopped(stop);
         if (ComparisonRow& row = rows[index]; row.isMatched() && row.delta()) {
             row.judgement = judgementOf(sampler.finestSamplesOf(row));
         }
@@ -117,7 +118,7 @@ void judgeRows(std::vector<ComparisonRow>& rows, const Comparison& comparison, c
             allTime += weights.emplace_back(picosecondsOf(row.base.time) + picosecondsOf(row.candidate.time) + 1);
         }
     }
-    // Half of the allowance for errors goes where the time is, so thousands of tiny rows cannot hide a large one.
+    // Half of the error budget is shared by time, so that thousands of tiny rows cannot hide a change in a large row.
     for (double& weight : weights) {
         weight = (weight / allTime + 1 / static_cast<double>(weights.size())) / 2;
     }
@@ -130,27 +131,28 @@ void judgeRows(std::vector<ComparisonRow>& rows, const Comparison& comparison, c
     }
 }
 
-/// The key that splits a row into parts that each do one job.
+/// The finest key that splits a row further. Nothing if the rows already use it.
 std::optional<GroupBy> finerKey(const Comparison& comparison)
 {
-    const bool bothHaveShapes = keysToTry(comparison).front() == GroupBy::Shape
-        || (groupsByGrid(comparison.base.trace()) && groupsByGrid(comparison.candidate.trace()));
-    if (comparison.by == GroupBy::Op && keysToTry(comparison).front() == GroupBy::Shape) {
+    const bool bothHaveShapes = keysToTry(comparison).front() == GroupBy::Shape;
+    if (comparison.by == GroupBy::Op && bothHaveShapes) {
         return GroupBy::OpShape;
     }
-    const GroupBy finest = bothHaveShapes ? GroupBy::Shape : GroupBy::Kernel;
+    const bool bothHaveGrids = groupsByGrid(comparison.base.trace()) && groupsByGrid(comparison.candidate.trace());
+    const GroupBy finest = bothHaveShapes || bothHaveGrids ? GroupBy::Shape : GroupBy::Kernel;
     return comparison.by == GroupBy::Shape || comparison.by == finest ? std::nullopt : std::optional(finest);
 }
 
 /// Shapes that moved in opposite directions widen a row's spread and cancel in its sum, yet each is a real change.
-void lookInside(ComparisonRow& row, const Comparison& comparison, GroupBy finer, const RowSampler& sampler)
+void findOpposedChanges(ComparisonRow& row, const Comparison& comparison, GroupBy finer, const RowSampler& sampler,
+    const std::stop_token& stop)
 {
-    std::vector<ComparisonRow> parts = joinedRows(comparison, row, finer);
+    std::vector<ComparisonRow> parts = joinedRows(comparison, row, finer, stop);
     if (parts.size() < 2) {
         return;
     }
-    judgeRows(parts, comparison, sampler);
-    // A part with too few samples to tell its noise counts only if it changed by much.
+    judgeRows(parts, comparison, sampler, stop);
+    // A part with too few samples to estimate its noise counts only if its change is large.
     constexpr double surePercent = 25;
     for (const ComparisonRow& part : parts) {
         const Verdict bySize
@@ -166,32 +168,25 @@ void lookInside(ComparisonRow& row, const Comparison& comparison, GroupBy finer,
     }
 }
 
-void findMixedRows(Comparison& comparison, const RowSampler& sampler)
-{
-    const std::optional<GroupBy> finer = comparison.per != Per::Launch ? finerKey(comparison) : std::nullopt;
-    if (!finer) {
-        return;
-    }
-    // The rows are shared among the threads, so each row is worked on by one.
-    const Comparison serial{.base = comparison.base,
-        .candidate = comparison.candidate,
-        .per = comparison.per,
-        .thresholdPercent = comparison.thresholdPercent};
-    parallelFor(comparison.threads, comparison.rows.size(), [&](std::size_t index) {
-        ComparisonRow& row = comparison.rows[index];
-        if (row.delta() && (row.judgement.verdict == Verdict::Noise || row.judgement.verdict == Verdict::Same)) {
-            lookInside(row, serial, *finer, sampler);
-        }
-    });
-}
-
 } // namespace
 
-void judgeKernels(Comparison& comparison)
+void judgeKernels(Comparison& comparison, const std::stop_token& stop)
 {
     const RowSampler sampler(comparison);
-    judgeRows(comparison.rows, comparison, sampler);
-    findMixedRows(comparison, sampler);
+    judgeRows(comparison.rows, comparison, sampler, stop);
+    if (const std::optional<GroupBy> finer = comparison.per != Per::Launch ? finerKey(comparison) : std::nullopt) {
+        // The loop over the rows is parallel, so the work on each row uses a single thread.
+        const Comparison serial{.base = comparison.base,
+            .candidate = comparison.candidate,
+            .per = comparison.per,
+            .thresholdPercent = comparison.thresholdPercent};
+        parallelFor(comparison.threads, comparison.rows.size(), [&](std::size_t index) {
+            ComparisonRow& row = comparison.rows[index];
+            if (row.delta() && (row.judgement.verdict == Verdict::Noise || row.judgement.verdict == Verdict::Same)) {
+                findOpposedChanges(row, serial, *finer, sampler, stop);
+            }
+        });
+    }
 
     const ComparisonRow& total = comparison.total;
     OverallChange& change = comparison.kernelTime = {total.base.time, total.candidate.time};
@@ -208,16 +203,16 @@ OverallChange judgeOverall(Picoseconds base, Picoseconds candidate, const Sample
 {
     OverallChange change{base, candidate, judgementOf(samples)};
     Judgement& judgement = change.judgement;
-    setInterval(judgement, candidate - base, loosestErrorRate);
+    setInterval(judgement, candidate - base, maxErrorRate);
     const Verdict ofFigures = byThreshold(picosecondsOf(base), picosecondsOf(candidate), thresholdPercent);
     const Verdict ofSamples = bySamples(judgement, thresholdPercent).value_or(ofFigures);
     if (ofSamples == Verdict::Slower || ofSamples == Verdict::Faster) {
         judgement.verdict = ofSamples;
-        change.isTypical = ofSamples != ofFigures && judgement.spread.leavesOutSamples();
+        change.isTrimmed = ofSamples != ofFigures && judgement.spread.leavesOutSamples();
     } else {
         judgement.verdict = ofFigures == Verdict::Same ? Verdict::Same : Verdict::Noise;
     }
-    if (change.isTypical) {
+    if (change.isTrimmed) {
         change.base = roundedTime(judgement.spread.before);
         change.candidate = roundedTime(judgement.spread.after);
     }

@@ -1,4 +1,4 @@
-// Kineto on Meta's MTIA. Its calls, of category `mtia_runtime`, are found as any other runtime's.
+// Kineto on Meta's MTIA. Host calls have the category `mtia_runtime`, and need no special rule.
 
 #include "parsers/formats/chrome/dialect.h"
 
@@ -22,7 +22,7 @@ Dialect mtiaDialect()
         {.meaning = Meaning::Copy, .category = device, .name = "/^dma_request$/"},
         {.meaning = Meaning::Kernel, .category = device},
     };
-    return {.sign = {.category = device}, .rules = std::move(rules), .factsOf = mtiaFacts};
+    return {.signature = {.category = device}, .rules = std::move(rules), .factsOf = mtiaFacts};
 }
 
 } // namespace kernlane::chrome

@@ -29,10 +29,11 @@ Dialect onnxRuntimeDialect()
         {.meaning = Meaning::Copy, .category = "/^Kernel$/", .name = "/^(hip)?Mem(cpy|set)/"},
         {.meaning = Meaning::Kernel, .category = "/^Kernel$/"},
         {.meaning = Meaning::Range, .category = "/^Session$/", .name = "/^model_run$/"},
-        // A `Node` matches no rule: without kernels, the nodes are the work, and the user is told so.
+        // A `Node` matches no rule, so that a file without kernels gets a notice that its nodes may be the work.
         {.meaning = Meaning::NoWork, .category = "/^(Session|Api)$/"},
     };
-    return {.sign = {.category = "/^(?-i:Session|Node)$/"}, .rules = std::move(rules), .factsOf = onnxRuntimeFacts};
+    return {
+        .signature = {.category = "/^(?-i:Session|Node)$/"}, .rules = std::move(rules), .factsOf = onnxRuntimeFacts};
 }
 
 } // namespace kernlane::chrome

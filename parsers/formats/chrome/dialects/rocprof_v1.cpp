@@ -1,4 +1,4 @@
-// The `results.json` of the first rocprof. It has a process for each GPU, and one for the copies of all.
+// The `results.json` of rocprof v1. The file has a process for each GPU, and one process for all copies.
 
 #include "model/trace/origin.h"
 #include "parsers/formats/chrome/dialect.h"
@@ -13,7 +13,7 @@ SliceFacts rocprofV1Facts(const DialectSlice& slice, Meaning meaning)
     if (meaning == Meaning::Range) {
         return {};
     }
-    // `dur` is cut to whole microseconds. `ts` is too, but may count from another origin than `BeginNs`.
+    // `dur` and `ts` are truncated to microseconds, and `ts` may have a different origin from `BeginNs`.
     const std::int64_t nanoseconds = wholeNumber(slice.arguments[{"DurationNs"}]).value_or(-1);
     slice.raw.duration = plausibleDuration(Nanoseconds(nanoseconds)).valueOr(slice.raw.duration);
     const Nanoseconds begin(wholeNumber(slice.arguments[{"BeginNs"}]).value_or(-1));
@@ -21,7 +21,7 @@ SliceFacts rocprofV1Facts(const DialectSlice& slice, Meaning meaning)
         slice.raw.start = begin;
     }
     const Maybe<std::int64_t> device = wholeNumber(slice.arguments[{"dev-id", "gpu-id"}]);
-    return {.device = device ? device : numberBehind(slice.process, "GPU").valueOr(unknownDevice),
+    return {.device = device ? device : numberAfter(slice.process, "GPU").valueOr(unknownDevice),
         .stream = wholeNumber(slice.arguments[{"stream-id", "queue-id"}])};
 }
 
@@ -36,7 +36,7 @@ Dialect rocprofV1Dialect()
         {.meaning = Meaning::Range, .process = R"(/^(\d+ )?Markers and Ranges$/)"},
         {.meaning = Meaning::NoWork, .process = R"(/^(\d+ )?(GPU Barriers\d+|CPU H[A-Z]+ API)$/)"},
     };
-    return {.sign = {.process = R"(/^(\d+ )?(GPU\d+|COPY|CPU H[A-Z]+ API)$/)", .holds = hasRocprofTimes},
+    return {.signature = {.process = R"(/^(\d+ )?(GPU\d+|COPY|CPU H[A-Z]+ API)$/)", .holds = hasRocprofTimes},
         .rules = std::move(rules),
         .factsOf = rocprofV1Facts};
 }

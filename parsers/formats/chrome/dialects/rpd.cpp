@@ -41,7 +41,7 @@ Dialect rpdDialect()
         {.meaning = Meaning::Range, .holds = isRpdMarker},
         {.meaning = Meaning::Call, .name = "/^(hip|cuda)/"},
     };
-    return {.sign = {.process = gpu, .holds = hasRpdType},
+    return {.signature = {.process = gpu, .holds = hasRpdType},
         .rules = std::move(rules),
         .factsOf = rpdFacts,
         .joinsByFlows = true};

@@ -2,18 +2,16 @@
 
 #include "model/base/text.h"
 #include "parsers/formats/chrome/dialect.h"
+#include "parsers/formats/xspace/event_rules.h"
 
 namespace kernlane::chrome {
 namespace {
 
 bool isXlaCollective(const DialectSlice& slice)
 {
-    constexpr std::array<std::string_view, 6> stems{
-        "all-", "ragged-all-to-all", "reduce-scatter", "collective-", "send", "recv"};
     const std::string_view category = slice.arguments[{"hlo_category"}];
-    return slice.name.starts_with("async-collective-") || std::ranges::any_of(stems, [&](std::string_view stem) {
-        return category.starts_with(stem) || (slice.name.starts_with(stem) && !contains(category, "fusion"));
-    });
+    return slice.name.starts_with("async-collective-") || xspace::namesCollective(category)
+        || (xspace::namesCollective(slice.name) && !contains(category, "fusion"));
 }
 
 bool holdsXlaOps(const DialectSlice& slice) { return slice.holdsNext; }
@@ -22,16 +20,7 @@ bool hasXlaCorrelation(const DialectSlice& slice) { return !slice.arguments[{"co
 
 bool hasXlaStep(const DialectSlice& slice) { return !slice.arguments[{"step_num"}].empty(); }
 
-/// The value of `key` in `kernel_details`, which reads "regs:16 grid:8,1,1 block:128,1,1".
-std::string xlaKernelDetail(const DialectSlice& slice, std::string_view key)
-{
-    const std::string_view details = slice.arguments[{"kernel_details"}];
-    const std::size_t at = details.find(key);
-    const std::string_view rest = at != std::string_view::npos ? details.substr(at + key.size()) : "";
-    return std::string(rest.substr(0, rest.find_first_of(" \n")));
-}
-
-/// XProf goes by a TPU's own clock where the file has it.
+/// XProf uses the TPU's own clock if the file records it.
 void useTpuClock(const DialectSlice& slice)
 {
     const std::int64_t offset = wholeNumber(slice.arguments[{"device_offset_ps"}]).value_or(-1);
@@ -46,10 +35,10 @@ SliceFacts xlaFacts(const DialectSlice& slice, Meaning meaning)
 {
     useTpuClock(slice);
     SliceFacts facts{.correlation = wholeNumber(slice.arguments[{"correlation_id"}]),
-        .device = numberBehind(slice.process, "/device:GPU:"),
-        .stream = numberBehind(slice.thread, "Stream #")};
-    if (const Maybe<std::int64_t> tpu = numberBehind(slice.process, "/device:TPU:")) {
-        facts.device = *tpu + 1000 * (numberBehind(slice.process, " SparseCore ").valueOr(-1) + 1);
+        .device = numberAfter(slice.process, "/device:GPU:"),
+        .stream = numberAfter(slice.thread, "Stream #")};
+    if (const Maybe<std::int64_t> tpu = numberAfter(slice.process, "/device:TPU:")) {
+        facts.device = *tpu + 1000 * (numberAfter(slice.process, " SparseCore ").valueOr(-1) + 1);
     }
     if (meaning == Meaning::Range) {
         for (const std::string_view text : {slice.arguments[{"step_num"}], slice.name, slice.arguments[{"group_id"}]}) {
@@ -57,12 +46,10 @@ SliceFacts xlaFacts(const DialectSlice& slice, Meaning meaning)
         }
         return facts;
     }
-    facts.grid = xlaKernelDetail(slice, "grid:");
-    facts.block = xlaKernelDetail(slice, "block:");
-    // JAX writes "jit(f)/dot_general:" and TensorFlow "model/dense/MatMul:MatMul".
-    std::string_view path = slice.arguments[{"name", "tf_op"}];
-    path.remove_suffix(path.ends_with(':') ? 1 : 0);
-    facts.op = path.starts_with("XlaModule:") ? "" : path.substr(path.find_last_of(":/") + 1);
+    const std::string_view details = slice.arguments[{"kernel_details"}];
+    facts.grid = xspace::kernelDetail(details, "grid");
+    facts.block = xspace::kernelDetail(details, "block");
+    facts.op = xspace::opTypeInPath(slice.arguments[{"name", "tf_op"}]).value_or("");
     return facts;
 }
 
@@ -100,7 +87,7 @@ Dialect xlaDialect()
         {.meaning = Meaning::Range, .process = "/host:", .holds = hasXlaStep},
         {.meaning = Meaning::Call, .process = "/host:", .holds = hasXlaCorrelation},
     };
-    return {.sign = {.process = device},
+    return {.signature = {.process = device},
         .rules = std::move(rules),
         .factsOf = xlaFacts,
         .sliceCaps = {1'000'000, 5'000'000},

@@ -1,4 +1,4 @@
-// rocprof-sys, and Omnitrace as it was called before. A flow joins a launch to its call.
+// rocprof-sys, formerly Omnitrace. A flow joins a launch to its call.
 
 #include "parsers/formats/perfetto/categories.h"
 

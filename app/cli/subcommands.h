@@ -1,0 +1,29 @@
+#pragma once
+
+#include "app/cli/invocation.h"
+
+namespace kernlane {
+
+/// What a subcommand takes and does. Most are made from a Report; the others write files or run SQL.
+struct Subcommand {
+    std::string_view name;
+    std::string_view summary;
+    /// The help prints these notes after the flags.
+    std::string notes;
+    std::vector<std::string_view> examples;
+    RunsTaken runs = RunsTaken::One;
+    bool takesScope = true;
+    /// Whether the subcommand takes --format, -o, --top and --sort.
+    bool printsTable = true;
+    /// A parameter whose name is in capitals is an operand.
+    std::vector<Param> params;
+    std::function<void(Invocation&)> run;
+};
+
+/// Every subcommand but `open`.
+std::vector<Subcommand> subcommands();
+
+/// Adds the regression gate, the Markdown report and the JSON summary to the `compare` subcommand.
+void addGateTo(Subcommand& compare, const Report& report);
+
+} // namespace kernlane

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "app/gui/runs/run_set.h"
+
+#include <QWidget>
+
+namespace kernlane {
+
+/// The runs that a page may show. Each pointer may be null.
+struct PageRuns {
+    const Run* active = nullptr;
+    const Run* baseline = nullptr;
+    const Run* candidate = nullptr;
+};
+
+/// A tab of the workbench.
+class Page : public QWidget {
+    Q_OBJECT
+
+public:
+    /// The workbench calls this while the page is visible. A hidden page is passed no runs, so that it frees memory.
+    virtual void showRuns(const PageRuns& runs) = 0;
+
+Q_SIGNALS:
+    /// Asks the Details pane to show this slice.
+    void sliceSelected(const kernlane::TracePtr& trace, kernlane::SliceRef slice);
+    /// Asks the timeline to show the slice that was selected last.
+    void sliceActivated();
+    /// Asks the timeline to show this time of the active run, and to select the slice if there is one.
+    void timeActivated(kernlane::TimeRange time, std::optional<kernlane::SliceRef> slice);
+    /// Asks the Kernels page to show this kernel.
+    void kernelActivated(const std::string& name);
+};
+
+} // namespace kernlane

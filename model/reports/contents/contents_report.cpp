@@ -1,0 +1,31 @@
+#include "model/reports/contents/trace_tables.h"
+#include "model/reports/report.h"
+
+namespace kernlane {
+
+Report infoReport()
+{
+    return {.name = "info",
+        .summary = "List the files of a trace and what they hold",
+        .example = "info after.json.gz",
+        .takesScope = false,
+        .run = [](const ReportInput& input) -> ReportResult {
+            return {.table = sourceTable(input.run->trace), .leadingColumns = {"source", "format", "device_model"}};
+        }};
+}
+
+Report signpostsReport()
+{
+    return {.name = "signposts",
+        .summary = "List the markers that a scope can be cut to",
+        .example = "signposts after.json.gz",
+        .run = [](const ReportInput& input) -> ReportResult {
+            const std::vector<SignpostRef> signposts = signpostsInScope(*input.run);
+            return {.table = signpostTable(input.run, signposts),
+                .textIfEmpty = "No signposts",
+                .leadingColumns = {"name", "occurrence", "start_ns", "duration_ns", "launches"},
+                .data = signposts};
+        }};
+}
+
+} // namespace kernlane

@@ -1,0 +1,59 @@
+#include "model/reports/report.h"
+
+#include "model/base/errors.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace kernlane {
+
+const Report* findReport(std::string_view name)
+{
+    const auto found = std::ranges::find(reports(), name, &Report::name);
+    return found != reports().end() ? &*found : nullptr;
+}
+
+std::vector<std::string_view> pageNames()
+{
+    std::vector<std::string_view> names{"overview", "timeline"};
+    for (const Report& report : reports()) {
+        if (!report.title.empty()) {
+            names.push_back(report.name);
+        }
+    }
+    // The SQL console keeps its key, Ctrl+7, as reports are added.
+    names.insert(names.begin() + std::min<std::ptrdiff_t>(6, std::ssize(names)), "sql");
+    return names;
+}
+
+std::vector<std::string> flagsOf(const Report& report, const Params& params)
+{
+    std::vector<std::string> flags;
+    for (const Param& param : report.params) {
+        if (const std::optional<std::string> text = params.text(param); text && text != Params().text(param)) {
+            std::ranges::move(flagWithValue(param.name, *text), std::back_inserter(flags));
+        }
+    }
+    return flags;
+}
+
+Params parseFlags(const Report& report, std::span<const std::string_view> flags)
+{
+    Params params;
+    for (std::size_t index = 0; index < flags.size(); ++index) {
+        const std::string_view flag = flags[index].substr(0, flags[index].find('='));
+        const auto param
+            = std::ranges::find(report.params, flag, [](const Param& each) { return "--" + std::string(each.name); });
+        if (param == report.params.end()) {
+            throw UsageError(fmt::format(
+                "the table {0} takes no \"{1}\". `kernlane {0} --help` lists its options.", report.name, flag));
+        }
+        const bool isNextWord = flag == flags[index] && param->type != Param::Type::Switch && index + 1 < flags.size();
+        const std::size_t valueStart = std::min(flag.size() + 1, flags[index].size());
+        params.set(*param, std::string(isNextWord ? flags[++index] : flags[index].substr(valueStart)));
+    }
+    return params;
+}
+
+} // namespace kernlane

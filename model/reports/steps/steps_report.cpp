@@ -1,0 +1,55 @@
+#include "model/reports/report.h"
+#include "model/reports/steps/overview.h"
+
+namespace kernlane {
+namespace {
+
+constexpr auto breakdowns = std::to_array<Choice>({{"step", "Step", BreakdownBy::Step},
+    {"rank", "Rank", BreakdownBy::Rank}, {"device", "Device", BreakdownBy::Device}});
+constexpr Param stepsBy{.name = "by",
+    .type = Param::Type::Choice,
+    .help = "What a row is (default: each rank's step; on the screen, device if there are no steps)",
+    .label = "By",
+    .choices = breakdowns};
+
+ReportResult runSteps(const ReportInput& input)
+{
+    const bool hasSteps = !input.run->steps.empty();
+    // Scripts rely on each row being a step, so only the screen falls back on devices.
+    const BreakdownBy by = input.params.choice<BreakdownBy>(stepsBy).value_or(
+        hasSteps || input.audience != Audience::Screen ? BreakdownBy::Step : BreakdownBy::Device);
+    const Overview overview = input.audience == Audience::Screen ? overviewOf(input.run, input.stop) : Overview();
+    TimeBreakdownPtr breakdown = by == BreakdownBy::Step ? overview.steps : overview.devices;
+    if (!breakdown || by == BreakdownBy::Rank) {
+        breakdown = breakDownTime(*input.run, by, input.stop);
+    }
+    ReportResult result{.table = breakdownTable(breakdown),
+        .summary = overview.description,
+        .findings = overview.findings,
+        .notices = breakdown->diagnostics,
+        .textIfEmpty = by == BreakdownBy::Step ? "No steps" : "No launches",
+        .briefColumns = briefColumnsOf(*breakdown),
+        .leadingColumns = briefColumnsOf(*breakdown),
+        .data = std::pair(overview, breakdown)};
+    result.picked.setChoice(stepsBy, by);
+    if (!hasSteps && by == BreakdownBy::Step) {
+        result.notices.state(Severity::Note, "there are no steps in scope; --by device splits the whole scope");
+    } else if (!hasSteps && !input.params.text(stepsBy)) {
+        result.notices.state(Severity::Note, "there are no steps in scope, so each row is a device");
+    }
+    return result;
+}
+
+} // namespace
+
+Report stepsReport()
+{
+    return {.name = "steps",
+        .summary = "Give each step's elapsed, busy and idle time, and what fills it",
+        .example = "steps after.json.gz --steps 3..5",
+        .params = {stepsBy},
+        .needs = launchesOnly,
+        .run = runSteps};
+}
+
+} // namespace kernlane

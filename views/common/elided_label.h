@@ -1,0 +1,32 @@
+#pragma once
+
+#include "views/common/qt_text.h"
+
+#include <QLabel>
+#include <QPainter>
+
+namespace kernlane {
+
+/// One line of plain text that is elided to fit. The tooltip shows the whole text.
+class ElidedLabel : public QLabel {
+public:
+    ElidedLabel()
+    {
+        setTextFormat(Qt::PlainText);
+        setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    }
+
+    void setFullText(const QString& fullText)
+    {
+        setText(fullText);
+        setToolTip(plainToolTip(fullText));
+    }
+
+protected:
+    void paintEvent(QPaintEvent* /*event*/) override
+    {
+        QPainter(this).drawText(rect(), Qt::AlignVCenter, fontMetrics().elidedText(text(), Qt::ElideRight, width()));
+    }
+};
+
+} // namespace kernlane
