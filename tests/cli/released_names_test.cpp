@@ -4,6 +4,9 @@
 #include "tests/support/suite.h"
 #include "tests/support/traces.h"
 
+#include <QJsonDocument>
+#include <QProcess>
+
 #include <sstream>
 
 namespace kernlane::test {
@@ -217,6 +220,3 @@ const bool hasReleasedNames = registerSuite<ReleasedNamesTest>("released_names")
 } // namespace kernlane::test
 
 #include "released_names_test.moc"
-
-#include <QJsonDocument>
-#include <QProcess>

@@ -4,6 +4,8 @@
 #include "tests/support/suite.h"
 #include "tests/support/traces.h"
 
+#include <QProcess>
+
 namespace kernlane::test {
 
 class AscendCorpusTest : public QObject {
@@ -100,7 +102,7 @@ void AscendCorpusTest::theSplitIsTheVendors()
     const Scratch scratch;
     const QString folder = unpackedProfile(name, scratch);
     for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
-        QCOMPARE(whole[rank]["rank"], ranks[rank]["rank"]);
+        QCOMPARE(whole[rank]["rank"].dump(), ranks[rank]["rank"].dump());
         QCOMPARE(departuresOf(whole[rank], ranks[rank]), "");
 
         const QString file = folder + QString("/rank%1_ascend_pt/ASCEND_PROFILER_OUTPUT/").arg(rank)

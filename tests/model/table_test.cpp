@@ -5,6 +5,8 @@
 #include "tests/support/files.h"
 #include "tests/support/suite.h"
 
+#include <QJsonDocument>
+
 #include <set>
 #include <sstream>
 

@@ -3,6 +3,8 @@
 #include "tests/support/suite.h"
 #include "tests/support/traces.h"
 
+#include <QStringEncoder>
+
 namespace kernlane::test {
 
 class CsvTest : public QObject {

@@ -3,6 +3,7 @@
 #include "tests/support/suite.h"
 
 #include <QRegularExpression>
+#include <QStringEncoder>
 
 #include <ctime>
 

@@ -13,7 +13,9 @@ namespace kernlane {
 
 Report callersReport();
 
-namespace test {
+} // namespace kernlane
+
+namespace kernlane::test {
 
 /// Registers the example of docs/adding-a-report.md, and checks all that the guide promises for it.
 class NewReportTest : public QObject {
@@ -125,7 +127,6 @@ void NewReportTest::getsAPageACommandAndAWorkspaceKey()
 
 const bool hasNewReport = registerSuite<NewReportTest>("new_report");
 
-} // namespace test
-} // namespace kernlane
+} // namespace kernlane::test
 
 #include "new_report_test.moc"
