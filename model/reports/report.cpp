@@ -47,11 +47,23 @@ Params parseFlags(const Report& report, std::span<const std::string_view> flags)
             = std::ranges::find(report.params, flag, [](const Param& each) { return "--" + std::string(each.name); });
         if (param == report.params.end()) {
             throw UsageError(fmt::format(
-                "the table {0} takes no \"{1}\". `kernlane {0} --help` lists its options.", report.name, flag));
+                "the report {0} has no option \"{1}\". `kernlane {0} --help` lists its options.", report.name, flag));
+        }
+        if (param->type == Param::Type::Switch && flag != flags[index]) {
+            throw UsageError(fmt::format("{} takes no value.", flag));
         }
         const bool isNextWord = flag == flags[index] && param->type != Param::Type::Switch && index + 1 < flags.size();
         const std::size_t valueStart = std::min(flag.size() + 1, flags[index].size());
         params.set(*param, std::string(isNextWord ? flags[++index] : flags[index].substr(valueStart)));
+    }
+    for (const Param& param : report.params) {
+        const auto partner = std::ranges::find(report.params, param.needs, &Param::name);
+        if (param.isRequired && !params.isOn(param)) {
+            throw UsageError(fmt::format("the report {} needs --{}.", report.name, param.name));
+        }
+        if (partner != report.params.end() && params.isOn(param) && !params.isOn(*partner)) {
+            throw UsageError(fmt::format("--{} needs --{}.", param.name, partner->name));
+        }
     }
     return params;
 }

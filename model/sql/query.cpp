@@ -108,10 +108,11 @@ std::string positionInQuery(std::string_view before)
         " (line {}, column {})", std::ranges::count(before, '\n') + 1, before.size() - before.rfind('\n'));
 }
 
-std::string adviceOn(std::string_view message, Connection& connection)
+std::string adviceOn(std::string_view message, Connection& connection, bool hasReports)
 {
     const bool isTable = message.starts_with(noSuchTable);
-    if (isTable && (contains(message, ": a.") || contains(message, ": b."))) {
+    if (isTable && hasReports && connection.number("SELECT count(*) FROM a.sqlite_master") == 0
+        && (contains(message, ": a.") || contains(message, ": b."))) {
         return " The tables of a and b exist only when two runs are open, or with --baseline.";
     }
     if (!isTable && !message.starts_with("no such column: ")) {
@@ -128,6 +129,11 @@ std::string adviceOn(std::string_view message, Connection& connection)
     if (names.empty()) {
         return " There are no tables.";
     }
+    for (const Report& report : reports()) {
+        if (isTable && hasReports && std::ranges::count(names, report.name) == 0) {
+            names.push_back(report.name);
+        }
+    }
     return isTable
         ? fmt::format(" The tables are {}.", fmt::join(names, ", "))
         : fmt::format(" The nearest are {}.", nearestNames(message.substr(message.find_last_of(" .") + 1), names));
@@ -136,11 +142,12 @@ std::string adviceOn(std::string_view message, Connection& connection)
 /// Runs the report that a table's name stands for, such as `kernels` or `b.kernels --by op`, and adds its result under
 /// that name. A report's columns depend on its flags and runs, so it cannot be declared before a query names it.
 bool addReportTable(Connection& connection, std::string_view name, const QueryRuns& runs, const std::stop_token& stop,
-    Diagnostics* notices)
+    Diagnostics& notices)
 {
-    const bool hasSchema = name.starts_with("a.") || name.starts_with("b.");
-    const std::string_view schema = hasSchema ? name.substr(0, 1) : "main";
-    name.remove_prefix(hasSchema ? 2 : 0);
+    const std::string prefix = lowered(name.substr(0, name.find('.') + 1));
+    const bool isSide = prefix == "a." || prefix == "b.";
+    const std::string schema = isSide ? prefix.substr(0, 1) : "main";
+    name.remove_prefix(isSide || prefix == "main." ? prefix.size() : 0);
     std::vector<std::string_view> words = split(name, ' ');
     std::erase(words, "");
     const Report* report = words.empty() ? nullptr : findReport(lowered(words.front()));
@@ -151,27 +158,36 @@ bool addReportTable(Connection& connection, std::string_view name, const QueryRu
         .params = parseFlags(*report, std::span(words).subspan(1)),
         .rowsWanted = std::numeric_limits<std::size_t>::max(),
         .stop = stop};
-    if (report->runs == RunsTaken::Pair || hasSchema) {
-        input.run = schema == "a" ? runs.a : runs.b;
+    const bool isPair = report->runs == RunsTaken::Pair;
+    if (isPair || isSide) {
+        input.run = schema == "a" && !isPair ? runs.a : runs.b;
     }
     if (!input.run) {
         throw UsageError(fmt::format("the table {} needs two runs. Open a second one, or give --baseline.", name));
     }
-    if (report->runs == RunsTaken::Pair || (report->runs == RunsTaken::OptionalBaseline && input.run == runs.b)) {
+    if (isPair || (report->runs == RunsTaken::OptionalBaseline && schema != "a" && input.run == runs.b)) {
         input.baseline = runs.a;
     }
     const ReportResult result = report->run(input);
-    if (notices != nullptr) {
-        notices->append(result.notices);
+    notices.append(result.notices);
+    if (std::string whyNot = report->whyNot(*input.run->trace); !whyNot.empty()) {
+        notices.state(Severity::Note, std::move(whyNot));
     }
     sqlite3_set_authorizer(connection.handle(), nullptr, nullptr);
     connection.execute("PRAGMA query_only = OFF");
     addVirtualTable(
         connection, schema, {name, report->summary, result.table, [table = result.table] { return table; }});
+    if (isSide) {
+        // SQLite looks for a name without a prefix in every schema, and would now find this side's table. The view
+        // takes the name in `main`. It reads another spelling of the report, which only runs if the query uses it.
+        connection.execute(fmt::format(
+            "CREATE VIEW IF NOT EXISTS main.{} AS SELECT * FROM {}", sqlName(name), sqlName(fmt::format(" {}", name))));
+    }
     return true;
 }
 
-/// `addTable` gets the name of a table that does not exist, and returns whether it has added that table.
+/// `addTable` gets the name of a table that does not exist, and returns whether it has added that table. It is null
+/// for a database file, which has no reports.
 Table runGuarded(std::string_view sql, Connection& connection, const std::function<bool(std::string_view)>& addTable)
 {
     connection.execute("PRAGMA query_only = ON");
@@ -209,13 +225,14 @@ Table runGuarded(std::string_view sql, Connection& connection, const std::functi
             throw;
         }
         if (const std::string_view message = error.what();
-            message.starts_with(noSuchTable) && addTable(message.substr(noSuchTable.size()))) {
+            addTable && message.starts_with(noSuchTable) && addTable(message.substr(noSuchTable.size()))) {
             return runGuarded(sql, connection, addTable);
         }
         const int offset = sqlite3_error_offset(connection.handle());
         const std::string position
             = offset < 0 ? "" : positionInQuery(sql.substr(0, sql.size() - rest.size() + offset));
-        throw UsageError(fmt::format("{}{}.{}", error.what(), position, adviceOn(error.what(), connection)));
+        throw UsageError(
+            fmt::format("{}{}.{}", error.what(), position, adviceOn(error.what(), connection, addTable != nullptr)));
     }
 }
 
@@ -231,8 +248,10 @@ Table runQuery(std::string_view sql, const QueryRuns& runs, const std::stop_toke
         }
     }
     std::set<std::string> added;
+    Diagnostics unwanted;
     return runGuarded(sql, connection, [&](std::string_view name) {
-        return added.emplace(name).second && addReportTable(connection, name, runs, stop, notices);
+        return added.emplace(name).second
+            && addReportTable(connection, name, runs, stop, notices != nullptr ? *notices : unwanted);
     });
 }
 
@@ -245,7 +264,7 @@ Table runQuery(std::string_view sql, const std::filesystem::path& database)
         const bool hasJournal = !target.empty() && std::filesystem::exists(target + "-journal", ignored);
         Connection connection(database, hasJournal ? Connection::Access::Write : Connection::Access::Read, {});
         connection.number("SELECT count(*) FROM sqlite_master");
-        return runGuarded(sql, connection, [](std::string_view) { return false; });
+        return runGuarded(sql, connection, nullptr);
     } catch (const SqliteError& error) {
         throw InputError(
             {}, fmt::format("{}: {}", database.string(), error.what()), "Write it with `kernlane llo-load`.");

@@ -64,6 +64,8 @@ int connectTable(sqlite3* connection, void* definition, int /*argc*/, const char
     try {
         auto table = std::make_unique<VirtualTable>();
         table->definition = static_cast<const SqlTable*>(definition);
+        // The schema is not trusted, so a view may read only tables that declare themselves harmless.
+        sqlite3_vtab_config(connection, SQLITE_VTAB_INNOCUOUS);
         const int code = sqlite3_declare_vtab(
             connection, ("CREATE TABLE x" + columnDefinitions(table->definition->header)).c_str());
         *result = code == SQLITE_OK ? table.release() : nullptr;

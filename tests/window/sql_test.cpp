@@ -32,6 +32,8 @@ private Q_SLOTS:
     void lookupsGiveWhatSqliteGives();
     void onlyTheTablesOfAQueryAreListed();
     void aBaselineIsASecondSchema();
+    void aReportWithoutAPrefixIsThatOfTheMainRun();
+    void aReportTableChecksItsFlags();
     void everyExampleGivesRowsWhereItIsOffered();
     void theStatementAtTheCursor();
     void theConsoleRunsFollowsAndLinks();
@@ -220,6 +222,37 @@ void SqlTest::aBaselineIsASecondSchema()
                          scratch.write("a.json", KinetoTrace().launch("gemm", 0, 1).json())},
                  {"kernel", "total_ns"}),
         "relu 1000");
+}
+
+void SqlTest::aReportWithoutAPrefixIsThatOfTheMainRun()
+{
+    Scratch scratch;
+    const QString after = scratch.write("b.json", twoSteps());
+    const QString before = scratch.write("a.json", KinetoTrace().launch("gemm", 0, 1).json());
+    const auto gemmTimes = [&](const QString& first, const QString& second) {
+        const QString query = "SELECT x.total_ns AS x, y.total_ns AS y FROM %1 x JOIN %2 y USING (kernel) "
+                              "WHERE kernel = 'gemm'";
+        return cellsOf({"sql", query.arg(first, second), after, "--baseline", before}, {"x", "y"});
+    };
+    QCOMPARE(gemmTimes("a.kernels", "kernels"), "1000 10000");
+    QCOMPARE(gemmTimes("kernels", "a.kernels"), "10000 1000");
+    QCOMPARE(gemmTimes("A.Kernels", "main.kernels"), "1000 10000");
+    QCOMPARE(gemmTimes(R"(a."kernels --by shape")", R"("kernels --by shape")"), "1000 10000");
+    QCOMPARE(
+        cellsOf({"sql", "SELECT count(*) AS rows FROM a.compare WHERE kernel = 'relu'", after, "--baseline", before},
+            {"rows"}),
+        "1");
+}
+
+void SqlTest::aReportTableChecksItsFlags()
+{
+    const auto errorOf
+        = [](const QString& table) { return run({"sql", "SELECT * FROM " + table, demoTrace("after")}).err; };
+    VERIFY_CONTAINS(errorOf(R"("kernels --top 3")"), R"(the report kernels has no option "--top")");
+    VERIFY_CONTAINS(errorOf(R"("ops --failed=no")"), "--failed takes no value");
+    VERIFY_CONTAINS(errorOf(R"("launches --launch 0")"), "--launch needs --kernel");
+    VERIFY_CONTAINS(errorOf("kernel"), ", kernels, ");
+    VERIFY_CONTAINS(errorOf("llo"), "has no LLO instructions");
 }
 
 void SqlTest::everyExampleGivesRowsWhereItIsOffered()
