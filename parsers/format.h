@@ -19,7 +19,7 @@ struct ReadOptions {
     std::vector<std::string> launchesFrom;
     /// The user's own rules, or null. The loader applies them to each finished Source.
     std::shared_ptr<const KindRules> kindRules;
-    /// The loader drops what is not needed, so a reader may fill every column that it knows.
+    /// A reader passes this to `internValues`, so that it stores only the columns that are asked for.
     Needs needs;
 };
 

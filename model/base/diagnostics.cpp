@@ -1,7 +1,7 @@
 #include "model/base/diagnostics.h"
 
+#include "model/base/secret_text.h"
 #include "model/base/text.h"
-#include "model/trace/secrets.h"
 
 #include <fmt/format.h>
 

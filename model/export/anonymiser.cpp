@@ -1,8 +1,8 @@
 #include "model/export/anonymiser.h"
 
 #include "model/base/json_rewrite.h"
+#include "model/base/secret_text.h"
 #include "model/base/text.h"
-#include "model/trace/secrets.h"
 
 #include <fmt/format.h>
 #include <re2/re2.h>

@@ -2,17 +2,18 @@
 
 #include "model/base/errors.h"
 #include "model/base/text.h"
+#include "model/export/database_export.h"
 #include "model/export/export_content.h"
+#include "model/export/source_state.h"
 #include "model/reports/contents/trace_tables.h"
+#include "model/reports/report.h"
 #include "model/scope/slice_scope.h"
-#include "model/sql/database_export.h"
 #include "model/sql/schema.h"
-#include "model/sql/source_state.h"
 #include "model/table/writers.h"
 #include "model/trace/arguments.h"
-#include "model/vendors/vendor_exports.h"
 
 #include <fmt/format.h>
+#include <ranges>
 
 #include <algorithm>
 #include <cmath>
@@ -364,7 +365,9 @@ void writeChromeJson(
     TraceEvents(content, out).write();
     addTable(out, "kernlane_state", stateTable(content));
     addTables(std::array{"launches", "signposts", "flows"});
-    addTables(vendorTables);
+    for (const Report& report : reports()) {
+        addTables(std::views::transform(report.dataTables, &DataTable::name));
+    }
     out.finish();
 }
 

@@ -19,18 +19,19 @@ bool keepsAllButRanks(Scope scope)
     return scope == Scope();
 }
 
-void anonymiseColumn(Column& column, std::string_view table, const Trace& trace, const Anonymiser& anonymiser)
+void anonymiseColumn(Column& column, const DataTable& table, const Trace& trace, const Anonymiser& anonymiser)
 {
     // Slice columns come from the events' arguments, so their text is anonymised as the arguments are.
-    const bool isFreeText = column.name == "process" || std::ranges::count(vendorTextColumns, column.name) > 0
-        || (table == "tracks" && column.name == "name") || (table == "events" && hasColumn(trace, {column.name}));
+    const bool isFreeText = column.name == "process" || std::ranges::count(table.textColumns, column.name) > 0
+        || (table.name == "tracks" && column.name == "name")
+        || (table.name == "events" && hasColumn(trace, {column.name}));
     if (column.type == ColumnType::Path) {
         rewriteTexts(column, [&anonymiser](std::string_view text) { return anonymiser.textAboutFiles(text); });
     } else if (column.name == "args") {
         rewriteTexts(column, [&anonymiser](std::string_view json) { return anonymiser.record(json); });
     } else if (isFreeText) {
         rewriteTexts(column, [&anonymiser](std::string_view text) { return anonymiser.text(text); });
-    } else if (column.name == "name" || column.name == "op" || std::ranges::count(vendorNameColumns, column.name) > 0) {
+    } else if (column.name == "name" || column.name == "op" || std::ranges::count(table.nameColumns, column.name) > 0) {
         rewriteTexts(column, Anonymiser::name);
     }
 }
@@ -69,11 +70,10 @@ ExportContent::ExportContent(SelectionPtr selection)
 Table ExportContent::table(std::string_view name) const
 {
     const std::vector<DataTable> tables = dataTables();
-    Table table = name == "events"
-        ? sqlEventTable(m_selection, m_slices)
-        : std::ranges::find(tables, name, &DataTable::name)->make(m_selection, Rows::InScope);
+    const DataTable& declared = *std::ranges::find(tables, name, &DataTable::name);
+    Table table = name == "events" ? sqlEventTable(m_selection, m_slices) : declared.make(m_selection, Rows::InScope);
     for (Column& column : table.columns) {
-        anonymiseColumn(column, name, *m_selection->trace, m_anonymiser);
+        anonymiseColumn(column, declared, *m_selection->trace, m_anonymiser);
         // A hidden track keeps its row, since a track's id is its index in the table.
         if (name == "tracks" && (column.name == "name" || column.name == "process" || column.name == "position")) {
             column.cell = [this, idOf = table.column("id").cell, cell = column.cell](std::size_t row) {

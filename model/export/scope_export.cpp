@@ -3,8 +3,8 @@
 #include "model/base/errors.h"
 #include "model/base/text.h"
 #include "model/export/chrome_json.h"
+#include "model/export/database_export.h"
 #include "model/files/output_file.h"
-#include "model/sql/database_export.h"
 
 #include <fmt/core.h>
 #define ZLIB_CONST

@@ -2,10 +2,7 @@
 
 #include "model/base/parallel.h"
 #include "model/reports/params.h"
-#include "model/scope/selection.h"
-#include "model/sql/examples.h"
-#include "model/sql/schema.h"
-#include "model/table/table.h"
+#include "model/reports/sql_declarations.h"
 #include "model/trace/needs.h"
 
 #include <any>
@@ -79,6 +76,7 @@ struct Report {
     /// Says why the report does not apply to a trace and how to record what is missing, or returns an empty text.
     std::string (*whyNot)(const Trace& trace) = [](const Trace&) { return std::string(); };
     /// Runs on any thread. Throws Cancelled once `input.stop` is set, and UsageError for a request it cannot meet.
+    /// The command line and SQL also call it on a trace that `whyNot` rejects, so it must not assume any data.
     ReportResult (*run)(const ReportInput& input) = nullptr;
     /// Tables of one vendor's records, which SQL offers and exports store.
     std::vector<DataTable> dataTables;
@@ -86,7 +84,7 @@ struct Report {
 };
 
 /// Every report, in the order of model/reports/registry.cmake.
-std::vector<Report>& reports();
+const std::vector<Report>& reports();
 /// Null if no report has this name.
 const Report* findReport(std::string_view name);
 /// The names of the window's pages, in the order of their tabs. `--view` and workspaces use these names.

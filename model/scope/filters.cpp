@@ -138,7 +138,7 @@ void dropAutotuneTrials(FilterPass& pass)
         pass.keepLaunches("autotune filter", [&](LaunchRef ref) { return !valueIn(pass.trace, ref, autotuneColumn); });
     } else {
         pass.selection.diagnostics.state(Severity::Note,
-            pass.trace.name() + " does not tell which launches are autotune trials, so none are left out");
+            pass.trace.name() + " does not record which launches are autotune trials, so none are left out");
     }
 }
 
@@ -150,7 +150,7 @@ constexpr std::array declaredFilters{
     ScopeFilter{"within", "NAME[@N]", "Keep what was issued inside the ranges of this name", "Within",
         signpostField<&Scope::within>, FilterEffect::Signposts, hasSignpostWhere<&Signpost::isRange>, nullptr},
     ScopeFilter{"step-marks", "NAME",
-        "Take the ranges of this name, or the stretches between its points, as steps 0, 1, ...", "Step marks",
+        "Make a step of each range with this name, or of the time between two signposts with this name", "Step marks",
         signpostField<&Scope::stepMarks>, FilterEffect::DefinesSteps,
         hasSignpostWhere<[](const Signpost& signpost) { return !signpost.step; }>,
         [](FilterPass& pass) {
@@ -162,7 +162,7 @@ constexpr std::array declaredFilters{
     ScopeFilter{"range", "FROM..TO", "Keep what starts on the device in this range, such as 1.5ms..2s", "Range",
         optionalField<&Scope::range, parseTimeRange, timeRangeText>, FilterEffect::KeepsTime,
         [](const Trace& trace) { return !trace.isOrdinal(); }, selectTimeRange},
-    // The Sources of other ranks have no launch ranges, so only the check is left to do.
+    // `resolveLaunchRanges` has already left out the other ranks, so this only checks that the ranks exist.
     ScopeFilter{"rank", "R,...", "Keep these ranks", "Rank", typedField<&Scope::ranks, parseNumberList, numberListText>,
         FilterEffect::KeepsHardware, [](const Trace& trace) { return trace.ranks().size() > 1; },
         [](FilterPass& pass) { requireNumbers(pass.trace, "rank", pass.scope.ranks, pass.trace.ranks()); }},
@@ -174,8 +174,8 @@ constexpr std::array declaredFilters{
     ScopeFilter{"filter", "TEXT", "Keep kernels whose name contains TEXT; /.../ is a regular expression", "Filter",
         typedField<&Scope::filter, parseKernelPattern, std::identity{}>, FilterEffect::KeepsLaunches, hasAnyLaunch,
         selectMatchingKernels},
-    ScopeFilter{"merge-devices", "", "One launch for each op across the chips of a mesh", "Merge chips",
-        switchField<&Scope::mergeDevices>, FilterEffect::MergesLaunches,
+    ScopeFilter{"merge-devices", "", "Merge the launches of an op on all chips of a mesh into one launch",
+        "Merge chips", switchField<&Scope::mergeDevices>, FilterEffect::MergesLaunches,
         [](const Trace& trace) { return trace.isMesh() && (trace.devices().size() > 1 || trace.sourceCount() > 1); },
         selectMergedOps},
     ScopeFilter{"no-autotune", "", "Leave out the trials of Triton's autotuner", "No autotuning",

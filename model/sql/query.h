@@ -18,7 +18,7 @@ struct QueryRuns {
 /// receives the warnings and notes of the reports that the statement reads.
 Table runQuery(
     std::string_view sql, const QueryRuns& runs, const std::stop_token& stop = {}, Diagnostics* notices = nullptr);
-/// The same on a SQLite file, whose tables stay as they are. Throws InputError if that cannot be read.
+/// Runs a read-only query on a SQLite file. Throws InputError if the file cannot be read.
 Table runQuery(std::string_view sql, const std::filesystem::path& database);
 
 /// The statement of `script` that contains `offset`. Between two statements, the earlier one is chosen.

@@ -12,8 +12,8 @@
 namespace kernlane {
 namespace {
 
-constexpr std::string_view sourceIdMeaning = "Its file: sources.id";
-constexpr std::string_view argumentsMeaning = "Every field of its record, as JSON: args ->> 'name'";
+constexpr std::string_view sourceIdMeaning = "The file that the row comes from: sources.id";
+constexpr std::string_view argumentsMeaning = "Every field of the record in the file, as JSON: args ->> 'name'";
 
 Table sideBySide(Table left, Table right)
 {
@@ -42,7 +42,7 @@ Table sqlSources(const SelectionPtr& selection, Rows rows)
         "id", "", Identifier, "The file's number in the run", [](std::uint32_t index) { return std::int64_t{index}; });
     more.add("world_size", "", Count, "The number of ranks that the file records",
         [trace](std::uint32_t index) { return toCell(trace->source(index).worldSize); });
-    more.add("offset_ns", "", Timestamp, "Its first event, from the trace's start",
+    more.add("offset_ns", "", Timestamp, "The time of the file's first event, from the trace's start",
         [trace](std::uint32_t index) { return trace->offset(index); });
     return sideBySide(sourceTable(selection->trace, sources), more.take());
 }
@@ -76,11 +76,11 @@ Table sqlTracks(const SelectionPtr& selection, Rows rows)
     table.add("source_id", "", Identifier, sourceIdMeaning, [](const Row& row) { return std::int64_t{row.source}; });
     table.add("name", "", Text, "The thread, stream, unit or counter",
         [trace](const Row& row) { return toCell(trace->source(row.source).tracks[row.track].name); });
-    table.add("process", "", Text, "The process or device that it belongs to",
+    table.add("process", "", Text, "The process or device that the track belongs to",
         [](const Row& row) { return row.group != nullptr ? toCell(row.group->name) : Cell(); });
     table.add("is_device", "", Count, "1 on a device, 0 on the host",
         [](const Row& row) { return std::int64_t{row.group != nullptr && row.group->isDevice ? 1 : 0}; });
-    table.add("position", "", Count, "Its position among its file's tracks on the timeline",
+    table.add("position", "", Count, "The track's position on the timeline, among the tracks of its file",
         [](const Row& row) { return row.group != nullptr ? toCell(row.position) : Cell(); });
     return table.take();
 }
@@ -105,10 +105,10 @@ Table sqlLaunches(const SelectionPtr& selection, Rows rows)
         });
     };
     more.add("source_id", "", Identifier, sourceIdMeaning, [](const Row& row) { return std::int64_t{row.ref.source}; });
-    addEvent("event_id", "What the timeline draws for it: events.id", &Launch::slice);
-    addEvent("call_event_id", "The host call that issued it: events.id", &Launch::callSlice);
+    addEvent("event_id", "The event that the timeline draws for the launch: events.id", &Launch::slice);
+    addEvent("call_event_id", "The host call that issued the launch: events.id", &Launch::callSlice);
     addEvent("op_event_id", "The host op around that call: events.id", &Launch::opSlice);
-    more.add("issued_ns", "", Timestamp, "When the host issued it, from the trace's start",
+    more.add("issued_ns", "", Timestamp, "When the host issued the launch, from the trace's start",
         [trace](const Row& row) { return toCell(trace->issueTime(row.ref)); });
     more.add("args", "", Json, argumentsMeaning, [trace, arguments = ArgumentReader(*trace)](const Row& row) {
         return toCell(arguments.of(row.ref.source, trace->launch(row.ref).record).json());
@@ -152,8 +152,9 @@ Table sqlCounters(const SelectionPtr& selection, Rows rows)
     }
     TableBuilder table(std::move(samples), selection);
     table.add("track_id", "", ColumnType::Identifier, "The counter: tracks.id", &Row::track);
-    table.add("time_ns", "", ColumnType::Timestamp, "From the trace's start", &Row::time);
-    table.add("value", "", ColumnType::Number, "The value from then on", [](const Row& row) { return row.value; });
+    table.add("time_ns", "", ColumnType::Timestamp, "The time of the sample, from the trace's start", &Row::time);
+    table.add("value", "", ColumnType::Number, "The counter's value until the next sample",
+        [](const Row& row) { return row.value; });
     return table.take();
 }
 
@@ -172,7 +173,7 @@ Table sqlFlows(const SelectionPtr& selection, Rows rows)
     }
     TableBuilder table(std::move(flows), selection);
     table.add("from_event_id", "", ColumnType::Identifier, "Where the arrow starts: events.id", &Row::first);
-    table.add("to_event_id", "", ColumnType::Identifier, "Where it ends: events.id", &Row::second);
+    table.add("to_event_id", "", ColumnType::Identifier, "Where the arrow ends: events.id", &Row::second);
     return table.take();
 }
 
@@ -191,15 +192,15 @@ Table sqlEventTable(const SelectionPtr& selection, std::vector<SliceRef> slices)
     table.add(
         "id", "", Identifier, "The event's number in the run", [trace](SliceRef ref) { return trace->eventId(ref); });
     table.add("source_id", "", Identifier, sourceIdMeaning, [](SliceRef ref) { return std::int64_t{ref.source}; });
-    table.add("track_id", "", Identifier, "Its track: tracks.id",
+    table.add("track_id", "", Identifier, "The event's track: tracks.id",
         [trace](SliceRef ref) { return trace->trackId(ref.source, trace->slice(ref).track); });
     addText("name", "The event's name", &Slice::name);
-    addText("category", "Its category, such as cpu_op or kernel", &Slice::category);
-    table.add("start_ns", "", Timestamp, "Its start, from the trace's start", [trace](SliceRef ref) {
+    addText("category", "The event's category, such as cpu_op or kernel", &Slice::category);
+    table.add("start_ns", "", Timestamp, "The event's start, from the trace's start", [trace](SliceRef ref) {
         const bool isKnown = trace->slice(ref).isPlaced() && !trace->source(ref.source).isOrdinal;
         return isKnown ? Cell(trace->timeOf(ref).begin) : Cell();
     });
-    table.add("duration_ns", "", Duration, "Its duration, if the file measures one",
+    table.add("duration_ns", "", Duration, "The event's duration, if the file measures one",
         [trace](SliceRef ref) { return trace->slice(ref).isTimed() ? Cell(trace->slice(ref).duration) : Cell(); });
     table.add("form", "", Text, "complete, instant, unfinished or untimed",
         [trace](SliceRef ref) { return sliceFormNames.at(static_cast<std::size_t>(trace->slice(ref).form)); });

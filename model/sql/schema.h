@@ -1,7 +1,6 @@
 #pragma once
 
-#include "model/scope/selection.h"
-#include "model/table/table.h"
+#include "model/reports/sql_declarations.h"
 
 namespace kernlane {
 
@@ -14,15 +13,6 @@ struct SqlTable {
     /// The columns, with no rows.
     Table header;
     std::function<Table()> load;
-};
-
-enum class Rows : std::uint8_t { None, InScope };
-
-/// A table of the trace's own records, as opposed to the result of a report. SQL offers it and exports store it.
-struct DataTable {
-    std::string_view name;
-    std::string_view description;
-    Table (*make)(const SelectionPtr& selection, Rows rows) = nullptr;
 };
 
 std::vector<DataTable> dataTables();

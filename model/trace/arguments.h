@@ -9,7 +9,7 @@ namespace kernlane {
 /// fastest when the events come roughly in file order.
 ///
 /// Threads may share a reader and its copies. A result is valid until the same thread calls `of` again, and is empty
-/// if the event has no arguments.
+/// if the event has no arguments. Each lookup scans the event's JSON, so use `JsonView::members` to read many keys.
 class ArgumentReader {
 public:
     explicit ArgumentReader(const Trace& trace);

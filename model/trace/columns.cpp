@@ -50,19 +50,20 @@ std::string_view takeEncodedField(std::string_view& encoded)
 
 NamedValue ColumnKey::parse(std::string_view text) const
 {
-    const auto named = [&](const auto& number) { return NamedValue{name, number ? *number : ColumnValue()}; };
+    const auto named = [&](const auto& number) { return NamedValue{name, number ? *number : ColumnValue(), role}; };
     if (type == ValueType::Text) {
-        return {name, text};
+        return {name, text, role};
     }
     return type == ValueType::Integer ? named(parseScaled(text, 0)) : named(parseReal(text));
 }
 
-StringId internValues(StringPool& strings, std::span<const NamedValue> values)
+StringId internValues(StringPool& strings, std::span<const NamedValue> values, const Needs& needs)
 {
     thread_local fmt::memory_buffer encoded;
     encoded.clear();
-    for (const auto& [column, value] : values) {
-        if (const std::string_view bytes = bytesOfValue(value); !bytes.empty()) {
+    for (const auto& [column, value, role] : values) {
+        const std::string_view bytes = bytesOfValue(value);
+        if (!bytes.empty() && (role == ColumnRole::LaunchSetting || needs.wants(column))) {
             for (const std::string_view field : {column, bytes}) {
                 encoded.append(bytesOfNumber(static_cast<std::uint32_t>(field.size())));
                 encoded.append(field);

@@ -2,6 +2,7 @@
 
 #include "model/base/maybe.h"
 #include "model/base/string_pool.h"
+#include "model/trace/needs.h"
 
 #include <span>
 #include <variant>
@@ -16,15 +17,16 @@ enum class ValueType : std::uint8_t { Text, Integer, Real };
 /// std::monostate is "unknown".
 using ColumnValue = std::variant<std::monostate, std::string_view, std::int64_t, double>;
 
-struct NamedValue {
-    std::string_view column;
-    ColumnValue value;
-};
-
 enum class ColumnRole : std::uint8_t {
     Data,
     /// How a kernel was compiled or launched. A comparison lists the settings that changed, and every load keeps them.
     LaunchSetting,
+};
+
+struct NamedValue {
+    std::string_view column;
+    ColumnValue value;
+    ColumnRole role = ColumnRole::Data;
 };
 
 struct ColumnKey {
@@ -52,18 +54,18 @@ struct TypedColumn : ColumnKey {
     template <class Optional>
     [[nodiscard]] NamedValue with(const Optional& value) const
     {
-        return {name, value ? ColumnValue(Value{*value}) : ColumnValue()};
+        return {name, value ? ColumnValue(Value{*value}) : ColumnValue(), role};
     }
 };
 using TextColumn = TypedColumn<std::string_view, ValueType::Text>;
 using IntegerColumn = TypedColumn<std::int64_t, ValueType::Integer>;
 using RealColumn = TypedColumn<double, ValueType::Real>;
 
-/// Encodes the values of one launch or slice. Returns StringId::Empty if all are unknown.
-StringId internValues(StringPool& strings, std::span<const NamedValue> values);
-inline StringId internValues(StringPool& strings, std::initializer_list<NamedValue> values)
+/// Encodes the values of one launch or slice that `needs` asks for. Returns StringId::Empty if all are unknown.
+StringId internValues(StringPool& strings, std::span<const NamedValue> values, const Needs& needs = {});
+inline StringId internValues(StringPool& strings, std::initializer_list<NamedValue> values, const Needs& needs = {})
 {
-    return internValues(strings, std::span(values));
+    return internValues(strings, std::span(values), needs);
 }
 
 /// Reads one column from the result of `internValues`.

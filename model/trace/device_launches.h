@@ -25,7 +25,7 @@ private:
 struct MarkedRange {
     SliceId slice = 0;
     Maybe<std::int64_t> step;
-    /// As in Signpost.
+    /// Known if the range bounds the launches of only one device.
     Maybe<std::int64_t> device;
 };
 

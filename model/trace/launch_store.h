@@ -41,7 +41,7 @@ struct Launch {
     Maybe<SliceId> callSlice;
     Maybe<SliceId> opSlice;
     Maybe<RecordId> record;
-    /// Its line in a line-based file, from 0.
+    /// The launch's line in a line-based file, from 0.
     Maybe<std::uint32_t> line;
     LaunchKind kind = LaunchKind::Compute;
     /// When the chips of a mesh are merged, this op takes their mean duration and not the longest.

@@ -1,7 +1,7 @@
 #include "model/trace/record_store.h"
 
 #include "model/base/json_view.h"
-#include "model/trace/secrets.h"
+#include "model/base/secret_text.h"
 
 #include <zstd.h>
 

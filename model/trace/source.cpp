@@ -93,9 +93,7 @@ StringId shapeOrGrid(const Source& source, const Launch& launch)
 
 void keepNeededColumns(Source& source, const Needs& needs)
 {
-    const auto isUnneeded = [&](const ColumnKey& column) {
-        return !needs.allColumns && std::ranges::count(needs.columns, column.name) == 0;
-    };
+    const auto isUnneeded = [&](const ColumnKey& column) { return !needs.wants(column.name); };
     std::erase_if(source.sliceColumns, isUnneeded);
     std::erase_if(source.launchColumns,
         [&](const ColumnKey& column) { return column.role != ColumnRole::LaunchSetting && isUnneeded(column); });

@@ -104,7 +104,7 @@ struct SignpostEdge {
 /// A named point or range in the issue order. A point begins where it ends.
 struct Signpost {
     StringId name{};
-    /// Its index among the signposts with the same name and device.
+    /// The signpost's index among the signposts with the same name and device.
     std::uint32_t occurrence = 0;
     SignpostEdge begin;
     SignpostEdge end;
@@ -123,7 +123,7 @@ struct Signpost {
 struct MissingWork {
     /// The starts of the launch calls whose kernels the profiler lost, in rising order.
     std::vector<Picoseconds> lostCalls;
-    /// The same for calls whose kernels were still queued when the recording stopped.
+    /// The starts of the launch calls whose kernels were still queued when the recording stopped.
     std::vector<Picoseconds> queuedCalls;
     /// The profiler itself reports that it dropped events.
     bool isReportedByProfiler = false;
@@ -146,7 +146,7 @@ struct OmittedWork {
 struct ExportedScope {
     /// The scope's elapsed time in the Source's process.
     std::vector<TimeRange> elapsed;
-    /// As Scope::filtersLaunches.
+    /// Whether the scope had a filter that drops or merges single launches.
     bool filtersLaunches = false;
     /// The time that each step's signposts cover. The export lacks a signpost that begins before the scope.
     std::map<std::int64_t, TimeRange> markedSteps;

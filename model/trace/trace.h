@@ -32,7 +32,7 @@ struct Process {
     Maybe<std::int64_t> rank;
     /// Indices in the Trace.
     std::vector<std::uint32_t> sources;
-    /// As in MissingWork, but from the trace's start.
+    /// The time in which the first launches waited behind work from before the recording, from the trace's start.
     std::optional<TimeRange> unrecorded;
 };
 
@@ -91,8 +91,11 @@ public:
     [[nodiscard]] Picoseconds span() const;
 
     [[nodiscard]] std::size_t launchCount() const;
-    /// The launch's index among those of its kernel: by rank, then in issue order. Not for packed launches.
-    [[nodiscard]] std::uint32_t launchNumber(LaunchRef ref) const { return m_indices[ref.source].numbers[ref.index]; }
+    /// The launch's index among those of its kernel: by rank, then in issue order. It needs `Needs::events`.
+    [[nodiscard]] std::uint32_t launchNumber(LaunchRef ref) const
+    {
+        return m_indices[ref.source].numbers.at(ref.index);
+    }
     [[nodiscard]] bool isLaunch(SliceRef slice) const { return m_indices[slice.source].isLaunch[slice.slice]; }
     [[nodiscard]] std::optional<LaunchRef> launchOf(SliceRef slice) const;
     /// The slice that draws the launch on the timeline.

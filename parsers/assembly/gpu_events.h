@@ -53,9 +53,10 @@ public:
 
     void nameProcess(StringId process, std::string_view name);
     void nameThread(StringId process, std::int64_t thread, std::string_view name);
-    StringId values(std::initializer_list<NamedValue> list) { return internValues(set.strings, list); }
+    StringId values(std::initializer_list<NamedValue> list) { return internValues(set.strings, list, needs); }
 
     EventSet set;
+    Needs needs;
 
 private:
     StringId numberText(Maybe<std::int64_t> number);

@@ -176,13 +176,13 @@ std::vector<SliceId> addCorrelatedLaunches(EventSet& events, Source& source, Iss
     return unjoinedCalls(calls, std::move(isJoined), source);
 }
 
-/// For each Issue on one track, finds the innermost op that contains the Issue and ends after the Issue starts.
+/// For each call on one track, finds the innermost op that contains the call and ends after the call starts.
 void findOpsOnTrack(
-    const Source& source, std::vector<HostOp> ops, std::vector<Issue> issues, std::vector<HostOp>& opOfLaunch)
+    const Source& source, std::vector<HostOp> ops, std::vector<IssuingCall> issues, std::vector<HostOp>& opOfLaunch)
 {
     const auto sliceOf = [&](const HostOp& op) -> const Slice& { return source.slices[op.slice]; };
     sortMostlyOrdered(ops, [&](const HostOp& op) { return std::pair(sliceOf(op).start, -sliceOf(op).duration); });
-    sortMostlyOrdered(issues, [](const Issue& issue) { return issue.time.begin; });
+    sortMostlyOrdered(issues, [](const IssuingCall& issue) { return issue.time.begin; });
 
     std::vector<HostOp> open;
     const auto closeUntil = [&](Picoseconds time) {
@@ -191,7 +191,7 @@ void findOpsOnTrack(
         }
     };
     auto next = ops.begin();
-    for (const Issue& issue : issues) {
+    for (const IssuingCall& issue : issues) {
         for (; next != ops.end() && sliceOf(*next).start <= issue.time.begin; ++next) {
             closeUntil(sliceOf(*next).start);
             open.push_back(*next);

@@ -6,11 +6,11 @@
 namespace kernlane {
 
 /// When and where the host issued one launch.
-struct Issue {
+struct IssuingCall {
     TimeRange time;
     LaunchIndex launch = 0;
 };
-using IssuesByTrack = std::vector<std::vector<Issue>>;
+using IssuesByTrack = std::vector<std::vector<IssuingCall>>;
 
 /// Parses the number at the end of a text such as "7", "stream 7" or "NPU 3".
 inline Maybe<std::int64_t> trailingNumber(std::string_view text)

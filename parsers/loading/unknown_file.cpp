@@ -1,8 +1,8 @@
 #include "parsers/loading/unknown_file.h"
 
 #include "model/base/errors.h"
+#include "model/base/secret_text.h"
 #include "model/base/text.h"
-#include "model/trace/secrets.h"
 #include "parsers/io/archive.h"
 #include "parsers/sqlite/database_file.h"
 

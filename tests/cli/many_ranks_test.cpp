@@ -1,5 +1,6 @@
 #include "model/reports/compare/output/comparison_table.h"
 #include "model/reports/kernels/kernel_list.h"
+#include "model/reports/report.h"
 #include "model/reports/steps/time_breakdown.h"
 #include "model/table/writers.h"
 #include "parsers/loading/runs.h"
@@ -22,6 +23,7 @@ class ManyRanksTest : public QObject {
 private Q_SLOTS:
     void onlyLaunchesAreKept();
     void theFiguresAreThoseOfTheWholeModel();
+    void eachReportDeclaresAllThatItNeeds();
     void theManualsQueryOverManyRunsWorks();
 };
 
@@ -91,6 +93,26 @@ void ManyRanksTest::theFiguresAreThoseOfTheWholeModel()
     for (const Scope& scope :
         {Scope(), Scope{.within = "forward@1"}, Scope{.range = parseTimeRange("1.3ms.."), .ranks = {1, 3}}}) {
         QCOMPARE(tablesOfLoad(true, scope), tablesOfLoad(false, scope));
+    }
+}
+
+void ManyRanksTest::eachReportDeclaresAllThatItNeeds()
+{
+    Scratch scratch;
+    const QString before = writeRanks(scratch, "before", 4);
+    const QString after = writeRanks(scratch, "after", 4, 2);
+    for (const Report& report : reports()) {
+        const auto tableWith = [&](const Needs& needs) {
+            const auto runOf = [&](const QString& folder) {
+                LoadResult loaded = load({{folder.toStdString()}}, {.read = {.needs = needs}});
+                return select(asOneRun(loaded), {});
+            };
+            const SelectionPtr baseline = report.runs == RunsTaken::Pair ? runOf(before) : nullptr;
+            return csvOfTable(report.run({.run = runOf(after), .baseline = baseline}).table);
+        };
+        if (report.whyNot(*loadRanks(after, false)).empty()) {
+            QCOMPARE(tableWith(report.needs), tableWith(Needs()));
+        }
     }
 }
 

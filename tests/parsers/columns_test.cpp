@@ -24,6 +24,7 @@ private Q_SLOTS:
     void anArgumentOfAnotherEventIsASliceColumn();
     void neededColumnsAreKeptForAnyNumberOfRanks_data();
     void neededColumnsAreKeptForAnyNumberOfRanks();
+    void aReaderStoresOnlyTheColumnsThatAreAskedFor();
     void aNeededSliceColumnIsKeptForManyRanks();
 };
 
@@ -185,6 +186,21 @@ void ColumnsTest::neededColumnsAreKeptForAnyNumberOfRanks()
         QVERIFY(!valueIn(*unasked, LaunchRef{rank, 0}, paddedShapeColumn));
         QVERIFY(valueIn(*unasked, LaunchRef{rank, 1}, coreCountColumn) == 8);
     }
+}
+
+void ColumnsTest::aReaderStoresOnlyTheColumnsThatAreAskedFor()
+{
+    Scratch scratch;
+    scratch.write("ops.csv",
+        "OP CODE,OP TYPE,CORE COUNT,DEVICE KERNEL DURATION [ns],INPUT_0_W,INPUT_0_Z,INPUT_0_Y,INPUT_0_X\n"
+        "Add,tt_dnn_device,8,10,1,1,32[20],4\n");
+    const auto stored = [&](const Needs& needs, const ColumnKey& column) {
+        const TracePtr trace = loadWithNeeds(scratch.path(), needs);
+        return valueText(decodeValue(trace->text({0, 0}, &Launch::values), column));
+    };
+    QCOMPARE(stored({}, paddedShapeColumn), "1,1,32,4");
+    QCOMPARE(stored(launchesOnly, paddedShapeColumn), "");
+    QCOMPARE(stored(launchesOnly, coreCountColumn), "8");
 }
 
 void ColumnsTest::aNeededSliceColumnIsKeptForManyRanks()

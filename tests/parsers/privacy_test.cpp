@@ -1,5 +1,5 @@
+#include "model/base/secret_text.h"
 #include "model/reports/launches/details.h"
-#include "model/trace/secrets.h"
 #include "tests/support/command.h"
 #include "tests/support/files.h"
 #include "tests/support/other_writers.h"

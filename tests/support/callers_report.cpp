@@ -33,7 +33,7 @@ ReportResult runCallers(const ReportInput& input)
         for (const SliceId id : trace.parents(launch.ref.source).stackOf(trace.launch(launch.ref).callSlice)) {
             path.insert(path.begin(), source.strings[source.slices[id].name]);
         }
-        path.resize(std::min<std::size_t>(path.size(), input.params.integer(callerDepth).value_or(0)));
+        path.resize(std::clamp<std::int64_t>(input.params.integer(callerDepth).value_or(0), 0, std::ssize(path)));
         const Maybe<std::int64_t> bytes = arguments.of(launch.ref)["bytes"].integer();
         for (; !path.empty(); path.pop_back()) {
             Caller& caller = callers.try_emplace(path, Caller{path.back(), path.size() - 1}).first->second;

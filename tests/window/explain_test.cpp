@@ -4,7 +4,7 @@
 #include "tests/support/traces.h"
 #include "tests/support/window_driver.h"
 #include "views/charts/bar_list_view.h"
-#include "views/common/picture.h"
+#include "views/charts/picture.h"
 #include "views/table/table_model.h"
 
 #include <QAbstractBarSeries>

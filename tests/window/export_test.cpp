@@ -1,6 +1,6 @@
 #include "model/base/errors.h"
+#include "model/export/database_export.h"
 #include "model/sql/connection.h"
-#include "model/sql/database_export.h"
 #include "parsers/loading/runs.h"
 #include "tests/support/command.h"
 #include "tests/support/suite.h"

@@ -6,7 +6,7 @@
 #include "tests/support/traces.h"
 #include "tests/support/window_driver.h"
 #include "views/charts/chart_view.h"
-#include "views/common/picture.h"
+#include "views/charts/picture.h"
 #include "views/timeline/picking.h"
 #include "views/timeline/timeline_view.h"
 

@@ -100,7 +100,7 @@ void LloTest::statesAndFindingsOfEachLaunch()
     const LloInstructionsPtr all = lloInstructions(select(loadFile(lloCase("llo")), {}));
     const Source& source = all->trace->source(0);
     nlohmann::json found;
-    for (const LloStretch& stretch : all->stretches) {
+    for (const LloLaunchSpan& stretch : all->stretches) {
         const nlohmann::json& row = rows.at(found.size());
         const LloFindings findings = findingsOf(stretch, source.strings);
         const Launch& launch = source.launches[*stretch.launch];

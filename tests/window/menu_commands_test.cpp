@@ -2,7 +2,7 @@
 #include "tests/support/suite.h"
 #include "tests/support/traces.h"
 #include "tests/support/window_driver.h"
-#include "views/common/picture.h"
+#include "views/charts/picture.h"
 
 #include <QLabel>
 #include <QLineEdit>

@@ -52,7 +52,7 @@ QString NewReportTest::writeRank(int rank)
 void NewReportTest::initTestCase()
 {
     // This stands for the line in model/reports/registry.cmake.
-    reports().push_back(callersReport());
+    const_cast<std::vector<Report>&>(reports()).push_back(callersReport());
     m_trace = writeRank(0);
 }
 

@@ -48,7 +48,7 @@ void LloPage::showRows(const RowIndices& rows)
     }
     // A launch's row limits the chart and the lanes to that launch. Any other row reveals its first instruction.
     const bool isLaunch = groups.table.find("launch") && !rows.empty();
-    std::span<const LloStretch> stretches = instructions->stretches;
+    std::span<const LloLaunchSpan> stretches = instructions->stretches;
     stretches = isLaunch ? stretches.subspan(rows.front(), 1) : stretches;
     if (!rows.empty()) {
         m_lanes->reveal(groups.firstInstructions[rows.front()]);

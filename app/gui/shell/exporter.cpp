@@ -7,7 +7,7 @@
 #include "model/files/output_file.h"
 #include "model/table/writers.h"
 #include "parsers/loading/output_guard.h"
-#include "views/common/picture.h"
+#include "views/charts/picture.h"
 #include "views/common/qt_text.h"
 
 #include <QFileInfo>

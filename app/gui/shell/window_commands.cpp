@@ -8,7 +8,7 @@
 #include "model/base/errors.h"
 #include "model/table/writers.h"
 #include "views/charts/chart_view.h"
-#include "views/common/picture.h"
+#include "views/charts/picture.h"
 #include "views/common/qt_text.h"
 #include "views/table/table_panel.h"
 

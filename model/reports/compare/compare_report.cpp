@@ -11,7 +11,8 @@ constexpr auto matchKeys = std::to_array<Choice>({{"shape", "Kernel and shape", 
     {"family", "Family", GroupBy::Family}, {"op", "Op", GroupBy::Op}, {"kind", "Kind", GroupBy::Kind}});
 constexpr Param compareBy{.name = "by",
     .type = Param::Type::Choice,
-    .help = "What rows are matched by (default: the first of these, except kind, that pairs 90% of the time)",
+    .help = "Match the launches of the two runs by this key. The default is the first key in the list, other than "
+            "kind, that finds a partner for 90% of the kernel time",
     .label = "Match",
     .choices = matchKeys,
     .workspaceKey = "comparison/Match"};

@@ -79,7 +79,8 @@ void noteWhatIsUncertain(const Comparison& comparison, Diagnostics& notes)
     }
     if (const std::size_t unjudged = rowsWithTooFewSamples(comparison); unjudged > 0) {
         note(fmt::format(
-            "rows with too few samples to tell noise, judged by the threshold alone: {}", countText(unjudged)));
+            "rows judged by the threshold alone, because they have too few samples to estimate their noise: {}",
+            countText(unjudged)));
     }
     const Judgement& total = comparison.kernelTime.judgement;
     constexpr std::size_t fewSamples = 6;

@@ -10,7 +10,7 @@ constexpr auto kernelGroupings
         {"device", "Device", GroupBy::Device}, {"rank", "Rank", GroupBy::Rank}, {"step", "Step", GroupBy::Step}});
 constexpr Param kernelsBy{.name = "by",
     .type = Param::Type::Choice,
-    .help = "What a row is",
+    .help = "Group the launches by this key",
     .label = "Group by",
     .choices = kernelGroupings,
     .defaultValue = "kernel"};

@@ -8,7 +8,8 @@ constexpr auto breakdowns = std::to_array<Choice>({{"step", "Step", BreakdownBy:
     {"rank", "Rank", BreakdownBy::Rank}, {"device", "Device", BreakdownBy::Device}});
 constexpr Param stepsBy{.name = "by",
     .type = Param::Type::Choice,
-    .help = "What a row is (default: each rank's step; on the screen, device if there are no steps)",
+    .help = "Give a row to each step of each rank (the default), to each rank, or to each device. In the terminal and "
+            "the window, a trace without steps is shown by device",
     .label = "By",
     .choices = breakdowns};
 

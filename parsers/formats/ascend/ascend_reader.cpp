@@ -39,6 +39,7 @@ bool isKernelHeader(const CsvHeader& header)
 
 struct Columns {
     const CsvHeader& header;
+    const Needs& needs;
     CsvColumn name = header.column({"Name", "Op Name"});
     CsvColumn type = header.require(isOpSummary(header) ? "OP Type" : "Type", openTheOriginal);
     CsvColumn core = header.column({"Accelerator Core", "Task Type"});
@@ -113,7 +114,8 @@ std::optional<Row> readRow(const CsvRow& cells, const Columns& columns)
                       .shape = cells.intern(cells.asWritten(columns.shapes)),
                       .dtype = cells.intern(cells.text(columns.dtypes)),
                       .block = cells.intern(cells.text(columns.blocks)),
-                      .values = internValues(cells.strings(), {instanceColumn.parse(name), coreKindColumn.parse(core)}),
+                      .values = internValues(
+                          cells.strings(), {instanceColumn.parse(name), coreKindColumn.parse(core)}, columns.needs),
                       .kind = kindOfOperator(name, type, core)},
         .start = start,
         .script = {{.kernel = type.empty() ? cells.intern(cells.asWritten(columns.type)) : kernelId,
@@ -195,7 +197,7 @@ void addTracks(Source& source, unsigned threads)
 Source read(PeekStream& in, const ReadOptions& options)
 {
     const CsvHeader header = CsvHeader::recognised(in, isKernelHeader);
-    const Columns columns{header};
+    const Columns columns{header, options.needs};
     Source source{.format = isOpSummary(header) ? formatNames::ascendOpSummary : formatNames::ascendKernelDetails,
         .launchColumns = ascendColumns};
     source.attachments.edit<ScriptLaunches>();

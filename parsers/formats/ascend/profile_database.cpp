@@ -62,6 +62,7 @@ public:
 
     Source read(const ReadOptions& options)
     {
+        m_needs = options.needs;
         m_source.attachments.edit<ScriptLaunches>();
         readTexts();
         readOperators("COMPUTE_TASK_INFO");
@@ -186,7 +187,8 @@ private:
         launch.shape = keys->second.first;
         launch.dtype = intern(op.dtypes);
         launch.block = intern(op.blocks ? std::to_string(*op.blocks) : "");
-        launch.values = internValues(m_source.strings, {instanceColumn.parse(op.name), coreKindColumn.parse(op.core)});
+        launch.values
+            = internValues(m_source.strings, {instanceColumn.parse(op.name), coreKindColumn.parse(op.core)}, m_needs);
         launch.record = slice.record;
         launch.kind = op.isCollective ? LaunchKind::Communication : kindOfOperator(op.name, op.type, op.core);
         m_source.launches.add(launch);
@@ -463,6 +465,7 @@ private:
     }
 
     DatabaseFile& m_file;
+    Needs m_needs;
     Source m_source{.format = formatNames::ascendSqlite, .launchColumns = ascendColumns};
     std::map<NpuTrack, TrackId> m_tracks;
     /// Parallel to the slices.

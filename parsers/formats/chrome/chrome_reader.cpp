@@ -99,10 +99,10 @@ public:
     }
 
     /// Returns the events, and completes the envelope from what followed them.
-    EventSet finish(Envelope& envelope, std::uint64_t fileEnd)
+    EventSet finish(Envelope& envelope, std::uint64_t fileEnd, const Needs& needs)
     {
         if (m_state == State::InEvents) {
-            EventParser parser;
+            EventParser parser(needs);
             parseCarried(parser, MoreEvents::None);
         }
         if (m_state == State::InTrailer) {
@@ -231,8 +231,8 @@ std::vector<Source> readRanks(PeekStream& in, const ReadOptions& options)
     Envelope envelope = readHead(in);
     Cutter cutter(in, options);
     Joiner joiner;
-    processInOrder(options.threads, [&] { return Worker{in.file(), cutter, joiner}; });
-    EventSet events = joiner.finish(envelope, in.position());
+    processInOrder(options.threads, [&] { return Worker{in.file(), cutter, joiner, EventParser(options.needs)}; });
+    EventSet events = joiner.finish(envelope, in.position(), options.needs);
 
     if (events.eventCount == 0 && envelope.cutAt.isKnown()) {
         throw InputError(envelope.cutAt,

@@ -151,8 +151,9 @@ void EventText::append(std::string_view text) { std::ranges::copy(text, extend(t
 
 void EventText::writePadding() { std::fill_n(extend(0).data(), json::padding, '\0'); }
 
-EventParser::EventParser()
-    : m_simdjson(std::make_unique<SimdjsonParser>())
+EventParser::EventParser(Needs needs)
+    : m_needs(std::move(needs))
+    , m_simdjson(std::make_unique<SimdjsonParser>())
 {
 }
 
@@ -164,7 +165,7 @@ ParsedEvents EventParser::parse(EventText& text, MoreEvents more)
     const char* const start = text.view().data();
     const char* const end = start + text.view().size();
     ParsedEvents parsed;
-    EventSorter sorter(parsed.events);
+    EventSorter sorter(parsed.events, m_needs);
     const char* cursor = start;
     while (true) {
         for (cursor = json::afterSpace(cursor); *cursor == ','; cursor = json::afterSpace(cursor + 1)) { }

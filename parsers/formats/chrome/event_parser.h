@@ -37,7 +37,7 @@ enum class MoreEvents : std::uint8_t { MayFollow, None };
 /// One thread's parser, which keeps its buffers from chunk to chunk.
 class EventParser {
 public:
-    EventParser();
+    explicit EventParser(Needs needs);
     EventParser(const EventParser&) = delete;
     EventParser& operator=(const EventParser&) = delete;
     ~EventParser();
@@ -53,6 +53,7 @@ private:
     std::size_t repairOrSkip(
         std::string_view rest, std::uint64_t offset, MoreEvents more, EventSorter& sorter, Diagnostics& diagnostics);
 
+    Needs m_needs;
     EventScanner m_scanner;
     std::unique_ptr<SimdjsonParser> m_simdjson;
 };

@@ -186,7 +186,7 @@ SliceId EventSorter::addSlice(
     slice.form = form;
 
     const Role role = form == SliceForm::Instant ? Role::Other : category.role;
-    const StringId values = event.columnValues(m_events.strings);
+    const StringId values = event.columnValues(m_events.strings, m_needs);
     if (role == Role::HostOp) {
         m_events.hostOps.add({id, m_events.strings.intern(event.inputDims), m_events.strings.intern(event.inputTypes)});
     } else if (role == Role::HostCall) {

@@ -8,8 +8,9 @@ namespace kernlane::chrome {
 /// Adds each JSON event to the matching list of an EventSet.
 class EventSorter {
 public:
-    explicit EventSorter(EventSet& events)
+    EventSorter(EventSet& events, const Needs& needs)
         : m_events(events)
+        , m_needs(needs)
     {
     }
 
@@ -41,6 +42,7 @@ private:
     TrackId asyncTrack(const JsonEvent& event);
 
     EventSet& m_events;
+    const Needs& m_needs;
     // Consecutive events mostly share a thread and a category, so these are cached. Their texts point into the pool.
     std::optional<KnownThread> m_thread;
     /// Two categories are cached, because ops and their calls alternate.

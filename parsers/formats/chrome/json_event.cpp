@@ -60,7 +60,7 @@ void JsonEvent::clear()
     isEmpty = true;
 }
 
-StringId JsonEvent::columnValues(StringPool& strings) const
+StringId JsonEvent::columnValues(StringPool& strings, const Needs& needs) const
 {
     if (std::ranges::all_of(columnKeys, [&](const NamedField& key) { return (this->*key.second).empty(); })) {
         return StringId::Empty;
@@ -68,7 +68,7 @@ StringId JsonEvent::columnValues(StringPool& strings) const
     std::array<NamedValue, argumentColumns.size()> values;
     std::ranges::transform(argumentColumns, columnKeys, values.begin(),
         [&](const ArgumentColumn& each, const NamedField& key) { return each.column.parse(this->*key.second); });
-    return internValues(strings, values);
+    return internValues(strings, values, needs);
 }
 
 EventField fieldOfKey(std::string_view key) { return fieldAmong(eventKeys, key); }

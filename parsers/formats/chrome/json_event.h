@@ -52,7 +52,7 @@ struct JsonEvent : ColumnFields<ColumnIndices> {
 
     void clear();
     /// The values of the event's `argumentColumns`, or StringId::Empty if it has none.
-    [[nodiscard]] StringId columnValues(StringPool& strings) const;
+    [[nodiscard]] StringId columnValues(StringPool& strings, const Needs& needs) const;
 };
 
 /// Null for a key that the reader ignores.

@@ -1,8 +1,8 @@
 #include "parsers/formats/database/database_reader.h"
 
 #include "model/base/errors.h"
+#include "model/export/database_export.h"
 #include "model/sql/connection.h"
-#include "model/sql/database_export.h"
 #include "parsers/formats/database/tables.h"
 #include "parsers/sqlite/database_file.h"
 

@@ -2,8 +2,8 @@
 
 #include "model/base/json_view.h"
 #include "model/base/text.h"
+#include "model/export/source_state.h"
 #include "model/sql/schema.h"
-#include "model/sql/source_state.h"
 #include "model/trace/device_launches.h"
 #include "model/trace/lanes.h"
 #include "model/vendors/tenstorrent/tenstorrent_data.h"

@@ -65,9 +65,10 @@ struct RowColumns {
 
 class EventTables {
 public:
-    explicit EventTables(DatabaseFile& file)
+    EventTables(DatabaseFile& file, const Needs& needs)
         : m_file(file)
     {
+        m_events.needs = needs;
     }
 
     ExportedEvents read()
@@ -349,6 +350,6 @@ private:
 
 } // namespace
 
-ExportedEvents readEventTables(DatabaseFile& file) { return EventTables(file).read(); }
+ExportedEvents readEventTables(DatabaseFile& file, const Needs& needs) { return EventTables(file, needs).read(); }
 
 } // namespace kernlane::nsys

@@ -17,6 +17,6 @@ struct ExportedEvents {
 
 /// The launches, CUDA calls and NVTX events of all processes, in one pass over each table. The tables that hold the
 /// program's environment and output are never read.
-ExportedEvents readEventTables(DatabaseFile& file);
+ExportedEvents readEventTables(DatabaseFile& file, const Needs& needs);
 
 } // namespace kernlane::nsys

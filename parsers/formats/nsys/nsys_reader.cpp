@@ -84,7 +84,7 @@ std::vector<Source> readNsysExport(DatabaseFile& file, const ReadOptions& option
     if (!isNsysExport(file)) {
         return {};
     }
-    auto [events, processes] = readEventTables(file);
+    auto [events, processes] = readEventTables(file, options.needs);
     const std::vector<DiagnosticEvent> log = readDiagnosticEvents(file, processes);
     if (events.eventCount == 0) {
         refuseEmptyExport(events.diagnostics, log);

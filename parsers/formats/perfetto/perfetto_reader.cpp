@@ -184,7 +184,7 @@ private:
     ExpansionLimit m_expansion{[this] { return m_packedBytes; }};
     Clocks m_clocks;
     std::unordered_map<std::uint32_t, Sequence> m_sequences;
-    TrackEvents m_events;
+    TrackEvents m_events{m_options.needs};
     bool m_hasLostChunks = false;
     bool m_hasLostPackets = false;
 };

@@ -282,7 +282,7 @@ DeviceEvent TrackEvents::launchOf(Role role, SliceId slice)
         = m_annotations[{"corr_id"}] == "0" ? std::nullopt : wholeNumber(m_annotations[{"corr_id", "correlation"}]),
         .device = agentNumber(m_annotations[{"agent", isToDevice ? "dst_agent" : "src_agent", "node_id", "device"}]),
         .stream = wholeNumber(m_annotations[{"stream_ID", "stream_id", "queue", "stream"}]),
-        .values = internValues(strings, {bytesColumn.parse(m_annotations[{"copy_bytes"}])})};
+        .values = internValues(strings, {bytesColumn.parse(m_annotations[{"copy_bytes"}])}, m_needs)};
 }
 
 void TrackEvents::addEnd(const Event& event, Nanoseconds time, Sequence& sequence, FilePosition position)

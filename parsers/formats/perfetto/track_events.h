@@ -12,6 +12,11 @@ Role roleOfTrackEvent(std::string_view category);
 /// Turns TrackEvent messages into slices, launches, counters and flows.
 class TrackEvents {
 public:
+    explicit TrackEvents(const Needs& needs)
+        : m_needs(needs)
+    {
+    }
+
     /// Both throw protozero::exception.
     void add(std::string_view bytes, Maybe<Nanoseconds> time, Sequence& sequence, FilePosition position);
     void describeTrack(std::string_view descriptor) { m_tracks.describe(descriptor); }
@@ -37,6 +42,7 @@ private:
     void addFlows(const Event& event, Nanoseconds time, Maybe<SliceId> slice);
     Maybe<RecordId> recordOfAnnotations();
 
+    const Needs& m_needs;
     EventSet m_events;
     TrackTree m_tracks;
     Annotations m_annotations;

@@ -88,6 +88,7 @@ public:
         : m_walker(in, options)
         , m_options(options)
     {
+        m_events.needs = options.needs;
     }
 
     std::vector<Source> read()

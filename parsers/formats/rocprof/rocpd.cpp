@@ -82,6 +82,7 @@ public:
 
     std::vector<Source> read(const ReadOptions& options)
     {
+        m_events.needs = options.needs;
         // Each recording's tables end in its own suffix. The plain names are views over them, which may be missing.
         for (const std::string& table : m_file.tables()) {
             if (table.starts_with(dispatchTable)) {

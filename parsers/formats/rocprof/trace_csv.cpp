@@ -49,6 +49,7 @@ bool isTraceHeader(const CsvHeader& header) { return kindOfHeader(header).has_va
 
 struct TraceColumns {
     const CsvHeader& header;
+    const Needs& needs;
     CsvKind kind = kindOfHeader(header).value_or(CsvKind::Kernels);
     bool isLegacy = kind == CsvKind::LegacyKernels;
     /// rocprof v1 writes no times unless it is asked to.
@@ -81,6 +82,7 @@ public:
         : m_columns(columns)
         , m_process(process)
     {
+        m_events.needs = columns.needs;
     }
 
     void add(const CsvRow& cells, std::uint32_t line, RecordId record)
@@ -182,7 +184,7 @@ struct TraceCsvWorker {
 TraceCsv readValidCsv(PeekStream& in, std::string_view process, const ReadOptions& options)
 {
     const CsvHeader header = CsvHeader::recognised(in, isTraceHeader);
-    const TraceColumns columns{header};
+    const TraceColumns columns{header, options.needs};
     CsvChunker chunker(in, header, std::array{columns.start, columns.end}, options, CsvChunker::ShortRows::Skip);
     TraceCsv file{columns.kind};
     file.events.records.setDecoder(chunker.decoder());

@@ -46,6 +46,7 @@ std::vector<InputColumns> findInputs(const CsvHeader& header)
 
 struct Columns {
     const CsvHeader& header;
+    const Needs& needs;
     CsvColumn name = header.column({"OP CODE"});
     CsvColumn type = header.column({"OP TYPE"});
     CsvColumn duration
@@ -100,7 +101,8 @@ void readShapesAndSettings(const CsvRow& row, const Columns& columns, Launch& la
     launch.dtype = row.intern(finished(dtypes));
     launch.values = internValues(row.strings(),
         {paddedShapeColumn.parse(finished(padded)), coreCountColumn.parse(row.text(columns.cores)),
-            fidelityColumn.parse(row.text(columns.fidelity))});
+            fidelityColumn.parse(row.text(columns.fidelity))},
+        columns.needs);
 }
 
 /// The ops that tt-perf-report averages over chips. That tool matches only these words, so fused ops count too.
@@ -152,7 +154,7 @@ bool isOpsHeader(const CsvHeader& header) { return header.has("OP CODE") && head
 Source read(PeekStream& in, const ReadOptions& options)
 {
     const CsvHeader header = CsvHeader::recognised(in, isOpsHeader);
-    const Columns columns{header};
+    const Columns columns{header, options.needs};
     Source source{.format = formatNames::ttOpsCsv, .launchColumns = tenstorrentColumns, .isMesh = true};
     BlockVector<ChipTiming> timings;
 

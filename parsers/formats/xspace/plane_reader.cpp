@@ -35,13 +35,14 @@ struct EventType {
 
 class PlaneReader {
 public:
-    PlaneReader(const Plane& plane, FilePosition position, std::string_view bytes, Profile& profile)
+    PlaneReader(const Plane& plane, FilePosition position, std::string_view bytes, Profile& profile, const Needs& needs)
         : m_plane(plane)
         , m_role(roleOfPlane(plane.name))
         , m_position(position)
         , m_bytes(bytes)
         , m_profile(profile)
         , m_source(profile.source)
+        , m_needs(needs)
     {
         protozero::write_varint(std::back_inserter(m_record), profile.dictionaries.size());
         m_recordPrefix = m_record.size();
@@ -272,7 +273,8 @@ private:
         launch.kind = type.kindOnTpu;
         launch.values = internValues(m_source.strings,
             {hloCategoryColumn.parse(textOf(stats[Stat::HloCategory])), flopsColumn.parse(textOf(stats[Stat::Flops])),
-                bytesAccessedColumn.parse(textOf(stats[Stat::BytesAccessed]))});
+                bytesAccessedColumn.parse(textOf(stats[Stat::BytesAccessed]))},
+            m_needs);
         if (type.isControlFlow) {
             m_profile.controlOps.push_back(launch);
             return;
@@ -325,6 +327,7 @@ private:
     std::string_view m_bytes;
     Profile& m_profile;
     Source& m_source;
+    const Needs& m_needs;
     std::unordered_map<std::int64_t, EventType> m_types;
     std::unordered_map<std::int64_t, TrackId> m_tracks;
     DeviceClock m_clock;
@@ -352,7 +355,7 @@ bool readPlane(std::string_view message, FilePosition position, Profile& profile
     }
     try {
         Plane plane(message);
-        PlaneReader reader(plane, position, message, profile);
+        PlaneReader reader(plane, position, message, profile, options.needs);
         reader.readPlaneStats();
         reader.readLines(options.stop);
         if (!plane.lines.empty()) {

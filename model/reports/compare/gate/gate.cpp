@@ -177,8 +177,8 @@ private:
     void judgeComputeTime(const ComparisonRow& compute)
     {
         if (judges(GatedFigure::Compute) && m_areTruncated) {
-            reportMissingFigure(
-                GatedFigure::Compute, "totals are not judged: they only tell how much work fitted into each recording");
+            reportMissingFigure(GatedFigure::Compute,
+                "the totals are not judged, because they only show how much work fitted into each recording");
             doubtFewerLaunches(compute);
         } else if (judges(GatedFigure::Compute) && compute.base.time && compute.candidate.time) {
             judgeTotal("compute time", m_sampler.samplesOf(compute, m_comparison.per));
@@ -191,7 +191,7 @@ private:
         }
     }
 
-    /// Of two truncated recordings of equal length, the slower run has fewer launches, whatever slowed it down.
+    /// If two recordings were cut off after the same time, the slower run has fewer launches, whatever the cause.
     void doubtFewerLaunches(const ComparisonRow& compute)
     {
         const double before = compute.base.count.value_or(0);
@@ -329,9 +329,10 @@ private:
         }
         if (m_singleChecks > 0) {
             m_notes.push_back(m_singleChecks == m_checks
-                    ? fmt::format(
-                          "with one sample a side, {} alone decides. Record several steps to tell noise", m_limit)
-                    : fmt::format("{} one sample a side, so there {} alone decides",
+                    ? fmt::format("each run has only one sample, so {} alone decides. Record several steps to separate "
+                                  "a change from noise",
+                          m_limit)
+                    : fmt::format("{} only one sample in each run, and for these {} alone decides",
                           counted(m_singleChecks, "figure has", "figures have"), m_limit));
         }
         constexpr std::size_t listed = 10;

@@ -1,4 +1,4 @@
-#include "views/common/picture.h"
+#include "views/charts/picture.h"
 
 #include "views/charts/chart_view.h"
 #include "views/timeline/timeline_view.h"

@@ -1,4 +1,4 @@
-#include "model/sql/source_state.h"
+#include "model/export/source_state.h"
 
 #include "model/base/json_view.h"
 #include "model/base/text.h"

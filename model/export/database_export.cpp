@@ -1,0 +1,25 @@
+#include "model/export/database_export.h"
+
+#include "model/export/source_state.h"
+#include "model/sql/database_writer.h"
+#include "model/sql/schema.h"
+
+#include <fmt/format.h>
+
+namespace kernlane {
+
+void exportDatabase(const SelectionPtr& selection, const std::filesystem::path& path,
+    std::span<const std::filesystem::path> inputs, const std::stop_token& stop)
+{
+    writeNewDatabase(path, inputs, stop, [&](Connection& connection) {
+        connection.execute(
+            fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", exportApplicationId, exportVersion));
+        const ExportContent content(selection);
+        for (const DataTable& table : dataTables()) {
+            copyTable(connection, table.name, content.table(table.name), stop);
+        }
+        copyTable(connection, "kernlane_state", stateTable(content), stop);
+    });
+}
+
+} // namespace kernlane
