@@ -57,7 +57,9 @@ if(CMAKE_CXX_FLAGS MATCHES -fsanitize=)
 endif()
 
 # By default a sanitizer exits with 1, which a test of the gate would take for the program's own exit code.
+# Qt Test forks a debugger after an abort, and that fork deadlocks while LeakSanitizer reports.
 set(sanitizer_options
+    QTEST_DISABLE_STACK_DUMP=1
     ASAN_OPTIONS=abort_on_error=1
     UBSAN_OPTIONS=abort_on_error=1:print_stacktrace=1
     LSAN_OPTIONS=print_suppressions=0:suppressions='${CMAKE_CURRENT_SOURCE_DIR}/leak_suppressions.txt'

@@ -35,7 +35,7 @@ std::string_view rawJsonOf(simdjson::ondemand::value value)
 {
     const std::string_view token = value.raw_json_token();
     if (token.starts_with('{')) {
-        return value.get_object().value().raw_json();
+        return value.get_object().value().raw_json().value();
     }
     return token.starts_with('[') ? value.get_array().value().raw_json().value() : token;
 }

@@ -12,12 +12,14 @@
 namespace kernlane {
 namespace {
 
+template <auto member, auto print>
+std::optional<std::string> printedIfSet(const Scope& scope)
+{
+    return scope.*member != Scope().*member ? std::optional<std::string>(print(scope.*member)) : std::nullopt;
+}
+
 template <auto member, auto parse, auto print>
-constexpr FilterField typedField{[](const Scope& scope) {
-                                     return scope.*member != std::decay_t<decltype(scope.*member)>()
-                                         ? std::optional<std::string>(print(scope.*member))
-                                         : std::nullopt;
-                                 },
+constexpr FilterField typedField{printedIfSet<member, print>,
     [](Scope& scope, std::string_view text) { scope.*member = parse(text); }, [](Scope& scope) { scope.*member = {}; }};
 
 template <auto member>

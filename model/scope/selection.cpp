@@ -40,7 +40,7 @@ std::vector<TimeRange> timesKept(const Selection& selection, std::uint32_t sourc
             times.push_back(time);
         }
     }
-    return !ranges.empty() && ranges.front().device ? Intervals(std::move(times)).ranges() : times;
+    return !ranges.empty() && ranges.front().device ? Intervals(times).ranges() : times;
 }
 
 /// A file with no launches takes the kept times of the file that holds its recording's launches.

@@ -127,7 +127,7 @@ Steps::Steps(const Trace& trace, std::vector<SourceSteps> sources, Origin origin
             std::ranges::transform(m_sources[index].marks, std::inserter(numbers, numbers.end()), &StepMark::step);
         }
         markPauses(steps);
-        assignElapsedTimes(steps, process.unrecorded ? process.unrecorded->end : Picoseconds::min());
+        assignElapsedTimes(steps, process.unrecorded.value_or(TimeRange{.end = Picoseconds::min()}).end);
         for (const std::uint32_t index : process.sources) {
             if (origin == Origin::Recorded) {
                 restoreExportedTimes(trace.source(index), trace.offset(index), steps);

@@ -132,8 +132,8 @@ void Trace::dropCopies()
                 m_sources[originals.front()].name,
                 originals.size() > 1 ? " and " + counted(originals.size() - 1, "other rank", "other ranks") : ""));
     }
-    for (auto copy = copies.rbegin(); copy != copies.rend(); ++copy) {
-        m_sources.erase(m_sources.begin() + static_cast<std::ptrdiff_t>(copy->first));
+    for (std::ptrdiff_t erased = 0; const auto& [copy, originals] : copies) {
+        m_sources.erase(m_sources.begin() + static_cast<std::ptrdiff_t>(copy) - erased++);
     }
 }
 
@@ -191,8 +191,9 @@ std::vector<SourceSteps> Trace::indexLaunches()
         SourceIndex& index = m_indices[sourceIndex];
         steps.push_back({recordedStepMarks(source)});
         const bool isWhole = !source.launches.isPacked();
-        index.numbers.reserve(isWhole ? source.launches.size() : 0);
-        index.launchesBySlice.reserve(isWhole ? source.launches.size() : 0);
+        const std::size_t numbered = isWhole ? source.launches.size() : 0;
+        index.numbers.reserve(numbered);
+        index.launchesBySlice.reserve(numbered);
         index.isLaunch.resize(source.slices.size());
         PerString<std::pair<std::uint32_t, std::uint32_t*>> counters(source.strings);
         Maybe<std::int64_t> lastDevice;

@@ -138,7 +138,7 @@ void addSignposts(Source& source, RoleOfCategory roleOfCategory, std::vector<Mar
         const bool isStep = name.starts_with(stepPrefix) && role != Role::DeviceAnnotation;
         // With profile_memory, every allocation is an instant.
         const bool isPoint = slice.form == SliceForm::Instant && name != "[memory]";
-        if (!slice.isPlaced() || name.empty() || !(isStep || isPoint || role == Role::Annotation)) {
+        if (!slice.isPlaced() || name.empty() || (!isStep && !isPoint && role != Role::Annotation)) {
             continue;
         }
         Signpost signpost = timedSignpost(slice.name, slice.start, isPoint ? Maybe<Picoseconds>() : slice.end());

@@ -10,7 +10,7 @@ namespace kernlane {
 /// Returns a function of StringIds that calls `compute` only once for each string, since millions of slices share a few
 /// names and categories.
 template <class Compute>
-auto memoised(const StringPool& strings, Compute compute)
+auto memoised(const StringPool& strings, const Compute& compute)
 {
     using Result = std::invoke_result_t<Compute, std::string_view>;
     return [&strings, compute, results = std::vector<std::optional<Result>>()](StringId id) mutable {

@@ -176,7 +176,7 @@ def packed(bench: Bench) -> None:
 
 def own_code_against_libraries(bench: Bench) -> None:
     """The event scanner and the second zip library must gain a fifth."""
-    for name, flags in (("indented", []), ("minified", ["--one-line"])):
+    for name, flags in (("indented", ()), ("minified", ("--one-line",))):
         job = Job([bench.build / "peer-event-parsers",
                    bench.trace(bench.size // 10, *flags)], str)
         scanner, simdjson = map(float, str(run(job).answer).split(","))

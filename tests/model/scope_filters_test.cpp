@@ -70,7 +70,7 @@ void ScopeFiltersTest::analysesCanBeCancelled()
 {
     SeededRandom random(1);
     const SelectionPtr selection = selectionOf({SyntheticRecording()}, random);
-    std::stop_source source;
+    const std::stop_source source;
     source.request_stop();
     const std::stop_token stop = source.get_token();
     QVERIFY_THROWS_EXCEPTION(Cancelled, compare(selection, selection, {}, stop));

@@ -90,6 +90,7 @@ void ColumnsTest::anyNumberOfColumnsKeepTheirTypes()
 {
     std::deque<std::string> names;
     std::vector<NamedValue> values;
+    values.reserve(301);
     for (std::int64_t number = 0; number < 300; ++number) {
         values.push_back({names.emplace_back("c" + std::to_string(number)), -number * number});
     }

@@ -27,7 +27,7 @@ private Q_SLOTS:
 void EdgeCasesTest::aLoneTritonIndexIsNamed()
 {
     Scratch scratch;
-    const QString index = scratch.write("log_file_list.json", "{\"rank_default\": {\"regular_files\": []}}");
+    const QString index = scratch.write("log_file_list.json", R"({"rank_default": {"regular_files": []}})");
     for (const QString& path : {index, scratch.path()}) {
         const Outcome outcome = run({"kernels", path});
         QCOMPARE(outcome.exitCode, 3);

@@ -61,9 +61,12 @@ void NoNetworkTest::noNetworkLibraryIsLoaded()
     QVERIFY(loader.waitForFinished(-1));
     const QString libraries = loader.readAll();
     VERIFY_CONTAINS(libraries, "libQt6Core");
-    for (const char* library : {"libQt6Network", "libcurl", "libssl", "libgnutls", "libresolv"}) {
+    for (const char* library : {"libQt6Network", "libcurl", "libssl", "libgnutls"}) {
         QVERIFY2(!libraries.contains(library), library);
     }
+#ifndef KERNLANE_SANITIZED // The sanitizers' own runtime links the resolver.
+    QVERIFY(!libraries.contains("libresolv"));
+#endif
 }
 
 void NoNetworkTest::noSubcommandMakesANetworkSocket()

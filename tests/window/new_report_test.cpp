@@ -11,7 +11,7 @@
 
 namespace kernlane {
 
-Report callersReport();
+Report callersReport(); // NOLINT(readability-redundant-declaration): a unity build has seen the definition.
 
 } // namespace kernlane
 

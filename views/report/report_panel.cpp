@@ -159,7 +159,8 @@ void ReportPanel::present(ReportResult result, TableOrigin origin)
 {
     for (const Param& param : m_report.params) {
         const std::optional<std::string> picked = result.picked.text(param);
-        if (auto* box = qobject_cast<QComboBox*>(m_controls[param.name]); box && picked && param.defaultValue.empty()) {
+        if (auto* box = qobject_cast<QComboBox*>(m_controls[param.name]);
+            box != nullptr && picked && param.defaultValue.empty()) {
             box->setCurrentIndex(box->findData(toQString(*picked)));
             origin.params.set(param, *picked);
         }

@@ -77,30 +77,37 @@ Words subcommandFor(const TableOrigin& origin, const Table& table)
     return {"sql", (origin.query.starts_with('-') ? " " : "") + origin.query};
 }
 
+Words pathsWithBaseline(const RunOrigin& baseline, const RunOrigin& run, bool isPair)
+{
+    const Words basePaths = pathsOfRun(baseline);
+    Words words = pathsOfRun(run);
+    if (baseline.choices != run.choices) {
+        throw UsageError(
+            "a command applies --launches-from and --rules to both runs, but these runs use different values.");
+    }
+    if (isPair) {
+        if (basePaths.size() > 1 || words.size() > 1) {
+            throw UsageError("compare takes one path for each run. Put each run's files into a folder, and open that.");
+        }
+        words.insert(words.begin(), basePaths.begin(), basePaths.end());
+        return words;
+    }
+    for (const std::string& path : basePaths) {
+        words += {"--baseline", path};
+    }
+    return words;
+}
+
 Words runsAndScopes(const TableOrigin& origin, const RunSet& runs)
 {
     const RunOrigin run = originOfRun(*origin.selection, runs);
     const Scope& scope = origin.selection->scope;
     const bool isPair = origin.report != nullptr && origin.report->runs == RunsTaken::Pair;
     const bool hasOneScope = !origin.baseline || origin.baseline->scope == scope;
-    Words words = pathsOfRun(run);
-    if (origin.baseline) {
-        const RunOrigin baseline = originOfRun(*origin.baseline, runs);
-        const Words basePaths = pathsOfRun(baseline);
-        if (baseline.choices != run.choices) {
-            throw UsageError(
-                "a command applies --launches-from and --rules to both runs, but these runs use different values.");
-        }
-        if (isPair && (basePaths.size() > 1 || words.size() > 1)) {
-            throw UsageError("compare takes one path for each run. Put each run's files into a folder, and open that.");
-        }
-        if (!isPair && !hasOneScope) {
-            throw UsageError("this subcommand takes one scope for both runs. Give them the same scope.");
-        }
-        for (const std::string& path : basePaths) {
-            const Words given = isPair ? Words{path} : Words{"--baseline", path};
-            words.insert(isPair ? words.begin() : words.end(), given.begin(), given.end());
-        }
+    Words words
+        = origin.baseline ? pathsWithBaseline(originOfRun(*origin.baseline, runs), run, isPair) : pathsOfRun(run);
+    if (!isPair && !hasOneScope) {
+        throw UsageError("this subcommand takes one scope for both runs. Give them the same scope.");
     }
     words += origin.report != nullptr ? flagsOf(*origin.report, origin.params) : Words();
     if (!hasOneScope) {

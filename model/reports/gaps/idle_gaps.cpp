@@ -20,6 +20,18 @@ Maybe<std::int64_t> stepAt(const std::vector<StepTime>& steps, Picoseconds time)
 
 bool isLaunchOfTrace(const DeviceTimeline::Entry* launch) { return launch != nullptr && !launch->isOmitted; }
 
+/// Launches overlap, so a gap begins at the end of the earlier launch that ended last. That launch is null for the time
+/// before the first launch, and the next launch is null for the time after the last.
+void forEachNeighbourPair(const DeviceTimeline& device, const auto& visit)
+{
+    const DeviceTimeline::Entry* endsLast = nullptr;
+    for (const DeviceTimeline::Entry& launch : device.launches) {
+        visit(device.device, endsLast, &launch);
+        endsLast = endsLast == nullptr || launch.time.end >= endsLast->time.end ? &launch : endsLast;
+    }
+    visit(device.device, endsLast, nullptr);
+}
+
 void addGapsOfProcess(
     const Selection& selection, std::uint32_t process, std::vector<IdleGap>& gaps, const std::stop_token& stop)
 {
@@ -32,7 +44,6 @@ void addGapsOfProcess(
     const auto isKept = [&](const Entry* launch) {
         return isLaunchOfTrace(launch) ? scope.keeps(launch->ref) : launch == nullptr && hasElapsedTime;
     };
-    // One of the two launches may be null, for the time before the first or after the last.
     const auto addBetween = [&](Maybe<std::int64_t> device, const Entry* before, const Entry* after) {
         throwIfStopped(stop);
         const TimeRange gap{before != nullptr ? before->time.end : Picoseconds::min(),
@@ -47,16 +58,9 @@ void addGapsOfProcess(
         }
     };
     for (const DeviceTimeline& device : deviceTimelines(selection, process)) {
-        if (device.isCopyOnly) {
-            continue;
+        if (!device.isCopyOnly) {
+            forEachNeighbourPair(device, addBetween);
         }
-        // Launches overlap, so a gap begins at the end of the earlier launch that ended last.
-        const Entry* endsLast = nullptr;
-        for (const Entry& launch : device.launches) {
-            addBetween(device.device, endsLast, &launch);
-            endsLast = endsLast == nullptr || launch.time.end >= endsLast->time.end ? &launch : endsLast;
-        }
-        addBetween(device.device, endsLast, nullptr);
     }
 }
 

@@ -66,7 +66,7 @@ std::string_view fieldText(ondemand::value& value)
 {
     const std::string_view token = value.raw_json_token();
     if (token.starts_with('"')) {
-        return value.get_string();
+        return value.get_string().value();
     }
     return trimmed(token.starts_with('[') ? value.get_array().value().raw_json().value() : token);
 }
@@ -91,6 +91,7 @@ std::size_t readWithSimdjson(const Chunks& chunks)
     JsonEvent event;
     std::size_t checksum = 0;
     for (const std::string& chunk : chunks) {
+        // NOLINTNEXTLINE(misc-const-correctness): a const document cannot be iterated.
         ondemand::document events = parser.iterate(chunk.data(), chunk.size() - json::padding, chunk.size());
         for (const ondemand::object object : events) {
             event.clear();
