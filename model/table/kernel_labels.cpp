@@ -3,6 +3,7 @@
 #include "model/base/text.h"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <map>
@@ -130,7 +131,7 @@ void disambiguate(std::vector<LabelCandidate>& candidates)
         const auto end = std::find_if(
             same, candidates.end(), [&](const LabelCandidate& candidate) { return candidate.text != same->text; });
         for (auto candidate = same; end - same > 1 && candidate != end; ++candidate) {
-            candidate->text = candidate->name.substr(candidate->name.starts_with("void ") ? 5 : 0);
+            candidate->text = withoutReturnType(candidate->name);
         }
         same = end;
     }
@@ -141,10 +142,18 @@ void disambiguate(std::vector<LabelCandidate>& candidates)
 
 } // namespace
 
+std::string_view withoutReturnType(std::string_view name)
+{
+    // Brackets cannot be counted, because some demanglers write a condition such as `N > 0` without parentheses.
+    static const RE2 returnType(R"(void |(?:typename )?[\w:]*enable_if\w*<.*?(?:>::type|, void>) )", RE2::Latin1);
+    re2::StringPiece rest(name);
+    RE2::Consume(&rest, returnType);
+    return {rest.data(), rest.size()};
+}
+
 std::string shortKernelName(std::string_view name)
 {
-    const bool returnsVoid = name.starts_with("void ");
-    const std::string_view bare = withoutParameters(name.substr(returnsVoid ? 5 : 0));
+    const std::string_view bare = withoutParameters(withoutReturnType(name));
     const bool isSignature = bare.size() < name.size() || contains(name, "<");
     return isSignature ? withoutNamespaces(bare) : std::string(name);
 }

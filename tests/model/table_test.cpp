@@ -99,6 +99,7 @@ void TableTest::signaturesAreShortened()
     QCOMPARE(
         shortKernelName("void at::native::(anonymous namespace)::fill<4, at::Half>(int, at::Half)"), "fill<4, Half>");
     QCOMPARE(shortKernelName("Memcpy HtoD (Host -> Device)"), "Memcpy HtoD (Host -> Device)");
+    QCOMPARE(shortKernelName("std::enable_if<(8>0), void>::type vllm::norm<c10::Half, 8>(float)"), "norm<Half, 8>");
     QCOMPARE(shortKernelName("aten::mm"), "aten::mm");
 }
 

@@ -193,6 +193,10 @@ void ExplainTest::families_data()
     QTest::newRow("void at::native::fill<4, Op<float> >(int, Op<float>)") << "at::native::fill";
     QTest::newRow("a::(anonymous namespace)::pack(float*)") << "a::(anonymous namespace)::pack";
     QTest::newRow("Memcpy HtoD (Pinned -> Device)") << "Memcpy HtoD (Pinned -> Device)";
+    QTest::newRow("std::enable_if<!(false), void>::type blas::gemv<int>(Params<int>)") << "blas::gemv";
+    QTest::newRow("std::enable_if<T2>(int)0&&Is<T1>::exists, void>::type norm<half, (int)8>(T1 *)") << "norm";
+    QTest::newRow("std::enable_if_t<(8>0), void> norm<half, 8>(half*)") << "norm";
+    QTest::newRow("void fill<std::enable_if<true, void>::type const*>()") << "fill";
     QTest::newRow("fusion.12") << "fusion";
     QTest::newRow("gemm_128x64.kd") << "gemm_128x64";
     QTest::newRow(".5") << ".5";

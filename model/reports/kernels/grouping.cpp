@@ -2,6 +2,7 @@
 
 #include "model/base/errors.h"
 #include "model/base/text.h"
+#include "model/table/kernel_labels.h"
 
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -127,7 +128,7 @@ std::string_view groupingName(GroupBy by)
 
 std::string_view kernelFamily(std::string_view kernel)
 {
-    std::string_view name = kernel.substr(kernel.starts_with("void ") ? 5 : 0);
+    std::string_view name = withoutReturnType(kernel);
     name.remove_suffix(name.ends_with(".kd") ? 3 : 0);
     // The brackets of "Memcpy HtoD (Host -> Device)" and of "a::(anonymous namespace)::b" are part of the name.
     std::size_t end = name.find_first_of("<(", 1);
