@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
+#include <simdjson.h>
 #include <utf8.h>
 
 #include <algorithm>
@@ -112,6 +113,9 @@ std::string markedBytes(std::string_view bytes) { return std::string(replacement
 
 std::string validUtf8(std::string_view text)
 {
+    if (simdjson::validate_utf8(text)) {
+        return std::string(text);
+    }
     std::string result;
     while (!text.empty()) {
         const std::size_t valid = utf8::find_invalid(text.begin(), text.end()) - text.begin();

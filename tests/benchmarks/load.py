@@ -207,7 +207,7 @@ def against_other_build(bench: Bench, other: Path) -> None:
     for command in ("kernels", "info"):
         for name, file in inputs.items():
             ours, theirs = in_turns(bench.kernlane(command, file),
-                                    Job([other, command, file]), rounds=5)
+                                    Job([other, command, file]), rounds=9)
             what = f"{command}, {name} / the other build"
             report(f"{what}: time", ours.wall / theirs.wall, "<= 1.05",
                    seconds(ours, theirs))

@@ -39,7 +39,7 @@ bool isXSpace(PeekStream& in)
             || name == "Task Environment");
 }
 
-Source readSpace(PeekStream& in, const ReadOptions& options)
+Profile readPlanes(PeekStream& in, const ReadOptions& options)
 {
     Profile profile{.source = {.format = formatNames::xspace}};
     Source& source = profile.source;
@@ -68,8 +68,11 @@ Source readSpace(PeekStream& in, const ReadOptions& options)
         source.diagnostics.state(
             Severity::Warning, "the file is cut short or damaged; the earlier planes are shown", space.brokenAt());
     }
-    return finishProfile(std::move(profile), options);
+    return profile;
 }
+
+/// The bytes of the last plane are freed before the profile is finished, which lowers the peak memory.
+Source readSpace(PeekStream& in, const ReadOptions& options) { return finishProfile(readPlanes(in, options), options); }
 
 bool ranAtOnce(const Source& one, const Source& other)
 {
