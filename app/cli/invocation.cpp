@@ -93,11 +93,16 @@ TracePtr Invocation::load(const std::vector<std::string>& paths, const Needs& ne
     return trace;
 }
 
-ReportInput Invocation::loadInput(const Needs& needs)
+ReportInput Invocation::loadInput(Needs needs)
 {
     // The scopes are parsed first, so that a typing error does not have to wait for the load.
     const Scope baseScope = m_options.scopeWith(m_options.baseFilters);
     Scope scope = m_options.scopeWith(m_options.candidateFilters);
+    for (const ScopeFilter& filter : scopeFilters()) {
+        if (filter.column != nullptr && (filter.field.print(scope) || filter.field.print(baseScope))) {
+            needs.columns.push_back(filter.column->name);
+        }
+    }
     const TracePtr base = m_options.baselines.empty() ? nullptr : load(m_options.baselines, needs);
     const TracePtr trace = m_options.traces == m_options.baselines ? base : load(m_options.traces, needs);
     if (base && scope.steps == baseScope.steps && scope.stepMarks == baseScope.stepMarks) {
@@ -212,8 +217,9 @@ void Invocation::write(const ReportResult& result) const
         if (isOnScreen && !result.summary.empty()) {
             out << '\n' << printable(result.summary) << '\n';
         }
-        for (std::size_t index = 0; isOnScreen && index < result.findings.size(); ++index) {
-            out << printable(result.findings[index].text) << '\n';
+        for (std::size_t index = 0; (isOnScreen || anonymised) && index < result.findings.size(); ++index) {
+            const std::string& text = result.findings[index].text;
+            out << (isOnScreen ? printable(text) : '\n' + markdownText(anonymised(text))) << '\n';
         }
         // A Markdown report is shared without the terminal output, so it repeats the warnings.
         for (std::size_t index = 0; format() == "md" && index < m_warnings.size(); ++index) {

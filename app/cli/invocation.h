@@ -20,7 +20,7 @@ public:
     /// Loads the paths as one run. Throws if any path holds no trace.
     TracePtr load(const std::vector<std::string>& paths, const Needs& needs = {});
     /// Loads the run, and the baseline if there is one, and applies their scopes.
-    ReportInput loadInput(const Needs& needs = {});
+    ReportInput loadInput(Needs needs = {});
 
     /// The files that were read, which no output may replace.
     [[nodiscard]] const std::vector<std::filesystem::path>& inputs() const { return m_inputs; }

@@ -46,8 +46,10 @@ Params parseFlags(const Report& report, std::span<const std::string_view> flags)
         const auto param
             = std::ranges::find(report.params, flag, [](const Param& each) { return "--" + std::string(each.name); });
         if (param == report.params.end()) {
-            throw UsageError(fmt::format(
-                "the report {0} has no option \"{1}\". `kernlane {0} --help` lists its options.", report.name, flag));
+            throw UsageError(
+                fmt::format("the report {} has no option \"{}\". A table's name takes only the report's own flags: use "
+                            "ORDER BY and LIMIT for --sort and --top, and give scope flags to the command.",
+                    report.name, flag));
         }
         if (param->type == Param::Type::Switch && flag != flags[index]) {
             throw UsageError(fmt::format("{} takes no value.", flag));

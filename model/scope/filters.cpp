@@ -181,7 +181,8 @@ constexpr std::array declaredFilters{
         [](const Trace& trace) { return trace.isMesh() && (trace.devices().size() > 1 || trace.sourceCount() > 1); },
         selectMergedOps},
     ScopeFilter{"no-autotune", "", "Leave out the trials of Triton's autotuner", "No autotuning",
-        switchField<&Scope::noAutotune>, FilterEffect::DropsLaunches, recordsAutotuneTrials, dropAutotuneTrials},
+        switchField<&Scope::noAutotune>, FilterEffect::DropsLaunches, recordsAutotuneTrials, dropAutotuneTrials,
+        &autotuneColumn},
 };
 
 } // namespace

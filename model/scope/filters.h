@@ -44,6 +44,8 @@ struct ScopeFilter {
     bool (*applies)(const Trace&);
     /// Called if the filter is on. Null for the signposts, which `resolveLaunchRanges` takes together.
     void (*select)(FilterPass&);
+    /// The optional column that `select` reads, if any. A load keeps that column while the filter is on.
+    const ColumnKey* column = nullptr;
 };
 
 std::span<const ScopeFilter> scopeFilters();

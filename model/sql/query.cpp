@@ -43,6 +43,26 @@ std::string_view refusalOf(int action, std::string_view first, std::string_view 
     }
 }
 
+/// What SQLite's authorizer has seen of a statement.
+struct QueryGuard {
+    std::string_view refusal;
+    /// The table that a pragma such as `table_info` asks about. SQLite gives no error if that table does not exist.
+    std::string describedTable;
+
+    static int authorize(
+        void* self, int action, const char* first, const char* second, const char* schema, const char* /*view*/)
+    {
+        auto& guard = *static_cast<QueryGuard*>(self);
+        const std::string_view reason
+            = refusalOf(action, first != nullptr ? first : "", second != nullptr ? second : "");
+        guard.refusal = reason.empty() ? guard.refusal : reason;
+        if (action == SQLITE_PRAGMA && second != nullptr) {
+            guard.describedTable = fmt::format("{}.{}", schema != nullptr ? schema : "main", second);
+        }
+        return reason.empty() ? SQLITE_OK : SQLITE_DENY;
+    }
+};
+
 struct QueryResult {
     StringPool strings;
     std::vector<BlockVector<Cell>> columns;
@@ -151,7 +171,10 @@ bool addReportTable(Connection& connection, std::string_view name, const QueryRu
     std::vector<std::string_view> words = split(name, ' ');
     std::erase(words, "");
     const Report* report = words.empty() ? nullptr : findReport(lowered(words.front()));
-    if (report == nullptr) {
+    const bool exists = sqlite3_table_column_metadata(connection.handle(), schema.c_str(), std::string(name).c_str(),
+                            nullptr, nullptr, nullptr, nullptr, nullptr, nullptr)
+        == SQLITE_OK;
+    if (report == nullptr || exists) {
         return false;
     }
     ReportInput input{.run = runs.main,
@@ -163,9 +186,10 @@ bool addReportTable(Connection& connection, std::string_view name, const QueryRu
         input.run = schema == "a" && !isPair ? runs.a : runs.b;
     }
     if (!input.run) {
-        throw UsageError(fmt::format("the table {} needs two runs. Open a second one, or give --baseline.", name));
+        throw UsageError(fmt::format(
+            "the table {}{} needs two runs. Open a second one, or give --baseline.", isSide ? prefix : "", name));
     }
-    if (isPair || (report->runs == RunsTaken::OptionalBaseline && schema != "a" && input.run == runs.b)) {
+    if (isPair || (report->runs == RunsTaken::OptionalBaseline && !isSide && input.run == runs.b)) {
         input.baseline = runs.a;
     }
     const ReportResult result = report->run(input);
@@ -191,18 +215,8 @@ bool addReportTable(Connection& connection, std::string_view name, const QueryRu
 Table runGuarded(std::string_view sql, Connection& connection, const std::function<bool(std::string_view)>& addTable)
 {
     connection.execute("PRAGMA query_only = ON");
-    std::string_view refusal;
-    sqlite3_set_authorizer(
-        connection.handle(),
-        [](void* firstRefusal, int action, const char* first, const char* second, const char*, const char*) {
-            const std::string_view reason
-                = refusalOf(action, first != nullptr ? first : "", second != nullptr ? second : "");
-            if (!reason.empty()) {
-                *static_cast<std::string_view*>(firstRefusal) = reason;
-            }
-            return reason.empty() ? SQLITE_OK : SQLITE_DENY;
-        },
-        &refusal);
+    QueryGuard guard;
+    sqlite3_set_authorizer(connection.handle(), QueryGuard::authorize, &guard);
 
     std::string_view rest = sql;
     try {
@@ -216,10 +230,11 @@ Table runGuarded(std::string_view sql, Connection& connection, const std::functi
         if (connection.prepareNext(rest).handle() != nullptr) {
             throw UsageError("the query has several statements. Run one at a time.");
         }
-        return collectRows(statement);
+        Table result = collectRows(statement);
+        return addTable && addTable(std::string(guard.describedTable)) ? runGuarded(sql, connection, addTable) : result;
     } catch (const SqliteError& error) {
-        if (!refusal.empty()) {
-            throw UsageError(std::string(refusal));
+        if (!guard.refusal.empty()) {
+            throw UsageError(std::string(guard.refusal));
         }
         if (!error.isInStatement()) {
             throw;

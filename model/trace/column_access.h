@@ -6,7 +6,7 @@
 
 namespace kernlane {
 
-/// Unknown if the launch has no such value, or if the load was not asked to keep the column.
+/// Unknown if the launch has no such value.
 inline ColumnValue columnValue(const Trace& trace, LaunchRef ref, const ColumnKey& column)
 {
     return trace.source(ref.source).launchValue(ref.index, column);
@@ -21,6 +21,7 @@ inline ColumnValue columnValue(const Trace& trace, SliceRef ref, const ColumnKey
 template <class Ref, class Value, ValueType Type>
 std::optional<Value> valueIn(const Trace& trace, Ref ref, const TypedColumn<Value, Type>& column)
 {
+    trace.source(ref.source).requireLoaded(column);
     const ColumnValue value = columnValue(trace, ref, column);
     const auto* known = std::get_if<Value>(&value);
     return known != nullptr ? std::optional(*known) : std::nullopt;
@@ -30,6 +31,7 @@ std::optional<Value> valueIn(const Trace& trace, Ref ref, const TypedColumn<Valu
 inline bool hasColumn(const Trace& trace, const ColumnKey& column)
 {
     return std::ranges::any_of(trace.sources(), [&](const Source& source) {
+        source.requireLoaded(column);
         return findColumn(source.launchColumns, column.name) != nullptr
             || findColumn(source.sliceColumns, column.name) != nullptr;
     });

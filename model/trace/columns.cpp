@@ -65,8 +65,10 @@ StringId internValues(StringPool& strings, std::span<const NamedValue> values, c
         const std::string_view bytes = bytesOfValue(value);
         if (!bytes.empty() && (role == ColumnRole::LaunchSetting || needs.wants(column))) {
             for (const std::string_view field : {column, bytes}) {
-                encoded.append(bytesOfNumber(static_cast<std::uint32_t>(field.size())));
-                encoded.append(field);
+                const auto size = static_cast<std::uint32_t>(field.size());
+                encoded.resize(encoded.size() + sizeof size + size);
+                std::memcpy(encoded.end() - size - sizeof size, &size, sizeof size);
+                std::memcpy(encoded.end() - size, field.data(), size);
             }
         }
     }

@@ -48,6 +48,13 @@ std::string_view kindName(LaunchKind kind)
     return names.at(static_cast<std::size_t>(kind));
 }
 
+void Source::requireLoaded(const ColumnKey& column) const
+{
+    if (column.role != ColumnRole::LaunchSetting && !loaded.wants(column.name)) {
+        throw std::logic_error(fmt::format("the column {} is read, but no report or filter declares it", column.name));
+    }
+}
+
 ColumnValue Source::launchValue(LaunchIndex launch, const ColumnKey& column) const
 {
     const ColumnKey* own = findColumn(launchColumns, column.name);
@@ -93,6 +100,7 @@ StringId shapeOrGrid(const Source& source, const Launch& launch)
 
 void keepNeededColumns(Source& source, const Needs& needs)
 {
+    source.loaded = needs;
     const auto isUnneeded = [&](const ColumnKey& column) { return !needs.wants(column.name); };
     std::erase_if(source.sliceColumns, isUnneeded);
     std::erase_if(source.launchColumns,

@@ -211,6 +211,8 @@ struct Source {
     LaunchIndex firstRecordedLaunch = 0;
     /// The optional columns that this file's launches have, in the order in which tables show them.
     ColumnKeys launchColumns;
+    /// What the load was asked to keep.
+    Needs loaded;
     /// Owns the names, titles and descriptions of the columns that an export declares.
     std::list<std::string> columnTexts;
     /// By grid and block, the text that stands in for a shape. Empty unless the format records no shapes.
@@ -235,6 +237,8 @@ struct Source {
     /// Whether the file is an export that lacks some launches and does not record when they ran.
     [[nodiscard]] bool lacksLaunchTimes() const { return isFiltered && !exportedScope; }
     [[nodiscard]] bool isDrawn(const Launch& launch) const { return launch.slice && slices[*launch.slice].isPlaced(); }
+    /// Throws std::logic_error if the load did not keep the column, whose values would otherwise pass for unknown.
+    void requireLoaded(const ColumnKey& column) const;
     /// Unknown also if this Source lacks the column. model/trace/column_access.h has the typed form.
     [[nodiscard]] ColumnValue launchValue(LaunchIndex launch, const ColumnKey& column) const;
     [[nodiscard]] ColumnValue sliceValue(SliceId slice, const ColumnKey& column) const;

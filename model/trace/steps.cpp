@@ -14,8 +14,8 @@ struct StepEvidence {
     std::optional<TimeRange> extent;
     /// The end of the launches that were issued before the step's first one.
     Picoseconds earlierWorkEnd = Picoseconds::min();
-    /// The step's number does not follow another step's, so the steps before it were not recorded.
-    bool followsPause = false;
+    /// The time before the step belongs to no step: the steps before it were not recorded, or the user chose the marks.
+    bool followsPause = true;
 
     [[nodiscard]] Picoseconds start() const { return time.marked.value_or(extent.value_or(TimeRange())).begin; }
 };
@@ -126,7 +126,9 @@ Steps::Steps(const Trace& trace, std::vector<SourceSteps> sources, Origin origin
             addLaunches(m_sources[index].runs, trace.offset(index), steps);
             std::ranges::transform(m_sources[index].marks, std::inserter(numbers, numbers.end()), &StepMark::step);
         }
-        markPauses(steps);
+        if (origin == Origin::Recorded) {
+            markPauses(steps);
+        }
         assignElapsedTimes(steps, process.unrecorded.value_or(TimeRange{.end = Picoseconds::min()}).end);
         for (const std::uint32_t index : process.sources) {
             if (origin == Origin::Recorded) {

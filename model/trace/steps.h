@@ -41,7 +41,7 @@ struct StepTime {
     /// The time that the step's marks cover.
     std::optional<TimeRange> marked;
     /// From the end of the previous step to the later of `marked`'s end and the end of the last launch. A step with
-    /// no recorded predecessor begins with `marked`, or at the end of earlier work if that is later.
+    /// chosen marks or no recorded predecessor begins with `marked`, or at the end of earlier work if that is later.
     std::optional<TimeRange> elapsed;
     std::size_t launches = 0;
     Picoseconds launchTime{};

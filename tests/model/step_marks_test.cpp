@@ -6,6 +6,8 @@
 #include "tests/support/suite.h"
 #include "tests/support/traces.h"
 
+#include <cmath>
+
 namespace kernlane::test {
 
 class StepMarksTest : public QObject {
@@ -18,6 +20,7 @@ private Q_SLOTS:
     void theStepsFilterTakesTheNewNumbers();
     void gapsAndSqlShowTheNewSteps();
     void oneSideOfAComparisonCanBeMarked();
+    void aComparisonWarnsIfMostTimeIsInNoStep();
     void eachDeviceCountsItsOwnRanges();
     void aRankWithoutTheMarksIsReported();
     void badMarksAreRefused();
@@ -56,9 +59,10 @@ void StepMarksTest::rangesAreSteps()
         "setup - | gemm 0 | relu 0 | gemm 1 | between - | gemm 2");
     QCOMPARE(cellsOf({"kernels", m_path, "--step-marks", "iter", "--by", "step"}, {"step", "launches", "total_ns"}),
         "2 1 510000 | 1 1 400000 | 0 2 320000 | - 2 15000");
-    // The steps end with their kernels, at 1410, 3520 and 6620 µs. The first begins when "setup" ends, at 1015 µs.
+    // The steps end with their kernels, at 1410, 3520 and 6620 µs. The first begins when "setup" ends, at 1015 µs, and
+    // the others with their ranges, at 2100 and 5100 µs. The kernel "between" is in neither.
     QCOMPARE(cellsOf({"steps", m_path, "--step-marks", "iter"}, {"step", "duration_ns", "elapsed_ns", "busy_ns"}),
-        "0 100000 395000 300000 | 1 100000 2110000 400000 | 2 100000 3100000 520000");
+        "0 100000 395000 300000 | 1 100000 1420000 400000 | 2 100000 1520000 510000");
 }
 
 void StepMarksTest::stretchesBetweenPointsAreSteps()
@@ -72,7 +76,7 @@ void StepMarksTest::theStepsFilterTakesTheNewNumbers()
 {
     const QStringList scope{m_path, "--step-marks", "iter", "--steps", "1..2"};
     QCOMPARE(cellsOf(QStringList{"launches"} + scope, {"duration_ns"}), "400000 | 510000");
-    QCOMPARE(cellsOf(QStringList{"steps", "--by", "rank"} + scope, {"elapsed_ns"}), "5210000");
+    QCOMPARE(cellsOf(QStringList{"steps", "--by", "rank"} + scope, {"elapsed_ns"}), "2940000");
     QCOMPARE(cellsOf(QStringList{"signposts"} + scope, {"name", "step"}), "iter 1 | iter - | tick - | iter 2");
     VERIFY_CONTAINS(run({"kernels", m_path, "--step-marks", "iter", "--steps", "7"}).err, "Its steps are 0..2.");
 }
@@ -83,7 +87,7 @@ void StepMarksTest::gapsAndSqlShowTheNewSteps()
     for (const IdleGap& gap : longestGaps(select(loadFile(m_path), {.stepMarks = "iter"}))) {
         gaps << QStringLiteral("%1 in %2").arg(inUnit(gap.time.length(), unitUs)).arg(gap.step.valueOr(-1));
     }
-    QCOMPARE(gaps.join(", "), "2100 in 2, 1710 in 1, 480 in -1, 95 in 0");
+    QCOMPARE(gaps.join(", "), "1020 in 1, 1010 in 2, 95 in 0");
     QCOMPARE(cellsOf({"sql", "SELECT step, sum(duration_ns) AS ns FROM launches GROUP BY step ORDER BY step", m_path,
                          "--step-marks", "tick"},
                  {"step", "ns"}),
@@ -103,8 +107,22 @@ void StepMarksTest::oneSideOfAComparisonCanBeMarked()
     QCOMPARE(comparison->per, Per::Step);
     QCOMPARE(inUnit(*comparison->total.base.time, unitUs), (320 + 400 + 510) / 3.0);
     QCOMPARE(inUnit(*comparison->total.candidate.time, unitUs), 600.0);
-    QCOMPARE((*comparison->elapsed.time.base).count(), (395 + 2110 + 3100) * 1'000'000LL / 3);
+    QCOMPARE((*comparison->elapsed.time.base).count(), std::llround((395 + 1420 + 1520) * 1e6 / 3));
     VERIFY_CONTAINS(run({"compare", m_path, stepped, "--base-step-marks", "iter"}).err, "per step (3 → 3 steps)");
+}
+
+void StepMarksTest::aComparisonWarnsIfMostTimeIsInNoStep()
+{
+    KinetoTrace trace;
+    for (const int start : {0, 5000, 10'000}) {
+        trace.annotation("forward", start, 100).launch("short", start + 10, 20);
+        trace.annotation("backward", start + 2000, 100).launch("long", start + 2010, 80);
+    }
+    const QString path = m_scratch.write("passes.json", trace.json());
+    const Outcome outcome = run({"compare", path, path, "--step-marks", "forward", "--strict"});
+    QCOMPARE(outcome.exitCode, 3);
+    VERIFY_CONTAINS(outcome.err, "3 (240 µs). That is most of its kernel time");
+    QCOMPARE(run({"compare", path, path, "--step-marks", "backward", "--strict"}).exitCode, 0);
 }
 
 void StepMarksTest::eachDeviceCountsItsOwnRanges()
@@ -158,7 +176,7 @@ void StepMarksTest::badMarksAreRefused()
         // The advice holds: an export without the marks takes them later.
         QCOMPARE(run({"export", m_path, "-o", m_scratch.path(file)}).exitCode, 0);
         QCOMPARE(cellsOf({"steps", m_scratch.path(file), "--step-marks", "iter"}, {"elapsed_ns"}),
-            "395000 | 2110000 | 3100000");
+            "395000 | 1420000 | 1520000");
     }
 }
 

@@ -1,8 +1,10 @@
 #include "model/export/scope_export.h"
 #include "model/reports/launches/details.h"
+#include "model/sql/query.h"
 #include "model/trace/column_access.h"
 #include "model/vendors/gpu/gpu_columns.h"
 #include "model/vendors/tenstorrent/tenstorrent_data.h"
+#include "parsers/formats/chrome/argument_columns.h"
 #include "parsers/loading/runs.h"
 #include "tests/support/command.h"
 #include "tests/support/files.h"
@@ -18,6 +20,7 @@ class ColumnsTest : public QObject {
 
 private Q_SLOTS:
     void anyNumberOfColumnsKeepTheirTypes();
+    void noOptionalColumnHasTheNameOfAFixedOne();
     void valuesFollowSortedLaunches();
     void newColumnsSurviveExports_data();
     void newColumnsSurviveExports();
@@ -184,8 +187,22 @@ void ColumnsTest::neededColumnsAreKeptForAnyNumberOfRanks()
             QVERIFY(valueIn(*trace, LaunchRef{rank, 0}, paddedShapeColumn) == "1,1,32," + std::to_string(rank));
             QVERIFY(valueIn(*trace, LaunchRef{rank, 1}, paddedShapeColumn) == "1,1,64," + std::to_string(rank));
         }
-        QVERIFY(!valueIn(*unasked, LaunchRef{rank, 0}, paddedShapeColumn));
+        QVERIFY_THROWS_EXCEPTION(std::logic_error, valueIn(*unasked, LaunchRef{rank, 0}, paddedShapeColumn));
+        QVERIFY_THROWS_EXCEPTION(std::logic_error, hasColumn(*unasked, paddedShapeColumn));
         QVERIFY(valueIn(*unasked, LaunchRef{rank, 1}, coreCountColumn) == 8);
+    }
+}
+
+void ColumnsTest::noOptionalColumnHasTheNameOfAFixedOne()
+{
+    // The sample of each format covers the columns of the other readers.
+    const SelectionPtr plain = select(loadBytes(KinetoTrace().launch("gemm", 0, 1).json()), {});
+    for (const char* table : {"launches", "events"}) {
+        const Table fixed = runQuery(std::string("SELECT * FROM ") + table, QueryRuns{plain});
+        QVERIFY(fixed.find("start_ns"));
+        for (const chrome::ArgumentColumn& each : chrome::argumentColumns) {
+            QVERIFY2(!fixed.find(each.column.name), std::string(each.column.name).c_str());
+        }
     }
 }
 

@@ -163,7 +163,7 @@ void ManualTest::bashCompletes_data()
     QTest::newRow("compare --base-r") << "--base-range --base-rank";
     QTest::newRow("steps --by ''") << "step rank device";
     QTest::newRow("kernels trace.json --by = k") << "kernel kind";
-    QTest::newRow("trace.json --view o") << "overview ops";
+    QTest::newRow("trace.json --view overv") << "overview";
     QTest::newRow("kernels s") << "";
 }
 

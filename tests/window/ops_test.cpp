@@ -154,6 +154,11 @@ void OpsTest::theWindowGroupsFailuresAndShowsChanges()
     VERIFY_CONTAINS(driver.find<QLabel>("headline").text(),
         "Against a.json: 1 newly failing, 1 fixed, 1 cause changed, 1 added, 1 removed");
     QCOMPARE(driver.exportCurrentTable(), run({"ops", after, "--baseline", before, "--format", "csv"}).out.toUtf8());
+    const auto rowsOf = [&](const QString& table) {
+        return cellsOf({"sql", "SELECT count(*) AS n FROM " + table, after, "--baseline", before}, {"n"});
+    };
+    QCOMPARE(rowsOf("b.ops"), rowsOf("b.op_tests"));
+    QVERIFY(rowsOf("ops") != rowsOf("b.ops"));
 
     WindowDriver::choose(driver.find<QComboBox>("by"), "Cause");
     QCOMPARE(shownCells(driver.table("op-groups"), {"cause", "failed"}), "Out of memory: <n> B 2 | x 1");

@@ -34,6 +34,7 @@ private Q_SLOTS:
     void aBaselineIsASecondSchema();
     void aReportWithoutAPrefixIsThatOfTheMainRun();
     void aReportTableChecksItsFlags();
+    void aPragmaListsTheColumnsOfAReport();
     void everyExampleGivesRowsWhereItIsOffered();
     void theStatementAtTheCursor();
     void theConsoleRunsFollowsAndLinks();
@@ -252,7 +253,16 @@ void SqlTest::aReportTableChecksItsFlags()
     VERIFY_CONTAINS(errorOf(R"("ops --failed=no")"), "--failed takes no value");
     VERIFY_CONTAINS(errorOf(R"("launches --launch 0")"), "--launch needs --kernel");
     VERIFY_CONTAINS(errorOf("kernel"), ", kernels, ");
+    VERIFY_CONTAINS(errorOf("a.kernels"), "the table a.kernels needs two runs");
     VERIFY_CONTAINS(errorOf("llo"), "has no LLO instructions");
+}
+
+void SqlTest::aPragmaListsTheColumnsOfAReport()
+{
+    const auto names = [](const QString& query) { return cellsOf({"sql", query, demoTrace("after")}, {"name"}); };
+    VERIFY_CONTAINS(names("PRAGMA table_info(kernels)"), "kernel | kind | launches | total_ns");
+    QCOMPARE(names("SELECT name FROM pragma_table_info('kernels --by op') LIMIT 1"), "op");
+    QCOMPARE(names("SELECT name FROM pragma_table_info('launches') WHERE name = 'args'"), "args");
 }
 
 void SqlTest::everyExampleGivesRowsWhereItIsOffered()

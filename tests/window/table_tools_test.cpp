@@ -280,6 +280,14 @@ void TableToolsTest::aTableOpensAsSql()
 {
     useCellMenu(kernels(), 0, "kernel", {"Open as SQL"});
     QCOMPARE(shownCells(m_driver->table("query"), {"kernel", "launches"}, 2), "gemm 4 | norm 1");
+
+    m_driver->window().workbench().showPage("kernels");
+    kernels().setSort("kernel", SortOrder::Descending);
+    settle();
+    const QString sorted = shownCells(kernels(), {"kernel"});
+    VERIFY_CONTAINS(sorted, "norm | gemm");
+    useCellMenu(kernels(), 0, "kernel", {"Open as SQL"});
+    QCOMPARE(shownCells(m_driver->table("query"), {"kernel"}), sorted);
 }
 
 void TableToolsTest::chartsLeadToTheirRows()

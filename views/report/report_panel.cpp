@@ -86,6 +86,7 @@ QWidget* ReportPanel::makeControl(const Param& param)
     if (param.type == Param::Type::Percent) {
         auto* box = new QDoubleSpinBox;
         box->setDecimals(1);
+        box->setMaximum(999.9);
         box->setSuffix("%");
         box->setKeyboardTracking(false);
         box->setValue(Params().percent(param).value_or(0));

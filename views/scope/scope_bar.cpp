@@ -100,9 +100,9 @@ ScopeBar::Editor ScopeBar::makeLineEdit(const ScopeFilter& filter)
     auto* edit = new QLineEdit;
     edit->setClearButtonEnabled(true);
     edit->setPlaceholderText(tr("all"));
-    // The value's name in the help is about as long as a typical value.
-    edit->setFixedWidth(
-        fontMetrics().averageCharWidth() * (isFreeText ? 24 : 2 * static_cast<int>(filter.valueName.size()) + 3));
+    // The value's name in the help is about as long as a typical value, and the clear button needs room too.
+    const int characters = isFreeText ? 24 : std::max(13, 2 * static_cast<int>(filter.valueName.size()) + 3);
+    edit->setFixedWidth(fontMetrics().averageCharWidth() * characters);
     connect(edit, &QLineEdit::editingFinished, this, &ScopeBar::commit);
     connect(edit, &QLineEdit::textEdited, this, [this, isFreeText](const QString& text) {
         if (isFreeText || text.isEmpty()) {

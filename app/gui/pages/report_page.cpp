@@ -88,7 +88,14 @@ QWidget* ReportPage::makeFindings()
     label->setTextFormat(Qt::RichText);
     label->setTextInteractionFlags(Qt::TextBrowserInteraction);
     connect(m_table, &ReportPanel::resultChanged, label, [this, label] {
+        constexpr std::size_t mostShown = 6;
         std::vector<Finding> findings = m_table->result().findings;
+        if (findings.size() > mostShown + 1) {
+            findings[mostShown] = {tr("%1 more findings are not shown. The subcommand prints all of them.")
+                    .arg(findings.size() - mostShown)
+                    .toStdString()};
+            findings.resize(mostShown + 1);
+        }
         for (const Notice& notice : m_table->result().notices.notices()) {
             findings.push_back({sentence(notice.text()).toStdString()});
         }

@@ -286,6 +286,7 @@ void Workbench::showDetails(const TracePtr& trace, const Details& details)
 {
     m_detailedTrace = trace.get();
     m_detailedSlice = details.slice;
+    m_detailedTable = nullptr;
     Q_EMIT detailsChanged(details);
 }
 
@@ -294,6 +295,9 @@ void Workbench::showRowDetails(const TablePanel& panel)
     const RowIndices rows = panel.view()->selectedTableRows();
     if (!rows.empty() && m_runs.active() != nullptr && m_tabs->currentWidget()->isAncestorOf(&panel)) {
         showDetails(m_runs.active()->trace(), rowDetails(panel.view()->shown().table, rows.front()));
+        m_detailedTable = &panel;
+    } else if (rows.empty() && m_detailedTable == &panel && m_runs.active() != nullptr) {
+        showDetails(m_runs.active()->trace(), runDetails(*m_runs.active()->trace()));
     }
 }
 

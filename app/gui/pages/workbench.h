@@ -84,6 +84,8 @@ private:
     bool m_isRestoringHistory = false;
     const Trace* m_detailedTrace = nullptr;
     std::optional<SliceRef> m_detailedSlice;
+    /// Null unless Details shows a table's row.
+    const TablePanel* m_detailedTable = nullptr;
 };
 
 } // namespace kernlane

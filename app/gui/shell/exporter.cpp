@@ -44,6 +44,10 @@ void Exporter::exportActiveRun()
         Q_EMIT failed(tr("There is no scope to export yet. %1").arg(m_runs.active()->scopeError()).trimmed());
         return;
     }
+    if (selection->scope.has(FilterEffect::DefinesSteps)) {
+        Q_EMIT failed(tr("An export cannot hold chosen steps. Clear Step marks, and set it again on the export."));
+        return;
+    }
     const Writer writer = [selection](const auto& path, auto inputs, const auto& stop) {
         refuseToReplaceTrace(path, inputs, Output::Export);
         exportScope(selection, path, inputs, stop);

@@ -144,10 +144,16 @@ QString commandFor(const TablePanel& panel, const RunSet& runs)
     return toQString(shellLine(words));
 }
 
-QString queryFor(const TableOrigin& origin)
+QString queryFor(const TablePanel& panel)
 {
+    const TableOrigin origin = panel.origin();
+    const Arrangement& sort = panel.arrangement();
+    const std::string order = panel.view()->shown().table.find(sort.sortColumn)
+        ? fmt::format(
+              "\nORDER BY {} {}", sqlName(sort.sortColumn), sort.order == SortOrder::Descending ? "DESC" : "NULLS LAST")
+        : "";
     if (!origin.launchCondition.empty()) {
-        return "SELECT *\nFROM launches\nWHERE " + toQString(origin.launchCondition);
+        return "SELECT *\nFROM launches\nWHERE " + toQString(origin.launchCondition + order);
     }
     if (origin.report == nullptr) {
         return {};
@@ -155,7 +161,7 @@ QString queryFor(const TableOrigin& origin)
     const Words flags = flagsOf(*origin.report, origin.params);
     const std::string name(origin.report->name);
     return "SELECT * FROM "
-        + toQString(flags.empty() ? name : sqlName(fmt::format("{} {}", name, fmt::join(flags, " "))));
+        + toQString((flags.empty() ? name : sqlName(fmt::format("{} {}", name, fmt::join(flags, " ")))) + order);
 }
 
 QString sourcesInMarkdown(const TableOrigin& origin)

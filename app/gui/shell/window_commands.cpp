@@ -73,19 +73,22 @@ void copyAsMarkdown(MainWindow& window)
     }
 }
 
+bool leavesRowsOut(const TablePanel& table)
+{
+    return table.view()->shown().rows.size() < table.view()->shown().table.rowCount || table.origin().hasMoreRows;
+}
+
 void copyAsCommand(MainWindow& window)
 {
     const TablePanel* table = tableWithRows(window);
     if (table == nullptr) {
         return;
     }
-    const ShownTable& shown = table->view()->shown();
     try {
         QApplication::clipboard()->setText(commandFor(*table, window.runs()));
         showStatus(window,
-            shown.rows.size() < shown.table.rowCount || table->origin().hasMoreRows
-                ? MainWindow::tr("Copied the command. It also lists the rows that are left out here.")
-                : MainWindow::tr("Copied the command."));
+            leavesRowsOut(*table) ? MainWindow::tr("Copied the command. It also lists the rows that are left out here.")
+                                  : MainWindow::tr("Copied the command."));
     } catch (const UsageError& error) {
         showStatus(window, sentence(error.what()));
     }
@@ -95,7 +98,7 @@ void openAsSql(MainWindow& window)
 {
     const TablePanel* table = tableWithRows(window);
     const TableOrigin origin = table != nullptr ? table->origin() : TableOrigin();
-    const QString query = queryFor(origin);
+    const QString query = table != nullptr ? queryFor(*table) : QString();
     Run* run = origin.selection ? window.runs().find(origin.selection->trace.get()) : nullptr;
     if (query.isEmpty() || run == nullptr) {
         showStatus(window, MainWindow::tr("This table has no equivalent SQL query."));
@@ -104,6 +107,9 @@ void openAsSql(MainWindow& window)
     window.runs().activate(run);
     window.workbench().showPage("sql");
     window.workbench().sql().runInScope(query);
+    if (leavesRowsOut(*table)) {
+        showStatus(window, MainWindow::tr("The query also lists the rows that the table left out."));
+    }
 }
 
 void copyChartData(MainWindow& window)

@@ -215,8 +215,9 @@ void checkMatch(const Comparison& comparison, bool suggestsOtherKey, Diagnostics
                 "; matching by {} pairs {:.0f}% and {:.0f}%", groupingName(by), other->base, other->candidate);
         }
     }
-    addCaution(cautions, "only {:.0f}% of the baseline's {} and {:.0f}% of the candidate's found a partner{}",
-        shares->base, comparison.total.base.time ? "time" : "launches", shares->candidate, offer);
+    addCaution(cautions, "{}{:.0f}% of the baseline's {} and {:.0f}% of the candidate's found a partner{}",
+        shares->base < 99.5 ? "only " : "", shares->base, comparison.total.base.time ? "time" : "launches",
+        shares->candidate, offer);
 }
 
 using SettingValues = std::set<std::string>;

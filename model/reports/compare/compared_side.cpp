@@ -157,9 +157,12 @@ SelectedLaunches launchesInSteps(const ComparedSide& side, Diagnostics& notes)
         return isCompared;
     });
     if (!outside.empty()) {
-        notes.state(Severity::Note,
-            fmt::format("launches of the {} outside every step, left out of kernel time and the rows: {} ({})",
-                side.role, countText(outside.size()), durationText(totalDuration(outside).valueOr({}))));
+        const Picoseconds time = totalDuration(outside).valueOr({});
+        const bool isMost = time > totalDuration(side.selection->launches).valueOr({}) / 2;
+        notes.state(isMost ? Severity::Warning : Severity::Note,
+            fmt::format("launches of the {} outside every step, left out of kernel time and the rows: {} ({}){}",
+                side.role, countText(outside.size()), durationText(time),
+                isMost ? ". That is most of its kernel time, which --per total includes" : ""));
     }
     if (!busySteps.empty() && busySteps.size() < side.stepCount()) {
         notes.state(Severity::Note,

@@ -130,7 +130,7 @@ Details runDetails(const Trace& trace)
     addField(details.fields, trace.ranks().size() == 1 ? "Rank" : "Ranks", numberRangesText(trace.ranks()));
     addField(details.fields, "Recordings", trace.recordingCount() > 1 ? countText(trace.recordingCount()) : "");
     addField(details.fields, "World size", source.worldSize);
-    addField(details.fields, "Steps", numberRangesText(trace.steps()));
+    addField(details.fields, "Recorded steps", numberRangesText(trace.steps()));
     addField(details.fields, "Launches", countText(trace.launchCount()));
     addField(details.fields, "Span", source.span && !trace.isOrdinal() ? trace.span() : Maybe<Picoseconds>());
     return details;

@@ -1,6 +1,7 @@
 #include "model/reports/steps/overview.h"
 
 #include "model/base/text.h"
+#include "model/reports/steps/elapsed_time.h"
 #include "model/reports/steps/step_times.h"
 #include "model/table/kernel_labels.h"
 
@@ -156,7 +157,7 @@ Overview overviewOf(const SelectionPtr& selection, const std::stop_token& stop)
             overview.findings.push_back({capitalised(outlier.text), outlier.step->elapsed});
         }
     }
-    if (!selection->scope.filtersLaunches()) {
+    if (selection->trace->processes().empty() || !filtersLaunches(*selection, 0)) {
         findLostTime(*selection, overview, stop);
     }
     findStraggler(overview);

@@ -144,8 +144,9 @@ public:
             judgeRows(compute);
         } else if (m_missing.empty()) {
             throw UsageError(
-                fmt::format("--fail-above has nothing to judge: the {} has no launch with a duration in scope.",
-                    total.base.time ? "candidate" : "baseline"));
+                fmt::format("--fail-above has nothing to judge: the {} has no launch with a duration in {}.",
+                    total.base.time ? "candidate" : "baseline",
+                    m_comparison.per == Per::Step ? "the compared steps" : "scope"));
         }
         return result();
     }
