@@ -12,7 +12,7 @@ struct StepEvidence {
     StepTime time;
     /// Covers the step's marks and its launches.
     std::optional<TimeRange> extent;
-    /// The end of the launches that were issued before the step's first one.
+    /// The end of the launches that were issued before the step, or for a chosen step its own first start if sooner.
     Picoseconds earlierWorkEnd = Picoseconds::min();
     /// The time before the step belongs to no step: the steps before it were not recorded, or the user chose the marks.
     bool followsPause = true;
@@ -37,13 +37,16 @@ void addMarks(const Source& source, const std::vector<StepMark>& marks, Picoseco
     }
 }
 
-void addLaunches(const std::vector<StepRun>& runs, Picoseconds offset, EvidenceByStep& steps)
+void addLaunches(const std::vector<StepRun>& runs, Picoseconds offset, Steps::Origin origin, EvidenceByStep& steps)
 {
     Picoseconds latestEnd = Picoseconds::min();
     for (const StepRun& run : runs) {
         if (run.step) {
             StepEvidence& step = steps[*run.step];
             step.earlierWorkEnd = step.time.launches == 0 ? latestEnd : step.earlierWorkEnd;
+            if (origin == Steps::Origin::Chosen && run.onDevice) {
+                step.earlierWorkEnd = std::min(step.earlierWorkEnd, run.onDevice->begin + offset);
+            }
             step.time.launches += run.launches;
             step.time.launchTime = cappedSum(step.time.launchTime, run.launchTime);
             step.extent = run.onDevice ? hull(step.extent, *run.onDevice + offset) : step.extent;
@@ -123,7 +126,7 @@ Steps::Steps(const Trace& trace, std::vector<SourceSteps> sources, Origin origin
         EvidenceByStep steps;
         for (const std::uint32_t index : process.sources) {
             addMarks(trace.source(index), m_sources[index].marks, trace.offset(index), steps);
-            addLaunches(m_sources[index].runs, trace.offset(index), steps);
+            addLaunches(m_sources[index].runs, trace.offset(index), origin, steps);
             std::ranges::transform(m_sources[index].marks, std::inserter(numbers, numbers.end()), &StepMark::step);
         }
         if (origin == Origin::Recorded) {

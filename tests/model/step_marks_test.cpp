@@ -21,6 +21,7 @@ private Q_SLOTS:
     void gapsAndSqlShowTheNewSteps();
     void oneSideOfAComparisonCanBeMarked();
     void aComparisonWarnsIfMostTimeIsInNoStep();
+    void earlierWorkOnAnotherStreamDoesNotShortenAStep();
     void eachDeviceCountsItsOwnRanges();
     void aRankWithoutTheMarksIsReported();
     void badMarksAreRefused();
@@ -123,6 +124,16 @@ void StepMarksTest::aComparisonWarnsIfMostTimeIsInNoStep()
     QCOMPARE(outcome.exitCode, 3);
     VERIFY_CONTAINS(outcome.err, "3 (240 µs). That is most of its kernel time");
     QCOMPARE(run({"compare", path, path, "--step-marks", "backward", "--strict"}).exitCode, 0);
+}
+
+void StepMarksTest::earlierWorkOnAnotherStreamDoesNotShortenAStep()
+{
+    // "early" runs from 1,010 to 1,510 µs, and the step's own kernel from 1,110 to 1,710 µs. "late" is in no step.
+    KinetoTrace trace;
+    trace.launch("early", 10, 500).annotation("iter", 100, 100).launch("own", 110, 600).launch("late", 5000, 1);
+    const QString path = m_scratch.write("overlap.json", trace.json());
+    QCOMPARE(cellsOf({"steps", path, "--step-marks", "iter"}, {"elapsed_ns"}), "600000");
+    QCOMPARE(cellsOf({"gaps", path, "--step-marks", "iter"}, {"step"}), "");
 }
 
 void StepMarksTest::eachDeviceCountsItsOwnRanges()

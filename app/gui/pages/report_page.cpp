@@ -91,9 +91,7 @@ QWidget* ReportPage::makeFindings()
         constexpr std::size_t mostShown = 6;
         std::vector<Finding> findings = m_table->result().findings;
         if (findings.size() > mostShown + 1) {
-            findings[mostShown] = {tr("%1 more findings are not shown. The subcommand prints all of them.")
-                    .arg(findings.size() - mostShown)
-                    .toStdString()};
+            findings[mostShown] = {std::to_string(findings.size() - mostShown) + " more are in the command's output"};
             findings.resize(mostShown + 1);
         }
         for (const Notice& notice : m_table->result().notices.notices()) {

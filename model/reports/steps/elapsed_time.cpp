@@ -142,7 +142,7 @@ Intervals elapsedTimeOf(const Selection& selection, std::uint32_t process)
         }
         elapsed = scope.hasSignposts() ? elapsed & recorded : recorded;
     }
-    if (selection.chosenSteps) {
+    if (selection.chosenSteps || scope.has(FilterEffect::DefinesSteps)) {
         elapsed = elapsed & elapsedTimeOfSteps(selection, process);
     }
     if (scope.range) {
