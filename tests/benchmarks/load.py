@@ -20,7 +20,7 @@ from pathlib import Path
 import awkward_inputs
 import big_inputs
 from big_inputs import made
-from timing import Job, Result, in_turns, require_equal, run
+from timing import Job, Result, in_turns, paired_ratios, require_equal, run
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -206,13 +206,13 @@ def against_other_build(bench: Bench, other: Path) -> None:
     # `info` loads everything, as the window does.
     for command in ("kernels", "info"):
         for name, file in inputs.items():
-            ours, theirs = in_turns(bench.kernlane(command, file),
-                                    Job([other, command, file]), rounds=9)
-            what = f"{command}, {name} / the other build"
-            report(f"{what}: time", ours.wall / theirs.wall, "<= 1.05",
-                   seconds(ours, theirs))
-            report(f"{what}: memory", ours.peak / theirs.peak, "<= 1.05",
-                   megabytes(ours, theirs))
+            # The Nsight Systems and XSpace files take several seconds each.
+            pairs = 10 if name in ("Nsight Systems", "XSpace") else 30
+            ratios = paired_ratios(bench.kernlane(command, file),
+                                   Job([other, command, file]), pairs)
+            for what, ratio in zip(("time", "memory"), ratios):
+                report(f"{command}, {name} / the other build: {what}", ratio,
+                       "<= 1.05", f"median of {pairs} pairs")
 
 
 def ranks(bench: Bench) -> None:

@@ -1,6 +1,7 @@
 """Runs programs in turns, and takes their times and memory."""
 
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -52,6 +53,18 @@ def in_turns(*jobs: Job, rounds: int = 3) -> list[Result]:
                            min(r.user for r in results),
                            max(r.peak for r in results), results[0].answer))
     return best
+
+
+def paired_ratios(ours: Job, theirs: Job, pairs: int) -> tuple[float, float]:
+    """The median ratios of time and of memory, over pairs of runs.
+
+    On a shared machine, two builds that differ by a few percent are told apart
+    better by neighbouring runs than by each one's best run.
+    """
+    results = [(run(ours), run(theirs)) if pair % 2 else
+               (run(theirs), run(ours))[::-1] for pair in range(pairs)]
+    return (statistics.median(a.wall / b.wall for a, b in results),
+            statistics.median(a.peak / b.peak for a, b in results))
 
 
 def require_equal(*results: Result) -> None:
