@@ -230,7 +230,7 @@ Table runGuarded(std::string_view sql, Connection& connection, const std::functi
         if (connection.prepareNext(rest).handle() != nullptr) {
             throw UsageError("the query has several statements. Run one at a time.");
         }
-        Table result = collectRows(statement);
+        const Table result = collectRows(statement);
         return addTable && addTable(std::string(guard.describedTable)) ? runGuarded(sql, connection, addTable) : result;
     } catch (const SqliteError& error) {
         if (!guard.refusal.empty()) {
