@@ -1,5 +1,6 @@
 find_package(TBB REQUIRED)
 find_package(ZLIB REQUIRED)
+find_library(IBERTY_LIBRARY iberty REQUIRED)
 find_path(UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
@@ -8,7 +9,7 @@ target_include_directories(kernlane_model SYSTEM PRIVATE ${UTFCPP_INCLUDE_DIR} $
 target_link_libraries(kernlane_model
     PUBLIC fmt::fmt Threads::Threads
     PRIVATE Boost::boost nlohmann_json::nlohmann_json PkgConfig::re2 PkgConfig::zstd simdjson::simdjson
-        SQLite::SQLite3 TBB::tbb ZLIB::ZLIB
+        SQLite::SQLite3 TBB::tbb ZLIB::ZLIB ${IBERTY_LIBRARY}
 )
 may_include(kernlane_model model/)
 include(reports/registry.cmake)

@@ -191,7 +191,8 @@ Table Invocation::sortedAndLimited(const Table& table) const
     RowIndices rows = allRows(table);
     if (!m_options.sort.empty()) {
         const bool isDescending = m_options.sort.starts_with('-');
-        sortSiblings(rows, table, table.column(std::string_view(m_options.sort).substr(isDescending ? 1 : 0)),
+        const Column& column = table.column(std::string_view(m_options.sort).substr(isDescending ? 1 : 0));
+        sortSiblings(rows, table, audience() == Audience::Script ? column : inDisplayOrder(column),
             isDescending ? SortOrder::Descending : SortOrder::Ascending);
     }
     if (m_options.top) {

@@ -6,6 +6,7 @@
 #include <utf8.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 namespace kernlane {
@@ -204,6 +205,34 @@ std::string decimalText(double value, int decimals)
 {
     const std::string text = withoutTrailingZeros(fmt::format("{:.{}f}", value, decimals));
     return text == "-0" ? "0" : text;
+}
+
+std::string significantText(double value, int digits)
+{
+    if (value == 0 || !std::isfinite(value)) {
+        return fmt::format("{}", std::abs(value));
+    }
+    // The exponent is read after rounding, since 9.996 becomes 10.0.
+    const std::string scientific = fmt::format("{:.{}e}", value, digits - 1);
+    const int exponent = std::stoi(scientific.substr(scientific.find('e') + 1));
+    return withThousands(fmt::format("{:.{}f}", value, std::max(0, digits - 1 - exponent)));
+}
+
+std::string percentText(double percent)
+{
+    const std::string text = fmt::format("{:.{}f}%", percent, std::abs(percent) < 999.95 ? 1 : 0);
+    return text == "-0.0%" ? "0.0%" : withThousands(text.substr(0, text.size() - 1)) + '%';
+}
+
+std::string signedPercentText(double percent) { return (percent >= 0.05 ? "+" : "") + percentText(percent); }
+
+std::string shareText(double percent)
+{
+    if (percent > 0 && percent < 1) {
+        return percent < 0.1 ? "under 0.1%" : percentText(percent);
+    }
+    return percent > 99 && percent < 100 - 1e-9 ? percentText(std::min(percent, 99.9))
+                                                : fmt::format("{:.0f}%", percent);
 }
 
 std::string withoutTrailingZeros(std::string number)

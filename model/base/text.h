@@ -62,6 +62,14 @@ std::string jsonString(std::string_view text);
 
 /// Up to `decimals` decimals and no trailing zeros.
 std::string decimalText(double value, int decimals);
+/// Rounds to this many significant digits, but keeps every digit before the point: "0.0213", "4.00", "1,050".
+std::string significantText(double value, int digits);
+/// "7.2%", or "1,250%".
+std::string percentText(double percent);
+/// "+7.2%".
+std::string signedPercentText(double percent);
+/// A whole percentage, "86%". It has decimals where it would otherwise read as all or nothing.
+std::string shareText(double percent);
 std::string withoutTrailingZeros(std::string number);
 /// "-1234567.5" becomes "-1,234,567.5".
 std::string withThousands(std::string number);

@@ -56,7 +56,7 @@ std::string exactText(Picoseconds time, const TimeUnit& unit)
 std::string durationText(Picoseconds time)
 {
     const TimeUnit unit = fittingUnit(time);
-    return fmt::format("{} {}", withThousands(decimalText(inUnit(time, unit), 3)), unit.symbol);
+    return fmt::format("{} {}", withoutTrailingZeros(significantText(inUnit(time, unit), 4)), unit.symbol);
 }
 
 } // namespace kernlane

@@ -67,7 +67,7 @@ TimeUnit fittingUnit(Picoseconds time);
 
 /// The exact value, without trailing zeros or a unit: "1500", "14200.5".
 std::string exactText(Picoseconds time, const TimeUnit& unit = unitNs);
-/// Rounded for people, with a unit: "41.179 ms".
+/// Rounded for people to four significant digits, with a unit: "41.18 ms".
 std::string durationText(Picoseconds time);
 
 } // namespace kernlane

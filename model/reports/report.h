@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/base/parallel.h"
+#include "model/reports/highlights.h"
 #include "model/reports/params.h"
 #include "model/reports/sql_declarations.h"
 #include "model/trace/needs.h"
@@ -8,14 +9,6 @@
 #include <any>
 
 namespace kernlane {
-
-/// A sentence about a run, and the time range or kernel that it refers to.
-struct Finding {
-    std::string text;
-    /// Counted from the trace's start.
-    std::optional<TimeRange> time;
-    std::string kernel;
-};
 
 /// Who reads a result: a script through CSV, JSON or SQL, or a person, in a saved text or on the screen.
 enum class Audience : std::uint8_t { Script, Document, Screen };
@@ -37,6 +30,8 @@ struct ReportResult {
     Table table;
     /// One sentence about the whole table.
     std::string summary;
+    /// The window shows these above the findings.
+    std::vector<KeyFigure> keyFigures;
     std::vector<Finding> findings;
     Diagnostics notices;
     /// The values that the report picked for parameters that were not given.
@@ -63,7 +58,7 @@ enum class RunsTaken : std::uint8_t { None, One, OptionalBaseline, Pair };
 struct Report {
     /// The name of the subcommand, of the SQL table and of the page.
     std::string_view name;
-    /// The title of the page's tab. A report that is only shown inside other pages has none.
+    /// The page's title in the side list. A report that is only shown inside other pages has none.
     std::string_view title;
     /// One line for the help.
     std::string_view summary;
@@ -87,7 +82,7 @@ struct Report {
 const std::vector<Report>& reports();
 /// Null if no report has this name.
 const Report* findReport(std::string_view name);
-/// The names of the window's pages, in the order of their tabs. `--view` and workspaces use these names.
+/// The names of the window's pages, in the order of their keys, from Ctrl+1. `--view` and workspaces use these names.
 std::vector<std::string_view> pageNames();
 
 /// "--by", "shape": the flags for those of `params` that differ from the report's defaults.

@@ -264,7 +264,7 @@ std::string summaryOf(const Selection& selection)
         text += " · " + counted(selection.steps.size(), "step", "steps");
     }
     if (const Maybe<Picoseconds> total = totalDuration(selection.launches)) {
-        text += fmt::format(" · launch time {} ({} ns)", durationText(*total), withThousands(exactText(*total)));
+        text += " · kernel time " + durationText(*total);
     }
     return text;
 }

@@ -51,7 +51,7 @@ bool hasShapes(const Selection& selection);
 /// Unknown if there are launches and none has a duration.
 Maybe<Picoseconds> totalDuration(const SelectedLaunches& launches);
 
-/// "161 of 621 launches · launch time 41.179 ms (41,179,171 ns)".
+/// "161 of 621 launches · kernel time 41.18 ms".
 std::string summaryOf(const Selection& selection);
 
 } // namespace kernlane

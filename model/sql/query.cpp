@@ -86,7 +86,8 @@ ColumnType typeOfResult(std::string_view name, const BlockVector<Cell>& cells)
 {
     for (const Cell& cell : cells) {
         if (std::holds_alternative<std::string_view>(cell)) {
-            return name == "kernel" ? ColumnType::KernelName : ColumnType::Text;
+            const ColumnType unlessKernel = name == "shape" ? ColumnType::Shape : ColumnType::Text;
+            return name == "kernel" ? ColumnType::KernelName : unlessKernel;
         }
     }
     return ColumnType::Number;

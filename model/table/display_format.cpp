@@ -2,6 +2,7 @@
 
 #include "model/base/text.h"
 #include "model/table/writers.h"
+#include "model/trace/shape.h"
 
 #include <fmt/core.h>
 
@@ -17,8 +18,10 @@ constexpr std::size_t pathWidth = 40;
 
 bool isDurationType(ColumnType type)
 {
-    return type == ColumnType::Duration || type == ColumnType::DurationOffset || type == ColumnType::DurationChange;
+    return type >= ColumnType::Duration && type <= ColumnType::DurationChange && type != ColumnType::Timestamp;
 }
+
+Picoseconds timeOf(double picoseconds) { return Picoseconds(static_cast<std::int64_t>(std::min(picoseconds, 9e18))); }
 
 std::vector<std::string_view> kernelNamesIn(const Table& table)
 {
@@ -59,16 +62,26 @@ std::string firstKernelOf(std::string_view list)
 }
 
 /// Adds decimals until a value that is not 0 no longer looks like 0.
-std::string fixedText(double value, int decimals, std::string_view plus)
+std::string fixedText(double value, int decimals)
 {
     constexpr int mostDecimals = 6;
     while (value != 0 && std::abs(value) * std::pow(10, decimals) <= 0.5 && decimals < mostDecimals) {
         ++decimals;
     }
-    return withThousands(fmt::format("{}{:.{}f}", value > 0 ? plus : "", value, decimals));
+    return withThousands(fmt::format("{:.{}f}", value, decimals));
 }
 
 } // namespace
+
+TimeUnit unitOfFigures(Picoseconds longest)
+{
+    // Durations in nanoseconds soon pass four digits, and engineers think of kernels in microseconds.
+    return std::chrono::abs(longest) < unitUs.length
+        ? unitNs
+        : fittingUnit(std::max(std::chrono::abs(longest) / 10, unitUs.length));
+}
+
+std::string figureText(Picoseconds time, const TimeUnit& unit) { return significantText(inUnit(time, unit), 3); }
 
 DisplayFormat::DisplayFormat(const Table& table, std::size_t textWidth)
     : m_labels(distinctLabels(kernelNamesIn(table), kernelLabelWidth))
@@ -84,6 +97,7 @@ DisplayFormat::ColumnFormat DisplayFormat::survey(const Column& column, std::siz
 {
     ColumnFormat format{.type = column.type,
         .heading = printable(column.title),
+        .labels = column.labels,
         .isFilled = rowCount == 0 || column.type == ColumnType::Number};
     const bool needsLargest = column.type >= ColumnType::Share;
     for (std::size_t row = 0; row < rowCount && (needsLargest || !format.isFilled); ++row) {
@@ -96,25 +110,44 @@ DisplayFormat::ColumnFormat DisplayFormat::survey(const Column& column, std::siz
 
 void DisplayFormat::chooseUnits()
 {
-    // All durations of a table share a unit, so that a row can be read across.
-    double longest = 0;
+    // The durations of a table share a unit, so that a row can be read across. Those of single launches share another.
+    std::array<double, 2> longest{};
+    const auto longestLike = [&](const ColumnFormat& column) -> double& {
+        return longest.at(column.type == ColumnType::LaunchDuration ? 1 : 0);
+    };
     for (const ColumnFormat& column : m_columns) {
-        longest = isDurationType(column.type) ? std::max(longest, column.largest) : longest;
+        longestLike(column) = std::max(longestLike(column), isDurationType(column.type) ? column.largest : 0);
     }
     for (ColumnFormat& column : m_columns) {
-        if (!isDurationType(column.type) && column.type != ColumnType::Timestamp) {
+        if (column.type == ColumnType::Timestamp) {
+            column.unit = unitOfFigures(timeOf(std::min(column.largest, static_cast<double>(unitS.length.count()))));
+        } else if (isDurationType(column.type)) {
+            column.unit = longestLike(column) > 0 ? unitOfFigures(timeOf(longestLike(column))) : unitUs;
+        } else {
             continue;
         }
-        const bool isTimestamp = column.type == ColumnType::Timestamp;
-        const double milliseconds
-            = (isTimestamp ? column.largest : longest) / static_cast<double>(unitMs.length.count());
-        column.unit = milliseconds >= (isTimestamp ? 10 : 10'000) ? unitMs : unitUs;
-        column.decimals = column.unit.length == unitUs.length && milliseconds >= 0.1 ? 1 : 3;
-        if (milliseconds > 0 && milliseconds < 0.001) {
-            column.unit = unitNs;
-            column.decimals = 1;
-        }
         column.heading += fmt::format(" ({})", column.unit.symbol);
+    }
+}
+
+std::string DisplayFormat::labelOf(const ColumnFormat& format, std::string_view text) const
+{
+    if (const auto label = format.labels.find(text); label != format.labels.end()) {
+        return label->second;
+    }
+    switch (format.type) {
+    case ColumnType::KernelName:
+        return m_labels.contains(text) ? m_labels.at(text) : printable(elided(text, m_textWidth));
+    case ColumnType::KernelList:
+        return printable(firstKernelOf(text));
+    case ColumnType::Shape:
+        return printable(elided(shapeText(text), m_textWidth));
+    case ColumnType::Path:
+        return printable(pathTail(text, pathWidth));
+    case ColumnType::Json:
+        return printable(text);
+    default:
+        return printable(elided(text, m_textWidth));
     }
 }
 
@@ -122,35 +155,26 @@ std::string DisplayFormat::text(std::size_t column, const Cell& cell) const
 {
     const ColumnFormat& format = m_columns[column];
     if (const auto* text = std::get_if<std::string_view>(&cell)) {
-        const auto label = format.type == ColumnType::KernelName ? m_labels.find(*text) : m_labels.end();
-        if (label != m_labels.end()) {
-            return label->second;
-        }
-        switch (format.type) {
-        case ColumnType::KernelList:
-            return printable(firstKernelOf(*text));
-        case ColumnType::Path:
-            return printable(pathTail(*text, pathWidth));
-        case ColumnType::Json:
-            return printable(*text);
-        default:
-            return printable(elided(*text, m_textWidth));
-        }
+        return labelOf(format, *text);
     }
     if (const auto* time = std::get_if<Picoseconds>(&cell)) {
-        return fixedText(
-            inUnit(*time, format.unit), format.decimals, format.type >= ColumnType::DurationOffset ? "+" : "");
+        // Neighbouring timestamps differ only in their last digits.
+        if (format.type == ColumnType::Timestamp) {
+            return fixedText(inUnit(*time, format.unit), format.unit.length == unitMs.length ? 3 : 1);
+        }
+        return (format.type >= ColumnType::DurationOffset && time->count() > 0 ? "+" : "")
+            + figureText(*time, format.unit);
     }
     if (const auto* integer = std::get_if<std::int64_t>(&cell)) {
         return format.type == ColumnType::Count ? withThousands(std::to_string(*integer)) : std::to_string(*integer);
     }
     if (const auto* real = std::get_if<double>(&cell)) {
         if (format.type <= ColumnType::Count) {
-            return format.type == ColumnType::Count ? withoutTrailingZeros(fixedText(*real, 2, "")) : exactText(cell);
+            return format.type == ColumnType::Count
+                ? withoutTrailingZeros(fixedText(*real, std::abs(*real) < 100 ? 2 : 1))
+                : exactText(cell);
         }
-        return withThousands(
-                   fmt::format("{}{:.1f}", format.type == ColumnType::PercentChange && *real > 0 ? "+" : "", *real))
-            + "%";
+        return format.type == ColumnType::PercentChange ? signedPercentText(*real) : percentText(*real);
     }
     return {};
 }
@@ -177,7 +201,7 @@ std::string DisplayFormat::widestNumber(std::size_t column) const
 {
     const ColumnFormat& format = m_columns[column];
     if (unit(column)) {
-        return text(column, Picoseconds(static_cast<std::int64_t>(std::min(format.largest, 9e18))));
+        return text(column, timeOf(format.largest));
     }
     return format.type >= ColumnType::Share ? text(column, format.largest) : std::string();
 }

@@ -5,6 +5,11 @@
 
 namespace kernlane {
 
+/// The unit in which a table or a chart shows times up to `longest`, with at most four digits before the point.
+TimeUnit unitOfFigures(Picoseconds longest);
+/// A time in a table or a chart: three significant digits, or four before the point, and no unit.
+std::string figureText(Picoseconds time, const TimeUnit& unit);
+
 /// How a Table is shown to people, in the terminal and in the window: one unit per column, grouped digits, short kernel
 /// names, and no control characters. The constructor reads the whole table.
 class DisplayFormat {
@@ -28,14 +33,15 @@ private:
     struct ColumnFormat {
         ColumnType type = ColumnType::Text;
         std::string heading;
+        std::map<std::string, std::string, std::less<>> labels;
         bool isFilled = false;
         double largest = 0;
         TimeUnit unit = unitUs;
-        int decimals = 0;
     };
 
     static ColumnFormat survey(const Column& column, std::size_t rowCount);
     void chooseUnits();
+    [[nodiscard]] std::string labelOf(const ColumnFormat& format, std::string_view text) const;
 
     std::vector<ColumnFormat> m_columns;
     KernelLabels m_labels;

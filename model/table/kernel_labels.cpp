@@ -1,5 +1,6 @@
 #include "model/table/kernel_labels.h"
 
+#include "model/base/demangle.h"
 #include "model/base/text.h"
 
 #include <fmt/core.h>
@@ -131,7 +132,7 @@ void disambiguate(std::vector<LabelCandidate>& candidates)
         const auto end = std::find_if(
             same, candidates.end(), [&](const LabelCandidate& candidate) { return candidate.text != same->text; });
         for (auto candidate = same; end - same > 1 && candidate != end; ++candidate) {
-            candidate->text = withoutReturnType(candidate->name);
+            candidate->text = withoutReturnType(demangled(candidate->name));
         }
         same = end;
     }
@@ -153,8 +154,8 @@ std::string_view withoutReturnType(std::string_view name)
 
 std::string shortKernelName(std::string_view name)
 {
-    const std::string_view bare = withoutParameters(withoutReturnType(name));
-    const bool isSignature = bare.size() < name.size() || contains(name, "<");
+    const std::string_view bare = withoutParameters(withoutReturnType(demangled(name)));
+    const bool isSignature = bare != name || contains(name, "<");
     return isSignature ? withoutNamespaces(bare) : std::string(name);
 }
 

@@ -1,7 +1,10 @@
 #include "model/table/table.h"
 
 #include "model/base/errors.h"
+#include "model/base/text.h"
+#include "model/table/kernel_labels.h"
 #include "model/table/text_filter.h"
+#include "model/trace/shape.h"
 
 #include <fmt/format.h>
 #include <oneapi/tbb/enumerable_thread_specific.h>
@@ -20,6 +23,17 @@ bool comesBefore(const Cell& left, const Cell& right)
     const bool isMixed = left.index() != right.index() && !std::holds_alternative<std::string_view>(left)
         && !std::holds_alternative<std::string_view>(right);
     return isMixed ? numberIn(left) < numberIn(right) : left < right;
+}
+
+bool matchesAsDisplayed(const TextFilter& pattern, std::string_view text, ColumnType type)
+{
+    if (type != ColumnType::Shape) {
+        return type == ColumnType::KernelName && pattern.matches(shortKernelName(text));
+    }
+    // Few keyboards have the sign ×, so the letter x stands for it too.
+    std::string typed(text);
+    std::ranges::replace(typed, ',', 'x');
+    return pattern.matches(shapeText(text)) || pattern.matches(typed);
 }
 
 } // namespace
@@ -93,26 +107,43 @@ void sortRows(RowIndices& rows, const Column& column, SortOrder order)
     std::ranges::copy(unknown, std::ranges::transform(keyed, rows.begin(), &Keyed::second).out);
 }
 
+Column inDisplayOrder(Column column)
+{
+    if (column.type == ColumnType::KernelName) {
+        const auto names = std::make_shared<std::unordered_map<const char*, std::string>>();
+        column.cell = [cell = column.cell, names](std::size_t row) {
+            const Cell value = cell(row);
+            const auto* name = std::get_if<std::string_view>(&value);
+            if (name == nullptr) {
+                return value;
+            }
+            const auto [entry, isNew] = names->try_emplace(name->data());
+            return Cell(isNew ? entry->second = lowered(shortKernelName(*name)) : entry->second);
+        };
+    }
+    return column;
+}
+
 void searchRows(RowIndices& rows, const Table& table, std::string_view filter, const std::stop_token& stop)
 {
     const TextFilter pattern(filter);
     // Cells share their interned text, so each distinct text is matched once, found by its address.
     std::unordered_map<const char*, bool> verdicts;
-    const auto matches = [&](const Cell& cell) {
+    const auto matches = [&](const Cell& cell, ColumnType type) {
         const auto* text = std::get_if<std::string_view>(&cell);
         if (text == nullptr) {
             return false;
         }
         const auto [verdict, isNew] = verdicts.try_emplace(text->data(), false);
         if (isNew) {
-            verdict->second = pattern.matches(*text);
+            verdict->second = pattern.matches(*text) || matchesAsDisplayed(pattern, *text, type);
         }
         return verdict->second;
     };
     std::erase_if(rows, [&](std::uint32_t row) {
         throwIfStopped(stop);
-        return std::ranges::none_of(
-            table.columns, [&](const Column& column) { return !column.isNumeric() && matches(column.cell(row)); });
+        return std::ranges::none_of(table.columns,
+            [&](const Column& column) { return !column.isNumeric() && matches(column.cell(row), column.type); });
     });
 }
 

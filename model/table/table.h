@@ -4,6 +4,7 @@
 #include "model/base/time.h"
 
 #include <functional>
+#include <map>
 #include <span>
 #include <stop_token>
 #include <string>
@@ -30,6 +31,8 @@ enum class ColumnType : std::uint8_t {
     KernelName,
     /// Kernel names with `kernelSeparator` between them, of which only the first is displayed.
     KernelList,
+    /// A shape, a list of types or a grid, which is displayed by `shapeText`.
+    Shape,
     /// Text that is shortened for display from its beginning.
     Path,
     /// Text that is a JSON value.
@@ -46,6 +49,8 @@ enum class ColumnType : std::uint8_t {
     /// Percent of a whole.
     Share,
     Duration,
+    /// The duration of a single launch beside sums over many, which is displayed in a unit of its own.
+    LaunchDuration,
     /// A time counted from the trace's start.
     Timestamp,
     /// A duration with a sign.
@@ -67,6 +72,8 @@ struct Column {
     /// Keeps its data alive, and may be called from any thread. Text lasts as long as the Table, except in SQL's `args`
     /// and after `rewriteTexts`, where it lasts until the same thread reads the column again.
     std::function<Cell(std::size_t row)> cell;
+    /// What people see in place of these texts, which scripts rely on.
+    std::map<std::string, std::string, std::less<>> labels;
 
     [[nodiscard]] bool isNumeric() const { return type >= ColumnType::Identifier; }
 };
@@ -94,7 +101,10 @@ enum class SortOrder : std::uint8_t { Ascending, Descending };
 RowIndices allRows(const Table& table);
 /// Stable, with empty cells last in either order.
 void sortRows(RowIndices& rows, const Column& column, SortOrder order);
-/// Keeps the rows in which some text cell matches `filter`, a TextFilter pattern.
+/// The column to sort by for a person, who expects kernel names in the order in which they are displayed. Only one
+/// thread may read it.
+Column inDisplayOrder(Column column);
+/// Keeps the rows in which some text cell, exact or as displayed, matches `filter`, a TextFilter pattern.
 void searchRows(RowIndices& rows, const Table& table, std::string_view filter, const std::stop_token& stop);
 
 Table withRows(const Table& table, RowIndices rows);

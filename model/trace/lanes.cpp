@@ -55,7 +55,18 @@ std::vector<Lane> lanesOf(const BlockVector<Slice>& slices, std::span<const Slic
     return lanes;
 }
 
+void sortByStart(std::vector<SliceId>& ids, const BlockVector<Slice>& slices)
+{
+    sortMostlyOrdered(ids, [&](SliceId id) { return std::pair(slices[id].start, -slices[id].duration); });
+}
+
 } // namespace
+
+std::vector<Lane> stackedInLanes(const Source& source, std::vector<SliceId> slices)
+{
+    sortByStart(slices, source.slices);
+    return lanesOf(source.slices, slices);
+}
 
 void forEachSortedTrack(const Source& source, unsigned threads, const SortedTrackVisitor& visit)
 {
@@ -67,7 +78,7 @@ void forEachSortedTrack(const Source& source, unsigned threads, const SortedTrac
     }
     parallelFor(threads, slicesByTrack.size(), [&, &slices = source.slices](std::size_t track) {
         std::vector<SliceId> ids = std::move(slicesByTrack[track]);
-        sortMostlyOrdered(ids, [&](SliceId id) { return std::pair(slices[id].start, -slices[id].duration); });
+        sortByStart(ids, slices);
         visit(static_cast<TrackId>(track), ids);
     });
 }

@@ -13,6 +13,9 @@ void forEachSortedTrack(const Source& source, unsigned threads, const SortedTrac
 /// one that overlaps another without nesting takes the first free lane, so none is hidden.
 void arrangeLanes(Source& source, unsigned threads, const SortedTrackVisitor& visit = {});
 
+/// Lanes for only these slices, which may come in any order.
+std::vector<Lane> stackedInLanes(const Source& source, std::vector<SliceId> slices);
+
 /// The first slice of the lane that ends at or after `time`.
 Lane::const_iterator firstEndingFrom(const Source& source, const Lane& lane, Picoseconds time);
 

@@ -33,7 +33,45 @@ std::optional<std::string> joinTensors(std::string_view items)
     return items.empty() ? std::optional(key) : std::nullopt;
 }
 
+/// A comma between numbers joins dimensions. Any other comma joins tensors, as in XLA's `f32[4,8],f32[8] -> f32[4]`.
+std::string argumentText(std::string_view argument)
+{
+    const bool isList = argument.starts_with("[[") && argument.ends_with("]]");
+    const auto isDimension = [](char c) { return isDigit(c) || c == '?' || c == '-'; };
+    std::string text;
+    int depth = 0;
+    for (std::size_t at = 0; at < argument.size(); ++at) {
+        const char c = argument[at];
+        depth += c == '[' || c == '(' ? 1 : 0;
+        const bool isInnerBracket = isList && depth == 2 && (c == '[' || c == ']');
+        depth -= c == ']' || c == ')' ? 1 : 0;
+        if (c == ',' && at > 0 && at + 1 < argument.size()) {
+            const std::string_view betweenTensors = depth == 0 ? " · " : ", ";
+            text += isDimension(argument[at - 1]) && isDimension(argument[at + 1]) ? "×" : betweenTensors;
+        } else if (argument.substr(at).starts_with(" -> ")) {
+            text += " →";
+            at += 2;
+        } else if (!isInnerBracket) {
+            text += c;
+        }
+    }
+    return text;
+}
+
 } // namespace
+
+std::string shapeText(std::string_view key)
+{
+    const std::size_t last = key.find_last_not_of(';');
+    if (last == std::string_view::npos || key == "[]") {
+        return key.empty() ? "" : "scalar";
+    }
+    std::string text;
+    for (const std::string_view argument : split(key.substr(0, last + 1), ';')) {
+        text.append(text.empty() ? "" : " · ").append(argument.empty() ? "–" : argumentText(argument));
+    }
+    return text;
+}
 
 std::string shapeKey(std::string_view text)
 {

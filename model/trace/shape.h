@@ -11,6 +11,9 @@ namespace kernlane {
 /// shape that was recorded but has no dimensions, such as one scalar, is `[]`.
 std::string shapeKey(std::string_view text);
 
+/// A shape, a list of types or a grid as people see it: `4,8;;8;;` becomes `4×8 · – · 8`.
+std::string shapeText(std::string_view key);
+
 /// A grid or block: `[64, 1, 1]` becomes `64,1,1`.
 std::string dimensionList(std::string_view json);
 

@@ -231,7 +231,7 @@ void DialectsTest::uncountedWorkOfAnotherDeviceIsToldAndStopsTheGate()
     QCOMPARE(run({"compare", traceWith(50), traceWith(51), "--fail-above", "5"}).exitCode, 0);
     const Outcome grown = run({"compare", traceWith(50), traceWith(80), "--fail-above", "5"});
     QCOMPARE(grown.exitCode, 4);
-    VERIFY_CONTAINS(grown.err, "50% → 80% of the launch time");
+    VERIFY_CONTAINS(grown.err, "50% → 80% of the kernel time");
 }
 
 void DialectsTest::launchesFromTakesACategoryOrATrack_data()

@@ -4,6 +4,8 @@
 #include <QFileInfo>
 
 #ifdef KERNLANE_WINDOW
+#include "views/common/style.h"
+
 #include <QApplication>
 #endif
 
@@ -47,6 +49,7 @@ int main(int argc, char** argv)
     // The windows are real but offscreen, so that a test neither needs a display nor disturbs one.
     qputenv("QT_QPA_PLATFORM", "offscreen");
     const QApplication application(argc, argv);
+    kernlane::applyTheme(kernlane::Theme::Light);
 #else
     const QCoreApplication application(argc, argv);
 #endif

@@ -1,7 +1,7 @@
 #include "tests/support/window_driver.h"
 
 #include "views/common/banner.h"
-#include "views/common/details_pane.h"
+#include "views/details/details_pane.h"
 
 #include <QTest>
 #include <QtWidgets>

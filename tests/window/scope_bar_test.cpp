@@ -60,7 +60,7 @@ void ScopeBarTest::stepMarksArePickedAndShown()
     QCOMPARE(list.topLevelItemCount(), 2);
     QTest::mouseClick(list.viewport(), Qt::LeftButton, {}, list.visualItemRect(list.topLevelItem(1)).center());
     settle();
-    VERIFY_CONTAINS(driver.summary(), "1 of 2 launches · 1 step · launch time 20 µs");
+    VERIFY_CONTAINS(driver.summary(), "1 of 2 launches · 1 step · kernel time 20 µs");
 
     driver.press(Qt::Key_3, Qt::ControlModifier);
     clickRow(driver.table("kernels"), 0);

@@ -29,7 +29,7 @@ void WindowCorpusTest::signpostsCutATenstorrentReport()
     driver.drop({corpusFile("tt-ops-csv/ops_perf_results_2025_09_18_11_39_20.csv")});
     driver.pick("start", "ResNet module started@0");
     driver.pick("stop", "ResNet module finished@0");
-    QCOMPARE(driver.summary(), "161 of 621 launches · launch time 41.179 ms (41,179,171 ns)");
+    QCOMPARE(driver.summary(), "161 of 621 launches · kernel time 41.179 ms (41,179,171 ns)");
 }
 
 const bool hasWindowCorpus = registerSuite<WindowCorpusTest>("window_corpus");

@@ -94,14 +94,14 @@ void WindowTest::theWholeJob()
         "after.zip", zipOf({{"0.json", measuredRun(30, "gelu", 0)}, {"1.json", measuredRun(36, "gelu", 1)}}));
 
     driver.drop({before});
-    QCOMPARE(driver.summary(), "10 of 10 launches · launch time 1.178 ms (1,178,000 ns)");
+    QCOMPARE(driver.summary(), "10 of 10 launches · kernel time 1.178 ms (1,178,000 ns)");
     VERIFY_CONTAINS(driver.banner(), "notes.txt: skipped");
     driver.find<QTabWidget>("overviewLists").setCurrentIndex(2);
     QCOMPARE(shownCells(driver.table("files"), {"rank", "launches"}), "0 5 | 1 5");
 
     driver.pick("start", "start@0");
     driver.pick("stop", "stop@0");
-    QCOMPARE(driver.summary(), "6 of 10 launches · launch time 38 µs (38,000 ns)");
+    QCOMPARE(driver.summary(), "6 of 10 launches · kernel time 38 µs (38,000 ns)");
 
     driver.press(Qt::Key_3, Qt::ControlModifier);
     QCOMPARE(shownCells(driver.table("kernels"), {"kernel", "launches", "total_ns"}), "gemm 4 32.000 | relu 2 6.000");
@@ -170,7 +170,7 @@ void WindowTest::badInputLosesNothing()
     driver.drop({driver.scratch().write("empty.json", ""), driver.scratch().write("<b>odd.txt", "text")});
     VERIFY_CONTAINS(driver.banner(), "empty.json: the file is empty");
     VERIFY_CONTAINS(driver.banner(), "<b>odd.txt: not a trace");
-    QCOMPARE(driver.summary(), "1 of 3 launches · 1 step · launch time 11 µs (11,000 ns)");
+    QCOMPARE(driver.summary(), "1 of 3 launches · 1 step · kernel time 11 µs (11,000 ns)");
 
     driver.drop({fixture("chrome-json/cut-mid-event.json")});
     VERIFY_CONTAINS(driver.banner(), "cut short");

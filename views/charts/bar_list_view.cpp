@@ -4,10 +4,6 @@
 #include "model/reports/compare/output/comparison_text.h"
 #include "views/common/style.h"
 
-#include <QBarCategoryAxis>
-#include <QBarSet>
-#include <QHorizontalStackedBarSeries>
-
 namespace kernlane {
 namespace {
 
@@ -35,140 +31,58 @@ std::string labelOfRow(const GroupKey& key, GroupBy by)
 
 } // namespace
 
-void BarListView::setWaterfall(const std::vector<WaterfallBar>& waterfall)
+void BarListView::setWaterfall(const std::vector<WaterfallBar>& waterfall, const TimeUnit& unit)
 {
-    std::vector<Bar> bars;
-    for (const WaterfallBar& bar : waterfall) {
-        if (&bar == &waterfall.front() || &bar == &waterfall.back()) {
-            bars.push_back({bar, durationLabel(bar.to)});
-        } else {
-            bars.push_back(
-                {bar, toQString(changeText(bar.to - bar.from)), bar.to > bar.from ? Tone::Orange : Tone::Blue});
-        }
-    }
-    draw(bars);
+    draw(waterfall, unit, Style::Changes);
 }
 
-void BarListView::setLargest(const KernelList& list)
+void BarListView::setLargest(const KernelList& list, const TimeUnit& unit)
 {
     constexpr std::uint32_t maxBars = 8;
-    std::vector<Bar> bars;
+    std::vector<WaterfallBar> bars;
     Picoseconds rest = list.total;
     for (std::uint32_t row = 0; row < std::min<std::size_t>(maxBars, list.rows.size()); ++row) {
         if (const Maybe<Picoseconds> total = list.rows[row].durations.total) {
-            bars.push_back(
-                {{labelOfRow(list.rows[row].key, list.by), {}, *total, row}, durationLabel(*total), Tone::Blue});
+            bars.push_back({labelOfRow(list.rows[row].key, list.by), {}, *total, row});
             rest -= *total;
         }
     }
     if (!bars.empty() && bars.size() < list.rows.size()) {
-        bars.push_back({{counted(list.rows.size() - bars.size(), "other", "others"), {}, rest}, durationLabel(rest)});
+        bars.push_back({counted(list.rows.size() - bars.size(), "other", "others"), {}, rest});
     }
-    draw(bars);
+    draw(bars, unit, Style::Amounts);
 }
 
-void BarListView::draw(const std::vector<Bar>& bars)
+void BarListView::draw(const std::vector<WaterfallBar>& ranges, const TimeUnit& unit, Style style)
 {
-    m_bars.assign(bars.rbegin(), bars.rend());
+    enum Tone : std::uint8_t { Rest, Rise, Fall, Total, ToneCount };
     clear(tr("The rows have no times that add up to a total."));
-    chart()->legend()->hide();
-    whenThemeChanges(*this, [this, bars] { draw(bars); });
-    if (bars.empty()) {
-        return;
-    }
-    const Picoseconds longest = std::ranges::max(bars, {}, &Bar::to).to;
-    const TimeUnit unit = fittingUnit(longest);
-    const double width = inUnit(longest, unit) * 1.02;
-
-    auto* series = new QHorizontalStackedBarSeries;
-    series->setBarWidth(0.72);
-    for (const QColor& colour :
-        {QColor(Qt::transparent), mutedColour(palette()), worseColour(palette()), betterColour(palette())}) {
-        // The first set is the space before each bar; the others are in the order of Tone.
-        auto* set = new QBarSet({});
-        set->setBrush(colour);
-        set->setPen(QPen(Qt::transparent, 0));
-        for (const Bar& bar : m_bars) {
-            const bool hasThisTone = static_cast<int>(bar.tone) == series->count() - 1;
-            const Picoseconds length = hasThisTone ? std::chrono::abs(bar.to - bar.from) : Picoseconds::zero();
-            *set << inUnit(series->count() == 0 ? std::min(bar.from, bar.to) : length, unit);
-        }
-        series->append(set);
-    }
+    whenThemeChanges(*this, [=, this] { draw(ranges, unit, style); });
+    std::vector<Bar> bars;
     std::vector<std::vector<Cell>> cells;
-    std::ranges::transform(bars, std::back_inserter(cells),
-        [](const Bar& bar) { return std::vector{toCell(bar.label), Cell(bar.to - bar.from)}; });
-    setData({"name", "time_ns"}, cells);
-
-    auto* names = new QBarCategoryAxis;
-    addNumberAxis(Qt::AlignBottom, {}, 0, width, 3, unit.symbol);
-    addAxis(names, Qt::AlignLeft, {});
-    names->setGridLineVisible(false);
-    // The axis would drop labels that stand close together.
-    names->setLabelsVisible(false);
-    for (std::size_t bar = 0; bar < bars.size(); ++bar) {
-        names->append(QString::number(bar));
+    for (const WaterfallBar& range : ranges) {
+        const Picoseconds length = range.to - range.from;
+        const bool isRise = style == Style::Changes && length.count() > 0;
+        Bar bar{.label = displayText(range.label),
+            .value = (isRise ? "+" : "") + figureLabel(length, unit),
+            .lengths = std::vector<Picoseconds>(ToneCount),
+            .start = std::min(range.from, range.to),
+            .row = range.row,
+            .isTotal = style == Style::Changes && &range == &ranges.back()};
+        const Tone ofRow = isRise ? Rise : Fall;
+        const Tone ofSum = bar.isTotal ? Total : Rest;
+        bar.lengths[range.row ? ofRow : ofSum] = std::chrono::abs(length);
+        bar.toolTip = bar.label + "  " + bar.value;
+        bars.push_back(std::move(bar));
+        cells.push_back({toCell(range.label), length});
     }
-    layOut();
-    addSeries(series);
-
-    connect(series, &QAbstractBarSeries::hovered, this, [this](bool isOver, int index) {
-        showToolTip(isOver ? displayText(m_bars[index].label) + "  " + m_bars[index].value : QString());
-    });
-    connect(series, &QAbstractBarSeries::clicked, this, [this](int index) {
-        if (const Maybe<std::uint32_t> row = m_bars[index].row) {
-            Q_EMIT rowClicked(*row);
-        }
-    });
-}
-
-void BarListView::resizeEvent(QResizeEvent* event)
-{
-    ChartView::resizeEvent(event);
-    layOut();
-}
-
-void BarListView::drawForeground(QPainter* painter, const QRectF& /*rect*/)
-{
-    if (chart()->series().isEmpty()) {
-        return;
+    drawBars({{{}, blended(mutedColour(palette()), palette().color(QPalette::Base), 0.5F)},
+                 {{}, worseColour(palette())}, {{}, betterColour(palette())},
+                 {{}, blended(plainColour(palette()), palette().color(QPalette::Base), 0.85F)}},
+        std::move(bars));
+    if (!cells.empty()) {
+        setData({"name", "time_ns"}, cells);
     }
-    const QRectF plot = chart()->plotArea();
-    const double pitch = plot.height() / static_cast<double>(m_bars.size());
-    const int gap = fontMetrics().averageCharWidth();
-    QFont plain = font();
-    plain.setPointSizeF(plain.pointSizeF() * std::clamp(1.15 * pitch / fontMetrics().height(), 0.6, 1.0));
-    painter->setPen(palette().color(QPalette::Text));
-    QRectF line(gap, plot.bottom(), plot.left() - 2 * gap, pitch);
-    for (const Bar& bar : m_bars) {
-        line.translate(0, -pitch);
-        painter->setFont(boldFont(plain));
-        painter->drawText(line, Qt::AlignRight | Qt::AlignVCenter | Qt::TextDontClip, bar.value);
-        painter->setFont(plain);
-        painter->drawText(line, Qt::AlignVCenter | Qt::TextDontClip,
-            QFontMetrics(plain).elidedText(
-                displayText(bar.label), Qt::ElideRight, static_cast<int>(line.width()) - valueWidth() - gap));
-    }
-}
-
-int BarListView::valueWidth() const
-{
-    int widest = 0;
-    for (const Bar& bar : m_bars) {
-        widest = std::max(widest, QFontMetrics(boldFont(font())).horizontalAdvance(bar.value));
-    }
-    return widest;
-}
-
-void BarListView::layOut()
-{
-    const QFontMetrics metrics = fontMetrics();
-    int labelWidth = 0;
-    for (const Bar& bar : m_bars) {
-        labelWidth = std::max(labelWidth, metrics.horizontalAdvance(displayText(bar.label)));
-    }
-    const int left = std::min(labelWidth + valueWidth() + 4 * metrics.averageCharWidth(), viewport()->width() * 5 / 8);
-    chart()->setPlotArea(viewport()->rect().adjusted(left, 4, -metrics.height() * 3 / 2, -metrics.height() * 2));
 }
 
 } // namespace kernlane

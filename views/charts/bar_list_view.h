@@ -2,40 +2,25 @@
 
 #include "model/reports/compare/output/waterfall.h"
 #include "model/reports/kernels/kernel_list.h"
-#include "views/charts/chart_view.h"
+#include "views/charts/row_chart.h"
 
 namespace kernlane {
 
-/// Horizontal bars of time, each beside its name and value.
-class BarListView : public ChartView {
+/// The largest rows of a table as bars. Their values are shown in `unit`, which is the table's.
+class BarListView : public RowChart {
     Q_OBJECT
 
 public:
-    using ChartView::ChartView;
+    using RowChart::RowChart;
 
-    /// Draws the baseline's time, then the largest changes, then the candidate's time.
-    void setWaterfall(const std::vector<WaterfallBar>& waterfall);
+    void setWaterfall(const std::vector<WaterfallBar>& waterfall, const TimeUnit& unit);
     /// Draws a bar for each of the largest rows, and one bar for all other rows.
-    void setLargest(const KernelList& list);
-
-protected:
-    void resizeEvent(QResizeEvent* event) override;
-    void drawForeground(QPainter* painter, const QRectF& rect) override;
+    void setLargest(const KernelList& list, const TimeUnit& unit);
 
 private:
-    enum class Tone : std::uint8_t { Neutral, Orange, Blue };
+    enum class Style : std::uint8_t { Amounts, Changes };
 
-    struct Bar : WaterfallBar {
-        QString value;
-        Tone tone = Tone::Neutral;
-    };
-
-    void draw(const std::vector<Bar>& bars);
-    [[nodiscard]] int valueWidth() const;
-    void layOut();
-
-    /// The bottom bar comes first, as in Qt's bar series.
-    std::vector<Bar> m_bars;
+    void draw(const std::vector<WaterfallBar>& ranges, const TimeUnit& unit, Style style);
 };
 
 } // namespace kernlane

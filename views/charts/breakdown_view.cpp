@@ -1,6 +1,6 @@
 #include "views/charts/breakdown_view.h"
 
-#include "model/table/table.h"
+#include "model/base/text.h"
 #include "views/common/style.h"
 
 #include <QBarSet>
@@ -8,32 +8,29 @@
 #include <QScatterSeries>
 #include <QStackedBarSeries>
 
+#include <numeric>
+
 namespace kernlane {
 namespace {
 
-struct BarParts {
-    Picoseconds compute{};
-    Picoseconds communication{};
-    Picoseconds memory{};
-    Picoseconds idle{};
-    Picoseconds unrecorded{};
-};
-
-/// A row without busy time, as on a mesh of devices, shows the sum of its launches and no idle part.
-BarParts partsOf(const BreakdownRow& row)
+/// Compute, communication, memory, idle and unrecorded time. A row without busy time, as on a mesh of devices, has the
+/// time that its launches cover and no idle part.
+std::vector<Picoseconds> partsOf(const BreakdownRow& row)
 {
-    if (row.busy) {
-        return {row.busy->compute, row.busy->communication, row.busy->memory, *row.idle(), row.unrecorded.valueOr({})};
-    }
-    const TimeShares shares = row.shares.value_or(TimeShares());
-    return {shares.compute, shares.communication, shares.memory};
+    const BusyTime busy = row.busy.value_or(row.shares.value_or(TimeShares()));
+    return {busy.compute, busy.communication, busy.memory, row.idle().valueOr({}), row.unrecorded.valueOr({})};
+}
+
+/// The wait behind unrecorded work is drawn, but is no part of a row's time.
+Picoseconds ownTimeOf(const BreakdownRow& row)
+{
+    const std::vector<Picoseconds> parts = partsOf(row);
+    return std::accumulate(parts.begin(), parts.end() - 1, Picoseconds::zero());
 }
 
 Picoseconds heightOf(const BreakdownRow& row)
 {
-    const BarParts parts = partsOf(row);
-    return std::max(parts.compute + parts.communication + parts.memory + parts.idle + parts.unrecorded,
-        row.range.value_or(TimeRange()).length());
+    return std::max(ownTimeOf(row) + row.unrecorded.valueOr({}), row.range.value_or(TimeRange()).length());
 }
 
 /// If there are too many rows, keeps the tallest row of each bucket, so that no slow step disappears.
@@ -52,20 +49,25 @@ RowIndices rowsToDraw(const std::vector<BreakdownRow>& rows)
     return drawn;
 }
 
+QString nounOf(BreakdownBy by)
+{
+    return std::array{BreakdownView::tr("Step"), BreakdownView::tr("Rank"), BreakdownView::tr("Device")}.at(
+        static_cast<std::size_t>(by));
+}
+
+/// "3", or "3, rank 1".
 QString barName(const BreakdownRow& row, const TimeBreakdown& breakdown)
 {
-    const Maybe<std::int64_t> number = breakdown.by == BreakdownBy::Step ? row.step : row.device;
-    QStringList parts;
-    if (number) {
-        parts << QString::number(*number);
-    }
-    if (row.rank && (breakdown.trace->ranks().size() > 1 || !number)) {
-        parts << QStringLiteral("r%1").arg(*row.rank);
+    const std::array numbers{row.step, row.rank, row.device};
+    const Maybe<std::int64_t> number = numbers.at(static_cast<std::size_t>(breakdown.by));
+    QStringList parts{number ? QString::number(*number) : "?"};
+    if (row.rank && breakdown.by != BreakdownBy::Rank && breakdown.trace->ranks().size() > 1) {
+        parts << BreakdownView::tr("rank %1").arg(*row.rank);
     }
     if (breakdown.trace->recordingCount() > 1) {
         parts << BreakdownView::tr("rec. %1").arg(row.recording);
     }
-    return parts.isEmpty() ? BreakdownView::tr("all") : parts.join(' ');
+    return parts.join(", ");
 }
 
 std::vector<std::vector<Cell>> dataOf(const std::vector<BreakdownRow>& rows, const RowIndices& drawn)
@@ -73,9 +75,9 @@ std::vector<std::vector<Cell>> dataOf(const std::vector<BreakdownRow>& rows, con
     std::vector<std::vector<Cell>> data;
     for (const std::uint32_t index : drawn) {
         const BreakdownRow& row = rows[index];
-        if (const BarParts parts = partsOf(row); row.shares || row.busy) {
-            data.push_back({toCell(row.step), toCell(row.rank), toCell(row.device), parts.compute, parts.communication,
-                parts.memory, toCell(row.idle()), toCell(row.unrecorded)});
+        if (const std::vector<Picoseconds> parts = partsOf(row); row.shares || row.busy) {
+            data.push_back({toCell(row.step), toCell(row.rank), toCell(row.device), parts[0], parts[1], parts[2],
+                toCell(row.idle()), toCell(row.unrecorded)});
         }
     }
     return data;
@@ -84,85 +86,146 @@ std::vector<std::vector<Cell>> dataOf(const std::vector<BreakdownRow>& rows, con
 } // namespace
 
 BreakdownView::BreakdownView()
-    : ChartView(tr("Where the time goes"))
+    : RowChart(tr("Where the time goes"))
 {
-    chart()->setMargins({2, 0, 8, 2});
+    chart()->setMargins({0, 0, space::small, 0});
 }
 
-void BreakdownView::setBreakdown(const TimeBreakdownPtr& breakdown)
+void BreakdownView::setBreakdown(const TimeBreakdownPtr& breakdown, const TimeUnit& unit)
 {
+    constexpr std::size_t mostRows = 8;
     const std::vector<BreakdownRow>& rows = breakdown->rows;
     clear(rows.empty() ? tr("Nothing is in scope.") : tr("These launches have no start times."));
-    whenThemeChanges(*this, [this, breakdown] { setBreakdown(breakdown); });
+    whenThemeChanges(*this, [=, this] { setBreakdown(breakdown, unit); });
     if (std::ranges::none_of(rows, [](const BreakdownRow& row) { return row.shares.has_value(); })) {
         return;
     }
     const RowIndices drawn = rowsToDraw(rows);
-    const Picoseconds tallest = heightOf(*std::ranges::max_element(rows, {}, heightOf));
-    const TimeUnit unit = fittingUnit(tallest);
-
-    QCategoryAxis* names = makeLabelAxis(-0.5, static_cast<double>(drawn.size()) - 0.5);
-    constexpr std::size_t maxLabels = 6;
-    for (std::size_t bar = 0; bar < drawn.size(); bar += (drawn.size() + maxLabels - 1) / maxLabels) {
-        // The invisible id makes each label unique, because an axis rejects a label that it already has.
-        const QString label
-            = QStringLiteral("<span id='%1'>%2</span>").arg(bar).arg(barName(rows[drawn[bar]], *breakdown));
-        names->append(label, static_cast<double>(bar));
+    if (rows.size() > mostRows) {
+        drawColumns(breakdown, drawn, unit);
+    } else {
+        rows.size() == 1 ? drawParts(*breakdown, unit) : drawRows(*breakdown, unit);
     }
-    const QString title = std::array{tr("Step"), tr("Rank"), tr("Device")}.at(static_cast<std::size_t>(breakdown->by));
-    addAxis(
-        names, Qt::AlignBottom, drawn.size() < rows.size() ? tr("%1 (longest of each interval)").arg(title) : title);
-    names->setGridLineVisible(false);
-    addNumberAxis(Qt::AlignLeft, tr("Time (%1)").arg(toQString(unit.symbol)), 0, inUnit(tallest, unit) * 1.06, 4);
-
-    auto* bars = new QStackedBarSeries;
-    bars->setBarWidth(drawn.size() > 2 ? 0.7 : 0.35);
-    const QColor base = palette().color(QPalette::Base);
-    const auto hasUnrecordedWork = [&rows](std::uint32_t row) { return partsOf(rows[row]).unrecorded.count() > 0; };
-    for (const auto& [name, part, colour] : {std::tuple(tr("Compute"), &BarParts::compute, betterColour(palette())),
-             {tr("Comm."), &BarParts::communication, QColor(0xE69F00U)},
-             {tr("Memory"), &BarParts::memory, QColor(0x009E73U)},
-             {tr("Idle"), &BarParts::idle, blended(palette().color(QPalette::Text), base, 0.18F)},
-             {tr("Earlier work"), &BarParts::unrecorded, QColor(0xCC79A7U)}}) {
-        if (part == &BarParts::unrecorded && std::ranges::none_of(drawn, hasUnrecordedWork)) {
-            continue;
-        }
-        auto* set = new QBarSet(name);
-        set->setBrush(colour);
-        set->setPen(QPen(Qt::transparent, 0));
-        for (const std::uint32_t row : drawn) {
-            *set << inUnit(partsOf(rows[row]).*part, unit);
-        }
-        bars->append(set);
-    }
-    addSeries(bars);
     setData(
         {"step", "rank", "device", "compute_ns", "communication_ns", "memory_ns", "elapsed_idle_ns", "unrecorded_ns"},
         dataOf(rows, drawn));
-    connect(bars, &QAbstractBarSeries::clicked, this, [this, drawn](int index) { Q_EMIT rowClicked(drawn[index]); });
-    connect(bars, &QAbstractBarSeries::hovered, this,
-        [breakdown, drawn, title, unit](bool isOver, int index, QBarSet* set) {
-            const QString text = QStringLiteral("%1 %2\n%3: %4 %5")
-                                     .arg(title, barName(breakdown->rows[drawn[index]], *breakdown), set->label(),
-                                         axisNumber(set->at(index)), toQString(unit.symbol));
-            showToolTip(isOver ? text : QString());
-        });
+}
 
-    if (breakdown->by == BreakdownBy::Step) {
-        auto* marks = new QScatterSeries;
-        marks->setName(tr("On host"));
-        for (std::size_t bar = 0; bar < drawn.size(); ++bar) {
-            if (const std::optional<TimeRange> range = rows[drawn[bar]].range) {
-                marks->append(static_cast<double>(bar), inUnit(range->length(), unit));
-            }
+std::vector<RowChart::Part> BreakdownView::legendOf(const TimeBreakdown& breakdown) const
+{
+    std::vector<Part> parts{{tr("Compute"), betterColour(palette())},
+        {tr("Communication"), communicationColour(palette())}, {tr("Copies"), memoryColour(palette())},
+        {tr("Idle"), idleColour(palette())}, {tr("Earlier work"), unrecordedColour(palette())}};
+    for (std::size_t part = 0; part < parts.size(); ++part) {
+        if (std::ranges::none_of(
+                breakdown.rows, [part](const BreakdownRow& row) { return partsOf(row)[part].count() > 0; })) {
+            parts[part].name.clear();
         }
-        addSeries(marks);
-        marks->setMarkerSize(8);
-        marks->setBrush(palette().text());
-        marks->setPen(QPen(base, 1));
-        connect(marks, &QScatterSeries::clicked, this,
-            [this, drawn](QPointF point) { Q_EMIT rowClicked(drawn.at(qRound(point.x()))); });
     }
+    return parts;
+}
+
+QString BreakdownView::describe(const TimeBreakdown& breakdown, std::uint32_t row, const TimeUnit& unit) const
+{
+    const BreakdownRow& shown = breakdown.rows[row];
+    QStringList lines{nounOf(breakdown.by) + ' ' + barName(shown, breakdown)};
+    for (std::size_t index = 0; const Part& part : legendOf(breakdown)) {
+        if (const Picoseconds time = partsOf(shown)[index++]; !part.name.isEmpty()) {
+            lines << part.name + ": " + figureLabel(time, unit);
+        }
+    }
+    if (shown.range) {
+        lines << tr("On the host: %1").arg(figureLabel(shown.range->length(), unit));
+    }
+    return lines.join('\n');
+}
+
+void BreakdownView::drawParts(const TimeBreakdown& breakdown, const TimeUnit& unit)
+{
+    const BreakdownRow& row = breakdown.rows.front();
+    const std::vector<Picoseconds> times = partsOf(row);
+    std::vector<Part> parts = legendOf(breakdown);
+    std::vector<Bar> bars;
+    Picoseconds start{};
+    for (std::size_t part = 0; part < parts.size(); ++part) {
+        if (const QString name = std::exchange(parts[part].name, {}); !name.isEmpty()) {
+            const QString share = toQString(shareText(percentOf(times[part], ownTimeOf(row)).value_or(0)));
+            bars.push_back({part + 1 < parts.size() ? name + ", " + share : name, figureLabel(times[part], unit), {},
+                std::vector<Picoseconds>(parts.size()), start, 0});
+            bars.back().lengths[part] = times[part];
+            start += times[part];
+        }
+    }
+    bars.insert(bars.begin(),
+        {nounOf(breakdown.by) + ' ' + barName(row, breakdown), figureLabel(ownTimeOf(row), unit),
+            describe(breakdown, 0, unit), times, {}, 0, true});
+    drawBars(std::move(parts), std::move(bars));
+}
+
+void BreakdownView::drawRows(const TimeBreakdown& breakdown, const TimeUnit& unit)
+{
+    std::vector<Bar> bars;
+    for (std::uint32_t index = 0; index < breakdown.rows.size(); ++index) {
+        const BreakdownRow& row = breakdown.rows[index];
+        bars.push_back({nounOf(breakdown.by) + ' ' + barName(row, breakdown),
+            row.busy || row.shares ? figureLabel(ownTimeOf(row), unit) : QString(), describe(breakdown, index, unit),
+            partsOf(row), {}, index});
+    }
+    drawBars(legendOf(breakdown), std::move(bars));
+}
+
+void BreakdownView::drawColumns(const TimeBreakdownPtr& breakdown, const RowIndices& drawn, const TimeUnit& unit)
+{
+    const std::vector<BreakdownRow>& rows = breakdown->rows;
+    drawBars({}, {});
+    chart()->setPlotArea({});
+    chart()->legend()->show();
+    QCategoryAxis* names = makeLabelAxis(-0.5, static_cast<double>(drawn.size()) - 0.5);
+    const std::size_t maxLabels = barName(rows.back(), *breakdown).size() > 6 ? 3 : 8;
+    const std::size_t stride = (drawn.size() + maxLabels - 1) / maxLabels;
+    for (std::size_t bar = stride / 2; bar < drawn.size(); bar += stride) {
+        // The invisible id makes each label unique, because an axis rejects a label that it already has.
+        names->append(QStringLiteral("<span id='%1'>%2</span>").arg(bar).arg(barName(rows[drawn[bar]], *breakdown)),
+            static_cast<double>(bar));
+    }
+    addAxis(names, Qt::AlignBottom,
+        drawn.size() < rows.size() ? tr("The longest of every %1").arg((rows.size() + drawn.size() - 1) / drawn.size())
+                                   : QString());
+    names->setGridLineVisible(false);
+    addNumberAxis(Qt::AlignLeft, {}, 0, inUnit(heightOf(*std::ranges::max_element(rows, {}, heightOf)), unit) * 1.06, 3,
+        unit.symbol);
+
+    auto* bars = new QStackedBarSeries;
+    bars->setBarWidth(0.75);
+    for (std::size_t index = 0; const Part& part : legendOf(*breakdown)) {
+        if (const std::size_t own = index++; !part.name.isEmpty()) {
+            auto* set = new QBarSet(part.name);
+            set->setBrush(part.colour);
+            set->setPen(QPen(Qt::transparent, 0));
+            for (const std::uint32_t row : drawn) {
+                *set << inUnit(partsOf(rows[row])[own], unit);
+            }
+            bars->append(set);
+        }
+    }
+    addSeries(bars);
+    connect(bars, &QAbstractBarSeries::clicked, this, [this, drawn](int index) { Q_EMIT rowClicked(drawn[index]); });
+    connect(bars, &QAbstractBarSeries::hovered, this, [=, this](bool isOver, int index) {
+        showToolTip(isOver ? describe(*breakdown, drawn[index], unit) : QString());
+    });
+    markHostTimes(*breakdown, drawn, unit);
+}
+
+void BreakdownView::markHostTimes(const TimeBreakdown& breakdown, const RowIndices& drawn, const TimeUnit& unit)
+{
+    std::vector<Point> points;
+    for (std::size_t bar = 0; bar < drawn.size() && breakdown.by == BreakdownBy::Step; ++bar) {
+        if (const std::optional<TimeRange> range = breakdown.rows[drawn[bar]].range) {
+            points.push_back({{static_cast<double>(bar), inUnit(range->length(), unit)}, drawn[bar],
+                tr("On the host: %1").arg(figureLabel(range->length(), unit))});
+        }
+    }
+    addPoints(tr("On the host"), points, plainColour(palette()));
 }
 
 } // namespace kernlane

@@ -21,15 +21,16 @@ ChartView::ChartView(const QString& accessibleName)
     setContextMenuPolicy(Qt::ActionsContextMenu);
     setAcceptDrops(false);
     viewport()->setAcceptDrops(false);
-    setFrameShape(QFrame::StyledPanel);
+    setFrameShape(QFrame::NoFrame);
+    setMinimumHeight(listRowHeight() * 3);
     viewport()->setBackgroundRole(QPalette::Base);
     chart()->setBackgroundRoundness(0);
     chart()->setBackgroundBrush(Qt::NoBrush);
     chart()->setBackgroundPen(Qt::NoPen);
-    chart()->setMargins({2, 6, 12, 2});
+    chart()->setMargins({0, space::small, space::large, 0});
     chart()->layout()->setContentsMargins(0, 0, 0, 0);
 
-    chart()->legend()->setFont(font());
+    chart()->legend()->setFont(fontOf(TypeRole::Caption));
     chart()->legend()->layout()->setContentsMargins(0, 0, 0, 0);
 }
 
@@ -39,7 +40,8 @@ void ChartView::paintEvent(QPaintEvent* event)
     if (chart()->series().isEmpty()) {
         QPainter painter(viewport());
         painter.setPen(mutedColour(palette()));
-        painter.drawText(viewport()->rect().adjusted(16, 0, -16, 0), Qt::AlignCenter | Qt::TextWordWrap, m_message);
+        painter.drawText(viewport()->rect().adjusted(space::large, 0, -space::large, 0),
+            Qt::AlignCenter | Qt::TextWordWrap, m_message);
     }
 }
 
@@ -50,7 +52,7 @@ void ChartView::clear(const QString& message)
         chart()->removeAxis(axis);
         delete axis;
     }
-    chart()->legend()->setLabelColor(palette().color(QPalette::Text));
+    chart()->legend()->setLabelColor(mutedColour(palette()));
     whenThemeChanges(*this, {});
     m_message = message;
     m_dataText.clear();
@@ -60,9 +62,9 @@ void ChartView::clear(const QString& message)
 void ChartView::addAxis(QAbstractAxis* axis, Qt::Alignment side, const QString& title)
 {
     axis->setTitleText(title);
-    axis->setTitleFont(font());
+    axis->setTitleFont(fontOf(TypeRole::Caption));
     axis->setTitleBrush(mutedColour(palette()));
-    axis->setLabelsFont(font());
+    axis->setLabelsFont(fontOf(TypeRole::Caption));
     axis->setLabelsColor(mutedColour(palette()));
     axis->setGridLineColor(gridLineColour(palette()));
     axis->setLinePenColor(gridLineColour(palette()));
@@ -102,7 +104,7 @@ void ChartView::addPoints(
     auto* series = new QScatterSeries;
     series->setName(name);
     series->setMarkerShape(shape);
-    series->setMarkerSize(points.size() > 100 ? 5 : 8);
+    series->setMarkerSize(points.size() > 30 ? 4 : 6);
     series->setBrush(colour);
     series->setPen(QPen(colour, 1));
     series->replace(positions);

@@ -1,5 +1,6 @@
 #include "views/charts/drift_view.h"
 
+#include "model/table/display_format.h"
 #include "views/common/style.h"
 
 namespace kernlane {
@@ -53,7 +54,7 @@ void DriftView::draw(const Series& series)
         return;
     }
     const Picoseconds longest = std::ranges::max(series.samples, {}, &Sample::duration).duration;
-    const TimeUnit unit = fittingUnit(longest);
+    const TimeUnit unit = unitOfFigures(longest);
     const auto first = static_cast<double>(series.samples.front().number);
     const auto last = static_cast<double>(series.samples.back().number);
     const double margin = std::max(0.5, (last - first) / 50);

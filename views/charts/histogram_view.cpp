@@ -2,7 +2,8 @@
 
 #include "model/base/text.h"
 #include "model/reports/kernels/statistics.h"
-#include "views/charts/chart_view.h"
+#include "views/charts/row_chart.h"
+#include "views/common/elided_label.h"
 #include "views/common/style.h"
 #include "views/timeline/geometry.h"
 
@@ -10,7 +11,6 @@
 #include <QCategoryAxis>
 #include <QCheckBox>
 #include <QHBoxLayout>
-#include <QLabel>
 #include <QLegendMarker>
 #include <QLineSeries>
 #include <QValueAxis>
@@ -83,14 +83,19 @@ std::vector<double> axisTicks(double low, double high, HistogramScale scale)
 HistogramView::HistogramView()
     : m_chartView(new ChartView(tr("Histogram of durations")))
     , m_logarithmic(new QCheckBox(tr("Log scale"), this))
-    , m_caption(makeTextLabel(this))
+    , m_title(new ElidedLabel)
+    , m_tools(new QHBoxLayout(new QWidget))
 {
+    m_title->setFont(fontOf(TypeRole::Strong));
+    m_tools->setContentsMargins({});
+    m_tools->addWidget(m_logarithmic);
     auto* top = new QHBoxLayout;
-    top->addWidget(m_caption, 1);
-    top->addWidget(m_logarithmic);
+    top->addWidget(m_title, 1);
+    top->addWidget(tools());
+    m_title->hide();
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
-    layout->setSpacing(4);
+    layout->setSpacing(0);
     layout->addLayout(top);
     layout->addWidget(m_chartView, 1);
 
@@ -102,6 +107,14 @@ void HistogramView::setLaunches(std::vector<LaunchListPtr> sets)
     m_sets = std::move(sets);
     recount();
 }
+
+void HistogramView::setTitle(const QString& title)
+{
+    m_title->setFullText(title);
+    m_title->show();
+}
+
+QWidget* HistogramView::tools() const { return m_tools->parentWidget(); }
 
 void HistogramView::recount()
 {
@@ -118,17 +131,16 @@ void HistogramView::recount()
             return figures;
         },
         [this](const Figures& figures) { draw(figures); },
-        [this](const QString& message) { m_caption->setText(message); });
+        [this](const QString& message) { m_chartView->clear(message); });
 }
 
 void HistogramView::draw(const Figures& figures)
 {
-    m_chartView->clear();
+    m_chartView->clear(m_sets.empty() ? tr("Select a row to see its launches.") : tr("No durations to draw."));
     whenThemeChanges(*m_chartView, [this, figures] { draw(figures); });
     const QChart& chart = *m_chartView->chart();
     const Histogram& histogram = figures.histogram;
     const std::vector<double>& edges = histogram.edges;
-    m_caption->setText(edges.empty() ? tr("No durations to draw") : tr("Launches by duration"));
     if (edges.empty()) {
         return;
     }
@@ -147,9 +159,11 @@ void HistogramView::draw(const Figures& figures)
     yAxis->setTickInterval(std::max(1.0, roundStep(static_cast<double>(tallest) / 4)));
     yAxis->setLabelFormat("%.0f");
     m_chartView->addAxis(xAxis, Qt::AlignBottom, {});
-    // The comparison page gives the chart little height, so a pair has no axis title and its legend at the side.
+    // The comparison page gives the chart little height, so a pair has no count axis and its legend at the side.
     const bool isPair = histogram.counts.size() == 2;
-    m_chartView->addAxis(yAxis, Qt::AlignLeft, isPair ? QString() : tr("Launches"));
+    m_chartView->addAxis(yAxis, Qt::AlignLeft, tr("Launches"));
+    yAxis->setVisible(!isPair);
+    xAxis->setGridLineVisible(false);
     chart.legend()->setAlignment(isPair ? Qt::AlignRight : Qt::AlignTop);
 
     for (std::size_t set = 0; set < histogram.counts.size(); ++set) {
@@ -165,7 +179,9 @@ void HistogramView::draw(const Figures& figures)
         }
         outline->replace(points);
         bars->setUpperSeries(outline);
-        bars->setName(set == 0 ? tr("A") : tr("B"));
+        const Maybe<Picoseconds> median = figures.statistics[set].median;
+        bars->setName((set == 0 ? tr("A") : tr("B"))
+            + (median ? tr(", median %1").arg(figureLabel(*median, histogram.unit)) : tr(", none")));
         m_chartView->addSeries(bars);
 
         // The candidate is hatched, so that the two can be told apart without colour.
@@ -195,7 +211,7 @@ void HistogramView::draw(const Figures& figures)
         auto* line = new QLineSeries;
         const double x = figures.position(inUnit(*time, histogram.unit));
         line->replace({{x, 0}, {x, yAxis->max()}});
-        line->setName(name.arg(durationLabel(*time)));
+        line->setName(name.arg(figureLabel(*time, histogram.unit)));
         m_chartView->addSeries(line);
         line->setPen(QPen(palette().text(), 1.2, style));
         chart.legend()->markers(line).front()->setShape(QLegend::MarkerShapeFromSeries);

@@ -6,11 +6,12 @@
 #include <QWidget>
 
 class QCheckBox;
-class QLabel;
+class QHBoxLayout;
 
 namespace kernlane {
 
 class ChartView;
+class ElidedLabel;
 
 /// A histogram of launch durations: either one set with its median and p95, or a baseline and a candidate overlaid.
 class HistogramView : public QWidget {
@@ -20,6 +21,10 @@ public:
     HistogramView();
 
     void setLaunches(std::vector<LaunchListPtr> sets);
+    /// Names the launches in a line above the chart.
+    void setTitle(const QString& title);
+    /// The scale's control, which the owner may move elsewhere or add to.
+    [[nodiscard]] QWidget* tools() const;
 
 Q_SIGNALS:
     /// `durations` includes both of its ends.
@@ -33,7 +38,8 @@ private:
 
     ChartView* m_chartView;
     QCheckBox* m_logarithmic;
-    QLabel* m_caption;
+    ElidedLabel* m_title;
+    QHBoxLayout* m_tools;
     std::vector<LaunchListPtr> m_sets;
     BackgroundJob m_job;
 };

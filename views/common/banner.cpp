@@ -16,7 +16,7 @@ Banner::Banner()
 {
     const auto tint = [this] {
         QPalette tinted;
-        tinted.setColor(QPalette::Window, blended(worseColour(tinted), tinted.color(QPalette::Base), 0.18F));
+        tinted.setColor(QPalette::Window, tintOf(worseColour(tinted), tinted));
         setPalette(tinted);
     };
     tint();

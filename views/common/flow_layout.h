@@ -1,5 +1,7 @@
 #pragma once
 
+#include "views/common/tokens.h"
+
 #include <QLayout>
 
 #include <functional>
@@ -23,7 +25,13 @@ public:
     {
         return layOut(width, [](QLayoutItem*, QRect) { });
     }
-    [[nodiscard]] QSize sizeHint() const override { return minimumSize(); }
+
+    [[nodiscard]] QSize sizeHint() const override
+    {
+        int right = 0;
+        const int height = layOut(QLAYOUTSIZE_MAX, [&](QLayoutItem*, QRect box) { right = box.right() + 1; });
+        return {right, height};
+    }
 
     [[nodiscard]] QSize minimumSize() const override
     {
@@ -44,7 +52,7 @@ private:
     /// Calls `visit` with each visible item and its rectangle. Returns the total height.
     int layOut(int width, const std::function<void(QLayoutItem*, QRect)>& visit) const
     {
-        constexpr QSize gap(12, 4);
+        constexpr QSize gap(space::medium, space::small);
         const int lineHeight = minimumSize().height();
         QPoint next;
         for (QLayoutItem* item : m_items) {

@@ -21,15 +21,16 @@ using nlohmann::json;
 json stateOfTable(const TablePanel& panel)
 {
     const Arrangement& arrangement = panel.arrangement();
-    return {{"hidden", panel.view()->hiddenByUser()}, {"order", panel.view()->orderByUser()},
+    const ColumnChoices& columns = panel.view()->columnChoices();
+    return {{"hidden", columns.hidden}, {"shown", columns.shown}, {"order", columns.order},
         {"sort", arrangement.sortColumn}, {"descending", arrangement.order == SortOrder::Descending},
         {"filters", arrangement.filters}};
 }
 
 void restoreTable(TablePanel& panel, const json& state)
 {
-    panel.view()->setColumnsByUser(
-        state.value("hidden", std::set<std::string>()), state.value("order", std::vector<std::string>()));
+    panel.view()->setColumnChoices({state.value("hidden", std::set<std::string>()),
+        state.value("shown", std::set<std::string>()), state.value("order", std::vector<std::string>())});
     panel.setSort(
         state.value("sort", ""), state.value("descending", false) ? SortOrder::Descending : SortOrder::Ascending);
     panel.showAllRows();
@@ -90,17 +91,6 @@ void keepState(QWidget& widget, const QString& key)
     if (auto* box = qobject_cast<QComboBox*>(&widget)) {
         QObject::connect(box, &QComboBox::activated, box, [box] { box->setProperty(pickedProperty, true); });
     }
-}
-
-void fillTabs(QTabWidget& tabs, const QString& key, std::initializer_list<std::pair<QWidget*, QString>> pages)
-{
-    tabs.setObjectName(key);
-    tabs.setDocumentMode(true);
-    tabs.setTabPosition(QTabWidget::South);
-    for (const auto& [page, title] : pages) {
-        tabs.addTab(page, title);
-    }
-    keepState(tabs, key);
 }
 
 void keepSplitters(const QWidget& page, const QString& key)

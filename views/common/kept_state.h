@@ -4,7 +4,6 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-class QTabWidget;
 class QWidget;
 
 namespace kernlane {
@@ -14,8 +13,6 @@ namespace kernlane {
 
 /// Marks a widget for the workspace. `key` is stored in files, so it never changes.
 void keepState(QWidget& widget, const QString& key);
-/// Adds the pages as small tabs below their content. A workspace keeps the current tab as `key`.
-void fillTabs(QTabWidget& tabs, const QString& key, std::initializer_list<std::pair<QWidget*, QString>> pages);
 /// Marks each splitter inside `page`, with a key made from `key` and the splitter's index.
 void keepSplitters(const QWidget& page, const QString& key);
 /// The state of the marked widgets inside `root`.

@@ -4,14 +4,13 @@
 
 #include <QWidget>
 
-class QLabel;
 class QToolButton;
 
 namespace kernlane {
 
-class SignpostPicker;
+class ScopeForm;
 
-/// Edits a Scope, with a control for each filter that applies to the trace. The filters that are on are marked.
+/// Shows the filters of a Scope as chips, beside a button that opens the form in which they are set.
 class ScopeBar : public QWidget {
     Q_OBJECT
 
@@ -25,37 +24,13 @@ Q_SIGNALS:
     void edited(const kernlane::Scope& scope);
 
 private:
-    /// A widget that edits a filter's typed value. An empty value turns the filter off; a switch is on with any other.
-    struct Editor {
-        QWidget* widget = nullptr;
-        std::function<QString()> value;
-        std::function<void(const QString&)> setValue;
-    };
-
-    struct Control {
-        const ScopeFilter* filter = nullptr;
-        Editor editor;
-        QLabel* label = nullptr;
-        QWidget* box = nullptr;
-    };
-
-    Editor makeEditor(const ScopeFilter& filter);
-    Editor makeLineEdit(const ScopeFilter& filter);
-    Editor makeKindMenu();
-    void addStepList();
-    [[nodiscard]] const Control& control(std::string_view filter) const;
-    void fillEditors();
-    void markControls();
-    void commit();
-    void commitStart();
+    void showChips();
+    void remove(const ScopeFilter& filter);
 
     TracePtr m_trace;
     Scope m_scope;
-
-    std::map<std::string_view, SignpostPicker*> m_pickers;
-    std::vector<Control> m_controls;
-    QToolButton* m_reset;
-    QLabel* m_error;
+    QToolButton* m_add;
+    ScopeForm* m_form;
 };
 
 } // namespace kernlane

@@ -26,16 +26,20 @@ public:
 
     void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override
     {
-        QStyledItemDelegate::paint(painter, option, index);
-        const bool isSelected = option.state.testFlag(QStyle::State_Selected);
-        painter->setPen(isSelected ? option.palette.color(QPalette::HighlightedText) : mutedColour(option.palette));
-        painter->drawText(option.rect.adjusted(0, 0, -6, 0), Qt::AlignRight | Qt::AlignVCenter,
-            index.data(signpostTimeRole).toString());
+        const QString time = index.data(signpostTimeRole).toString();
+        QStyleOptionViewItem name = option;
+        name.rect.adjust(0, 0, -option.fontMetrics.horizontalAdvance(time) - space::medium, 0);
+        if (option.state.testFlag(QStyle::State_Selected)) {
+            painter->fillRect(option.rect, option.palette.highlight());
+        }
+        QStyledItemDelegate::paint(painter, name, index);
+        painter->setPen(mutedColour(option.palette));
+        painter->drawText(option.rect.adjusted(0, 0, -space::medium, 0), Qt::AlignRight | Qt::AlignVCenter, time);
     }
 
     [[nodiscard]] QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override
     {
-        return QStyledItemDelegate::sizeHint(option, index) + QSize(0, 5);
+        return {QStyledItemDelegate::sizeHint(option, index).width(), listRowHeight()};
     }
 };
 
@@ -229,6 +233,27 @@ void SignpostPicker::setReference(const std::string& reference)
 }
 
 bool SignpostPicker::namesRange() const { return m_model->namesRange(reference()); }
+
+QListView* SignpostPicker::makeList()
+{
+    hideArrow(*this);
+    auto* list = new QListView;
+    list->setUniformItemSizes(true);
+    list->setTextElideMode(Qt::ElideMiddle);
+    list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    list->setItemDelegate(new SignpostDelegate(list));
+    list->setModel(m_model);
+    list->setMinimumSize(controlHeight() * 11, listRowHeight() * 5);
+    const auto pick = [this](const QModelIndex& index) {
+        setReference(index.data(Qt::EditRole).toString().toStdString());
+        Q_EMIT picked();
+    };
+    connect(list, &QListView::clicked, this, pick);
+    connect(list, &QListView::activated, this, pick);
+    connect(this, &QComboBox::currentIndexChanged, list,
+        [this, list](int row) { list->setCurrentIndex(m_model->index(row)); });
+    return list;
+}
 
 void SignpostPicker::showPopup()
 {

@@ -4,6 +4,8 @@
 
 #include <QComboBox>
 
+class QListView;
+
 namespace kernlane {
 
 class SignpostListModel;
@@ -24,6 +26,9 @@ public:
     [[nodiscard]] std::string reference() const { return currentText().toStdString(); }
     /// Whether the current text names a single range, and not a point.
     [[nodiscard]] bool namesRange() const;
+
+    /// Makes a list of the same entries to show beside the picker, where one click picks an entry.
+    QListView* makeList();
 
     void showPopup() override;
 

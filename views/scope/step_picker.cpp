@@ -1,32 +1,31 @@
 #include "views/scope/step_picker.h"
 
 #include "views/common/style.h"
-#include "views/table/bar_delegate.h"
+#include "views/table/cell_delegate.h"
 #include "views/table/table_model.h"
 
 #include <QHeaderView>
 #include <QKeyEvent>
 #include <QPushButton>
-#include <QScreen>
 #include <QTreeWidget>
 #include <QVBoxLayout>
 
 namespace kernlane {
 
 StepPicker::StepPicker(const TracePtr& trace, const Scope& scope, QWidget& anchor)
-    : QFrame(&anchor, Qt::Popup)
+    : Popover(anchor)
     , m_list(new QTreeWidget)
     , m_excludeOutliers(new QPushButton(tr("Leave out the odd steps")))
 {
     setAttribute(Qt::WA_DeleteOnClose);
-    setFrameShape(StyledPanel);
+    m_list->setFrameShape(NoFrame);
     m_list->setObjectName("stepList");
     m_list->setAccessibleName(tr("Steps"));
     m_list->setHeaderLabels({tr("Step"), tr("Duration"), tr("Looks like")});
     m_list->setRootIsDecorated(false);
     m_list->setUniformRowHeights(true);
     m_list->setSelectionMode(QAbstractItemView::ContiguousSelection);
-    m_list->setItemDelegateForColumn(1, new BarDelegate(this));
+    m_list->setItemDelegate(new CellDelegate(this));
     m_list->installEventFilter(this);
     m_list->viewport()->installEventFilter(this);
     const int character = fontMetrics().averageCharWidth();
@@ -34,17 +33,14 @@ StepPicker::StepPicker(const TracePtr& trace, const Scope& scope, QWidget& ancho
     m_list->header()->resizeSection(1, character * 27);
     m_excludeOutliers->hide();
     auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(2, 2, 2, 2);
+    layout->setContentsMargins(space::small, space::small, space::small, space::small);
     layout->addWidget(m_list);
     layout->addWidget(m_excludeOutliers);
     connect(m_excludeOutliers, &QPushButton::clicked, this, &StepPicker::pickTypical);
 
     constexpr std::size_t mostRows = 16;
     const int rows = static_cast<int>(scope.stepMarks.empty() ? std::min(trace->steps().size(), mostRows) : mostRows);
-    resize(character * 56, (fontMetrics().height() + 3) * (rows + 4));
-    const QPoint corner = anchor.mapToGlobal(anchor.rect().bottomLeft());
-    move(std::min(corner.x(), anchor.screen()->availableGeometry().right() - width()), corner.y());
-    show();
+    open({character * 56, listRowHeight() * (rows + 3)});
     m_list->setFocus();
     m_job.start([trace, whole = Scope{.stepMarks = scope.stepMarks}](
                     const std::stop_token& stop) { return stepsOfRun(*select(trace, whole, stop)); },
@@ -74,9 +70,11 @@ void StepPicker::showSteps(std::vector<StepOfRun> steps, std::optional<StepRange
             m_list, {QString::number(step.number), step.duration ? durationLabel(*step.duration) : ""});
         item->setTextAlignment(1, Qt::AlignRight | Qt::AlignVCenter);
         item->setData(1, TableModel::barRole, percentOf(step.duration.valueOr({}), longest).value_or(0) / 100);
+        item->setSizeHint(0, {0, listRowHeight()});
+        item->setData(1, TableModel::widestTextRole, "000.0 ms");
         item->setData(1, TableModel::realChangeRole, !step.outlier);
         if (step.outlier) {
-            item->setText(2, "  " + (step.outlier->kind == OutlierKind::WarmUp ? tr("warm-up") : tr("cut off")));
+            item->setText(2, step.outlier->kind == OutlierKind::WarmUp ? tr("warm-up") : tr("cut off"));
             item->setToolTip(2, plainToolTip(sentence(step.outlier->text)));
         }
         item->setSelected(chosen && chosen->contains(step.number));

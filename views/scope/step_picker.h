@@ -2,8 +2,7 @@
 
 #include "model/reports/steps/step_times.h"
 #include "views/common/background_job.h"
-
-#include <QFrame>
+#include "views/common/popover.h"
 
 class QPushButton;
 class QTreeWidget;
@@ -11,7 +10,7 @@ class QTreeWidget;
 namespace kernlane {
 
 /// A pop-up list of a trace's steps with their durations as bars, to drag over. It deletes itself when it closes.
-class StepPicker : public QFrame {
+class StepPicker : public Popover {
     Q_OBJECT
 
 public:

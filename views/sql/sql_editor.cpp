@@ -5,7 +5,6 @@
 
 #include <QAbstractItemView>
 #include <QCompleter>
-#include <QFontDatabase>
 #include <QScrollBar>
 #include <QStringListModel>
 #include <QSyntaxHighlighter>
@@ -53,9 +52,7 @@ SqlEditor::SqlEditor()
     , m_completer(new QCompleter(m_words, this))
 {
     setAccessibleName(tr("SQL query"));
-    QFont fixed = QFontDatabase::systemFont(QFontDatabase::FixedFont);
-    fixed.setPointSizeF(font().pointSizeF());
-    setFont(fixed);
+    setFont(fontOf(TypeRole::Code));
     setTabChangesFocus(true);
     setAcceptDrops(false);
     viewport()->setAcceptDrops(false);

@@ -58,7 +58,7 @@ ShownTable arranged(const Table& table, std::shared_ptr<const DisplayFormat> for
     }
     addAncestors(shown.rows, table);
     if (const std::optional<std::size_t> column = table.find(arrangement.sortColumn)) {
-        sortSiblings(shown.rows, table, table.columns[*column], arrangement.order);
+        sortSiblings(shown.rows, table, inDisplayOrder(table.columns[*column]), arrangement.order);
     }
     for (const std::string& name : arrangement.summedColumns) {
         if (const std::optional<std::size_t> column = table.find(name)) {

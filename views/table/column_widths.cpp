@@ -2,20 +2,39 @@
 
 #include <algorithm>
 #include <numeric>
+#include <span>
 
 namespace kernlane {
 namespace {
 
-void growText(std::vector<int>& widths, const std::vector<ColumnNeed>& needs, int spare)
+/// Widens the columns in turn, each up to its `limit`. Returns the width that is left over.
+int growColumns(std::span<int> widths, const std::vector<ColumnNeed>& needs, int ColumnNeed::* limit, int spare)
 {
     constexpr int stride = 4;
     for (int before = 0; spare > 0 && spare != before;) {
         before = spare;
-        for (std::size_t column = 0; column < needs.size(); ++column) {
-            const int growth = std::min({stride, spare, needs[column].whole - widths[column]});
+        for (std::size_t column = 0; column < widths.size(); ++column) {
+            const int growth = std::clamp(needs[column].*limit - widths[column], 0, std::min(stride, spare));
             widths[column] += growth;
             spare -= growth;
         }
+    }
+    return spare;
+}
+
+/// Shares out what no column needs. Text takes the larger part, which keeps the numbers of a row close together.
+void padColumns(std::span<int> widths, const std::vector<ColumnNeed>& needs, int spare)
+{
+    const auto weightOf = [&](std::size_t column) { return needs[column].isText ? 4 : 1; };
+    int weights = 0;
+    for (std::size_t column = 0; column < widths.size(); ++column) {
+        weights += weightOf(column);
+    }
+    for (std::size_t column = 0; column < widths.size() && weights > 0; ++column) {
+        const int share = spare * weightOf(column) / weights;
+        widths[column] += share;
+        spare -= share;
+        weights -= weightOf(column);
     }
 }
 
@@ -24,30 +43,18 @@ void growText(std::vector<int>& widths, const std::vector<ColumnNeed>& needs, in
 std::vector<int> fitColumns(const std::vector<ColumnNeed>& needs, int room)
 {
     std::vector<int> widths(needs.size());
-    std::ranges::transform(needs, widths.begin(), &ColumnNeed::usual);
-    const int total = std::accumulate(widths.begin(), widths.end(), 0);
-    if (total <= room) {
-        growText(widths, needs, room - total);
-        return widths;
+    std::ranges::transform(needs, widths.begin(), &ColumnNeed::least);
+    if (std::accumulate(widths.begin(), widths.end(), 0) > room) {
+        std::ranges::transform(needs, widths.begin(), &ColumnNeed::usual);
     }
-    int left = 0;
-    std::size_t cut = 0;
-    while (cut + 1 < widths.size() && left + widths[cut] <= room) {
-        left += widths[cut++];
+    int spare = room;
+    std::size_t inView = 0;
+    while (inView < widths.size() && widths[inView] <= spare) {
+        spare -= widths[inView++];
     }
-    if (cut > 0) {
-        const int slack = widths.front() - needs.front().least;
-        const int overhang = total - room <= slack ? total - room : left + widths[cut] - room;
-        if (overhang <= slack) {
-            widths.front() -= overhang;
-        } else {
-            // A first column of text takes all the spare width. Otherwise the visible columns share it.
-            const std::size_t takers = needs.front().least < needs.front().whole ? 1 : cut;
-            for (std::size_t column = 0; column < takers; ++column) {
-                widths[column] += (room - left + static_cast<int>(column)) / static_cast<int>(takers);
-            }
-        }
-    }
+    const std::span shown = std::span(widths).first(inView);
+    spare = growColumns(shown, needs, &ColumnNeed::usual, spare);
+    padColumns(shown, needs, growColumns(shown, needs, &ColumnNeed::whole, spare));
     return widths;
 }
 

@@ -101,7 +101,7 @@ void addColumnToggles(QMenu& menu, TablePanel& panel)
         const std::string& name = view->shown().table.columns[column].name;
         QAction* action = menu.addAction(titleInMenu(panel, column), view, [view, name] { view->toggleColumn(name); });
         action->setCheckable(true);
-        action->setChecked(!view->hiddenByUser().contains(name));
+        action->setChecked(view->isColumnOn(name));
         action->setEnabled(!action->isChecked() || view->visibleColumns().size() > 1);
     }
 }

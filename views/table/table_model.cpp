@@ -13,13 +13,13 @@ QVariant alignmentOf(const Column& column)
     return (Qt::AlignVCenter | (column.isNumeric() ? Qt::AlignRight : Qt::AlignLeft)).toInt();
 }
 
-int elideModeOf(const Column& column)
+int trendOfCell(const Column& column, const Cell& cell)
 {
-    // Paths and kernel labels usually differ at their ends, so the ends must stay visible.
-    if (column.type == ColumnType::Path) {
-        return Qt::ElideLeft;
+    if (column.type != ColumnType::Verdict) {
+        return trendOf(column, cell);
     }
-    return column.type == ColumnType::KernelName ? Qt::ElideMiddle : Qt::ElideRight;
+    const std::string verdict = exactText(cell);
+    return (verdict == "slower" || verdict == "new" ? 1 : 0) - (verdict == "faster" || verdict == "gone" ? 1 : 0);
 }
 
 QVariant toolTipOf(const Column& column, const Cell& cell)
@@ -71,14 +71,8 @@ QVariant TableModel::data(const QModelIndex& index, int role) const
     const std::uint32_t row = m_shown.rows[index.row()];
     const auto cell = [&] { return column.cell(row); };
     switch (role) {
-    case Qt::DisplayRole: {
-        // The arrow repeats the colour's meaning for colour-blind users.
-        const int trend = column.type == ColumnType::DurationChange ? trendOf(column, cell()) : 0;
-        const std::string_view arrow = trend > 0 ? " ▲" : " ▼";
-        const std::string_view mark = trend != 0 && isRealChange(m_shown.table, row) ? arrow : " ≈";
-        return toQString(indentOf(m_shown.table, row, index.column())
-            + m_shown.format->text(index.column(), cell()).append(trend != 0 ? mark : ""));
-    }
+    case Qt::DisplayRole:
+        return toQString(indentOf(m_shown.table, row, index.column()) + m_shown.format->text(index.column(), cell()));
     case Qt::TextAlignmentRole:
         return alignmentOf(column);
     case Qt::ToolTipRole:
@@ -90,10 +84,12 @@ QVariant TableModel::data(const QModelIndex& index, int role) const
         return column.type == ColumnType::Share || column.type == ColumnType::DurationChange
             ? m_shown.format->fraction(index.column(), cell())
             : QVariant();
-    case elideRole:
-        return elideModeOf(column);
+    case typeRole:
+        return static_cast<int>(column.type);
+    case widestTextRole:
+        return toQString(m_shown.format->widestNumber(index.column()));
     case trendRole:
-        return trendOf(column, cell());
+        return trendOfCell(column, cell());
     default:
         return {};
     }

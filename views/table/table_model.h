@@ -15,11 +15,12 @@ public:
     static constexpr int barRole = Qt::UserRole;
     /// 1 if the cell is a change for the worse, -1 if for the better, else 0.
     static constexpr int trendRole = Qt::UserRole + 1;
-
-    /// The Qt::TextElideMode for a column that is too narrow.
-    static constexpr int elideRole = Qt::UserRole + 2;
+    /// The column's ColumnType.
+    static constexpr int typeRole = Qt::UserRole + 2;
     /// False in a row whose change is within the threshold or the noise.
     static constexpr int realChangeRole = Qt::UserRole + 3;
+    /// A text as wide as the column's widest number, which a bar must leave room for.
+    static constexpr int widestTextRole = Qt::UserRole + 4;
 
     using QAbstractTableModel::QAbstractTableModel;
 

@@ -2,6 +2,7 @@
 
 #include "model/base/text.h"
 #include "model/table/writers.h"
+#include "views/common/chip.h"
 #include "views/common/elided_label.h"
 #include "views/common/flow_layout.h"
 #include "views/common/kept_state.h"
@@ -23,11 +24,11 @@
 namespace kernlane {
 
 TablePanel::TablePanel(const QString& name, const QString& title)
-    : m_bar(new QHBoxLayout)
-    , m_title(new QLabel(this))
+    : m_bar(new QHBoxLayout(new QWidget))
+    , m_title(makeLabel({}, TypeRole::Strong))
     , m_count(new ElidedLabel)
     , m_search(new QLineEdit(this))
-    , m_exportButton(new QToolButton(this))
+    , m_exportButton(makeButton(tr("Export…")))
     , m_filterBar(new QWidget(this))
     , m_uniformValues(new ElidedLabel)
     , m_view(new TableView(this))
@@ -35,16 +36,14 @@ TablePanel::TablePanel(const QString& name, const QString& title)
 {
     setObjectName(name);
     keepState(*this, name);
-    m_title->setFont(boldFont(font()));
-    m_title->setTextFormat(Qt::PlainText);
     setTitle(title);
     setTextColour(*m_count, mutedColour);
     m_search->setPlaceholderText(tr("Search"));
     m_search->setAccessibleName(tr("Search the table"));
     m_search->setToolTip(tr("Text in any column, or /a regular expression/"));
     m_search->setClearButtonEnabled(true);
-    m_search->setMaximumWidth(fontMetrics().averageCharWidth() * 30);
-    m_exportButton->setText(tr("Export…"));
+    m_search->setMinimumWidth(controlHeight() * 3);
+    m_search->setMaximumWidth(controlHeight() * 6);
     m_exportButton->setToolTip(tr("Save the shown rows as CSV (Ctrl+E)"));
     m_filterBar->setLayout(new FlowLayout);
     m_filterBar->hide();
@@ -55,6 +54,7 @@ TablePanel::TablePanel(const QString& name, const QString& title)
     m_view->installEventFilter(this);
     setFocusProxy(m_view);
 
+    m_bar->setContentsMargins({});
     m_bar->addWidget(m_title);
     m_bar->addWidget(m_count, 1);
     m_bar->addWidget(m_search, 1);
@@ -65,8 +65,8 @@ TablePanel::TablePanel(const QString& name, const QString& title)
     rows->addWidget(m_totals);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
-    layout->setSpacing(4);
-    layout->addLayout(m_bar);
+    layout->setSpacing(space::small);
+    layout->addWidget(m_bar->parentWidget());
     layout->addWidget(m_filterBar);
     layout->addWidget(m_uniformValues);
     layout->addLayout(rows, 1);
@@ -127,8 +127,24 @@ void TablePanel::addControl(const QString& label, QWidget* control, QBoxLayout* 
     const int index = bar == m_bar ? m_bar->indexOf(m_search) : bar->count();
     bar->insertWidget(index, control);
     if (!label.isEmpty()) {
-        bar->insertWidget(index, new QLabel(label));
+        bar->insertWidget(index, makeLabel(label, TypeRole::Body, mutedColour));
     }
+}
+
+QWidget* TablePanel::takeTools()
+{
+    m_title->hide();
+    m_count->hide();
+    m_search->setFixedWidth(controlHeight() * 7 / 2);
+    layout()->removeWidget(m_bar->parentWidget());
+    return m_bar->parentWidget();
+}
+
+TimeUnit TablePanel::unitOf(std::string_view column) const
+{
+    const ShownTable& shown = m_view->shown();
+    const std::optional<std::size_t> index = shown.table.find(column);
+    return index ? shown.format->unit(*index).value_or(unitUs) : unitUs;
 }
 
 void TablePanel::setFilter(const std::string& column, const std::string& condition)
@@ -309,19 +325,20 @@ void TablePanel::showCount(const ShownTable& shown)
 
 void TablePanel::showFilters()
 {
-    qDeleteAll(m_filterBar->findChildren<QToolButton*>());
+    removeChips(*m_filterBar);
     for (const auto& [name, condition] : m_arrangement.filters) {
         const std::optional<std::size_t> column = m_table.find(name);
         if (!column) {
             continue;
         }
         const QString text = displayText(m_table.columns[*column].title + ": " + elided(condition, 40));
-        auto* button = new QToolButton;
-        button->setText(menuText(text) + "  ×");
-        button->setToolTip(tr("Remove this filter"));
-        button->setAccessibleName(tr("Remove the filter %1").arg(text));
-        connect(button, &QToolButton::clicked, this, [this, filtered = name] { setFilter(filtered, {}); });
-        m_filterBar->layout()->addWidget(button);
+        auto* chip = new Chip(text);
+        chip->setToolTip(tr("Remove this filter"));
+        chip->setAccessibleName(tr("Remove the filter %1").arg(text));
+        const auto remove = [this, filtered = name] { setFilter(filtered, {}); };
+        connect(chip, &Chip::clicked, this, remove);
+        connect(chip, &Chip::removalRequested, this, remove);
+        m_filterBar->layout()->addWidget(chip);
     }
     m_filterBar->setVisible(m_filterBar->layout()->count() > 0);
 }

@@ -40,6 +40,8 @@ public:
     void setTitle(const QString& title);
     /// Adds a control and its label to `bar`, or to the bar above the table if that is null.
     void addControl(const QString& label, QWidget* control, QBoxLayout* bar = nullptr);
+    /// Takes the search box and the controls out of the panel, for a card whose tab stands in for the title.
+    [[nodiscard]] QWidget* takeTools();
     // These two take effect with the next table.
     void setSummedColumns(std::vector<std::string> names) { m_arrangement.summedColumns = std::move(names); }
     void setFoldableColumns(std::vector<std::string> names) { m_arrangement.foldableColumns = std::move(names); }
@@ -51,6 +53,8 @@ public:
     [[nodiscard]] TableOrigin origin() const { return m_origin && m_format ? m_origin() : TableOrigin(); }
 
     [[nodiscard]] TableView* view() const { return m_view; }
+    /// The unit in which the column's times are shown, for a chart of the same figures.
+    [[nodiscard]] TimeUnit unitOf(std::string_view column) const;
     [[nodiscard]] const Arrangement& arrangement() const { return m_arrangement; }
     /// An empty condition removes the column's filter.
     void setFilter(const std::string& column, const std::string& condition);

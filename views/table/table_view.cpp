@@ -1,76 +1,25 @@
 #include "views/table/table_view.h"
 
+#include "model/table/writers.h"
 #include "views/common/style.h"
-#include "views/table/bar_delegate.h"
-#include "views/table/column_widths.h"
+#include "views/table/cell_delegate.h"
 
-#include <QHeaderView>
-#include <QMouseEvent>
 #include <QPainter>
-#include <QProxyStyle>
 #include <QScopedValueRollback>
 #include <QScrollBar>
 
 namespace kernlane {
-namespace {
-
-/// Pads the cells, so that right-aligned numbers do not run into the text of the next column.
-class PaddedStyle : public QProxyStyle {
-public:
-    int pixelMetric(PixelMetric metric, const QStyleOption* option, const QWidget* widget) const override
-    {
-        if (metric == PM_HeaderMargin) {
-            return TableView::cellPadding;
-        }
-        return metric == PM_FocusFrameHMargin ? TableView::cellPadding - 1
-                                              : QProxyStyle::pixelMetric(metric, option, widget);
-    }
-};
-
-/// Keeps the frozen column's heading fixed while the other headings scroll.
-class FreezingHeader : public QHeaderView {
-public:
-    explicit FreezingHeader(TableView& view)
-        : QHeaderView(Qt::Horizontal, &view)
-        , m_view(view)
-    {
-        setSectionsClickable(true);
-    }
-
-protected:
-    void paintEvent(QPaintEvent* event) override
-    {
-        QHeaderView::paintEvent(event);
-        if (const int column = m_view.frozenColumn(); column >= 0) {
-            QPainter painter(viewport());
-            paintSection(&painter, {0, 0, sectionSize(column), height()}, column);
-        }
-    }
-
-    /// A click on the frozen heading first scrolls to the left edge, so that Qt finds the right section.
-    void mousePressEvent(QMouseEvent* event) override
-    {
-        if (event->button() == Qt::LeftButton && m_view.columnUnder(event->pos().x()) == m_view.frozenColumn()) {
-            m_view.horizontalScrollBar()->setValue(0);
-        }
-        QHeaderView::mousePressEvent(event);
-    }
-
-private:
-    TableView& m_view;
-};
-
-} // namespace
 
 TableView::TableView(QWidget* parent)
     : QTableView(parent)
     , m_model(new TableModel(this))
+    , m_header(new TableHeader(*this))
 {
-    setHorizontalHeader(new FreezingHeader(*this));
+    setHorizontalHeader(m_header);
     QTableView::setModel(m_model);
-    setItemDelegate(new BarDelegate(this));
+    setItemDelegate(new CellDelegate(this));
     setSelectionBehavior(SelectRows);
-    setAlternatingRowColors(true);
+    setFrameShape(NoFrame);
     setShowGrid(false);
     setWordWrap(false);
     setTabKeyNavigation(false);
@@ -78,19 +27,9 @@ TableView::TableView(QWidget* parent)
     verticalHeader()->hide();
     verticalHeader()->setSectionResizeMode(QHeaderView::Fixed);
     verticalHeader()->setMinimumSectionSize(1);
-    verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 7);
+    verticalHeader()->setDefaultSectionSize(listRowHeight());
 
-    QHeaderView* header = horizontalHeader();
-    auto* padded = new PaddedStyle;
-    padded->setParent(this);
-    setStyle(padded);
-    header->setStyle(padded);
-    header->setHighlightSections(false);
-    header->setSectionsMovable(true);
-    header->setSortIndicator(-1, Qt::AscendingOrder);
-    header->setSortIndicatorShown(true);
-    header->setSortIndicatorClearable(true);
-    header->setContextMenuPolicy(Qt::CustomContextMenu);
+    const QHeaderView* header = m_header;
     connect(header, &QHeaderView::sortIndicatorChanged, this, &TableView::fitToViewport, Qt::QueuedConnection);
     connect(header, &QHeaderView::sectionMoved, this, &TableView::rememberOrder);
     connect(header, &QHeaderView::sectionResized, this, [this] { m_wasSizedByUser = m_wasSizedByUser || !m_isSizing; });
@@ -142,21 +81,43 @@ void TableView::setLeadingColumns(std::vector<std::string> names)
     }
 }
 
-void TableView::setColumnsByUser(std::set<std::string> hidden, std::vector<std::string> order)
+void TableView::setDefaultColumns(std::vector<std::string> names)
 {
-    m_hiddenByUser = std::move(hidden);
-    m_orderByUser = std::move(order);
+    if (std::exchange(m_default, std::move(names)) != m_default) {
+        setColumnChoices(m_choices);
+    }
+}
+
+void TableView::setBands(std::vector<ColumnBand> bands)
+{
+    const QScopedValueRollback sizing(m_isSizing, true);
+    m_header->setBands(std::move(bands));
+    sizeColumns();
+}
+
+void TableView::setColumnChoices(ColumnChoices choices)
+{
+    m_choices = std::move(choices);
     const QScopedValueRollback sizing(m_isSizing, true);
     orderColumns();
     sizeColumns();
 }
 
+bool TableView::isColumnOn(const std::string& name) const
+{
+    return !m_choices.hidden.contains(name)
+        && (m_default.empty() || m_choices.shown.contains(name) || std::ranges::count(m_default, name) > 0);
+}
+
 void TableView::toggleColumn(const std::string& name)
 {
-    if (m_hiddenByUser.erase(name) == 0) {
-        m_hiddenByUser.insert(name);
+    const bool wasOn = isColumnOn(name);
+    m_choices.hidden.erase(name);
+    m_choices.shown.erase(name);
+    if (isColumnOn(name) == wasOn) {
+        (wasOn ? m_choices.hidden : m_choices.shown).insert(name);
     }
-    setColumnsByUser(m_hiddenByUser, m_orderByUser);
+    setColumnChoices(m_choices);
 }
 
 RowIndices TableView::selectedTableRows() const
@@ -181,7 +142,7 @@ std::vector<std::size_t> TableView::chosenColumns() const
 {
     std::vector<std::size_t> columns;
     for (std::size_t column = 0; column < shown().table.columns.size(); ++column) {
-        if (!m_hiddenByUser.contains(shown().table.columns[column].name)) {
+        if (!m_choices.hidden.contains(shown().table.columns[column].name)) {
             columns.push_back(column);
         }
     }
@@ -196,6 +157,24 @@ std::vector<std::size_t> TableView::visibleColumns() const
             columns.push_back(column);
         }
     }
+    return columns;
+}
+
+std::vector<std::size_t> TableView::columnsReadInFull(std::uint32_t row) const
+{
+    std::vector<std::size_t> columns = visibleColumns();
+    std::erase_if(columns, [&](std::size_t column) {
+        const Column& definition = shown().table.columns[column];
+        const Cell cell = definition.cell(row);
+        const std::string text = shown().format->text(column, cell);
+        const int left = columnViewportPosition(static_cast<int>(column));
+        const int width = columnWidth(static_cast<int>(column));
+        const bool isShortened = definition.type == ColumnType::Shape
+            ? text.ends_with("…")
+            : !definition.isNumeric() && definition.labels.empty() && text != exactText(cell);
+        return isShortened || left < 0 || left + width > viewport()->width()
+            || fontMetrics().horizontalAdvance(toQString(text)) > width - 2 * space::medium;
+    });
     return columns;
 }
 
@@ -235,6 +214,10 @@ void TableView::paintEvent(QPaintEvent* event)
 {
     QTableView::paintEvent(event);
     QPainter painter(viewport());
+    const int bottom = std::min(viewport()->height(), verticalHeader()->length() - verticalOffset());
+    for (const auto& [band, area] : m_header->bandAreas()) {
+        painter.fillRect(area.left(), 0, 1, bottom, gridLineColour(palette()));
+    }
     if (const int column = frozenColumn(); column >= 0) {
         paintFrozenColumn(painter, column);
     }
@@ -245,8 +228,8 @@ void TableView::paintEvent(QPaintEvent* event)
     }
     if (m_model->rowCount() == 0) {
         painter.setPen(mutedColour(palette()));
-        painter.drawText(viewport()->rect().adjusted(16, 0, -16, 0), Qt::AlignCenter | Qt::TextWordWrap,
-            m_isDimmed ? tr("Working…") : m_emptyText);
+        painter.drawText(viewport()->rect().adjusted(space::large, 0, -space::large, 0),
+            Qt::AlignCenter | Qt::TextWordWrap, m_isDimmed ? tr("Working…") : m_emptyText);
     }
 }
 
@@ -259,7 +242,7 @@ void TableView::paintFrozenColumn(QPainter& painter, int column) const
         const QModelIndex index = m_model->index(row, column);
         option.rect = {0, rowViewportPosition(row), columnWidth(column), rowHeight(row)};
         option.state.setFlag(QStyle::State_Selected, selectionModel()->isSelected(index));
-        painter.fillRect(option.rect, row % 2 == 0 ? palette().base() : palette().alternateBase());
+        painter.fillRect(option.rect, palette().base());
         itemDelegate()->paint(&painter, option, index);
     }
     painter.fillRect(columnWidth(column) - 1, 0, 1, height(), gridLineColour(palette()));
@@ -291,8 +274,8 @@ void TableView::orderColumns()
         header->moveSection(header->visualIndex(column), column);
     }
     std::vector<std::string> names = m_leading;
-    std::erase_if(names, [this](const std::string& name) { return std::ranges::count(m_orderByUser, name) > 0; });
-    names.insert(names.end(), m_orderByUser.begin(), m_orderByUser.end());
+    std::erase_if(names, [this](const std::string& name) { return std::ranges::count(m_choices.order, name) > 0; });
+    names.insert(names.end(), m_choices.order.begin(), m_choices.order.end());
     int position = 0;
     for (const std::string& name : names) {
         const std::optional<std::size_t> column = shown().table.find(name);
@@ -305,9 +288,9 @@ void TableView::orderColumns()
 void TableView::rememberOrder()
 {
     if (!m_isSizing) {
-        m_orderByUser.clear();
+        m_choices.order.clear();
         for (int position = 0; position < horizontalHeader()->count(); ++position) {
-            m_orderByUser.push_back(shown().table.columns[horizontalHeader()->logicalIndex(position)].name);
+            m_choices.order.push_back(shown().table.columns[horizontalHeader()->logicalIndex(position)].name);
         }
     }
 }
@@ -325,7 +308,7 @@ void TableView::sizeColumns()
         const Column& definition = shown().table.columns[column];
         setColumnHidden(column,
             std::ranges::count(filled, column) == 0 || std::ranges::count(shown().uniformColumns, column) > 0
-                || m_hiddenByUser.contains(definition.name));
+                || !isColumnOn(definition.name));
         int content = widthOf(shown().format->widestNumber(column));
         // Measure the first rows, and ever sparser rows below them. A number column fits its largest value.
         for (int row = 0; row < rows; row += row < sampledRows ? 1 : rows / sampledRows) {
@@ -334,35 +317,50 @@ void TableView::sizeColumns()
         if (!shown().totals.empty()) {
             content = std::max(content, widthOf(shown().format->text(column, shown().totals[column])));
         }
-        if (definition.type == ColumnType::Share || definition.type == ColumnType::DurationChange) {
-            content += BarDelegate::barWidth(metrics) + metrics.averageCharWidth();
-        }
-        m_contentWidths.push_back(std::max(content, widthOf(shown().format->heading(column))) + 2 * cellPadding + 3);
+        content += definition.type == ColumnType::Verdict ? CellDelegate::verdictPadding(metrics) : 0;
+        m_contentWidths.push_back(content + 2 * space::medium + 2);
     }
     fitToViewport();
 }
 
+ColumnNeed TableView::needOf(std::size_t column, bool isFirst) const
+{
+    const Column& definition = shown().table.columns[column];
+    const QFontMetrics headings = m_header->fontMetrics();
+    const int heading = headings.horizontalAdvance(m_header->headingOf(static_cast<int>(column))) + 2 * space::medium
+        + 2 + (std::cmp_equal(m_header->sortIndicatorSection(), column) ? headings.height() : 0);
+    const int content = m_contentWidths[column];
+    const int whole = std::max(content, heading);
+    if (definition.type == ColumnType::Share || definition.type == ColumnType::DurationChange) {
+        const int withBar = std::max(whole, content + CellDelegate::barWidth(fontMetrics()));
+        return {whole, withBar, withBar};
+    }
+    if (definition.isNumeric() || definition.type == ColumnType::Verdict) {
+        return {whole, whole, whole};
+    }
+    const int unit = listRowHeight();
+    const auto atMost = [&](int width) { return std::clamp(width, heading, whole); };
+    const int least = atMost(isFirst ? unit * 7 : unit * 4);
+    return {
+        least, std::max(least, atMost(isFirst ? std::min(unit * 16, viewport()->width() / 3) : unit * 8)), whole, true};
+}
+
 void TableView::fitToViewport()
 {
-    if (m_wasSizedByUser) {
-        return;
+    if (!m_wasSizedByUser) {
+        const QScopedValueRollback sizing(m_isSizing, true);
+        const std::vector<std::size_t> columns = visibleColumns();
+        std::vector<ColumnNeed> needs;
+        needs.reserve(columns.size());
+        for (const std::size_t column : columns) {
+            needs.push_back(needOf(column, needs.empty()));
+        }
+        const std::vector<int> widths = fitColumns(needs, viewport()->width());
+        for (std::size_t position = 0; position < columns.size(); ++position) {
+            setColumnWidth(static_cast<int>(columns[position]), widths[position]);
+        }
     }
-    const QScopedValueRollback sizing(m_isSizing, true);
-    const int character = fontMetrics().averageCharWidth();
-    const std::vector<std::size_t> columns = visibleColumns();
-    std::vector<ColumnNeed> needs;
-    for (const std::size_t column : columns) {
-        const bool hasArrow = std::cmp_equal(horizontalHeader()->sortIndicatorSection(), column);
-        const int whole = m_contentWidths[column] + (hasArrow ? fontMetrics().height() : 0);
-        const int usual = needs.empty() ? std::min(character * 60, viewport()->width() * 2 / 5) : character * 28;
-        const auto atMost
-            = [&](int width) { return shown().table.columns[column].isNumeric() ? whole : std::min(whole, width); };
-        needs.push_back({atMost(usual * 2 / 3), atMost(usual), whole});
-    }
-    const std::vector<int> widths = fitColumns(needs, viewport()->width());
-    for (std::size_t position = 0; position < columns.size(); ++position) {
-        setColumnWidth(static_cast<int>(columns[position]), widths[position]);
-    }
+    Q_EMIT columnsFitted();
 }
 
 } // namespace kernlane

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "views/table/column_widths.h"
+#include "views/table/table_header.h"
 #include "views/table/table_model.h"
 
 #include <QTableView>
@@ -9,14 +11,20 @@
 
 namespace kernlane {
 
+/// The user's column settings, by column name.
+struct ColumnChoices {
+    std::set<std::string> hidden;
+    /// Columns that are on show although they are not among the default ones.
+    std::set<std::string> shown;
+    std::vector<std::string> order;
+};
+
 /// Shows a ShownTable, or a message if it has no rows, and manages the columns' order, width and visibility. The first
 /// column is frozen.
 class TableView : public QTableView {
     Q_OBJECT
 
 public:
-    static constexpr int cellPadding = 6;
-
     explicit TableView(QWidget* parent = nullptr);
 
     void setShown(ShownTable shown);
@@ -26,11 +34,14 @@ public:
     void setEmptyText(const QString& text);
     /// The columns with these names are shown first. Exports keep the table's own order.
     void setLeadingColumns(std::vector<std::string> names);
+    /// Only these columns are shown, until the user asks for others. Exports have the others too. Empty for all.
+    void setDefaultColumns(std::vector<std::string> names);
+    void setBands(std::vector<ColumnBand> bands);
 
-    // The user's column settings, by column name.
-    [[nodiscard]] const std::set<std::string>& hiddenByUser() const { return m_hiddenByUser; }
-    [[nodiscard]] const std::vector<std::string>& orderByUser() const { return m_orderByUser; }
-    void setColumnsByUser(std::set<std::string> hidden, std::vector<std::string> order);
+    [[nodiscard]] const ColumnChoices& columnChoices() const { return m_choices; }
+    void setColumnChoices(ColumnChoices choices);
+    /// Whether the column is shown if it has values that differ.
+    [[nodiscard]] bool isColumnOn(const std::string& name) const;
     void toggleColumn(const std::string& name);
 
     /// The selected rows as indices into the Table, in display order.
@@ -39,6 +50,8 @@ public:
     [[nodiscard]] std::vector<std::size_t> chosenColumns() const;
     /// In display order.
     [[nodiscard]] std::vector<std::size_t> visibleColumns() const;
+    /// The columns whose cell in this row of the Table can be read in full without scrolling sideways.
+    [[nodiscard]] std::vector<std::size_t> columnsReadInFull(std::uint32_t row) const;
     /// The first column while the others are scrolled under it, or else -1.
     [[nodiscard]] int frozenColumn() const;
     /// The column that is visible at `x`, which may be the frozen column.
@@ -46,6 +59,9 @@ public:
 
     [[nodiscard]] QModelIndex indexAt(const QPoint& point) const override;
     void scrollTo(const QModelIndex& index, ScrollHint hint = EnsureVisible) override;
+
+Q_SIGNALS:
+    void columnsFitted();
 
 protected:
     void paintEvent(QPaintEvent* event) override;
@@ -57,13 +73,15 @@ private:
     void orderColumns();
     void rememberOrder();
     void sizeColumns();
+    [[nodiscard]] ColumnNeed needOf(std::size_t column, bool isFirst) const;
     void fitToViewport();
 
     TableModel* m_model;
+    TableHeader* m_header;
     QString m_emptyText;
     std::vector<std::string> m_leading;
-    std::set<std::string> m_hiddenByUser;
-    std::vector<std::string> m_orderByUser;
+    std::vector<std::string> m_default;
+    ColumnChoices m_choices;
     std::vector<int> m_contentWidths;
     QTimer m_staleTimer;
     bool m_isDimmed = false;

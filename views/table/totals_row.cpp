@@ -40,16 +40,15 @@ void TotalsRow::paintEvent(QPaintEvent* /*event*/)
     const ShownTable& shown = m_view.shown();
     const std::vector<std::size_t> columns = m_view.visibleColumns();
     QPainter painter(this);
-    painter.fillRect(rect(), gridLineColour(palette()));
-    painter.translate(m_view.frameWidth(), 0);
+    painter.fillRect(0, 0, width(), 1, controlBorderColour(palette()));
     painter.setClipRect(0, 0, m_view.viewport()->width(), height());
     // Paint from right to left, because the frozen first column may cover the others.
     for (auto column = columns.rbegin(); column != columns.rend() && !shown.totals.empty(); ++column) {
         const int section = static_cast<int>(*column);
         const QRect cell(m_view.frozenColumn() == section ? 0 : m_view.columnViewportPosition(section), 0,
             m_view.columnWidth(section), height());
-        const QRect room = cell.adjusted(TableView::cellPadding, 0, -TableView::cellPadding, 0);
-        painter.fillRect(cell, gridLineColour(palette()));
+        const QRect room = cell.adjusted(space::medium, 0, -space::medium, 0);
+        painter.fillRect(cell.adjusted(0, 1, 0, 0), palette().base());
         if (!isEmpty(shown.totals[*column])) {
             painter.drawText(
                 room, Qt::AlignRight | Qt::AlignVCenter, toQString(shown.format->text(*column, shown.totals[*column])));

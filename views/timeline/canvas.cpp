@@ -34,6 +34,16 @@ std::vector<bool> TimelineCanvas::keptColumns(std::uint32_t source) const
     return columns;
 }
 
+std::vector<bool> TimelineCanvas::collapsedColumns() const
+{
+    const Viewport& viewport = frame.viewport;
+    std::vector<bool> columns(viewport.axis ? frame.timeWidth() : 0);
+    for (std::size_t x = 0; x < columns.size(); ++x) {
+        columns[x] = viewport.axis->cutAt(viewport.timeAt(static_cast<double>(x) + 0.5)).has_value();
+    }
+    return columns;
+}
+
 void TimelineCanvas::shade(const std::vector<bool>& kept, const QRect& area) const
 {
     const QColor grey = outOfScopeColour(palette);

@@ -24,6 +24,8 @@ struct TimelineCanvas {
     void drawText(const QRect& room, const QString& text, const QColor& colour) const;
     /// For each pixel of the time axis, whether any of its time is in scope. Empty if all times are in scope.
     [[nodiscard]] std::vector<bool> keptColumns(std::uint32_t source) const;
+    /// For each pixel of the time axis, whether its middle lies in a collapsed stretch. Empty on a linear axis.
+    [[nodiscard]] std::vector<bool> collapsedColumns() const;
     /// Greys the times that are out of scope, and draws the scope's edges.
     void shade(const std::vector<bool>& kept, const QRect& area) const;
 };

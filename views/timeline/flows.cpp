@@ -13,7 +13,7 @@ void addArrowsToLane(
 {
     const Source& source = trace.source(index);
     const Viewport viewport = frame.viewport.shifted(trace.offset(index));
-    auto next = firstEndingFrom(source, lane, viewport.start);
+    auto next = firstEndingFrom(source, lane, viewport.timeAt(0));
     while (next != lane.end() && arrows.size() < mostArrowsInView) {
         const double x = viewport.xOf(source.slices[*next].start);
         if (x > frame.timeWidth()) {
@@ -68,13 +68,22 @@ QRect boxOf(const TimelineScene& scene, const TimelineFrame& frame, SliceRef sli
     return {left, frame.yOfLane(*lane) + 1, std::max(1, frame.xOf(time.end) - left), frame.laneHeight - 2};
 }
 
+QRect anchorOf(const TimelineScene& scene, const TimelineFrame& frame, SliceRef slice)
+{
+    QRect box = boxOf(scene, frame, slice);
+    const LanePane& pane = frame.paneOf(scene.laneOf(slice).value_or(0));
+    box.moveTop(std::max(pane.top - box.height() / 2, std::min(box.top(), pane.end() - box.height() / 2)));
+    return box;
+}
+
 std::vector<Arrow> arrowsInView(const TimelineScene& scene, const TimelineFrame& frame)
 {
     std::vector<Arrow> arrows;
     for (const TimelineRow& row : scene.rows()) {
         const Source& source = scene.trace().source(row.source);
-        if (!row.track || !source.trackGroups[row.group].isDevice || frame.yOfLane(row.top) > frame.size.height()
-            || frame.yOfLane(row.top + row.height - 1) + frame.laneHeight < frame.tracksTop()) {
+        const LanePane& pane = frame.paneOf(row.top);
+        if (!row.track || !source.trackGroups[row.group].isDevice || frame.yOfLane(row.top) > pane.end()
+            || frame.yOfLane(row.top) + row.height * frame.laneHeight < pane.top) {
             continue;
         }
         for (const Lane& lane : source.tracks[*row.track].lanes) {
@@ -89,15 +98,14 @@ std::vector<EdgeMarker> edgeMarkers(const TimelineScene& scene, const TimelineFr
 {
     std::vector<EdgeMarker> markers;
     const int side = frame.laneHeight - 2;
-    const QRect area = frame.band(frame.tracksTop(), frame.size.height() - frame.tracksTop());
     const auto add = [&](SliceRef slice) {
         const QRect box = boxOf(scene, frame, slice);
-        const bool isPinned = scene.laneOf(slice) < frame.pinnedLanes;
-        const int top = isPinned ? area.top() : frame.scrollingTop();
+        const LanePane& pane = frame.paneOf(scene.laneOf(slice).value_or(0));
+        const QRect area = frame.band(pane.top, pane.height);
         const QPoint direction(sideOf(box.left(), box.right(), area.left(), area.right()),
-            sideOf(box.top(), box.bottom(), top, area.bottom()));
+            sideOf(box.top(), box.bottom(), area.top(), area.bottom()));
         const QRect marker(std::max(area.left(), std::min(box.left(), area.right() - side + 1)),
-            std::max(top, std::min(box.top(), area.bottom() - side + 1)), side, side);
+            std::max(area.top(), std::min(box.top(), area.bottom() - side + 1)), side, side);
         if (box.isValid() && !direction.isNull()
             && std::ranges::none_of(markers, [&](const EdgeMarker& other) { return other.box.intersects(marker); })) {
             markers.push_back({slice, marker, direction});

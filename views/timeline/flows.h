@@ -8,6 +8,9 @@ namespace kernlane {
 /// The slice's rectangle, which is invalid while its track is folded or filtered out.
 QRect boxOf(const TimelineScene& scene, const TimelineFrame& frame, SliceRef slice);
 
+/// Where an arrow meets the slice: its rectangle, or the edge of its pane if it is scrolled away.
+QRect anchorOf(const TimelineScene& scene, const TimelineFrame& frame, SliceRef slice);
+
 /// The arrows from the host to the visible launches, and the file's own visible flows. Launches that lie close together
 /// get one arrow, so that the cost depends on the view's width and not on the number of launches.
 std::vector<Arrow> arrowsInView(const TimelineScene& scene, const TimelineFrame& frame);

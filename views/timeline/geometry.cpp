@@ -23,7 +23,7 @@ std::size_t gallop(std::size_t first, std::size_t end, const IsBefore& isBefore)
 
 } // namespace
 
-Picoseconds Viewport::timeAt(double x) const
+Picoseconds Viewport::positionAt(double x) const
 {
     constexpr double farthest = 9e18;
     const auto from = static_cast<double>(start.count());
@@ -32,26 +32,38 @@ Picoseconds Viewport::timeAt(double x) const
             x * picosecondsPerPixel, std::max(-farthest, -farthest - from), std::min(farthest, farthest - from))));
 }
 
-Viewport Viewport::showing(TimeRange range, int width)
+std::vector<Picoseconds> Viewport::pixelEdges(int width) const
 {
-    return {range.begin,
-        std::max(finestPicosecondsPerPixel, static_cast<double>(range.length().count()) / std::max(width, 1))};
+    std::vector<Picoseconds> edges(width + 1);
+    for (int x = 0; x <= width; ++x) {
+        edges[x] = timeAt(x);
+    }
+    return edges;
+}
+
+Viewport Viewport::showing(TimeRange range, int width, const TimeAxisPtr& axis)
+{
+    const TimeRange positions = axis ? TimeRange{axis->positionOf(range.begin), axis->positionOf(range.end)} : range;
+    return {positions.begin,
+        std::max(finestPicosecondsPerPixel, static_cast<double>(positions.length().count()) / std::max(width, 1)),
+        axis};
 }
 
 Viewport Viewport::zoomed(double factor, double x) const
 {
-    const Viewport anchored{timeAt(x), std::max(finestPicosecondsPerPixel, picosecondsPerPixel / factor)};
+    Viewport anchored = panned(x);
+    anchored.picosecondsPerPixel = std::max(finestPicosecondsPerPixel, picosecondsPerPixel / factor);
     return anchored.panned(-x);
 }
 
 Viewport Viewport::keptWithin(TimeRange bounds, int width) const
 {
-    const Viewport whole = showing(bounds, width);
+    Viewport whole = showing(bounds, width, axis);
     if (picosecondsPerPixel >= whole.picosecondsPerPixel) {
         return whole;
     }
-    const Picoseconds latestStart = Viewport{bounds.end, picosecondsPerPixel}.timeAt(-width);
-    return {std::clamp(start, bounds.begin, std::max(bounds.begin, latestStart)), picosecondsPerPixel};
+    const Picoseconds latestStart = Viewport{positionOf(bounds.end), picosecondsPerPixel}.positionAt(-width);
+    return {std::clamp(start, whole.start, std::max(whole.start, latestStart)), picosecondsPerPixel, axis};
 }
 
 LaneSummary summarise(const Source& source, const Lane& lane)
@@ -74,8 +86,9 @@ std::vector<LaneSpan> visibleSpans(
 {
     constexpr std::size_t stride = LaneSummary::stride;
     const double pixelsPerPicosecond = 1 / viewport.picosecondsPerPixel;
-    const auto xOf
-        = [&](Picoseconds time) { return static_cast<double>((time - viewport.start).count()) * pixelsPerPicosecond; };
+    const auto xOf = [&](Picoseconds time) {
+        return static_cast<double>((viewport.positionOf(time) - viewport.start).count()) * pixelsPerPicosecond;
+    };
     const auto pixelOf = [&](Picoseconds time) { return std::clamp(xOf(time), 0.0, static_cast<double>(width)); };
     std::vector<LaneSpan> spans;
     spans.reserve(std::min<std::size_t>(lane.size(), width));
@@ -85,7 +98,7 @@ std::vector<LaneSpan> visibleSpans(
         return xOf(slice.end()) <= covered && xOf(slice.start) < covered;
     };
 
-    auto next = static_cast<std::size_t>(firstEndingFrom(source, lane, viewport.start) - lane.begin());
+    auto next = static_cast<std::size_t>(firstEndingFrom(source, lane, viewport.timeAt(0)) - lane.begin());
     std::size_t sample = next / stride;
     while (next < lane.size() && covered < width) {
         sample = gallop(

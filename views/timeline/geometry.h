@@ -1,38 +1,71 @@
 #pragma once
 
 #include "model/trace/source.h"
+#include "views/timeline/time_axis.h"
 
 #include <QRect>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace kernlane {
 
 /// Maps time to pixels, counted from the left edge of the drawing area.
 struct Viewport {
+    /// The left edge's position on the axis, which is its time if the axis is linear.
     Picoseconds start{};
     double picosecondsPerPixel = 1;
+    TimeAxisPtr axis;
+    /// What is added to a time before the axis maps it.
+    Picoseconds axisOffset{};
 
+    [[nodiscard]] Picoseconds positionOf(Picoseconds time) const
+    {
+        return axis ? axis->positionOf(time + axisOffset) : time;
+    }
     /// Subtracts in integers first: a double could not tell the picoseconds of a long trace apart.
     [[nodiscard]] double xOf(Picoseconds time) const
     {
-        return static_cast<double>((time - start).count()) / picosecondsPerPixel;
+        return static_cast<double>((positionOf(time) - start).count()) / picosecondsPerPixel;
     }
-    [[nodiscard]] Picoseconds timeAt(double x) const;
+    [[nodiscard]] Picoseconds positionAt(double x) const;
+    [[nodiscard]] Picoseconds timeAt(double x) const
+    {
+        return axis ? axis->timeAt(positionAt(x)) - axisOffset : positionAt(x);
+    }
+    /// The times at the edges of `width` pixels.
+    [[nodiscard]] std::vector<Picoseconds> pixelEdges(int width) const;
 
-    static Viewport showing(TimeRange range, int width);
+    static Viewport showing(TimeRange range, int width, const TimeAxisPtr& axis = {});
     /// The time at `x` stays at `x`. A factor above 1 zooms in.
     [[nodiscard]] Viewport zoomed(double factor, double x) const;
-    [[nodiscard]] Viewport panned(double pixels) const { return {timeAt(pixels), picosecondsPerPixel}; }
+    [[nodiscard]] Viewport panned(double pixels) const
+    {
+        return {positionAt(pixels), picosecondsPerPixel, axis, axisOffset};
+    }
     /// Clamps the viewport's position and zoom to `bounds`.
     [[nodiscard]] Viewport keptWithin(TimeRange bounds, int width) const;
     /// For times that are counted from `offset`.
-    [[nodiscard]] Viewport shifted(Picoseconds offset) const { return {start - offset, picosecondsPerPixel}; }
+    [[nodiscard]] Viewport shifted(Picoseconds offset) const
+    {
+        return axis ? Viewport{start, picosecondsPerPixel, axis, axisOffset + offset}
+                    : Viewport{start - offset, picosecondsPerPixel};
+    }
+};
+
+/// The lanes from `firstLane` up to the next pane's, which scroll together.
+struct LanePane {
+    int firstLane = 0;
+    int top = 0;
+    int height = 0;
+    int scroll = 0;
+
+    [[nodiscard]] int end() const { return top + height; }
 };
 
 /// The layout of one frame in widget pixels, for both painting and hit testing. From the top: the overview of the whole
-/// trace, the ruler, the signpost strips, the pinned tracks, and the scrolling tracks.
+/// trace, the ruler, the signpost strips, and the panes of tracks.
 struct TimelineFrame {
     Viewport viewport;
     /// The overview's viewport.
@@ -42,19 +75,32 @@ struct TimelineFrame {
     int laneHeight = 0;
     int overviewHeight = 0;
     int strips = 0;
-    int pinnedLanes = 0;
-    int scroll = 0;
+    /// The pinned tracks, the devices, and all other tracks. The first two may have no lanes.
+    std::array<LanePane, 3> panes;
 
     [[nodiscard]] int timeWidth() const { return std::max(1, size.width() - labelWidth); }
     [[nodiscard]] QRect band(int top, int height) const { return {labelWidth, top, timeWidth(), height}; }
     [[nodiscard]] int yOfStrip(int strip) const { return overviewHeight + (1 + strip) * laneHeight; }
     [[nodiscard]] int tracksTop() const { return yOfStrip(strips); }
-    [[nodiscard]] int scrollingTop() const { return tracksTop() + pinnedLanes * laneHeight; }
+    [[nodiscard]] const LanePane& devicePane() const { return panes[1]; }
+    [[nodiscard]] const LanePane& paneOf(int lane) const
+    {
+        return panes.at((lane >= panes[1].firstLane ? 1 : 0) + (lane >= panes[2].firstLane ? 1 : 0));
+    }
+    [[nodiscard]] const LanePane& paneAt(int y) const
+    {
+        return panes.at((y >= panes[1].top ? 1 : 0) + (y >= panes[2].top ? 1 : 0));
+    }
     [[nodiscard]] int yOfLane(int lane) const
     {
-        return tracksTop() + lane * laneHeight - (lane < pinnedLanes ? 0 : scroll);
+        const LanePane& pane = paneOf(lane);
+        return pane.top + (lane - pane.firstLane) * laneHeight - pane.scroll;
     }
-    [[nodiscard]] int laneAt(int y) const { return (y - tracksTop() + (y < scrollingTop() ? 0 : scroll)) / laneHeight; }
+    [[nodiscard]] int laneAt(int y) const
+    {
+        const LanePane& pane = paneAt(y);
+        return pane.firstLane + (y - pane.top + pane.scroll) / laneHeight;
+    }
     [[nodiscard]] Picoseconds timeAt(int x) const { return viewport.timeAt(x - labelWidth); }
     /// Clamps the result to near the widget, so that painting never gets huge coordinates.
     [[nodiscard]] int xOf(Picoseconds time) const

@@ -37,28 +37,41 @@ void paintOverview(const TimelineCanvas& canvas)
     const Picoseconds span = canvas.scene.trace().span();
     QPainter& painter = canvas.painter;
     whole.shade(whole.keptColumns(canvas.scene.leadingSource()), area);
-    const std::vector<float>& density = canvas.cache.density();
-    const QColor bars = blended(mutedColour(canvas.palette), canvas.palette.color(QPalette::Base), 0.55F);
-    const int left = frame.xOf({});
-    const int width = frame.xOf(span) - left;
-    const auto parts = static_cast<int>(density.size());
-    for (int part = 0; part < parts; ++part) {
-        const auto height = static_cast<int>(std::ceil(density[part] * static_cast<float>(area.height() - 3)));
-        const int x = left + width * part / parts;
-        painter.fillRect(
-            x, area.bottom() + 1 - height, std::max(1, left + width * (part + 1) / parts - x), height, bars);
+    const bool showsDevices = !canvas.scene.index().activity.empty();
+    const QColor bars = blended(showsDevices ? betterColour(canvas.palette) : mutedColour(canvas.palette),
+        canvas.palette.color(QPalette::Base), 0.55F);
+    const std::vector<float>& shares = canvas.cache.overviewOf(canvas.scene, frame.viewport, area.width());
+    const auto heightOf = [most = static_cast<float>(area.height() - 3)](
+                              float share) { return static_cast<int>(std::ceil(std::min(share, 0.999F) * most)); };
+    for (auto from = shares.begin(); from != shares.end();) {
+        const int height = heightOf(*from);
+        const auto to = std::find_if(from, shares.end(), [&](float share) { return heightOf(share) != height; });
+        painter.fillRect(area.left() + static_cast<int>(from - shares.begin()), area.bottom() + 1 - height,
+            static_cast<int>(to - from), height, bars);
+        from = to;
     }
     paintEdgeHandles(whole, area);
 
-    const int viewLeft = frame.xOf(canvas.frame.viewport.start);
+    const int viewLeft = frame.xOf(canvas.frame.viewport.timeAt(0));
     const int viewRight = frame.xOf(canvas.frame.viewport.timeAt(frame.timeWidth()));
     painter.setPen(QPen(canvas.palette.text(), 1));
     painter.setBrush(Qt::NoBrush);
     painter.drawRect(
         (QRect(viewLeft, 0, std::max(3, viewRight - viewLeft), area.height()) & area).adjusted(0, 0, -1, -1));
-    paintRowLabel(canvas, area,
-        canvas.scene.trace().isOrdinal() ? QObject::tr("Whole log")
-                                         : QObject::tr("Whole trace, %1").arg(durationLabel(span)));
+    const QString label = showsDevices ? QObject::tr("Device activity in %1") : QObject::tr("Events in %1");
+    paintRowLabel(
+        canvas, area, canvas.scene.trace().isOrdinal() ? QObject::tr("Whole log") : label.arg(durationLabel(span)));
+}
+
+void paintCuts(const TimelineCanvas& canvas, const QRect& ruler)
+{
+    const std::vector<bool> collapsed = canvas.collapsedColumns();
+    for (auto from = std::ranges::find(collapsed, true); from != collapsed.end();) {
+        const auto to = std::find(from, collapsed.end(), false);
+        canvas.painter.fillRect(ruler.left() + static_cast<int>(from - collapsed.begin()), ruler.bottom() - 2,
+            static_cast<int>(to - from), 3, communicationColour(canvas.palette));
+        from = std::find(to, collapsed.end(), true);
+    }
 }
 
 void paintRuler(const TimelineCanvas& canvas)
@@ -73,12 +86,13 @@ void paintRuler(const TimelineCanvas& canvas)
     const bool isOrdinal = canvas.scene.trace().isOrdinal();
     const Picoseconds step = std::max(isOrdinal ? ordinalStep : Picoseconds(1),
         Picoseconds(std::llround(roundStep(viewport.picosecondsPerPixel * metrics.averageCharWidth() * 14))));
-    const Picoseconds first = std::max(Picoseconds::zero(), viewport.start / step * step);
+    const Picoseconds first = std::max(Picoseconds::zero(), viewport.timeAt(0) / step * step);
 
     // When zoomed in, ticks are relative to a round time shown at the left, or all labels would begin alike.
     const Picoseconds coarse(
         std::llround(std::pow(10, std::min(18.0, std::ceil(std::log10(static_cast<double>(step.count()))) + 2))));
-    const Picoseconds base = !isOrdinal && first / 10 >= coarse ? first / coarse * coarse : Picoseconds::zero();
+    const Picoseconds base
+        = !isOrdinal && !viewport.axis && first / 10 >= coarse ? first / coarse * coarse : Picoseconds::zero();
     const TimeUnit unit = fittingUnit(std::max(step, (end - base) / 10));
     const auto textOf = [](Picoseconds time, const TimeUnit& in) {
         return toQString(withThousands(exactText(time, in)) + " " + std::string(in.symbol));
@@ -86,6 +100,10 @@ void paintRuler(const TimelineCanvas& canvas)
     if (base > Picoseconds::zero()) {
         canvas.drawText({0, area.top(), frame.labelWidth, area.height()}, textOf(base, fittingUnit(base)) + " +",
             canvas.palette.color(QPalette::WindowText));
+    } else if (viewport.axis) {
+        canvas.drawText({0, area.top(), frame.labelWidth, area.height()}, QObject::tr("Idle time is collapsed"),
+            worseColour(canvas.palette));
+        paintCuts(canvas, area);
     }
     for (Picoseconds time = first; time <= end; time += step) {
         const int x = frame.xOf(time);
@@ -97,6 +115,8 @@ void paintRuler(const TimelineCanvas& canvas)
         if (x >= area.left() && x + width <= area.right()) {
             canvas.drawText({x, area.top(), width, area.height()}, text, muted);
         }
+        // Skip the ticks that this label covers, which a collapsed stretch has in great numbers.
+        time = viewport.axis ? std::max(time, frame.timeAt(x + width + space::large) / step * step) : time;
     }
     paintEdgeHandles(canvas, area);
 }
@@ -178,7 +198,7 @@ void paintHeader(const TimelineCanvas& canvas)
     if (!canvas.scene.marks().empty()) {
         paintMarks(canvas, frame.band(frame.yOfStrip(strip), frame.laneHeight));
     }
-    canvas.painter.fillRect(0, frame.tracksTop() - 1, frame.size.width(), 1, mutedColour(canvas.palette));
+    canvas.painter.fillRect(0, frame.tracksTop() - 1, frame.size.width(), 1, controlBorderColour(canvas.palette));
 }
 
 } // namespace kernlane

@@ -12,9 +12,9 @@ void outline(const TimelineCanvas& canvas, std::optional<SliceRef> slice, int th
 {
     const TimelineFrame& frame = canvas.frame;
     const QRect box = slice ? boxOf(canvas.scene, frame, *slice) : QRect();
-    if (slice && box.isValid()
-        && (box.top() >= frame.scrollingTop() || canvas.scene.laneOf(*slice) < frame.pinnedLanes
-            || frame.pinnedLanes == 0)) {
+    if (slice && box.isValid()) {
+        const LanePane& pane = frame.paneOf(canvas.scene.laneOf(*slice).value_or(0));
+        canvas.painter.setClipRect(frame.band(pane.top, pane.height));
         canvas.painter.setPen(QPen(canvas.palette.text(), thickness, Qt::SolidLine, Qt::SquareCap, Qt::MiterJoin));
         canvas.painter.setBrush(Qt::NoBrush);
         canvas.painter.drawRect(box.adjusted(0, 0, 0, -1));
@@ -24,8 +24,8 @@ void outline(const TimelineCanvas& canvas, std::optional<SliceRef> slice, int th
 void paintArrows(const TimelineCanvas& canvas, const std::vector<Arrow>& arrows, const QPen& pen)
 {
     for (const Arrow& arrow : arrows) {
-        const QRect from = boxOf(canvas.scene, canvas.frame, arrow.from);
-        const QRect to = boxOf(canvas.scene, canvas.frame, arrow.to);
+        const QRect from = anchorOf(canvas.scene, canvas.frame, arrow.from);
+        const QRect to = anchorOf(canvas.scene, canvas.frame, arrow.to);
         if (!from.isValid() || !to.isValid()) {
             continue;
         }
@@ -102,9 +102,9 @@ void paintMeasured(const TimelineCanvas& canvas, TimeRange time)
 void paintOverlay(const TimelineCanvas& canvas, const TimelinePointer& pointer)
 {
     const TimelineFrame& frame = canvas.frame;
-    canvas.painter.setClipRect(frame.band(frame.tracksTop(), frame.size.height()));
     outline(canvas, pointer.hovered, 1);
     outline(canvas, canvas.scene.selected(), 2);
+    canvas.painter.setClipRect(frame.band(frame.tracksTop(), frame.size.height()));
     paintFlows(canvas);
     canvas.painter.setClipping(false);
     if (const std::optional<TimeRange> measured = canvas.scene.measured()) {

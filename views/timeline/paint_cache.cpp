@@ -2,10 +2,13 @@
 
 #include "model/base/text.h"
 #include "model/table/kernel_labels.h"
+#include "model/trace/python_frames.h"
 #include "views/common/style.h"
 
 #include <QPainter>
 #include <QTextLayout>
+
+#include <fmt/core.h>
 
 #include <cmath>
 
@@ -19,13 +22,33 @@ PaintCache::PaintCache(const Trace& trace)
     }
 }
 
-QRgb PaintCache::colourOf(std::uint32_t source, StringId name)
+QRgb PaintCache::findColour(SliceRef slice, ColourBy colouring)
 {
-    QRgb& colour = m_colours[source][name];
-    if (colour == 0) {
-        colour = colourOfName(m_trace.source(source).strings[name]).rgb();
+    const StringPool& strings = m_trace.source(slice.source).strings;
+    if (colouring == ColourBy::Name) {
+        const StringId name = m_trace.slice(slice).name;
+        return m_colours[slice.source][name] = colourOfName(strings[name]).rgb();
     }
-    return colour;
+    if (colouring == ColourBy::Category) {
+        return colourOfCategory(strings[m_trace.slice(slice).category]);
+    }
+    const std::optional<LaunchRef> launch = m_trace.isLaunch(slice) ? m_trace.launchOf(slice) : std::nullopt;
+    return colourOfKind(launch ? std::optional(m_trace.field(*launch, &Launch::kind)) : std::nullopt).rgb();
+}
+
+QRgb PaintCache::colourOfCategory(std::string_view category)
+{
+    const auto [entry, isNew] = m_categoryColours.try_emplace(category, colourOfKind(std::nullopt).rgb());
+    // A trace has few categories, so each can have a colour of its own.
+    constexpr std::size_t tries = 40;
+    for (std::size_t attempt = 0; isNew && !category.empty() && attempt < tries; ++attempt) {
+        const QRgb colour = entry->second = colourOfName(std::string(attempt, '+') + std::string(category)).rgb();
+        if (std::ranges::count_if(m_categoryColours, [colour](const auto& each) { return each.second == colour; })
+            == 1) {
+            break;
+        }
+    }
+    return entry->second;
 }
 
 const LaneSummary& PaintCache::summaryOf(const Source& source, const Lane& lane)
@@ -53,30 +76,43 @@ const PaintCache::CounterShape& PaintCache::shapeOf(const Track& counter)
     return shape;
 }
 
-const std::vector<float>& PaintCache::density()
+const std::vector<float>& PaintCache::overviewOf(const TimelineScene& scene, const Viewport& whole, int width)
 {
-    constexpr std::size_t parts = 400;
-    constexpr std::size_t mostSamples = 100'000;
-    if (!m_density.empty()) {
-        return m_density;
+    if (std::exchange(m_overviewKey, {&scene.index(), whole.start, whole.picosecondsPerPixel}) == m_overviewKey
+        && std::ssize(m_overview) == width) {
+        return m_overview;
     }
-    m_density.resize(parts);
-    const double span = inUnit(m_trace.span() + Picoseconds(1), unitNs);
+    const std::map<GroupRef, GroupActivity>& devices = scene.index().activity;
+    m_overview = devices.empty() ? densityOfEvents(whole, width) : std::vector<float>(width);
+    const std::vector<Picoseconds> edges = whole.pixelEdges(width);
+    const double capacity = whole.picosecondsPerPixel * static_cast<double>(devices.size());
+    for (const auto& [group, activity] : devices) {
+        std::ranges::transform(
+            m_overview, activity.busyBetween(edges), m_overview.begin(), [capacity](float sum, Picoseconds busy) {
+                return sum + static_cast<float>(static_cast<double>(busy.count()) / capacity);
+            });
+    }
+    return m_overview;
+}
+
+std::vector<float> PaintCache::densityOfEvents(const Viewport& whole, int width) const
+{
+    constexpr std::size_t mostSamples = 100'000;
+    std::vector<float> density(width);
     for (std::uint32_t source = 0; source < m_trace.sourceCount(); ++source) {
         const std::size_t count = m_trace.source(source).slices.size();
         const std::size_t stride = count * m_trace.sourceCount() / mostSamples | 1U;
         for (std::size_t id = 0; id < count; id += stride) {
             if (const SliceRef ref{source, static_cast<SliceId>(id)}; m_trace.slice(ref).isPlaced()) {
-                const double position
-                    = std::clamp(inUnit(m_trace.timeOf(ref).begin, unitNs) / span * parts, 0.0, parts - 1.0);
-                m_density[static_cast<std::size_t>(position)] += static_cast<float>(stride);
+                const double x = std::clamp(whole.xOf(m_trace.timeOf(ref).begin), 0.0, width - 1.0);
+                density[static_cast<std::size_t>(x)] += static_cast<float>(stride);
             }
         }
     }
     // The square root keeps a sparse stretch distinguishable from an empty one.
-    const float most = std::max(1.0F, std::ranges::max(m_density));
-    std::ranges::transform(m_density, m_density.begin(), [most](float events) { return std::sqrt(events / most); });
-    return m_density;
+    const float most = std::max(1.0F, std::ranges::max(density));
+    std::ranges::transform(density, density.begin(), [most](float events) { return std::sqrt(events / most); });
+    return density;
 }
 
 void PaintCache::startFrame(const QFont& font, qreal pixelRatio)
@@ -116,6 +152,26 @@ const PaintCache::Label& PaintCache::labelOf(std::string_view name, QRgb colour)
     return label;
 }
 
-QString sliceLabel(std::string_view name) { return displayText(elided(shortKernelName(name), 120)); }
+QString sliceLabel(std::string_view name)
+{
+    // A label is cut at its end, so a frame's function goes before its file.
+    const std::optional<PythonFrame> frame = parsePythonFrame(name);
+    const std::string place
+        = frame && !frame->file.empty() ? fmt::format(" · {}:{}", fileNameOf(frame->file), frame->line) : "";
+    return displayText(elided(frame ? std::string(frame->function) + place : shortKernelName(name), 120));
+}
+
+QColor colourOfKind(std::optional<LaunchKind> kind)
+{
+    static const std::array<QColor, 4> colours = [] {
+        const QPalette light = lightPalette();
+        const auto pale = [&](const QColor& colour, float opacity) {
+            return blended(colour, light.color(QPalette::Base), opacity);
+        };
+        return std::array{pale(betterColour(light), 0.5F), pale(communicationColour(light), 0.7F),
+            pale(memoryColour(light), 0.55F), pale(mutedColour(light), 0.35F)};
+    }();
+    return colours.at((kind ? std::ranges::find(launchKinds, *kind) : launchKinds.end()) - launchKinds.begin());
+}
 
 } // namespace kernlane

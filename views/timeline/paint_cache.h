@@ -1,7 +1,7 @@
 #pragma once
 
-#include "model/trace/trace.h"
 #include "views/timeline/geometry.h"
+#include "views/timeline/scene.h"
 
 #include <QFont>
 #include <QImage>
@@ -29,11 +29,16 @@ public:
 
     explicit PaintCache(const Trace& trace);
 
-    [[nodiscard]] QRgb colourOf(std::uint32_t source, StringId name);
+    [[nodiscard]] QRgb colourOf(std::uint32_t source, const LaneSpan& span, ColourBy colouring)
+    {
+        const QRgb known = colouring == ColourBy::Name ? m_colours[source][span.name] : 0;
+        return known != 0 ? known : findColour({source, span.slice}, colouring);
+    }
     const LaneSummary& summaryOf(const Source& source, const Lane& lane);
     const CounterShape& shapeOf(const Track& counter);
-    /// The relative number of events, from 0 to 1, in each equal part of the trace.
-    const std::vector<float>& density();
+    /// For each pixel of the overview, from 0 to 1: the share of the time in which the devices are busy or, in a trace
+    /// without launches, the relative number of events.
+    const std::vector<float>& overviewOf(const TimelineScene& scene, const Viewport& whole, int width);
 
     /// Clears the cached labels if the font or the pixel ratio changed, or if there are too many.
     void startFrame(const QFont& font, qreal pixelRatio);
@@ -41,11 +46,18 @@ public:
     const Label& labelOf(std::string_view name, QRgb colour);
 
 private:
+    QRgb findColour(SliceRef slice, ColourBy colouring);
+    QRgb colourOfCategory(std::string_view category);
+    [[nodiscard]] std::vector<float> densityOfEvents(const Viewport& whole, int width) const;
+
     const Trace& m_trace;
     std::vector<PerString<QRgb>> m_colours;
+    std::map<std::string_view, QRgb> m_categoryColours;
     std::unordered_map<const Lane*, LaneSummary> m_summaries;
     std::unordered_map<const Track*, CounterShape> m_counters;
-    std::vector<float> m_density;
+    std::vector<float> m_overview;
+    /// The index, the left edge and the scale for which `m_overview` was made.
+    std::tuple<const TimelineIndex*, Picoseconds, double> m_overviewKey;
     std::map<std::pair<const char*, QRgb>, Label> m_labels;
     QFont m_font;
     qreal m_pixelRatio = 0;
@@ -53,5 +65,7 @@ private:
 
 /// The label that the timeline draws on a slice with this name.
 QString sliceLabel(std::string_view name);
+/// The Overview's colour for the kind, pale enough for dark text. A slice that is no launch has no kind, and is grey.
+QColor colourOfKind(std::optional<LaunchKind> kind);
 
 } // namespace kernlane

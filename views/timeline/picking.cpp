@@ -2,10 +2,11 @@
 
 #include "model/base/text.h"
 #include "model/scope/launch_ranges.h"
-#include "model/table/kernel_labels.h"
 #include "model/trace/lanes.h"
+#include "model/trace/shape.h"
 #include "views/common/style.h"
 #include "views/timeline/flows.h"
+#include "views/timeline/paint_cache.h"
 
 #include <QObject>
 
@@ -21,19 +22,34 @@ double distanceTo(TimeRange range, const TimelineFrame& frame, QPoint point)
     return std::max({0.0, frame.viewport.xOf(range.begin) - x, x - frame.viewport.xOf(range.end)});
 }
 
-QString describeSlice(const Trace& trace, SliceRef ref)
+QString describeSlice(const Trace& trace, SliceRef ref, ColourBy colouring)
 {
     const Slice& slice = trace.slice(ref);
-    QStringList lines{displayText(elided(shortKernelName(trace.source(ref.source).strings[slice.name]), 140))};
+    const StringPool& strings = trace.source(ref.source).strings;
+    QStringList lines{sliceLabel(strings[slice.name])};
     if (slice.isTimed()) {
         lines << durationLabel(slice.duration);
     }
     if (const std::optional<LaunchRef> launch = trace.launchOf(ref)) {
-        lines << displayText(elided(trace.text(*launch, &Launch::shape), 140))
+        lines << displayText(elided(shapeText(trace.text(*launch, &Launch::shape)), 140))
               << displayText(trace.text(*launch, &Launch::op));
+    }
+    if (colouring == ColourBy::Category) {
+        lines << displayText(strings[slice.category]);
     }
     lines.removeAll(QString());
     return lines.join('\n');
+}
+
+QString describeHeading(const TimelineScene& scene, const TimelineFrame& frame, const TimelineRow& row)
+{
+    const GroupActivity* activity = scene.trace().isOrdinal() ? nullptr : scene.activityOf(row);
+    const TimeRange shown{std::max(Picoseconds::zero(), frame.timeAt(frame.labelWidth)),
+        std::min(scene.trace().span(), frame.timeAt(frame.size.width()))};
+    const std::optional<double> percent
+        = activity != nullptr ? percentOf(activity->busy().lengthWithin(shown), shown.length()) : std::nullopt;
+    return displayText(scene.groupTitle(row))
+        + (percent ? QObject::tr("\nBusy for %1 of the time in view").arg(toQString(shareText(*percent))) : QString());
 }
 
 } // namespace
@@ -51,7 +67,7 @@ std::optional<SliceRef> sliceAt(const TimelineScene& scene, const TimelineFrame&
         return std::nullopt;
     }
     const Source& source = scene.trace().source(row->source);
-    const std::vector<Lane>& lanes = source.tracks[*row->track].lanes;
+    const std::vector<Lane>& lanes = scene.lanesOf({row->source, *row->track});
     if (lanes.empty()) {
         return std::nullopt;
     }
@@ -115,7 +131,7 @@ QString describeAt(const TimelineScene& scene, const TimelineFrame& frame, QPoin
     const Trace& trace = scene.trace();
     const std::optional<SliceRef> farEnd = markedSliceAt(scene, frame, point);
     if (const std::optional<SliceRef> slice = farEnd ? farEnd : sliceAt(scene, frame, point)) {
-        return describeSlice(trace, *slice);
+        return describeSlice(trace, *slice, scene.colouring());
     }
     if (const std::optional<SignpostRef> signpost = signpostAt(scene, frame, point)) {
         const TimeRange time = scene.timeOf(*signpost);
@@ -126,17 +142,21 @@ QString describeAt(const TimelineScene& scene, const TimelineFrame& frame, QPoin
     if (const std::optional<std::size_t> mark = markAt(scene, frame, point)) {
         return displayText(scene.marks()[*mark].name);
     }
+    if (const auto cut = frame.viewport.axis ? frame.viewport.axis->cutAt(frame.timeAt(point.x())) : std::nullopt;
+        cut && point.x() >= frame.labelWidth && point.y() >= frame.overviewHeight) {
+        return QObject::tr("Collapsed: %1 in which no device is busy").arg(durationLabel(cut->length()));
+    }
     if (point.y() < frame.yOfStrip(0)) {
         return QObject::tr(
             "Drag the blue handles to move the scope's ends.\nDrag on the ruler, or with Shift, to measure.");
     }
     const TimelineRow* row = rowAt(scene, frame, point);
     if (row == nullptr || !row->track) {
-        return {};
+        return row != nullptr ? describeHeading(scene, frame, *row) : QString();
     }
     const Track& track = trace.source(row->source).tracks[*row->track];
     if (point.x() < frame.labelWidth) {
-        return displayText(scene.groupTitle(*row)) + '\n' + displayText(track.name);
+        return displayText(scene.groupTitle(*row)) + '\n' + displayText(scene.trackTitle(*row));
     }
     const Picoseconds time = frame.viewport.shifted(trace.offset(row->source)).timeAt(point.x() - frame.labelWidth);
     const auto next = std::ranges::upper_bound(track.samples, time, {}, &CounterSample::time);

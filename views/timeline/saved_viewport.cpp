@@ -27,6 +27,25 @@ std::string_view nameOfSlice(const Trace& trace, SliceRef slice)
     return trace.source(slice.source).strings[trace.slice(slice).name];
 }
 
+void restoreRows(TimelineScene& scene, const SavedViewport& saved)
+{
+    std::set<GroupRef> folded;
+    forEachNamedRow(scene.trace(), [&](const TimelineRow& row, const std::string& name) {
+        if (!row.track && saved.foldedGroups && saved.foldedGroups->contains(name)) {
+            folded.emplace(row.source, row.group);
+        }
+        if (row.track && scene.isPinned(row) != saved.pinnedTracks.contains(name)) {
+            scene.togglePinned(row);
+        }
+        if (row.track && !scene.showsAllFrames(row) && saved.tracksWithAllFrames.contains(name)) {
+            scene.toggleFrames(row);
+        }
+    });
+    if (saved.foldedGroups) {
+        scene.setFolded(std::move(folded));
+    }
+}
+
 } // namespace
 
 SavedViewport saveViewport(const TimelineView& view)
@@ -35,16 +54,22 @@ SavedViewport saveViewport(const TimelineView& view)
     const TimeRange time = view.timeOnShow();
     const bool showsAll = time.begin <= Picoseconds::zero() && time.end >= scene.trace().span();
     SavedViewport saved{.time = showsAll ? std::nullopt : std::optional(time),
-        .scrolledLanes = view.frame().scroll / view.frame().laneHeight,
+        .scrolledLanes = view.verticalScrollBar()->value() / view.frame().laneHeight,
+        .collapsesIdle = scene.collapsesIdle(),
         .selected = scene.selected()};
     if (saved.selected) {
         saved.selectedName = nameOfSlice(scene.trace(), *saved.selected);
     }
+    std::set<std::string> folded;
     forEachNamedRow(scene.trace(), [&](const TimelineRow& row, const std::string& name) {
         if (row.track ? scene.isPinned(row) : scene.isFolded(row)) {
-            (row.track ? saved.pinnedTracks : saved.foldedGroups).insert(name);
+            (row.track ? saved.pinnedTracks : folded).insert(name);
+        }
+        if (scene.showsAllFrames(row)) {
+            saved.tracksWithAllFrames.insert(name);
         }
     });
+    saved.foldedGroups = scene.hasChosenFolds() ? std::optional(folded) : std::nullopt;
     return saved;
 }
 
@@ -57,16 +82,11 @@ void restoreViewport(TimelineView& view, const SavedViewport& saved)
             && nameOfSlice(trace, *slice) == saved.selectedName) {
             scene.select(slice);
         }
-        forEachNamedRow(trace, [&](const TimelineRow& row, const std::string& name) {
-            if (row.track && scene.isPinned(row) != saved.pinnedTracks.contains(name)) {
-                scene.togglePinned(row);
-            } else if (!row.track && scene.isFolded(row) != saved.foldedGroups.contains(name)) {
-                scene.toggleFolded(row);
-            }
-        });
+        restoreRows(scene, saved);
+        scene.collapseIdle(saved.collapsesIdle);
     });
     if (saved.time) {
-        view.follow(Viewport::showing(*saved.time, view.frame().timeWidth()));
+        view.follow(Viewport::showing(*saved.time, view.frame().timeWidth(), view.scene()->axis()));
     }
     view.verticalScrollBar()->setValue(std::min(saved.scrolledLanes, 1'000'000) * view.frame().laneHeight);
 }

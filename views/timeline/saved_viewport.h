@@ -15,7 +15,11 @@ struct SavedViewport {
     int scrolledLanes = 0;
     /// A track is named "SOURCE_INDEX/GROUP/TRACK", and a group "SOURCE_INDEX/GROUP".
     std::set<std::string> pinnedTracks;
-    std::set<std::string> foldedGroups;
+    /// Nothing until the user has folded or unfolded a group.
+    std::optional<std::set<std::string>> foldedGroups;
+    std::set<std::string> tracksWithAllFrames;
+    /// Nothing until the user has chosen.
+    std::optional<bool> collapsesIdle;
     /// The selection is restored only if the slice with this index still has the same name.
     std::optional<SliceRef> selected;
     std::string selectedName;

@@ -4,8 +4,6 @@
 #include "model/scope/launch_ranges.h"
 #include "model/trace/lanes.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 namespace kernlane {
@@ -21,19 +19,20 @@ TimelineScene::TimelineScene(TracePtr trace, TrackChoice tracks)
 TimeRange TimelineScene::bounds() const
 {
     const Picoseconds span = std::max(m_trace->span(), unitNs.length);
-    return {-span / 100, span + span / 100};
+    const Picoseconds margin = (axis() ? axis()->positionOf(span) : span) / 100;
+    return {-margin, span + margin};
 }
 
-std::vector<TimelineRow>::const_iterator TimelineScene::rowFrom(int lane) const
+TimeAxisPtr TimelineScene::axis() const
 {
-    return std::ranges::upper_bound(m_rows, lane, {}, [](const TimelineRow& row) { return row.top + row.height; });
+    return canCollapseIdle() && m_collapsesIdle.value_or(m_trace->isMesh()) ? m_index->collapsedAxis : nullptr;
 }
 
 std::pair<int, Lane::const_iterator> TimelineScene::findInTrack(SliceRef slice) const
 {
     const Source& source = m_trace->source(slice.source);
     const Slice& wanted = source.slices[slice.slice];
-    const std::vector<Lane>& lanes = source.tracks[wanted.track].lanes;
+    const std::vector<Lane>& lanes = lanesOf({slice.source, wanted.track});
     for (int depth = 0; depth < std::ssize(lanes); ++depth) {
         const Lane& lane = lanes[depth];
         for (auto id = firstEndingFrom(source, lane, wanted.end());
@@ -80,59 +79,6 @@ std::optional<SignpostRef> TimelineScene::signpostOf(SliceRef slice) const
     return std::nullopt;
 }
 
-void TimelineScene::toggleFolded(const TimelineRow& row)
-{
-    if (m_folded.erase({row.source, row.group}) == 0) {
-        m_folded.insert({row.source, row.group});
-    }
-    layOutRows();
-}
-
-void TimelineScene::togglePinned(const TimelineRow& row)
-{
-    if (m_pinned.erase({row.source, *row.track}) == 0) {
-        m_pinned.insert({row.source, *row.track});
-    }
-    layOutRows();
-}
-
-void TimelineScene::filterTracks(const std::string& text)
-{
-    if (std::exchange(m_trackFilter, lowered(text)) != m_trackFilter) {
-        layOutRows();
-    }
-}
-
-std::vector<TrackRef> TimelineScene::tracksInLanes(int first, int end) const
-{
-    std::vector<TrackRef> tracks;
-    for (auto row = rowFrom(first); row != m_rows.end() && row->top < end; ++row) {
-        if (row->track) {
-            tracks.push_back({row->source, *row->track});
-        }
-    }
-    return tracks;
-}
-
-TimelineRow TimelineScene::rowOfTrack(TrackRef track) const
-{
-    const std::vector<TrackGroup>& groups = m_trace->source(track.source).trackGroups;
-    const auto group = std::ranges::find_if(
-        groups, [&](const TrackGroup& each) { return std::ranges::count(each.tracks, track.track) > 0; });
-    return {track.source, static_cast<std::uint32_t>(group - groups.begin()), track.track};
-}
-
-std::string TimelineScene::groupTitle(const TimelineRow& row) const
-{
-    const Source& source = m_trace->source(row.source);
-    std::string name = row.group < source.trackGroups.size() ? source.trackGroups[row.group].name : "";
-    if (m_trace->sourceCount() == 1) {
-        return name;
-    }
-    return source.rank ? fmt::format("Rank {} · {}", *source.rank, name)
-                       : fmt::format("{} · {}", name, fileNameOf(source.name));
-}
-
 std::string TimelineScene::lengthText(TimeRange time) const
 {
     const auto positions = dividedRounded(time.length(), ordinalStep.count()).count();
@@ -151,8 +97,34 @@ std::optional<TimeRange> TimelineScene::selectedTime() const
     return m_measured || !m_selected ? m_measured : timeOf(*m_selected);
 }
 
+void TimelineScene::setMatches(SliceMatchesPtr matches)
+{
+    m_matches = std::move(matches);
+    m_foldedMatches.clear();
+    if (!m_matches || m_index->foldedLanes.empty()) {
+        return;
+    }
+    std::vector<std::vector<bool>> isMatch;
+    for (const Source& source : m_trace->sources()) {
+        isMatch.emplace_back(source.slices.size());
+    }
+    for (const SliceRef slice : m_matches->slices) {
+        isMatch[slice.source][slice.slice] = true;
+    }
+    for (const auto& [track, lanes] : m_index->foldedLanes) {
+        const std::vector<bool>& flags = isMatch[track.source];
+        for (const Lane& lane : lanes) {
+            std::ranges::copy_if(
+                lane, std::back_inserter(m_foldedMatches[&lane]), [&](SliceId id) { return flags[id]; });
+        }
+    }
+}
+
 const Lane* TimelineScene::matchesIn(const Lane& lane) const
 {
+    if (m_foldedMatches.contains(&lane)) {
+        return &m_foldedMatches.at(&lane);
+    }
     return m_matches && m_matches->lanes.contains(&lane) ? &m_matches->lanes.at(&lane) : nullptr;
 }
 
@@ -199,9 +171,12 @@ void TimelineScene::select(std::optional<SliceRef> slice)
     if (!slice) {
         return;
     }
-    if (const TimelineRow row = rowOfTrack({slice->source, m_trace->slice(*slice).track});
-        isFolded(row) && !isPinned(row)) {
+    const TimelineRow row = rowOfTrack({slice->source, m_trace->slice(*slice).track});
+    if (isFolded(row) && !isPinned(row)) {
         toggleFolded(row);
+    }
+    if (hasFrames(row) && !showsAllFrames(row) && findInTrack(*slice).first < 0) {
+        toggleFrames(row);
     }
     constexpr std::size_t mostArrows = 500;
     const Source& source = m_trace->source(slice->source);
@@ -221,50 +196,6 @@ void TimelineScene::select(std::optional<SliceRef> slice)
         }
     }
     m_arrows.resize(std::min(m_arrows.size(), mostArrows));
-}
-
-int TimelineScene::heightOf(TrackRef track) const
-{
-    constexpr int counterLanes = 2;
-    const Source& source = m_trace->source(track.source);
-    if (m_tracks != nullptr && !m_tracks(source, track.track)) {
-        return 0;
-    }
-    const Track& found = source.tracks[track.track];
-    return found.samples.empty() ? static_cast<int>(found.lanes.size()) : counterLanes;
-}
-
-void TimelineScene::layOutRows()
-{
-    m_rows.clear();
-    const auto addRow = [this](TimelineRow row, int height) {
-        row.top = laneCount();
-        row.height = height;
-        m_rows.push_back(row);
-    };
-    for (const TrackRef track : m_pinned) {
-        addRow(rowOfTrack(track), heightOf(track));
-    }
-    m_pinnedLaneCount = laneCount();
-    const auto passesFilter
-        = [this](std::string_view name) { return m_trackFilter.empty() || contains(lowered(name), m_trackFilter); };
-    for (std::uint32_t index = 0; index < m_trace->sourceCount(); ++index) {
-        const Source& source = m_trace->source(index);
-        for (TimelineRow heading{index}; heading.group < source.trackGroups.size(); ++heading.group) {
-            const bool keepsAll = passesFilter(groupTitle(heading));
-            std::vector<TrackId> tracks = source.trackGroups[heading.group].tracks;
-            std::erase_if(tracks, [&](TrackId id) {
-                return heightOf({index, id}) == 0 || m_pinned.contains({index, id})
-                    || !(keepsAll || passesFilter(source.tracks[id].name));
-            });
-            if (!tracks.empty()) {
-                addRow(heading, 1);
-            }
-            for (const TrackId id : isFolded(heading) ? std::span<const TrackId>() : tracks) {
-                addRow({index, heading.group, id}, heightOf({index, id}));
-            }
-        }
-    }
 }
 
 void TimelineScene::pinSignposts()

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/scope/slice_scope.h"
-#include "model/scope/slice_search.h"
+#include "views/timeline/timeline_index.h"
 
 #include <set>
 
@@ -34,6 +34,9 @@ struct Arrow {
     SliceRef to;
 };
 
+/// What gives a slice its colour: its name, the kind of its launch, or the category that the file gives it.
+enum class ColourBy : std::uint8_t { Name, Kind, Category };
+
 /// Chooses the tracks that a timeline shows. Null shows all.
 using TrackChoice = bool (*)(const Source& source, TrackId track);
 
@@ -45,6 +48,21 @@ public:
     [[nodiscard]] const Trace& trace() const { return *m_trace; }
     /// The trace's time span with a margin.
     [[nodiscard]] TimeRange bounds() const;
+    [[nodiscard]] const TimelineIndex& index() const { return *m_index; }
+    void setIndex(TimelineIndexPtr index);
+    /// Null for a group without launches.
+    [[nodiscard]] const GroupActivity* activityOf(const TimelineRow& row) const;
+
+    /// Null while time is drawn to scale.
+    [[nodiscard]] TimeAxisPtr axis() const;
+    [[nodiscard]] bool canCollapseIdle() const { return !m_needsLinearAxis && m_index->collapsedAxis; }
+    /// Nothing until the user has chosen. A mesh is then collapsed, as its chips are idle nearly all the time.
+    [[nodiscard]] std::optional<bool> collapsesIdle() const { return m_collapsesIdle; }
+    void collapseIdle(std::optional<bool> isOn) { m_collapsesIdle = isOn; }
+    /// Two views can share a scale only if it is linear.
+    void requireLinearAxis(bool isRequired) { m_needsLinearAxis = isRequired; }
+    [[nodiscard]] ColourBy colouring() const { return m_colouring; }
+    void colourBy(ColourBy colouring) { m_colouring = colouring; }
 
     [[nodiscard]] const std::vector<TimelineRow>& rows() const { return m_rows; }
     [[nodiscard]] int laneCount() const { return m_rows.empty() ? 0 : m_rows.back().top + m_rows.back().height; }
@@ -57,6 +75,9 @@ public:
     /// The row's `top` is not set, since the track may be folded away.
     [[nodiscard]] TimelineRow rowOfTrack(TrackRef track) const;
     [[nodiscard]] std::string groupTitle(const TimelineRow& row) const;
+    [[nodiscard]] std::string trackTitle(const TimelineRow& row) const;
+    /// The lanes that are drawn, which are fewer than the track's while its Python frames are folded.
+    [[nodiscard]] const std::vector<Lane>& lanesOf(TrackRef track) const;
     [[nodiscard]] const Steps& steps() const
     {
         return m_selection ? *m_selection->allSteps : *m_trace->recordedSteps();
@@ -75,6 +96,19 @@ public:
 
     [[nodiscard]] bool isFolded(const TimelineRow& row) const { return m_folded.contains({row.source, row.group}); }
     void toggleFolded(const TimelineRow& row);
+    /// Until the user chooses, all devices but the first are folded if they have many lanes.
+    [[nodiscard]] bool hasChosenFolds() const { return m_hasChosenFolds; }
+    void setFolded(std::set<GroupRef> groups);
+    [[nodiscard]] bool hasFrames(const TimelineRow& row) const
+    {
+        return row.track && m_index->foldedLanes.contains({row.source, *row.track});
+    }
+    /// Whether the user has unfolded the track's Python frames.
+    [[nodiscard]] bool showsAllFrames(const TimelineRow& row) const
+    {
+        return row.track && m_unfoldedFrames.contains({row.source, *row.track});
+    }
+    void toggleFrames(const TimelineRow& row);
     /// Pinned tracks leave their groups and come first.
     [[nodiscard]] bool isPinned(const TimelineRow& row) const
     {
@@ -82,6 +116,8 @@ public:
     }
     [[nodiscard]] const std::set<TrackRef>& pinned() const { return m_pinned; }
     [[nodiscard]] int pinnedLaneCount() const { return m_pinnedLaneCount; }
+    /// The devices follow the pinned tracks, and end before this lane.
+    [[nodiscard]] int endOfDevices() const { return m_endOfDevices; }
     void togglePinned(const TimelineRow& row);
     /// Keeps the pinned tracks, and the tracks whose name or group contains `text`, ignoring case.
     void filterTracks(const std::string& text);
@@ -105,7 +141,7 @@ public:
     /// The range that covers both the scope's times and its launches.
     [[nodiscard]] TimeRange scopeExtent() const;
 
-    /// Also unfolds the slice's group.
+    /// Also unfolds the group or the Python frames that hide the slice.
     void select(std::optional<SliceRef> slice);
     [[nodiscard]] std::optional<SliceRef> selected() const { return m_selected; }
     /// The arrows from the selected slice's op to its call to its launches, and the file's flows that touch the slice.
@@ -118,7 +154,7 @@ public:
     [[nodiscard]] std::optional<TimeRange> selectedTime() const;
 
     /// Null clears the search results.
-    void setMatches(SliceMatchesPtr matches) { m_matches = std::move(matches); }
+    void setMatches(SliceMatchesPtr matches);
     [[nodiscard]] const SliceMatchesPtr& matches() const { return m_matches; }
     [[nodiscard]] const Lane* matchesIn(const Lane& lane) const;
     /// The selected slice's index among the search results.
@@ -135,6 +171,13 @@ public:
     [[nodiscard]] std::optional<SliceRef> firstSliceIn(TimeRange time) const;
 
 private:
+    /// The order of the groups. A device without launches has only counters or the like.
+    enum class GroupRank : std::uint8_t { Device, Related, Host };
+
+    [[nodiscard]] GroupRank rankOf(const TimelineRow& heading) const;
+    [[nodiscard]] std::vector<TimelineRow> headingsOf(GroupRank rank) const;
+    void addRow(TimelineRow row, int height);
+    void addGroup(const TimelineRow& heading);
     void layOutRows();
     [[nodiscard]] int heightOf(TrackRef track) const;
     /// Null for a heading or a counter.
@@ -146,14 +189,23 @@ private:
     TrackChoice m_tracks;
     std::vector<TimelineRow> m_rows;
     std::vector<SignpostStrip> m_strips;
-    std::set<std::pair<std::uint32_t, std::uint32_t>> m_folded;
+    TimelineIndexPtr m_index = std::make_shared<const TimelineIndex>();
+    std::optional<bool> m_collapsesIdle;
+    bool m_needsLinearAxis = false;
+    ColourBy m_colouring = ColourBy::Name;
+    std::set<GroupRef> m_folded;
+    bool m_hasChosenFolds = false;
+    std::set<TrackRef> m_unfoldedFrames;
     SelectionPtr m_selection;
     std::uint32_t m_leadingSource = 0;
     std::set<TrackRef> m_pinned;
     int m_pinnedLaneCount = 0;
+    int m_endOfDevices = 0;
     std::string m_trackFilter;
     std::vector<UserMark> m_marks;
     SliceMatchesPtr m_matches;
+    /// The matches in the lanes of the index.
+    std::map<const Lane*, Lane> m_foldedMatches;
     std::optional<TimeRange> m_measured;
     std::optional<SliceRef> m_selected;
     std::vector<Arrow> m_arrows;

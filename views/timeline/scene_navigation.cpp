@@ -14,7 +14,7 @@ std::optional<SliceRef> TimelineScene::neighbour(int direction) const
     if (depth < 0) {
         return std::nullopt;
     }
-    const Lane& lane = m_trace->source(m_selected->source).tracks[m_trace->slice(*m_selected).track].lanes[depth];
+    const Lane& lane = lanesOf({m_selected->source, m_trace->slice(*m_selected).track})[depth];
     const std::ptrdiff_t index = position - lane.begin() + direction;
     return index >= 0 && index < std::ssize(lane) ? std::optional(SliceRef{m_selected->source, lane[index]})
                                                   : std::nullopt;
@@ -23,7 +23,7 @@ std::optional<SliceRef> TimelineScene::neighbour(int direction) const
 std::pair<std::uint32_t, const Lane*> TimelineScene::laneAt(int lane) const
 {
     const TimelineRow& row = *rowFrom(lane);
-    const std::vector<Lane>* lanes = row.track ? &m_trace->source(row.source).tracks[*row.track].lanes : nullptr;
+    const std::vector<Lane>* lanes = row.track ? &lanesOf({row.source, *row.track}) : nullptr;
     return {row.source, lanes != nullptr && lane - row.top < std::ssize(*lanes) ? &(*lanes)[lane - row.top] : nullptr};
 }
 

@@ -45,6 +45,21 @@ void toggleSelectedTrack(TimelineView& view)
     });
 }
 
+/// Unfolds the frames of all listed tracks, or folds them if none is folded.
+void toggleAllFrames(TimelineView& view)
+{
+    view.changeScene([](TimelineScene& scene) {
+        std::vector<TimelineRow> rows = scene.rows();
+        std::erase_if(rows, [&](const TimelineRow& row) { return !scene.hasFrames(row); });
+        const bool folds = std::ranges::all_of(rows, [&](const TimelineRow& row) { return scene.showsAllFrames(row); });
+        for (const TimelineRow& row : rows) {
+            if (scene.showsAllFrames(row) == folds) {
+                scene.toggleFrames(row);
+            }
+        }
+    });
+}
+
 } // namespace
 
 std::span<const TimelineCommand> timelineCommands()
@@ -75,6 +90,9 @@ std::span<const TimelineCommand> timelineCommands()
         {View::tr("Add a signpost…"), {Qt::Key_M}, markSelection},
         {View::tr("Pin or unpin the selection's track"), {Qt::Key_P}, toggleSelectedTrack<&Scene::togglePinned>},
         {View::tr("Fold or unfold the selection's group"), {Qt::Key_G}, toggleSelectedTrack<&Scene::toggleFolded>},
+        {View::tr("Fold or unfold the Python frames"), {Qt::Key_E}, toggleAllFrames},
+        {View::tr("Collapse or expand idle time"), {Qt::Key_C},
+            [](View& view) { view.changeScene([](Scene& scene) { scene.collapseIdle(!scene.axis()); }); }},
         {View::tr("Clear the selection"), {Qt::Key_Escape}, [](View& view) { view.clearSelection(); }},
     };
     return all;

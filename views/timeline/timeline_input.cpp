@@ -49,6 +49,8 @@ struct Drag {
     QPoint from;
     TimelineFrame frame;
     bool hasMoved = false;
+    /// The value of the scroll bar that the drag moves.
+    int scroll = 0;
 };
 
 /// Turns mouse and key events into calls on the TimelineView that owns this object.
@@ -113,7 +115,8 @@ private:
         case QEvent::MouseButtonPress:
             if (const Qt::MouseButton button = mouse->button();
                 button == Qt::LeftButton || button == Qt::MiddleButton) {
-                m_drag = Drag{dragKindAt(*mouse), point, m_view.frame(), button == Qt::MiddleButton};
+                m_drag = Drag{dragKindAt(*mouse), point, m_view.frame(), button == Qt::MiddleButton,
+                    m_view.scrollBarAt(point.y())->value()};
             } else if (button == Qt::BackButton || button == Qt::ForwardButton) {
                 button == Qt::BackButton ? m_view.goBack() : m_view.goForward();
             }
@@ -192,7 +195,9 @@ private:
             || event.position().y() < m_view.frame().tracksTop()) {
             m_view.zoomBy(std::pow(zoomStep, turn.y() / notch));
         } else {
-            return false;
+            QWheelEvent copy(event.position(), event.globalPosition(), event.pixelDelta(), turn, event.buttons(), {},
+                event.phase(), event.inverted());
+            QApplication::sendEvent(m_view.scrollBarAt(event.position().toPoint().y()), &copy);
         }
         return true;
     }
@@ -245,10 +250,11 @@ private:
         case DragKind::Pan:
             m_view.viewport()->setCursor(Qt::ClosedHandCursor);
             m_view.moveTo(viewport.panned(-moved.x()), ViewMove::Pan);
-            m_view.verticalScrollBar()->setValue(drag.frame.scroll - moved.y());
+            m_view.scrollBarAt(drag.from.y())->setValue(drag.scroll - moved.y());
             break;
         case DragKind::Overview: {
-            const Viewport centred{drag.frame.ofOverview().timeAt(point.x()), viewport.picosecondsPerPixel};
+            const Viewport centred{drag.frame.whole.positionAt(point.x() - drag.frame.labelWidth),
+                viewport.picosecondsPerPixel, viewport.axis};
             m_view.moveTo(centred.panned(-drag.frame.timeWidth() / 2.0), ViewMove::Pan);
             break;
         }
@@ -282,7 +288,7 @@ private:
                                         : scene.tracksInLanes(frame.laneAt(top), frame.laneAt(bottom) + 1));
         } else if (drag.kind == DragKind::Zoom) {
             m_view.measure(std::nullopt);
-            m_view.moveTo(Viewport::showing(time, frame.timeWidth()), ViewMove::Jump);
+            m_view.moveTo(Viewport::showing(time, frame.timeWidth(), scene.axis()), ViewMove::Jump);
         } else if (drag.kind == DragKind::Start || drag.kind == DragKind::Stop) {
             const bool isStart = drag.kind == DragKind::Start;
             const auto [edge, signpost] = snappedEdge(
@@ -305,6 +311,8 @@ private:
             m_view.measure(scene.marks()[*mark].time);
         } else if (row != nullptr && !row->track) {
             m_view.changeScene([heading = *row](TimelineScene& changed) { changed.toggleFolded(heading); });
+        } else if (row != nullptr && scene.hasFrames(*row) && point.x() < frame.labelWidth) {
+            m_view.changeScene([track = *row](TimelineScene& changed) { changed.toggleFrames(track); });
         } else {
             const std::optional<SliceRef> slice = sliceAt(scene, frame, point);
             const std::optional<SignpostRef> signpost = signpostAt(scene, frame, point);

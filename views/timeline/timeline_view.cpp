@@ -11,7 +11,12 @@ namespace kernlane {
 TimelineView::TimelineView(QWidget* parent, TrackChoice tracks)
     : QAbstractScrollArea(parent)
     , m_tracks(tracks)
+    , m_deviceBar(new QScrollBar(Qt::Vertical))
 {
+    setFrameShape(NoFrame);
+    m_deviceBar->setAccessibleName(tr("Scroll the devices"));
+    addScrollBarWidget(m_deviceBar, Qt::AlignTop);
+    connect(m_deviceBar, &QScrollBar::valueChanged, viewport(), qOverload<>(&QWidget::update));
     setAccessibleName(tr("Timeline"));
     setFocusPolicy(Qt::StrongFocus);
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
@@ -31,7 +36,9 @@ void TimelineView::setContent(const TracePtr& trace, const SelectionPtr& selecti
         m_history = {};
         m_lastMove = ViewMove::Jump;
         verticalScrollBar()->setValue(0);
-        follow(Viewport::showing(bounds(), frame().timeWidth()));
+        m_deviceBar->setValue(0);
+        follow(viewportOf(bounds()));
+        makeIndex(trace);
     }
     if (m_scene) {
         m_scene->setScope(selection);
@@ -39,31 +46,81 @@ void TimelineView::setContent(const TracePtr& trace, const SelectionPtr& selecti
     updateScrollRange();
 }
 
+void TimelineView::makeIndex(const TracePtr& trace)
+{
+    m_indexJob.cancel();
+    if (!trace) {
+        return;
+    }
+    const auto adopt
+        = [this](const TimelineIndexPtr& index) { changeScene([&](TimelineScene& scene) { scene.setIndex(index); }); };
+    // A small trace is indexed at once, so that its rows do not jump after the first frame.
+    constexpr std::int64_t mostSlicesAtOnce = 300'000;
+    const std::uint32_t last = trace->sourceCount() - 1;
+    if (trace->eventId({last, static_cast<SliceId>(trace->source(last).slices.size())}) <= mostSlicesAtOnce) {
+        adopt(indexForTimeline(*trace));
+    } else {
+        m_indexJob.start([trace](const std::stop_token& stop) { return indexForTimeline(*trace, stop); }, adopt,
+            [](const QString&) { /* The scene can do without. */ });
+    }
+}
+
 void TimelineView::changeScene(const std::function<void(TimelineScene&)>& change)
 {
-    if (m_scene) {
-        change(*m_scene);
-        updateScrollRange();
+    if (!m_scene) {
+        return;
     }
+    change(*m_scene);
+    if (m_scene->axis() != m_viewport.axis) {
+        const TimeRange time = timeOnShow();
+        follow(viewportOf(time.begin <= Picoseconds::zero() && time.end >= m_scene->trace().span() ? bounds() : time));
+    }
+    updateScrollRange();
+}
+
+Viewport TimelineView::viewportOf(TimeRange time) const
+{
+    return Viewport::showing(time, frame().timeWidth(), m_scene ? m_scene->axis() : nullptr);
 }
 
 TimelineFrame TimelineView::frame() const
 {
-    const int laneHeight = fontMetrics().height() + 6;
+    const int laneHeight = fontMetrics().height() + space::small;
     TimelineFrame frame{.viewport = m_viewport,
         .size = viewport()->size(),
-        .labelWidth = fontMetrics().averageCharWidth() * 30,
+        .labelWidth = laneHeight * 10,
         .laneHeight = laneHeight,
-        .overviewHeight = m_tracks == nullptr ? laneHeight * 3 / 2 : 0,
-        .scroll = verticalScrollBar()->value()};
-    frame.whole = Viewport::showing(bounds(), frame.timeWidth());
+        .overviewHeight = m_tracks == nullptr ? laneHeight * 3 / 2 : 0};
+    frame.whole = Viewport::showing(bounds(), frame.timeWidth(), m_viewport.axis);
     if (m_scene) {
         frame.strips = static_cast<int>(m_scene->strips().size()) + (m_scene->marks().empty() ? 0 : 1);
-        // Pinned tracks that would leave too little room scroll with the others.
-        const bool fit = m_scene->pinnedLaneCount() * laneHeight <= (frame.size.height() - frame.tracksTop()) * 2 / 3;
-        frame.pinnedLanes = fit ? m_scene->pinnedLaneCount() : 0;
+        placePanes(frame);
     }
     return frame;
+}
+
+void TimelineView::placePanes(TimelineFrame& frame) const
+{
+    const int lane = frame.laneHeight;
+    const int room = std::max(0, frame.size.height() - frame.tracksTop()) / lane;
+    // Pinned tracks that would leave too little room scroll with the devices.
+    const int pinned = m_scene->pinnedLaneCount() <= room * 2 / 3 ? m_scene->pinnedLaneCount() : 0;
+    // The devices get what the other tracks do not need, and at least three fifths if they need it themselves.
+    const int others = m_scene->laneCount() - m_scene->endOfDevices();
+    const int shown = others == 0
+        ? 0
+        : std::min(m_scene->endOfDevices() - pinned, std::max((room - pinned) * 3 / 5, room - pinned - others));
+    auto& [first, devices, rest] = frame.panes;
+    first = {0, frame.tracksTop(), pinned * lane};
+    devices = {pinned, first.end(), shown * lane, m_deviceBar->value()};
+    rest = {shown > 0 ? m_scene->endOfDevices() : pinned, devices.end(),
+        std::max(1, frame.size.height() - devices.end()), verticalScrollBar()->value()};
+}
+
+QScrollBar* TimelineView::scrollBarAt(int y) const
+{
+    const TimelineFrame now = frame();
+    return &now.paneAt(y) == &now.devicePane() && m_deviceBar->maximum() > 0 ? m_deviceBar : verticalScrollBar();
 }
 
 void TimelineView::paintOn(QPainter& painter)
@@ -89,7 +146,7 @@ void TimelineView::paintOn(QPainter& painter)
     paintOverlay(canvas, m_pointer);
 }
 
-void TimelineView::follow(Viewport viewport)
+void TimelineView::follow(const Viewport& viewport)
 {
     m_timeWidth = frame().timeWidth();
     m_viewport = viewport.keptWithin(bounds(), m_timeWidth);
@@ -102,7 +159,7 @@ void TimelineView::setExtraBounds(std::optional<TimeRange> bounds)
     follow(m_viewport);
 }
 
-void TimelineView::moveTo(Viewport viewport, ViewMove kind)
+void TimelineView::moveTo(const Viewport& viewport, ViewMove kind)
 {
     const TimeRange before = timeOnShow();
     setViewport(viewport);
@@ -127,7 +184,7 @@ void TimelineView::zoomBy(double factor)
 void TimelineView::travelTo(std::optional<TimeRange> time)
 {
     m_lastMove = ViewMove::Jump;
-    setViewport(Viewport::showing(time.value_or(timeOnShow()), m_timeWidth));
+    setViewport(viewportOf(time.value_or(timeOnShow())));
 }
 
 void TimelineView::reveal(SliceRef slice)
@@ -209,13 +266,13 @@ void TimelineView::paintEvent(QPaintEvent* /*event*/)
 
 void TimelineView::resizeEvent(QResizeEvent* /*event*/)
 {
-    follow({m_viewport.start, m_viewport.picosecondsPerPixel * m_timeWidth / frame().timeWidth()});
+    follow({m_viewport.start, m_viewport.picosecondsPerPixel * m_timeWidth / frame().timeWidth(), m_viewport.axis});
     updateScrollRange();
 }
 
 TimeRange TimelineView::bounds() const { return m_scene ? hull(m_extraBounds, m_scene->bounds()) : TimeRange(); }
 
-void TimelineView::setViewport(Viewport viewport)
+void TimelineView::setViewport(const Viewport& viewport)
 {
     follow(viewport);
     Q_EMIT moved(m_viewport);
@@ -225,27 +282,29 @@ void TimelineView::fit(TimeRange range, double share)
 {
     // A range of zero length is widened to a microsecond.
     const Picoseconds margin = range.length().count() > 0 ? Picoseconds::zero() : unitUs.length / 2;
-    const int width = frame().timeWidth();
-    moveTo(Viewport::showing({range.begin - margin, range.end + margin}, width).zoomed(share, width / 2.0),
+    moveTo(viewportOf({range.begin - margin, range.end + margin}).zoomed(share, frame().timeWidth() / 2.0),
         ViewMove::Jump);
 }
 
 void TimelineView::updateScrollRange()
 {
     const TimelineFrame now = frame();
-    const int visible = now.size.height() - now.tracksTop();
-    QScrollBar* bar = verticalScrollBar();
-    bar->setRange(0, m_scene ? std::max(0, m_scene->laneCount() * now.laneHeight - visible) : 0);
-    bar->setPageStep(visible);
-    bar->setSingleStep(now.laneHeight);
+    const auto setRange = [&](QScrollBar& bar, const LanePane& pane, int endLane) {
+        bar.setRange(0, std::max(0, (endLane - pane.firstLane) * now.laneHeight - pane.height));
+        bar.setPageStep(pane.height);
+        bar.setSingleStep(now.laneHeight);
+    };
+    setRange(*m_deviceBar, now.devicePane(), now.panes.back().firstLane);
+    setRange(*verticalScrollBar(), now.panes.back(), m_scene ? m_scene->laneCount() : 0);
+    m_deviceBar->setFixedHeight(now.panes.back().top);
 
     // A hidden view gets its size only when shown, so keep scrolling to the selection until the next paint.
     const std::optional<SliceRef> selected = m_scene && m_scrollsToSelection ? m_scene->selected() : std::nullopt;
-    if (const std::optional<int> lane = selected ? m_scene->laneOf(*selected) : std::nullopt;
-        lane && *lane >= now.pinnedLanes) {
-        const int y = frame().yOfLane(*lane);
-        if (y < now.scrollingTop() || y + now.laneHeight > now.size.height()) {
-            bar->setValue(bar->value() + y - (2 * now.scrollingTop() + now.size.height()) / 3);
+    if (const std::optional<int> lane = selected ? m_scene->laneOf(*selected) : std::nullopt) {
+        const LanePane& pane = now.paneOf(*lane);
+        if (const int y = frame().yOfLane(*lane); y < pane.top || y + now.laneHeight > pane.end()) {
+            QScrollBar* bar = scrollBarAt(pane.top);
+            bar->setValue(bar->value() + y - pane.top - pane.height / 3);
         }
     }
     viewport()->update();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "views/common/background_job.h"
 #include "views/common/history.h"
 #include "views/timeline/canvas.h"
 
@@ -27,16 +28,18 @@ public:
     /// Does nothing if there is no trace.
     void changeScene(const std::function<void(TimelineScene&)>& change);
     [[nodiscard]] TimelineFrame frame() const;
+    /// The devices' own scroll bar if `y` lies in their pane and they do not all fit, or else the main one.
+    [[nodiscard]] QScrollBar* scrollBarAt(int y) const;
     /// Paints on any paint device, such as an image or an SVG file.
     void paintOn(QPainter& painter);
 
-    [[nodiscard]] TimeRange timeOnShow() const { return {m_viewport.start, m_viewport.timeAt(m_timeWidth)}; }
+    [[nodiscard]] TimeRange timeOnShow() const { return {m_viewport.timeAt(0), m_viewport.timeAt(m_timeWidth)}; }
     /// Sets the viewport without adding to the history or emitting a signal, for example to mirror another view.
-    void follow(Viewport viewport);
+    void follow(const Viewport& viewport);
     /// Extends the scrollable range to cover the view that this view mirrors.
     void setExtraBounds(std::optional<TimeRange> bounds);
 
-    void moveTo(Viewport viewport, ViewMove kind);
+    void moveTo(const Viewport& viewport, ViewMove kind);
     /// Zooms around the pointer if it is over the tracks, or else around the middle.
     void zoomBy(double factor);
     void panBy(double pixels) { moveTo(m_viewport.panned(pixels), ViewMove::Pan); }
@@ -64,7 +67,7 @@ Q_SIGNALS:
     void signpostSelected(kernlane::SignpostRef signpost);
     void selectionCleared();
     void measured(std::optional<kernlane::TimeRange> time, const std::vector<kernlane::TrackRef>& tracks);
-    void moved(kernlane::Viewport viewport);
+    void moved(const kernlane::Viewport& viewport);
     /// `signpost` is set if the edge snapped to a signpost.
     void scopeEdgeMoved(
         kernlane::ScopeEdge edge, kernlane::Picoseconds time, std::optional<kernlane::SignpostRef> signpost);
@@ -81,12 +84,16 @@ protected:
 
 private:
     [[nodiscard]] TimeRange bounds() const;
-    void setViewport(Viewport viewport);
+    void setViewport(const Viewport& viewport);
+    void makeIndex(const TracePtr& trace);
+    void placePanes(TimelineFrame& frame) const;
+    [[nodiscard]] Viewport viewportOf(TimeRange time) const;
     void travelTo(std::optional<TimeRange> time);
     void fit(TimeRange range, double share);
     void updateScrollRange();
 
     TrackChoice m_tracks;
+    QScrollBar* m_deviceBar;
     std::unique_ptr<TimelineScene> m_scene;
     std::unique_ptr<PaintCache> m_cache;
     Viewport m_viewport;
@@ -99,6 +106,7 @@ private:
     TimelinePointer m_pointer;
     std::optional<int> m_pointerX;
     bool m_scrollsToSelection = false;
+    BackgroundJob m_indexJob;
 };
 
 /// Makes the view respond to the mouse and the keyboard.

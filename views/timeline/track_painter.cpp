@@ -1,6 +1,8 @@
+#include "views/common/icons.h"
 #include "views/common/style.h"
 #include "views/timeline/canvas.h"
 
+#include <QObject>
 #include <QPaintEngine>
 #include <QPainter>
 
@@ -23,6 +25,7 @@ public:
         , m_isRaster(painter.paintEngine()->type() == QPaintEngine::Raster)
         , m_grey(outOfScopeColour(canvas.palette).rgb())
         , m_muted(mutedColour(canvas.palette).rgb())
+        , m_collapsed(collapsedColumns())
     {
     }
 
@@ -44,11 +47,44 @@ private:
     {
         const QRect area(0, frame.yOfLane(row.top), frame.size.width(), frame.laneHeight);
         painter.fillRect(area, palette.window());
+        paintFoldMark(area, scene.isFolded(row));
+        const GroupActivity* activity = scene.trace().isOrdinal() ? nullptr : scene.activityOf(row);
         const QFont plain = painter.font();
-        painter.setFont(boldFont(plain));
-        drawText(area, (scene.isFolded(row) ? "▸ " : "▾ ") + displayText(scene.groupTitle(row)),
-            palette.color(QPalette::WindowText));
+        painter.setFont(fontOf(TypeRole::Strong));
+        drawText({space::large + 2, area.top(),
+                     (activity != nullptr ? frame.labelWidth : area.width()) - space::large - 2, area.height()},
+            displayText(scene.groupTitle(row)), palette.color(QPalette::WindowText));
         painter.setFont(plain);
+        if (activity != nullptr) {
+            paintBusyStrip(*activity, frame.band(area.top() + area.height() / 4, area.height() / 2));
+        }
+    }
+
+    void paintFoldMark(const QRect& line, bool isFolded)
+    {
+        paintIcon(painter, isFolded ? Icon::ChevronRight : Icon::ChevronDown,
+            QRect(space::small, line.top(), space::large + 2, line.height()), m_muted);
+    }
+
+    /// The busier the device is within a pixel, the stronger its colour. Any work at all can be seen.
+    void paintBusyStrip(const GroupActivity& activity, const QRect& area)
+    {
+        constexpr int shades = 16;
+        if (m_pixelEdges.empty()) {
+            m_pixelEdges = frame.viewport.pixelEdges(area.width());
+            m_shades.push_back(gridLineColour(palette).rgb());
+            for (int shade = 1; shade <= shades; ++shade) {
+                m_shades.push_back(
+                    blended(betterColour(palette), m_shades.front(), 0.25F + 0.75F * static_cast<float>(shade) / shades)
+                        .rgb());
+            }
+        }
+        m_row.clear();
+        for (const Picoseconds busy : activity.busyBetween(m_pixelEdges)) {
+            const double share = std::min(1.0, static_cast<double>(busy.count()) / frame.viewport.picosecondsPerPixel);
+            m_row.push_back(m_shades[static_cast<std::size_t>(std::ceil(share * shades))]);
+        }
+        drawRow(area);
     }
 
     void prepareBackground(std::uint32_t source)
@@ -58,6 +94,10 @@ private:
         }
         m_kept = keptColumns(source);
         m_background.assign(frame.timeWidth(), palette.color(QPalette::Base).rgb());
+        const QRgb collapsed = tintOf(communicationColour(palette), palette).rgb();
+        for (std::size_t x = 0; x < m_collapsed.size(); ++x) {
+            m_background[x] = m_collapsed[x] ? collapsed : m_background[x];
+        }
         for (std::size_t x = 0; x < m_kept.size(); ++x) {
             const bool isEdge = m_kept[x] && ((x > 0 && !m_kept[x - 1]) || (x + 1 < m_kept.size() && !m_kept[x + 1]));
             const QRgb inside = isEdge ? betterColour(palette).rgb() : m_background[x];
@@ -70,14 +110,14 @@ private:
         const Track& track = scene.trace().source(row.source).tracks[*row.track];
         const QRect area = frame.band(frame.yOfLane(row.top), row.height * frame.laneHeight);
         prepareBackground(row.source);
-        shade(m_kept, area & m_clip);
+        if (!m_kept.empty() || !m_collapsed.empty()) {
+            m_row = m_background;
+            drawRow(area & m_clip);
+        }
         const QColor rule = gridLineColour(palette);
         painter.fillRect(0, area.bottom(), frame.size.width(), 1, rule);
         painter.fillRect(QRect(area.left() - 1, area.top(), 1, area.height()) & m_clip, rule);
-        // A tall track keeps its name in sight while it scrolls.
-        const int nameTop = std::min(std::max(area.top(), m_clip.top()), area.bottom() + 1 - frame.laneHeight);
-        drawText({m_metrics.height() * 3 / 4, nameTop, frame.labelWidth - m_metrics.height(), frame.laneHeight},
-            displayText(track.name), palette.color(QPalette::Text));
+        paintTrackName(row, area);
         if (scene.isPinned(row)) {
             painter.fillRect(QRect(0, area.top(), 4, area.height() - 1) & m_clip, betterColour(palette));
         }
@@ -86,10 +126,28 @@ private:
         if (!track.samples.empty()) {
             paintCounter(track, viewport, area.adjusted(0, 2, 0, -1));
         }
-        const int end = std::min(static_cast<int>(track.lanes.size()), lastLane - row.top + 1);
+        const std::vector<Lane>& lanes = scene.lanesOf({row.source, *row.track});
+        const int end = std::min(static_cast<int>(lanes.size()), lastLane - row.top + 1);
         for (int depth = std::max(0, firstLane - row.top); depth < end; ++depth) {
-            paintLane(row.source, track.lanes[depth], viewport,
+            paintLane(row.source, lanes[depth], viewport,
                 frame.band(frame.yOfLane(row.top + depth) + 1, frame.laneHeight - 2));
+        }
+    }
+
+    void paintTrackName(const TimelineRow& row, const QRect& area)
+    {
+        // A tall track keeps its name in sight while it scrolls.
+        const int top = std::min(std::max(area.top(), m_clip.top()), area.bottom() + 1 - frame.laneHeight);
+        const QRect line(space::large + 2, top, frame.labelWidth - space::large - space::small, frame.laneHeight);
+        drawText(line, displayText(scene.trackTitle(row)), palette.color(QPalette::Text));
+        if (scene.hasFrames(row)) {
+            paintFoldMark(line, !scene.showsAllFrames(row));
+            if (line.bottom() + frame.laneHeight <= area.bottom()) {
+                drawText(line.translated(0, frame.laneHeight),
+                    scene.showsAllFrames(row) ? QObject::tr("Fold the Python frames")
+                                              : QObject::tr("Show all Python frames"),
+                    betterColour(palette));
+            }
         }
     }
 
@@ -119,7 +177,7 @@ private:
         std::vector<std::pair<const LaneSpan*, QRgb>> labelled;
         m_row = m_background;
         for (const LaneSpan& span : spans) {
-            const QRgb colour = cache.colourOf(sourceIndex, span.name);
+            const QRgb colour = cache.colourOf(sourceIndex, span, scene.colouring());
             const bool isBright = !isScoped || isInScope(sourceIndex, span);
             std::fill(m_row.begin() + span.left, m_row.begin() + rightOf(span),
                 isBright ? colour : halfway(halfway(halfway(colour, m_muted), m_grey), m_grey));
@@ -197,7 +255,7 @@ private:
         const double scale = shape.highest > shape.lowest ? area.height() / (shape.highest - shape.lowest) : 0;
         const QColor colour = colourOfName(track.name);
         auto next = static_cast<std::size_t>(
-            std::ranges::upper_bound(samples, viewport.start, {}, &CounterSample::time) - samples.begin());
+            std::ranges::upper_bound(samples, viewport.timeAt(0), {}, &CounterSample::time) - samples.begin());
         for (int x = 0; x < area.width(); ++x) {
             double peak = next > 0 ? samples[next - 1].value : -std::numeric_limits<double>::infinity();
             for (const Picoseconds end = viewport.timeAt(x + 1); next < samples.size() && samples[next].time < end;) {
@@ -220,6 +278,10 @@ private:
     QRgb m_grey;
     QRgb m_muted;
     QRect m_clip;
+    std::vector<bool> m_collapsed;
+    /// For the busy strips. Both are empty until the first is painted.
+    std::vector<Picoseconds> m_pixelEdges;
+    std::vector<QRgb> m_shades;
 
     /// The Source that the next two members belong to.
     Maybe<std::uint32_t> m_source;
@@ -234,10 +296,13 @@ void paintTracks(const TimelineCanvas& canvas)
 {
     const TimelineFrame& frame = canvas.frame;
     TrackPainter painter(canvas);
-    painter.paint(frame.scrollingTop(), std::max(frame.scrollingTop() + 1, frame.size.height()));
-    if (frame.pinnedLanes > 0) {
-        painter.paint(frame.tracksTop(), frame.scrollingTop());
-        canvas.painter.fillRect(0, frame.scrollingTop() - 1, frame.size.width(), 1, mutedColour(canvas.palette));
+    for (const LanePane& pane : frame.panes) {
+        if (pane.height > 0) {
+            painter.paint(pane.top, pane.end());
+        }
+        if (pane.height > 0 && &pane != &frame.panes.back()) {
+            canvas.painter.fillRect(0, pane.end() - 1, frame.size.width(), 1, mutedColour(canvas.palette));
+        }
     }
 }
 

@@ -1,19 +1,18 @@
 #include "app/gui/pages/compare_page.h"
 
+#include "app/gui/pages/verdict_line.h"
 #include "model/reports/compare/output/comparison_text.h"
 #include "model/reports/compare/output/waterfall.h"
 #include "views/charts/bar_list_view.h"
 #include "views/charts/histogram_view.h"
 #include "views/charts/scatter_view.h"
+#include "views/common/card.h"
 #include "views/common/kept_state.h"
 #include "views/common/style.h"
 #include "views/table/launch_panel.h"
 
-#include <QLabel>
 #include <QMenu>
-#include <QScrollArea>
 #include <QSplitter>
-#include <QTabWidget>
 #include <QToolButton>
 #include <QVBoxLayout>
 
@@ -37,82 +36,122 @@ std::string comparedStepsCondition(const ComparedSide& side)
     return condition;
 }
 
+bool hasNoDurations(const ComparisonPtr& comparison)
+{
+    return comparison && comparison->base.trace().isOrdinal() && comparison->candidate.trace().isOrdinal();
+}
+
+ColumnBand bandOfSide(const QString& letter, const QString& name, const std::string& prefix, bool isSimulated)
+{
+    return {letter, isSimulated ? ComparePage::tr("Simulated: %1").arg(name) : name,
+        {{prefix + "calls", ComparePage::tr("Calls")}, {prefix + "launches", ComparePage::tr("Launches")},
+            {prefix + "ns", ComparePage::tr("Time")}, {prefix + "kernels", ComparePage::tr("Kernels")}}};
+}
+
+constexpr int lowerPercent = 28;
+constexpr int lowerPercentWithLaunches = 45;
+
 } // namespace
 
 ComparePage::ComparePage(const Report& report)
     : ReportPage(report, "comparison", tr("Changes"))
-    , m_charts(new QTabWidget)
+    , m_charts(new CardTabs("comparisonCharts"))
     , m_waterfall(new BarListView(tr("Waterfall from A to B")))
     , m_scatter(new ScatterView)
-    , m_baseLaunches(new LaunchPanel("baseline-launches", tr("A")))
-    , m_candidateLaunches(new LaunchPanel("candidate-launches", tr("B")))
+    , m_baseLaunches(new LaunchPanel("baseline-launches", tr("Launches in A")))
+    , m_candidateLaunches(new LaunchPanel("candidate-launches", tr("Launches in B")))
     , m_histogram(new HistogramView)
+    , m_showsLaunches(makeButton(tr("Launches"), ButtonLook::Link))
 {
-    auto* swap = new QToolButton;
-    swap->setText(tr("Swap A and B"));
     setFocusProxy(m_table);
-    fillTabs(*m_charts, "comparisonCharts", {{m_waterfall, tr("Waterfall")}, {m_scatter, tr("B against A")}});
-    m_charts->setCornerWidget(swap, Qt::BottomRightCorner);
-    QSplitter* upper = makeSplitter(Qt::Horizontal, {{makeExplanation(), 55}, {m_charts, 45}});
-    QSplitter* lower
-        = makeSplitter(Qt::Horizontal, {{m_baseLaunches, 31}, {m_candidateLaunches, 31}, {m_histogram, 38}});
-    m_layout->addWidget(makeSplitter(Qt::Vertical, {{upper, 37}, {m_table, 33}, {lower, 30}}), 1);
+    auto* verdict = new VerdictLine;
+    QToolButton* timeline = makeButton(tr("Timeline"), ButtonLook::Link);
+    timeline->setToolTip(tr("Show the selected row's launches in the timeline"));
+    m_showsLaunches->setToolTip(tr("List the selected row's launches in A and B, in place of the charts"));
+    m_showsLaunches->setCheckable(true);
+    keepState(*m_showsLaunches, "comparison/Launches");
+    m_histogram->tools()->layout()->addWidget(m_showsLaunches);
+    m_histogram->tools()->layout()->addWidget(timeline);
+    m_charts->addPage(m_waterfall, tr("What adds up to the change"));
+    m_charts->addPage(m_scatter, tr("B against A"));
+    QSplitter* lower = makeSplitter(Qt::Horizontal,
+        {{onCard(m_charts), 40}, {onCard(m_baseLaunches), 40}, {onCard(m_candidateLaunches), 40},
+            {onCard(m_histogram), 40}});
+    m_splitter = makeSplitter(Qt::Vertical, {{onCard(m_table), 100 - lowerPercent}, {lower, lowerPercent}});
+    m_layout->addWidget(verdict);
+    m_layout->addWidget(makeKeyFigures());
+    m_layout->addWidget(m_splitter, 1);
+    showLowerCards();
 
-    connect(swap, &QToolButton::clicked, this, &ComparePage::swapRequested);
+    connect(m_table, &ReportPanel::resultChanged, this, [this, verdict] {
+        verdict->setResult(m_table->result(), comparison().get());
+        showColumns();
+        showLowerCards();
+        drawChart();
+    });
+    connect(m_showsLaunches, &QToolButton::toggled, this, &ComparePage::showLowerCards);
+    connect(m_showsLaunches, &QToolButton::clicked, this, [this](bool isOn) {
+        const int percent = isOn ? lowerPercentWithLaunches : lowerPercent;
+        m_splitter->setSizes({100 * (100 - percent), 100 * percent});
+    });
+    const auto showLaunches = [this] {
+        if (m_baseLaunches->isHidden()) {
+            m_showsLaunches->click();
+        }
+    };
+    connect(timeline, &QToolButton::clicked, this, &ComparePage::showInTimeline);
     connect(m_waterfall, &BarListView::rowClicked, m_table, &TablePanel::selectRow);
     connect(m_scatter, &ScatterView::rowClicked, m_table, &TablePanel::selectRow);
+    connect(m_histogram, &HistogramView::binClicked, this, showLaunches);
     connect(m_charts, &QTabWidget::currentChanged, this, &ComparePage::drawChart);
-    connect(m_table, &ReportPanel::resultChanged, this, &ComparePage::drawChart);
     connect(m_table, &TablePanel::rowMenuOpening, this, &ComparePage::addRowActions);
     connectLaunches(*m_baseLaunches, &Comparison::base, &ComparisonRow::base);
     connectLaunches(*m_candidateLaunches, &Comparison::candidate, &ComparisonRow::candidate);
-    connect(m_table, &TablePanel::rowActivated, this, [this](std::uint32_t row) {
+    connect(m_table, &TablePanel::rowActivated, this, [this, showLaunches](std::uint32_t row) {
+        showLaunches();
         (comparison()->rows[row].candidate.launches.empty() ? m_baseLaunches : m_candidateLaunches)->enter();
     });
 }
 
-QWidget* ComparePage::makeExplanation()
+void ComparePage::showRuns(const PageRuns& runs)
 {
-    auto* text = new QWidget;
-    auto* layout = new QVBoxLayout(text);
-    layout->setContentsMargins(0, 0, 4, 0);
-    layout->setSpacing(4);
-    layout->addWidget(makeSummary());
-    const auto addLabel = [layout](const char* name, QColor (*colourIn)(const QPalette&)) {
-        QLabel* label = makeTextLabel();
-        label->setObjectName(name);
-        setTextColour(*label, colourIn);
-        layout->addWidget(label);
-        return label;
-    };
-    QLabel* warningLabel = addLabel("comparisonWarnings", errorColour);
-    QLabel* explanationLabel = addLabel("comparisonExplanation", plainColour);
-    QLabel* noteLabel = addLabel("comparisonNotes", mutedColour);
-    layout->addStretch();
-    connect(m_table, &ReportPanel::resultChanged, this, [=, this] {
-        QStringList warnings;
-        QStringList notes{comparison() ? toQString(basisOf(*comparison())) + '.' : QString()};
-        for (const Notice& notice : m_table->result().notices.notices()) {
-            (notice.severity == Severity::Note ? notes : warnings) << sentence(notice.text()) + '.';
+    ReportPage::showRuns(runs);
+    if (runs.baseline != nullptr && runs.candidate != nullptr) {
+        m_names = {runs.baseline->name(), runs.candidate->name()};
+        // A run that was renamed needs no new result. After a swap, the names wait for theirs.
+        if (m_table->resultOrigin().selection == runs.candidate->selection()
+            && m_table->resultOrigin().baseline == runs.baseline->selection()) {
+            showColumns();
         }
-        QStringList lines;
-        for (const Finding& finding : m_table->result().findings) {
-            lines << displayText(finding.text) + '.';
-        }
-        warningLabel->setText("⚠ " + warnings.join(' '));
-        warningLabel->setVisible(!warnings.isEmpty());
-        explanationLabel->setText(lines.join('\n'));
-        noteLabel->setText(notes.join(' '));
-    });
+    }
+}
 
-    auto* area = new QScrollArea;
-    area->setAccessibleName(tr("Explanation"));
-    area->setFrameShape(QFrame::NoFrame);
-    area->setWidgetResizable(true);
-    area->setWidget(text);
-    text->setAutoFillBackground(false);
-    area->viewport()->setAutoFillBackground(false);
-    return area;
+void ComparePage::showColumns()
+{
+    const ComparisonPtr& shown = comparison();
+    if (!shown) {
+        return;
+    }
+    const std::string count = groupsByOp(shown->by) ? "calls" : "launches";
+    std::vector<std::string> columns{"op", "kind", "family", "kernel", "shape", "base_" + count, "base_ns",
+        "cand_" + count, "cand_ns", "delta_ns", "delta_pct", "verdict"};
+    if (hasNoDurations(shown)) {
+        columns.emplace_back("remark");
+    }
+    m_table->view()->setDefaultColumns(columns);
+    m_table->view()->setBands({bandOfSide(tr("A"), m_names[0], "base_", shown->base.trace().isSimulated()),
+        bandOfSide(tr("B"), m_names[1], "cand_", shown->candidate.trace().isSimulated()),
+        {{}, tr("Change"), {{"delta_ns", tr("Time")}, {"delta_pct", "%"}, {"verdict", tr("Verdict")}}}});
+}
+
+void ComparePage::showLowerCards()
+{
+    const bool hasCharts = !hasNoDurations(comparison());
+    const bool showsLaunches = m_showsLaunches->isChecked() || !hasCharts;
+    m_charts->setVisible(!showsLaunches);
+    m_baseLaunches->setVisible(showsLaunches);
+    m_candidateLaunches->setVisible(showsLaunches);
+    m_histogram->setVisible(hasCharts);
 }
 
 void ComparePage::connectLaunches(
@@ -127,12 +166,7 @@ void ComparePage::connectLaunches(
                 std::uint32_t row) -> const SelectedLaunches& { return (shown->rows[row].*half).launches; },
             rows.empty() ? QString() : ifNone);
     });
-    connect(&panel, &LaunchPanel::gathered, this, [this] {
-        if (!m_baseLaunches->isGathering() && !m_candidateLaunches->isGathering()) {
-            const std::vector sides{m_baseLaunches->launches(), m_candidateLaunches->launches()};
-            m_histogram->setLaunches(sides.front() && sides.back() ? sides : std::vector<LaunchListPtr>());
-        }
-    });
+    connect(&panel, &LaunchPanel::gathered, this, &ComparePage::drawHistogram);
     connect(m_histogram, &HistogramView::binClicked, &panel, &LaunchPanel::keepDurations);
     panel.setOrigin([this, &panel, side] {
         const ComparisonPtr& shown = comparison();
@@ -159,11 +193,38 @@ void ComparePage::addRowActions(QMenu* menu, std::uint32_t row)
 
 void ComparePage::drawChart()
 {
-    constexpr std::size_t changesDrawn = 5;
+    constexpr std::size_t changesDrawn = 4;
     const ComparisonPtr& shown = comparison();
-    shown ? m_waterfall->setWaterfall(waterfallOf(*shown, changesDrawn)) : m_waterfall->clear();
+    shown ? m_waterfall->setWaterfall(waterfallOf(*shown, changesDrawn), m_table->unitOf("delta_ns"))
+          : m_waterfall->clear();
     shown && m_charts->currentWidget() == m_scatter ? m_scatter->setComparison(shown) : m_scatter->clear();
-    m_histogram->setVisible(!shown || !shown->base.trace().isOrdinal() || !shown->candidate.trace().isOrdinal());
+}
+
+void ComparePage::drawHistogram()
+{
+    if (m_baseLaunches->isGathering() || m_candidateLaunches->isGathering()) {
+        return;
+    }
+    const std::vector sides{m_baseLaunches->launches(), m_candidateLaunches->launches()};
+    m_histogram->setLaunches(sides.front() && sides.back() ? sides : std::vector<LaunchListPtr>());
+    const RowIndices rows = m_table->view()->selectedTableRows();
+    m_histogram->setTitle(rows.size() == 1 && comparison()
+            ? displayText(labelOf(comparison()->rows[rows.front()].key, 120))
+            : tr("Durations of the selected rows"));
+}
+
+void ComparePage::showInTimeline()
+{
+    Q_EMIT m_table->rowsChosen();
+    for (const LaunchPanel* panel : {m_candidateLaunches, m_baseLaunches}) {
+        const LaunchListPtr list = panel->launches();
+        if (const auto slice
+            = list && !list->launches.empty() ? list->trace->sliceOf(list->launches.front().ref) : std::nullopt) {
+            Q_EMIT sliceSelected(list->trace, *slice);
+            Q_EMIT sliceActivated();
+            return;
+        }
+    }
 }
 
 } // namespace kernlane

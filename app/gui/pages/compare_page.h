@@ -4,38 +4,46 @@
 #include "model/reports/compare/comparison.h"
 
 class QMenu;
-class QTabWidget;
+class QSplitter;
+class QToolButton;
 
 namespace kernlane {
 
 class BarListView;
+class CardTabs;
 class HistogramView;
 class ScatterView;
 
-/// Explains in words and charts why the candidate differs from the baseline. Below the table of changes, the page
-/// shows both runs' launches and a histogram for the selected rows.
+/// One sentence and the key figures above the table of changes. Below the table are charts of the whole change, or both
+/// runs' launches for the selected rows, and a histogram of those launches.
 class ComparePage : public ReportPage {
     Q_OBJECT
 
 public:
     explicit ComparePage(const Report& report);
 
-Q_SIGNALS:
-    void swapRequested();
+    void showRuns(const PageRuns& runs) override;
 
 private:
     [[nodiscard]] const ComparisonPtr& comparison() const { return m_table->data<ComparisonPtr>(); }
-    QWidget* makeExplanation();
     void connectLaunches(LaunchPanel& panel, ComparedSide Comparison::* side, ComparedLaunches ComparisonRow::* half);
     void addRowActions(QMenu* menu, std::uint32_t row);
+    void showColumns();
+    void showLowerCards();
     void drawChart();
+    void drawHistogram();
+    void showInTimeline();
 
-    QTabWidget* m_charts;
+    CardTabs* m_charts;
     BarListView* m_waterfall;
     ScatterView* m_scatter;
     LaunchPanel* m_baseLaunches;
     LaunchPanel* m_candidateLaunches;
     HistogramView* m_histogram;
+    QToolButton* m_showsLaunches;
+    QSplitter* m_splitter = nullptr;
+    /// The names of A and B.
+    std::array<QString, 2> m_names;
 };
 
 } // namespace kernlane

@@ -4,12 +4,11 @@
 #include "views/charts/bar_list_view.h"
 #include "views/charts/drift_view.h"
 #include "views/charts/histogram_view.h"
-#include "views/common/kept_state.h"
+#include "views/common/card.h"
 #include "views/common/style.h"
 #include "views/table/launch_panel.h"
 
 #include <QSplitter>
-#include <QTabWidget>
 #include <QVBoxLayout>
 
 namespace kernlane {
@@ -18,14 +17,15 @@ KernelsPage::KernelsPage(const Report& report)
     : ReportPage(report, "kernels", tr("Kernels"))
 {
     LaunchPanel* launches = makeLaunches("launches");
-    auto* charts = new QTabWidget;
+    auto* charts = new CardTabs("kernelCharts");
     auto* histogram = new HistogramView;
     auto* drift = new DriftView;
     auto* largest = new BarListView(tr("Largest rows"));
-    fillTabs(
-        *charts, "kernelCharts", {{histogram, tr("Histogram")}, {drift, tr("Over time")}, {largest, tr("Largest")}});
-    QSplitter* lower = makeSplitter(Qt::Horizontal, {{launches, 60}, {charts, 40}});
-    m_layout->addWidget(makeSplitter(Qt::Vertical, {{m_table, 54}, {lower, 46}}));
+    charts->addPage(histogram, tr("Histogram"), histogram->tools());
+    charts->addPage(drift, tr("Over time"));
+    charts->addPage(largest, tr("Largest"));
+    QSplitter* lower = makeSplitter(Qt::Horizontal, {{onCard(launches), 60}, {onCard(charts), 40}});
+    m_layout->addWidget(makeSplitter(Qt::Vertical, {{onCard(m_table), 58}, {lower, 42}}));
     setFocusProxy(m_table);
 
     const auto drawChart = [=, this] {
@@ -34,7 +34,7 @@ KernelsPage::KernelsPage(const Report& report)
         const QWidget* chart = charts->currentWidget();
         histogram->setLaunches(list && chart == histogram ? std::vector{list} : std::vector<LaunchListPtr>());
         drift->setLaunches(chart == drift ? list : nullptr);
-        kernels&& chart == largest ? largest->setLargest(*kernels) : largest->clear();
+        kernels&& chart == largest ? largest->setLargest(*kernels, m_table->unitOf("total_ns")) : largest->clear();
     };
     connect(launches, &LaunchPanel::gathered, this, drawChart);
     connect(charts, &QTabWidget::currentChanged, this, drawChart);

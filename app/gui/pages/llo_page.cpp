@@ -2,9 +2,11 @@
 
 #include "app/gui/pages/utilisation_view.h"
 #include "model/vendors/tpu/llo_report.h"
+#include "views/common/card.h"
 #include "views/common/style.h"
 #include "views/timeline/timeline_view.h"
 
+#include <QLabel>
 #include <QSplitter>
 #include <QVBoxLayout>
 
@@ -19,9 +21,9 @@ LloPage::LloPage(const Report& report)
 {
     m_lanes->setObjectName("lloLanes");
     setFocusProxy(m_table);
-    QSplitter* upper = makeSplitter(Qt::Horizontal, {{m_table, 54}, {m_chart, 46}});
+    QSplitter* upper = makeSplitter(Qt::Horizontal, {{onCard(m_table), 54}, {onCard(m_chart), 46}});
     m_layout->addWidget(makeSummary());
-    m_layout->addWidget(makeSplitter(Qt::Vertical, {{upper, 46}, {m_lanes, 54}}), 1);
+    m_layout->addWidget(makeSplitter(Qt::Vertical, {{upper, 46}, {onCard(m_lanes), 54}}), 1);
 
     connect(m_table, &ReportPanel::resultChanged, this, [this] {
         if (std::exchange(m_selection, m_table->resultOrigin().selection) != m_selection) {

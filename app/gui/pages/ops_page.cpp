@@ -1,9 +1,11 @@
 #include "app/gui/pages/ops_page.h"
 
 #include "model/vendors/tenstorrent/op_results.h"
+#include "views/common/card.h"
 #include "views/common/style.h"
 
 #include <QBoxLayout>
+#include <QLabel>
 #include <QSplitter>
 
 namespace kernlane {
@@ -19,8 +21,10 @@ OpsPage::OpsPage(const Report& report, QBoxLayout* bar)
 {
     bar->insertWidget(0, makeSummary(), 1);
     m_layout->addLayout(bar);
+    m_layout->addWidget(makeKeyFigures());
     m_layout->addWidget(makeFindings());
-    m_layout->addWidget(makeSplitter(Qt::Vertical, {{m_table, 35}, {m_tests, 65}}), 1);
+    m_layout->addWidget(makeNotices());
+    m_layout->addWidget(makeSplitter(Qt::Vertical, {{onCard(m_table), 35}, {onCard(m_tests), 65}}), 1);
     setFocusProxy(m_tests);
 
     connect(m_table, &TablePanel::rowsSelected, this, &OpsPage::showTests);

@@ -3,44 +3,45 @@
 #include "model/base/intervals.h"
 #include "model/reports/steps/overview.h"
 #include "views/charts/breakdown_view.h"
-#include "views/common/kept_state.h"
+#include "views/common/card.h"
+#include "views/common/elided_label.h"
 #include "views/common/style.h"
 
 #include <QSplitter>
-#include <QTabWidget>
+#include <QToolButton>
 #include <QVBoxLayout>
 
 namespace kernlane {
 namespace {
 
 using StepsData = std::pair<Overview, TimeBreakdownPtr>;
-constexpr std::size_t kernelsShown = 10;
+constexpr std::size_t kernelsShown = 20;
 
 } // namespace
 
 OverviewPage::OverviewPage()
-    : ReportPage(*findReport("steps"), "steps", tr("Time"))
+    : OverviewPage(new CardTabs("overviewTime"))
+{
+}
+
+OverviewPage::OverviewPage(CardTabs* timeTabs)
+    : ReportPage(*findReport("steps"), "steps", tr("Time"), timeTabs->sharedTools())
+    , m_name(new ElidedLabel)
+    , m_timeTabs(timeTabs)
+    , m_lists(new CardTabs("overviewLists"))
     , m_chart(new BreakdownView)
     , m_kernels(new TablePanel("largest-kernels", tr("Largest kernels")))
     , m_gaps(new TablePanel("gaps", tr("Idle gaps")))
     , m_signposts(new ReportPanel(*findReport("signposts"), "signposts", tr("Signposts")))
     , m_files(new ReportPanel(*findReport("info"), "files", tr("Files")))
 {
-    m_kernels->view()->setLeadingColumns({"kernel", "total_ns", "share_pct", "launches"});
+    m_kernels->view()->setLeadingColumns({"kernel", "launches", "mean_ns", "total_ns", "share_pct"});
     m_signposts->setHasOwnDetails();
     setFocusProxy(m_kernels);
-
-    auto* lists = new QTabWidget;
-    fillTabs(
-        *lists, "overviewLists", {{m_gaps, tr("Idle gaps")}, {m_signposts, tr("Signposts")}, {m_files, tr("Files")}});
-    QSplitter* splitter = makeSplitter(Qt::Vertical,
-        {{makeSplitter(Qt::Horizontal, {{m_chart, 38}, {m_table, 62}}), 50},
-            {makeSplitter(Qt::Horizontal, {{m_kernels, 50}, {lists, 50}}), 50}});
-    m_layout->addWidget(makeSummary());
-    m_layout->addWidget(makeFindings());
-    m_layout->addWidget(splitter, 1);
+    layOut();
 
     connect(m_table, &ReportPanel::resultChanged, this, &OverviewPage::showOverview);
+    connect(m_signposts, &ReportPanel::resultChanged, this, &OverviewPage::showCards);
     connectLinks();
     m_gaps->setOrigin([this] { return TableOrigin{findReport("gaps"), {}, m_table->resultOrigin().selection}; });
     m_kernels->setOrigin([this] {
@@ -48,6 +49,41 @@ OverviewPage::OverviewPage()
             .selection = m_table->resultOrigin().selection,
             .hasMoreRows = m_table->data<StepsData>().first.kernels->rows.size() > kernelsShown};
     });
+}
+
+void OverviewPage::layOut()
+{
+    m_name->setFont(fontOf(TypeRole::Headline));
+    m_name->setSizePolicy(QSizePolicy::Maximum, QSizePolicy::Preferred);
+    m_name->setMinimumWidth(1);
+    QLabel* description = makeSummary();
+    description->setFont(fontOf(TypeRole::Body));
+    description->setMinimumWidth(controlHeight() * 12);
+    setTextColour(*description, mutedColour);
+    auto* title = new QHBoxLayout;
+    title->addWidget(m_name);
+    title->addWidget(description, 1);
+
+    m_timeTabs->addPage(m_chart, tr("Steps"));
+    m_timeTabs->addPage(m_table, tr("Table"), m_table->takeTools());
+    auto* time = new QWidget;
+    auto* timeLayout = new QVBoxLayout(time);
+    timeLayout->setContentsMargins({});
+    timeLayout->setSpacing(space::small);
+    timeLayout->addWidget(m_timeTabs, 1);
+    timeLayout->addWidget(makeNotices());
+    m_lists->addPage(m_gaps, tr("Idle gaps"), m_gaps->takeTools());
+    m_lists->addPage(m_signposts, tr("Signposts"), m_signposts->takeTools());
+    m_lists->addPage(m_files, tr("Files"), m_files->takeTools());
+    QToolButton* allKernels = makeButton(tr("All kernels ›"), ButtonLook::Link);
+    m_kernels->addControl({}, allKernels);
+    connect(allKernels, &QToolButton::clicked, this, [this] { Q_EMIT pageRequested("kernels"); });
+
+    m_upperCards = makeSplitter(Qt::Horizontal, {{onCard(time), 50}, {onCard(m_lists), 50}});
+    m_layout->addLayout(title);
+    m_layout->addWidget(makeKeyFigures());
+    m_layout->addWidget(makeFindings());
+    m_layout->addWidget(makeSplitter(Qt::Vertical, {{m_upperCards, 48}, {onCard(m_kernels), 52}}), 1);
 }
 
 void OverviewPage::connectLinks()
@@ -75,6 +111,7 @@ void OverviewPage::connectLinks()
 
 void OverviewPage::showRuns(const PageRuns& runs)
 {
+    m_name->setFullText(runs.active != nullptr ? runs.active->name() : QString());
     ReportPage::showRuns(runs);
     for (ReportPanel* panel : {m_signposts, m_files}) {
         panel->setRuns(runs.active != nullptr ? runs.active->selection() : nullptr, nullptr, {});
@@ -91,16 +128,35 @@ void OverviewPage::showOverview()
         m_chart->clear();
         return;
     }
-    m_chart->setBreakdown(breakdown);
-    Table largest = withColumnsNamed(kernelTable(overview.kernels), {"kernel", "launches", "total_ns", "share_pct"});
+    m_chart->setBreakdown(breakdown, m_table->unitOf("elapsed_ns"));
+    m_timeTabs->setTabText(
+        0, std::array{tr("Steps"), tr("Ranks"), tr("Devices")}.at(static_cast<std::size_t>(breakdown->by)));
+    m_kernels->setTitle(breakdown->trace->isOrdinal() ? tr("Most launched kernels") : tr("Largest kernels"));
+    Table largest
+        = withColumnsNamed(kernelTable(overview.kernels), {"kernel", "launches", "total_ns", "share_pct", "mean_ns"});
     largest.rowCount = std::min(largest.rowCount, kernelsShown);
-    largest.rowCount > 0 ? m_kernels->setTable(largest) : m_kernels->setMessage(tr("No launches."));
+    largest.rowCount > 0 ? m_kernels->setTable(largest) : m_kernels->setMessage(tr("No launch is in scope."));
     if (!overview.gaps.empty()) {
         m_gaps->setTable(gapTable(breakdown->trace, overview.gaps));
-    } else {
-        m_gaps->setMessage(breakdown->trace->isOrdinal() ? tr("These launches have no times.")
-                                                         : tr("No gap lies between launches in scope."));
     }
+    showCards();
+}
+
+void OverviewPage::showCards()
+{
+    const auto& [overview, breakdown] = m_table->data<StepsData>();
+    // Both reports must have answered, or a tab that the user or a workspace chose would be lost.
+    if (!breakdown || m_signposts->resultOrigin().selection != m_table->resultOrigin().selection) {
+        return;
+    }
+    const Trace& trace = *breakdown->trace;
+    const bool hasTimes = !trace.isOrdinal() && trace.launchCount() > 0;
+    const bool hasSignposts = m_signposts->result().table.rowCount > 0;
+    const bool hasLists = hasTimes || hasSignposts || trace.sourceCount() > 1 || trace.launchCount() == 0;
+    m_timeTabs->parentWidget()->setVisible(hasTimes);
+    m_lists->offerPage(m_gaps, !overview.gaps.empty());
+    m_lists->offerPage(m_signposts, hasSignposts);
+    m_upperCards->setVisible(hasLists);
 }
 
 void OverviewPage::activateBreakdownRow(std::uint32_t row)

@@ -7,8 +7,11 @@ class QMenu;
 namespace kernlane {
 
 class BreakdownView;
+class CardTabs;
+class ElidedLabel;
 
-/// Summarises a run with the `steps` report, the largest kernels, and the run's gaps, signposts and files.
+/// Summarises a run: key figures, findings, steps, gaps, signposts, files and the largest kernels. What the run lacks
+/// is left out.
 class OverviewPage : public ReportPage {
     Q_OBJECT
 
@@ -23,10 +26,17 @@ Q_SIGNALS:
     void signpostMenuOpening(QMenu* menu, kernlane::SignpostRef signpost);
 
 private:
+    explicit OverviewPage(CardTabs* timeTabs);
+    void layOut();
     void connectLinks();
     void showOverview();
+    void showCards();
     void activateBreakdownRow(std::uint32_t row);
 
+    ElidedLabel* m_name;
+    CardTabs* m_timeTabs;
+    CardTabs* m_lists;
+    QWidget* m_upperCards = nullptr;
     BreakdownView* m_chart;
     // The `steps` report has already listed the kernels and the gaps, so these two panels run no report.
     TablePanel* m_kernels;

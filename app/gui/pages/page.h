@@ -13,7 +13,7 @@ struct PageRuns {
     const Run* candidate = nullptr;
 };
 
-/// A tab of the workbench.
+/// A page of the workbench.
 class Page : public QWidget {
     Q_OBJECT
 
@@ -30,6 +30,8 @@ Q_SIGNALS:
     void timeActivated(kernlane::TimeRange time, std::optional<kernlane::SliceRef> slice);
     /// Asks the Kernels page to show this kernel.
     void kernelActivated(const std::string& name);
+    /// `name` is one of `pageNames`.
+    void pageRequested(std::string_view name);
 };
 
 } // namespace kernlane

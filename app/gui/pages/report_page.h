@@ -4,13 +4,14 @@
 #include "views/report/report_panel.h"
 
 class QBoxLayout;
+class QLabel;
 class QVBoxLayout;
 
 namespace kernlane {
 
 class LaunchPanel;
 
-/// The page of a report: a headline and findings above the report's table. Custom pages derive from this class.
+/// The page of a report: a headline, key figures and findings above its table. Custom pages derive from this class.
 class ReportPage : public Page {
     Q_OBJECT
 
@@ -25,8 +26,10 @@ protected:
     ReportPage(const Report& report, const QString& name, const QString& title, QBoxLayout* controlBar = nullptr);
 
     // Each of these widgets updates itself when the report's result changes.
-    QWidget* makeSummary();
+    QLabel* makeSummary();
+    QWidget* makeKeyFigures();
     QWidget* makeFindings();
+    QWidget* makeNotices();
     LaunchPanel* makeLaunches(const QString& name);
 
     const Report& m_report;

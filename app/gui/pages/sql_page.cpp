@@ -5,6 +5,7 @@
 #include "model/base/text.h"
 #include "model/sql/examples.h"
 #include "model/sql/query.h"
+#include "views/common/card.h"
 #include "views/common/kept_state.h"
 #include "views/common/style.h"
 #include "views/sql/schema_tree.h"
@@ -24,16 +25,16 @@
 namespace kernlane {
 namespace {
 
-QWidget* stacked(std::initializer_list<QWidget*> widgets)
+QWidget* cardWith(std::initializer_list<QWidget*> widgets)
 {
     auto* box = new QWidget;
     auto* layout = new QVBoxLayout(box);
     layout->setContentsMargins({});
-    layout->setSpacing(4);
+    layout->setSpacing(space::small);
     for (QWidget* widget : widgets) {
         layout->addWidget(widget, widget == *widgets.begin() ? 1 : 0);
     }
-    return box;
+    return onCard(box);
 }
 
 bool namesRunAOrB(const QString& sql)
@@ -50,7 +51,7 @@ SqlPage::SqlPage(const RunSet& runs, Settings& settings)
     , m_settings(settings)
     , m_schema(new SchemaTree)
     , m_editor(new SqlEditor)
-    , m_cancel(new QToolButton)
+    , m_cancel(makeButton(tr("Cancel")))
     , m_withinScope(new QCheckBox(tr("Within scope")))
     , m_status(makeTextLabel())
     , m_error(makeTextLabel())
@@ -58,6 +59,8 @@ SqlPage::SqlPage(const RunSet& runs, Settings& settings)
     , m_result(new TablePanel("query", tr("Result")))
 {
     setFocusProxy(m_editor);
+    m_editor->setFrameShape(QFrame::NoFrame);
+    m_schema->setFrameShape(QFrame::NoFrame);
     m_status->setObjectName("queryStatus");
     m_error->setObjectName("queryError");
     m_error->hide();
@@ -68,10 +71,10 @@ SqlPage::SqlPage(const RunSet& runs, Settings& settings)
     setTextColour(*m_status, mutedColour);
     setTextColour(*m_error, errorColour);
 
-    QSplitter* console = makeSplitter(Qt::Vertical, {{stacked({m_editor, m_error, m_notices}), 28}, {m_result, 72}});
-    QSplitter* splitter = makeSplitter(Qt::Horizontal, {{stacked({m_schema, meaning}), 20}, {console, 80}});
+    QSplitter* console
+        = makeSplitter(Qt::Vertical, {{cardWith({m_editor, m_error, m_notices}), 28}, {onCard(m_result), 72}});
+    QSplitter* splitter = makeSplitter(Qt::Horizontal, {{cardWith({m_schema, meaning}), 20}, {console, 80}});
     auto* layout = new QVBoxLayout(this);
-    layout->setSpacing(4);
     layout->addLayout(makeBar());
     layout->addWidget(splitter, 1);
 
@@ -102,11 +105,9 @@ SqlPage::SqlPage(const RunSet& runs, Settings& settings)
 QLayout* SqlPage::makeBar()
 {
     auto* bar = new QHBoxLayout;
-    auto* runButton = new QToolButton;
-    runButton->setText(tr("Run"));
+    QToolButton* runButton = makeButton(tr("Run"));
     runButton->setToolTip(tr("Run the selection, or the statement at the cursor (Ctrl+Enter)"));
     connect(runButton, &QToolButton::clicked, this, &SqlPage::runTyped);
-    m_cancel->setText(tr("Cancel"));
     m_cancel->setToolTip(tr("Stop the query (Esc)"));
     m_cancel->setEnabled(false);
     m_withinScope->setChecked(true);
@@ -114,12 +115,10 @@ QLayout* SqlPage::makeBar()
     bar->addWidget(m_cancel);
 
     const auto addMenu = [&](const QString& text, const char* name, void (SqlPage::*list)(QMenu&)) {
-        auto* button = new QToolButton;
+        QToolButton* button = makeButton(text);
         auto* menu = new QMenu(button);
         menu->setObjectName(name);
-        button->setText(text);
         button->setMenu(menu);
-        button->setPopupMode(QToolButton::InstantPopup);
         connect(menu, &QMenu::aboutToShow, this, [this, menu, list] {
             menu->clear();
             (this->*list)(*menu);
@@ -129,9 +128,9 @@ QLayout* SqlPage::makeBar()
         });
         bar->addWidget(button);
     };
-    addMenu(tr("Examples "), "examples", &SqlPage::listExamples);
-    addMenu(tr("History "), "history", &SqlPage::listHistory);
-    addMenu(tr("Saved "), "saved", &SqlPage::listSaved);
+    addMenu(tr("Examples"), "examples", &SqlPage::listExamples);
+    addMenu(tr("History"), "history", &SqlPage::listHistory);
+    addMenu(tr("Saved"), "saved", &SqlPage::listSaved);
     bar->addWidget(m_withinScope);
     bar->addWidget(m_status, 1);
     return bar;

@@ -1,9 +1,13 @@
 #include "app/gui/pages/timeline_page.h"
 
 #include "app/gui/common/dialogs.h"
+#include "app/gui/pages/timeline_options.h"
 #include "model/base/text.h"
 #include "model/scope/launch_ranges.h"
 #include "model/table/kernel_labels.h"
+#include "views/common/card.h"
+#include "views/common/elided_label.h"
+#include "views/common/icons.h"
 #include "views/common/kept_state.h"
 #include "views/common/style.h"
 #include "views/table/table_panel.h"
@@ -39,26 +43,25 @@ Scope withEdgeAt(Scope scope, const Trace& trace, ScopeEdge edge, Picoseconds ti
 TimelinePage::TimelinePage(RunSet& runs)
     : m_runs(runs)
     , m_search(new QLineEdit)
-    , m_inArguments(new QCheckBox(tr("Arguments too")))
-    , m_matchCount(new QLabel)
+    , m_matchCount(new ElidedLabel)
     , m_trackFilter(new QLineEdit)
-    , m_allFlows(new QCheckBox(tr("All flows")))
     , m_stacked(new QCheckBox(tr("A above B")))
     , m_totals(new TablePanel("range-totals", tr("Measured range")))
 {
     auto* views = new QWidget;
     auto* viewLayout = new QVBoxLayout(views);
     viewLayout->setContentsMargins({});
-    viewLayout->setSpacing(2);
+    viewLayout->setSpacing(space::small);
+    viewLayout->addLayout(makeBar());
     for (Pane& pane : m_panes) {
         pane.title = makeTextLabel();
+        pane.title->setFont(fontOf(TypeRole::Strong));
         pane.view = new TimelineView;
         viewLayout->addWidget(pane.title);
         viewLayout->addWidget(pane.view, 1);
         connectPane(pane);
     }
-    auto* useAsScope = new QToolButton;
-    useAsScope->setText(tr("Use as scope"));
+    QToolButton* useAsScope = makeButton(tr("Use as scope"));
     connect(useAsScope, &QToolButton::clicked, this, [this] {
         if (const std::optional<TimeRange> time = view()->scene()->measured()) {
             Q_EMIT view()->scopeRangeChosen(*time);
@@ -68,12 +71,9 @@ TimelinePage::TimelinePage(RunSet& runs)
     m_totals->hide();
 
     auto* layout = new QVBoxLayout(this);
-    layout->setSpacing(4);
-    layout->addLayout(makeBar());
-    layout->addWidget(makeSplitter(Qt::Vertical, {{views, 70}, {m_totals, 30}}), 1);
+    layout->addWidget(makeSplitter(Qt::Vertical, {{onCard(views), 70}, {onCard(m_totals), 30}}), 1);
 
     keepState(*m_trackFilter, "timeline/Filter tracks");
-    keepState(*m_allFlows, "timeline/All flows");
     keepState(*m_stacked, "timeline/A above B");
     connect(&runs, &RunSet::viewportsRequested, this, &TimelinePage::storeViewports);
     connect(&runs, &RunSet::viewportRestored, this, [this](const Run* run) {
@@ -87,44 +87,52 @@ TimelinePage::TimelinePage(RunSet& runs)
 
 QLayout* TimelinePage::makeBar()
 {
-    const auto setUp = [&](QLineEdit* edit, const char* name, const QString& purpose, int characters) {
+    const auto setUp = [&](QLineEdit* edit, const char* name, const QString& purpose, int width) {
         edit->setObjectName(name);
         edit->setPlaceholderText(purpose);
         edit->setAccessibleName(purpose);
         edit->setClearButtonEnabled(true);
-        edit->setMaximumWidth(fontMetrics().averageCharWidth() * characters);
+        edit->setMaximumWidth(controlHeight() * width);
     };
-    setUp(m_trackFilter, "trackFilter", tr("Filter tracks"), 30);
-    setUp(m_search, "sliceSearch", tr("Find events"), 36);
+    setUp(m_trackFilter, "trackFilter", tr("Filter tracks"), 6);
+    setUp(m_search, "sliceSearch", tr("Find events"), 10);
     m_search->setToolTip(tr("Text, or /a regular expression/. Enter and Shift+Enter step through the matches."));
     m_matchCount->setObjectName("matchCount");
-    m_matchCount->setTextFormat(Qt::PlainText);
-    m_matchCount->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    setTextColour(*m_matchCount, mutedColour);
+    QToolButton* viewButton = makeButton(tr("View…"));
+    viewButton->setToolTip(tr("Colours, idle time, flows and what the search covers"));
+    m_options = new TimelineOptions(*viewButton);
     auto* bar = new QHBoxLayout;
-    bar->addWidget(m_trackFilter, 1);
-    bar->addWidget(m_search, 1);
-    bar->addWidget(m_inArguments);
-    bar->addWidget(m_matchCount, 2);
-    bar->addWidget(m_allFlows);
+    bar->addWidget(m_trackFilter, 2);
+    bar->addWidget(m_search, 3);
+    bar->addWidget(m_matchCount, 3);
     bar->addWidget(m_stacked);
+    bar->addWidget(viewButton);
 
-    const auto addButton = [&](const QString& text, const QString& help, void (TimelineView::*action)()) {
-        auto* button = new QToolButton;
-        button->setText(text);
-        button->setToolTip(help);
-        button->setFocusPolicy(Qt::TabFocus); // A click leaves the keyboard focus on the timeline.
-        connect(button, &QToolButton::clicked, this, [this, action] { (view()->*action)(); });
-        bar->addWidget(button);
-    };
-    addButton(tr("Back"), tr("Previous view (Backspace)"), &TimelineView::goBack);
-    addButton(tr("Forward"), tr("Next view (Shift+Backspace)"), &TimelineView::goForward);
+    const auto addButton
+        = [&](const QString& text, const QString& help, void (TimelineView::*action)(), std::optional<Icon> icon = {}) {
+              QToolButton* button = makeButton(text);
+              if (icon) {
+                  button->setIcon(iconOf(*icon));
+                  button->setToolButtonStyle(Qt::ToolButtonIconOnly);
+              }
+              button->setToolTip(help);
+              button->setFocusPolicy(Qt::TabFocus); // A click leaves the keyboard focus on the timeline.
+              connect(button, &QToolButton::clicked, this, [this, action] { (view()->*action)(); });
+              bar->addWidget(button);
+          };
+    addButton(tr("Back"), tr("Previous view (Backspace)"), &TimelineView::goBack, Icon::Left);
+    addButton(tr("Forward"), tr("Next view (Shift+Backspace)"), &TimelineView::goForward, Icon::Right);
     addButton(tr("Fit scope"), tr("Fit the scope (0)"), &TimelineView::fitScope);
     addButton(tr("Fit all"), tr("Fit the whole trace (Home)"), &TimelineView::fitTrace);
 
+    connect(viewButton, &QToolButton::clicked, this, [this] { m_options->openFor(*view()->scene()); });
+    connect(m_options, &TimelineOptions::idleCollapsed, this,
+        [this](bool isOn) { view()->changeScene([isOn](TimelineScene& scene) { scene.collapseIdle(isOn); }); });
+    connect(m_options, &TimelineOptions::drawingChanged, this, &TimelinePage::refresh);
+    connect(m_options, &TimelineOptions::searchChanged, this, &TimelinePage::search);
     connect(m_trackFilter, &QLineEdit::textChanged, this, &TimelinePage::refresh);
-    connect(m_allFlows, &QCheckBox::toggled, this, &TimelinePage::refresh);
     connect(m_search, &QLineEdit::textChanged, this, &TimelinePage::search);
-    connect(m_inArguments, &QCheckBox::toggled, this, &TimelinePage::search);
     connect(m_stacked, &QCheckBox::toggled, this, &TimelinePage::stackingChanged);
     connect(m_search, &QLineEdit::returnPressed, this, [this] { view()->choose(view()->scene()->nextMatch(1)); });
     connect(new QShortcut(Qt::SHIFT | Qt::Key_Return, m_search, nullptr, nullptr, Qt::WidgetShortcut),
@@ -158,7 +166,7 @@ void TimelinePage::connectPane(Pane& pane)
         [this, activated](QMenu* menu, std::uint32_t source, std::uint32_t group, TrackId track) {
             addLaunchesAction(*menu, *activated(), {source, track}, group);
         });
-    connect(view, &TimelineView::selectionCleared, this, [this] { highlightKernel({}, {}); });
+    connect(view, &TimelineView::selectionCleared, this, [this] { highlightKernel({}, {}, {}); });
     connect(view, &TimelineView::measured, this,
         [this, activated](std::optional<TimeRange> time, const std::vector<TrackRef>& tracks) {
             showTotals(activated()->trace(), time, tracks);
@@ -184,9 +192,11 @@ void TimelinePage::connectPane(Pane& pane)
         marks.erase(marks.begin() + static_cast<std::ptrdiff_t>(index));
         run->setMarks(std::move(marks));
     });
-    connect(view, &TimelineView::moved, this, [this, &pane](Viewport viewport) {
+    connect(view, &TimelineView::moved, this, [this, &pane](const Viewport& viewport) {
         const Pane& other = m_panes.at(&pane == m_panes.data() ? 1 : 0);
-        other.view->follow(viewport.shifted(pane.anchor - other.anchor));
+        if (isStacked()) {
+            other.view->follow(viewport.shifted(pane.anchor - other.anchor));
+        }
     });
 }
 
@@ -212,7 +222,8 @@ void TimelinePage::refresh()
             pane.view->changeScene([&](TimelineScene& scene) {
                 scene.setMarks(run->marks());
                 scene.filterTracks(m_trackFilter->text().toStdString());
-                scene.showAllFlows(m_allFlows->isChecked());
+                scene.requireLinearAxis(isStacked());
+                m_options->applyTo(scene);
             });
             if (isNew) {
                 restoreViewport(*pane.view, run->state().viewport);
@@ -238,9 +249,11 @@ bool TimelinePage::isStacked() const
         && (m_runs.active() == m_runs.baseline() || m_runs.active() == m_runs.candidate());
 }
 
-void TimelinePage::highlightKernel(const std::string& kernel, const std::string& shape)
+void TimelinePage::highlightKernel(
+    const std::string& kernel, const std::string& shape, const std::vector<QPointer<Run>>& runs)
 {
-    if (std::exchange(m_kernel, {kernel, shape}) != m_kernel || !m_search->text().isEmpty()) {
+    const bool hasOtherRuns = std::exchange(m_highlightedRuns, runs) != runs;
+    if (std::exchange(m_kernel, {kernel, shape}) != m_kernel || hasOtherRuns || !m_search->text().isEmpty()) {
         const QSignalBlocker blocker(m_search);
         m_search->clear();
         search();
@@ -310,18 +323,19 @@ void TimelinePage::align()
 void TimelinePage::search()
 {
     const std::string pattern = m_search->text().toStdString();
-    const bool wantsMatches = !pattern.empty() || !m_kernel.first.empty();
-    m_search->setPlaceholderText(
-        m_kernel.first.empty() ? tr("Find events") : displayText(shortKernelName(m_kernel.first)));
+    const auto highlights = [this](const Pane& pane) {
+        return pane.trace && std::ranges::count(stillOpen(m_highlightedRuns), m_runs.find(pane.trace.get())) > 0;
+    };
+    const bool isHighlighted = std::ranges::any_of(m_panes, highlights);
+    m_search->setPlaceholderText(isHighlighted ? displayText(shortKernelName(m_kernel.first)) : tr("Find events"));
     for (Pane& pane : m_panes) {
         pane.search.cancel();
         pane.view->changeScene([](TimelineScene& scene) { scene.setMatches(nullptr); });
-        if (!pane.trace || !wantsMatches) {
+        if (!pane.trace || (pattern.empty() && !highlights(pane))) {
             continue;
         }
         pane.search.start(
-            [trace = pane.trace, pattern, kernel = m_kernel,
-                where = m_inArguments->isChecked() ? SearchIn::NamesAndArguments : SearchIn::Names](
+            [trace = pane.trace, pattern, kernel = m_kernel, where = m_options->searchIn()](
                 const std::stop_token& stop) {
                 return pattern.empty() ? slicesOfKernel(trace, kernel.first, kernel.second)
                                        : searchSlices(trace, pattern, where, stop);
@@ -330,22 +344,23 @@ void TimelinePage::search()
                 pane.view->changeScene([&](TimelineScene& scene) { scene.setMatches(matches); });
                 showMatchCount();
             },
-            [this](const QString& message) { m_matchCount->setText(message); });
+            [this](const QString& message) { m_matchCount->setFullText(message); });
     }
-    m_matchCount->setText(wantsMatches ? tr("Searching…") : QString());
+    m_matchCount->setFullText(!pattern.empty() || isHighlighted ? tr("Searching…") : QString());
 }
 
 void TimelinePage::showMatchCount()
 {
     const TimelineScene* scene = view()->scene();
     if (scene == nullptr || !scene->matches()) {
+        m_matchCount->setFullText({});
         return;
     }
     const std::size_t count = scene->matches()->slices.size();
     const QString all = toQString(
         m_search->text().isEmpty() ? counted(count, "launch", "launches") : counted(count, "match", "matches"));
     const std::optional<std::size_t> index = scene->selectedMatchIndex();
-    m_matchCount->setText(index ? tr("%1 of %2").arg(toQString(countText(*index + 1)), all) : all);
+    m_matchCount->setFullText(index ? tr("%1 of %2").arg(toQString(countText(*index + 1)), all) : all);
 }
 
 void TimelinePage::showTotals(const TracePtr& trace, std::optional<TimeRange> time, const std::vector<TrackRef>& tracks)

@@ -12,7 +12,9 @@ class QMenu;
 
 namespace kernlane {
 
+class ElidedLabel;
 class TablePanel;
+class TimelineOptions;
 
 /// The active run's timeline, or the baseline's above the candidate's, with its search and the measured range's totals.
 class TimelinePage : public QWidget {
@@ -25,8 +27,8 @@ public:
     /// Returns the view that shows the active run.
     [[nodiscard]] TimelineView* view() const;
     [[nodiscard]] bool isStacked() const;
-    /// An empty `shape` matches every shape.
-    void highlightKernel(const std::string& kernel, const std::string& shape);
+    /// Highlights the kernel in these runs, and in no other. An empty `shape` matches every shape.
+    void highlightKernel(const std::string& kernel, const std::string& shape, const std::vector<QPointer<Run>>& runs);
     void focusSearch();
 
 Q_SIGNALS:
@@ -62,14 +64,14 @@ private:
     RunSet& m_runs;
     std::array<Pane, 2> m_panes;
     QLineEdit* m_search;
-    QCheckBox* m_inArguments;
-    QLabel* m_matchCount;
+    ElidedLabel* m_matchCount;
     QLineEdit* m_trackFilter;
-    QCheckBox* m_allFlows;
+    TimelineOptions* m_options = nullptr;
     QCheckBox* m_stacked;
     TablePanel* m_totals;
     /// The kernel and shape that are highlighted while the search box is empty.
     std::pair<std::string, std::string> m_kernel;
+    std::vector<QPointer<Run>> m_highlightedRuns;
     BackgroundJob m_totalsJob;
 };
 

@@ -1,12 +1,16 @@
 #include "app/gui/pages/workbench.h"
 
 #include "app/gui/pages/compare_page.h"
+#include "app/gui/pages/detailed_item.h"
 #include "app/gui/pages/kernels_page.h"
 #include "app/gui/pages/llo_page.h"
 #include "app/gui/pages/ops_page.h"
 #include "app/gui/pages/overview_page.h"
+#include "app/gui/pages/page_list.h"
 #include "app/gui/pages/sql_page.h"
 #include "app/gui/pages/timeline_page.h"
+#include "app/gui/pages/why_not_page.h"
+#include "app/gui/runs/run_picker.h"
 #include "app/gui/runs/scope_panel.h"
 #include "model/scope/launch_ranges.h"
 #include "model/table/writers.h"
@@ -17,15 +21,16 @@
 
 #include <QMenu>
 #include <QScopedValueRollback>
-#include <QTabWidget>
+#include <QStackedWidget>
 #include <QVBoxLayout>
 
 namespace kernlane {
 namespace {
 
-const Steps& stepsOfDetails(const Run* run, const Trace& trace)
+bool takesPair(std::string_view page)
 {
-    return run != nullptr && run->selection() ? *run->selection()->allSteps : *trace.recordedSteps();
+    const Report* report = findReport(page);
+    return report != nullptr && report->runs == RunsTaken::Pair;
 }
 
 ReportPage* makeReportPage(const Report& report)
@@ -46,68 +51,95 @@ ReportPage* makeReportPage(const Report& report)
 
 Workbench::Workbench(RunSet& runs, Settings& settings)
     : m_runs(runs)
+    , m_detailed(new DetailedItem(runs, this))
+    , m_list(new PageList)
+    , m_bar(new QHBoxLayout(new QWidget))
+    , m_picker(new RunPicker(runs))
     , m_scope(new ScopePanel(runs))
-    , m_tabs(new QTabWidget)
+    , m_pages(new QStackedWidget)
+    , m_whyNot(new WhyNotPage)
     , m_timeline(new TimelinePage(runs))
     , m_sql(new SqlPage(runs, settings))
 {
     for (const std::string_view name : pageNames()) {
         addPage(name);
     }
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(6, 6, 2, 0);
-    layout->addWidget(m_scope);
-    layout->addWidget(m_tabs, 1);
+    m_pages->addWidget(m_whyNot);
+    layOut();
 
     connect(&runs, &RunSet::changed, this, &Workbench::refresh);
     connect(&runs, &RunSet::closed, this, &Workbench::emptyHiddenPages);
-    connect(m_tabs, &QTabWidget::currentChanged, this, &Workbench::changePage);
-    connect(m_timeline, &TimelinePage::stackingChanged, this, &Workbench::changePage);
+    connect(m_list, &PageList::pageChosen, this,
+        [this](int page) { m_list->hasFocus() ? changePage(page) : showPage(pageNames().at(page)); });
+    connect(m_timeline, &TimelinePage::stackingChanged, this, [this] { changePage(m_page); });
+    connect(m_picker, &RunPicker::pairChosen, this, [this] { showPage("compare"); });
+    connect(m_picker, &RunPicker::comparisonRequested, this, &Workbench::comparisonRequested);
+    connect(m_whyNot, &WhyNotPage::comparisonRequested, this, &Workbench::comparisonRequested);
     connectPages();
-    refresh();
+    connectTables();
+    changePage(m_page);
 }
 
 void Workbench::addPage(std::string_view name)
 {
+    QWidget* page = name == "timeline" ? static_cast<QWidget*>(m_timeline) : m_sql;
     if (const Report* report = findReport(name)) {
-        m_tabs->addTab(makeReportPage(*report), toQString(report->title));
+        page = makeReportPage(*report);
     } else if (name == "overview") {
-        m_tabs->addTab(new OverviewPage, tr("Overview"));
-    } else if (name == "timeline") {
-        m_tabs->addTab(m_timeline, tr("Timeline"));
-    } else {
-        m_tabs->addTab(m_sql, tr("SQL"));
+        page = new OverviewPage;
     }
-    const QWidget& page = *m_tabs->widget(m_tabs->count() - 1);
-    page.layout()->setContentsMargins(6, 6, 6, 6);
-    keepSplitters(page, toQString(name));
+    m_pages->addWidget(page);
+    page->layout()->setContentsMargins(space::large, space::medium, space::large, space::large);
+    page->layout()->setSpacing(space::medium);
+    // A workspace may hold sizes under "overview" and "compare" that belong to other panes than these pages have.
+    keepSplitters(*page, toQString(name) + (name == "overview" || name == "compare" ? " cards" : ""));
 }
+
+void Workbench::layOut()
+{
+    fillWithBase(*m_bar->parentWidget());
+    m_bar->setContentsMargins(space::large, space::medium, space::large, space::medium);
+    m_bar->addWidget(m_picker, 0, Qt::AlignTop);
+    m_bar->addWidget(makeRule(Qt::Vertical));
+    m_bar->addWidget(m_scope, 1);
+    auto* right = new QVBoxLayout;
+    right->addWidget(m_bar->parentWidget());
+    right->addWidget(makeRule(Qt::Horizontal));
+    right->addWidget(m_pages, 1);
+    auto* layout = new QHBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->setSpacing(0);
+    layout->addWidget(m_list);
+    layout->addWidget(makeRule(Qt::Vertical));
+    layout->addLayout(right, 1);
+}
+
+void Workbench::addToBar(QWidget* button) { m_bar->addWidget(button, 0, Qt::AlignTop); }
 
 void Workbench::showPage(std::string_view name)
 {
     const std::vector<std::string_view> names = pageNames();
-    if (const auto index = static_cast<int>(std::ranges::find(names, name) - names.begin());
-        index < m_tabs->count() && m_tabs->isTabVisible(index)) {
-        m_tabs->setCurrentIndex(index);
+    if (const auto found = std::ranges::find(names, name); found != names.end() && name != currentPage()) {
+        changePage(static_cast<int>(found - names.begin()));
     }
-    m_tabs->currentWidget()->setFocus();
+    m_pages->currentWidget()->setFocus();
 }
 
-std::string_view Workbench::currentPage() const { return pageNames().at(m_tabs->currentIndex()); }
+std::string_view Workbench::currentPage() const { return pageNames().at(m_page); }
 
 QStringList Workbench::pageTitles() const
 {
     QStringList titles;
-    for (int index = 0; index < m_tabs->count(); ++index) {
-        titles << m_tabs->tabText(index);
+    for (int page = 0; page < std::ssize(pageNames()); ++page) {
+        titles << m_list->titleOf(page);
     }
     return titles;
 }
 
 void Workbench::showDetailedInTimeline()
 {
-    Run* run = m_runs.find(m_detailedTrace);
-    if (const std::optional<SliceRef> slice = m_detailedSlice; slice && run != nullptr) {
+    Run* run = m_detailed->run();
+    if (const std::optional<SliceRef> slice = m_detailed->slice(); slice && run != nullptr) {
         m_runs.activate(run);
         showPage("timeline");
         m_timeline->view()->reveal(*slice);
@@ -127,7 +159,7 @@ void Workbench::focusSearch()
 
 TablePanel* Workbench::currentTable() const
 {
-    const QWidget* page = m_tabs->currentWidget();
+    const QWidget* page = m_pages->currentWidget();
     // The main table is the page's focus proxy or, if the proxy is not a table, the page's first table.
     for (QWidget* widget :
         {window()->focusWidget(), page->focusProxy(), static_cast<QWidget*>(page->findChild<TablePanel*>())}) {
@@ -142,17 +174,14 @@ TablePanel* Workbench::currentTable() const
 
 void Workbench::connectPages()
 {
-    const auto showSignpost = [this](SignpostRef signpost) {
-        showDetails(m_runs.active()->trace(), signpostDetails(*m_runs.active()->trace(), signpost));
-    };
     connect(m_timeline, &TimelinePage::sliceSelected, this,
-        [this](SliceRef slice) { showSlice(m_runs.active()->trace(), slice); });
+        [this](SliceRef slice) { m_detailed->showSlice(m_runs.active()->trace(), slice); });
     connect(m_timeline, &TimelinePage::launchesFromToggled, this, &Workbench::launchesFromToggled);
-    connect(m_timeline, &TimelinePage::signpostSelected, this, showSignpost);
+    connect(m_timeline, &TimelinePage::signpostSelected, m_detailed, &DetailedItem::showSignpost);
     connect(m_timeline, &TimelinePage::signpostMenuOpening, this, &Workbench::addSignpostActions);
 
     const auto* overview = findChild<OverviewPage*>();
-    connect(overview, &OverviewPage::signpostSelected, this, showSignpost);
+    connect(overview, &OverviewPage::signpostSelected, m_detailed, &DetailedItem::showSignpost);
     connect(overview, &OverviewPage::signpostMenuOpening, this, &Workbench::addSignpostActions);
     connect(overview, &OverviewPage::signpostActivated, this, [this](SignpostRef signpost) {
         showPage("timeline");
@@ -161,7 +190,7 @@ void Workbench::connectPages()
     const auto showTime = [this](TimeRange time, std::optional<SliceRef> slice) {
         showPage("timeline");
         if (slice) {
-            showSlice(m_runs.active()->trace(), *slice);
+            m_detailed->showSlice(m_runs.active()->trace(), *slice);
             m_timeline->view()->reveal(*slice);
         }
         m_timeline->view()->reveal(time);
@@ -169,24 +198,35 @@ void Workbench::connectPages()
     const auto showKernel = [this](const std::string& name) {
         showPage("kernels");
         findChild<KernelsPage*>()->selectKernel(name);
-        m_timeline->highlightKernel(name, {});
+        m_timeline->highlightKernel(name, {}, {m_runs.active()});
     };
     for (const Page* page : findChildren<Page*>()) {
-        connect(page, &Page::sliceSelected, this, &Workbench::showSlice);
+        connect(page, &Page::sliceSelected, m_detailed, &DetailedItem::showSlice);
         connect(page, &Page::sliceActivated, this, &Workbench::showDetailedInTimeline);
         connect(page, &Page::timeActivated, this, showTime);
         connect(page, &Page::kernelActivated, this, showKernel);
+        connect(page, &Page::pageRequested, this, &Workbench::showPage);
     }
-    connect(findChild<ComparePage*>(), &ComparePage::swapRequested, this, [this] {
-        if (m_runs.hasPair()) {
-            m_runs.markBaseline(m_runs.candidate());
-        }
-    });
+}
+
+void Workbench::connectTables()
+{
     for (const TablePanel* panel : findChildren<TablePanel*>()) {
         if (panel->hasOwnDetails()) {
             continue;
         }
-        connect(panel, &TablePanel::rowsSelected, this, [this, panel] { showRowDetails(*panel); });
+        connect(panel, &TablePanel::rowsSelected, this, [this, panel] {
+            if (isOnShow(*panel)) {
+                m_detailed->showRow(*panel);
+            }
+        });
+        const auto refill = [this, panel] {
+            if (m_detailed->isRowOf(*panel)) {
+                m_detailed->showRow(*panel);
+            }
+        };
+        // Queued, because the columns are also fitted while a table is half replaced.
+        connect(panel->view(), &TableView::columnsFitted, this, refill, Qt::QueuedConnection);
         connect(panel, &TablePanel::rowsChosen, this, [this, panel] { followRow(*panel); });
         connect(panel->view(), &QAbstractItemView::clicked, this, [this, panel] { followRow(*panel); });
     }
@@ -197,26 +237,31 @@ void Workbench::connectPages()
     }
 }
 
-void Workbench::changePage()
+void Workbench::changePage(int page)
 {
-    const bool isNewTab = m_tab != m_tabs->currentIndex() && !m_isRestoringHistory;
-    if (isNewTab) {
+    const bool isNewPage = page != m_page;
+    if (isNewPage && !m_isRestoringHistory) {
         m_history.leave(currentHistoryEntry());
     }
-    m_tab = m_tabs->currentIndex();
-    const Report* report = findReport(currentPage());
+    m_page = page;
+    m_list->setCurrentPage(page);
     const bool isTimeline = currentPage() == "timeline";
-    m_scope->setComparing(isTimeline ? m_timeline->isStacked() : report != nullptr && report->runs == RunsTaken::Pair);
+    if (isNewPage && !(isTimeline && m_detailed->slice())) {
+        Q_EMIT m_detailed->left();
+    }
+    const bool isComparing = isTimeline ? m_timeline->isStacked() : takesPair(currentPage());
+    m_picker->setComparing(isComparing);
+    m_scope->setComparing(isComparing);
     refresh();
     if (const TablePanel* table = currentTable();
-        isNewTab && !isTimeline && table != nullptr && !table->hasOwnDetails()) {
-        showRowDetails(*table);
+        isNewPage && !m_isRestoringHistory && !isTimeline && table != nullptr && !table->hasOwnDetails()) {
+        m_detailed->showRow(*table);
     }
 }
 
 HistoryEntry Workbench::currentHistoryEntry() const
 {
-    HistoryEntry entry{m_tab, m_tabs->widget(m_tab)->focusWidget(), m_runs.active()};
+    HistoryEntry entry{m_page, m_pages->widget(m_page)->focusWidget(), m_runs.active()};
     for (Run* run : m_runs.all()) {
         entry.scopes.emplace_back(run, run->scope());
     }
@@ -237,8 +282,8 @@ void Workbench::restoreHistoryEntry(const std::optional<HistoryEntry>& entry)
             run->setScope(scope);
         }
     }
-    showPage(pageNames().at(entry->tab));
-    changePage();
+    changePage(entry->page);
+    m_pages->currentWidget()->setFocus();
     if (!entry->focus.isNull() && entry->focus->isVisible()) {
         entry->focus->setFocus();
     }
@@ -247,65 +292,44 @@ void Workbench::restoreHistoryEntry(const std::optional<HistoryEntry>& entry)
 void Workbench::refresh()
 {
     const Run* active = m_runs.active();
+    const bool isOtherRun = std::exchange(m_shownRun, active) != active;
+    for (int page = 0; const std::string_view name : pageNames()) {
+        m_list->setWhyNot(page++, whyNotPage(name, m_runs));
+    }
+    const QString whyNot = whyNotPage(currentPage(), m_runs);
+    if (isOtherRun && !whyNot.isEmpty() && !takesPair(currentPage())) {
+        showPage("overview");
+        return;
+    }
+    m_whyNot->explain(m_list->titleOf(m_page), whyNot, takesPair(currentPage()));
+    m_pages->setCurrentWidget(whyNot.isEmpty() ? m_pages->widget(m_page) : m_whyNot);
     m_timeline->refresh();
     // A hidden page is updated only when shown, because on a large trace its work would delay the visible page.
-    if (auto* page = qobject_cast<Page*>(m_tabs->currentWidget())) {
+    if (auto* page = qobject_cast<Page*>(m_pages->currentWidget())) {
         page->showRuns({active, m_runs.baseline(), m_runs.candidate()});
     }
-    for (int index = 0; const std::string_view name : pageNames()) {
-        const Report* report = findReport(name);
-        const bool applies = report == nullptr || active == nullptr || report->whyNot(*active->trace()).empty();
-        if (!applies && index == m_tabs->currentIndex()) {
-            showPage("overview");
-        }
-        if (m_tabs->isTabVisible(index) != applies) {
-            m_tabs->setTabVisible(index, applies);
-        }
-        ++index;
-    }
-    if (m_detailedTrace != (active != nullptr ? active->trace().get() : nullptr)) {
-        active != nullptr ? showDetails(active->trace(), runDetails(*active->trace())) : showDetails(nullptr, {});
-    }
+    m_detailed->followActiveRun();
 }
 
 void Workbench::emptyHiddenPages()
 {
     for (Page* page : findChildren<Page*>()) {
-        if (page != m_tabs->currentWidget()) {
+        if (page != m_pages->currentWidget()) {
             page->showRuns({});
         }
     }
 }
 
-void Workbench::showSlice(const TracePtr& trace, SliceRef slice)
-{
-    showDetails(trace, sliceDetails(*trace, stepsOfDetails(m_runs.find(trace.get()), *trace), slice));
-}
-
-void Workbench::showDetails(const TracePtr& trace, const Details& details)
-{
-    m_detailedTrace = trace.get();
-    m_detailedSlice = details.slice;
-    m_detailedTable = nullptr;
-    Q_EMIT detailsChanged(details);
-}
-
-void Workbench::showRowDetails(const TablePanel& panel)
-{
-    const RowIndices rows = panel.view()->selectedTableRows();
-    if (!rows.empty() && m_runs.active() != nullptr && m_tabs->currentWidget()->isAncestorOf(&panel)) {
-        showDetails(m_runs.active()->trace(), rowDetails(panel.view()->shown().table, rows.front()));
-        m_detailedTable = &panel;
-    } else if (rows.empty() && m_detailedTable == &panel && m_runs.active() != nullptr) {
-        showDetails(m_runs.active()->trace(), runDetails(*m_runs.active()->trace()));
-    }
-}
+bool Workbench::isOnShow(const TablePanel& panel) const { return m_pages->currentWidget()->isAncestorOf(&panel); }
 
 void Workbench::followRow(const TablePanel& panel)
 {
-    showRowDetails(panel);
+    if (!isOnShow(panel)) {
+        return;
+    }
+    m_detailed->showRow(panel, true);
     const RowIndices rows = panel.view()->selectedTableRows();
-    if (rows.empty() || !m_tabs->currentWidget()->isAncestorOf(&panel) || currentPage() == "timeline") {
+    if (rows.empty() || currentPage() == "timeline") {
         return;
     }
     const Table& table = panel.view()->shown().table;
@@ -313,23 +337,20 @@ void Workbench::followRow(const TablePanel& panel)
         return table.find(name) ? exactText(table.column(name).cell(rows.front())) : "";
     };
     if (const std::string kernel = textIn("kernel"); !kernel.empty()) {
-        m_timeline->highlightKernel(kernel, textIn("shape"));
+        m_timeline->highlightKernel(kernel, textIn("shape"),
+            takesPair(currentPage()) ? std::vector<QPointer<Run>>{m_runs.baseline(), m_runs.candidate()}
+                                     : std::vector<QPointer<Run>>{m_runs.active()});
     }
 }
 
 void Workbench::showLaunches(const TracePtr& trace, const SelectedLaunches& launches)
 {
-    Run* run = m_runs.find(trace.get());
-    if (run == nullptr) {
-        return;
-    }
-    const Details details = launches.size() == 2
-        ? sideBySideDetails(*trace, stepsOfDetails(run, *trace), launches.front(), launches.back())
-        : launchDetails(*trace, stepsOfDetails(run, *trace), launches.front());
-    m_runs.activate(run);
-    showDetails(trace, details);
-    if (details.slice) {
-        m_timeline->view()->reveal(*details.slice);
+    if (Run* run = m_runs.find(trace.get())) {
+        m_runs.activate(run);
+        m_detailed->showLaunches(trace, launches);
+        if (const std::optional<SliceRef> slice = m_detailed->slice()) {
+            m_timeline->view()->reveal(*slice);
+        }
     }
 }
 

@@ -73,9 +73,7 @@ void DropTarget::paintEvent(QPaintEvent* /*event*/)
     QColor overlay = palette().color(QPalette::Base);
     overlay.setAlphaF(0.9F);
     painter.fillRect(rect(), overlay);
-    QFont large = font();
-    large.setPointSizeF(large.pointSizeF() * 1.8);
-    painter.setFont(large);
+    painter.setFont(fontOf(TypeRole::Display));
 
     const auto drawZone = [&](const QRect& area, const QString& text, bool isChosen) {
         const QColor colour = isChosen ? betterColour(palette()) : mutedColour(palette());

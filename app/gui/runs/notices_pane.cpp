@@ -9,6 +9,7 @@ NoticesPane::NoticesPane(const RunSet& runs)
 {
     setAccessibleName(tr("Notices"));
     setReadOnly(true);
+    setFrameShape(NoFrame);
     setPlaceholderText(tr("Nothing was skipped, repaired or guessed."));
     connect(&runs, &RunSet::changed, this, &NoticesPane::refresh);
 }

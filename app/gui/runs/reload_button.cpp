@@ -1,8 +1,8 @@
 #include "app/gui/runs/reload_button.h"
 
+#include "views/common/icons.h"
 #include "views/common/qt_text.h"
 
-#include <QStyle>
 #include <QTimer>
 
 namespace kernlane {
@@ -10,7 +10,7 @@ namespace kernlane {
 ReloadButton::ReloadButton(const RunSet& runs)
     : m_runs(runs)
 {
-    setIcon(style()->standardIcon(QStyle::SP_BrowserReload));
+    setIcon(iconOf(Icon::Reload));
     setText(tr("Reload"));
     setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
     // Poll in the background: traces are often on network drives, which notify no file watcher and can be slow.

@@ -31,6 +31,7 @@ RunsPane::RunsPane(RunSet& runs)
 {
     setAccessibleName(tr("Runs"));
     setHeaderHidden(true);
+    setFrameShape(NoFrame);
     setTextElideMode(Qt::ElideMiddle);
     setIndentation(fontMetrics().height());
     setContextMenuPolicy(Qt::ActionsContextMenu);

@@ -1,45 +1,62 @@
 #include "app/gui/runs/scope_panel.h"
 
+#include "model/base/text.h"
 #include "model/scope/filters.h"
+#include "views/common/elided_label.h"
 #include "views/common/kept_state.h"
 #include "views/common/style.h"
 #include "views/scope/scope_bar.h"
 
+#include <QBoxLayout>
 #include <QCheckBox>
-#include <QGridLayout>
 #include <QLabel>
 
 namespace kernlane {
 namespace {
 
-void showSummary(QLabel& label, const Run& run, const QString& prefix)
+/// "460 and 490 launches". Empty until both scopes are resolved.
+QString launchesOfPair(const Run& baseline, const Run& candidate)
 {
-    const bool isValid = run.scopeError().isEmpty();
-    label.setText(prefix + (isValid ? run.summary() : run.scopeError()));
-    setTextColour(label, isValid ? plainColour : errorColour);
+    return baseline.selection() && candidate.selection()
+        ? ScopePanel::tr("%1 and %2 launches")
+              .arg(toQString(countText(baseline.selection()->launches.size())),
+                  toQString(countText(candidate.selection()->launches.size())))
+        : QString();
 }
 
 } // namespace
 
 ScopePanel::ScopePanel(RunSet& runs)
     : m_runs(runs)
-    , m_linked(new QCheckBox(tr("Same scope for A and B"), this))
+    , m_linked(new QCheckBox(tr("Same scope"), this))
+    , m_error(makeTextLabel())
 {
-    auto* layout = new QGridLayout(this);
+    auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
-    layout->setVerticalSpacing(3);
-    layout->setHorizontalSpacing(0);
-    layout->setColumnStretch(1, 1);
-    for (int row = 0; Side & side : m_sides) {
-        side = {new QLabel(row == 0 ? tr("A") : tr("B")), new ScopeBar, makeTextLabel()};
+    layout->setSpacing(space::small);
+    for (Side& side : m_sides) {
+        const bool isFirst = &side == m_sides.data();
+        side = {new QWidget, makeLabel(isFirst ? tr("A") : tr("B"), TypeRole::Strong), new ScopeBar, new ElidedLabel};
         side.summary->setObjectName("scopeSummary");
-        side.mark->setContentsMargins(0, 4, 8, 0);
-        layout->addWidget(side.mark, row, 0, Qt::AlignTop);
-        layout->addWidget(side.bar, row, 1, 1, 2);
-        layout->addWidget(side.summary, row + 2, 0, 1, 2);
-        ++row;
+        side.summary->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+        side.summary->setFixedHeight(controlHeight());
+        side.mark->setFixedSize(space::large, controlHeight());
+        setTextColour(*side.summary, mutedColour);
+        auto* row = new QHBoxLayout(side.row);
+        row->setContentsMargins({});
+        row->addWidget(side.mark, 0, Qt::AlignTop);
+        row->addWidget(side.bar);
+        if (isFirst) {
+            row->addWidget(m_linked, 0, Qt::AlignTop);
+        }
+        row->addWidget(side.summary, 1, Qt::AlignTop);
+        layout->addWidget(side.row);
     }
-    layout->addWidget(m_linked, 2, 2, 2, 1);
+    layout->addWidget(m_error);
+    m_error->setObjectName("runScopeError");
+    setTextColour(*m_error, errorColour);
+    m_linked->setFixedHeight(controlHeight());
+    m_linked->setToolTip(tr("Use one scope for A and B"));
     m_linked->setChecked(true);
     keepState(*m_linked, "scope/Same for A and B");
 
@@ -101,18 +118,27 @@ void ScopePanel::refresh()
     const bool hasTwoBars = showsPair() && !m_linked->isChecked();
     const std::array<const Run*, 2> runs{
         showsPair() ? m_runs.baseline() : m_runs.active(), showsPair() ? m_runs.candidate() : nullptr};
+    QStringList summaries;
+    QStringList errors;
     for (std::size_t i = 0; i < runs.size(); ++i) {
         const Side& side = m_sides.at(i);
         const Run* run = runs.at(i);
         side.bar->setScope(run != nullptr ? run->trace() : nullptr, run != nullptr ? run->scope() : Scope());
-        side.bar->setVisible(i == 0 || hasTwoBars);
+        side.row->setVisible(i == 0 || hasTwoBars);
         side.mark->setVisible(hasTwoBars);
-        side.summary->setVisible(run != nullptr);
         if (run != nullptr) {
-            showSummary(*side.summary, *run,
-                showsPair() ? QStringLiteral("%1  %2: ").arg(side.mark->text(), run->name()) : QString());
+            const QString prefix = showsPair() ? QStringLiteral("%1  %2: ").arg(side.mark->text(), run->name()) : "";
+            side.summary->setFullText(run->summary());
+            run->scopeError().isEmpty() ? summaries << prefix + run->summary() : errors << prefix + run->scopeError();
         }
     }
+    if (showsPair() && !hasTwoBars) {
+        m_sides[0].summary->setText(launchesOfPair(*runs[0], *runs[1]));
+        m_sides[0].summary->setToolTip(plainToolTip(summaries.join('\n')));
+    }
+    setAccessibleDescription((summaries + errors).join('\n'));
+    m_error->setText(errors.join('\n'));
+    m_error->setVisible(!errors.empty());
     m_linked->setVisible(showsPair());
 }
 

@@ -9,6 +9,7 @@ class QLabel;
 
 namespace kernlane {
 
+class ElidedLabel;
 class ScopeBar;
 
 /// The active run's scope bar and its count of launches. A comparison has one bar while A and B share a scope, and
@@ -25,9 +26,10 @@ public:
 
 private:
     struct Side {
+        QWidget* row = nullptr;
         QLabel* mark = nullptr;
         ScopeBar* bar = nullptr;
-        QLabel* summary = nullptr;
+        ElidedLabel* summary = nullptr;
     };
 
     [[nodiscard]] bool showsPair() const { return m_isComparing && m_runs.hasPair(); }
@@ -38,6 +40,7 @@ private:
     RunSet& m_runs;
     std::array<Side, 2> m_sides;
     QCheckBox* m_linked;
+    QLabel* m_error;
     bool m_isComparing = false;
     /// The runs for which `m_linked` was last decided.
     std::pair<const Run*, const Run*> m_pair;

@@ -9,15 +9,17 @@
 #include "app/gui/runs/opener.h"
 #include "app/gui/runs/reload_button.h"
 #include "app/gui/runs/runs_pane.h"
+#include "app/gui/shell/details_dock.h"
 #include "app/gui/shell/exporter.h"
 #include "app/gui/shell/loss_guard.h"
 #include "app/gui/shell/menus.h"
+#include "app/gui/shell/status_bar.h"
 #include "app/gui/shell/welcome_page.h"
 #include "app/gui/workspace/workspace_keeper.h"
 #include "model/base/text.h"
 #include "views/common/banner.h"
-#include "views/common/details_pane.h"
-#include "views/common/qt_text.h"
+#include "views/common/icons.h"
+#include "views/common/style.h"
 #include "views/table/table_panel.h"
 
 #include <QAction>
@@ -26,8 +28,6 @@
 #include <QFileInfo>
 #include <QScreen>
 #include <QStackedWidget>
-#include <QStatusBar>
-#include <QStyle>
 #include <QToolButton>
 #include <QVBoxLayout>
 
@@ -43,17 +43,12 @@ std::vector<std::filesystem::path> toPaths(const QStringList& texts)
     return paths;
 }
 
-void addHiddenStatusWidget(QMainWindow& window, QWidget* widget)
-{
-    window.statusBar()->addPermanentWidget(widget);
-    widget->hide();
-}
-
 } // namespace
 
 MainWindow::MainWindow(Settings& settings, const LoadOptions& loading)
     : m_settings(settings)
     , m_runs(new RunSet(this))
+    , m_status(new StatusBar)
     , m_banner(new Banner)
     , m_pages(new QStackedWidget)
     , m_welcome(
@@ -67,6 +62,7 @@ MainWindow::MainWindow(Settings& settings, const LoadOptions& loading)
     , m_lossGuard(new LossGuard(*m_runs, *m_workspace, *m_exporter, *this))
     , m_reloadButton(new ReloadButton(*m_runs))
 {
+    setStatusBar(m_status);
     m_pages->addWidget(m_welcome);
     m_pages->addWidget(m_workbench);
     setCentralWidget(new QWidget);
@@ -143,8 +139,8 @@ void MainWindow::resetLayout()
     addDockWidget(Qt::RightDockWidgetArea, runs);
     splitDockWidget(runs, details, Qt::Vertical);
     addDockWidget(Qt::BottomDockWidgetArea, notices);
-    runs->setVisible(m_runs->active() != nullptr);
-    details->setVisible(m_runs->active() != nullptr);
+    runs->hide();
+    findChild<DetailsDock*>()->reset();
     notices->hide();
     resizeDocks({runs, details}, {height() / 7, height() * 6 / 7}, Qt::Vertical);
 }
@@ -161,41 +157,41 @@ void MainWindow::closeEvent(QCloseEvent* event)
 
 void MainWindow::addDocks()
 {
-    const auto makeDock = [this](const char* storedName, const QString& title, QWidget* content) {
-        auto* dock = new QDockWidget(title, this);
+    const auto setUp = [](QDockWidget* dock, const char* storedName, const QString& title) {
         dock->setObjectName(storedName);
+        dock->setWindowTitle(title);
         dock->setFeatures(QDockWidget::DockWidgetClosable | QDockWidget::DockWidgetMovable);
-        dock->setWidget(content);
+        fillWithBase(*dock);
         return dock;
     };
-    auto* details = new DetailsPane;
     auto* notices = new NoticesPane(*m_runs);
-    m_docks = {makeDock("runsDock", tr("Runs"), new RunsPane(*m_runs)), makeDock("detailsDock", tr("Details"), details),
-        makeDock("noticesDock", tr("Notices"), notices)};
-    connect(m_workbench, &Workbench::detailsChanged, details, &DetailsPane::setDetails);
-    connect(details, &DetailsPane::timelineRequested, m_workbench, &Workbench::showDetailedInTimeline);
+    m_docks = {setUp(new QDockWidget, "runsDock", tr("Runs")),
+        setUp(new DetailsDock(*m_workbench), "detailsDock", tr("Details")),
+        setUp(new QDockWidget, "noticesDock", tr("Notices"))};
+    m_docks.front()->setWidget(new RunsPane(*m_runs));
+    m_docks.back()->setWidget(notices);
 
-    auto* noticeButton = new QToolButton;
-    noticeButton->setAutoRaise(true);
-    noticeButton->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-    addHiddenStatusWidget(*this, noticeButton);
+    QToolButton* noticeButton = makeButton(tr("Notices"));
+    m_workbench->addToBar(noticeButton);
+    noticeButton->hide();
     connect(noticeButton, &QToolButton::clicked, m_docks.back()->toggleViewAction(), &QAction::trigger);
     connect(notices, &NoticesPane::countChanged, noticeButton, [noticeButton](std::size_t count, bool hasWarnings) {
         noticeButton->setText(toQString(counted(count, "notice", "notices")));
-        noticeButton->setIcon(noticeButton->style()->standardIcon(
-            hasWarnings ? QStyle::SP_MessageBoxWarning : QStyle::SP_MessageBoxInformation));
+        noticeButton->setIcon(hasWarnings ? iconOf(Icon::Warning) : QIcon());
+        setLook(*noticeButton, hasWarnings ? ButtonLook::Warning : ButtonLook::Plain);
         noticeButton->setVisible(count > 0);
     });
 }
 
 void MainWindow::connectOpening()
 {
-    addHiddenStatusWidget(*this, m_loadQueue);
+    m_status->addHiddenWidget(m_loadQueue);
     connect(m_loadQueue, &LoadQueue::cancelled, this,
         [this] { statusBar()->showMessage(tr("Loading was cancelled."), 5000); });
 
     connect(m_workbench, &Workbench::launchesFromToggled, this,
         [this](const std::string& track) { m_opener->toggleLaunchesFrom(m_runs->active(), track); });
+    connect(m_workbench, &Workbench::comparisonRequested, this, &MainWindow::chooseComparison);
     connect(m_opener, &Opener::warned, m_banner, &Banner::post);
     const auto showLoadError = [this](const QString& message) {
         m_loadErrors << message;
@@ -215,7 +211,7 @@ void MainWindow::connectOpening()
     connect(target, &DropTarget::droppedToCompare, this, [this](const auto& paths) {
         std::ranges::any_of(paths, isWorkspaceFile) ? open({.paths = paths}) : m_opener->compareWithActive(paths);
     });
-    addHiddenStatusWidget(*this, m_reloadButton);
+    m_status->addHiddenWidget(m_reloadButton);
     connect(m_reloadButton, &QToolButton::clicked, this, &MainWindow::reload);
     connect(m_welcome, &WelcomePage::recentFileChosen, this, [this](const QString& path) { openPaths({path}); });
 }
@@ -236,9 +232,8 @@ void MainWindow::connectWorkspace()
 
 void MainWindow::connectExports()
 {
-    auto* cancelButton = new QToolButton;
-    cancelButton->setText(tr("Cancel the export"));
-    addHiddenStatusWidget(*this, cancelButton);
+    QToolButton* cancelButton = makeButton(tr("Cancel the export"));
+    m_status->addHiddenWidget(cancelButton);
     connect(cancelButton, &QToolButton::clicked, m_exporter, &Exporter::cancel);
     connect(m_exporter, &Exporter::busyChanged, cancelButton, &QWidget::setVisible);
     for (const TablePanel* panel : m_workbench->findChildren<TablePanel*>()) {

@@ -18,6 +18,7 @@ class LossGuard;
 class Opener;
 class ReloadButton;
 class Settings;
+class StatusBar;
 class WelcomePage;
 class Workbench;
 class WorkspaceKeeper;
@@ -63,6 +64,7 @@ private:
 
     Settings& m_settings;
     RunSet* m_runs;
+    StatusBar* m_status;
     Banner* m_banner;
     QStackedWidget* m_pages;
     WelcomePage* m_welcome;

@@ -5,6 +5,7 @@
 #include "app/gui/pages/timeline_page.h"
 #include "app/gui/pages/workbench.h"
 #include "app/gui/runs/opener.h"
+#include "app/gui/runs/run_picker.h"
 #include "app/gui/shell/command_dialogs.h"
 #include "app/gui/shell/exporter.h"
 #include "app/gui/shell/loss_guard.h"
@@ -178,6 +179,7 @@ void addRunMenu(MainWindow& window)
     addRunAction(menu, window, MainWindow::tr("&Close"), QKeySequence("Ctrl+W"),
         [](MainWindow& on) { on.lossGuard().closeRun(on.runs().active()); });
     window.docks().front()->widget()->addActions(menu.actions());
+    window.workbench().runPicker().addActions(menu.actions());
 }
 
 void addViewMenu(MainWindow& window)

@@ -15,23 +15,7 @@
 namespace kernlane {
 namespace {
 
-QLabel* centredLabel(const QString& text, double scale = 1)
-{
-    auto* label = new QLabel(text);
-    label->setTextFormat(Qt::PlainText);
-    label->setAlignment(Qt::AlignHCenter);
-    QFont font = label->font();
-    font.setPointSizeF(font.pointSizeF() * scale);
-    label->setFont(font);
-    return label;
-}
-
-QLabel* mutedLabel(const QString& text)
-{
-    QLabel* label = centredLabel(text);
-    setTextColour(*label, mutedColour);
-    return label;
-}
+QLabel* mutedLabel(const QString& text) { return makeLabel(text, TypeRole::Body, mutedColour); }
 
 QWidget* makeFormatList()
 {
@@ -42,7 +26,7 @@ QWidget* makeFormatList()
     grid->setColumnStretch(3, 1);
     for (const Format& format : formats()) {
         const int row = grid->rowCount();
-        grid->addWidget(centredLabel(toQString(format.title)), row, 1, Qt::AlignRight);
+        grid->addWidget(makeLabel(toQString(format.title), TypeRole::Body), row, 1, Qt::AlignRight);
         grid->addWidget(mutedLabel(toQString(format.howToRecord)), row, 2, Qt::AlignLeft);
     }
     grid->setRowStretch(grid->rowCount(), 1);
@@ -61,8 +45,7 @@ WelcomePage::WelcomePage(const std::vector<ButtonSpec>& buttons)
     : m_recentBox(new QWidget(this))
     , m_recent(new QListWidget(this))
 {
-    setAutoFillBackground(true);
-    setBackgroundRole(QPalette::Base);
+    fillWithBase(*this);
     const int gap = fontMetrics().height();
 
     auto* buttonRow = new QHBoxLayout;
@@ -87,7 +70,7 @@ WelcomePage::WelcomePage(const std::vector<ButtonSpec>& buttons)
         });
     }
     auto* recentLayout = new QVBoxLayout(m_recentBox);
-    recentLayout->addWidget(mutedLabel(tr("Recent")));
+    recentLayout->addWidget(mutedLabel(tr("Recent")), 0, Qt::AlignHCenter);
     recentLayout->addWidget(m_recent, 0, Qt::AlignHCenter);
 
     auto* icon = new QLabel;
@@ -95,8 +78,8 @@ WelcomePage::WelcomePage(const std::vector<ButtonSpec>& buttons)
     auto* layout = new QVBoxLayout(this);
     layout->addSpacing(gap * 2);
     layout->addWidget(icon, 0, Qt::AlignHCenter);
-    layout->addWidget(centredLabel(tr("Drop a trace, a folder or an archive."), 1.8));
-    layout->addWidget(centredLabel(tr("Drop two to compare."), 1.3));
+    layout->addWidget(makeLabel(tr("Drop a trace, a folder or an archive."), TypeRole::Display), 0, Qt::AlignHCenter);
+    layout->addWidget(makeLabel(tr("Drop two to compare."), TypeRole::Headline, mutedColour), 0, Qt::AlignHCenter);
     layout->addSpacing(gap);
     layout->addLayout(buttonRow);
     layout->addWidget(m_recentBox);

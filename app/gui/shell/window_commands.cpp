@@ -31,7 +31,7 @@ TablePanel* tableWithRows(MainWindow& window)
 {
     TablePanel* table = window.workbench().currentTable();
     if (table == nullptr || !table->view()->shown().format) {
-        showStatus(window, MainWindow::tr("This tab shows no table."));
+        showStatus(window, MainWindow::tr("This page shows no table."));
         return nullptr;
     }
     return table;
@@ -101,7 +101,7 @@ void openAsSql(MainWindow& window)
     const QString query = table != nullptr ? queryFor(*table) : QString();
     Run* run = origin.selection ? window.runs().find(origin.selection->trace.get()) : nullptr;
     if (query.isEmpty() || run == nullptr) {
-        showStatus(window, MainWindow::tr("This table has no equivalent SQL query."));
+        showStatus(window, MainWindow::tr("This pagele has no equivalent SQL query."));
         return;
     }
     window.runs().activate(run);
@@ -116,7 +116,7 @@ void copyChartData(MainWindow& window)
 {
     const auto* chart = qobject_cast<ChartView*>(currentPicture(window));
     if (chart == nullptr || chart->dataText().isEmpty()) {
-        showStatus(window, MainWindow::tr("This tab shows no chart."));
+        showStatus(window, MainWindow::tr("This page shows no chart."));
     } else {
         QApplication::clipboard()->setText(chart->dataText());
         showStatus(window, MainWindow::tr("Copied the chart's data."));
@@ -128,7 +128,7 @@ void savePicture(MainWindow& window)
     if (QWidget* view = currentPicture(window)) {
         window.exporter().exportPicture(*view);
     } else {
-        showStatus(window, MainWindow::tr("This tab has no chart or timeline to save."));
+        showStatus(window, MainWindow::tr("This page has no chart or timeline to save."));
     }
 }
 

@@ -5,7 +5,7 @@ namespace kernlane {
 class MainWindow;
 
 // These are the menu commands that take more than one call. A command acts on the focused table or chart, or else on
-// the tab's main one, and reports the outcome in the status bar.
+// the page's main one, and reports the outcome in the status bar.
 
 void copyAsMarkdown(MainWindow& window);
 void copyAsCommand(MainWindow& window);

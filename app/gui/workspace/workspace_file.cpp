@@ -61,7 +61,13 @@ RunInput inputFromJson(const json& saved, const fs::path& folder)
 json viewportAsJson(const SavedViewport& viewport)
 {
     json saved{{"scrolled_lanes", viewport.scrolledLanes}, {"pinned", viewport.pinnedTracks},
-        {"folded", viewport.foldedGroups}};
+        {"all_frames", viewport.tracksWithAllFrames}};
+    if (viewport.foldedGroups) {
+        saved["folded"] = *viewport.foldedGroups;
+    }
+    if (viewport.collapsesIdle) {
+        saved["collapse_idle"] = *viewport.collapsesIdle;
+    }
     if (viewport.time) {
         saved["time_ps"] = timeAsJson(*viewport.time);
     }
@@ -75,7 +81,14 @@ json viewportAsJson(const SavedViewport& viewport)
 SavedViewport viewportFromJson(const json& saved)
 {
     SavedViewport viewport{timeIn(saved), std::max(0, saved.value("scrolled_lanes", 0)),
-        saved.value("pinned", std::set<std::string>()), saved.value("folded", std::set<std::string>())};
+        saved.value("pinned", std::set<std::string>()), std::nullopt,
+        saved.value("all_frames", std::set<std::string>())};
+    if (saved.contains("folded")) {
+        viewport.foldedGroups = saved["folded"].get<std::set<std::string>>();
+    }
+    if (saved.contains("collapse_idle")) {
+        viewport.collapsesIdle = saved["collapse_idle"].get<bool>();
+    }
     if (const json selected = saved.value("selected", json()); selected.is_object()) {
         viewport.selected = {selected.value("source", 0U), selected.value("slice", 0U)};
         viewport.selectedName = selected.value("name", "");

@@ -1,6 +1,7 @@
 #include "model/reports/compare/comparison.h"
 #include "model/reports/compare/output/comparison_table.h"
 #include "model/reports/compare/output/comparison_text.h"
+#include "model/reports/compare/output/verdict_text.h"
 #include "model/reports/report.h"
 
 namespace kernlane {
@@ -38,9 +39,8 @@ ReportResult runCompare(const ReportInput& input)
     ReportResult result{.table = comparisonTable(comparison),
         .summary = headlineOf(*comparison),
         .notices = comparison->diagnostics,
-        .leadingColumns = {"op", "kind", "family", "kernel", "shape", "delta_ns", "delta_pct", "verdict", "cause",
-            rowsWithTooFewSamples(*comparison) > 0 ? "samples" : "", "count_effect_ns", "speed_effect_ns", "base_ns",
-            "cand_ns", "base_calls", "cand_calls", "remark"},
+        .leadingColumns = {"op", "kind", "family", "kernel", "shape", "base_calls", "base_launches", "base_ns",
+            "cand_calls", "cand_launches", "cand_ns", "delta_ns", "delta_pct", "verdict"},
         .keyColumns = {nameKey == GroupBy::Shape ? "kernel" : std::string(groupingName(nameKey)), "shape"},
         .data = comparison};
     result.picked.setChoice(compareBy, comparison->by);
@@ -49,6 +49,7 @@ ReportResult runCompare(const ReportInput& input)
         for (const std::string& sentence : explanationOf(*comparison)) {
             result.findings.push_back({sentence});
         }
+        result.keyFigures = keyFiguresOf(*comparison);
         result.briefColumns = columnNames(briefComparison(result.table, *comparison));
     }
     return result;

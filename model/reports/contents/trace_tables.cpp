@@ -1,6 +1,7 @@
 #include "model/reports/contents/trace_tables.h"
 
 #include "model/table/table_builder.h"
+#include "model/trace/formats.h"
 
 #include <algorithm>
 #include <numeric>
@@ -95,7 +96,12 @@ Table sourceTable(const TracePtr& trace, std::span<const std::uint32_t> sources)
         [](const Row& row) { return row.source->origin ? Cell(std::int64_t{(*row.source->origin).count()}) : Cell(); });
     table.add("recording", "Recording", Identifier, "The recording's number from 0, if the run has several",
         [](const Row& row) { return toCell(row.recording); });
-    return table.take();
+    Table result = table.take();
+    Column& formats = *std::ranges::find(result.columns, "format", &Column::name);
+    for (const std::uint32_t source : sources) {
+        formats.labels.emplace(trace->source(source).format, formatTitle(trace->source(source)));
+    }
+    return result;
 }
 
 std::vector<SignpostRef> signpostsInScope(const Selection& selection)

@@ -1,5 +1,6 @@
 #include "model/reports/kernels/grouping.h"
 
+#include "model/base/demangle.h"
 #include "model/base/errors.h"
 #include "model/base/text.h"
 #include "model/table/kernel_labels.h"
@@ -128,7 +129,7 @@ std::string_view groupingName(GroupBy by)
 
 std::string_view kernelFamily(std::string_view kernel)
 {
-    std::string_view name = withoutReturnType(kernel);
+    std::string_view name = withoutReturnType(demangled(kernel));
     name.remove_suffix(name.ends_with(".kd") ? 3 : 0);
     // The brackets of "Memcpy HtoD (Host -> Device)" and of "a::(anonymous namespace)::b" are part of the name.
     std::size_t end = name.find_first_of("<(", 1);

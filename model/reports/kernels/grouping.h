@@ -35,7 +35,7 @@ struct GroupKey {
 inline constexpr std::string_view familyDescription
     = "The kernel's name without template arguments, parameters or an instance number";
 
-/// `void at::fill<4>(int)` gives `at::fill`, and `fusion.12` gives `fusion`.
+/// `void at::fill<4>(int)` and its mangled name give `at::fill`, and `fusion.12` gives `fusion`.
 std::string_view kernelFamily(std::string_view kernel);
 
 /// Whether grid and block stand in for shapes.

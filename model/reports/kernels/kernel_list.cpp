@@ -83,11 +83,11 @@ void addGroupColumns(TableBuilder<KernelRow>& table, const KernelList& list)
         [](const KernelRow& row) { return toCell(row.key.kernel); });
     if (list.by == GroupBy::Shape) {
         const bool isByGrid = groupsByGrid(*list.trace);
-        table.add("shape", isByGrid ? "Grid and block" : "Shape", Text,
+        table.add("shape", isByGrid ? "Grid and block" : "Shape", Shape,
             isByGrid ? "Blocks in the grid and threads in a block, since the format records no shapes"
                      : "Input dimensions, with a semicolon between inputs",
             [](const KernelRow& row) { return toCell(row.key.shape); });
-        table.add("dtype", "Types", Text, "Input types, with a bar between lists if launches differ",
+        table.add("dtype", "Types", Shape, "Input types, with a bar between lists if launches differ",
             [](const KernelRow& row) { return toCell(row.dtypes); });
     }
     table.add("kind", "Kind", Text, "Compute, communication or memory",
@@ -122,15 +122,15 @@ Table kernelTable(const KernelListPtr& list)
     TableBuilder table(list, list->rows);
     const auto addStatistic = [&](std::string_view name, std::string_view title, std::string_view description,
                                   Maybe<Picoseconds> DurationStatistics::* field) {
-        table.add(
-            name, title, Duration, description, [field](const KernelRow& row) { return toCell(row.durations.*field); });
+        table.add(name, title, field == &DurationStatistics::total ? Duration : LaunchDuration, description,
+            [field](const KernelRow& row) { return toCell(row.durations.*field); });
     };
 
     addGroupColumns(table, *list);
     table.add("launches", "Launches", Count, "Launches in scope",
         [](const KernelRow& row) { return toCell(row.launches.size()); });
     addStatistic("total_ns", "Total", "The sum of the launches' durations on the device", &DurationStatistics::total);
-    table.add("share_pct", "Share", Share, "The total as a share of all launch time in scope",
+    table.add("share_pct", "Share", Share, "The total as a share of all kernel time in scope",
         [whole = list->total](const KernelRow& row) {
             return row.durations.total ? toCell(percentOf(*row.durations.total, whole)) : Cell();
         });

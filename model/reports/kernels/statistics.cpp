@@ -1,5 +1,7 @@
 #include "model/reports/kernels/statistics.h"
 
+#include "model/table/display_format.h"
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -109,7 +111,7 @@ Histogram histogramOf(const std::vector<std::vector<Picoseconds>>& sets, Histogr
 
     const std::int64_t bins = std::clamp<std::int64_t>(std::llround(3 * std::sqrt(count)), 12, 60);
     const bool isLogarithmic = scale == HistogramScale::Logarithmic && high.count() > 0;
-    Histogram histogram{.unit = fittingUnit(high),
+    Histogram histogram{.unit = unitOfFigures(high),
         .edges = isLogarithmic ? logarithmicEdges(smallestPositive, high, bins) : linearEdges(low, high, tick, bins)};
     for (const std::vector<Picoseconds>& set : sets) {
         std::vector<std::size_t>& counts = histogram.counts.emplace_back(histogram.edges.size() - 1);

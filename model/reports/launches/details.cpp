@@ -1,16 +1,21 @@
 #include "model/reports/launches/details.h"
 
+#include "model/base/demangle.h"
 #include "model/base/text.h"
 #include "model/reports/launches/launch_list.h"
 #include "model/table/kernel_labels.h"
 #include "model/table/writers.h"
 #include "model/trace/arguments.h"
+#include "model/trace/formats.h"
+#include "model/trace/python_frames.h"
+#include "model/trace/shape.h"
 #include "model/vendors/triton/triton_log.h"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <ranges>
 
 namespace kernlane {
 namespace {
@@ -31,9 +36,15 @@ void addField(std::vector<Field>& fields, std::string_view name, Maybe<std::int6
 
 void addField(std::vector<Field>& fields, std::string_view name, Maybe<Picoseconds> time)
 {
+    addField(fields, name, time ? durationText(*time) : "");
+}
+
+/// A start keeps all its digits, since neighbouring starts differ only in the last ones.
+void addStart(std::vector<Field>& fields, Maybe<Picoseconds> time)
+{
     if (time) {
         const TimeUnit unit = fittingUnit(*time);
-        addField(fields, name, fmt::format("{} {}", withThousands(exactText(*time, unit)), unit.symbol));
+        addField(fields, "Start", fmt::format("{} {}", withThousands(exactText(*time, unit)), unit.symbol));
     }
 }
 
@@ -76,31 +87,108 @@ void addArguments(std::vector<Field>& fields, const Json& arguments)
     }
 }
 
-void addParents(std::vector<Field>& fields, const Trace& trace, SliceRef ref)
+Field frameField(std::string_view name)
 {
-    const Source& source = trace.source(ref.source);
-    const ParentIndex& parents = trace.parents(ref.source);
-    for (const SliceId parent : parents.stackOf(parents.parentOf(ref.slice))) {
-        addField(fields, "Inside", source.strings[source.slices[parent].name]);
+    const PythonFrame frame = parsePythonFrame(name).value_or(PythonFrame{name});
+    return {.name = std::string(frame.function),
+        .value = frame.file.empty() ? "" : fmt::format("{}:{}", frame.file, frame.line),
+        .isFrame = true};
+}
+
+/// `slice` and the slices that enclose it, innermost first.
+std::vector<Field> framesAround(const Trace& trace, std::uint32_t index, Maybe<SliceId> slice)
+{
+    const Source& source = trace.source(index);
+    std::vector<Field> frames;
+    for (const SliceId id : trace.parents(index).stackOf(slice)) {
+        frames.push_back(frameField(source.strings[source.slices[id].name]));
+    }
+    return frames;
+}
+
+/// Moves a stack that was recorded as an argument out of `arguments`, innermost frame first. Triton writes a list of
+/// frames. Ascend and older versions of PyTorch write one text.
+std::vector<Field> takeRecordedStack(Json& arguments)
+{
+    std::vector<Field> frames;
+    if (const auto stack = arguments.find("stack"); stack != arguments.end() && stack->is_array()
+        && std::ranges::all_of(
+            *stack, [](const Json& frame) { return frame.contains("name") && frame.contains("filename"); })) {
+        const auto textOf
+            = [](const Json& value) { return value.is_string() ? value.get<std::string>() : value.dump(); };
+        for (const Json& frame : std::views::reverse(*stack)) {
+            frames.push_back({.name = textOf(frame["name"]),
+                .value = textOf(frame["filename"]) + (frame.contains("line") ? ':' + textOf(frame["line"]) : ""),
+                .isFrame = true});
+        }
+        arguments.erase("stack");
+    } else if (const auto text = arguments.find("Call stack"); text != arguments.end() && text->is_string()) {
+        for (const std::string_view name : split(text->get_ref<const std::string&>(), ';')) {
+            frames.insert(frames.end(), trimmed(name).empty() ? 0 : 1, frameField(trimmed(name)));
+        }
+        arguments.erase("Call stack");
+    }
+    return frames;
+}
+
+void addBranch(std::vector<Field>& fields, std::string name, std::vector<Field> children)
+{
+    if (!children.empty()) {
+        fields.push_back({.name = std::move(name), .children = std::move(children)});
     }
 }
 
-void addIssuer(std::vector<Field>& fields, const Trace& trace, LaunchRef ref)
+/// Adds the launch's call stack, and the arguments of the launch and of its op.
+void addStackAndArguments(std::vector<Field>& fields, const Trace& trace, LaunchRef ref)
 {
-    const Source& source = trace.source(ref.source);
     const Launch& launch = trace.launch(ref);
-    if (launch.callSlice) {
-        addField(fields, "Host call", source.strings[source.slices[*launch.callSlice].name]);
+    Json own = objectOf(ArgumentReader(trace).of(ref).json());
+    Json ofOp = launch.opSlice ? argumentsOf(trace, {ref.source, *launch.opSlice}) : Json::object();
+    std::vector<Field> frames = framesAround(trace, ref.source, launch.opSlice ? launch.opSlice : launch.callSlice);
+    for (Json* arguments : {&own, &ofOp}) {
+        std::ranges::move(takeRecordedStack(*arguments), std::back_inserter(frames));
     }
-    if (launch.op == StringId::Empty) {
-        return;
+    addBranch(fields, "Stack", std::move(frames));
+    addArguments(fields, own);
+    addBranch(fields, "Arguments of the op", fieldsOf(ofOp));
+}
+
+/// Moves a Triton compilation's Python source and IR out of its record.
+std::vector<Field> takeSourceAndIr(Json& record)
+{
+    Json& payload = record.contains("payload") ? record["payload"] : record;
+    std::vector<Field> texts;
+    if (const auto python = payload.find("python_source");
+        python != payload.end() && python->contains("code") && (*python)["code"].is_string()) {
+        const Json start = python->value("start_line", Json(1));
+        texts.push_back({.name = "Python source",
+            .value = (*python)["code"].get<std::string>(),
+            .firstLine = start.is_number_unsigned() && start < 100'000'000 ? start.get<int>() : 1});
+        python->erase("code");
     }
-    Field issuer{.name = "Issued by", .value = std::string(source.strings[launch.op])};
-    if (launch.opSlice) {
-        addParents(issuer.children, trace, {ref.source, *launch.opSlice});
-        addArguments(issuer.children, argumentsOf(trace, {ref.source, *launch.opSlice}));
+    if (const auto files = payload.find("file_content"); files != payload.end() && files->is_object()) {
+        std::ranges::move(fieldsOf(*files), std::back_inserter(texts));
+        payload.erase("file_content");
     }
-    fields.push_back(std::move(issuer));
+    return texts;
+}
+
+void addCell(std::vector<Field>& fields, const Column& column, const Cell& cell)
+{
+    const std::string exact = exactText(cell, column.type);
+    if (const auto* time = std::get_if<Picoseconds>(&cell)) {
+        addField(fields, column.title,
+            (column.type >= ColumnType::DurationOffset && time->count() > 0 ? "+" : "") + durationText(*time));
+    } else if (const auto* real = std::get_if<double>(&cell); real != nullptr && column.type >= ColumnType::Count) {
+        addField(fields, column.title,
+            column.type == ColumnType::Count ? withThousands(decimalText(*real, 2)) : percentText(*real));
+    } else if (column.type == ColumnType::Json && !exact.empty()) {
+        fields.push_back(fieldsOf(Json{{column.title, Json::parse(exact, nullptr, false)}}).front());
+    } else if (column.type == ColumnType::Shape) {
+        addField(fields, column.title, shapeText(exact));
+    } else {
+        addField(fields, column.title, column.labels.contains(exact) ? column.labels.at(exact) : demangled(exact));
+    }
 }
 
 using NamedValues = std::vector<std::pair<std::string, std::string>>;
@@ -124,36 +212,33 @@ Details runDetails(const Trace& trace)
     Details details{.title = trace.name()};
     addField(details.fields, trace.sourceCount() == 1 ? "File" : "Sources",
         trace.sourceCount() == 1 ? source.name : countText(trace.sourceCount()));
-    addField(details.fields, "Format", source.format);
+    addField(details.fields, "Format", formatTitle(source));
     addField(details.fields, "Device model", source.deviceModel);
     addField(details.fields, trace.devices().size() == 1 ? "Device" : "Devices", numberRangesText(trace.devices()));
     addField(details.fields, trace.ranks().size() == 1 ? "Rank" : "Ranks", numberRangesText(trace.ranks()));
     addField(details.fields, "Recordings", trace.recordingCount() > 1 ? countText(trace.recordingCount()) : "");
     addField(details.fields, "World size", source.worldSize);
-    addField(details.fields, "Recorded steps", numberRangesText(trace.steps()));
+    addField(details.fields, trace.steps().size() == 1 ? "Recorded step" : "Recorded steps",
+        numberRangesText(trace.steps()));
     addField(details.fields, "Launches", countText(trace.launchCount()));
     addField(details.fields, "Span", source.span && !trace.isOrdinal() ? trace.span() : Maybe<Picoseconds>());
     return details;
 }
 
-Details rowDetails(const Table& table, std::size_t row)
+Details rowDetails(const Table& table, std::size_t row, std::span<const std::size_t> onShow)
 {
     Details details;
-    for (const Column& column : table.columns) {
+    for (std::size_t index = 0; index < table.columns.size(); ++index) {
+        const Column& column = table.columns[index];
         const Cell cell = column.cell(row);
-        if (const auto* time = std::get_if<Picoseconds>(&cell)) {
-            addField(details.fields, column.title, durationText(*time));
-        } else if (const auto* real = std::get_if<double>(&cell); real != nullptr && column.type >= ColumnType::Count) {
-            addField(details.fields, column.title,
-                withThousands(decimalText(*real, 3)) + (column.type == ColumnType::Count ? "" : "%"));
-        } else if (column.type == ColumnType::Json) {
-            const Json named{{column.title, Json::parse(exactText(cell), nullptr, false)}};
-            details.fields.push_back(fieldsOf(named).front());
-        } else {
-            addField(details.fields, column.title, exactText(cell, column.type));
+        if (details.title.empty() && !isEmpty(cell)) {
+            details.title = column.isNumeric() ? column.title + ' ' + exactText(cell, column.type)
+                                               : elided(shortKernelName(exactText(cell)), 200);
+        }
+        if (std::ranges::count(onShow, index) == 0) {
+            addCell(details.fields, column, cell);
         }
     }
-    details.title = details.fields.empty() ? "" : elided(shortKernelName(details.fields.front().value), 80);
     return details;
 }
 
@@ -166,17 +251,18 @@ Details launchDetails(const Trace& trace, const Steps& steps, const SelectedLaun
         .title = fmt::format("{}  #{}", elided(shortKernelName(kernel), 80), trace.launchNumber(selected.ref))};
     std::vector<Field>& fields = details.fields;
 
-    addField(fields, "Kernel", kernel);
+    addField(fields, "Kernel", shortKernelName(kernel) != kernel || kernel.size() > 80 ? demangled(kernel) : "");
+    addField(fields, "Symbol", demangled(kernel) != kernel ? kernel : "");
     addField(fields, "Duration", launch.duration);
     if (selected.duration != launch.duration) {
         addField(fields, "Mean of chips", selected.duration);
     }
-    addField(fields, "Start", trace.aligned(selected.ref.source, launch.start));
+    addStart(fields, trace.aligned(selected.ref.source, launch.start));
     addField(fields, "Since issue", timeSinceIssue(trace, selected.ref));
-    addField(fields, "Shape", source.strings[launch.shape]);
-    addField(fields, "Types", source.strings[launch.dtype]);
-    addField(fields, "Grid", source.strings[launch.grid]);
-    addField(fields, "Block", source.strings[launch.block]);
+    addField(fields, "Shape", shapeText(source.strings[launch.shape]));
+    addField(fields, "Types", shapeText(source.strings[launch.dtype]));
+    addField(fields, "Grid", shapeText(source.strings[launch.grid]));
+    addField(fields, "Block", shapeText(source.strings[launch.block]));
     for (const ColumnKey& column : source.launchColumns) {
         addField(fields, column.title, valueText(source.launchValue(selected.ref.index, column)));
     }
@@ -186,8 +272,14 @@ Details launchDetails(const Trace& trace, const Steps& steps, const SelectedLaun
     addField(fields, "Device", launch.device);
     addField(fields, "Stream", launch.stream);
     addField(fields, "Hash", source.strings[launch.hash]);
-    addIssuer(fields, trace, selected.ref);
+    addField(fields, "Host call", launch.callSlice ? source.strings[source.slices[*launch.callSlice].name] : "");
+    addField(fields, "Issued by", source.strings[launch.op]);
+    addField(fields, "File",
+        launch.line ? fmt::format("{}, {}", source.name, FilePosition::row(*launch.line).text()) : source.name);
     const auto& log = source.attachments.get<TritonLog>();
+    const auto compiled = log.compilations.find(launch.hash);
+    Json compilation = compiled != log.compilations.end() ? recordOf(source, compiled->second) : Json::object();
+    addBranch(fields, "Source and IR", takeSourceAndIr(compilation));
     if (const auto found = log.differences.find(launch.kernel);
         found != log.differences.end() && !found->second.empty()) {
         Field& differences = fields.emplace_back(Field{.name = "Differs between launches"});
@@ -195,12 +287,8 @@ Details launchDetails(const Trace& trace, const Steps& steps, const SelectedLaun
             addField(differences.children, name, values);
         }
     }
-    addField(fields, "File",
-        launch.line ? fmt::format("{}, {}", source.name, FilePosition::row(*launch.line).text()) : source.name);
-    addArguments(fields, objectOf(ArgumentReader(trace).of(selected.ref).json()));
-    if (const auto compiled = log.compilations.find(launch.hash); compiled != log.compilations.end()) {
-        fields.push_back({.name = "Compilation", .children = fieldsOf(recordOf(source, compiled->second))});
-    }
+    addStackAndArguments(fields, trace, selected.ref);
+    addBranch(fields, "Compilation", fieldsOf(compilation));
     details.slice = trace.sliceOf(selected.ref);
     return details;
 }
@@ -212,8 +300,9 @@ Details sliceDetails(const Trace& trace, const Steps& steps, SliceRef ref)
     }
     const Source& source = trace.source(ref.source);
     const Slice& slice = trace.slice(ref);
-    Details details{.title = elided(source.strings[slice.name], 80), .slice = ref};
-    addField(details.fields, "Name", source.strings[slice.name]);
+    const std::string_view name = source.strings[slice.name];
+    Details details{.title = elided(frameField(name).name, 80), .slice = ref};
+    addField(details.fields, "Name", details.title != name ? name : "");
     addField(details.fields, "Category", source.strings[slice.category]);
     if (slice.form == SliceForm::Complete) {
         addField(details.fields, "Duration", Maybe(slice.duration));
@@ -221,15 +310,19 @@ Details sliceDetails(const Trace& trace, const Steps& steps, SliceRef ref)
         addField(details.fields, "Duration", "unfinished when the trace ends");
     }
     if (!source.isOrdinal) {
-        addField(details.fields, "Start", trace.aligned(ref.source, slice.start));
+        addStart(details.fields, trace.aligned(ref.source, slice.start));
     }
     for (const ColumnKey& column : source.sliceColumns) {
         addField(details.fields, column.title, valueText(source.sliceValue(ref.slice, column)));
     }
     addField(details.fields, "Track", source.tracks[slice.track].name);
-    addParents(details.fields, trace, ref);
     addField(details.fields, "File", source.name);
-    addArguments(details.fields, argumentsOf(trace, ref));
+    Json arguments = argumentsOf(trace, ref);
+    addBranch(details.fields, "Source and IR", takeSourceAndIr(arguments));
+    std::vector<Field> frames = framesAround(trace, ref.source, trace.parents(ref.source).parentOf(ref.slice));
+    std::ranges::move(takeRecordedStack(arguments), std::back_inserter(frames));
+    addBranch(details.fields, "Stack", std::move(frames));
+    addArguments(details.fields, arguments);
     return details;
 }
 
@@ -239,7 +332,7 @@ Details signpostDetails(const Trace& trace, SignpostRef ref)
     const Signpost& signpost = trace.signpost(ref);
     Details details{.title = fmt::format("{}  @{}", elided(source.strings[signpost.name], 80), signpost.occurrence)};
     addField(details.fields, "Signpost", source.strings[signpost.name]);
-    addField(details.fields, "Start", trace.aligned(ref.source, signpost.begin.time));
+    addStart(details.fields, trace.aligned(ref.source, signpost.begin.time));
     if (signpost.isRange && signpost.begin.time && signpost.end.time) {
         addField(details.fields, "Duration", Maybe(*signpost.end.time - *signpost.begin.time));
         addField(details.fields, "Launches issued", countText(signpost.launchCount()));
@@ -256,8 +349,10 @@ Details sideBySideDetails(
 {
     NamedValues left;
     NamedValues right;
-    flatten(left, launchDetails(trace, steps, first).fields, {});
-    flatten(right, launchDetails(trace, steps, second).fields, {});
+    for (const auto& [values, launch] : {std::pair(&left, &first), {&right, &second}}) {
+        values->emplace_back("Name", shortKernelName(trace.text(launch->ref, &Launch::kernel)));
+        flatten(*values, launchDetails(trace, steps, *launch).fields, {});
+    }
     std::multimap<std::string, std::string> unpaired(right.begin(), right.end());
     Field different{.name = "Different"};
     Field equal{.name = "Equal"};

@@ -11,6 +11,10 @@ struct Field {
     std::vector<Field> children;
     /// The second launch's value, when two launches are shown side by side.
     std::string otherValue;
+    /// The field is a frame of a call stack: `name` is the function, and `value` its file and line.
+    bool isFrame = false;
+    /// For source code, the number of the value's first line in its file.
+    int firstLine = 1;
 };
 
 /// The fields of one run, row, launch, slice or signpost, for the details pane.
@@ -24,8 +28,8 @@ struct Details {
 };
 
 Details runDetails(const Trace& trace);
-/// Every cell of the row in full. The title is the first cell that is not empty.
-Details rowDetails(const Table& table, std::size_t row);
+/// The row's cells in full, except those in the columns `onShow`. The title is the first cell that is not empty.
+Details rowDetails(const Table& table, std::size_t row, std::span<const std::size_t> onShow);
 Details launchDetails(const Trace& trace, const Steps& steps, const SelectedLaunch& selected);
 /// The fields that differ come first.
 Details sideBySideDetails(

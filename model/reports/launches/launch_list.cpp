@@ -22,7 +22,9 @@ void addOptionalColumns(auto& table, const Trace& trace, ColumnKeys Source::* co
                     [](auto value) { return Cell(value); }, columnValue(trace, std::invoke(refOf, row), column));
             };
             if (added.insert(column.name).second) {
-                table.add(column.name, column.title, types.at(static_cast<std::size_t>(column.type)),
+                table.add(column.name, column.title,
+                    column.name.ends_with("shape") ? ColumnType::Shape
+                                                   : types.at(static_cast<std::size_t>(column.type)),
                     column.description, cellOf);
             }
         }
@@ -83,11 +85,11 @@ Table launchTable(const LaunchListPtr& list)
         });
     table.add("duration_ns", "Duration", Duration, "The launch's time on the device",
         [](const SelectedLaunch& row) { return toCell(row.duration); });
-    addText("shape", "Shape", Text, "Input dimensions, with a semicolon between inputs", &Launch::shape);
-    addText("dtype", "Types", Text, "Input types", &Launch::dtype);
+    addText("shape", "Shape", Shape, "Input dimensions, with a semicolon between inputs", &Launch::shape);
+    addText("dtype", "Types", Shape, "Input types", &Launch::dtype);
     addText("op", "Op", Text, "The innermost host op around the call that issued the launch", &Launch::op);
-    addText("grid", "Grid", Text, "The launch grid", &Launch::grid);
-    addText("block", "Block", Text, "The block size, or on Ascend the number of cores", &Launch::block);
+    addText("grid", "Grid", Shape, "The launch grid", &Launch::grid);
+    addText("block", "Block", Shape, "The block size, or on Ascend the number of cores", &Launch::block);
     table.add("line", "Line", Identifier, "The record's line in a line-based file, from 0",
         [trace](const SelectedLaunch& row) {
             const Maybe<std::uint32_t> line = trace->field(row.ref, &Launch::line);

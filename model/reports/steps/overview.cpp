@@ -4,6 +4,8 @@
 #include "model/reports/steps/elapsed_time.h"
 #include "model/reports/steps/step_times.h"
 #include "model/table/kernel_labels.h"
+#include "model/trace/formats.h"
+#include "model/vendors/vendor_highlights.h"
 
 #include <fmt/format.h>
 
@@ -33,12 +35,10 @@ double percentOfElapsed(const TimeBreakdown& breakdown, TimeOfRow part)
     return percentOf(time, elapsed).value_or(0);
 }
 
-void findLostTime(const Selection& selection, Overview& overview, const std::stop_token& stop)
+void findLostTime(const TimeBreakdownPtr& breakdown, Overview& overview)
 {
-    const Trace& trace = *selection.trace;
-    const bool usesSteps = !overview.steps->rows.empty() && !selection.cutsSteps;
-    const TimeBreakdownPtr breakdown = usesSteps ? overview.steps : breakDownTime(selection, BreakdownBy::Rank, stop);
-    const char* const whole = usesSteps ? "the step time" : "the scope";
+    const Trace& trace = *breakdown->trace;
+    const char* const whole = breakdown->by == BreakdownBy::Step ? "the step time" : "the scope";
     if (const auto row = std::ranges::max_element(breakdown->rows, {}, &BreakdownRow::unrecorded);
         row != breakdown->rows.end() && row->unrecorded) {
         const Picoseconds end = row->elapsedRange.value_or(TimeRange()).begin;
@@ -54,15 +54,15 @@ void findLostTime(const Selection& selection, Overview& overview, const std::sto
             ? ""
             : ", during " + elided(trace.source(gap.hostEvent->source).strings[trace.slice(*gap.hostEvent).name], 50);
         overview.findings.push_back(
-            {fmt::format("{} idle for {:.0f}% of {}; the longest gap is {}{}",
-                 overview.devices->rows.size() > trace.recordingCount() ? "The devices are" : "The device is", idle,
-                 whole, durationText(gap.time.length()), during),
+            {fmt::format("{} idle for {} of {}; the longest gap is {}{}",
+                 overview.devices->rows.size() > trace.recordingCount() ? "The devices are" : "The device is",
+                 shareText(idle), whole, durationText(gap.time.length()), during),
                 gap.time});
     }
     for (const auto& [part, what] : {std::pair(&exposedCommunicationOf, "Communication that no compute hides"),
              {&exposedCopyingOf, "Copying that no kernel hides"}}) {
         if (const double percent = percentOfElapsed(*breakdown, part); percent >= notablePercent) {
-            overview.findings.push_back({fmt::format("{} takes {:.0f}% of {}", what, percent, whole),
+            overview.findings.push_back({fmt::format("{} takes {} of {}", what, shareText(percent), whole),
                 std::ranges::max_element(breakdown->rows, {}, part)->elapsedRange});
         }
     }
@@ -107,26 +107,18 @@ void findLargestKernel(Overview& overview)
     const KernelRow& row = list.rows.front();
     if (const double percent = percentOf(row.durations.total.valueOr({}), list.total).value_or(0);
         percent >= notablePercent) {
-        overview.findings.push_back({.text
-            = fmt::format("{} takes {:.0f}% of the launch time, in {}", elided(shortKernelName(row.key.kernel), 60),
-                percent, counted(row.launches.size(), "launch", "launches")),
-            .kernel = std::string(row.key.kernel)});
+        overview.findings.push_back(
+            {.text = fmt::format("{} takes {} of the kernel time, in {}", elided(shortKernelName(row.key.kernel), 60),
+                 shareText(percent), counted(row.launches.size(), "launch", "launches")),
+                .kernel = std::string(row.key.kernel)});
     }
 }
 
-std::string descriptionOf(const Selection& selection, const TimeBreakdown& steps)
+/// The elapsed time of each step of each recording, on its slowest rank.
+std::vector<Picoseconds> lengthsOf(const TimeBreakdown& breakdown)
 {
-    const Trace& trace = *selection.trace;
-    std::vector<std::string> parts{trace.sources().back().deviceModel, std::string(trace.sources().back().format)};
-    if (!trace.ranks().empty()) {
-        parts.push_back(
-            fmt::format("{} {}", trace.ranks().size() > 1 ? "ranks" : "rank", numberRangesText(trace.ranks())));
-    }
-    if (trace.recordingCount() > 1) {
-        parts.push_back(fmt::format("{} recordings", trace.recordingCount()));
-    }
     std::map<std::pair<std::uint32_t, Maybe<std::int64_t>>, Picoseconds> ofSlowestRank;
-    for (const BreakdownRow& row : steps.rows) {
+    for (const BreakdownRow& row : breakdown.rows) {
         if (row.elapsed) {
             Picoseconds& longest = ofSlowestRank[{row.recording, row.step}];
             longest = std::max(longest, *row.elapsed);
@@ -134,31 +126,102 @@ std::string descriptionOf(const Selection& selection, const TimeBreakdown& steps
     }
     std::vector<Picoseconds> lengths;
     std::ranges::transform(ofSlowestRank, std::back_inserter(lengths), [](const auto& step) { return step.second; });
-    // The median is shown because a warm-up step distorts the mean.
-    if (const Maybe<Picoseconds> median = statisticsOf(std::move(lengths)).median) {
+    return lengths;
+}
+
+std::string descriptionOf(const Overview& overview)
+{
+    const Trace& trace = *overview.steps->trace;
+    const Source& source = trace.sources().front();
+    const std::size_t devices = overview.devices->rows.size() / trace.recordingCount();
+    const std::string model = capitalised(trace.sources().back().deviceModel);
+    std::vector<std::string> parts{std::string(formatTitle(source)),
+        devices > 1 && !model.empty() ? fmt::format("{} × {}", devices, model) : model};
+    if (!trace.ranks().empty()) {
         parts.push_back(
-            fmt::format("{}, median {}", counted(ofSlowestRank.size(), "step", "steps"), durationText(*median)));
+            fmt::format("{} {}", trace.ranks().size() > 1 ? "ranks" : "rank", numberRangesText(trace.ranks())));
+    }
+    if (trace.recordingCount() > 1) {
+        parts.push_back(fmt::format("{} recordings", trace.recordingCount()));
+    }
+    // The median is shown because a warm-up step distorts the mean.
+    if (const std::vector<Picoseconds> lengths = lengthsOf(*overview.steps); !lengths.empty()) {
+        parts.push_back(fmt::format("{}{} {}", counted(lengths.size(), "step", "steps"),
+            lengths.size() > 1 ? ", median" : " of", durationText(*statisticsOf(lengths).median)));
     }
     std::erase(parts, "");
     return fmt::format("{}", fmt::join(parts, " · "));
+}
+
+void addElapsedFigures(const TimeBreakdown& breakdown, std::vector<KeyFigure>& figures)
+{
+    const bool isByStep = breakdown.by == BreakdownBy::Step;
+    const std::vector<Picoseconds> lengths = lengthsOf(breakdown);
+    if (lengths.empty()) {
+        return;
+    }
+    const DurationStatistics times = statisticsOf(lengths);
+    const char* const ofOne = isByStep ? "the only step in scope" : "of the whole scope";
+    figures.push_back({isByStep ? "Step time" : "Elapsed time", durationText(*times.median),
+        lengths.size() > 1 ? fmt::format("median of {}, up to {}", countText(lengths.size()), durationText(*times.max))
+                           : ofOne});
+    const auto timedRows
+        = std::ranges::count_if(breakdown.rows, [](const BreakdownRow& row) { return row.busy.has_value(); });
+    const auto meanText = [&](TimeOfRow part) {
+        Picoseconds sum{};
+        for (const BreakdownRow& row : breakdown.rows) {
+            sum = checkedSum(sum, part(row));
+        }
+        return durationText(dividedRounded(sum, timedRows)) + (isByStep ? " a step" : "");
+    };
+    if (timedRows > 0) {
+        figures.push_back(
+            {"Device busy", shareText(100 - percentOfElapsed(breakdown, idleTimeOf)), "idle " + meanText(idleTimeOf)});
+    }
+    if (const double percent = percentOfElapsed(breakdown, exposedCommunicationOf); percent > 0) {
+        figures.push_back({"Exposed communication", shareText(percent), meanText(exposedCommunicationOf)});
+    }
+}
+
+void addLaunchFigures(const Selection& selection, Overview& overview)
+{
+    const std::size_t devices = overview.devices->rows.size();
+    if (const Maybe<Picoseconds> total = totalDuration(selection.launches); total && !selection.launches.empty()) {
+        overview.figures.push_back({"Kernel time", durationText(*total),
+            devices > 1 && !selection.scope.mergeDevices ? fmt::format("the sum over {} devices", countText(devices))
+                                                         : "the sum of all launches in scope"});
+    }
+    overview.figures.push_back({"Launches", countText(selection.launches.size()),
+        "of " + counted(overview.kernels->rows.size(), "kernel", "kernels")});
 }
 
 } // namespace
 
 Overview overviewOf(const SelectionPtr& selection, const std::stop_token& stop)
 {
-    Overview overview{listKernels(*selection, GroupBy::Kernel, stop),
+    Overview overview{{}, listKernels(*selection, GroupBy::Kernel, stop),
         breakDownTime(*selection, BreakdownBy::Step, stop), breakDownTime(*selection, BreakdownBy::Device, stop),
         longestGaps(selection, gapsListed, stop)};
-    overview.description = descriptionOf(*selection, *overview.steps);
+    overview.description = descriptionOf(overview);
+    const bool usesSteps = !overview.steps->rows.empty() && !selection->cutsSteps;
+    const TimeBreakdownPtr elapsed = usesSteps ? overview.steps : breakDownTime(*selection, BreakdownBy::Rank, stop);
+    addElapsedFigures(*elapsed, overview.figures);
+    addLaunchFigures(*selection, overview);
+    for (const auto addHighlights : vendorHighlights) {
+        addHighlights(*selection, overview);
+    }
     std::optional<OutlierKind> reported;
     for (const OutlierStep& outlier : outlierSteps(*selection)) {
         if (std::exchange(reported, outlier.kind) != outlier.kind) {
             overview.findings.push_back({capitalised(outlier.text), outlier.step->elapsed});
         }
     }
-    if (selection->trace->processes().empty() || !filtersLaunches(*selection, 0)) {
-        findLostTime(*selection, overview, stop);
+    bool isFiltered = false;
+    for (std::uint32_t process = 0; process < selection->trace->processes().size(); ++process) {
+        isFiltered = isFiltered || filtersLaunches(*selection, process);
+    }
+    if (!isFiltered) {
+        findLostTime(elapsed, overview);
     }
     findStraggler(overview);
     findLargestKernel(overview);

@@ -7,15 +7,13 @@
 
 namespace kernlane {
 
-/// A summary of a scope: its tables and main findings.
-struct Overview {
+/// A summary of a scope: its tables, its key figures and at most five findings.
+struct Overview : Highlights {
     KernelListPtr kernels;
     TimeBreakdownPtr steps;
     TimeBreakdownPtr devices;
     std::vector<IdleGap> gaps;
-    /// At most five, the most important first.
-    std::vector<Finding> findings;
-    /// "NVIDIA A100 · chrome-json · ranks 0..1 · 6 steps, median 77.4 ms".
+    /// "PyTorch trace · 2 × NVIDIA A100 · ranks 0..1 · 6 steps, median 77.4 ms".
     std::string description;
 };
 

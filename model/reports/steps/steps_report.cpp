@@ -26,6 +26,7 @@ ReportResult runSteps(const ReportInput& input)
     }
     ReportResult result{.table = breakdownTable(breakdown),
         .summary = overview.description,
+        .keyFigures = overview.figures,
         .findings = overview.findings,
         .notices = breakdown->diagnostics,
         .textIfEmpty = by == BreakdownBy::Step ? "No steps" : "No launches",

@@ -129,7 +129,7 @@ std::optional<TimeShares> sharesOf(const Trace& trace, const SelectedLaunches& l
         if (const std::optional<TimeRange> time = timeOnDevice(trace, launch)) {
             times.at(static_cast<std::size_t>(trace.field(launch.ref, &Launch::kind))).push_back(*time);
             span = hull(span, *time);
-        } else {
+        } else if (!trace.source(launch.ref.source).isOrdinal) {
             diagnostics.count(launchWithoutTimes);
         }
     }
@@ -220,6 +220,11 @@ void explainColumns(const Selection& selection, Diagnostics& diagnostics)
     }
 }
 
+bool hasBusyTime(const TimeBreakdown& breakdown)
+{
+    return std::ranges::any_of(breakdown.rows, [](const BreakdownRow& row) { return row.busy.has_value(); });
+}
+
 } // namespace
 
 TimeBreakdownPtr breakDownTime(const Selection& selection, BreakdownBy by, const std::stop_token& stop)
@@ -282,14 +287,16 @@ Table breakdownTable(const TimeBreakdownPtr& breakdown)
         [](const Row& row) { return row.range ? Cell(row.range->length()) : Cell(); });
     table.add("launches", "Launches", Count, "The launches that belong to the row",
         [](const Row& row) { return toCell(row.launches.size()); });
-    table.add("total_ns", "Launch time", Duration, "The sum of the launches' durations, which can overlap",
+    table.add("total_ns", "Kernel time", Duration, "The sum of the launches' durations, which can overlap",
         [](const Row& row) { return toCell(row.launchTime); });
     table.add("device_span_ns", "Device span", Duration, "From the first launch's start to the last one's end",
         [](const Row& row) { return row.shares ? Cell(row.shares->span.length()) : Cell(); });
-    addPart("compute_ns", "Own compute", "A compute kernel of the row runs", &Row::shares, &TimeShares::compute);
-    addPart("communication_ns", "Own comm.", "The row communicates and does not compute", &Row::shares,
-        &TimeShares::communication);
-    addPart("memory_ns", "Own memory", "Only copies or memsets of the row run", &Row::shares, &TimeShares::memory);
+    addPart("compute_ns", hasBusyTime(*breakdown) ? "Own compute" : "Compute", "A compute kernel of the row runs",
+        &Row::shares, &TimeShares::compute);
+    addPart("communication_ns", hasBusyTime(*breakdown) ? "Own comm." : "Comm.",
+        "The row communicates and does not compute", &Row::shares, &TimeShares::communication);
+    addPart("memory_ns", hasBusyTime(*breakdown) ? "Own memory" : "Memory", "Only copies or memsets of the row run",
+        &Row::shares, &TimeShares::memory);
     addPart("idle_ns", "Gaps in span", "Within the device span, no launch of the row runs", &Row::shares,
         &TimeShares::idle);
     table.add("slowest_rank", "Slowest rank", Identifier,
@@ -322,9 +329,7 @@ Table breakdownTable(const TimeBreakdownPtr& breakdown)
 
 std::vector<std::string> briefColumnsOf(const TimeBreakdown& breakdown)
 {
-    const bool hasBusyTime
-        = std::ranges::any_of(breakdown.rows, [](const BreakdownRow& row) { return row.busy.has_value(); });
-    const std::string split = hasBusyTime ? "busy_" : "";
+    const std::string split = hasBusyTime(breakdown) ? "busy_" : "";
     return {"recording", "step", "rank", "device", "elapsed_ns", "busy_ns", "elapsed_idle_ns", "unrecorded_ns",
         split + "compute_ns", split + "communication_ns", split + "memory_ns", "slowest_rank", "wait_ns", "duration_ns",
         "launches", "total_ns"};

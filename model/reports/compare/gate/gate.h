@@ -32,7 +32,7 @@ struct GateResult {
 /// Fails if step time, total compute time, or a row with 1% of the baseline's compute time is slower by more than the
 /// percentage, beyond noise. Making a candidate's launches slower never turns a failure or a doubt into a pass.
 ///
-/// Throws UsageError if a side has no launch time although nothing was lost, since nothing could then fail the gate.
+/// Throws UsageError if a side has no kernel time although nothing was lost, since nothing could then fail the gate.
 GateResult applyGate(const Comparison& comparison, const GateOptions& options);
 
 } // namespace kernlane

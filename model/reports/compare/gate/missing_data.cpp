@@ -164,7 +164,7 @@ void checkUncountedWork(const Comparison& comparison, std::vector<MissingData>& 
     const double after = percentOf(comparison.candidate);
     if (after - before > comparison.thresholdPercent) {
         found.push_back(
-            {fmt::format("the device's slices that are not counted have grown: {}% → {}% of the launch time",
+            {fmt::format("the device's slices that are not counted have grown: {}% → {}% of the kernel time",
                  decimalText(before, 1), decimalText(after, 1)),
                 "Count them with --launches-from"});
     }

@@ -61,7 +61,7 @@ void addKeyColumns(TableBuilder<ComparisonRow>& table, GroupBy by)
     }
     table.add(
         "kernel", "Kernel", KernelName, "The kernel's name", [](const Row& row) { return toCell(row.key.kernel); });
-    table.add("shape", "Shape", Text, "Input dimensions, with a semicolon between inputs",
+    table.add("shape", "Shape", Shape, "Input dimensions, with a semicolon between inputs",
         [](const Row& row) { return toCell(row.key.shape); });
 }
 
@@ -121,7 +121,7 @@ Table comparisonTable(const ComparisonPtr& comparison)
             "calls", "calls", Count, "The {}'s calls of the op that launched anything", &ComparedLaunches::callCount);
     }
     addSides("launches", "launches", Count, "The {}'s launches", &ComparedLaunches::count);
-    addSides("ns", "time", Duration, "The {}'s launch time", &ComparedLaunches::time);
+    addSides("ns", "time", Duration, "The {}'s kernel time", &ComparedLaunches::time);
     table.add("delta_ns", "Delta", DurationChange, "Candidate minus baseline; a missing side counts as 0",
         [](const Row& row) { return toCell(row.delta()); });
     table.add("delta_pct", "Change", PercentChange, "The delta as a share of the baseline",
@@ -133,9 +133,9 @@ Table comparisonTable(const ComparisonPtr& comparison)
             return effects ? Cell((*effects).*part) : Cell();
         });
     };
-    addEffect("count_effect_ns", "Count",
+    addEffect("count_effect_ns", "From count",
         "The part of the delta from more or fewer launches (by op, calls), at the baseline's mean", &Effects::count);
-    addEffect("speed_effect_ns", "Speed",
+    addEffect("speed_effect_ns", "From speed",
         "The part of the delta from each of the candidate's launches (by op, calls) taking more or less time",
         &Effects::speed);
     addJudgementColumns(table, *comparison);

@@ -3,6 +3,7 @@
 #include "model/base/text.h"
 #include "model/reports/compare/matching.h"
 #include "model/table/kernel_labels.h"
+#include "model/trace/shape.h"
 
 #include <fmt/format.h>
 
@@ -63,26 +64,6 @@ std::vector<Part> partsByCause(const Comparison& comparison)
     return withRemainder({count, speed, mix, added, gone, unknown, untimed}, *comparison.total.delta());
 }
 
-/// `sign` is that of the delta.
-std::string_view mainCause(const Comparison& comparison, int sign)
-{
-    std::vector<Part> parts = partsByCause(comparison);
-    // When shapes change, the other parts are large and cancel out, so speed is compared with their sum.
-    const auto speedPart = std::ranges::find(parts, "speed", &Part::name);
-    const Part speed = *speedPart;
-    if (2 * sign * speed.change >= sign * *comparison.total.delta()) {
-        return sign > 0 ? speed.whenMore : speed.whenLess;
-    }
-    parts.erase(speedPart);
-    const Part largest = std::ranges::max(parts, {}, [sign](const Part& part) { return sign * part.change; });
-    double more = 0;
-    for (const ComparisonRow& row : comparison.rows) {
-        more += row.candidate.unitCount().value_or(0) - row.base.unitCount().value_or(0);
-    }
-    const std::string_view name = sign > 0 ? largest.whenMore : largest.whenLess;
-    return name.empty() || (largest.name == "count" && sign * more <= 0) ? "another mix of launches" : name;
-}
-
 std::vector<Part> partsByKind(const Comparison& comparison)
 {
     std::vector<Part> parts;
@@ -122,19 +103,17 @@ std::string elapsedVerdictText(const ElapsedChange& elapsed)
         return fmt::format("{} is {}: {}. ", capitalised(std::string(elapsed.name())),
             verdict == Verdict::Same ? "the same" : "within noise", overallFiguresText(time));
     }
-    const int sign = verdict == Verdict::Slower ? 1 : -1;
-    const bool comesFromIdling = elapsed.baseIdle && elapsed.candidateIdle && !time.isTrimmed
-        && 2 * sign * (*elapsed.candidateIdle - *elapsed.baseIdle) > sign * (*time.candidate - *time.base);
-    const char* const cause = sign > 0 ? ", mostly from more idle time" : ", mostly from less idle time";
-    return fmt::format("B is {}{}: {} {}. ", verdictName(verdict), comesFromIdling ? cause : "", elapsed.name(),
-        overallFiguresText(time));
+    const char* const cause
+        = verdict == Verdict::Slower ? ", mostly from more idle time" : ", mostly from less idle time";
+    return fmt::format("B is {}{}: {} {}. ", verdictName(verdict), comesFromIdling(elapsed) ? cause : "",
+        elapsed.name(), overallFiguresText(time));
 }
 
 /// The text avoids "slower", since kernels that take longer in sum need not lengthen the step.
 std::string kernelVerdictText(const Comparison& comparison)
 {
     const OverallChange& time = comparison.kernelTime;
-    const char* const name = comparison.per == Per::Launch ? "The mean launch time" : "Kernel time";
+    const char* const name = comparison.per == Per::Launch ? "The mean kernel time" : "Kernel time";
     if (!time.base || !time.candidate) {
         const auto textOf = [](Maybe<Picoseconds> side) { return side ? durationText(*side) : "none"; };
         return fmt::format("{}: {} → {}", name, textOf(time.base), textOf(time.candidate));
@@ -254,6 +233,33 @@ std::vector<std::string> explainElapsedTime(const ElapsedChange& elapsed)
 
 } // namespace
 
+std::string_view mainCause(const Comparison& comparison, int sign)
+{
+    std::vector<Part> parts = partsByCause(comparison);
+    // When shapes change, the other parts are large and cancel out, so speed is compared with their sum.
+    const auto speedPart = std::ranges::find(parts, "speed", &Part::name);
+    const Part speed = *speedPart;
+    if (2 * sign * speed.change >= sign * *comparison.total.delta()) {
+        return sign > 0 ? speed.whenMore : speed.whenLess;
+    }
+    parts.erase(speedPart);
+    const Part largest = std::ranges::max(parts, {}, [sign](const Part& part) { return sign * part.change; });
+    double more = 0;
+    for (const ComparisonRow& row : comparison.rows) {
+        more += row.candidate.unitCount().value_or(0) - row.base.unitCount().value_or(0);
+    }
+    const std::string_view name = sign > 0 ? largest.whenMore : largest.whenLess;
+    return name.empty() || (largest.name == "count" && sign * more <= 0) ? "another mix of launches" : name;
+}
+
+bool comesFromIdling(const ElapsedChange& elapsed)
+{
+    const OverallChange& time = elapsed.time;
+    const int sign = time.judgement.verdict == Verdict::Slower ? 1 : -1;
+    return elapsed.baseIdle && elapsed.candidateIdle && !time.isTrimmed
+        && 2 * sign * (*elapsed.candidateIdle - *elapsed.baseIdle) > sign * (*time.candidate - *time.base);
+}
+
 std::string labelOf(const GroupKey& key, std::size_t width)
 {
     const std::string name = key.op.empty() ? shortKernelName(key.name()) : std::string(key.op);
@@ -261,7 +267,7 @@ std::string labelOf(const GroupKey& key, std::size_t width)
         return name.empty() ? "(unnamed)" : elided(name, width);
     }
     const std::string shortName = elided(name, std::max(width / 2, width - std::min(width, key.shape.size())));
-    return elided(fmt::format("{} {}", shortName, key.shape), width + 1);
+    return elided(fmt::format("{} {}", shortName, shapeText(key.shape)), width + 1);
 }
 
 std::string changeText(Picoseconds change)
@@ -272,8 +278,8 @@ std::string changeText(Picoseconds change)
 std::string figuresText(Picoseconds before, Picoseconds after)
 {
     const std::optional<double> percent = percentChange(before, after);
-    return fmt::format(
-        "{} → {}{}", durationText(before), durationText(after), percent ? fmt::format(" ({:+.1f}%)", *percent) : "");
+    return fmt::format("{} → {}{}", durationText(before), durationText(after),
+        percent ? fmt::format(" ({})", signedPercentText(*percent)) : "");
 }
 
 std::string spreadFiguresText(const Spread& spread)

@@ -6,8 +6,14 @@ namespace kernlane {
 
 // The phrases that the headline, the table, the gate and the report share.
 
-/// A short label that need not be unique: "gemm 64,64".
+/// A short label that need not be unique: "gemm 64×64".
 std::string labelOf(const GroupKey& key, std::size_t width);
+
+/// The largest cause of the change in kernel time, such as "longer launches". `sign` is that of the change, and the
+/// rows must add up.
+std::string_view mainCause(const Comparison& comparison, int sign);
+/// Whether idle time makes up most of a change that was judged slower or faster.
+bool comesFromIdling(const ElapsedChange& elapsed);
 
 /// "+1.5 ms".
 std::string changeText(Picoseconds change);
@@ -23,7 +29,7 @@ std::string samplesText(const Judgement& judgement, std::string_view finestUnit 
 /// "Rows are matched by shape, and figures are per step (6 → 6 steps)".
 std::string basisOf(const Comparison& comparison);
 /// The verdict on step time, and then that on kernel time: "B is faster: step time 4.426 ms → 4.007 ms (-9.5%). Kernel
-/// time is higher, mostly from longer launches: 309.437 µs → 390.748 µs (+26.3%)".
+/// time is higher, mostly from longer launches: 309.4 µs → 390.7 µs (+26.3%)".
 std::string headlineOf(const Comparison& comparison);
 /// Sentences on how sure the change in step time is, on idle time, and on the change in kernel time by kind and by
 /// cause. The parts in each list add up to the delta.

@@ -3,6 +3,7 @@
 #include "model/base/text.h"
 #include "model/reports/compare/output/comparison_text.h"
 #include "model/table/kernel_labels.h"
+#include "model/trace/shape.h"
 
 #include <fmt/core.h>
 
@@ -16,8 +17,8 @@ std::vector<WaterfallBar> waterfallOf(const Comparison& comparison, std::size_t 
         return {};
     }
     constexpr std::size_t labelWidth = 30;
-    const Picoseconds end = comparison.total.candidate.time.valueOr({});
-    std::vector<WaterfallBar> bars{{"A", {}, comparison.total.base.time.valueOr({})}};
+    const Picoseconds end = comparison.total.delta().valueOr({});
+    std::vector<WaterfallBar> bars;
     const auto changes = static_cast<std::size_t>(std::ranges::count_if(
         comparison.rows, [](const ComparisonRow& row) { return row.delta().valueOr({}) != Picoseconds::zero(); }));
     const std::size_t shown = changes > mostChanges + 1 ? mostChanges : changes;
@@ -30,10 +31,10 @@ std::vector<WaterfallBar> waterfallOf(const Comparison& comparison, std::size_t 
     const KernelLabels labels = distinctLabels(names, labelWidth);
     for (std::uint32_t index = 0; index < shown; ++index) {
         const ComparisonRow& row = comparison.rows[index];
-        const Picoseconds from = bars.back().to;
+        const Picoseconds from = bars.empty() ? Picoseconds::zero() : bars.back().to;
         std::string label = row.key.kernel.empty()
             ? labelOf(row.key, labelWidth)
-            : fmt::format("{} {}", labels.at(row.key.kernel), elided(row.key.shape, 100));
+            : fmt::format("{} {}", labels.at(row.key.kernel), elided(shapeText(row.key.shape), 100));
         if (row.unpaired == Unpaired::UnknownOp) {
             label = row.base.count ? "no known op in A" : "no known op in B";
         }
@@ -44,7 +45,7 @@ std::vector<WaterfallBar> waterfallOf(const Comparison& comparison, std::size_t 
     } else if (shown > 0) {
         bars.back().to = end; // Absorbs the error of rounding each row to the picosecond.
     }
-    bars.push_back({"B", {}, end});
+    bars.push_back({"Total", {}, end});
     return bars;
 }
 

@@ -6,13 +6,13 @@
 
 class QLabel;
 class QLineEdit;
-class QPlainTextEdit;
-class QPushButton;
+class QToolButton;
 class QTreeWidget;
+class QTreeWidgetItem;
 
 namespace kernlane {
 
-/// Shows the fields of the selected item as a searchable tree, and the current field's whole value below the tree.
+/// Shows the fields of the selected item as a searchable tree. A long value opens in a TextViewer.
 class DetailsPane : public QWidget {
     Q_OBJECT
 
@@ -25,14 +25,21 @@ public:
 Q_SIGNALS:
     void timelineRequested();
 
+protected:
+    bool eventFilter(QObject* watched, QEvent* event) override;
+
 private:
     void applySearch();
+    void fitColumns();
+    void openViewer(const QTreeWidgetItem* item);
 
     QLabel* m_title;
     QLineEdit* m_search;
     QTreeWidget* m_tree;
-    QPlainTextEdit* m_value;
-    QPushButton* m_timelineButton;
+    QToolButton* m_timelineButton;
+    QString m_titleText;
+    /// The width at which no field's name has to wrap.
+    int m_nameWidth = 0;
 };
 
 } // namespace kernlane

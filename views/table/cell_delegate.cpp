@@ -1,0 +1,97 @@
+#include "views/table/cell_delegate.h"
+
+#include "views/common/style.h"
+#include "views/table/table_model.h"
+
+#include <QPainter>
+
+#include <cmath>
+
+namespace kernlane {
+namespace {
+
+ColumnType columnTypeAt(const QModelIndex& index)
+{
+    return static_cast<ColumnType>(index.data(TableModel::typeRole).toInt());
+}
+
+/// 0 unless the cell is a real change.
+int realTrendAt(const QModelIndex& index)
+{
+    return index.data(TableModel::realChangeRole).toBool() ? index.data(TableModel::trendRole).toInt() : 0;
+}
+
+bool hasVerdictLabel(const QModelIndex& index)
+{
+    return columnTypeAt(index) == ColumnType::Verdict && realTrendAt(index) != 0;
+}
+
+/// The arrow repeats the colour's meaning for colour-blind readers.
+void paintVerdict(QPainter& painter, const QStyleOptionViewItem& option, const QModelIndex& index)
+{
+    const int trend = realTrendAt(index);
+    const QColor ink = trendColour(option.palette, trend);
+    const QString text = (trend > 0 ? "▲ " : "▼ ") + index.data().toString();
+    painter.save();
+    painter.setFont(fontOf(TypeRole::Caption));
+    QRect label = option.rect.adjusted(space::small, 3, 0, -3);
+    label.setWidth(painter.fontMetrics().horizontalAdvance(text) + space::large);
+    paintPanel(painter, label, tintOf(ink, option.palette), Qt::NoPen);
+    painter.setPen(ink);
+    painter.drawText(label, Qt::AlignCenter, text);
+    painter.restore();
+}
+
+void paintBar(QPainter& painter, const QStyleOptionViewItem& option, const QModelIndex& index, double fraction)
+{
+    const int textWidth = option.fontMetrics.horizontalAdvance(index.data(TableModel::widestTextRole).toString());
+    const double inset = option.rect.height() * 0.27;
+    const QRectF room = QRectF(option.rect).adjusted(space::medium, inset, -textWidth - 2 * space::medium, -inset);
+    if (room.width() < 2 * space::large) {
+        return;
+    }
+    const bool isChange = columnTypeAt(index) == ColumnType::DurationChange;
+    const bool isReal = index.data(TableModel::realChangeRole).toBool();
+    const QColor colour = isChange ? trendColour(option.palette, realTrendAt(index)) : betterColour(option.palette);
+    const double zero = isChange ? room.center().x() : room.left();
+    const double length = std::max(1.0, std::abs(fraction) * (room.right() - zero));
+    painter.fillRect(QRectF(fraction < 0 ? zero - length : zero, room.top(), length, room.height()),
+        isReal ? colour : controlBorderColour(option.palette));
+}
+
+} // namespace
+
+int CellDelegate::barWidth(const QFontMetrics& metrics) { return metrics.height() * 5; }
+
+int CellDelegate::verdictPadding(const QFontMetrics& metrics) { return metrics.height() + space::small; }
+
+void CellDelegate::initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const
+{
+    QStyledItemDelegate::initStyleOption(option, index);
+    const ColumnType type = columnTypeAt(index);
+    // Paths and kernel labels usually differ at their ends, so the ends must stay visible.
+    option->textElideMode = type == ColumnType::KernelName ? Qt::ElideMiddle : Qt::ElideRight;
+    option->textElideMode = type == ColumnType::Path ? Qt::ElideLeft : option->textElideMode;
+    if (type == ColumnType::Shape || type == ColumnType::Verdict || type >= ColumnType::DurationChange) {
+        const QColor ink = trendColour(option->palette, realTrendAt(index));
+        option->palette.setColor(QPalette::Text, ink);
+        option->palette.setColor(QPalette::HighlightedText, ink);
+    }
+    if (hasVerdictLabel(index)) {
+        option->text.clear();
+    }
+}
+
+void CellDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const
+{
+    QStyledItemDelegate::paint(painter, option, index);
+    painter->fillRect(option.rect.adjusted(0, option.rect.height() - 1, 0, 0),
+        blended(gridLineColour(option.palette), option.palette.color(QPalette::Base), 0.7F));
+    if (hasVerdictLabel(index)) {
+        paintVerdict(*painter, option, index);
+    } else if (const double fraction = index.data(TableModel::barRole).toDouble(); fraction != 0) {
+        paintBar(*painter, option, index, fraction);
+    }
+}
+
+} // namespace kernlane

@@ -1,0 +1,27 @@
+#include "views/timeline/timeline_index.h"
+
+#include "model/base/errors.h"
+#include "model/trace/python_frames.h"
+
+namespace kernlane {
+
+TimelineIndexPtr indexForTimeline(const Trace& trace, const std::stop_token& stop)
+{
+    TimelineIndex index{.activity = activityOfGroups(trace, stop)};
+    for (std::uint32_t source = 0; source < trace.sourceCount(); ++source) {
+        throwIfStopped(stop);
+        for (auto& [track, lanes] : lanesWithFoldedFrames(trace.source(source))) {
+            index.foldedLanes.emplace(TrackRef{source, track}, std::move(lanes));
+        }
+    }
+    std::vector<TimeRange> busy;
+    for (const auto& [group, activity] : index.activity) {
+        std::ranges::copy(activity.busy().ranges(), std::back_inserter(busy));
+    }
+    if (TimeAxis axis(Intervals(std::move(busy)), trace.span()); axis.collapsesAny() && !trace.isOrdinal()) {
+        index.collapsedAxis = std::make_shared<const TimeAxis>(std::move(axis));
+    }
+    return std::make_shared<const TimelineIndex>(std::move(index));
+}
+
+} // namespace kernlane
