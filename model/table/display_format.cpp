@@ -113,7 +113,7 @@ void DisplayFormat::chooseUnits()
     // The durations of a table share a unit, so that a row can be read across. Those of single launches share another.
     std::array<double, 2> longest{};
     const auto longestLike = [&](const ColumnFormat& column) -> double& {
-        return longest.at(column.type == ColumnType::LaunchDuration ? 1 : 0);
+        return longest.at(column.type == ColumnType::SeparateDuration ? 1 : 0);
     };
     for (const ColumnFormat& column : m_columns) {
         longestLike(column) = std::max(longestLike(column), isDurationType(column.type) ? column.largest : 0);

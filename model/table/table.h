@@ -49,8 +49,8 @@ enum class ColumnType : std::uint8_t {
     /// Percent of a whole.
     Share,
     Duration,
-    /// The duration of a single launch beside sums over many, which is displayed in a unit of its own.
-    LaunchDuration,
+    /// A duration on another scale than the table's others, such as one launch's beside sums. It has a unit of its own.
+    SeparateDuration,
     /// A time counted from the trace's start.
     Timestamp,
     /// A duration with a sign.

@@ -3,6 +3,7 @@
 #include "model/base/text.h"
 #include "model/trace/lanes.h"
 
+#include <fmt/core.h>
 #include <re2/re2.h>
 
 #include <algorithm>
@@ -11,6 +12,7 @@ namespace kernlane {
 namespace {
 
 constexpr std::size_t lanesOfFrames = 3;
+constexpr std::string_view frameCategory = "python_function";
 
 class FrameTest {
 public:
@@ -20,7 +22,7 @@ public:
     {
         for (std::uint32_t id = 0; id < source.strings.size(); ++id) {
             const std::string_view text = source.strings[StringId{id}];
-            m_isFrameCategory[StringId{id}] = text == "python_function" ? 1 : 0;
+            m_isFrameCategory[StringId{id}] = text == frameCategory ? 1 : 0;
             m_isFrameName[StringId{id}] = text.starts_with('$') ? 1 : 0; // XProf's frames have no category.
         }
     }
@@ -57,10 +59,18 @@ std::vector<Lane> outerFrames(const Source& source, const Track& track, const Fr
 
 } // namespace
 
+std::string PythonFrame::label() const
+{
+    const bool namesOwner = !owner.empty() && !owner.starts_with("Py"); // PyCapsule only wraps a C function.
+    return (namesOwner ? fmt::format("{}.{}", owner, function) : std::string(function))
+        + (file.empty() ? "" : fmt::format(" · {}:{}", fileNameOf(file), line));
+}
+
 std::optional<PythonFrame> parsePythonFrame(std::string_view name)
 {
     static const RE2 pyTorch(R"((.*\.py|<.*>.*)\((\d+)\): (.+))", RE2::Latin1);
     static const RE2 xProf(R"(\$(.+?):(\d+) (.+))", RE2::Latin1);
+    static const RE2 method(R"(<built-in method (\S+) of ([A-Z]\w*) object.*>)", RE2::Latin1);
     static const RE2 withoutFile(
         R"(nn\.Module: (.+)|<built-in (?:function|method) ([^ >]+).*>|\$\S+ (.+))", RE2::Latin1);
     std::array<re2::StringPiece, 3> parts;
@@ -70,15 +80,25 @@ std::optional<PythonFrame> parsePythonFrame(std::string_view name)
         || RE2::FullMatch(name, xProf, &first, &second, &third)) {
         return PythonFrame{viewOf(third), viewOf(first), viewOf(second)};
     }
+    if (RE2::FullMatch(name, method, &first, &second)) {
+        return PythonFrame{.function = viewOf(first), .owner = viewOf(second)};
+    }
     if (RE2::FullMatch(name, withoutFile, &first, &second, &third)) {
         return PythonFrame{std::max({viewOf(first), viewOf(second), viewOf(third)})};
     }
     return std::nullopt;
 }
 
+bool holdsOnlyFrames(const Source& source, const Track& track)
+{
+    const auto isFrame = [&](SliceId id) { return source.strings[source.slices[id].category] == frameCategory; };
+    return !track.lanes.empty()
+        && std::ranges::all_of(track.lanes, [&](const Lane& lane) { return std::ranges::all_of(lane, isFrame); });
+}
+
 std::map<TrackId, std::vector<Lane>> lanesWithFoldedFrames(const Source& source)
 {
-    const auto isTall = [](const Track& track) { return track.lanes.size() > 2 * lanesOfFrames; };
+    const auto isTall = [](const Track& track) { return track.lanes.size() > lanesOfFrames; };
     if (std::ranges::none_of(source.tracks, isTall)) {
         return {};
     }

@@ -1,5 +1,6 @@
 #include "tests/support/window_driver.h"
 
+#include "app/gui/runs/scope_panel.h"
 #include "views/common/banner.h"
 #include "views/details/details_pane.h"
 
@@ -180,10 +181,40 @@ void WindowDriver::choose(QComboBox& box, const QString& value)
     settle();
 }
 
-void WindowDriver::pick(const QString& picker, const QString& reference) { choose(find<QComboBox>(picker), reference); }
+bool WindowDriver::shows(const QString& name) const
+{
+    return std::ranges::any_of(m_window.findChildren<QWidget*>(name), &QWidget::isVisible);
+}
+
+void WindowDriver::openScopeForm(bool isOfB)
+{
+    if (QApplication::activePopupWidget() == nullptr) {
+        QTest::mouseClick(m_window.findChildren<QToolButton*>("addFilter").at(isOfB ? 1 : 0), Qt::LeftButton);
+        settle();
+    }
+}
+
+void WindowDriver::closePopup()
+{
+    if (QWidget* popup = QApplication::activePopupWidget()) {
+        QTest::keyClick(popup, Qt::Key_Escape);
+    }
+    m_window.windowHandle()->requestActivate();
+    settle();
+}
+
+void WindowDriver::pick(const QString& picker, const QString& reference)
+{
+    openScopeForm();
+    choose(find<QComboBox>(picker), reference);
+    closePopup();
+}
 
 void WindowDriver::type(const QString& field, const QString& text)
 {
+    if (!shows(field)) {
+        openScopeForm();
+    }
     auto& edit = find<QWidget>(field);
     edit.setFocus();
     QTest::keyClick(&edit, Qt::Key_A, Qt::ControlModifier);
@@ -210,16 +241,7 @@ QByteArray WindowDriver::exportCurrentTable()
     return contentOf(path);
 }
 
-QString WindowDriver::summary()
-{
-    QStringList lines;
-    for (const QLabel* label : m_window.findChildren<QLabel*>("scopeSummary")) {
-        if (label->isVisible()) {
-            lines << label->text();
-        }
-    }
-    return lines.join('\n');
-}
+QString WindowDriver::summary() { return find<ScopePanel>().accessibleDescription(); }
 
 QString WindowDriver::banner()
 {
@@ -238,7 +260,8 @@ QString WindowDriver::banner()
 QString WindowDriver::details()
 {
     QStringList lines;
-    for (QTreeWidgetItemIterator item(find<DetailsPane>().findChild<QTreeWidget*>()); *item != nullptr; ++item) {
+    for (QTreeWidgetItemIterator item(m_window.findChild<DetailsPane*>()->findChild<QTreeWidget*>()); *item != nullptr;
+        ++item) {
         lines << (*item)->text(0) + ": " + (*item)->text(1);
     }
     return lines.join('\n');

@@ -43,6 +43,7 @@ public:
         }
         qFatal("no %s \"%s\" is on show", Widget::staticMetaObject.className(), qPrintable(name));
     }
+    [[nodiscard]] bool shows(const QString& name) const;
     TablePanel& table(const QString& name) { return find<TablePanel>(name); }
 
     /// Drops the files on the centre of `target` or, without a target, on one half of the window.
@@ -52,8 +53,13 @@ public:
     void runCommand(const QString& words);
     /// Opens a drop-down list and clicks the entry with this value.
     static void choose(QComboBox& box, const QString& value);
+    /// Opens the form of the first scope bar, or of B's, unless a form is open.
+    void openScopeForm(bool isOfB = false);
+    /// Presses Esc in the popup that is open, if any.
+    void closePopup();
+    /// Picks a signpost in the scope's form, and closes the form.
     void pick(const QString& picker, const QString& reference);
-    /// Replaces the text of a field and presses Enter.
+    /// Replaces the text of a field and presses Enter. A field that is not on show is sought in the scope's form.
     void type(const QString& field, const QString& text);
     /// Types into the first field of the dialog that is open, and presses Enter.
     void answerDialog(const QString& text);
@@ -62,7 +68,7 @@ public:
     /// Presses Ctrl+E, and returns the content of the exported file.
     QByteArray exportCurrentTable();
 
-    /// The lines under the scope bar.
+    /// What the scope holds, or why it is not valid: a line for each run in the bar.
     QString summary();
     QString banner();
     /// "Field: value" lines of the details pane.

@@ -111,7 +111,7 @@ void checkArrangement(WindowDriver& driver)
     QCOMPARE(shownCells(kernels, {"family", "total_ns"}), "norm 20.0 | gemm 150.0");
     const Table& table = kernels.view()->shown().table;
     QCOMPARE(table.columns[kernels.view()->visibleColumns().front()].name, "total_ns");
-    QVERIFY(kernels.view()->hiddenByUser() == std::set<std::string>{"mean_ns"});
+    QVERIFY(kernels.view()->columnChoices().hidden == std::set<std::string>{"mean_ns"});
     QCOMPARE(kernels.arrangement().filters.at("launches"), "=1");
 
     driver.press(Qt::Key_2, Qt::ControlModifier);

@@ -169,8 +169,12 @@ void FlatStyle::drawPrimitive(
         painter->restore();
     } else if (element == PE_IndicatorDockWidgetResizeHandle) {
         painter->fillRect(option->rect, gridLineColour(option->palette));
+    } else if (element == PE_PanelScrollAreaCorner) {
+        painter->fillRect(option->rect, option->palette.base());
     } else if (element == PE_FrameFocusRect) {
-        if (hasKeyboardFocus(*option) && !option->state.testFlag(State_Raised)) {
+        // An item view claims that the keyboard moved the focus, even after a click.
+        const bool usesKeyboard = widget == nullptr || widget->window()->testAttribute(Qt::WA_KeyboardFocusChange);
+        if (hasKeyboardFocus(*option) && usesKeyboard && !option->state.testFlag(State_Raised)) {
             paintPanel(*painter, option->rect, Qt::transparent, betterColour(option->palette));
         }
     } else if (element != PE_FrameTabWidget && element != PE_FrameTabBarBase) {

@@ -108,6 +108,8 @@ QSplitter* makeSplitter(Qt::Orientation orientation, std::initializer_list<std::
     QList<int> sizes;
     for (const auto& [widget, percent] : parts) {
         splitter->addWidget(widget);
+        // The parts give way, so that a page never makes the window taller than a small screen.
+        widget->setMinimumHeight(controlHeight() * 4);
         sizes << percent * 100; // Sizes above any widget's minimum act as proportions.
     }
     splitter->setSizes(sizes);

@@ -49,8 +49,8 @@ void FindingsList::showRows()
         const QString link = QStringLiteral("<a href='%1' style='text-decoration: none; color: %2'>%3&nbsp;›</a>")
                                  .arg(QString::number(index++), betterColour(palette()).name(), target);
         html += "<tr>" + cell + " width='100%'>" + displayText(finding.text).toHtmlEscaped()
-            + (finding.text.ends_with('.') ? "" : ".") + "</td>" + cell + " align='right'>"
-            + (finding.time || !finding.kernel.empty() ? link : "") + "</td></tr>";
+            + (finding.text.ends_with('.') || finding.text.ends_with("…") ? "" : ".") + "</td>" + cell
+            + " align='right'>" + (finding.time || !finding.kernel.empty() ? link : "") + "</td></tr>";
     }
     m_rows->setText(
         html.isEmpty() ? html : "<table width='100%' style='border-collapse: collapse'>" + html + "</table>");

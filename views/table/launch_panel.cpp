@@ -12,7 +12,7 @@ LaunchPanel::LaunchPanel(const QString& name, const QString& title)
     view()->setLeadingColumns({"launch", "duration_ns", "start_ns", "step", "autotune", "since_issue_ns", "shape", "op",
         "grid", "dtype", "rank", "device", "stream"});
     setHasOwnDetails();
-    setFoldableColumns({"shape", "dtype", "op", "grid", "block", "rank", "device", "stream", "kind", "hash"});
+    setFoldableColumns({"kernel", "shape", "dtype", "op", "grid", "block", "rank", "device", "stream", "kind", "hash"});
     connect(this, &TablePanel::rowsSelected, this, &LaunchPanel::emitSelected);
     connect(this, &TablePanel::rowActivated, this, [this](std::uint32_t row) {
         emitSelected({row});

@@ -347,7 +347,10 @@ void TablePanel::showUniformValues()
 {
     const ShownTable& shown = m_view->shown();
     QStringList values;
-    for (const std::size_t index : shown.uniformColumns) {
+    std::vector<std::size_t> columns = shown.uniformColumns;
+    std::ranges::sort(columns, {},
+        [this](std::size_t column) { return m_view->horizontalHeader()->visualIndex(static_cast<int>(column)); });
+    for (const std::size_t index : columns) {
         const Column& column = shown.table.columns[index];
         values << toQString(column.title + ' ' + shown.format->text(index, column.cell(0)));
     }

@@ -8,8 +8,6 @@
 #include <QPainter>
 #include <QTextLayout>
 
-#include <fmt/core.h>
-
 #include <cmath>
 
 namespace kernlane {
@@ -154,11 +152,8 @@ const PaintCache::Label& PaintCache::labelOf(std::string_view name, QRgb colour)
 
 QString sliceLabel(std::string_view name)
 {
-    // A label is cut at its end, so a frame's function goes before its file.
     const std::optional<PythonFrame> frame = parsePythonFrame(name);
-    const std::string place
-        = frame && !frame->file.empty() ? fmt::format(" · {}:{}", fileNameOf(frame->file), frame->line) : "";
-    return displayText(elided(frame ? std::string(frame->function) + place : shortKernelName(name), 120));
+    return displayText(elided(frame ? frame->label() : shortKernelName(name), 120));
 }
 
 QColor colourOfKind(std::optional<LaunchKind> kind)

@@ -176,6 +176,7 @@ private:
 
     [[nodiscard]] GroupRank rankOf(const TimelineRow& heading) const;
     [[nodiscard]] std::vector<TimelineRow> headingsOf(GroupRank rank) const;
+    [[nodiscard]] std::vector<TrackId> tracksOf(const TimelineRow& heading) const;
     void addRow(TimelineRow row, int height);
     void addGroup(const TimelineRow& heading);
     void layOutRows();

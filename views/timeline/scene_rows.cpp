@@ -32,7 +32,7 @@ void TimelineScene::setIndex(TimelineIndexPtr index)
         const std::vector<TimelineRow> devices = headingsOf(GroupRank::Device);
         int lanes = 0;
         for (const TimelineRow& heading : devices) {
-            for (const TrackId track : m_trace->source(heading.source).trackGroups[heading.group].tracks) {
+            for (const TrackId track : tracksOf(heading)) {
                 lanes += heightOf({heading.source, track});
             }
             ++lanes;
@@ -106,7 +106,7 @@ std::vector<TrackRef> TimelineScene::tracksInLanes(int first, int end) const
             tracks.push_back({row->source, *row->track});
         } else if (isFolded(*row) && activityOf(*row) != nullptr) {
             // A folded device still shows its work, as a strip.
-            for (const TrackId track : m_trace->source(row->source).trackGroups[row->group].tracks) {
+            for (const TrackId track : tracksOf(*row)) {
                 if (!m_pinned.contains({row->source, track})) {
                     tracks.push_back({row->source, track});
                 }
@@ -116,8 +116,25 @@ std::vector<TrackRef> TimelineScene::tracksInLanes(int first, int end) const
     return tracks;
 }
 
+std::vector<TrackId> TimelineScene::tracksOf(const TimelineRow& heading) const
+{
+    const std::map<TrackRef, std::uint32_t>& strays = m_index->strayThreads;
+    std::vector<TrackId> tracks = m_trace->source(heading.source).trackGroups[heading.group].tracks;
+    std::erase_if(tracks, [&](TrackId track) { return strays.contains({heading.source, track}); });
+    for (auto stray = strays.lower_bound({heading.source, 0});
+        stray != strays.end() && stray->first.source == heading.source; ++stray) {
+        if (stray->second == heading.group) {
+            tracks.push_back(stray->first.track);
+        }
+    }
+    return tracks;
+}
+
 TimelineRow TimelineScene::rowOfTrack(TrackRef track) const
 {
+    if (const auto stray = m_index->strayThreads.find(track); stray != m_index->strayThreads.end()) {
+        return {track.source, stray->second, track.track};
+    }
     const std::vector<TrackGroup>& groups = m_trace->source(track.source).trackGroups;
     const auto group = std::ranges::find_if(
         groups, [&](const TrackGroup& each) { return std::ranges::count(each.tracks, track.track) > 0; });
@@ -192,7 +209,7 @@ void TimelineScene::addGroup(const TimelineRow& heading)
     const auto passesFilter
         = [this](std::string_view name) { return m_trackFilter.empty() || contains(lowered(name), m_trackFilter); };
     const bool keepsAll = passesFilter(groupTitle(heading));
-    std::vector<TrackId> tracks = m_trace->source(heading.source).trackGroups[heading.group].tracks;
+    std::vector<TrackId> tracks = tracksOf(heading);
     std::erase_if(tracks, [&](TrackId id) {
         return heightOf({heading.source, id}) == 0 || m_pinned.contains({heading.source, id})
             || !(keepsAll || passesFilter(trackTitle({heading.source, heading.group, id})));

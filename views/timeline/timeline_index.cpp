@@ -4,12 +4,28 @@
 #include "model/trace/python_frames.h"
 
 namespace kernlane {
+namespace {
+
+void findStrayThreads(const Source& source, std::uint32_t sourceIndex, TimelineIndex& index)
+{
+    const auto host = std::ranges::find(source.trackGroups, false, &TrackGroup::isDevice);
+    for (const TrackGroup& group : source.trackGroups) {
+        for (const TrackId track : group.tracks) {
+            if (group.isDevice && host != source.trackGroups.end() && holdsOnlyFrames(source, source.tracks[track])) {
+                index.strayThreads.emplace(TrackRef{sourceIndex, track}, host - source.trackGroups.begin());
+            }
+        }
+    }
+}
+
+} // namespace
 
 TimelineIndexPtr indexForTimeline(const Trace& trace, const std::stop_token& stop)
 {
     TimelineIndex index{.activity = activityOfGroups(trace, stop)};
     for (std::uint32_t source = 0; source < trace.sourceCount(); ++source) {
         throwIfStopped(stop);
+        findStrayThreads(trace.source(source), source, index);
         for (auto& [track, lanes] : lanesWithFoldedFrames(trace.source(source))) {
             index.foldedLanes.emplace(TrackRef{source, track}, std::move(lanes));
         }

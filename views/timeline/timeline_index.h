@@ -11,6 +11,9 @@ struct TimelineIndex {
     std::map<GroupRef, GroupActivity> activity;
     /// The lanes of the tracks whose Python frames can be folded, when they are.
     std::map<TrackRef, std::vector<Lane>> foldedLanes;
+    /// PyTorch files a Python thread that runs no op under process 0, which is also GPU 0. Each such track is listed
+    /// in the group of the host that is given here.
+    std::map<TrackRef, std::uint32_t> strayThreads;
     /// Null if the trace has no idle time to collapse.
     TimeAxisPtr collapsedAxis;
 };

@@ -88,7 +88,7 @@ TimelineFrame TimelineView::frame() const
     const int laneHeight = fontMetrics().height() + space::small;
     TimelineFrame frame{.viewport = m_viewport,
         .size = viewport()->size(),
-        .labelWidth = laneHeight * 10,
+        .labelWidth = std::clamp(viewport()->width() * 2 / 9, laneHeight * 10, laneHeight * 15),
         .laneHeight = laneHeight,
         .overviewHeight = m_tracks == nullptr ? laneHeight * 3 / 2 : 0};
     frame.whole = Viewport::showing(bounds(), frame.timeWidth(), m_viewport.axis);

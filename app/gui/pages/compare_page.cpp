@@ -12,6 +12,7 @@
 #include "views/table/launch_panel.h"
 
 #include <QMenu>
+#include <QRegularExpression>
 #include <QSplitter>
 #include <QToolButton>
 #include <QVBoxLayout>
@@ -39,6 +40,19 @@ std::string comparedStepsCondition(const ComparedSide& side)
 bool hasNoDurations(const ComparisonPtr& comparison)
 {
     return comparison && comparison->base.trace().isOrdinal() && comparison->candidate.trace().isOrdinal();
+}
+
+/// Drops endings such as ".json.gz" that both names have, since a band is only two columns wide.
+std::array<QString, 2> withoutSharedEndings(std::array<QString, 2> names)
+{
+    static const QRegularExpression ending(R"((?<=.)\.[a-z]\w{0,6}$)");
+    auto& [first, second] = names;
+    for (QString shared = ending.match(first).captured();
+        !shared.isEmpty() && shared == ending.match(second).captured(); shared = ending.match(first).captured()) {
+        first.chop(shared.size());
+        second.chop(shared.size());
+    }
+    return names;
 }
 
 ColumnBand bandOfSide(const QString& letter, const QString& name, const std::string& prefix, bool isSimulated)
@@ -117,7 +131,7 @@ void ComparePage::showRuns(const PageRuns& runs)
 {
     ReportPage::showRuns(runs);
     if (runs.baseline != nullptr && runs.candidate != nullptr) {
-        m_names = {runs.baseline->name(), runs.candidate->name()};
+        m_names = withoutSharedEndings({runs.baseline->name(), runs.candidate->name()});
         // A run that was renamed needs no new result. After a swap, the names wait for theirs.
         if (m_table->resultOrigin().selection == runs.candidate->selection()
             && m_table->resultOrigin().baseline == runs.baseline->selection()) {

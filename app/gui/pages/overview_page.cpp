@@ -128,12 +128,18 @@ void OverviewPage::showOverview()
         m_chart->clear();
         return;
     }
-    m_chart->setBreakdown(breakdown, m_table->unitOf("elapsed_ns"));
+    const Trace& trace = *breakdown->trace;
+    m_table->view()->setDefaultColumns(m_table->result().briefColumns);
+    m_kernels->view()->setDefaultColumns(
+        {"kernel", "launches", "mean_ns", "total_ns", "share_pct", trace.isOrdinal() ? "shapes" : ""});
+    m_gaps->view()->setDefaultColumns({"duration_ns", "host_op", "step", trace.ranks().size() > 1 ? "rank" : "",
+        trace.devices().size() > std::max<std::size_t>(1, trace.ranks().size()) ? "device" : "", "next_kernel"});
+    m_chart->setBreakdown(breakdown, m_table->unitOf("total_ns"));
     m_timeTabs->setTabText(
         0, std::array{tr("Steps"), tr("Ranks"), tr("Devices")}.at(static_cast<std::size_t>(breakdown->by)));
-    m_kernels->setTitle(breakdown->trace->isOrdinal() ? tr("Most launched kernels") : tr("Largest kernels"));
-    Table largest
-        = withColumnsNamed(kernelTable(overview.kernels), {"kernel", "launches", "total_ns", "share_pct", "mean_ns"});
+    m_kernels->setTitle(trace.isOrdinal() ? tr("Most launched kernels") : tr("Largest kernels"));
+    Table largest = withColumnsNamed(
+        kernelTable(overview.kernels), {"kernel", "launches", "total_ns", "share_pct", "mean_ns", "shapes"});
     largest.rowCount = std::min(largest.rowCount, kernelsShown);
     largest.rowCount > 0 ? m_kernels->setTable(largest) : m_kernels->setMessage(tr("No launch is in scope."));
     if (!overview.gaps.empty()) {
@@ -154,7 +160,7 @@ void OverviewPage::showCards()
     const bool hasSignposts = m_signposts->result().table.rowCount > 0;
     const bool hasLists = hasTimes || hasSignposts || trace.sourceCount() > 1 || trace.launchCount() == 0;
     m_timeTabs->parentWidget()->setVisible(hasTimes);
-    m_lists->offerPage(m_gaps, !overview.gaps.empty());
+    m_lists->offerPage(m_gaps, !overview.gaps.empty() && hasBusyTime(*breakdown));
     m_lists->offerPage(m_signposts, hasSignposts);
     m_upperCards->setVisible(hasLists);
 }

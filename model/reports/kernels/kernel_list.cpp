@@ -122,7 +122,7 @@ Table kernelTable(const KernelListPtr& list)
     TableBuilder table(list, list->rows);
     const auto addStatistic = [&](std::string_view name, std::string_view title, std::string_view description,
                                   Maybe<Picoseconds> DurationStatistics::* field) {
-        table.add(name, title, field == &DurationStatistics::total ? Duration : LaunchDuration, description,
+        table.add(name, title, field == &DurationStatistics::total ? Duration : SeparateDuration, description,
             [field](const KernelRow& row) { return toCell(row.durations.*field); });
     };
 

@@ -5,6 +5,7 @@
 #include "model/reports/steps/step_times.h"
 #include "model/table/kernel_labels.h"
 #include "model/trace/formats.h"
+#include "model/trace/python_frames.h"
 #include "model/vendors/vendor_highlights.h"
 
 #include <fmt/format.h>
@@ -35,6 +36,13 @@ double percentOfElapsed(const TimeBreakdown& breakdown, TimeOfRow part)
     return percentOf(time, elapsed).value_or(0);
 }
 
+std::string hostEventLabel(const Trace& trace, SliceRef event)
+{
+    const std::string_view name = trace.source(event.source).strings[trace.slice(event).name];
+    const std::optional<PythonFrame> frame = parsePythonFrame(name);
+    return elided(frame ? frame->label() : std::string(name), 50);
+}
+
 void findLostTime(const TimeBreakdownPtr& breakdown, Overview& overview)
 {
     const Trace& trace = *breakdown->trace;
@@ -50,9 +58,7 @@ void findLostTime(const TimeBreakdownPtr& breakdown, Overview& overview)
     const double idle = percentOfElapsed(*breakdown, idleTimeOf);
     if (idle >= notablePercent && !overview.gaps.empty()) {
         const IdleGap& gap = overview.gaps.front();
-        const std::string during = !gap.hostEvent
-            ? ""
-            : ", during " + elided(trace.source(gap.hostEvent->source).strings[trace.slice(*gap.hostEvent).name], 50);
+        const std::string during = gap.hostEvent ? ", during " + hostEventLabel(trace, *gap.hostEvent) : "";
         overview.findings.push_back(
             {fmt::format("{} idle for {} of {}; the longest gap is {}{}",
                  overview.devices->rows.size() > trace.recordingCount() ? "The devices are" : "The device is",
@@ -92,7 +98,8 @@ void findStraggler(Overview& overview)
         ranks, {}, [](const auto& entry) { return std::pair(entry.second.steps, entry.second.worst->wait); });
     const Picoseconds wait = delays.worst->wait.valueOr({});
     overview.findings.push_back(
-        {fmt::format("Rank {} is the slowest in {} of {}{}", rank, delays.steps, counted(steps, "step", "steps"),
+        {fmt::format("Rank {} is the slowest{}{}", rank,
+             steps > 1 ? fmt::format(" in {} of {} steps", delays.steps, steps) : "",
              wait > Picoseconds::zero() ? fmt::format("; collectives wait up to {} a step for it", durationText(wait))
                                         : ""),
             delays.worst->shares.value_or(TimeShares()).span});

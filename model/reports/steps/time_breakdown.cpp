@@ -220,11 +220,6 @@ void explainColumns(const Selection& selection, Diagnostics& diagnostics)
     }
 }
 
-bool hasBusyTime(const TimeBreakdown& breakdown)
-{
-    return std::ranges::any_of(breakdown.rows, [](const BreakdownRow& row) { return row.busy.has_value(); });
-}
-
 } // namespace
 
 TimeBreakdownPtr breakDownTime(const Selection& selection, BreakdownBy by, const std::stop_token& stop)
@@ -289,7 +284,9 @@ Table breakdownTable(const TimeBreakdownPtr& breakdown)
         [](const Row& row) { return toCell(row.launches.size()); });
     table.add("total_ns", "Kernel time", Duration, "The sum of the launches' durations, which can overlap",
         [](const Row& row) { return toCell(row.launchTime); });
-    table.add("device_span_ns", "Device span", Duration, "From the first launch's start to the last one's end",
+    // Without elapsed times, a span may be mostly the profiler's pauses, whose unit would not suit the other columns.
+    const ColumnType spanType = hasBusyTime(*breakdown) ? Duration : SeparateDuration;
+    table.add("device_span_ns", "Device span", spanType, "From the first launch's start to the last one's end",
         [](const Row& row) { return row.shares ? Cell(row.shares->span.length()) : Cell(); });
     addPart("compute_ns", hasBusyTime(*breakdown) ? "Own compute" : "Compute", "A compute kernel of the row runs",
         &Row::shares, &TimeShares::compute);
@@ -297,8 +294,8 @@ Table breakdownTable(const TimeBreakdownPtr& breakdown)
         "The row communicates and does not compute", &Row::shares, &TimeShares::communication);
     addPart("memory_ns", hasBusyTime(*breakdown) ? "Own memory" : "Memory", "Only copies or memsets of the row run",
         &Row::shares, &TimeShares::memory);
-    addPart("idle_ns", "Gaps in span", "Within the device span, no launch of the row runs", &Row::shares,
-        &TimeShares::idle);
+    table.add("idle_ns", "Gaps in span", spanType, "Within the device span, no launch of the row runs",
+        [](const Row& row) { return row.shares ? Cell(row.shares->idle) : Cell(); });
     table.add("slowest_rank", "Slowest rank", Identifier,
         "The rank that collectives waited for longest, or with no such waits, the one with most work",
         [](const Row& row) { return toCell(row.slowestRank); });
@@ -325,6 +322,11 @@ Table breakdownTable(const TimeBreakdownPtr& breakdown)
     table.add("recording", "Recording", Identifier, "The recording's number from 0, if the run has several",
         [hasRepeats](const Row& row) { return hasRepeats ? Cell(std::int64_t{row.recording}) : Cell(); });
     return table.take();
+}
+
+bool hasBusyTime(const TimeBreakdown& breakdown)
+{
+    return std::ranges::any_of(breakdown.rows, [](const BreakdownRow& row) { return row.busy.has_value(); });
 }
 
 std::vector<std::string> briefColumnsOf(const TimeBreakdown& breakdown)

@@ -54,6 +54,9 @@ struct TimeBreakdown {
 using TimeBreakdownPtr = std::shared_ptr<const TimeBreakdown>;
 
 TimeBreakdownPtr breakDownTime(const Selection& selection, BreakdownBy by, const std::stop_token& stop = {});
+/// False if elapsed, busy and idle time have no meaning in this trace.
+bool hasBusyTime(const TimeBreakdown& breakdown);
+
 Table breakdownTable(const TimeBreakdownPtr& breakdown);
 /// The columns shown by default, in order. The times among them add up to the elapsed time.
 std::vector<std::string> briefColumnsOf(const TimeBreakdown& breakdown);

@@ -16,7 +16,7 @@ std::vector<WaterfallBar> waterfallOf(const Comparison& comparison, std::size_t 
     if (!rowsAddUp(comparison)) {
         return {};
     }
-    constexpr std::size_t labelWidth = 30;
+    constexpr std::size_t labelWidth = 60;
     const Picoseconds end = comparison.total.delta().valueOr({});
     std::vector<WaterfallBar> bars;
     const auto changes = static_cast<std::size_t>(std::ranges::count_if(
