@@ -111,11 +111,11 @@ void GateTest::scenarios_data()
     add("work between the steps grew", {{.betweenSteps = 100}}, {{.betweenSteps = 5000}}, fails, "step time is slower");
     add("a kernel doubled and was renamed", {{.kernels = 10, .stepNoise = 0.05}},
         {{.kernels = 10, .firstKernelFactor = 2, .firstKernelName = "k0_v2", .stepNoise = 0.05}}, fails,
-        "aten::op0 8,64 is slower");
+        "aten::op0 8×64 is slower");
     add("the same, among so many that names still match", {{.kernels = 40}},
         {{.kernels = 40, .firstKernelFactor = 2, .firstKernelName = "k0_v2"}}, fails, "k0 (now k0_v2) is slower");
     add("compute doubled beside a far longer collective", {{.collective = 90'000}},
-        {{.factor = 2, .collective = 90'000}}, fails, "k3 8,64 is slower");
+        {{.factor = 2, .collective = 90'000}}, fails, "k3 8×64 is slower");
     add("two recordings against a slower one", repeatsOf({}, {1, 1}), {{.factor = 1.8}}, fails, "step time is slower");
     add("the slower of two ranks", twoRanks, {{.worldSize = 2}, {.gap = 102, .rank = 1, .worldSize = 2}}, fails,
         "µs → 1.62");
@@ -183,7 +183,7 @@ void GateTest::flags_data()
     add("--gate-on steps", plain, plain, 2, "a list of step, compute and rows");
     // Three steps that are half slower take less than six in total.
     add("--per total", plain, {{.steps = 3, .factor = 1.5}}, fails, "compute time is slower");
-    add("--per launch", plain, {{.firstKernelFactor = 1.15}}, fails, "k0 8,64, for each launch, is slower");
+    add("--per launch", plain, {{.firstKernelFactor = 1.15}}, fails, "k0 8×64, for each launch, is slower");
     add("--steps 3..6", plain, {{.withoutKernels = {10, 13}}}, passes, "3 launch calls have no kernel");
     add("--rank 0", twoRanks, {{.worldSize = 2}}, passes, "the gate passed");
     add("--base-rank 1 --cand-rank 0", twoRanks, {{.worldSize = 2}}, passes, "the ranks differ: 1 → 0");
@@ -221,7 +221,7 @@ void GateTest::cutsOfEqualLengthAreJudgedByTheirLaunches()
     const Outcome outcome = run(gateCommand(scratch, {{.hasStepMarks = false, .launchNoise = 0, .gap = 0}},
         {{.steps = 4, .hasStepMarks = false, .factor = 1.5, .launchNoise = 0, .gap = 0}}));
     QCOMPARE(outcome.exitCode, fails);
-    VERIFY_CONTAINS(outcome.err, "k1 8,64, for each launch, is slower: 100 µs → 150 µs");
+    VERIFY_CONTAINS(outcome.err, "k1 8×64, for each launch, is slower: 100 µs → 150 µs");
     QVERIFY(!outcome.err.contains("compute time is"));
     VERIFY_CONTAINS(outcome.out, "Elapsed time, 4.83 ms → 4.818 ms, gets no verdict");
     QVERIFY(!outcome.out.contains("Elapsed time is the same"));

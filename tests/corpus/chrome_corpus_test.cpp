@@ -160,10 +160,10 @@ void ChromeCorpusTest::thePairComparesPerStep()
     QCOMPARE(std::round(sumOf(rows, "cand_launches")), 2503.0);
 
     const Outcome outcome = run({"compare", m_control, m_test});
-    VERIFY_CONTAINS(outcome.out, "151.208 ms (+80.9%)");
+    VERIFY_CONTAINS(outcome.out, "151.2 ms (+80.9%)");
     VERIFY_CONTAINS(outcome.out, "1,575 → 2,503 launches a step");
     VERIFY_CONTAINS(outcome.err, "per step");
-    VERIFY_CONTAINS(outcome.err, "614 (56.517 ms)");
+    VERIFY_CONTAINS(outcome.err, "614 (56.52 ms)");
     VERIFY_CONTAINS(outcome.err, "the world sizes differ: 8 → 2");
 }
 

@@ -119,7 +119,7 @@ void TrapsCorpusTest::anAnnotationCoversEveryThread()
 void TrapsCorpusTest::earlierWorkIsInNoStep()
 {
     QCOMPARE(cellsOf({"steps", m_test, "--steps", "1009"}, {"launches"}), "2503");
-    VERIFY_CONTAINS(run({"steps", m_test}).err, "in no row: 614 (56.517 ms)");
+    VERIFY_CONTAINS(run({"steps", m_test}).err, "in no row: 614 (56.52 ms)");
     QCOMPARE(cellsOf(m_pair + QStringList{"--filter", "AllReduce"}, {"base_launches", "cand_launches"}), "3 3");
     QCOMPARE(totalsOf({m_test}), "15632 963762000");
 }
@@ -157,7 +157,7 @@ void TrapsCorpusTest::hostTimeIsNoCost()
 void TrapsCorpusTest::hostAndDevicePaceAreBothShown()
 {
     // The steps run from 14,005 to 479,176 µs, and from the end of earlier work at 63,876 to 769,873 µs.
-    VERIFY_CONTAINS(run(m_pair).out, "step time 77.528 ms → 117.666 ms (+51.8%)");
+    VERIFY_CONTAINS(run(m_pair).out, "step time 77.53 ms → 117.7 ms (+51.8%)");
     QCOMPARE(qRound(sumOf(rowsOf({"steps", m_test}), "duration_ns") / 6e3), 124'067);
 }
 
@@ -165,7 +165,7 @@ void TrapsCorpusTest::aShortFirstStepIsNoWarmUp()
 {
     QCOMPARE(inMicroseconds({"steps", m_ns}, {"duration_ns"}), "35115.9 | 72077.5 | 95697.3 | 95551.1 | 95699");
     const QString text = run({"steps", m_ns}).out;
-    VERIFY_CONTAINS(text, "5 steps, median 95.664 ms");
+    VERIFY_CONTAINS(text, "5 steps, median 95.66 ms");
     QVERIFY(!text.contains("warm-up"));
 }
 

@@ -77,7 +77,7 @@ void NumbersTest::timesAreWrittenExactly()
     QCOMPARE(exactText(Picoseconds(14'200'500)), "14200.5");
     QCOMPARE(exactText(Picoseconds(-1)), "-0.001");
     QCOMPARE(exactText(Picoseconds(-3000)), "-3");
-    QCOMPARE(durationText(Nanoseconds(41'179'171)), "41.179 ms");
+    QCOMPARE(durationText(Nanoseconds(41'179'171)), "41.18 ms");
     QCOMPARE(withThousands("-1234567.8912"), "-1,234,567.8912");
     QCOMPARE(dividedRounded(Picoseconds(-5), 3).count(), -2);
 }

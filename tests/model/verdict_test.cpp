@@ -174,11 +174,12 @@ void checkProperties(const SelectionPtr& a, const SelectionPtr& b, const Compare
     QVERIFY(std::chrono::abs(sum - *forth->total.delta()).count()
         <= (forth->per == Per::Step ? std::ssize(forth->rows) + 1 : 0));
     const std::vector<WaterfallBar> bars = waterfallOf(*forth, 3);
-    QCOMPARE(bars.front().to, forth->total.base.time.valueOr({}));
+    QCOMPARE(bars.front().from, Picoseconds::zero());
     for (std::size_t index = 1; index + 1 < bars.size(); ++index) {
         QCOMPARE(bars[index].from, bars[index - 1].to);
     }
-    QCOMPARE(bars[bars.size() - 2].to, forth->total.candidate.time.valueOr({}));
+    QCOMPARE(bars.back().to, *forth->total.delta());
+    QCOMPARE(bars[bars.size() > 1 ? bars.size() - 2 : 0].to, bars.back().to);
 }
 
 } // namespace

@@ -112,8 +112,8 @@ void CommandLineTest::kernelsForPeople()
 {
     QCOMPARE(run({"kernels", m_trace, "--by", "shape", "--steps", "2"}).out,
         "Kernel  Kind     Launches  Total (µs)   Share  Mean (µs)  Median (µs)  Min (µs)  Max (µs)  p95 (µs)\n"
-        "relu    compute         1       2.000  100.0%      2.000        2.000     2.000     2.000     2.000\n"
-        "\n1 of 4 launches · 1 step · kernel time 2 µs (2,000 ns)\n");
+        "relu    compute         1        2.00  100.0%       2.00         2.00      2.00      2.00      2.00\n"
+        "\n1 of 4 launches · 1 step · kernel time 2 µs\n");
 }
 
 void CommandLineTest::sortAndTop()

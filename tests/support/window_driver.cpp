@@ -3,6 +3,7 @@
 #include "app/gui/runs/scope_panel.h"
 #include "views/common/banner.h"
 #include "views/details/details_pane.h"
+#include "views/report/key_figure_row.h"
 
 #include <QTest>
 #include <QtWidgets>
@@ -222,6 +223,9 @@ void WindowDriver::type(const QString& field, const QString& text)
     QTest::keyClicks(&edit, text);
     QTest::keyClick(&edit, Qt::Key_Return);
     settle();
+    if (QApplication::activePopupWidget() == nullptr && QApplication::activeModalWidget() == nullptr) {
+        closePopup();
+    }
 }
 
 void WindowDriver::answerFileDialog(const QString& path)
@@ -241,6 +245,37 @@ QByteArray WindowDriver::exportCurrentTable()
     return contentOf(path);
 }
 
+void WindowDriver::showTab(const QString& title)
+{
+    for (QTabBar* bar : m_window.findChildren<QTabBar*>()) {
+        for (int tab = 0; bar->isVisible() && tab < bar->count(); ++tab) {
+            if (bar->tabText(tab) == title && bar->isTabVisible(tab)) {
+                QTest::mouseClick(bar, Qt::LeftButton, {}, bar->tabRect(tab).center());
+                settle();
+                return;
+            }
+        }
+    }
+    qFatal("no tab \"%s\" is on show", qPrintable(title));
+}
+
+void WindowDriver::toggleViewOption(const QString& text)
+{
+    clickButton(m_window, "View…");
+    clickButton(m_window, text);
+    closePopup();
+}
+
+QString WindowDriver::textOf(const QString& name) const
+{
+    const auto* widget = m_window.findChild<QWidget*>(name);
+    return widget->property(qobject_cast<const QComboBox*>(widget) != nullptr ? "currentText" : "text").toString();
+}
+
+QString WindowDriver::verdict() { return find<QLabel>("headline").accessibleDescription(); }
+
+QString WindowDriver::keyFigures() { return find<KeyFigureRow>().accessibleDescription(); }
+
 QString WindowDriver::summary() { return find<ScopePanel>().accessibleDescription(); }
 
 QString WindowDriver::banner()
@@ -259,9 +294,9 @@ QString WindowDriver::banner()
 
 QString WindowDriver::details()
 {
-    QStringList lines;
-    for (QTreeWidgetItemIterator item(m_window.findChild<DetailsPane*>()->findChild<QTreeWidget*>()); *item != nullptr;
-        ++item) {
+    const auto* pane = m_window.findChild<DetailsPane*>();
+    QStringList lines{pane->findChild<QLabel*>()->text()};
+    for (QTreeWidgetItemIterator item(pane->findChild<QTreeWidget*>()); *item != nullptr; ++item) {
         lines << (*item)->text(0) + ": " + (*item)->text(1);
     }
     return lines.join('\n');

@@ -55,7 +55,7 @@ public:
     static void choose(QComboBox& box, const QString& value);
     /// Opens the form of the first scope bar, or of B's, unless a form is open.
     void openScopeForm(bool isOfB = false);
-    /// Presses Esc in the popup that is open, if any.
+    /// Presses Esc in the popup that is open, if any, and gives the keyboard back to the window.
     void closePopup();
     /// Picks a signpost in the scope's form, and closes the form.
     void pick(const QString& picker, const QString& reference);
@@ -68,10 +68,21 @@ public:
     /// Presses Ctrl+E, and returns the content of the exported file.
     QByteArray exportCurrentTable();
 
+    /// Clicks the card's tab with this title.
+    void showTab(const QString& title);
+    /// Opens the timeline's View options, clicks a check box, and closes them.
+    void toggleViewOption(const QString& text);
+
+    /// The text of a label or a field, also of one in a popup that is closed.
+    [[nodiscard]] QString textOf(const QString& name) const;
+    /// The Compare page's sentence, as plain text.
+    QString verdict();
+    /// A line for each key figure.
+    QString keyFigures();
     /// What the scope holds, or why it is not valid: a line for each run in the bar.
     QString summary();
     QString banner();
-    /// "Field: value" lines of the details pane.
+    /// The title and the "Field: value" lines of the details pane.
     QString details();
 
 private:

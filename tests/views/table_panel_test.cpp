@@ -62,9 +62,9 @@ void TablePanelTest::aHeaderSortsByValueAndKeepsTheSelection()
 {
     clickRow(*m_panel, 0);
     clickHeader(*m_panel, "mean_ns");
-    QCOMPARE(shownCells(*m_panel, {"mean_ns"}), "100.0 | 30.0 | 10.0");
+    QCOMPARE(shownCells(*m_panel, {"mean_ns"}), "100 | 30.0 | 10.0");
     clickHeader(*m_panel, "mean_ns");
-    QCOMPARE(shownCells(*m_panel, {"mean_ns"}), "10.0 | 30.0 | 100.0");
+    QCOMPARE(shownCells(*m_panel, {"mean_ns"}), "10.0 | 30.0 | 100");
     QCOMPARE(m_panel->view()->currentIndex().row(), 2);
 }
 
@@ -81,11 +81,12 @@ void TablePanelTest::aSearchNarrowsAndABadOneIsSurvived()
 void TablePanelTest::noNumberIsCutAtTheEdge()
 {
     // A name that would like 500 and can do with 200, then two numbers.
-    const std::vector<ColumnNeed> needs{{200, 300, 500}, {100, 100, 100}, {100, 100, 100}};
-    QCOMPARE(fitColumns(needs, 900), (std::vector{500, 100, 100}));
+    const std::vector<ColumnNeed> needs{{200, 300, 500, true}, {100, 100, 100}, {100, 100, 100}};
+    // Text gets four shares of the room that is left over, and a number gets one.
+    QCOMPARE(fitColumns(needs, 1000), (std::vector{700, 150, 150}));
     QCOMPARE(fitColumns(needs, 600), (std::vector{400, 100, 100}));
     QCOMPARE(fitColumns(needs, 450), (std::vector{250, 100, 100}));
-    QCOMPARE(fitColumns(needs, 350), (std::vector{250, 100, 100}));
+    QCOMPARE(fitColumns(needs, 350), (std::vector{350, 100, 100}));
     QCOMPARE(fitColumns({{290, 300, 500}, {100, 100, 100}}, 350), (std::vector{350, 100}));
     QCOMPARE(fitColumns({{40, 40, 40}, {100, 100, 100}, {100, 100, 100}}, 181), (std::vector{60, 121, 100}));
 }

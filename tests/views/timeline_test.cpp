@@ -177,7 +177,7 @@ void TimelineTest::clicksAndKeysSelect()
 
 void TimelineTest::hoveringDescribes()
 {
-    QCOMPARE(describeAt(*m_view->scene(), m_view->frame(), middleOf(kernel(0))), "first\n100 µs\n4,8\nop_first");
+    QCOMPARE(describeAt(*m_view->scene(), m_view->frame(), middleOf(kernel(0))), "first\n100 µs\n4×8\nop_first");
     const QPoint mark(m_view->frame().xOf(200us), m_view->frame().yOfStrip(0) + 5);
     QCOMPARE(describeAt(*m_view->scene(), m_view->frame(), mark), "start@0\nat 200 µs");
 }

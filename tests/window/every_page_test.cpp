@@ -1,8 +1,6 @@
+#include "app/gui/pages/page_list.h"
 #include "tests/support/suite.h"
 #include "tests/support/window_driver.h"
-
-#include <QTabBar>
-#include <QTabWidget>
 
 namespace kernlane::test {
 
@@ -17,24 +15,26 @@ private Q_SLOTS:
 
 namespace {
 
-/// Clicks each tab, selects the first row of each table on its page, and returns the names of the tabs.
+/// Clicks each page in the side list, selects the first row of each table on it, and returns the pages that apply.
 QStringList visitEveryPage(WindowDriver& driver)
 {
     QStringList names;
-    auto& tabs = *driver.window().workbench().findChild<QTabWidget*>();
-    for (int index = 0; index < tabs.count(); ++index) {
-        if (!tabs.isTabVisible(index)) {
+    const auto& list = driver.find<PageList>();
+    for (int row = 0; row < list.count(); ++row) {
+        if (list.item(row)->flags() == Qt::NoItemFlags) {
             continue;
         }
-        QTest::mouseClick(tabs.tabBar(), Qt::LeftButton, {}, tabs.tabBar()->tabRect(index).center());
+        QTest::mouseClick(list.viewport(), Qt::LeftButton, {}, list.visualItemRect(list.item(row)).center());
         settle();
-        for (TablePanel* panel : tabs.currentWidget()->findChildren<TablePanel*>()) {
+        for (TablePanel* panel : driver.window().findChildren<TablePanel*>()) {
             if (panel->isVisible() && panel->view()->model()->rowCount() > 0) {
                 clickRow(*panel, 0);
             }
         }
         driver.window().repaint();
-        names << tabs.tabText(tabs.currentIndex()).remove('&').toLower();
+        if (!driver.shows("whyNot")) {
+            names << QString::fromUtf8(driver.window().workbench().currentPage());
+        }
     }
     return names;
 }

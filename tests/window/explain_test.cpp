@@ -131,7 +131,7 @@ void ExplainTest::ranksWithUnevenStepsAreNoNoise()
     scratch.write("b/1.json", gemmSteps({24, 24.1}).rank(1).json());
     const QStringList command{"compare", scratch.path("a"), scratch.path("b")};
     QCOMPARE(cellsOf(command, {"verdict"}), "slower");
-    VERIFY_CONTAINS(run(command).out, "Kernel time is higher, mostly from longer launches: 40.083 µs → 48.09 µs");
+    VERIFY_CONTAINS(run(command).out, "Kernel time is higher, mostly from longer launches: 40.08 µs → 48.09 µs");
 }
 
 void ExplainTest::theHeadlineAndItsAccount()
@@ -223,7 +223,7 @@ void ExplainTest::theGate_data()
         = [](double small) { return runOfSteps(std::vector(3, StepOfLaunches{{"gemm", 97}, {"small", small}})); };
     row("real but allowed", gemmSteps({50, 51, 50}), gemmSteps({60, 61, 60}), "25") << 0 << "the gate passed";
     row("noise", gemmSteps({50, 70, 60}), gemmSteps({80, 55, 70}))
-        << 4 << "60 µs → 68.333 µs (+13.9%). Record more steps";
+        << 4 << "60 µs → 68.33 µs (+13.9%). Record more steps";
     row("a row of 1%", beside(1), beside(2)) << 1 << "small is slower: 1 µs → 2 µs (+100.0%)";
     row("a smaller row", beside(0.9), beside(2)) << 0 << "the gate passed";
     row("below the threshold", gemmSteps({50, 50, 50}), gemmSteps({50.5, 50.5, 50.5}), "0.5") << 1 << "(+1.0%)";
@@ -286,12 +286,17 @@ void ExplainTest::theWindowExplains()
     const QStringList pair = changedPair(driver.scratch());
     driver.drop({pair[0]});
     driver.drop({pair[1]}, nullptr, Qt::AlignRight);
-    VERIFY_CONTAINS(driver.find<QLabel>("headline").text(), "Kernel time is higher, mostly from more launches");
+    QCOMPARE(driver.verdict(), "The change in step time is within noise, but kernel time is 23.3% higher");
+    clickButton(driver.window(), "Explain");
+    VERIFY_CONTAINS(
+        driver.find<QLabel>("comparisonHeadline").text(), "Kernel time is higher, mostly from more launches");
     VERIFY_CONTAINS(driver.find<QLabel>("comparisonExplanation").text(), "count +10 µs, speed +5.5 µs");
+    driver.closePopup();
     const TablePanel& table = driver.table("comparison");
-    QCOMPARE(shownCells(table, {"delta_ns"}), "+14.000 ▲ | +5.000 ▲ | -3.000 ▼ | +1.000 ≈ | +0.500 ≈");
+    QCOMPARE(shownCells(table, {"delta_ns"}), "+14.0 | +5.00 | -3.00 | +1.00 | +0.500");
 
-    // From the bottom: B, the five changes from the smallest, and A.
+    // From the bottom: the total, the rest, and the four largest changes. The axis, 0 to 100, spans the 19 µs that they
+    // reach.
     auto& waterfall = driver.find<BarListView>();
     auto* series = qobject_cast<QAbstractBarSeries*>(waterfall.chart()->series().front());
     QStringList ends;
@@ -300,12 +305,13 @@ void ExplainTest::theWindowExplains()
         for (const QBarSet* set : series->barSets()) {
             top += set->at(bar);
         }
-        ends << QString::number(top);
+        ends << QString::number(top * 19 / 100);
     }
-    QCOMPARE(ends.join(' '), "92.5 92.5 92 94 94 89 75");
+    QCOMPARE(ends.join(' '), "17.5 17.5 17 19 19 14");
     VERIFY_CONTAINS(QString(pictureOf(waterfall, PictureFormat::Svg)), "&lt;b&gt;gelu");
-    QTest::mouseClick(waterfall.viewport(), Qt::LeftButton, {}, waterfall.chart()->mapToPosition({92.5, 3}).toPoint());
+    QTest::mouseClick(waterfall.viewport(), Qt::LeftButton, {}, waterfall.chart()->mapToPosition({92, 3}).toPoint());
     settle();
+    clickButton(driver.window(), "Launches");
     QCOMPARE(shownCells(driver.table("baseline-launches"), {"kernel"}, 1), "relu");
 
     driver.type("threshold", "0.5");

@@ -22,7 +22,7 @@ class HostileTextTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
-    void everyTabShowsNamesAsTyped();
+    void everyPageShowsNamesAsTyped();
     void menusDialogsAndMessagesShowNamesAsTyped();
     void aReportShowsItsMessagesAsTyped();
     void aNameWorksAsScopeAndInAQuery();
@@ -205,7 +205,7 @@ QStringList filesBelow(const QString& folder)
 
 } // namespace
 
-void HostileTextTest::everyTabShowsNamesAsTyped()
+void HostileTextTest::everyPageShowsNamesAsTyped()
 {
     WindowDriver driver;
     driver.drop({hostileFile(driver.scratch(), "a", 100)});
@@ -228,7 +228,7 @@ void HostileTextTest::everyTabShowsNamesAsTyped()
     settle();
     seen.addAllOnShow(driver.window());
     QCOMPARE(seen.faults(), "");
-    QCOMPARE(seen.kinds(), "cell chart heading hint label timeline title tooltip");
+    QCOMPARE(seen.kinds(), "button cell chart heading hint label timeline title tooltip");
 }
 
 void HostileTextTest::menusDialogsAndMessagesShowNamesAsTyped()

@@ -226,7 +226,7 @@ void LloTest::theWindowShowsUnitsLanesAndChart()
     WindowDriver driver;
     driver.drop({lloCase("no-instructions")});
     driver.press(Qt::Key_6, Qt::ControlModifier);
-    QCOMPARE(driver.window().workbench().currentPage(), "overview");
+    VERIFY_CONTAINS(driver.find<QLabel>("whyNot").text(), "has no LLO instructions. To record them on a TPU");
 
     driver.drop({lloCase("llo")});
     driver.press(Qt::Key_6, Qt::ControlModifier);

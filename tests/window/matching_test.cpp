@@ -148,7 +148,7 @@ void MatchingTest::oppositeChangesAreNoNoise()
     const QStringList command = comparisonOfCalls(scratch, twoProducts(20, 100), twoProducts(50, 75), 9);
     for (const char* key : {"op", "kernel", "family"}) {
         QCOMPARE(cellsOf(command + QStringList{"--by", key, "--top", "1"}, {"delta_ns", "verdict", "remark"}),
-            "45045 mixed some parts +270.27 µs, others -225.225 µs");
+            "45045 mixed some parts +270.3 µs, others -225.2 µs");
     }
     QCOMPARE(cellsOf(command, {"verdict"}), "slower | faster | same");
 }

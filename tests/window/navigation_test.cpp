@@ -16,7 +16,7 @@ private Q_SLOTS:
     void keysReachEveryPaneAndItsMenu();
     void stepsArePickedFromTheirList();
     void everyControlHasAName();
-    void everyTabFitsASmallScreen();
+    void everyPageFitsASmallScreen();
     void aDenseScreenGetsItsOwnPixels();
 };
 
@@ -45,14 +45,14 @@ void NavigationTest::backReturnsWithScopeAndSort()
     driver.press(Qt::Key_2, Qt::ControlModifier);
     driver.press(Qt::Key_Left, Qt::AltModifier);
     QCOMPARE(driver.window().focusWidget(), launches.view());
-    QCOMPARE(driver.find<QLineEdit>("steps").text(), "2..3");
+    QCOMPARE(driver.textOf("steps"), "2..3");
     QCOMPARE(shownCells(launches, {"launch"}), sorted);
     driver.press(Qt::Key_Left, Qt::AltModifier);
     QCOMPARE(driver.window().focusWidget(), kernels.view());
     driver.press(Qt::Key_Right, Qt::AltModifier);
     driver.press(Qt::Key_Right, Qt::AltModifier);
     QVERIFY(driver.window().workbench().currentPage() == "timeline");
-    QCOMPARE(driver.find<QLineEdit>("steps").text(), "5");
+    QCOMPARE(driver.textOf("steps"), "5");
 }
 
 void NavigationTest::keysReachEveryPaneAndItsMenu()
@@ -61,11 +61,11 @@ void NavigationTest::keysReachEveryPaneAndItsMenu()
     driver.drop({demoTrace("before")});
     driver.press(Qt::Key_3, Qt::ControlModifier);
     QStringList panes;
-    for (int press = 0; press < 7; ++press) {
+    for (int press = 0; press < 5; ++press) {
         driver.press(Qt::Key_F6);
         panes << driver.window().focusWidget()->accessibleName();
     }
-    QCOMPARE(panes.join(", "), "Launches, Histogram of durations, Runs, Fields, The whole value, Kernels, Launches");
+    QCOMPARE(panes.join(", "), "Launches, Histogram of durations, Pages, Kernels, Launches");
     driver.press(Qt::Key_F6, Qt::ShiftModifier);
     driver.press(Qt::Key_Down);
     const QString second = driver.table("kernels").view()->currentIndex().data().toString();
@@ -81,6 +81,7 @@ void NavigationTest::stepsArePickedFromTheirList()
     WindowDriver driver;
     driver.drop({demoTrace("before")});
     const auto openList = [&]() -> QTreeWidget& {
+        driver.openScopeForm();
         QTest::mouseClick(&driver.find<QToolButton>("listSteps"), Qt::LeftButton);
         settle();
         return driver.find<QTreeWidget>("stepList");
@@ -92,10 +93,10 @@ void NavigationTest::stepsArePickedFromTheirList()
     QTest::mouseMove(list.viewport(), pointOf(2));
     QTest::mouseRelease(list.viewport(), Qt::LeftButton, {}, pointOf(2));
     settle();
-    QCOMPARE(driver.find<QLineEdit>("steps").text(), "3..5");
+    QCOMPARE(driver.textOf("steps"), "3..5");
     clickButton(*openList().window(), "Leave out the odd steps");
     VERIFY_CONTAINS(driver.summary(), "5 steps");
-    QCOMPARE(driver.find<QLineEdit>("steps").text(), "2..6");
+    QCOMPARE(driver.textOf("steps"), "2..6");
 }
 
 void NavigationTest::everyControlHasAName()
@@ -115,7 +116,7 @@ void NavigationTest::everyControlHasAName()
     QCOMPARE(unnamed.join(", "), "");
 }
 
-void NavigationTest::everyTabFitsASmallScreen()
+void NavigationTest::everyPageFitsASmallScreen()
 {
     WindowDriver driver;
     driver.window().resize(1280, 720);
@@ -143,21 +144,15 @@ void NavigationTest::aDenseScreenGetsItsOwnPixels()
     QVERIFY(program.waitForFinished());
     const QImage image(scratch.path("dense.png"));
     QCOMPARE(image.size(), QSize(2560, 1440));
-    // Stretched from half the resolution, a lane would change its colour only at even or only at odd pixels.
-    for (int x = 0; x < 2; ++x) {
-        int mostChanges = 0;
-        for (int y = 450; y < 900; ++y) {
-            int changes = 0;
-            for (int column = 500 + x; column < 1900; column += 2) {
-                changes += image.pixel(column, y) != image.pixel(column + 1, y)
-                        && image.pixel(column, y) == image.pixel(column, y + 20)
-                    ? 1
-                    : 0;
-            }
-            mostChanges = std::max(mostChanges, changes);
+    // The labels of the host's slices are cached as images. If they were stretched from half the resolution, no pixel
+    // would differ from its partner.
+    int differences = 0;
+    for (int y = 560; y < 900; ++y) {
+        for (int x = 900; x < 2400; x += 2) {
+            differences += image.pixel(x, y) != image.pixel(x + 1, y) ? 1 : 0;
         }
-        QVERIFY(mostChanges > 50);
     }
+    QVERIFY(differences > 1000);
 }
 
 const bool hasNavigation = registerSuite<NavigationTest>("navigation");

@@ -111,7 +111,7 @@ void NsysCorpusTest::thePairComparesInTheWindowWithinARange()
     WindowDriver driver;
     driver.drop({corpusFile("nsys-sqlite/mfu_2gpu_after.sqlite"), corpusFile("nsys-sqlite/mfu_2gpu_before.sqlite")});
     driver.type("within", "FlashAttnFunc");
-    VERIFY_CONTAINS(driver.find<QLabel>("headline").text(), "256.586 ms → 240.756 ms (-6.2%)");
+    VERIFY_CONTAINS(driver.textOf("comparisonHeadline"), "256.6 ms → 240.8 ms (-6.2%)");
 }
 
 const bool hasNsysCorpus = registerSuite<NsysCorpusTest>("nsys_corpus");

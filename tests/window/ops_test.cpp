@@ -165,7 +165,8 @@ void OpsTest::theWindowGroupsFailuresAndShowsChanges()
     clickRow(driver.table("op-groups"), 0);
     QCOMPARE(shownCells(driver.table("op-tests"), {"op_name", "change"}), "mul newly failing | sin cause changed");
     clickRow(driver.table("op-tests"), 1);
-    VERIFY_CONTAINS(driver.details(), "Message: Out of memory: 9 B");
+    VERIFY_CONTAINS(driver.details(), "Test case: sin");
+    VERIFY_CONTAINS(shownCells(driver.table("op-tests"), {"message"}), "Out of memory: 9 B");
 
     clickButton(driver.window(), "Failed only");
     QCOMPARE(shownCells(driver.table("op-tests"), {"op_name"}), "add | mul | sin");

@@ -217,8 +217,8 @@ void RecordingsTest::theWindowGroupsAsTheCommandLineDoes()
     driver.drop(folders);
     QCOMPARE(driver.window().runs().all().size(), 2);
     const QString text = run(QStringList("compare") + folders).out;
-    VERIFY_CONTAINS(text, '\n' + driver.find<QLabel>("headline").text() + '\n');
-    VERIFY_CONTAINS(text + '\n', driver.find<QLabel>("comparisonExplanation").text().replace(".\n", "\n").chopped(1));
+    VERIFY_CONTAINS(text, '\n' + driver.textOf("comparisonHeadline") + '\n');
+    VERIFY_CONTAINS(text + '\n', driver.textOf("comparisonExplanation").replace(".\n", "\n").chopped(1));
     VERIFY_CONTAINS(text, "from 2 and 3 recordings");
     clickRow(driver.table("comparison"), 0);
     QCOMPARE(driver.exportCurrentTable(), run(QStringList{"compare", "--format", "csv"} + folders).out.toUtf8());

@@ -71,11 +71,11 @@ void RunsTest::ranksSplitAndMerge()
     driver.runCommand("split into runs");
     QCOMPARE(runNames(driver), "r0.json (1), r1.json (1)");
     driver.press(Qt::Key_4, Qt::ControlModifier);
-    QCOMPARE(shownCells(driver.table("comparison"), {"kernel", "base_ns", "cand_ns"}), "gemm 10.000 30.000");
+    QCOMPARE(shownCells(driver.table("comparison"), {"kernel", "base_ns", "cand_ns"}), "gemm 10.0 30.0");
 
     driver.runCommand("merge all open");
     QCOMPARE(runNames(driver), "r0.json and r1.json (2)");
-    VERIFY_CONTAINS(driver.summary(), "(40,000 ns)");
+    VERIFY_CONTAINS(driver.summary(), "kernel time 40 µs");
     QCOMPARE(driver.window().runs().active()->marks().size(), 1U);
     QCOMPARE(driver.banner(), "");
 }
@@ -212,7 +212,7 @@ void RunsTest::aChangedFileOffersAReloadThatKeepsThePlace()
     QCOMPARE(runNames(driver), "a.json (1), b.json (1)");
     QCOMPARE(timeRangeText(driver.window().runs().candidate()->scope().range.value_or(TimeRange())), "1ms..");
     driver.press(Qt::Key_3, Qt::ControlModifier);
-    QCOMPARE(shownCells(driver.table("launches"), {"kernel", "duration_ns"}), "gemm 150.0");
+    QCOMPARE(shownCells(driver.table("launches"), {"kernel", "duration_ns"}), "gemm 150");
 }
 
 void RunsTest::aReloadTakesInNoNewNeighbour()
@@ -223,7 +223,7 @@ void RunsTest::aReloadTakesInNoNewNeighbour()
     driver.scratch().write("all/first.json", timedRank(0, 20));
     driver.scratch().write("all/second.json", timedRank(0, 30));
     driver.press(Qt::Key_F5);
-    VERIFY_CONTAINS(driver.summary(), "(520,000 ns)");
+    VERIFY_CONTAINS(driver.summary(), "kernel time 520 µs");
 }
 
 void RunsTest::aFailedReloadKeepsTheRun()

@@ -1,6 +1,7 @@
 #include "tests/support/suite.h"
 #include "tests/support/traces.h"
 #include "tests/support/window_driver.h"
+#include "views/common/chip.h"
 #include "views/scope/scope_bar.h"
 
 #include <QtWidgets>
@@ -13,6 +14,7 @@ class ScopeBarTest : public QObject {
 private Q_SLOTS:
     void everyFilterSurvivesAnEditOfAnother();
     void stepMarksArePickedAndShown();
+    void aSignpostIsTwoClicksAwayAndBecomesAChip();
 };
 
 void ScopeBarTest::everyFilterSurvivesAnEditOfAnother()
@@ -34,14 +36,14 @@ void ScopeBarTest::everyFilterSurvivesAnEditOfAnother()
     bar.show();
     Scope edited;
     connect(&bar, &ScopeBar::edited, this, [&](const Scope& each) { edited = each; });
-    clickButton(bar, "No autotuning");
+    QTest::mouseClick(bar.findChild<QToolButton*>("addFilter"), Qt::LeftButton);
+    QWidget& form = *QApplication::activePopupWidget();
+    clickButton(form, "No autotuning");
     scope.noAutotune = false;
     QVERIFY(edited == scope);
 
-    auto* kinds = bar.findChild<QToolButton*>("kind");
-    kinds->menu()->actions().front()->trigger();
+    clickButton(form, "compute");
     QVERIFY(edited.kinds == std::vector{LaunchKind::Memory});
-    QCOMPARE(kinds->text().trimmed(), "memory");
 }
 
 void ScopeBarTest::stepMarksArePickedAndShown()
@@ -54,6 +56,7 @@ void ScopeBarTest::stepMarksArePickedAndShown()
     driver.pick("step-marks", "iter");
     VERIFY_CONTAINS(driver.summary(), "2 of 2 launches · 2 steps");
 
+    driver.openScopeForm();
     QTest::mouseClick(&driver.find<QToolButton>("listSteps"), Qt::LeftButton);
     settle();
     auto& list = driver.find<QTreeWidget>("stepList");
@@ -61,12 +64,36 @@ void ScopeBarTest::stepMarksArePickedAndShown()
     QTest::mouseClick(list.viewport(), Qt::LeftButton, {}, list.visualItemRect(list.topLevelItem(1)).center());
     settle();
     VERIFY_CONTAINS(driver.summary(), "1 of 2 launches · 1 step · kernel time 20 µs");
+    driver.closePopup();
 
     driver.press(Qt::Key_3, Qt::ControlModifier);
     clickRow(driver.table("kernels"), 0);
     QCOMPARE(shownCells(driver.table("launches"), {"step"}), "1");
     clickRow(driver.table("launches"), 0);
     VERIFY_CONTAINS(driver.details(), "Step: 1");
+}
+
+void ScopeBarTest::aSignpostIsTwoClicksAwayAndBecomesAChip()
+{
+    KinetoTrace trace;
+    trace.launch("warm", 0, 5).instant("go", 100).launch("gemm", 110, 30).instant("halt", 200).launch("tidy", 210, 5);
+    WindowDriver driver;
+    driver.drop({driver.scratch().write("a.json", trace.json())});
+    QTest::mouseClick(&driver.find<QToolButton>("addFilter"), Qt::LeftButton);
+    for (const auto& [name, reference] : {std::pair("startList", "go@0"), {"stopList", "halt@0"}}) {
+        const auto& list = driver.find<QListView>(name);
+        const QModelIndex entry = list.model()->match(list.model()->index(0, 0), Qt::EditRole, reference).value(0);
+        QTest::mouseClick(list.viewport(), Qt::LeftButton, {}, {10, list.visualRect(entry).center().y()});
+        settle();
+    }
+    QCOMPARE(driver.summary(), "1 of 3 launches · kernel time 30 µs");
+    driver.closePopup();
+
+    auto& chip = driver.find<Chip>();
+    QCOMPARE(chip.text(), "go@0 → halt@0");
+    QTest::mouseClick(&chip, Qt::LeftButton, {}, chip.crossRect().center());
+    settle();
+    QVERIFY(driver.window().runs().active()->scope() == Scope());
 }
 
 const bool hasScopeBar = registerSuite<ScopeBarTest>("scope_bar");

@@ -109,8 +109,8 @@ void ShapeCompareTest::theWindowNamesTheSides()
     QCOMPARE(shown.column("base_ns").title, "Measured time");
     QCOMPARE(shown.column("cand_ns").title, "Simulated time");
     QCOMPARE(shownCells(driver.table("comparison"), {"kernel", "base_ns", "cand_ns", "delta_pct"}, 1),
-        "MatMulV2 100.0 75.0 -25.0%");
-    VERIFY_CONTAINS(driver.find<QLabel>("comparisonWarnings").text(), "A simulation is compared");
+        "MatMulV2 100 75.0 -25.0%");
+    VERIFY_CONTAINS(driver.textOf("comparisonWarnings"), "A simulation is compared");
 }
 
 const bool hasShapeCompare = registerSuite<ShapeCompareTest>("shape_compare");

@@ -320,7 +320,7 @@ void SqlTest::theConsoleRunsFollowsAndLinks()
     clickRow(result, 0);
     driver.press(Qt::Key_Return);
     QCOMPARE(driver.window().workbench().currentPage(), "timeline");
-    VERIFY_CONTAINS(driver.details(), "Kernel: relu");
+    QVERIFY(driver.details().startsWith("relu"));
 }
 
 void SqlTest::theConsoleCancelsAndRemembers()

@@ -149,7 +149,7 @@ void StepsTest::earlierWorkIsNotIdle()
     QCOMPARE(cellsOf({"steps", path}, {"unrecorded_ns", "elapsed_ns", "elapsed_idle_ns"}),
         "49999500 10000000 0 | - 60000000 50000000");
     QCOMPARE(cellsOf({"gaps", path}, {"start_ns"}), "60000000");
-    VERIFY_CONTAINS(run({"steps", path}).out, "The first launches wait 49.999 ms behind work that was not recorded");
+    VERIFY_CONTAINS(run({"steps", path}).out, "The first launches wait 50 ms behind work that was not recorded");
     // A call that takes long is the host's own delay.
     QCOMPARE(cellsOf({"steps", scratch.write("slow call.json", runWith("49990")), "--steps", "0"},
                  {"unrecorded_ns", "elapsed_ns"}),
@@ -229,23 +229,28 @@ void StepsTest::theOverviewLeadsToTheTimeline()
     WindowDriver driver;
     const QString path = driver.scratch().write("run.json", overlappingRun());
     driver.drop({path});
-    QCOMPARE(driver.find<QLabel>("headline").text(), "chrome-json · 3 steps, median 1.08 ms");
+    QCOMPARE(driver.find<QLabel>("headline").text(), "PyTorch trace · 3 steps, median 1.08 ms");
     auto& findings = driver.find<QLabel>("findings");
     VERIFY_CONTAINS(findings.text(),
         "The device is idle for 96% of the step time; the longest gap is 1.08 ms, during ProfilerStep#3");
+    driver.showTab("Table");
     clickRow(driver.table("steps"), 1);
     QCOMPARE(driver.exportCurrentTable(), run({"steps", path, "--format", "csv"}).out.toUtf8());
     driver.press(Qt::Key_Return);
     QCOMPARE(timeOnShow(driver), "200-1420");
 
     driver.press(Qt::Key_1, Qt::ControlModifier);
+    driver.showTab("Steps");
     auto& chart = driver.find<BreakdownView>();
     QStringList parts;
     for (const QBarSet* set : qobject_cast<QAbstractBarSeries*>(chart.chart()->series().front())->barSets()) {
-        parts << set->label() + ' ' + QString::number(set->at(0));
+        // The first step is the top bar. The axis, 0 to 100, spans the longest step, of 1.1 ms.
+        if (!set->label().isEmpty()) {
+            parts << set->label() + ' ' + QString::number(set->at(2) * 1.1 / 100);
+        }
     }
-    QCOMPARE(parts.join(", "), "Compute 0.05, Comm. 0.02, Memory 0.01, Idle 1.02");
-    QTest::mouseClick(chart.viewport(), Qt::LeftButton, {}, chart.chart()->mapToPosition({0.25, 0.03}).toPoint());
+    QCOMPARE(parts.join(", "), "Compute 0.05, Communication 0.02, Copies 0.01, Idle 1.02");
+    QTest::mouseClick(chart.viewport(), Qt::LeftButton, {}, chart.chart()->mapToPosition({50, 2}).toPoint());
     settle();
     VERIFY_CONTAINS(driver.details(), "Step: 1");
     QCOMPARE(driver.window().workbench().currentPage(), "timeline");
@@ -256,8 +261,9 @@ void StepsTest::theOverviewLeadsToTheTimeline()
     QCOMPARE(timeOnShow(driver), "1100-1400");
 
     driver.press(Qt::Key_1, Qt::ControlModifier);
-    WindowDriver::choose(*driver.table("steps").findChild<QComboBox*>(), "Rank");
-    QCOMPARE(shownCells(driver.table("steps"), {"elapsed_idle_ns"}), "2,400.0");
+    driver.showTab("Table");
+    WindowDriver::choose(driver.find<QComboBox>("by"), "Rank");
+    QCOMPARE(shownCells(driver.table("steps"), {"elapsed_idle_ns"}), "2,400");
     findings.setFocus();
     driver.press(Qt::Key_Backtab);
     driver.press(Qt::Key_Return);

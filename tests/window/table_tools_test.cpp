@@ -12,7 +12,7 @@
 
 namespace kernlane::test {
 
-/// Filters, totals, copies and charts, on the Kernels tab of a trace with four launches of gemm and two others.
+/// Filters, totals, copies and charts, on the Kernels page of a trace with four launches of gemm and two others.
 class TableToolsTest : public QObject {
     Q_OBJECT
 
@@ -40,7 +40,6 @@ private:
     [[nodiscard]] TablePanel& kernels() const { return m_driver->table("kernels"); }
     [[nodiscard]] TablePanel& launches() const { return m_driver->table("launches"); }
     void checkCommandOf(const QString& table);
-    void showChart(const QString& tabs, int index);
 
     std::unique_ptr<WindowDriver> m_driver;
 };
@@ -99,24 +98,17 @@ void TableToolsTest::checkCommandOf(const QString& table)
     QCOMPARE(command + shell.readAllStandardOutput(), command + m_driver->exportCurrentTable());
 }
 
-void TableToolsTest::showChart(const QString& tabs, int index)
-{
-    QTabBar& bar = *m_driver->find<QTabWidget>(tabs).tabBar();
-    QTest::mouseClick(&bar, Qt::LeftButton, {}, bar.tabRect(index).center());
-    settle();
-}
-
 void TableToolsTest::conditions_data()
 {
     QTest::addColumn<QString>("column");
     QTest::addColumn<QString>("condition");
     QTest::addColumn<QString>("totals");
-    for (const auto& [column, condition, totals] : std::vector<std::array<const char*, 3>>{
-             {"total_ns", ">60us", "710.0"}, {"total_ns", ">=0.06ms", "710.0 | 60.0"}, {"total_ns", "<60000ns", "30.0"},
-             {"total_ns", "30us..60us", "60.0 | 30.0"}, {"total_ns", "!=60us", "710.0 | 30.0"},
-             {"launches", "4", "710.0"}, {"launches", "<=1.5", "60.0 | 30.0"}, {"share_pct", "=7.5%", "60.0"},
-             {"stddev_ns", "=", "60.0 | 30.0"}, {"stddev_ns", "<1s", "710.0"}, {"kernel", "M", "710.0 | 60.0"},
-             {"kernel", "/m$/", "710.0 | 60.0"}, {"kernel", "=gem", ""}, {"kernel", "!=gemm", "60.0 | 30.0"}}) {
+    for (const auto& [column, condition, totals] : std::vector<std::array<const char*, 3>>{{"total_ns", ">60us", "710"},
+             {"total_ns", ">=0.06ms", "710 | 60.0"}, {"total_ns", "<60000ns", "30.0"},
+             {"total_ns", "30us..60us", "60.0 | 30.0"}, {"total_ns", "!=60us", "710 | 30.0"}, {"launches", "4", "710"},
+             {"launches", "<=1.5", "60.0 | 30.0"}, {"share_pct", "=7.5%", "60.0"}, {"stddev_ns", "=", "60.0 | 30.0"},
+             {"stddev_ns", "<1s", "710"}, {"kernel", "M", "710 | 60.0"}, {"kernel", "/m$/", "710 | 60.0"},
+             {"kernel", "=gem", ""}, {"kernel", "!=gemm", "60.0 | 30.0"}}) {
         QTest::addRow("%s %s", column, condition) << column << condition << totals;
     }
 }
@@ -140,16 +132,16 @@ void TableToolsTest::aFilterIsTypedExplainedAndRemoved()
     QCOMPARE(shownCells(kernels(), {"total_ns"}), "60.0 | 30.0");
     useCellMenu(kernels(), 0, "kernel", {"Hide rows where Kernel is norm"});
     QCOMPARE(shownCells(kernels(), {"total_ns"}), "30.0");
-    clickButton(kernels(), "Total: <100µs  ×");
-    QCOMPARE(shownCells(kernels(), {"total_ns"}), "710.0 | 30.0");
+    clickButton(kernels(), "Total: <100µs");
+    QCOMPARE(shownCells(kernels(), {"total_ns"}), "710 | 30.0");
 }
 
 void TableToolsTest::totalsFollowTheRowsOnShow()
 {
     const auto& totals = m_driver->find<TotalsRow>();
-    QCOMPARE(totals.accessibleDescription(), "Launches 6, Total (µs) 800.0, Share 100.0%");
+    QCOMPARE(totals.accessibleDescription(), "Launches 6, Total (µs) 800, Share 100.0%");
     useCellMenu(kernels(), 1, "kernel", {"Hide rows"});
-    QCOMPARE(totals.accessibleDescription(), "Launches 5, Total (µs) 740.0, Share 92.5%");
+    QCOMPARE(totals.accessibleDescription(), "Launches 5, Total (µs) 740, Share 92.5%");
 }
 
 void TableToolsTest::theFirstColumnStaysInSight()
@@ -171,12 +163,12 @@ void TableToolsTest::theFirstColumnStaysInSight()
 
 void TableToolsTest::equalValuesAreShownOnce()
 {
-    QCOMPARE(
-        m_driver->find<QLabel>("uniformValues").text(), "In all rows: Op op_gemm · Device 0 · Stream 7 · Kind compute");
+    QCOMPARE(m_driver->find<QLabel>("uniformValues").text(),
+        "In all rows: Op op_gemm; Device 0; Stream 7; Kernel gemm; Kind compute");
     const Table& table = launches().view()->shown().table;
     QVERIFY(launches().view()->isColumnHidden(static_cast<int>(table.find("op").value_or(0))));
     QVERIFY(!launches().view()->isColumnHidden(static_cast<int>(table.find("shape").value_or(0))));
-    QCOMPARE(shownCells(launches(), {"since_issue_ns"}, 1), "1,000.0");
+    QCOMPARE(shownCells(launches(), {"since_issue_ns"}, 1), "1,000");
 }
 
 void TableToolsTest::twoLaunchesStandSideBySide()
@@ -187,8 +179,8 @@ void TableToolsTest::twoLaunchesStandSideBySide()
     QCOMPARE(tree.headerItem()->text(1) + tree.headerItem()->text(2), "#1#3");
     const QTreeWidgetItem& first = *tree.topLevelItem(0)->child(0);
     QCOMPARE((QStringList{first.text(0), first.text(1), first.text(2)}), (QStringList{"Duration", "100 µs", "400 µs"}));
-    VERIFY_CONTAINS(m_driver->details().section("Equal", 1), "Kernel: gemm");
-    VERIFY_CONTAINS(m_driver->details().section("Equal", 0, 0), "Shape: 4,8");
+    VERIFY_CONTAINS(m_driver->details().section("Equal", 1), "Name: gemm");
+    VERIFY_CONTAINS(m_driver->details().section("Equal", 0, 0), "Shape: 4×8");
 }
 
 void TableToolsTest::enterSelectsTheCurrentRow()
@@ -240,6 +232,7 @@ void TableToolsTest::commandsGiveTheTableOnShow()
         checkCommandOf("launches");
     }
     m_driver->press(Qt::Key_1, Qt::ControlModifier);
+    m_driver->showTab("Table");
     checkCommandOf("steps");
     checkCommandOf("gaps");
 
@@ -251,9 +244,10 @@ void TableToolsTest::commandsGiveTheTableOnShow()
     settle();
     checkCommandOf("query");
     m_driver->press(Qt::Key_4, Qt::ControlModifier);
-    clickButton(m_driver->window(), "Same scope for A and B");
+    clickButton(m_driver->window(), "Same scope");
     m_driver->type("filter", "gemm");
     checkCommandOf("comparison");
+    clickButton(m_driver->window(), "Launches");
     checkCommandOf("candidate-launches");
 }
 
@@ -273,7 +267,7 @@ void TableToolsTest::markdownNamesTheFileAndTheScope()
     useCellMenu(kernels(), 0, "kernel", {"Copy as Markdown"});
     const QStringList lines = QApplication::clipboard()->text().split('\n');
     QCOMPARE(lines.value(0), "- **a's run.json**, scope --steps 1");
-    QVERIFY2(lines.value(4).simplified().startsWith("| gemm | 4 | 710.0 |"), qPrintable(lines.join('\n')));
+    QVERIFY2(lines.value(4).simplified().startsWith("| gemm | 4 | 710 |"), qPrintable(lines.join('\n')));
 }
 
 void TableToolsTest::aTableOpensAsSql()
@@ -293,16 +287,16 @@ void TableToolsTest::aTableOpensAsSql()
 void TableToolsTest::chartsLeadToTheirRows()
 {
     clickInChart(m_driver->find<ChartView>(), {118, 1});
-    QCOMPARE(shownCells(launches(), {"duration_ns"}), "100.0 | 100.0 | 110.0");
+    QCOMPARE(shownCells(launches(), {"duration_ns"}), "100 | 100 | 110");
 
-    showChart("kernelCharts", 1);
+    m_driver->showTab("Over time");
     clickInChart(m_driver->find<DriftView>(), {3, 400});
     QCOMPARE(selectedCell(launches(), "launch"), "3");
     m_driver->runCommand("copy chart data");
     QCOMPARE(QApplication::clipboard()->text(), "launch\tduration_ns\n0\t100000\n1\t100000\n2\t110000\n3\t400000\n");
 
-    showChart("kernelCharts", 2);
-    clickInChart(m_driver->find<BarListView>(), {30, 1});
+    m_driver->showTab("Largest");
+    clickInChart(m_driver->find<BarListView>(), {4, 1});
     QCOMPARE(selectedCell(kernels(), "kernel"), "norm");
 }
 
@@ -310,13 +304,13 @@ void TableToolsTest::aComparisonScattersAndExpands()
 {
     m_driver->drop({m_driver->scratch().write("b.json", sixLaunches(800))}, nullptr, Qt::AlignRight);
     TablePanel& rows = m_driver->table("comparison");
-    showChart("comparisonCharts", 1);
+    m_driver->showTab("B against A");
     clickInChart(m_driver->find<ScatterView>(), {std::log10(310e6), std::log10(310e6)});
     QCOMPARE(selectedCell(rows, "shape"), "4,8");
 
     WindowDriver::choose(*rows.findChild<QComboBox*>(), "Kernel");
     useCellMenu(rows, 0, "kernel", {"Expand into its shapes"});
-    QCOMPARE(shownCells(rows, {"shape", "cand_ns"}), "9,8 800.0 | 4,8 310.0");
+    QCOMPARE(shownCells(rows, {"shape", "cand_ns"}), "9×8 800 | 4×8 310");
 }
 
 const bool hasTableTools = registerSuite<TableToolsTest>("table_tools");

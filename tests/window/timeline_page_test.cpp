@@ -31,6 +31,7 @@ private Q_SLOTS:
     void theOverviewMovesTheView();
     void searchCountsAndSteps();
     void aKernelRowLightsUpItsLaunches();
+    void aHighlightStaysWithItsRun();
     void keysFollowTheFlow();
     void anEdgeMarkerLeadsToTheFarEnd();
     void allFlowsAreDrawnOnRequest();
@@ -157,7 +158,7 @@ void TimelinePageTest::searchCountsAndSteps()
     field.setText("777");
     settle();
     QCOMPARE(matchCount(), "0 matches");
-    clickButton(m_driver->window().workbench().timeline(), "Arguments too");
+    m_driver->toggleViewOption("Find in arguments too");
     QCOMPARE(matchCount(), "1 match");
 }
 
@@ -173,6 +174,20 @@ void TimelinePageTest::aKernelRowLightsUpItsLaunches()
     QVERIFY(view().scene()->selected() == kernel(1));
     key(Qt::Key_Return);
     QVERIFY(view().scene()->selected() == kernel(0));
+}
+
+void TimelinePageTest::aHighlightStaysWithItsRun()
+{
+    m_driver->press(Qt::Key_3, Qt::ControlModifier);
+    clickRow(m_driver->table("kernels"), 0);
+    Run* first = m_driver->window().runs().active();
+    m_driver->drop({m_driver->scratch().write("b.json", KinetoTrace().launch("gemm", 0, 100).json())});
+    m_driver->press(Qt::Key_2, Qt::ControlModifier);
+    QVERIFY(!view().scene()->matches());
+    QCOMPARE(matchCount() + m_driver->find<QLineEdit>("sliceSearch").placeholderText(), "Find events");
+    m_driver->window().runs().activate(first);
+    settle();
+    QCOMPARE(matchCount(), "2 launches");
 }
 
 void TimelinePageTest::keysFollowTheFlow()
@@ -203,7 +218,7 @@ void TimelinePageTest::anEdgeMarkerLeadsToTheFarEnd()
 void TimelinePageTest::allFlowsAreDrawnOnRequest()
 {
     const QImage without = view().viewport()->grab().toImage();
-    clickButton(m_driver->window(), "All flows");
+    m_driver->toggleViewOption("All flows");
     QVERIFY(view().viewport()->grab().toImage() != without);
     QCOMPARE(arrowsInView(*view().scene(), view().frame()).size(), 3U);
     drag(onRuler(900us), onRuler(1500us), Qt::AltModifier);
@@ -258,7 +273,7 @@ void TimelinePageTest::aTracksMenuCountsItsSlicesAsLaunches()
     QCOMPARE(run().trace()->launchCount(), 0U);
     toggle();
     m_driver->press(Qt::Key_3, Qt::ControlModifier);
-    QCOMPARE(shownCells(m_driver->table("kernels"), {"kernel", "total_ns"}), "gemm 30.000");
+    QCOMPARE(shownCells(m_driver->table("kernels"), {"kernel", "total_ns"}), "gemm 30.0");
     useCellMenu(m_driver->table("kernels"), 0, "kernel", {"Copy as command"});
     QVERIFY(QApplication::clipboard()->text().contains("--launches-from 'Accel 0/Queue A'"));
     m_driver->press(Qt::Key_2, Qt::ControlModifier);

@@ -94,27 +94,27 @@ void WindowTest::theWholeJob()
         "after.zip", zipOf({{"0.json", measuredRun(30, "gelu", 0)}, {"1.json", measuredRun(36, "gelu", 1)}}));
 
     driver.drop({before});
-    QCOMPARE(driver.summary(), "10 of 10 launches · kernel time 1.178 ms (1,178,000 ns)");
+    QCOMPARE(driver.summary(), "10 of 10 launches · kernel time 1.178 ms");
     VERIFY_CONTAINS(driver.banner(), "notes.txt: skipped");
-    driver.find<QTabWidget>("overviewLists").setCurrentIndex(2);
+    driver.showTab("Files");
     QCOMPARE(shownCells(driver.table("files"), {"rank", "launches"}), "0 5 | 1 5");
 
     driver.pick("start", "start@0");
     driver.pick("stop", "stop@0");
-    QCOMPARE(driver.summary(), "6 of 10 launches · kernel time 38 µs (38,000 ns)");
+    QCOMPARE(driver.summary(), "6 of 10 launches · kernel time 38 µs");
 
     driver.press(Qt::Key_3, Qt::ControlModifier);
-    QCOMPARE(shownCells(driver.table("kernels"), {"kernel", "launches", "total_ns"}), "gemm 4 32.000 | relu 2 6.000");
+    QCOMPARE(shownCells(driver.table("kernels"), {"kernel", "launches", "total_ns"}), "gemm 4 32.0 | relu 2 6.00");
     clickRow(driver.table("kernels"), 1);
     QCOMPARE(launchesInChart(driver.find<QChartView>()), QList<double>{2});
     clickRow(driver.table("kernels"), 0);
     QCOMPARE(shownCells(driver.table("launches"), {"launch", "rank", "duration_ns"}),
-        "1 0 10.000 | 2 0 5.000 | 4 1 12.000 | 5 1 5.000");
+        "1 0 10.0 | 2 0 5.00 | 4 1 12.0 | 5 1 5.00");
     QCOMPARE(launchesInChart(driver.find<QChartView>()), QList<double>{4});
 
     clickRow(driver.table("launches"), 2);
     VERIFY_CONTAINS(driver.details(), "Duration: 12 µs");
-    VERIFY_CONTAINS(driver.details(), "Shape: 64,64");
+    VERIFY_CONTAINS(driver.details(), "Shape: 64×64");
     VERIFY_CONTAINS(driver.details(), "Issued by: op_gemm");
     driver.press(Qt::Key_Return);
     const TimelineView& timeline = driver.find<TimelineView>();
@@ -127,11 +127,13 @@ void WindowTest::theWholeJob()
 
     driver.drop({after}, nullptr, Qt::AlignRight);
     TablePanel& comparison = driver.table("comparison");
-    VERIFY_CONTAINS(driver.find<QLabel>("headline").text(), "38 µs → 82 µs (+115.8%)");
+    VERIFY_CONTAINS(driver.textOf("comparisonHeadline"), "38 µs → 82 µs (+115.8%)");
     QCOMPARE(shownCells(comparison, {"kernel", "shape", "delta_ns", "verdict"}),
-        "gemm 64,64 +44.0 ≈ noise | gelu 64 +6.0 ▲ new | relu 64 -6.0 ▼ gone | gemm 8,8 0.0 same");
-    QCOMPARE(shownCells(driver.table("baseline-launches"), {"duration_ns"}), "10.000 | 12.000");
-    QCOMPARE(shownCells(driver.table("candidate-launches"), {"duration_ns"}), "30.000 | 36.000");
+        "gemm 64×64 +44.0 noise | gelu 64 +6.00 new | relu 64 -6.00 gone | gemm 8×8 0 same");
+    clickButton(driver.window(), "Launches");
+    comparison.setFocus();
+    QCOMPARE(shownCells(driver.table("baseline-launches"), {"duration_ns"}), "10.0 | 12.0");
+    QCOMPARE(shownCells(driver.table("candidate-launches"), {"duration_ns"}), "30.0 | 36.0");
     QCOMPARE(launchesInChart(*driver.find<HistogramView>().findChild<QChartView*>()), (QList<double>{2, 2}));
     QCOMPARE(
         driver.exportCurrentTable(), run({"compare", before, after, "--signposts", "--format", "csv"}).out.toUtf8());
@@ -153,9 +155,10 @@ void WindowTest::aDropLandsAnywhere()
     driver.press(Qt::Key_3, Qt::ControlModifier);
     driver.drop({driver.scratch().write("2.json", steppedRun(1))}, &driver.find<QChartView>());
     QCOMPARE(driver.window().runs().all().size(), 2U);
-    driver.drop({driver.scratch().write("3.json", steppedRun(1))}, &driver.find<QLineEdit>("filter"));
+    driver.press(Qt::Key_2, Qt::ControlModifier);
+    driver.drop({driver.scratch().write("3.json", steppedRun(1))}, &driver.find<QLineEdit>("trackFilter"));
     QCOMPARE(driver.window().runs().all().size(), 3U);
-    QCOMPARE(driver.find<QLineEdit>("filter").text(), "");
+    QCOMPARE(driver.textOf("trackFilter"), "");
 
     driver.drop({driver.scratch().path("1.json")});
     QCOMPARE(driver.window().runs().all().size(), 3U);
@@ -170,7 +173,7 @@ void WindowTest::badInputLosesNothing()
     driver.drop({driver.scratch().write("empty.json", ""), driver.scratch().write("<b>odd.txt", "text")});
     VERIFY_CONTAINS(driver.banner(), "empty.json: the file is empty");
     VERIFY_CONTAINS(driver.banner(), "<b>odd.txt: not a trace");
-    QCOMPARE(driver.summary(), "1 of 3 launches · 1 step · kernel time 11 µs (11,000 ns)");
+    QCOMPARE(driver.summary(), "1 of 3 launches · 1 step · kernel time 11 µs");
 
     driver.drop({fixture("chrome-json/cut-mid-event.json")});
     VERIFY_CONTAINS(driver.banner(), "cut short");
@@ -195,6 +198,7 @@ void WindowTest::aBadScopeIsExplainedInPlace()
 
     driver.pick("start", "stop@0");
     QCOMPARE(shownCells(driver.table("kernels"), {"kernel"}), "cleanup");
+    driver.openScopeForm();
     QCOMPARE(driver.find<QComboBox>("stop").findData("start@0", Qt::EditRole), -1);
 }
 
@@ -203,8 +207,8 @@ void WindowTest::pickingARangeFillsBothEnds()
     WindowDriver driver;
     driver.drop({driver.scratch().write("run.json", steppedRun(1))});
     driver.pick("start", "ProfilerStep#2@0");
-    QCOMPARE(driver.find<QComboBox>("stop").currentText(), "ProfilerStep#2@0");
-    VERIFY_CONTAINS(driver.summary(), "(11,000 ns)");
+    QCOMPARE(driver.textOf("stop"), "ProfilerStep#2@0");
+    VERIFY_CONTAINS(driver.summary(), "kernel time 11 µs");
 }
 
 void WindowTest::linkedScopesGoByPositionWhereStepsDiffer()
@@ -215,11 +219,11 @@ void WindowTest::linkedScopesGoByPositionWhereStepsDiffer()
     const RunSet& runs = driver.window().runs();
     QVERIFY(runs.candidate()->scope().steps == (StepRange{102, 103}));
 
-    clickButton(driver.window(), "Same scope for A and B");
+    clickButton(driver.window(), "Same scope");
     driver.type("steps", "1");
-    VERIFY_CONTAINS(driver.find<QLabel>("headline").text(), "10 µs → 11.5 µs (+15.0%)");
+    VERIFY_CONTAINS(driver.textOf("comparisonHeadline"), "10 µs → 11.5 µs (+15.0%)");
     clickButton(driver.window(), "Swap A and B");
-    VERIFY_CONTAINS(driver.find<QLabel>("headline").text(), "11.5 µs → 10 µs (-13.0%)");
+    VERIFY_CONTAINS(driver.textOf("comparisonHeadline"), "11.5 µs → 10 µs (-13.0%)");
 }
 
 void WindowTest::filesArriveByDialogAndAreRemembered()
@@ -250,7 +254,7 @@ void WindowTest::theExampleOpensOnItsComparison()
 {
     WindowDriver driver;
     clickButton(driver.window(), "Try an example");
-    QCOMPARE(shownCells(driver.table("comparison"), {"kernel", "shape"}, 1), "gemm_bf16_128x128 4096,4096;4096,1024");
+    QCOMPARE(shownCells(driver.table("comparison"), {"kernel", "shape"}, 1), "gemm_bf16_128x128 4096×4096 · 4096×1024");
     VERIFY_CONTAINS(driver.summary(), "A  before (synthetic)");
 }
 
@@ -295,7 +299,7 @@ void WindowTest::aTritonLaunchShowsArgumentsDifferencesAndIr()
     clickRow(driver.table("launches"), 1);
     VERIFY_CONTAINS(driver.details(), "shape: [64,32]");
     VERIFY_CONTAINS(driver.details(), "Differs between launches: \ngrid: [4]  |  [8,2]\n");
-    VERIFY_CONTAINS(driver.details(), "scale.ttir: module {");
+    VERIFY_CONTAINS(driver.details(), "scale.ttir: ");
     VERIFY_CONTAINS(driver.details(), "num_stages: 2");
 }
 

@@ -64,7 +64,7 @@ void arrangeAndSave(Scratch& scratch)
     WindowDriver driver;
     driver.drop({scratch.write("old/traces/a.json", savedTrace(100))});
     driver.drop({scratch.write("old/traces/b b.json", savedTrace(150))}, nullptr, Qt::AlignRight);
-    clickButton(driver.window(), "Same scope for A and B");
+    clickButton(driver.window(), "Same scope");
     driver.press(Qt::Key_2, Qt::ControlModifier);
     driver.pick("start", "start@0");
     driver.press(Qt::Key_F2);
@@ -80,7 +80,7 @@ void arrangeAndSave(Scratch& scratch)
     driver.press(Qt::Key_7, Qt::ControlModifier);
     driver.window().workbench().sql().runInEditor("SELECT 42");
     QTimer::singleShot(0, [] { clickInMenu({"Save this query"}); });
-    clickButton(driver.window(), "Saved ");
+    clickButton(driver.window(), "Saved");
     driver.answerDialog("answer");
 
     driver.press(Qt::Key_3, Qt::ControlModifier);
@@ -108,7 +108,7 @@ void checkArrangement(WindowDriver& driver)
     QCOMPARE(driver.window().workbench().sql().savedQueries().value("answer"), "SELECT 42");
 
     const TablePanel& kernels = driver.table("kernels");
-    QCOMPARE(shownCells(kernels, {"family", "total_ns"}), "norm 20.0 | gemm 150.0");
+    QCOMPARE(shownCells(kernels, {"family", "total_ns"}), "norm 20.0 | gemm 150");
     const Table& table = kernels.view()->shown().table;
     QCOMPARE(table.columns[kernels.view()->visibleColumns().front()].name, "total_ns");
     QVERIFY(kernels.view()->columnChoices().hidden == std::set<std::string>{"mean_ns"});
@@ -150,6 +150,10 @@ void WorkspaceTest::versionOneOpens()
     const QJsonObject restored = QJsonDocument::fromJson(keptState(driver.window()).dump().c_str()).object();
     QCOMPARE(saved.size(), 46);
     for (const QString& key : saved.keys()) {
+        // The Overview and Compare have other panes than these sizes were made for.
+        if (key.startsWith("overview/splitter") || key.startsWith("compare/splitter")) {
+            continue;
+        }
         QVERIFY2(restored.contains(key) && (key.contains("splitter") || restored[key] == saved[key]), qPrintable(key));
     }
     checkArrangement(driver);
@@ -209,7 +213,7 @@ void WorkspaceTest::aChangedTraceGivesANotice()
     driver.drop({scratch.path("old/work.kernlane")});
     VERIFY_CONTAINS(driver.banner(), "b b.json: it has changed since the workspace was saved");
     QVERIFY(!driver.banner().contains("a.json"));
-    QCOMPARE(shownCells(driver.table("kernels"), {"total_ns"}), "20.0 | 170.0");
+    QCOMPARE(shownCells(driver.table("kernels"), {"total_ns"}), "20.0 | 170");
 }
 
 void WorkspaceTest::oneRunOfAnArchiveComesBackAlone()
@@ -226,7 +230,7 @@ void WorkspaceTest::oneRunOfAnArchiveComesBackAlone()
     WindowDriver driver;
     driver.drop({scratch.path("one.kernlane")});
     QCOMPARE(driver.window().runs().all().size(), 1U);
-    VERIFY_CONTAINS(driver.window().runs().active()->summary(), "(130,000 ns)");
+    VERIFY_CONTAINS(driver.window().runs().active()->summary(), "kernel time 130 µs");
 }
 
 void WorkspaceTest::badFilesAreExplained_data()

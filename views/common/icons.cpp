@@ -69,8 +69,9 @@ public:
     void paint(QPainter* painter, const QRect& rect, QIcon::Mode mode, QIcon::State /*state*/) override
     {
         painter->save();
-        painter->translate(rect.topLeft());
-        painter->scale(rect.width() / iconGrid, rect.height() / iconGrid);
+        const int side = std::min(rect.width(), rect.height());
+        painter->translate(rect.topLeft() + QPoint(rect.width() - side, rect.height() - side) / 2);
+        painter->scale(side / iconGrid, side / iconGrid);
         m_drawing(*painter, mode);
         painter->restore();
     }

@@ -22,9 +22,12 @@ json stateOfTable(const TablePanel& panel)
 {
     const Arrangement& arrangement = panel.arrangement();
     const ColumnChoices& columns = panel.view()->columnChoices();
-    return {{"hidden", columns.hidden}, {"shown", columns.shown}, {"order", columns.order},
-        {"sort", arrangement.sortColumn}, {"descending", arrangement.order == SortOrder::Descending},
-        {"filters", arrangement.filters}};
+    json state{{"hidden", columns.hidden}, {"order", columns.order}, {"sort", arrangement.sortColumn},
+        {"descending", arrangement.order == SortOrder::Descending}, {"filters", arrangement.filters}};
+    if (!columns.shown.empty()) {
+        state["shown"] = columns.shown;
+    }
+    return state;
 }
 
 void restoreTable(TablePanel& panel, const json& state)

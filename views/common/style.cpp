@@ -87,6 +87,7 @@ QToolButton* makeButton(const QString& text, ButtonLook look)
     auto* button = new QToolButton;
     button->setText(text);
     button->setToolButtonStyle(text.isEmpty() ? Qt::ToolButtonIconOnly : Qt::ToolButtonTextBesideIcon);
+    button->setIconSize(button->iconSize() + QSize(space::small, 0));
     button->setPopupMode(QToolButton::InstantPopup);
     setLook(*button, look);
     if (look == ButtonLook::Link) {

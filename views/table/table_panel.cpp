@@ -354,7 +354,7 @@ void TablePanel::showUniformValues()
         const Column& column = shown.table.columns[index];
         values << toQString(column.title + ' ' + shown.format->text(index, column.cell(0)));
     }
-    m_uniformValues->setFullText(values.empty() ? QString() : tr("In all rows: %1").arg(values.join(" · ")));
+    m_uniformValues->setFullText(values.empty() ? QString() : tr("In all rows: %1").arg(values.join("; ")));
     m_uniformValues->setVisible(!values.empty());
 }
 

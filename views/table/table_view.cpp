@@ -299,16 +299,12 @@ void TableView::sizeColumns()
 {
     constexpr int sampledRows = 200;
     const QFontMetrics metrics = fontMetrics();
-    const std::vector<std::size_t> filled
-        = shown().format ? shown().format->filledColumns() : std::vector<std::size_t>();
     const auto widthOf = [&](std::string_view text) { return metrics.horizontalAdvance(toQString(text)); };
     const int rows = m_model->rowCount();
     m_contentWidths.clear();
     for (int column = 0; column < m_model->columnCount(); ++column) {
         const Column& definition = shown().table.columns[column];
-        setColumnHidden(column,
-            std::ranges::count(filled, column) == 0 || std::ranges::count(shown().uniformColumns, column) > 0
-                || !isColumnOn(definition.name));
+        setColumnHidden(column, !isWanted(column));
         int content = widthOf(shown().format->widestNumber(column));
         // Measure the first rows, and ever sparser rows below them. A number column fits its largest value.
         for (int row = 0; row < rows; row += row < sampledRows ? 1 : rows / sampledRows) {
@@ -345,17 +341,45 @@ ColumnNeed TableView::needOf(std::size_t column, bool isFirst) const
         least, std::max(least, atMost(isFirst ? std::min(unit * 16, viewport()->width() / 3) : unit * 8)), whole, true};
 }
 
+bool TableView::isWanted(std::size_t column) const
+{
+    return std::ranges::count(shown().format->filledColumns(), column) > 0
+        && std::ranges::count(shown().uniformColumns, column) == 0 && isColumnOn(shown().table.columns[column].name);
+}
+
+std::vector<ColumnNeed> TableView::needsOfVisibleColumns() const
+{
+    std::vector<ColumnNeed> needs;
+    for (const std::size_t column : visibleColumns()) {
+        needs.push_back(needOf(column, needs.empty()));
+    }
+    return needs;
+}
+
+void TableView::leaveOutDispensableColumns()
+{
+    const auto setHidden = [this](bool isHidden) {
+        for (const std::string& name : m_dispensable) {
+            if (const std::optional<std::size_t> column = shown().table.find(name)) {
+                setColumnHidden(static_cast<int>(*column), isHidden || !isWanted(*column));
+            }
+        }
+    };
+    setHidden(false);
+    int width = 0;
+    for (const ColumnNeed& need : needsOfVisibleColumns()) {
+        width += need.isText ? std::min(need.usual, need.least + listRowHeight() * 2) : need.least;
+    }
+    setHidden(width > viewport()->width());
+}
+
 void TableView::fitToViewport()
 {
     if (!m_wasSizedByUser) {
         const QScopedValueRollback sizing(m_isSizing, true);
+        leaveOutDispensableColumns();
         const std::vector<std::size_t> columns = visibleColumns();
-        std::vector<ColumnNeed> needs;
-        needs.reserve(columns.size());
-        for (const std::size_t column : columns) {
-            needs.push_back(needOf(column, needs.empty()));
-        }
-        const std::vector<int> widths = fitColumns(needs, viewport()->width());
+        const std::vector<int> widths = fitColumns(needsOfVisibleColumns(), viewport()->width());
         for (std::size_t position = 0; position < columns.size(); ++position) {
             setColumnWidth(static_cast<int>(columns[position]), widths[position]);
         }

@@ -36,6 +36,8 @@ public:
     void setLeadingColumns(std::vector<std::string> names);
     /// Only these columns are shown, until the user asks for others. Exports have the others too. Empty for all.
     void setDefaultColumns(std::vector<std::string> names);
+    /// These columns are left out while the table is too narrow for its text.
+    void setDispensableColumns(std::vector<std::string> names) { m_dispensable = std::move(names); }
     void setBands(std::vector<ColumnBand> bands);
 
     [[nodiscard]] const ColumnChoices& columnChoices() const { return m_choices; }
@@ -74,6 +76,9 @@ private:
     void rememberOrder();
     void sizeColumns();
     [[nodiscard]] ColumnNeed needOf(std::size_t column, bool isFirst) const;
+    [[nodiscard]] bool isWanted(std::size_t column) const;
+    [[nodiscard]] std::vector<ColumnNeed> needsOfVisibleColumns() const;
+    void leaveOutDispensableColumns();
     void fitToViewport();
 
     TableModel* m_model;
@@ -81,6 +86,7 @@ private:
     QString m_emptyText;
     std::vector<std::string> m_leading;
     std::vector<std::string> m_default;
+    std::vector<std::string> m_dispensable;
     ColumnChoices m_choices;
     std::vector<int> m_contentWidths;
     QTimer m_staleTimer;

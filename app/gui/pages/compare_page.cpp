@@ -152,6 +152,8 @@ void ComparePage::showColumns()
     if (hasNoDurations(shown)) {
         columns.emplace_back("remark");
     }
+    m_table->view()->setDispensableColumns(
+        hasNoDurations(shown) ? std::vector<std::string>() : std::vector{"base_" + count, "cand_" + count});
     m_table->view()->setDefaultColumns(columns);
     m_table->view()->setBands({bandOfSide(tr("A"), m_names[0], "base_", shown->base.trace().isSimulated()),
         bandOfSide(tr("B"), m_names[1], "cand_", shown->candidate.trace().isSimulated()),

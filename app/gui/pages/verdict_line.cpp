@@ -29,6 +29,7 @@ VerdictLine::VerdictLine()
     m_button->setObjectName("explain");
     m_button->setToolTip(tr("What the change consists of, how sure it is, and what it rests on"));
     m_paragraphs->layout()->setSpacing(space::large);
+    m_paragraphs->layout()->setContentsMargins(space::large, space::large, space::large, space::large);
     auto* area = new QScrollArea;
     area->setAccessibleName(tr("Explanation"));
     area->setFrameShape(QFrame::NoFrame);
@@ -42,9 +43,11 @@ VerdictLine::VerdictLine()
     layout->setContentsMargins({});
     layout->addWidget(m_sentence, 1);
     layout->addWidget(m_button, 0, Qt::AlignTop);
-    connect(m_button, &QToolButton::clicked, this, [this] {
+    connect(m_button, &QToolButton::clicked, this, [this, area] {
         const int width = controlHeight() * 26;
-        m_popover->open({width, m_paragraphs->heightForWidth(width - space::small) + space::small});
+        area->setFixedSize(
+            width, std::min(window()->height() * 2 / 3, m_paragraphs->heightForWidth(width) + space::small));
+        m_popover->open();
     });
 }
 

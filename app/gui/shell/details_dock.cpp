@@ -5,6 +5,7 @@
 #include "views/details/details_pane.h"
 
 #include <QAction>
+#include <QApplication>
 
 namespace kernlane {
 
@@ -16,7 +17,8 @@ DetailsDock::DetailsDock(Workbench& workbench)
     connect(item, &DetailedItem::changed, pane, &DetailsPane::setDetails);
     connect(pane, &DetailsPane::timelineRequested, &workbench, &Workbench::showDetailedInTimeline);
     connect(item, &DetailedItem::chosen, this, [this](bool isRow) {
-        if (isHidden() && (m_opensForRows || !isRow)) {
+        // Opening on a right click would move the columns away under the context menu.
+        if (isHidden() && (m_opensForRows || !isRow) && !QApplication::mouseButtons().testFlag(Qt::RightButton)) {
             m_openedItself = true;
             show();
         }

@@ -102,7 +102,7 @@ Table launchTable(const LaunchListPtr& list)
     addText("hash", "Hash", Text, "The compiled kernel's hash", &Launch::hash);
     addOptionalColumns(table, *trace, &Source::launchColumns, &SelectedLaunch::ref);
     // As a Duration, this column would share its display unit with far shorter durations.
-    table.add("since_issue_ns", "Since issue", Timestamp, "From the host's call to the start on the device",
+    table.add("since_issue_ns", "Since issue", SeparateDuration, "From the host's call to the start on the device",
         [trace](const SelectedLaunch& row) { return toCell(timeSinceIssue(*trace, row.ref)); });
     return table.take();
 }
