@@ -61,6 +61,9 @@ struct HistogramView::Figures {
 
 namespace {
 
+/// The long and the short name of a series.
+constexpr const char* namesProperty = "names";
+
 std::vector<double> axisTicks(double low, double high, HistogramScale scale)
 {
     std::vector<double> ticks;
@@ -90,6 +93,7 @@ HistogramView::HistogramView()
     m_tools->setContentsMargins({});
     m_tools->addWidget(m_logarithmic);
     auto* top = new QHBoxLayout;
+    top->setSpacing(space::medium);
     top->addWidget(m_title, 1);
     top->addWidget(tools());
     m_title->hide();
@@ -115,6 +119,22 @@ void HistogramView::setTitle(const QString& title)
 }
 
 QWidget* HistogramView::tools() const { return m_tools->parentWidget(); }
+
+void HistogramView::resizeEvent(QResizeEvent* /*event*/) { placeLegend(); }
+
+void HistogramView::placeLegend()
+{
+    const bool isNarrow = width() < controlHeight() * 13;
+    for (QAbstractSeries* series : m_chartView->chart()->series()) {
+        if (const QStringList names = series->property(namesProperty).toStringList(); !names.empty()) {
+            series->setName(isNarrow ? names.back() : names.front());
+        }
+    }
+    const bool isFlat = m_sets.size() == 2 && width() > 2 * height();
+    m_chartView->chart()->legend()->setAlignment(isFlat ? Qt::AlignRight : Qt::AlignTop);
+    // The axis's last label may stand out at the right.
+    m_chartView->chart()->setMargins({0, space::small, isFlat ? 0 : 2 * space::large, 0});
+}
 
 void HistogramView::recount()
 {
@@ -159,12 +179,11 @@ void HistogramView::draw(const Figures& figures)
     yAxis->setTickInterval(std::max(1.0, roundStep(static_cast<double>(tallest) / 4)));
     yAxis->setLabelFormat("%.0f");
     m_chartView->addAxis(xAxis, Qt::AlignBottom, {});
-    // The comparison page gives the chart little height, so a pair has no count axis and its legend at the side.
+    // The comparison page gives the chart little room, so a pair has no count axis.
     const bool isPair = histogram.counts.size() == 2;
     m_chartView->addAxis(yAxis, Qt::AlignLeft, tr("Launches"));
     yAxis->setVisible(!isPair);
     xAxis->setGridLineVisible(false);
-    chart.legend()->setAlignment(isPair ? Qt::AlignRight : Qt::AlignTop);
 
     for (std::size_t set = 0; set < histogram.counts.size(); ++set) {
         const std::vector<std::size_t>& counts = histogram.counts[set];
@@ -180,8 +199,10 @@ void HistogramView::draw(const Figures& figures)
         outline->replace(points);
         bars->setUpperSeries(outline);
         const Maybe<Picoseconds> median = figures.statistics[set].median;
-        bars->setName((set == 0 ? tr("A") : tr("B"))
-            + (median ? tr(", median %1").arg(figureLabel(*median, histogram.unit)) : tr(", none")));
+        const QString side = set == 0 ? tr("A") : tr("B");
+        const QString figure = median ? figureLabel(*median, histogram.unit) : tr("none");
+        bars->setProperty(namesProperty,
+            QStringList{(median ? tr("%1: median %2") : tr("%1: %2")).arg(side, figure), side + ": " + figure});
         m_chartView->addSeries(bars);
 
         // The candidate is hatched, so that the two can be told apart without colour.
@@ -203,6 +224,7 @@ void HistogramView::draw(const Figures& figures)
         connect(bars, &QAreaSeries::clicked, this,
             [this, figures](QPointF point) { Q_EMIT binClicked(figures.durationsIn(figures.binAt(point.x()))); });
     }
+    placeLegend();
     m_chartView->setData(isPair ? std::vector<std::string>{"from_ns", "to_ns", "base_launches", "cand_launches"}
                                 : std::vector<std::string>{"from_ns", "to_ns", "launches"},
         figures.data());

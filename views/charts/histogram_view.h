@@ -30,9 +30,13 @@ Q_SIGNALS:
     /// `durations` includes both of its ends.
     void binClicked(kernlane::TimeRange durations);
 
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
 private:
     struct Figures;
 
+    void placeLegend();
     void recount();
     void draw(const Figures& figures);
 

@@ -59,6 +59,24 @@ void paintBar(QPainter& painter, const QStyleOptionViewItem& option, const QMode
         isReal ? colour : controlBorderColour(option.palette));
 }
 
+/// Keeps the part that tells a kernel from its like: what follows the label's first gap, or else the label's end.
+void shortenKernelLabel(QStyleOptionViewItem& option)
+{
+    constexpr qsizetype keptAtStart = 10;
+    const qsizetype gap = option.text.indexOf(u'…');
+    if (gap < 0) {
+        option.textElideMode = Qt::ElideMiddle;
+    } else if (gap > keptAtStart && gap + 1 < option.text.size() && option.rect.isValid()) {
+        const int room = option.rect.width() - 2 * space::medium;
+        const int spare = room - option.fontMetrics.horizontalAdvance(option.text.mid(gap, 2 * keptAtStart));
+        const qsizetype fitting = option.fontMetrics.elidedText(option.text.left(gap), Qt::ElideRight, spare).size();
+        if (fitting < gap) {
+            const qsizetype kept = std::max(keptAtStart, fitting - 1);
+            option.text.remove(kept, gap - kept);
+        }
+    }
+}
+
 } // namespace
 
 int CellDelegate::barWidth(const QFontMetrics& metrics) { return metrics.height() * 5; }
@@ -69,9 +87,10 @@ void CellDelegate::initStyleOption(QStyleOptionViewItem* option, const QModelInd
 {
     QStyledItemDelegate::initStyleOption(option, index);
     const ColumnType type = columnTypeAt(index);
-    // Paths and kernel labels usually differ at their ends, so the ends must stay visible.
-    option->textElideMode = type == ColumnType::KernelName ? Qt::ElideMiddle : Qt::ElideRight;
-    option->textElideMode = type == ColumnType::Path ? Qt::ElideLeft : option->textElideMode;
+    option->textElideMode = type == ColumnType::Path ? Qt::ElideLeft : Qt::ElideRight;
+    if (type == ColumnType::KernelName) {
+        shortenKernelLabel(*option);
+    }
     if (type == ColumnType::Shape || type == ColumnType::Verdict || type >= ColumnType::DurationChange) {
         const QColor ink = trendColour(option->palette, realTrendAt(index));
         option->palette.setColor(QPalette::Text, ink);

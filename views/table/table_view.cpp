@@ -16,6 +16,7 @@ TableView::TableView(QWidget* parent)
     , m_header(new TableHeader(*this))
 {
     setHorizontalHeader(m_header);
+    m_header->setMinimumSectionSize(listRowHeight());
     QTableView::setModel(m_model);
     setItemDelegate(new CellDelegate(this));
     setSelectionBehavior(SelectRows);
@@ -368,7 +369,7 @@ void TableView::leaveOutDispensableColumns()
     setHidden(false);
     int width = 0;
     for (const ColumnNeed& need : needsOfVisibleColumns()) {
-        width += need.isText ? std::min(need.usual, need.least + listRowHeight() * 2) : need.least;
+        width += need.isText ? std::min(need.usual, need.least + listRowHeight() * 3) : need.least;
     }
     setHidden(width > viewport()->width());
 }

@@ -8,10 +8,11 @@ namespace {
 
 void findStrayThreads(const Source& source, std::uint32_t sourceIndex, TimelineIndex& index)
 {
-    const auto host = std::ranges::find(source.trackGroups, false, &TrackGroup::isDevice);
+    const auto isGpu = [](const TrackGroup& group) { return group.isDevice || group.name.starts_with("GPU "); };
+    const auto host = std::ranges::find_if_not(source.trackGroups, isGpu);
     for (const TrackGroup& group : source.trackGroups) {
         for (const TrackId track : group.tracks) {
-            if (group.isDevice && host != source.trackGroups.end() && holdsOnlyFrames(source, source.tracks[track])) {
+            if (isGpu(group) && host != source.trackGroups.end() && holdsOnlyFrames(source, source.tracks[track])) {
                 index.strayThreads.emplace(TrackRef{sourceIndex, track}, host - source.trackGroups.begin());
             }
         }

@@ -156,7 +156,7 @@ void TimelineView::follow(const Viewport& viewport)
 void TimelineView::setExtraBounds(std::optional<TimeRange> bounds)
 {
     m_extraBounds = bounds;
-    follow(m_viewport);
+    keepTimeOnShow();
 }
 
 void TimelineView::moveTo(const Viewport& viewport, ViewMove kind)
@@ -266,8 +266,13 @@ void TimelineView::paintEvent(QPaintEvent* /*event*/)
 
 void TimelineView::resizeEvent(QResizeEvent* /*event*/)
 {
-    follow({m_viewport.start, m_viewport.picosecondsPerPixel * m_timeWidth / frame().timeWidth(), m_viewport.axis});
+    keepTimeOnShow();
     updateScrollRange();
+}
+
+void TimelineView::keepTimeOnShow()
+{
+    follow({m_viewport.start, m_viewport.picosecondsPerPixel * m_timeWidth / frame().timeWidth(), m_viewport.axis});
 }
 
 TimeRange TimelineView::bounds() const { return m_scene ? hull(m_extraBounds, m_scene->bounds()) : TimeRange(); }

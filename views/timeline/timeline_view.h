@@ -85,6 +85,8 @@ protected:
 private:
     [[nodiscard]] TimeRange bounds() const;
     void setViewport(const Viewport& viewport);
+    /// Adapts the scale to the width, which a hidden view may have changed without being told.
+    void keepTimeOnShow();
     void makeIndex(const TracePtr& trace);
     void placePanes(TimelineFrame& frame) const;
     [[nodiscard]] Viewport viewportOf(TimeRange time) const;

@@ -63,6 +63,7 @@ MainWindow::MainWindow(Settings& settings, const LoadOptions& loading)
     , m_reloadButton(new ReloadButton(*m_runs))
 {
     setStatusBar(m_status);
+    setAnimated(false);
     m_pages->addWidget(m_welcome);
     m_pages->addWidget(m_workbench);
     setCentralWidget(new QWidget);
