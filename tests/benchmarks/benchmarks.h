@@ -7,7 +7,7 @@
 namespace kernlane::bench {
 
 /// 50 full lanes of 200 names, stored in the order of time as a profiler writes them, with a start and a stop signpost.
-TracePtr madeTrace(std::size_t events, bool areLaunches);
+TracePtr madeTrace(std::size_t events);
 
 /// `small_p95_ms`, `large_p95_ms` and `floor_ms`.
 void measureFrames(QJsonObject& figures);

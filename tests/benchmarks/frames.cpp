@@ -39,6 +39,9 @@ double p95OfPath(const TracePtr& trace, std::size_t events)
     view.show();
     QApplication::processEvents();
     view.setContent(trace, select(trace, {}));
+    while (!BackgroundJob::areAllIdle()) {
+        QApplication::processEvents(QEventLoop::WaitForMoreEvents);
+    }
     if (view.frame().yOfLane(view.scene()->laneCount() - 1) >= view.viewport()->height()) {
         qFatal("the lanes do not fit the screen with this font");
     }
@@ -67,7 +70,7 @@ double floorOfFrame()
 
 } // namespace
 
-TracePtr madeTrace(std::size_t events, bool areLaunches)
+TracePtr madeTrace(std::size_t events)
 {
     std::vector<Source> sources(1);
     Source& source = sources.front();
@@ -87,9 +90,7 @@ TracePtr madeTrace(std::size_t events, bool areLaunches)
             .kernel = source.strings.intern(fmt::format("gemm_kernel_{}", random() % 200))};
         ends.at(track) = *launch.start + *launch.duration;
         addLaunchSlice(source, launch, track);
-        if (areLaunches) {
-            source.launches.add(launch);
-        }
+        source.launches.add(launch);
     }
     arrangeLanes(source, 2);
     sortLaunchesByIssueTime(source);
@@ -103,8 +104,8 @@ void measureFrames(QJsonObject& figures)
 {
     constexpr std::size_t few = 100'000;
     constexpr std::size_t many = 10'000'000;
-    const TracePtr small = madeTrace(few, false);
-    const TracePtr large = madeTrace(many, false);
+    const TracePtr small = madeTrace(few);
+    const TracePtr large = madeTrace(many);
     // In turns, and the median of each, as a machine's pace drifts.
     constexpr int rounds = 5;
     std::map<QString, std::vector<double>> results;

@@ -1,4 +1,5 @@
 #include "tests/benchmarks/benchmarks.h"
+#include "views/common/style.h"
 
 #include <QApplication>
 #include <QJsonDocument>
@@ -9,6 +10,7 @@ int main(int argc, char** argv)
 {
     qputenv("QT_QPA_PLATFORM", "offscreen");
     const QApplication application(argc, argv);
+    kernlane::applyTheme(kernlane::Theme::Light);
     const QStringList arguments = QApplication::arguments();
     QJsonObject figures;
     if (arguments.value(1) == "frames") {

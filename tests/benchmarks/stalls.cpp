@@ -67,7 +67,7 @@ void measureStalls(QJsonObject& figures)
     figures["load_stall_ms"] = longestStall([&] { window.openPaths({file.fileName()}); });
     window.runs().close(window.runs().active());
 
-    const TracePtr trace = madeTrace(10'000'000, true);
+    const TracePtr trace = madeTrace(10'000'000);
     longestStall([&] {
         window.runs().add(trace, {});
         window.workbench().showPage("kernels");
