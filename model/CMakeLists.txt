@@ -13,3 +13,5 @@ target_link_libraries(kernlane_model
 )
 may_include(kernlane_model model/)
 include(reports/registry.cmake)
+# libiberty's header would declare basename again, with another type than the C library's.
+target_compile_definitions(kernlane_model PRIVATE HAVE_DECL_BASENAME)

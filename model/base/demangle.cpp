@@ -2,8 +2,6 @@
 
 #include "model/base/text.h"
 
-// The C library has already declared basename, with another type.
-#define HAVE_DECL_BASENAME 1 // NOLINT(modernize-macro-to-enum): libiberty tests it with #if.
 #include <libiberty/demangle.h>
 
 #include <charconv>

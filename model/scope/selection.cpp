@@ -63,7 +63,7 @@ void shareTimesWithinRecordings(const Trace& trace, std::vector<std::vector<Time
 bool mayHideDeviceWork(const Source& source)
 {
     const auto isDrawnDevice = [&](const TrackGroup& group) {
-        return (group.isDevice || contains(group.name, "/device:"))
+        return !source.isOrdinal && (group.isDevice || contains(group.name, "/device:"))
             && std::ranges::any_of(group.tracks, [&](TrackId track) { return !source.tracks[track].lanes.empty(); });
     };
     return source.isFiltered || std::ranges::any_of(source.trackGroups, isDrawnDevice)

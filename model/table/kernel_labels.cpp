@@ -2,11 +2,13 @@
 
 #include "model/base/demangle.h"
 #include "model/base/text.h"
+#include "model/trace/python_frames.h"
 
 #include <fmt/core.h>
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <set>
 #include <unordered_set>
@@ -38,11 +40,16 @@ std::string_view withoutParameters(std::string_view name)
 
 std::string withoutNamespaces(std::string_view name)
 {
-    constexpr std::string_view anonymous = "(anonymous namespace)::";
+    // Nsight Systems has its own spelling of an anonymous namespace, and casts each number in a template's arguments.
+    constexpr auto clutter = std::to_array<std::string_view>(
+        {"(anonymous namespace)::", "<unnamed>::", "(int)", "(bool)", "(long)", "(unsigned int)", "(unsigned long)"});
     std::string result;
     while (!name.empty()) {
-        if (name.starts_with(anonymous)) {
-            name.remove_prefix(anonymous.size());
+        const auto* found
+            = std::ranges::find_if(clutter, [&](std::string_view each) { return name.starts_with(each); });
+        if (found != clutter.end()
+            && (found->ends_with(':') || (name.size() > found->size() && isDigit(name[found->size()])))) {
+            name.remove_prefix(found->size());
         } else if (name.starts_with("::") && !result.empty() && isWordByte(result.back())) {
             while (!result.empty() && isWordByte(result.back())) {
                 result.pop_back();
@@ -154,6 +161,9 @@ std::string_view withoutReturnType(std::string_view name)
 
 std::string shortKernelName(std::string_view name)
 {
+    if (const std::optional<PythonFrame> frame = parsePythonFrame(name)) {
+        return frame->label();
+    }
     const std::string_view bare = withoutParameters(withoutReturnType(demangled(name)));
     const bool isSignature = bare != name || contains(name, "<");
     return isSignature ? withoutNamespaces(bare) : std::string(name);

@@ -9,8 +9,8 @@ namespace kernlane {
 
 /// A kernel returns `void`, which a template may spell as `std::enable_if<…>::type`.
 std::string_view withoutReturnType(std::string_view name);
-/// A C++ signature, mangled or not, without its return type, namespaces and parameters. Any other name is left as it
-/// is.
+/// A C++ signature, mangled or not, without its return type, namespaces and parameters. For a Python frame, its
+/// label. Any other name is left as it is.
 std::string shortKernelName(std::string_view name);
 
 using KernelLabels = std::unordered_map<std::string_view, std::string>;

@@ -39,6 +39,8 @@ struct ColumnKey {
 
     /// The value that `text` spells. It is unknown if a numeric column gets text that is not a number.
     [[nodiscard]] NamedValue parse(std::string_view text) const;
+    /// Whether people see the values as they see a launch's shape.
+    [[nodiscard]] bool holdsShapes() const { return name.ends_with("shape"); }
 };
 using ColumnKeys = std::vector<ColumnKey>;
 

@@ -19,12 +19,14 @@ Intervals busyTimesOfLane(const Trace& trace, std::uint32_t source, const Lane& 
     return busy;
 }
 
-std::optional<GroupActivity> activityOfGroup(
-    const Trace& trace, std::uint32_t source, const TrackGroup& group, const std::stop_token& stop)
+} // namespace
+
+std::optional<GroupActivity> activityOfTracks(
+    const Trace& trace, std::uint32_t source, std::span<const TrackId> tracks, const std::stop_token& stop)
 {
     std::vector<Intervals> parts;
     std::set<Maybe<std::int64_t>> devices;
-    for (const TrackId track : group.tracks) {
+    for (const TrackId track : tracks) {
         for (const Lane& lane : trace.source(source).tracks[track].lanes) {
             throwIfStopped(stop);
             std::optional<SliceRef> slice;
@@ -45,8 +47,6 @@ std::optional<GroupActivity> activityOfGroup(
     }
     return GroupActivity(std::move(parts.back()), devices.size() == 1 ? *devices.begin() : std::nullopt);
 }
-
-} // namespace
 
 GroupActivity::GroupActivity(Intervals busy, Maybe<std::int64_t> device)
     : m_busy(std::move(busy))
@@ -86,7 +86,8 @@ std::map<GroupRef, GroupActivity> activityOfGroups(const Trace& trace, const std
     for (std::uint32_t source = 0; source < trace.sourceCount(); ++source) {
         const Source& file = trace.source(source);
         for (std::uint32_t group = 0; !file.launches.empty() && group < file.trackGroups.size(); ++group) {
-            if (std::optional<GroupActivity> activity = activityOfGroup(trace, source, file.trackGroups[group], stop)) {
+            if (std::optional<GroupActivity> activity
+                = activityOfTracks(trace, source, file.trackGroups[group].tracks, stop)) {
                 groups.emplace(GroupRef(source, group), std::move(*activity));
             }
         }

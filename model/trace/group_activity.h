@@ -3,6 +3,8 @@
 #include "model/base/intervals.h"
 #include "model/trace/trace.h"
 
+#include <stop_token>
+
 namespace kernlane {
 
 /// The times at which at least one launch of a group of tracks runs. They count from the trace's start.
@@ -26,6 +28,9 @@ private:
 /// The index of a Source, and that of one of its track groups.
 using GroupRef = std::pair<std::uint32_t, std::uint32_t>;
 
+/// Nothing if no launch is drawn on these tracks. Throws Cancelled.
+std::optional<GroupActivity> activityOfTracks(
+    const Trace& trace, std::uint32_t source, std::span<const TrackId> tracks, const std::stop_token& stop = {});
 /// Has an entry for each group in which a launch is drawn. Throws Cancelled.
 std::map<GroupRef, GroupActivity> activityOfGroups(const Trace& trace, const std::stop_token& stop = {});
 

@@ -37,23 +37,27 @@ private:
     PerString<std::uint8_t> m_isFrameName;
 };
 
-/// The outermost frames, apart from those such as `main` that span most of the track and so tell nothing.
+/// The outermost frames. Of those that span most of the track, such as `main`, only the innermost tells anything.
 std::vector<Lane> outerFrames(const Source& source, const Track& track, const FrameTest& isFrame)
 {
     const Lane& top = track.lanes.front();
     const Picoseconds span = source.slices[top.back()].end() - source.slices[top.front()].start;
-    const auto isMostOfTrack = [&](SliceId id) { return source.slices[id].duration > span / 2; };
-    std::vector<Lane> lanes;
-    // The last lanes are kept in any case, so that a single chain of calls still shows its innermost frames.
-    for (std::size_t depth = 0; depth < track.lanes.size() && lanes.size() < lanesOfFrames; ++depth) {
-        Lane frames;
-        std::ranges::copy_if(
-            track.lanes[depth], std::back_inserter(frames), [&](SliceId id) { return isFrame(source.slices[id]); });
-        if (!frames.empty()
-            && (depth + lanesOfFrames >= track.lanes.size() || std::ranges::none_of(frames, isMostOfTrack))) {
-            lanes.push_back(std::move(frames));
+    std::vector<SliceId> frames;
+    Maybe<SliceId> innermostLong;
+    for (const Lane& lane : track.lanes) {
+        for (const SliceId id : lane) {
+            if (const Slice& slice = source.slices[id]; isFrame(slice) && slice.duration > span / 2) {
+                innermostLong = id;
+            } else if (isFrame(slice)) {
+                frames.push_back(id);
+            }
         }
     }
+    if (innermostLong) {
+        frames.push_back(*innermostLong);
+    }
+    std::vector<Lane> lanes = stackedInLanes(source, std::move(frames));
+    lanes.resize(std::min(lanes.size(), lanesOfFrames));
     return lanes;
 }
 
@@ -68,6 +72,10 @@ std::string PythonFrame::label() const
 
 std::optional<PythonFrame> parsePythonFrame(std::string_view name)
 {
+    // Most names are no frames, and are spared the expressions.
+    if (!name.starts_with('$') && !name.starts_with('<') && !contains(name, ": ")) {
+        return std::nullopt;
+    }
     static const RE2 pyTorch(R"((.*\.py|<.*>.*)\((\d+)\): (.+))", RE2::Latin1);
     static const RE2 xProf(R"(\$(.+?):(\d+) (.+))", RE2::Latin1);
     static const RE2 method(R"(<built-in method (\S+) of ([A-Z]\w*) object.*>)", RE2::Latin1);

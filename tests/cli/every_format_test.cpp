@@ -52,7 +52,7 @@ void EveryFormatTest::everyReaderHasASample()
     QFETCH_GLOBAL(const QString, path);
     QCOMPARE(cellsOf({"info", path, "--top", "1"}, {"format"}), format);
 
-    const QString header = contentOf(KERNLANE_SOURCE_DIR "/parsers/format.h");
+    const QString header = contentOf(KERNLANE_SOURCE_DIR "/model/trace/formats.h");
     QStringList names;
     for (const QRegularExpressionMatch& name : QRegularExpression("string_view \\w+ = \"(.+)\";").globalMatch(header)) {
         names << name.captured(1);

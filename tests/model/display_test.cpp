@@ -86,6 +86,7 @@ void DisplayTest::kernelNames_data()
     QTest::newRow("mangled template") << "_ZN2at4fillILi4EEEvi" << "fill<4>";
     QTest::newRow("not mangled after all") << "_ZNonsense" << "_ZNonsense";
     QTest::newRow("behind a return type") << behindEnableIf << "fused_add_rms_norm_kernel<BFloat16, 8>";
+    QTest::newRow("as Nsight spells it") << "void <unnamed>::softmax<(int)128, (bool)1>(float *)" << "softmax<128, 1>";
     QTest::newRow("plain") << "Memcpy HtoD (Pageable -> Device)" << "Memcpy HtoD (Pageable -> Device)";
 }
 

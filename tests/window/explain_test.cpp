@@ -29,6 +29,7 @@ private Q_SLOTS:
     void theGate_data();
     void theGate();
     void theReportFitsAPullRequest();
+    void aLargeCountIsNotHiddenByNewKernels();
     void theWindowExplains();
 };
 
@@ -171,7 +172,7 @@ void ExplainTest::unlikeRunsAreWarnedOf_data()
         usual) << "in the candidate, step 1 looks like warm-up: its launches take 3.0 times the median of the others";
     QTest::newRow("a short first step") << withKeys(gemmSteps({3, 10, 10}, "[[8, 4]]"), usual) << "";
     QTest::newRow("batch") << withKeys(gemmSteps({10, 10, 10}, "[[16, 4]]"), usual)
-                           << "the shapes differ, as with another batch size: op_gemm has 8,4 → 16,4";
+                           << "the shapes differ, as with another batch size: op_gemm has 8×4 → 16×4";
 }
 
 void ExplainTest::unlikeRunsAreWarnedOf()
@@ -280,6 +281,17 @@ void ExplainTest::theReportFitsAPullRequest()
     VERIFY_CONTAINS(outcome.out, "2 more rows are not listed.");
 }
 
+void ExplainTest::aLargeCountIsNotHiddenByNewKernels()
+{
+    // The count saves 500 µs and the speed 90, while a new kernel costs 450.
+    Scratch scratch;
+    const QString text
+        = run({"compare", scratch.write("a.json", runOfSteps({StepOfLaunches(6, {"permute", 100})}).json()),
+                  scratch.write("b.json", runOfSteps({{{"permute", 10}, {"conv", 450}}}).json()), "--by", "kernel"})
+              .out;
+    VERIFY_CONTAINS(text, "Kernel time is lower, mostly from fewer launches");
+}
+
 void ExplainTest::theWindowExplains()
 {
     WindowDriver driver;
@@ -315,7 +327,7 @@ void ExplainTest::theWindowExplains()
     QCOMPARE(shownCells(driver.table("baseline-launches"), {"kernel"}, 1), "relu");
 
     driver.type("threshold", "0.5");
-    QCOMPARE(shownCells(table, {"verdict"}), "slower | new | gone | noise | slower");
+    QCOMPARE(shownCells(table, {"verdict"}), "more | new | gone | noise | slower");
     driver.type("filter", "relu");
     QCOMPARE(driver.exportCurrentTable(),
         run(QStringList{"compare", "--filter", "relu", "--format", "csv"} + pair).out.toUtf8());

@@ -3,6 +3,7 @@
 #include "tests/support/traces.h"
 #include "tests/support/window_driver.h"
 #include "views/charts/breakdown_view.h"
+#include "views/charts/histogram_view.h"
 #include "views/details/text_viewer.h"
 
 #include <QtWidgets>
@@ -17,6 +18,9 @@ private Q_SLOTS:
     void compareShowsTwelveRowsAndBothSides_data();
     void compareShowsTwelveRowsAndBothSides();
     void compareLeadsWithASentenceAndKeyFigures();
+    void theSentenceNamesTheTrueCause_data();
+    void theSentenceNamesTheTrueCause();
+    void theHistogramCountsWhatTheTableCounts();
     void aPageThatDoesNotApplySaysWhy();
     void theBarPicksAndPairsRuns();
     void detailsOpenOnASelectionAndDoNotRepeatTheRow();
@@ -24,6 +28,7 @@ private Q_SLOTS:
     void irOpensInAViewerWithSearch();
     void theOverviewSuitsAnyNumberOfSteps_data();
     void theOverviewSuitsAnyNumberOfSteps();
+    void kernelTimeBesideAStepTimeIsThatOfAStep();
     void aLogWithoutTimesHasNoEmptyCards();
     void aMeshNamesItsSlowChips();
 };
@@ -126,6 +131,71 @@ void LayoutTest::compareLeadsWithASentenceAndKeyFigures()
     VERIFY_CONTAINS(driver.details(), "Duration: 150 µs");
 }
 
+void LayoutTest::theSentenceNamesTheTrueCause_data()
+{
+    QTest::addColumn<QByteArray>("baseline");
+    QTest::addColumn<QByteArray>("candidate");
+    QTest::addColumn<QString>("sentence");
+    QTest::addColumn<QString>("topRow");
+    const auto runOf = [](const std::vector<std::tuple<const char*, int, double>>& kernels) {
+        KinetoTrace trace;
+        for (int issued = 0; const auto& [name, count, duration] : kernels) {
+            for (int launch = 0; launch < count; ++launch) {
+                trace.launch(name, issued += 5000, duration);
+            }
+        }
+        return trace.json();
+    };
+    // 2,000 µs become 1,010.
+    QTest::newRow("fewer launches, each longer")
+        << runOf({{"gemm", 20, 100}}) << runOf({{"gemm", 10, 101}})
+        << "Kernel time is 49.5% lower in B, mostly from fewer launches of gemm" << "gemm fewer";
+    QTest::newRow("longer launches") << runOf({{"gemm", 20, 100}}) << runOf({{"gemm", 21, 150}})
+                                     << "Kernel time is 57.5% higher in B, mostly in gemm" << "gemm slower";
+    QTest::newRow("other kernels") << runOf({{"gemm", 1, 10}, {"relu", 2, 995}})
+                                   << runOf({{"gemm", 1, 10}, {"gelu", 1, 990}})
+                                   << "Kernel time is 50.0% lower in B, but the runs share few kernels" << "relu gone";
+}
+
+void LayoutTest::theSentenceNamesTheTrueCause()
+{
+    QFETCH(const QByteArray, baseline);
+    QFETCH(const QByteArray, candidate);
+    QFETCH(const QString, sentence);
+    WindowDriver driver;
+    driver.drop({driver.scratch().write("a.json", baseline)});
+    driver.drop({driver.scratch().write("b.json", candidate)}, nullptr, Qt::AlignRight);
+    QCOMPARE(driver.verdict(), sentence + " (too few samples to rule out noise)");
+    QTEST(shownCells(driver.table("comparison"), {"kernel", "verdict"}, 1), "topRow");
+}
+
+void LayoutTest::theHistogramCountsWhatTheTableCounts()
+{
+    // One call of the op launches two kernels in A, of 1 and 99 µs, and one of 110 µs in B.
+    const QString event
+        = R"({"ph": "X", "cat": "%1", "name": "%2", "pid": %3, "tid": %3, "ts": %4, "dur": %5, "args": {"correlation": %6, "device": 0}})";
+    const auto runWith = [&](const std::vector<int>& durations) {
+        KinetoTrace trace;
+        trace.raw(event.arg("cpu_op", "aten::mm", "50", "0", "50", "0"));
+        for (int launch = 1; const int duration : durations) {
+            const QString number = QString::number(launch++);
+            trace.raw(event.arg("cuda_runtime", "cudaLaunchKernel", "50", number + '0', "1", number));
+            trace.raw(event.arg(
+                "kernel", "k" + QString::number(duration), "0", number + "000", QString::number(duration), number));
+        }
+        return trace.json();
+    };
+    WindowDriver driver;
+    driver.drop({driver.scratch().write("a.json", runWith({1, 99}))});
+    driver.drop({driver.scratch().write("b.json", runWith({110}))}, nullptr, Qt::AlignRight);
+    QCOMPARE(shownCells(driver.table("comparison"), {"op", "base_ns", "cand_ns"}), "aten::mm 100 110");
+    QStringList legend;
+    for (const QAbstractSeries* series : driver.find<HistogramView>().findChild<ChartView*>()->chart()->series()) {
+        legend << series->name();
+    }
+    QCOMPARE(legend.join(", "), "A: median 100 µs, B: median 110 µs");
+}
+
 void LayoutTest::aPageThatDoesNotApplySaysWhy()
 {
     WindowDriver driver;
@@ -184,7 +254,9 @@ void LayoutTest::detailsOpenOnASelectionAndDoNotRepeatTheRow()
     driver.press(Qt::Key_3, Qt::ControlModifier);
     QVERIFY(!dock.isVisible());
     clickRow(driver.table("launches"), 0);
-    QVERIFY(dock.isVisible());
+    QVERIFY(dock.isVisible() && !driver.details().contains("Duration: "));
+    driver.press(Qt::Key_2, Qt::ControlModifier);
+    QVERIFY(dock.isVisible() && driver.details().contains("Duration: "));
 
     // Once the user has closed it, only a launch opens it again.
     dock.close();
@@ -220,6 +292,7 @@ void LayoutTest::irOpensInAViewerWithSearch()
     QTreeWidget& fields = *driver.window().docks().at(1)->findChild<QTreeWidget*>();
     const QTreeWidgetItem* item = fields.findItems("scale.ttir", Qt::MatchRecursive).value(0);
     QVERIFY(item != nullptr);
+    QCOMPARE(item->parent()->text(0), "Source and IR");
     fields.scrollToItem(item);
     QTest::mouseClick(fields.viewport(), Qt::LeftButton, {}, fields.visualItemRect(item).center());
     settle();
@@ -255,6 +328,15 @@ void LayoutTest::theOverviewSuitsAnyNumberOfSteps()
     QVERIFY(!driver.find<BreakdownView>().dataText().isEmpty());
     QCOMPARE(shownCells(driver.table("largest-kernels"), {"kernel", "share_pct"}), "gemm 100.0%");
     QCOMPARE(driver.window().size(), QSize(1366, 768));
+}
+
+void LayoutTest::kernelTimeBesideAStepTimeIsThatOfAStep()
+{
+    KinetoTrace trace;
+    trace.launch("warm", 0, 700).annotation("ProfilerStep#1", 2000, 2000).annotation("ProfilerStep#2", 4000, 2000);
+    WindowDriver driver;
+    driver.drop({driver.scratch().write("a.json", trace.launch("gemm", 2001, 100).launch("gemm", 4001, 120).json())});
+    VERIFY_CONTAINS(driver.keyFigures(), "Mean kernel time a step: 110 µs (700 µs more lie outside the steps)");
 }
 
 void LayoutTest::aLogWithoutTimesHasNoEmptyCards()

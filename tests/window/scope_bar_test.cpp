@@ -70,6 +70,7 @@ void ScopeBarTest::stepMarksArePickedAndShown()
     clickRow(driver.table("kernels"), 0);
     QCOMPARE(shownCells(driver.table("launches"), {"step"}), "1");
     clickRow(driver.table("launches"), 0);
+    driver.press(Qt::Key_Return);
     VERIFY_CONTAINS(driver.details(), "Step: 1");
 }
 

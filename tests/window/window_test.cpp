@@ -113,10 +113,10 @@ void WindowTest::theWholeJob()
     QCOMPARE(launchesInChart(driver.find<QChartView>()), QList<double>{4});
 
     clickRow(driver.table("launches"), 2);
-    VERIFY_CONTAINS(driver.details(), "Duration: 12 µs");
-    VERIFY_CONTAINS(driver.details(), "Shape: 64×64");
     VERIFY_CONTAINS(driver.details(), "Issued by: op_gemm");
     driver.press(Qt::Key_Return);
+    VERIFY_CONTAINS(driver.details(), "Duration: 12 µs");
+    VERIFY_CONTAINS(driver.details(), "Shape: 64×64");
     const TimelineView& timeline = driver.find<TimelineView>();
     const SliceRef selected = timeline.scene()->selected().value_or(SliceRef());
     QCOMPARE(selected.source, 1U);

@@ -13,24 +13,23 @@
 namespace kernlane {
 namespace {
 
-/// Compute, communication, memory, idle and unrecorded time. A row without busy time, as on a mesh of devices, has the
+/// Compute, communication, memory and idle time. A row without busy time, as on a mesh of devices, has the
 /// time that its launches cover and no idle part.
 std::vector<Picoseconds> partsOf(const BreakdownRow& row)
 {
     const BusyTime busy = row.busy.value_or(row.shares.value_or(TimeShares()));
-    return {busy.compute, busy.communication, busy.memory, row.idle().valueOr({}), row.unrecorded.valueOr({})};
+    return {busy.compute, busy.communication, busy.memory, row.idle().valueOr({})};
 }
 
-/// The wait behind unrecorded work is drawn, but is no part of a row's time.
 Picoseconds ownTimeOf(const BreakdownRow& row)
 {
     const std::vector<Picoseconds> parts = partsOf(row);
-    return std::accumulate(parts.begin(), parts.end() - 1, Picoseconds::zero());
+    return std::accumulate(parts.begin(), parts.end(), Picoseconds::zero());
 }
 
 Picoseconds heightOf(const BreakdownRow& row)
 {
-    return std::max(ownTimeOf(row) + row.unrecorded.valueOr({}), row.range.value_or(TimeRange()).length());
+    return std::max(ownTimeOf(row), row.range.value_or(TimeRange()).length());
 }
 
 /// If there are too many rows, keeps the tallest row of each bucket, so that no slow step disappears.
@@ -115,7 +114,7 @@ std::vector<RowChart::Part> BreakdownView::legendOf(const TimeBreakdown& breakdo
 {
     std::vector<Part> parts{{tr("Compute"), betterColour(palette())},
         {tr("Communication"), communicationColour(palette())}, {tr("Copies"), memoryColour(palette())},
-        {tr("Idle"), idleColour(palette())}, {tr("Earlier work"), unrecordedColour(palette())}};
+        {tr("Idle"), idleColour(palette())}};
     for (std::size_t part = 0; part < parts.size(); ++part) {
         if (std::ranges::none_of(
                 breakdown.rows, [part](const BreakdownRow& row) { return partsOf(row)[part].count() > 0; })) {
@@ -150,7 +149,7 @@ void BreakdownView::drawParts(const TimeBreakdown& breakdown, const TimeUnit& un
     for (std::size_t part = 0; part < parts.size(); ++part) {
         if (const QString name = std::exchange(parts[part].name, {}); !name.isEmpty()) {
             const QString share = toQString(shareText(percentOf(times[part], ownTimeOf(row)).value_or(0)));
-            bars.push_back({part + 1 < parts.size() ? name + ", " + share : name, figureLabel(times[part], unit), {},
+            bars.push_back({name + ", " + share, figureLabel(times[part], unit), {},
                 std::vector<Picoseconds>(parts.size()), start, 0});
             bars.back().lengths[part] = times[part];
             start += times[part];

@@ -76,6 +76,8 @@ std::vector<double> axisTicks(double low, double high, HistogramScale scale)
         }
     } else {
         ticks = roundTicks(low, high, 4);
+        const bool hasTwo = std::ranges::count_if(ticks, [&](double tick) { return tick >= low && tick <= high; }) > 1;
+        ticks = hasTwo ? ticks : roundTicks(low, high, 8);
     }
     std::erase_if(ticks, [&](double tick) { return tick < low || tick > high; });
     return ticks;
@@ -216,8 +218,8 @@ void HistogramView::draw(const Figures& figures)
             const Histogram& shown = figures.histogram;
             ChartView::showToolTip(!isOver
                     ? QString()
-                    : tr("%1 from %2 to %3 %4")
-                          .arg(toQString(counted(shown.counts[set][bin], "launch", "launches")),
+                    : tr("%1 between %2 and %3 %4")
+                          .arg(toQString(countText(shown.counts[set][bin])),
                               toQString(decimalText(shown.edges[bin], 3)),
                               toQString(decimalText(shown.edges[bin + 1], 3)), toQString(shown.unit.symbol)));
         });

@@ -25,8 +25,11 @@ public:
 protected:
     void paintEvent(QPaintEvent* /*event*/) override
     {
+        // A stump of a few letters would only puzzle.
+        constexpr qsizetype shortest = 9;
+        const QString shown = fontMetrics().elidedText(text(), Qt::ElideRight, width());
         QPainter(this).drawText(
-            rect(), static_cast<int>(alignment()), fontMetrics().elidedText(text(), Qt::ElideRight, width()));
+            rect(), static_cast<int>(alignment()), shown == text() || shown.size() >= shortest ? shown : QString());
     }
 };
 

@@ -104,8 +104,6 @@ QColor communicationColour(const QPalette& /*palette*/) { return {0xE69F00U}; }
 
 QColor memoryColour(const QPalette& palette) { return ThemedColour{0x009E73, 0x2DBE96}.in(isDark(palette)); }
 
-QColor unrecordedColour(const QPalette& /*palette*/) { return {0xCC79A7U}; }
-
 QColor outOfScopeColour(const QPalette& palette) { return faintInk(palette, 0.08F); }
 
 QColor tintOf(const QColor& colour, const QPalette& palette)

@@ -43,7 +43,6 @@ QColor controlBorderColour(const QPalette& palette);
 QColor idleColour(const QPalette& palette);
 QColor communicationColour(const QPalette& palette);
 QColor memoryColour(const QPalette& palette);
-QColor unrecordedColour(const QPalette& palette);
 QColor outOfScopeColour(const QPalette& palette);
 /// A faint background for text in `colour`.
 QColor tintOf(const QColor& colour, const QPalette& palette);

@@ -5,6 +5,7 @@
 #include <QPainter>
 
 #include <numeric>
+#include <span>
 
 namespace kernlane {
 namespace {

@@ -9,7 +9,13 @@
 namespace kernlane {
 namespace {
 
-QString shortValue(std::string_view value) { return displayText(elided(value, 26)); }
+/// Keeps the end, at which signposts such as "block started@3" and "block finished@3" differ.
+QString shortValue(std::string_view value)
+{
+    constexpr qsizetype half = 12;
+    const QString text = displayText(value);
+    return text.size() > 2 * half + 1 ? text.left(half) + "…" + text.right(half) : text;
+}
 
 /// A start and a stop share one chip.
 bool sharesChip(const ScopeFilter& filter, const Scope& scope)

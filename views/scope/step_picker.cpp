@@ -81,6 +81,7 @@ void StepPicker::showSteps(std::vector<StepOfRun> steps, std::optional<StepRange
     }
     const auto outliers
         = std::ranges::count_if(m_steps, [](const StepOfRun& step) { return step.outlier.has_value(); });
+    m_list->setColumnHidden(2, outliers == 0);
     m_excludeOutliers->setVisible(outliers > 0 && outliers < std::ssize(m_steps));
 }
 

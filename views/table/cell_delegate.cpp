@@ -88,7 +88,10 @@ void CellDelegate::initStyleOption(QStyleOptionViewItem* option, const QModelInd
     QStyledItemDelegate::initStyleOption(option, index);
     const ColumnType type = columnTypeAt(index);
     option->textElideMode = type == ColumnType::Path ? Qt::ElideLeft : Qt::ElideRight;
-    if (type == ColumnType::KernelName) {
+    if (const QString longText = index.data(TableModel::longTextRole).toString(); !longText.isEmpty()
+        && option->fontMetrics.horizontalAdvance(longText) <= option->rect.width() - 2 * space::medium) {
+        option->text = longText;
+    } else if (type == ColumnType::KernelName) {
         shortenKernelLabel(*option);
     }
     if (type == ColumnType::Shape || type == ColumnType::Verdict || type >= ColumnType::DurationChange) {

@@ -51,6 +51,18 @@ QString TableHeader::headingOf(int column) const
         + (unit ? " (" + toQString(unit->symbol) + ')' : QString());
 }
 
+int TableHeader::shareOfBandTitle(int column) const
+{
+    const ColumnBand* band = bandOf(column);
+    const auto columns = std::ranges::count_if(
+        m_view.visibleColumns(), [&](std::size_t each) { return bandOf(static_cast<int>(each)) == band; });
+    if (band == nullptr || columns == 0) {
+        return 0;
+    }
+    const int title = std::min(fontMetrics().horizontalAdvance(band->title), listRowHeight() * 7 / 2);
+    return (title + listRowHeight() + space::large + space::small) / static_cast<int>(columns);
+}
+
 std::vector<std::pair<const ColumnBand*, QRect>> TableHeader::bandAreas() const
 {
     std::vector<std::pair<const ColumnBand*, QRect>> areas;

@@ -27,6 +27,8 @@ public:
     void setBands(std::vector<ColumnBand> bands);
     /// With the column's unit.
     [[nodiscard]] QString headingOf(int column) const;
+    /// The width that the column needs for its band's title to be read, or 0.
+    [[nodiscard]] int shareOfBandTitle(int column) const;
     /// Where each band lies in the viewport. A band whose columns were moved apart has several parts.
     [[nodiscard]] std::vector<std::pair<const ColumnBand*, QRect>> bandAreas() const;
     [[nodiscard]] QSize sizeHint() const override;

@@ -1,6 +1,7 @@
 #include "views/table/table_model.h"
 
 #include "model/base/text.h"
+#include "model/table/kernel_labels.h"
 #include "model/table/tree.h"
 #include "model/table/writers.h"
 #include "views/common/style.h"
@@ -43,6 +44,25 @@ QVariant verdictToolTip(const Table& table, std::size_t row, const Column& verdi
     return plainToolTip(toQString(text + '\n' + verdict.description));
 }
 
+QVariant longTextOf(const ShownTable& shown, std::uint32_t row, std::size_t column)
+{
+    const Column& definition = shown.table.columns[column];
+    const Cell cell = definition.cell(row);
+    const bool isAbridged
+        = definition.type == ColumnType::KernelName && contains(shown.format->text(column, cell), "…");
+    return isAbridged ? displayText(elided(shortKernelName(exactText(cell)), 300)) : QVariant();
+}
+
+/// A row that is "faster" only for having fewer launches says so, as its kernel need not be faster at all.
+QString verdictText(const Table& table, std::uint32_t row, const std::string& verdict)
+{
+    const bool isByCount = table.find("cause") && exactText(table.column("cause").cell(row)) == "count";
+    if (isByCount && (verdict == "slower" || verdict == "faster")) {
+        return verdict == "slower" ? TableModel::tr("more") : TableModel::tr("fewer");
+    }
+    return toQString(verdict);
+}
+
 } // namespace
 
 void TableModel::setShown(ShownTable shown)
@@ -72,7 +92,12 @@ QVariant TableModel::data(const QModelIndex& index, int role) const
     const auto cell = [&] { return column.cell(row); };
     switch (role) {
     case Qt::DisplayRole:
+        if (column.type == ColumnType::Verdict) {
+            return verdictText(m_shown.table, row, exactText(cell()));
+        }
         return toQString(indentOf(m_shown.table, row, index.column()) + m_shown.format->text(index.column(), cell()));
+    case longTextRole:
+        return longTextOf(m_shown, row, index.column());
     case Qt::TextAlignmentRole:
         return alignmentOf(column);
     case Qt::ToolTipRole:

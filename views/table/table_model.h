@@ -21,6 +21,8 @@ public:
     static constexpr int realChangeRole = Qt::UserRole + 3;
     /// A text as wide as the column's widest number, which a bar must leave room for.
     static constexpr int widestTextRole = Qt::UserRole + 4;
+    /// A kernel's name without the gaps of its label, for a column that has room. Invalid if there are no gaps.
+    static constexpr int longTextRole = Qt::UserRole + 5;
 
     using QAbstractTableModel::QAbstractTableModel;
 

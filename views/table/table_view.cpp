@@ -309,7 +309,10 @@ void TableView::sizeColumns()
         int content = widthOf(shown().format->widestNumber(column));
         // Measure the first rows, and ever sparser rows below them. A number column fits its largest value.
         for (int row = 0; row < rows; row += row < sampledRows ? 1 : rows / sampledRows) {
-            content = std::max(content, metrics.horizontalAdvance(m_model->index(row, column).data().toString()));
+            for (const int role : {int{Qt::DisplayRole}, int{TableModel::longTextRole}}) {
+                content
+                    = std::max(content, metrics.horizontalAdvance(m_model->index(row, column).data(role).toString()));
+            }
         }
         if (!shown().totals.empty()) {
             content = std::max(content, widthOf(shown().format->text(column, shown().totals[column])));
@@ -327,7 +330,7 @@ ColumnNeed TableView::needOf(std::size_t column, bool isFirst) const
     const int heading = headings.horizontalAdvance(m_header->headingOf(static_cast<int>(column))) + 2 * space::medium
         + 2 + (std::cmp_equal(m_header->sortIndicatorSection(), column) ? headings.height() : 0);
     const int content = m_contentWidths[column];
-    const int whole = std::max(content, heading);
+    const int whole = std::max({content, heading, m_header->shareOfBandTitle(static_cast<int>(column))});
     if (definition.type == ColumnType::Share || definition.type == ColumnType::DurationChange) {
         const int withBar = std::max(whole, content + CellDelegate::barWidth(fontMetrics()));
         return {whole, withBar, withBar};

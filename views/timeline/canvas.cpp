@@ -10,7 +10,7 @@ void TimelineCanvas::drawText(const QRect& room, const QString& text, const QCol
 {
     const QFontMetrics metrics = painter.fontMetrics();
     const QRect inner = room.adjusted(textMargin, 0, -2, 0);
-    if (inner.width() > 3 * metrics.averageCharWidth()) {
+    if (inner.width() > 2 * metrics.height() || metrics.horizontalAdvance(text) <= inner.width()) {
         painter.setPen(colour);
         painter.drawText(inner, Qt::AlignLeft | Qt::AlignVCenter | Qt::TextSingleLine,
             metrics.elidedText(text, Qt::ElideRight, inner.width()));

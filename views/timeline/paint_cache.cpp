@@ -2,7 +2,6 @@
 
 #include "model/base/text.h"
 #include "model/table/kernel_labels.h"
-#include "model/trace/python_frames.h"
 #include "views/common/style.h"
 
 #include <QPainter>
@@ -80,13 +79,17 @@ const std::vector<float>& PaintCache::overviewOf(const TimelineScene& scene, con
         && std::ssize(m_overview) == width) {
         return m_overview;
     }
-    const std::map<GroupRef, GroupActivity>& devices = scene.index().activity;
+    std::vector<const GroupActivity*> devices;
+    const auto add = [&](const auto& all) {
+        std::ranges::transform(all, std::back_inserter(devices), [](const auto& each) { return &each.second; });
+    };
+    scene.index().chipActivity.empty() ? add(scene.index().activity) : add(scene.index().chipActivity);
     m_overview = devices.empty() ? densityOfEvents(whole, width) : std::vector<float>(width);
     const std::vector<Picoseconds> edges = whole.pixelEdges(width);
     const double capacity = whole.picosecondsPerPixel * static_cast<double>(devices.size());
-    for (const auto& [group, activity] : devices) {
+    for (const GroupActivity* activity : devices) {
         std::ranges::transform(
-            m_overview, activity.busyBetween(edges), m_overview.begin(), [capacity](float sum, Picoseconds busy) {
+            m_overview, activity->busyBetween(edges), m_overview.begin(), [capacity](float sum, Picoseconds busy) {
                 return sum + static_cast<float>(static_cast<double>(busy.count()) / capacity);
             });
     }
@@ -150,11 +153,7 @@ const PaintCache::Label& PaintCache::labelOf(std::string_view name, QRgb colour)
     return label;
 }
 
-QString sliceLabel(std::string_view name)
-{
-    const std::optional<PythonFrame> frame = parsePythonFrame(name);
-    return displayText(elided(frame ? frame->label() : shortKernelName(name), 120));
-}
+QString sliceLabel(std::string_view name) { return displayText(elided(shortKernelName(name), 120)); }
 
 QColor colourOfKind(std::optional<LaunchKind> kind)
 {

@@ -19,6 +19,16 @@ void findStrayThreads(const Source& source, std::uint32_t sourceIndex, TimelineI
     }
 }
 
+void findChipActivity(const Trace& trace, GroupRef group, TimelineIndex& index)
+{
+    const Source& source = trace.source(group.first);
+    for (const TrackId track : source.trackGroups[group.second].tracks) {
+        if (auto activity = source.isMesh ? activityOfTracks(trace, group.first, {&track, 1}) : std::nullopt) {
+            index.chipActivity.emplace(TrackRef{group.first, track}, std::move(*activity));
+        }
+    }
+}
+
 } // namespace
 
 TimelineIndexPtr indexForTimeline(const Trace& trace, const std::stop_token& stop)
@@ -33,6 +43,7 @@ TimelineIndexPtr indexForTimeline(const Trace& trace, const std::stop_token& sto
     }
     std::vector<TimeRange> busy;
     for (const auto& [group, activity] : index.activity) {
+        findChipActivity(trace, group, index);
         std::ranges::copy(activity.busy().ranges(), std::back_inserter(busy));
     }
     if (TimeAxis axis(Intervals(std::move(busy)), trace.span()); axis.collapsesAny() && !trace.isOrdinal()) {

@@ -9,6 +9,8 @@ namespace kernlane {
 /// What the timeline derives from a pass over all slices. A scene can be drawn before its index is ready.
 struct TimelineIndex {
     std::map<GroupRef, GroupActivity> activity;
+    /// The chips of a mesh are the tracks of one group, so each has its own strip.
+    std::map<TrackRef, GroupActivity> chipActivity;
     /// The lanes of the tracks whose Python frames can be folded, when they are.
     std::map<TrackRef, std::vector<Lane>> foldedLanes;
     /// PyTorch files a Python thread that runs no op under process 0, which is also GPU 0. Each such track is listed

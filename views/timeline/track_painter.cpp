@@ -132,6 +132,10 @@ private:
             paintLane(row.source, lanes[depth], viewport,
                 frame.band(frame.yOfLane(row.top + depth) + 1, frame.laneHeight - 2));
         }
+        const auto& chips = scene.index().chipActivity;
+        if (const auto chip = chips.find({row.source, *row.track}); chip != chips.end()) {
+            paintBusyStrip(chip->second, frame.band(area.bottom() - 2, 3));
+        }
     }
 
     void paintTrackName(const TimelineRow& row, const QRect& area)
@@ -173,7 +177,7 @@ private:
             return;
         }
         const bool isScoped = scene.hasScope();
-        const int narrowestLabelled = 4 * m_metrics.averageCharWidth();
+        const int narrowestLabelled = 2 * m_metrics.height();
         std::vector<std::pair<const LaneSpan*, QRgb>> labelled;
         m_row = m_background;
         for (const LaneSpan& span : spans) {

@@ -117,6 +117,7 @@ ComparePage::ComparePage(const Report& report)
     connect(m_waterfall, &BarListView::rowClicked, m_table, &TablePanel::selectRow);
     connect(m_scatter, &ScatterView::rowClicked, m_table, &TablePanel::selectRow);
     connect(m_histogram, &HistogramView::binClicked, this, showLaunches);
+    connect(m_table, &TablePanel::rowsSelected, this, &ComparePage::drawHistogram);
     connect(m_charts, &QTabWidget::currentChanged, this, &ComparePage::drawChart);
     connect(m_table, &TablePanel::rowMenuOpening, this, &ComparePage::addRowActions);
     connectLaunches(*m_baseLaunches, &Comparison::base, &ComparisonRow::base);
@@ -182,8 +183,11 @@ void ComparePage::connectLaunches(
                 std::uint32_t row) -> const SelectedLaunches& { return (shown->rows[row].*half).launches; },
             rows.empty() ? QString() : ifNone);
     });
-    connect(&panel, &LaunchPanel::gathered, this, &ComparePage::drawHistogram);
-    connect(m_histogram, &HistogramView::binClicked, &panel, &LaunchPanel::keepDurations);
+    connect(m_histogram, &HistogramView::binClicked, &panel, [this, &panel](TimeRange durations) {
+        if (comparison() && !groupsByOp(comparison()->by)) {
+            panel.keepDurations(durations);
+        }
+    });
     panel.setOrigin([this, &panel, side] {
         const ComparisonPtr& shown = comparison();
         if (!shown) {
@@ -216,17 +220,30 @@ void ComparePage::drawChart()
     shown && m_charts->currentWidget() == m_scatter ? m_scatter->setComparison(shown) : m_scatter->clear();
 }
 
-void ComparePage::drawHistogram()
+void ComparePage::drawHistogram(const RowIndices& rows)
 {
-    if (m_baseLaunches->isGathering() || m_candidateLaunches->isGathering()) {
+    const ComparisonPtr& shown = comparison();
+    m_histogramJob.cancel();
+    if (!shown || rows.empty()) {
+        m_histogram->setTitle(tr("Durations"));
+        m_histogram->setLaunches({});
         return;
     }
-    const std::vector sides{m_baseLaunches->launches(), m_candidateLaunches->launches()};
-    m_histogram->setLaunches(sides.front() && sides.back() ? sides : std::vector<LaunchListPtr>());
-    const RowIndices rows = m_table->view()->selectedTableRows();
-    m_histogram->setTitle(rows.size() == 1 && comparison()
-            ? displayText(labelOf(comparison()->rows[rows.front()].key, 120))
-            : tr("Durations of the selected rows"));
+    const QString name
+        = rows.size() == 1 ? displayText(labelOf(shown->rows[rows.front()].key, 120)) : tr("the selected rows");
+    m_histogram->setTitle((groupsByOp(shown->by) ? tr("Calls of %1") : tr("Launches of %1")).arg(name));
+    // The chart counts what the table counts, which by op is whole calls.
+    m_histogramJob.start(
+        [shown, rows](const std::stop_token&) {
+            const auto unitsOf = [&](const ComparedSide& side, ComparedLaunches ComparisonRow::* half) {
+                return gatherLaunches(*side.selection, rows,
+                    [&](std::uint32_t row) -> const SelectedLaunches& { return (shown->rows[row].*half).units(); });
+            };
+            return std::vector{
+                unitsOf(shown->base, &ComparisonRow::base), unitsOf(shown->candidate, &ComparisonRow::candidate)};
+        },
+        [this](std::vector<LaunchListPtr> sides) { m_histogram->setLaunches(std::move(sides)); },
+        [this](const QString&) { m_histogram->setLaunches({}); });
 }
 
 void ComparePage::showInTimeline()

@@ -31,7 +31,7 @@ private:
     void showColumns();
     void showLowerCards();
     void drawChart();
-    void drawHistogram();
+    void drawHistogram(const RowIndices& rows);
     void showInTimeline();
 
     CardTabs* m_charts;
@@ -44,6 +44,7 @@ private:
     QSplitter* m_splitter = nullptr;
     /// The names of A and B.
     std::array<QString, 2> m_names;
+    BackgroundJob m_histogramJob;
 };
 
 } // namespace kernlane

@@ -22,7 +22,7 @@ void DetailedItem::showRow(const TablePanel& panel, bool isChosen)
     const TableView& view = *panel.view();
     const RowIndices rows = view.selectedTableRows();
     if (rows.empty() || m_runs.active() == nullptr) {
-        if (isRowOf(panel)) {
+        if (m_table == &panel) {
             showActiveRun();
         }
         return;
@@ -48,12 +48,41 @@ void DetailedItem::showSignpost(SignpostRef signpost)
     Q_EMIT chosen(false);
 }
 
-void DetailedItem::showLaunches(const TracePtr& trace, const SelectedLaunches& launches)
+void DetailedItem::showLaunches(const TracePtr& trace, const SelectedLaunches& launches, const TablePanel& panel)
 {
-    show(trace.get(),
-        launches.size() == 2 ? sideBySideDetails(*trace, stepsOf(*trace), launches.front(), launches.back())
-                             : launchDetails(*trace, stepsOf(*trace), launches.front()));
+    if (launches.size() == 2) {
+        show(trace.get(), sideBySideDetails(*trace, stepsOf(*trace), launches.front(), launches.back()));
+    } else {
+        m_trace = trace.get();
+        m_table = &panel;
+        m_launch = launchDetails(*trace, stepsOf(*trace), launches.front());
+        m_slice = m_launch->slice;
+        m_titlesOnShow.reset();
+        refill(panel);
+    }
     Q_EMIT chosen(false);
+}
+
+void DetailedItem::refill(const TablePanel& panel)
+{
+    if (m_table != &panel) {
+        return;
+    }
+    if (!m_launch) {
+        showRow(panel);
+        return;
+    }
+    const TableView& view = *panel.view();
+    const RowIndices rows = panel.isVisible() ? view.selectedTableRows() : RowIndices();
+    std::set<std::string> titles;
+    for (const std::size_t column : rows.empty() ? std::vector<std::size_t>() : view.columnsReadInFull(rows.front())) {
+        titles.insert(view.shown().table.columns[column].title);
+    }
+    if (std::exchange(m_titlesOnShow, titles) != titles) {
+        Details details = *m_launch;
+        std::erase_if(details.fields, [&](const Field& field) { return titles.contains(field.name); });
+        Q_EMIT changed(details);
+    }
 }
 
 void DetailedItem::showActiveRun()
@@ -67,6 +96,7 @@ void DetailedItem::show(const Trace* trace, const Details& details)
     m_trace = trace;
     m_slice = details.slice;
     m_table = nullptr;
+    m_launch.reset();
     Q_EMIT changed(details);
 }
 

@@ -22,11 +22,15 @@ public:
     void showSlice(const TracePtr& trace, SliceRef slice);
     /// The signpost belongs to the active run.
     void showSignpost(SignpostRef signpost);
-    void showLaunches(const TracePtr& trace, const SelectedLaunches& launches);
+    /// The launches are those that are selected in `panel`.
+    void showLaunches(const TracePtr& trace, const SelectedLaunches& launches, const TablePanel& panel);
+    /// Shows again what the panel's row does not show, now that its columns or its visibility have changed.
+    void refill(const TablePanel& panel);
 
     [[nodiscard]] Run* run() const { return m_runs.find(m_trace); }
     [[nodiscard]] std::optional<SliceRef> slice() const { return m_slice; }
-    [[nodiscard]] bool isRowOf(const TablePanel& panel) const { return m_table == &panel; }
+    /// The table in which the item was selected, or null.
+    [[nodiscard]] const TablePanel* table() const { return m_table; }
 
 Q_SIGNALS:
     void changed(const kernlane::Details& details);
@@ -44,6 +48,9 @@ private:
     const Trace* m_trace = nullptr;
     std::optional<SliceRef> m_slice;
     const TablePanel* m_table = nullptr;
+    /// All fields of the launch, if the item is one that was selected in `m_table`.
+    std::optional<Details> m_launch;
+    std::optional<std::set<std::string>> m_titlesOnShow;
 };
 
 } // namespace kernlane

@@ -65,6 +65,8 @@ Workbench::Workbench(RunSet& runs, Settings& settings)
         addPage(name);
     }
     m_pages->addWidget(m_whyNot);
+    // A page with much to say gives way, instead of making the window larger than the screen.
+    m_pages->setMinimumSize(controlHeight() * 24, controlHeight() * 16);
     layOut();
 
     connect(&runs, &RunSet::changed, this, &Workbench::refresh);
@@ -194,6 +196,8 @@ void Workbench::connectPages()
             m_timeline->view()->reveal(*slice);
         }
         m_timeline->view()->reveal(time);
+        // A time without a launch to select, such as a gap, is marked, and its events are listed.
+        m_timeline->view()->measure(slice || time.length().count() == 0 ? std::nullopt : std::optional(time));
     };
     const auto showKernel = [this](const std::string& name) {
         showPage("kernels");
@@ -212,6 +216,10 @@ void Workbench::connectPages()
 void Workbench::connectTables()
 {
     for (const TablePanel* panel : findChildren<TablePanel*>()) {
+        // Queued, because the columns are also fitted while a table is half replaced.
+        connect(
+            panel->view(), &TableView::columnsFitted, this, [this, panel] { m_detailed->refill(*panel); },
+            Qt::QueuedConnection);
         if (panel->hasOwnDetails()) {
             continue;
         }
@@ -220,18 +228,13 @@ void Workbench::connectTables()
                 m_detailed->showRow(*panel);
             }
         });
-        const auto refill = [this, panel] {
-            if (m_detailed->isRowOf(*panel)) {
-                m_detailed->showRow(*panel);
-            }
-        };
-        // Queued, because the columns are also fitted while a table is half replaced.
-        connect(panel->view(), &TableView::columnsFitted, this, refill, Qt::QueuedConnection);
         connect(panel, &TablePanel::rowsChosen, this, [this, panel] { followRow(*panel); });
         connect(panel->view(), &QAbstractItemView::clicked, this, [this, panel] { followRow(*panel); });
     }
     for (const LaunchPanel* panel : findChildren<LaunchPanel*>()) {
-        connect(panel, &LaunchPanel::launchesSelected, this, &Workbench::showLaunches);
+        connect(panel, &LaunchPanel::launchesSelected, this,
+            [this, panel](
+                const TracePtr& trace, const SelectedLaunches& launches) { showLaunches(trace, launches, *panel); });
         connect(panel, &LaunchPanel::aboutToEnter, this, [this] { m_history.leave(currentHistoryEntry()); });
         connect(panel, &LaunchPanel::launchActivated, this, &Workbench::showDetailedInTimeline);
     }
@@ -256,6 +259,8 @@ void Workbench::changePage(int page)
     if (const TablePanel* table = currentTable();
         isNewPage && !m_isRestoringHistory && !isTimeline && table != nullptr && !table->hasOwnDetails()) {
         m_detailed->showRow(*table);
+    } else if (m_detailed->slice() && m_detailed->table() != nullptr) {
+        m_detailed->refill(*m_detailed->table());
     }
 }
 
@@ -343,11 +348,11 @@ void Workbench::followRow(const TablePanel& panel)
     }
 }
 
-void Workbench::showLaunches(const TracePtr& trace, const SelectedLaunches& launches)
+void Workbench::showLaunches(const TracePtr& trace, const SelectedLaunches& launches, const TablePanel& panel)
 {
     if (Run* run = m_runs.find(trace.get())) {
         m_runs.activate(run);
-        m_detailed->showLaunches(trace, launches);
+        m_detailed->showLaunches(trace, launches, panel);
         if (const std::optional<SliceRef> slice = m_detailed->slice()) {
             m_timeline->view()->reveal(*slice);
         }

@@ -78,7 +78,7 @@ private:
     void emptyHiddenPages();
     [[nodiscard]] bool isOnShow(const TablePanel& panel) const;
     void followRow(const TablePanel& panel);
-    void showLaunches(const TracePtr& trace, const SelectedLaunches& launches);
+    void showLaunches(const TracePtr& trace, const SelectedLaunches& launches, const TablePanel& panel);
     void addSignpostActions(QMenu* menu, SignpostRef signpost);
 
     RunSet& m_runs;

@@ -85,8 +85,10 @@ void LoadQueue::showProgress()
     const QString file
         = fontMetrics().elidedText(displayText(now.file).section('/', -1), Qt::ElideMiddle, m_bar->width() * 2);
     const bool isReading = now.bytesRead < now.totalBytes;
-    m_label->setText(isReading ? tr("Reading %1: %2 of %3").arg(file, sizeText(now.bytesRead), sizeText(now.totalBytes))
-                               : tr("Arranging %1").arg(file));
+    m_label->setText(isReading
+            ? tr("Reading %1 of %2 %3")
+                  .arg(sizeText(now.bytesRead), sizeText(now.totalBytes), file.isEmpty() ? file : "· " + file)
+            : tr("Arranging %1").arg(file));
     m_bar->setRange(0, isReading ? 100 : 0);
     m_bar->setValue(isReading ? static_cast<int>(now.bytesRead * 100 / now.totalBytes) : 0);
     show();

@@ -62,10 +62,10 @@ std::string firstPageOf(const std::vector<Run*>& runs)
     if (runs.size() > 1) {
         return "compare";
     }
-    // The overview shows only launches, so it would be empty.
+    // Without launches, the overview has nothing to say about a trace that has times.
     const bool hasTracks
         = std::ranges::any_of(trace.sources(), [](const Source& source) { return !source.tracks.empty(); });
-    return trace.launchCount() == 0 && hasTracks ? "timeline" : "overview";
+    return trace.launchCount() == 0 && hasTracks && !trace.isOrdinal() ? "timeline" : "overview";
 }
 
 } // namespace

@@ -7,6 +7,7 @@
 #include "model/reports/steps/step_times.h"
 #include "model/scope/filters.h"
 #include "model/table/kernel_labels.h"
+#include "model/trace/shape.h"
 
 #include <fmt/format.h>
 
@@ -192,7 +193,7 @@ void checkShapes(const Comparison& comparison, Diagnostics& cautions)
     if (changed > shared / 4) {
         const auto& [time, name, before, after] = largest;
         addCaution(cautions, "the shapes differ, as with another batch size: {} has {} → {}",
-            elided(shortKernelName(name), 50), elided(before, 50), elided(after, 50));
+            elided(shortKernelName(name), 50), elided(shapeText(before), 50), elided(shapeText(after), 50));
     }
 }
 

@@ -131,10 +131,11 @@ Table gapTable(const TracePtr& trace, std::vector<IdleGap> gaps)
     TableBuilder table(std::move(gaps), trace);
     table.add("duration_ns", "Idle", Duration, "How long the device ran nothing",
         [](const IdleGap& gap) { return gap.time.length(); });
-    table.add("host_op", "On the host", Text, "The host event that best overlaps the gap", [run](const IdleGap& gap) {
-        return gap.hostEvent ? toCell(run->source(gap.hostEvent->source).strings[run->slice(*gap.hostEvent).name])
-                             : Cell();
-    });
+    table.add(
+        "host_op", "On the host", KernelName, "The host event that best overlaps the gap", [run](const IdleGap& gap) {
+            return gap.hostEvent ? toCell(run->source(gap.hostEvent->source).strings[run->slice(*gap.hostEvent).name])
+                                 : Cell();
+        });
     table.add(
         "start_ns", "Start", Timestamp, "From the trace's start", [](const IdleGap& gap) { return gap.time.begin; });
     table.add("step", "Step", Identifier, "The step that issued the next launch, or else the step that the gap lies in",

@@ -140,7 +140,7 @@ Table kernelTable(const KernelListPtr& list)
     addStatistic("max_ns", "Max", "The longest launch", &DurationStatistics::max);
     addStatistic("p95_ns", "p95", "The 95th percentile, interpolated", &DurationStatistics::p95);
     addStatistic("stddev_ns", "Std dev", "The sample standard deviation", &DurationStatistics::stddev);
-    table.add("hash", "Hash", Text, "The compiled kernel's hash in the last launch, in formats that record one",
+    table.add("hash", "Last hash", Text, "The compiled kernel's hash in the last launch, in formats that record one",
         [](const KernelRow& row) { return toCell(row.hash); });
     if (list->by != GroupBy::Shape) {
         table.add("shapes", "Shapes", Count, "Distinct input shapes",

@@ -39,12 +39,13 @@ void addField(std::vector<Field>& fields, std::string_view name, Maybe<Picosecon
     addField(fields, name, time ? durationText(*time) : "");
 }
 
-/// A start keeps all its digits, since neighbouring starts differ only in the last ones.
+/// A start has more digits than a duration, since neighbouring starts differ only in the last ones.
 void addStart(std::vector<Field>& fields, Maybe<Picoseconds> time)
 {
     if (time) {
-        const TimeUnit unit = fittingUnit(*time);
-        addField(fields, "Start", fmt::format("{} {}", withThousands(exactText(*time, unit)), unit.symbol));
+        const TimeUnit& unit = std::chrono::abs(*time) < unitMs.length ? unitUs : unitMs;
+        addField(
+            fields, "Start", fmt::format("{} {}", withThousands(decimalText(inUnit(*time, unit), 3)), unit.symbol));
     }
 }
 
@@ -156,19 +157,18 @@ void addStackAndArguments(std::vector<Field>& fields, const Trace& trace, Launch
 /// Moves a Triton compilation's Python source and IR out of its record.
 std::vector<Field> takeSourceAndIr(Json& record)
 {
-    Json& payload = record.contains("payload") ? record["payload"] : record;
     std::vector<Field> texts;
-    if (const auto python = payload.find("python_source");
-        python != payload.end() && python->contains("code") && (*python)["code"].is_string()) {
+    if (const auto python = record.find("source");
+        python != record.end() && python->contains("code") && (*python)["code"].is_string()) {
         const Json start = python->value("start_line", Json(1));
         texts.push_back({.name = "Python source",
             .value = (*python)["code"].get<std::string>(),
             .firstLine = start.is_number_unsigned() && start < 100'000'000 ? start.get<int>() : 1});
         python->erase("code");
     }
-    if (const auto files = payload.find("file_content"); files != payload.end() && files->is_object()) {
+    if (const auto files = record.find("IR"); files != record.end() && files->is_object()) {
         std::ranges::move(fieldsOf(*files), std::back_inserter(texts));
-        payload.erase("file_content");
+        record.erase("IR");
     }
     return texts;
 }
@@ -264,7 +264,8 @@ Details launchDetails(const Trace& trace, const Steps& steps, const SelectedLaun
     addField(fields, "Grid", shapeText(source.strings[launch.grid]));
     addField(fields, "Block", shapeText(source.strings[launch.block]));
     for (const ColumnKey& column : source.launchColumns) {
-        addField(fields, column.title, valueText(source.launchValue(selected.ref.index, column)));
+        const std::string value = valueText(source.launchValue(selected.ref.index, column));
+        addField(fields, column.title, column.holdsShapes() ? shapeText(value) : value);
     }
     addField(fields, "Kind", kindName(launch.kind));
     addField(fields, "Step", steps.stepOf(selected.ref));

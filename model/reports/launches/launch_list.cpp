@@ -23,8 +23,7 @@ void addOptionalColumns(auto& table, const Trace& trace, ColumnKeys Source::* co
             };
             if (added.insert(column.name).second) {
                 table.add(column.name, column.title,
-                    column.name.ends_with("shape") ? ColumnType::Shape
-                                                   : types.at(static_cast<std::size_t>(column.type)),
+                    column.holdsShapes() ? ColumnType::Shape : types.at(static_cast<std::size_t>(column.type)),
                     column.description, cellOf);
             }
         }
@@ -90,7 +89,7 @@ Table launchTable(const LaunchListPtr& list)
     addText("op", "Op", Text, "The innermost host op around the call that issued the launch", &Launch::op);
     addText("grid", "Grid", Shape, "The launch grid", &Launch::grid);
     addText("block", "Block", Shape, "The block size, or on Ascend the number of cores", &Launch::block);
-    table.add("line", "Line", Identifier, "The record's line in a line-based file, from 0",
+    table.add("line", "Line from 0", Identifier, "The record's line in a line-based file, from 0",
         [trace](const SelectedLaunch& row) {
             const Maybe<std::uint32_t> line = trace->field(row.ref, &Launch::line);
             return line ? Cell(std::int64_t{*line}) : Cell();
@@ -101,7 +100,6 @@ Table launchTable(const LaunchListPtr& list)
         [trace](const SelectedLaunch& row) { return kindName(trace->field(row.ref, &Launch::kind)); });
     addText("hash", "Hash", Text, "The compiled kernel's hash", &Launch::hash);
     addOptionalColumns(table, *trace, &Source::launchColumns, &SelectedLaunch::ref);
-    // As a Duration, this column would share its display unit with far shorter durations.
     table.add("since_issue_ns", "Since issue", SeparateDuration, "From the host's call to the start on the device",
         [trace](const SelectedLaunch& row) { return toCell(timeSinceIssue(*trace, row.ref)); });
     return table.take();

@@ -5,7 +5,6 @@
 #include "model/reports/steps/step_times.h"
 #include "model/table/kernel_labels.h"
 #include "model/trace/formats.h"
-#include "model/trace/python_frames.h"
 #include "model/vendors/vendor_highlights.h"
 
 #include <fmt/format.h>
@@ -36,11 +35,15 @@ double percentOfElapsed(const TimeBreakdown& breakdown, TimeOfRow part)
     return percentOf(time, elapsed).value_or(0);
 }
 
-std::string hostEventLabel(const Trace& trace, SliceRef event)
+/// The longest gap that lies in the elapsed time of a row, or null.
+const IdleGap* longestGapIn(const TimeBreakdown& breakdown, const std::vector<IdleGap>& gaps)
 {
-    const std::string_view name = trace.source(event.source).strings[trace.slice(event).name];
-    const std::optional<PythonFrame> frame = parsePythonFrame(name);
-    return elided(frame ? frame->label() : std::string(name), 50);
+    const auto found = std::ranges::find_if(gaps, [&](const IdleGap& gap) {
+        return std::ranges::any_of(breakdown.rows, [&](const BreakdownRow& row) {
+            return row.elapsedRange && row.elapsedRange->begin < gap.time.end && gap.time.begin < row.elapsedRange->end;
+        });
+    });
+    return found != gaps.end() ? &*found : nullptr;
 }
 
 void findLostTime(const TimeBreakdownPtr& breakdown, Overview& overview)
@@ -56,9 +59,13 @@ void findLostTime(const TimeBreakdownPtr& breakdown, Overview& overview)
             TimeRange{end - *row->unrecorded, end}});
     }
     const double idle = percentOfElapsed(*breakdown, idleTimeOf);
-    if (idle >= notablePercent && !overview.gaps.empty()) {
-        const IdleGap& gap = overview.gaps.front();
-        const std::string during = gap.hostEvent ? ", during " + hostEventLabel(trace, *gap.hostEvent) : "";
+    if (const IdleGap* longest = longestGapIn(*breakdown, overview.gaps);
+        idle >= notablePercent && longest != nullptr) {
+        const IdleGap& gap = *longest;
+        const std::string during = gap.hostEvent ? ", during "
+                + elided(
+                    shortKernelName(trace.source(gap.hostEvent->source).strings[trace.slice(*gap.hostEvent).name]), 50)
+                                                 : "";
         overview.findings.push_back(
             {fmt::format("{} idle for {} of {}; the longest gap is {}{}",
                  overview.devices->rows.size() > trace.recordingCount() ? "The devices are" : "The device is",
@@ -190,13 +197,29 @@ void addElapsedFigures(const TimeBreakdown& breakdown, std::vector<KeyFigure>& f
     }
 }
 
-void addLaunchFigures(const Selection& selection, Overview& overview)
+/// Beside a step time, kernel time is that of a step too, without the launches that lie outside every step.
+void addLaunchFigures(const Selection& selection, const TimeBreakdown& elapsed, Overview& overview)
 {
     const std::size_t devices = overview.devices->rows.size();
-    if (const Maybe<Picoseconds> total = totalDuration(selection.launches); total && !selection.launches.empty()) {
-        overview.figures.push_back({"Kernel time", durationText(*total),
-            devices > 1 && !selection.scope.mergeDevices ? fmt::format("the sum over {} devices", countText(devices))
-                                                         : "the sum of all launches in scope"});
+    const std::size_t steps = elapsed.by == BreakdownBy::Step ? lengthsOf(elapsed).size() : 0;
+    const std::string ofDevices = devices > 1 && !selection.scope.mergeDevices
+        ? fmt::format(
+              "the sum over {} devices", countText(devices / (steps > 0 ? selection.trace->recordingCount() : 1)))
+        : "";
+    if (const Maybe<Picoseconds> total = totalDuration(selection.launches); total && steps > 0) {
+        Picoseconds inSteps{};
+        for (const BreakdownRow& row : elapsed.rows) {
+            inSteps = checkedSum(inSteps, row.launchTime.valueOr({}));
+        }
+        const std::string outside = fmt::format("{} more lie outside the steps", durationText(*total - inSteps));
+        const std::string usual
+            = devices > selection.trace->recordingCount() ? ofDevices : "the sum of a step's launches";
+        overview.figures.push_back({steps > 1 ? "Mean kernel time a step" : "Kernel time in the step",
+            durationText(dividedRounded(inSteps, static_cast<std::int64_t>(steps))),
+            *total > inSteps ? outside : usual});
+    } else if (total && !selection.launches.empty()) {
+        overview.figures.push_back(
+            {"Kernel time", durationText(*total), ofDevices.empty() ? "the sum of all launches in scope" : ofDevices});
     }
     overview.figures.push_back({"Launches", countText(selection.launches.size()),
         "of " + counted(overview.kernels->rows.size(), "kernel", "kernels")});
@@ -213,7 +236,7 @@ Overview overviewOf(const SelectionPtr& selection, const std::stop_token& stop)
     const bool usesSteps = !overview.steps->rows.empty() && !selection->cutsSteps;
     const TimeBreakdownPtr elapsed = usesSteps ? overview.steps : breakDownTime(*selection, BreakdownBy::Rank, stop);
     addElapsedFigures(*elapsed, overview.figures);
-    addLaunchFigures(*selection, overview);
+    addLaunchFigures(*selection, *elapsed, overview);
     for (const auto addHighlights : vendorHighlights) {
         addHighlights(*selection, overview);
     }

@@ -37,7 +37,7 @@ ReportResult runSteps(const ReportInput& input)
     if (!hasSteps && by == BreakdownBy::Step) {
         result.notices.state(Severity::Note, "there are no steps in scope; --by device splits the whole scope");
     } else if (!hasSteps && !input.params.text(stepsBy)) {
-        result.notices.state(Severity::Note, "there are no steps in scope, so each row is a device");
+        result.notices.state(Severity::Note, "there are no steps in scope, so the time is split by device");
     }
     return result;
 }

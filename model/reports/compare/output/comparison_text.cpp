@@ -236,10 +236,13 @@ std::vector<std::string> explainElapsedTime(const ElapsedChange& elapsed)
 std::string_view mainCause(const Comparison& comparison, int sign)
 {
     std::vector<Part> parts = partsByCause(comparison);
-    // When shapes change, the other parts are large and cancel out, so speed is compared with their sum.
+    // When shapes change, the other parts are large and cancel out, so speed is compared with their sum. It must
+    // also outweigh the count, which new rows may hide in that sum.
     const auto speedPart = std::ranges::find(parts, "speed", &Part::name);
     const Part speed = *speedPart;
-    if (2 * sign * speed.change >= sign * *comparison.total.delta()) {
+    const auto countPart = std::ranges::find(parts, "count", &Part::name);
+    if (2 * sign * speed.change >= sign * *comparison.total.delta()
+        && sign * speed.change >= sign * countPart->change) {
         return sign > 0 ? speed.whenMore : speed.whenLess;
     }
     parts.erase(speedPart);
@@ -354,8 +357,8 @@ std::vector<std::string> explanationOf(const Comparison& comparison)
     }
     if (const std::optional<MatchedShares> shares = matchedShares(comparison.rows);
         shares && comparison.total.base.time) {
-        lines.push_back(fmt::format("{}; {:.0f}% of A's time and {:.0f}% of B's is matched",
-            launchCountsText(comparison), shares->base, shares->candidate));
+        lines.push_back(fmt::format("{}; {} of A's time and {} of B's is matched", launchCountsText(comparison),
+            shareText(shares->base), shareText(shares->candidate)));
     }
     std::erase(lines, "");
     return lines;

@@ -38,9 +38,7 @@ const ComparisonRow* dominantRow(const Comparison& comparison, int sign)
     if (largest == nullptr || largest->unpaired != Unpaired::No || sign * *largest->delta() <= along / 2) {
         return nullptr;
     }
-    const bool isReal = largest->isMatched() ? trendOfVerdict(largest->judgement.verdict) == sign
-                                             : against < sign * *largest->delta() / 2;
-    return isReal ? largest : nullptr;
+    return largest->isMatched() || against < sign * *largest->delta() / 2 ? largest : nullptr;
 }
 
 /// Where the change in kernel time comes from, or an empty text if that is not known.
@@ -48,6 +46,9 @@ std::string originOfKernelChange(const Comparison& comparison, int sign)
 {
     if (!rowsAddUp(comparison) || comparison.kernelTime.isTrimmed) {
         return {};
+    }
+    if (const std::optional<MatchedShares> shares = matchedShares(comparison.rows); shares && shares->lesser() < 50) {
+        return ", but the runs share few kernels";
     }
     const ComparisonRow* row = dominantRow(comparison, sign);
     if (row == nullptr) {
@@ -57,7 +58,11 @@ std::string originOfKernelChange(const Comparison& comparison, int sign)
     name.shape = {};
     const bool hasOtherShapes = std::ranges::any_of(comparison.rows,
         [row](const ComparisonRow& other) { return &other != row && other.key.name() == row->key.name(); });
-    return fmt::format(", mostly in {}{}", labelOf(name, 44),
+    const std::optional<Effects> effects = row->isMatched() ? row->effects(comparison.per) : std::nullopt;
+    const std::string where = effects && sign * effects->count > sign * effects->speed
+        ? fmt::format("from {} {} of", sign > 0 ? "more" : "fewer", groupsByOp(comparison.by) ? "calls" : "launches")
+        : "in";
+    return fmt::format(", mostly {} {}{}", where, labelOf(name, 44),
         hasOtherShapes && !row->key.shape.empty() ? " at " + elided(shapeText(row->key.shape), 28) : "");
 }
 
@@ -67,6 +72,12 @@ std::string changesBeneath(const Comparison& comparison)
     const auto longer = static_cast<std::size_t>(std::ranges::count_if(
         comparison.rows, [](const ComparisonRow& row) { return row.judgement.verdict == Verdict::Slower; }));
     return longer > 0 ? fmt::format(", but {} longer", counted(longer, "row takes", "rows take")) : "";
+}
+
+/// What to add to a change that only the threshold has judged.
+std::string doubtAbout(const OverallChange& change)
+{
+    return change.judgement.interval ? "" : " (too few samples to rule out noise)";
 }
 
 std::string kernelTimeClause(const Comparison& comparison, std::string_view conjunction)
@@ -100,7 +111,7 @@ VerdictSentence elapsedTimeSentence(const Comparison& comparison)
         = comparison.elapsed.basis == ElapsedChange::Basis::Steps ? "A step" : "The work in scope";
     if (const int sign = trendOfVerdict(time.judgement.verdict); sign != 0) {
         return {subject + " takes ", sizeOfChange(time) + (sign > 0 ? " longer" : " less time"),
-            " in B" + originOfElapsedChange(comparison, sign), sign};
+            " in B" + originOfElapsedChange(comparison, sign) + doubtAbout(time), sign};
     }
     return {time.judgement.verdict == Verdict::Same
             ? subject + " takes the same time in A and B"
@@ -108,6 +119,17 @@ VerdictSentence elapsedTimeSentence(const Comparison& comparison)
         {},
         trendOfVerdict(comparison.kernelTime.judgement.verdict) != 0 ? kernelTimeClause(comparison, "but")
                                                                      : changesBeneath(comparison)};
+}
+
+/// For runs that record no durations.
+VerdictSentence launchCountSentence(const Comparison& comparison)
+{
+    const auto differing = std::ranges::count_if(
+        comparison.rows, [](const ComparisonRow& row) { return row.base.count != row.candidate.count; });
+    return {differing == 0 ? "A and B launch the same kernels equally often"
+                           : fmt::format("The number of launches differs in {} of {}", countText(differing),
+                                 counted(comparison.rows.size(), "row", "rows")),
+        {}, ". These runs record no durations"};
 }
 
 std::string kernelTimeName(const Comparison& comparison)
@@ -167,14 +189,15 @@ VerdictSentence verdictSentenceOf(const Comparison& comparison)
     const Verdict verdict = kernels.judgement.verdict;
     if (const int sign = trendOfVerdict(verdict); sign != 0) {
         return {kernelTimeName(comparison) + " is ", sizeOfChange(kernels) + (sign > 0 ? " higher" : " lower"),
-            " in B" + originOfKernelChange(comparison, sign), sign};
+            " in B" + originOfKernelChange(comparison, sign) + doubtAbout(kernels), sign};
     }
     if (verdict == Verdict::Same || verdict == Verdict::Noise) {
         return {verdict == Verdict::Same ? kernelTimeName(comparison) + " is the same in A and B"
                                          : "The change in kernel time is within noise",
             {}, changesBeneath(comparison)};
     }
-    return {headlineOf(comparison)};
+    return comparison.total.base.time || comparison.total.candidate.time ? VerdictSentence{headlineOf(comparison)}
+                                                                         : launchCountSentence(comparison);
 }
 
 std::vector<KeyFigure> keyFiguresOf(const Comparison& comparison)
