@@ -4,6 +4,7 @@
 
 #include <QLabel>
 #include <QPainter>
+#include <QRegularExpression>
 
 namespace kernlane {
 
@@ -25,9 +26,10 @@ public:
 protected:
     void paintEvent(QPaintEvent* /*event*/) override
     {
-        // A stump of a few letters would only puzzle.
+        // Half a number would mislead, and a stump of a few letters would only puzzle.
         constexpr qsizetype shortest = 9;
-        const QString shown = fontMetrics().elidedText(text(), Qt::ElideRight, width());
+        static const QRegularExpression cutNumber(R"( [\d,.]+ ?…$)");
+        const QString shown = fontMetrics().elidedText(text(), Qt::ElideRight, width()).replace(cutNumber, "…");
         QPainter(this).drawText(
             rect(), static_cast<int>(alignment()), shown == text() || shown.size() >= shortest ? shown : QString());
     }

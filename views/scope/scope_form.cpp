@@ -165,7 +165,7 @@ ScopeForm::Editor ScopeForm::makeLineEdit(const ScopeFilter& filter)
         }};
 }
 
-ScopeForm::Editor ScopeForm::makeKindBoxes()
+ScopeForm::Editor ScopeForm::makeKindBoxes() const
 {
     auto* row = new QHBoxLayout(new QWidget);
     row->setContentsMargins(0, space::small, 0, space::small);

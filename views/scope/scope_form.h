@@ -41,7 +41,7 @@ private:
 
     Editor makeEditor(const ScopeFilter& filter);
     Editor makeLineEdit(const ScopeFilter& filter);
-    Editor makeKindBoxes();
+    [[nodiscard]] Editor makeKindBoxes() const;
     QWidget* makeBox(const ScopeFilter& filter, QWidget* editor);
     void addStepList();
     [[nodiscard]] const Control& control(std::string_view filter) const;

@@ -60,14 +60,25 @@ void paintBar(QPainter& painter, const QStyleOptionViewItem& option, const QMode
 }
 
 /// Keeps the part that tells a kernel from its like: what follows the label's first gap, or else the label's end.
-void shortenKernelLabel(QStyleOptionViewItem& option)
+void fitKernelLabel(QStyleOptionViewItem& option, const QString& longText)
 {
     constexpr qsizetype keptAtStart = 10;
-    const qsizetype gap = option.text.indexOf(u'…');
-    if (gap < 0) {
+    const int room = option.rect.width() - 2 * space::medium;
+    if (longText.isEmpty()) {
         option.textElideMode = Qt::ElideMiddle;
-    } else if (gap > keptAtStart && gap + 1 < option.text.size() && option.rect.isValid()) {
-        const int room = option.rect.width() - 2 * space::medium;
+        return;
+    }
+    if (option.fontMetrics.horizontalAdvance(longText) <= room) {
+        option.text = longText;
+        return;
+    }
+    // A label that is cut at its end goes on for as long as there is room.
+    const QString tail = option.text.section(u'…', -2, -2);
+    if (const qsizetype from = longText.indexOf(tail);
+        option.text.endsWith(u'…') && from >= 0 && from == longText.lastIndexOf(tail)) {
+        option.text = option.text.chopped(1) + longText.mid(from + tail.size());
+    }
+    if (const qsizetype gap = option.text.indexOf(u'…'); gap > keptAtStart && gap + 1 < option.text.size()) {
         const int spare = room - option.fontMetrics.horizontalAdvance(option.text.mid(gap, 2 * keptAtStart));
         const qsizetype fitting = option.fontMetrics.elidedText(option.text.left(gap), Qt::ElideRight, spare).size();
         if (fitting < gap) {
@@ -88,11 +99,8 @@ void CellDelegate::initStyleOption(QStyleOptionViewItem* option, const QModelInd
     QStyledItemDelegate::initStyleOption(option, index);
     const ColumnType type = columnTypeAt(index);
     option->textElideMode = type == ColumnType::Path ? Qt::ElideLeft : Qt::ElideRight;
-    if (const QString longText = index.data(TableModel::longTextRole).toString(); !longText.isEmpty()
-        && option->fontMetrics.horizontalAdvance(longText) <= option->rect.width() - 2 * space::medium) {
-        option->text = longText;
-    } else if (type == ColumnType::KernelName) {
-        shortenKernelLabel(*option);
+    if (type == ColumnType::KernelName) {
+        fitKernelLabel(*option, index.data(TableModel::longTextRole).toString());
     }
     if (type == ColumnType::Shape || type == ColumnType::Verdict || type >= ColumnType::DurationChange) {
         const QColor ink = trendColour(option->palette, realTrendAt(index));

@@ -163,6 +163,7 @@ void OverviewPage::showCards()
     m_lists->offerPage(m_gaps, !overview.gaps.empty() && hasBusyTime(*breakdown));
     m_lists->offerPage(m_signposts, hasSignposts);
     m_upperCards->setVisible(hasLists);
+    m_kernels->setVisible(trace.launchCount() > 0);
 }
 
 void OverviewPage::activateBreakdownRow(std::uint32_t row)

@@ -64,10 +64,13 @@ void VerdictLine::setResult(const ReportResult& result, const Comparison* compar
 {
     const auto showSentence = [this,
                                   parts = comparison != nullptr ? verdictSentenceOf(*comparison) : VerdictSentence()] {
+        const QString doubt = parts.isUnsure ? tr(" (too few samples to rule out noise)") : QString();
         const auto escaped = [](const std::string& text) { return displayText(text).toHtmlEscaped(); };
         m_sentence->setText(escaped(parts.opening) + "<span style='color: " + trendColour(palette(), parts.trend).name()
-            + "'>" + escaped(parts.change) + "</span>" + escaped(parts.rest));
-        m_sentence->setAccessibleDescription(displayText(parts.opening + parts.change + parts.rest));
+            + "'>" + escaped(parts.change) + "</span>" + escaped(parts.rest)
+            + QStringLiteral("<span style='color: %1; font-size: %2pt; font-weight: normal'>%3</span>")
+                .arg(mutedColour(palette()).name(), QString::number(fontOf(TypeRole::Body).pointSizeF()), doubt));
+        m_sentence->setAccessibleDescription(displayText(parts.opening + parts.change + parts.rest) + doubt);
     };
     showSentence();
     whenThemeChanges(*this, showSentence);

@@ -6,6 +6,7 @@
 
 #include <QBoxLayout>
 #include <QLabel>
+#include <QRegularExpression>
 #include <QToolButton>
 
 namespace kernlane {
@@ -55,7 +56,8 @@ WhyNotPage::WhyNotPage()
 void WhyNotPage::explain(const QString& title, const QString& reason, bool offersComparison)
 {
     m_title->setText((offersComparison ? tr("%1 needs a second run") : tr("%1 does not apply to this run")).arg(title));
-    m_reason->setText(reason);
+    // A long flag gets a line of its own, or the text would wrap after its dashes.
+    m_reason->setText(QString(reason).replace(QRegularExpression(R"( (?=--\S{20}))"), "\n"));
     m_compare->setVisible(offersComparison);
 }
 

@@ -167,7 +167,12 @@ std::vector<Field> takeSourceAndIr(Json& record)
         python->erase("code");
     }
     if (const auto files = record.find("IR"); files != record.end() && files->is_object()) {
-        std::ranges::move(fieldsOf(*files), std::back_inserter(texts));
+        for (Field& file : fieldsOf(*files)) {
+            // Triton writes a kernel's metadata on a single line.
+            const Json metadata = file.name.ends_with(".json") ? objectOf(file.value) : Json();
+            file.value = metadata.is_object() && !metadata.contains("text") ? metadata.dump(2) : file.value;
+            texts.push_back(std::move(file));
+        }
         record.erase("IR");
     }
     return texts;

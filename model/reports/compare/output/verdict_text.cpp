@@ -41,6 +41,14 @@ const ComparisonRow* dominantRow(const Comparison& comparison, int sign)
     return largest->isMatched() || against < sign * *largest->delta() / 2 ? largest : nullptr;
 }
 
+/// A long name loses its template arguments whole.
+std::string briefNameOf(const GroupKey& key)
+{
+    const std::string label = labelOf(key, 40);
+    const std::size_t arguments = label.find('<');
+    return label.ends_with("…") && arguments != std::string::npos && arguments > 0 ? label.substr(0, arguments) : label;
+}
+
 /// Where the change in kernel time comes from, or an empty text if that is not known.
 std::string originOfKernelChange(const Comparison& comparison, int sign)
 {
@@ -62,7 +70,7 @@ std::string originOfKernelChange(const Comparison& comparison, int sign)
     const std::string where = effects && sign * effects->count > sign * effects->speed
         ? fmt::format("from {} {} of", sign > 0 ? "more" : "fewer", groupsByOp(comparison.by) ? "calls" : "launches")
         : "in";
-    return fmt::format(", mostly {} {}{}", where, labelOf(name, 44),
+    return fmt::format(", mostly {} {}{}", where, briefNameOf(name),
         hasOtherShapes && !row->key.shape.empty() ? " at " + elided(shapeText(row->key.shape), 28) : "");
 }
 
@@ -72,12 +80,6 @@ std::string changesBeneath(const Comparison& comparison)
     const auto longer = static_cast<std::size_t>(std::ranges::count_if(
         comparison.rows, [](const ComparisonRow& row) { return row.judgement.verdict == Verdict::Slower; }));
     return longer > 0 ? fmt::format(", but {} longer", counted(longer, "row takes", "rows take")) : "";
-}
-
-/// What to add to a change that only the threshold has judged.
-std::string doubtAbout(const OverallChange& change)
-{
-    return change.judgement.interval ? "" : " (too few samples to rule out noise)";
 }
 
 std::string kernelTimeClause(const Comparison& comparison, std::string_view conjunction)
@@ -111,7 +113,7 @@ VerdictSentence elapsedTimeSentence(const Comparison& comparison)
         = comparison.elapsed.basis == ElapsedChange::Basis::Steps ? "A step" : "The work in scope";
     if (const int sign = trendOfVerdict(time.judgement.verdict); sign != 0) {
         return {subject + " takes ", sizeOfChange(time) + (sign > 0 ? " longer" : " less time"),
-            " in B" + originOfElapsedChange(comparison, sign) + doubtAbout(time), sign};
+            " in B" + originOfElapsedChange(comparison, sign), sign, !time.judgement.interval};
     }
     return {time.judgement.verdict == Verdict::Same
             ? subject + " takes the same time in A and B"
@@ -189,7 +191,7 @@ VerdictSentence verdictSentenceOf(const Comparison& comparison)
     const Verdict verdict = kernels.judgement.verdict;
     if (const int sign = trendOfVerdict(verdict); sign != 0) {
         return {kernelTimeName(comparison) + " is ", sizeOfChange(kernels) + (sign > 0 ? " higher" : " lower"),
-            " in B" + originOfKernelChange(comparison, sign) + doubtAbout(kernels), sign};
+            " in B" + originOfKernelChange(comparison, sign), sign, !kernels.judgement.interval};
     }
     if (verdict == Verdict::Same || verdict == Verdict::Noise) {
         return {verdict == Verdict::Same ? kernelTimeName(comparison) + " is the same in A and B"

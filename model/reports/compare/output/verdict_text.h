@@ -13,6 +13,8 @@ struct VerdictSentence {
     std::string rest;
     /// 1 if the change is for the worse, -1 if it is for the better, and else 0.
     int trend = 0;
+    /// Only the threshold has judged the change, as there are too few samples to rule out noise.
+    bool isUnsure = false;
 };
 
 VerdictSentence verdictSentenceOf(const Comparison& comparison);
