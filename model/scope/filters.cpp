@@ -76,6 +76,12 @@ bool hasSignpostWhere(const Trace& trace)
 constexpr auto hasAnySignpost = hasSignpostWhere<[](const Signpost&) { return true; }>;
 constexpr auto hasAnyLaunch = [](const Trace& trace) { return trace.launchCount() > 0; };
 
+bool offersOtherSteps(const Trace& trace)
+{
+    return hasSignpostWhere<[](const Signpost& signpost) { return !signpost.step; }>(trace)
+        || (trace.steps().empty() && hasAnyLaunch(trace));
+}
+
 void selectSteps(FilterPass& pass)
 {
     const StepRange steps = pass.scope.steps.value_or(StepRange());
@@ -152,9 +158,9 @@ constexpr std::array declaredFilters{
     ScopeFilter{"within", "NAME[@N]", "Keep what was issued inside the ranges of this name", "Within",
         signpostField<&Scope::within>, FilterEffect::Signposts, hasSignpostWhere<&Signpost::isRange>, nullptr},
     ScopeFilter{"step-marks", "NAME",
-        "Make a step of each range with this name, or of the time between two signposts with this name", "Step marks",
-        signpostField<&Scope::stepMarks>, FilterEffect::DefinesSteps,
-        hasSignpostWhere<[](const Signpost& signpost) { return !signpost.step; }>,
+        "Make a step of each range with this name, or of the time between two signposts with this name; auto finds "
+        "repeating launches",
+        "Step marks", signpostField<&Scope::stepMarks>, FilterEffect::DefinesSteps, offersOtherSteps,
         [](FilterPass& pass) {
             pass.selection.allSteps = stepsAtSignposts(pass.trace, pass.scope, pass.selection.diagnostics);
         }},

@@ -3,11 +3,12 @@
 #include "model/base/decimal.h"
 #include "model/base/errors.h"
 #include "model/base/text.h"
+#include "model/scope/iterations.h"
+#include "model/scope/signpost_names.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 
 namespace kernlane {
 namespace {
@@ -20,31 +21,11 @@ struct SignpostChoice {
     bool isAll = false;
     /// If known, the signposts of other devices are ignored.
     Maybe<std::int64_t> device;
+    /// What `name` stands for.
+    SignpostNames names;
 };
 
 using Signposts = std::vector<const Signpost*>;
-
-std::vector<std::string_view> signpostNames(const Trace& trace)
-{
-    std::set<std::string_view> names;
-    for (const Source& source : trace.sources()) {
-        for (const Signpost& signpost : source.signposts) {
-            if (signpost.occurrence == 0) {
-                names.insert(source.strings[signpost.name]);
-            }
-        }
-    }
-    return {names.begin(), names.end()};
-}
-
-/// Throws UsageError, with the nearest names, unless the trace has a signpost of this name.
-void requireSignpost(const Trace& trace, std::string_view name)
-{
-    if (const std::vector<std::string_view> names = signpostNames(trace); !std::ranges::binary_search(names, name)) {
-        throw UsageError(fmt::format("no signpost \"{}\" in {}. {}", name, trace.name(),
-            names.empty() ? "It has no signposts." : fmt::format("The nearest are {}.", nearestNames(name, names))));
-    }
-}
 
 std::optional<SignpostChoice> parseChoice(std::string_view text, const Trace& trace)
 {
@@ -54,13 +35,13 @@ std::optional<SignpostChoice> parseChoice(std::string_view text, const Trace& tr
     SignpostChoice choice{.name = text};
     // A name may itself end in "@2", so the whole text is tried first.
     const std::size_t at = text.rfind('@');
-    if (at != std::string_view::npos && !std::ranges::binary_search(signpostNames(trace), text)) {
+    if (at != std::string_view::npos && !signpostNames(trace).contains(text)) {
         const std::string_view suffix = text.substr(at + 1);
         if (suffix == "all" || parseInteger(suffix)) {
             choice = {text.substr(0, at), parseInteger(suffix), suffix == "all"};
         }
     }
-    requireSignpost(trace, choice.name);
+    choice.names = signpostsNamed(trace, choice.name);
     return choice;
 }
 
@@ -70,7 +51,7 @@ Signposts candidates(const Source& source, const SignpostChoice& choice)
     Signposts named;
     for (const Signpost& signpost : source.signposts) {
         const bool isOtherDevice = choice.device && signpost.device && signpost.device != choice.device;
-        if (!isOtherDevice && source.strings[signpost.name] == choice.name) {
+        if (!isOtherDevice && choice.names.contains(source.strings[signpost.name])) {
             named.push_back(&signpost);
         }
     }
@@ -205,7 +186,7 @@ bool namesDeviceSignpost(const Source& source, const SignpostChoices& choices)
 {
     return std::ranges::any_of(source.signposts, [&](const Signpost& signpost) {
         const auto isNamedBy = [&](const std::optional<SignpostChoice>& choice) {
-            return choice && choice->name == source.strings[signpost.name];
+            return choice && choice->names.contains(source.strings[signpost.name]);
         };
         return signpost.device && (isNamedBy(choices.start) || isNamedBy(choices.stop) || isNamedBy(choices.within));
     });
@@ -242,12 +223,12 @@ LaunchRanges launchRangesByDevice(const Source& source, SignpostChoices choices,
 }
 
 /// The signposts that begin and end each step. A range is both.
-std::vector<std::pair<const Signpost*, const Signpost*>> stepBounds(const Source& source, std::string_view name)
+std::vector<std::pair<const Signpost*, const Signpost*>> stepBounds(const Source& source, const SignpostNames& names)
 {
     // Where one name is used in several ways, ranges take priority over points, and a device's over the host's.
     std::map<std::pair<bool, bool>, std::vector<const Signpost*>, std::greater<>> byPriority;
     for (const Signpost& signpost : source.signposts) {
-        if (source.strings[signpost.name] == name) {
+        if (names.contains(source.strings[signpost.name])) {
             byPriority[{signpost.isRange, static_cast<bool>(signpost.device)}].push_back(&signpost);
         }
     }
@@ -266,12 +247,12 @@ std::vector<std::pair<const Signpost*, const Signpost*>> stepBounds(const Source
     return bounds;
 }
 
-SourceSteps markSteps(const Source& source, std::string_view name)
+SourceSteps markSteps(const Source& source, const SignpostNames& names)
 {
     SourceSteps steps;
     std::vector<Maybe<std::int64_t>> stepOfLaunch(source.launches.size());
     std::map<Maybe<std::int64_t>, std::int64_t> countOfDevice;
-    for (const auto& [first, last] : stepBounds(source, name)) {
+    for (const auto& [first, last] : stepBounds(source, names)) {
         const StepMark& mark
             = steps.marks.emplace_back(stepMark(source, countOfDevice[first->device]++, *first, *last));
         for (LaunchIndex index = first->begin.nextLaunch; index < last->end.nextLaunch; ++index) {
@@ -337,16 +318,27 @@ std::string signpostReference(const Trace& trace, SignpostRef signpost)
 StepsPtr stepsAtSignposts(const Trace& trace, const Scope& scope, Diagnostics& diagnostics)
 {
     const std::string& name = scope.stepMarks;
-    requireSignpost(trace, name);
+    const bool isAutomatic = name == automaticStepMarks && !signpostNames(trace).contains(name);
+    const SignpostNames names = isAutomatic ? SignpostNames() : signpostsNamed(trace, name);
     std::vector<SourceSteps> sources;
     for (const Source& source : trace.sources()) {
-        if (sources.emplace_back(markSteps(source, name)).marks.empty() && !source.launches.empty()
-            && scope.keepsRank(source.rank)) {
+        if (sources.emplace_back(isAutomatic ? stepsOfIterations(source) : markSteps(source, names)).marks.empty()
+            && !source.launches.empty() && scope.keepsRank(source.rank)) {
             diagnostics.state(Severity::Warning,
                 fmt::format("\"{}\" marks no step in {}, so its launches are in no step.", name, source.name));
         }
     }
     auto steps = std::make_shared<const Steps>(trace, std::move(sources), Steps::Origin::Chosen);
+    if (isAutomatic && steps->numbers().empty()) {
+        throw UsageError(fmt::format("the launches of {} do not repeat as a whole, so no steps were found. Record two "
+                                     "or more iterations, or name a signpost.",
+            trace.name()));
+    }
+    if (isAutomatic) {
+        diagnostics.state(Severity::Note,
+            "the steps are repeats of the launches, counted from the first launch, and may begin elsewhere than the "
+            "program's iterations");
+    }
     if (steps->numbers().empty()) {
         throw UsageError(
             fmt::format("\"{}\" in {} is a single point, and a step needs a range or two points.", name, trace.name()));

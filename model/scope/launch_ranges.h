@@ -35,9 +35,10 @@ bool follows(const Signpost& stop, const Signpost& start);
 /// "name@2": the text with which a Scope names this occurrence.
 std::string signpostReference(const Trace& trace, SignpostRef signpost);
 
-/// Steps numbered from 0 in each Source: the ranges named `scope.stepMarks`, or else the stretches between the points
-/// of that name. A range nested in a step is part of that step. Each device counts its own ranges. A Source whose
-/// launches have no step gets a warning. Throws UsageError if no Source has a step.
+/// Steps numbered from 0 in each Source: the ranges that `scope.stepMarks` names, or else the stretches between the
+/// points that it names, or for "auto" the iterations that were found. A range nested in a step is part of that step.
+/// Each device counts its own ranges. A Source whose launches have no step gets a warning. Throws UsageError if no
+/// Source has a step.
 StepsPtr stepsAtSignposts(const Trace& trace, const Scope& scope, Diagnostics& diagnostics);
 
 } // namespace kernlane

@@ -128,7 +128,9 @@ Table sqlSignposts(const SelectionPtr& selection, Rows rows)
         "args", "", ColumnType::Json, argumentsMeaning, [trace, arguments = ArgumentReader(*trace)](SignpostRef ref) {
             return toCell(arguments.of(ref.source, trace->signpost(ref).record).json());
         });
-    return sideBySide(signpostTable(selection, signposts), more.take());
+    Table table = sideBySide(signpostTable(selection, signposts), more.take());
+    table.columns.push_back(kernelTimeOfRanges(*trace, signposts));
+    return table;
 }
 
 Table sqlCounters(const SelectionPtr& selection, Rows rows)

@@ -78,7 +78,7 @@ void CommandLineTest::columnsAreAContract_data()
 
     QTest::newRow("info") << "source,format,rank,devices,events,launches,signposts,steps,span_ns,notices,device_"
                              "span_ns,device_model,origin_ns,recording";
-    QTest::newRow("signposts") << "name,occurrence,rank,start_ns,duration_ns,launches,device,step";
+    QTest::newRow("signposts") << "name,occurrence,rank,start_ns,duration_ns,launches,device,step,total_ns";
     QTest::newRow("kernels") << "kernel," + totals + ",shapes";
     QTest::newRow("kernels --by shape") << "kernel,shape,dtype," + totals;
     QTest::newRow("kernels --by op") << "op,kernel," + totals + ",shapes";

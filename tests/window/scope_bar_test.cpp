@@ -15,6 +15,8 @@ private Q_SLOTS:
     void everyFilterSurvivesAnEditOfAnother();
     void stepMarksArePickedAndShown();
     void aSignpostIsTwoClicksAwayAndBecomesAChip();
+    void namesThatDifferInNumbersAreOneEntry();
+    void theOverviewOffersRepeatsAsSteps();
 };
 
 void ScopeBarTest::everyFilterSurvivesAnEditOfAnother()
@@ -95,6 +97,36 @@ void ScopeBarTest::aSignpostIsTwoClicksAwayAndBecomesAChip()
     QTest::mouseClick(&chip, Qt::LeftButton, {}, chip.crossRect().center());
     settle();
     QVERIFY(driver.window().runs().active()->scope() == Scope());
+}
+
+void ScopeBarTest::namesThatDifferInNumbersAreOneEntry()
+{
+    KinetoTrace trace;
+    for (int step = 0; step < 40; ++step) {
+        trace.annotation(QStringLiteral("step[DECODE bs=%1]").arg(step % 20), step * 100, 90)
+            .launch("gemv", step * 100 + 1, 5);
+    }
+    WindowDriver driver;
+    driver.drop({driver.scratch().write("a.json", trace.json())});
+    driver.openScopeForm();
+    const auto& list = driver.find<QComboBox>("step-marks");
+    QCOMPARE(list.count(), 3);
+    QCOMPARE(list.itemData(1, Qt::DisplayRole).toString(), "step[DECODE bs=N]");
+    driver.pick("step-marks", R"(/^step\[DECODE bs=\d+\]$/)");
+    VERIFY_CONTAINS(driver.summary(), "40 steps");
+}
+
+void ScopeBarTest::theOverviewOffersRepeatsAsSteps()
+{
+    KinetoTrace trace;
+    for (int launch = 0; launch < 12; ++launch) {
+        trace.launch(std::array{"embed", "gemm", "head"}.at(launch % 3), launch * 100, 10);
+    }
+    WindowDriver driver;
+    driver.drop({driver.scratch().write("a.json", trace.json())});
+    clickButton(driver.window(), "Use the repeats as steps");
+    VERIFY_CONTAINS(driver.summary(), "12 of 12 launches · 4 steps");
+    QVERIFY(!driver.shows("useRepeats"));
 }
 
 const bool hasScopeBar = registerSuite<ScopeBarTest>("scope_bar");

@@ -1,7 +1,9 @@
 #include "views/scope/signpost_picker.h"
 
 #include "model/base/text.h"
+#include "model/scope/iterations.h"
 #include "model/scope/launch_ranges.h"
+#include "model/scope/signpost_names.h"
 #include "views/common/style.h"
 
 #include <QAbstractListModel>
@@ -45,8 +47,9 @@ public:
 
 } // namespace
 
-/// Lists an entry for "no signpost", then each signpost, then "every occurrence" of each repeated name. For step marks,
-/// only repeated names are listed. Text is built on demand, since a trace can have very many signposts.
+/// Lists an entry for "no signpost", then each signpost, then "every occurrence" of each repeated name and of each
+/// group of names that differ only in their numbers. For step marks, only those are listed, and "auto". Text is built
+/// on demand, since a trace can have very many signposts.
 class SignpostListModel : public QAbstractListModel {
 public:
     using Purpose = SignpostPicker::Purpose;
@@ -88,11 +91,16 @@ public:
 
     [[nodiscard]] int rowCount(const QModelIndex& parent) const override
     {
-        return parent.isValid() ? 0 : static_cast<int>(m_entries.size()) + 1;
+        return parent.isValid() ? 0 : static_cast<int>(m_entries.size()) + (m_purpose == Purpose::StepMarks ? 2 : 1);
     }
 
     [[nodiscard]] QVariant data(const QModelIndex& index, int role) const override
     {
+        if (index.row() > std::ssize(m_entries)) {
+            const QVariant text
+                = role == Qt::DisplayRole ? SignpostPicker::tr("auto: where the launches repeat") : QVariant();
+            return role == Qt::EditRole ? toQString(automaticStepMarks) : text;
+        }
         if (role == signpostTimeRole && index.row() > 0) {
             return timeOf(m_entries[index.row() - 1]);
         }
@@ -106,7 +114,8 @@ public:
         if (role == Qt::EditRole) {
             return toQString(referenceOf(entry));
         }
-        const QString name = displayText(elided(nameOf(entry.ref), 70));
+        const QString name = displayText(
+            elided(entry.isGroup ? withoutNumbers(nameOf(entry.ref)) : std::string(nameOf(entry.ref)), 70));
         if (entry.isEvery) {
             return m_purpose == Purpose::StepMarks ? name : SignpostPicker::tr("%1  (every occurrence)").arg(name);
         }
@@ -117,6 +126,8 @@ private:
     struct Entry {
         SignpostRef ref;
         bool isEvery = false;
+        /// The entry stands for all names that differ from its own only in their numbers.
+        bool isGroup = false;
     };
 
     [[nodiscard]] std::string_view nameOf(SignpostRef ref) const
@@ -135,6 +146,9 @@ private:
     [[nodiscard]] std::string referenceOf(const Entry& entry) const
     {
         const char* const suffix = m_purpose == Purpose::StepMarks ? "" : "@all";
+        if (entry.isGroup) {
+            return expressionForAnyNumbers(nameOf(entry.ref)) + suffix;
+        }
         return entry.isEvery ? std::string(nameOf(entry.ref)) + suffix : signpostReference(*m_trace, entry.ref);
     }
 
@@ -150,9 +164,26 @@ private:
         return nullptr;
     }
 
+    /// Puts an entry for each group before `repeated`. A large group takes the place of its members.
+    void groupByNumbers(std::vector<Entry>& repeated, const std::vector<SignpostRef>& firstOccurrences) const
+    {
+        constexpr int mostMembersListed = 8;
+        std::map<std::string, int> sizes;
+        std::vector<Entry> groups;
+        for (const SignpostRef ref : firstOccurrences) {
+            if (++sizes[withoutNumbers(nameOf(ref))] == 2) {
+                groups.push_back({ref, true, true});
+            }
+        }
+        std::erase_if(
+            repeated, [&](const Entry& entry) { return sizes[withoutNumbers(nameOf(entry.ref))] > mostMembersListed; });
+        repeated.insert(repeated.begin(), groups.begin(), groups.end());
+    }
+
     void listSignposts()
     {
         std::vector<Entry> repeated;
+        std::vector<SignpostRef> firstOccurrences;
         // Ranks share their signposts, so a later file only adds the names that are new.
         std::set<std::string_view> earlierNames;
         for (std::uint32_t source = 0; source < m_trace->sourceCount(); ++source) {
@@ -171,6 +202,7 @@ private:
                 }
                 if (signpost.occurrence == 0) {
                     names.push_back(nameOf(ref));
+                    firstOccurrences.push_back(ref);
                 } else if (signpost.occurrence == 1) {
                     repeated.push_back({ref, true});
                 }
@@ -180,6 +212,7 @@ private:
             }
             earlierNames.insert(names.begin(), names.end());
         }
+        groupByNumbers(repeated, firstOccurrences);
         m_entries.insert(
             m_purpose == Purpose::Within ? m_entries.begin() : m_entries.end(), repeated.begin(), repeated.end());
     }

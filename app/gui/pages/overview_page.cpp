@@ -2,6 +2,7 @@
 
 #include "model/base/intervals.h"
 #include "model/reports/steps/overview.h"
+#include "model/scope/iterations.h"
 #include "views/charts/breakdown_view.h"
 #include "views/common/card.h"
 #include "views/common/elided_label.h"
@@ -72,6 +73,7 @@ void OverviewPage::layOut()
     timeLayout->setSpacing(space::small);
     timeLayout->addWidget(m_timeTabs, 1);
     timeLayout->addWidget(makeNotices());
+    timeLayout->addWidget(makeStepOffer());
     m_lists->addPage(m_gaps, tr("Idle gaps"), m_gaps->takeTools());
     m_lists->addPage(m_signposts, tr("Signposts"), m_signposts->takeTools());
     m_lists->addPage(m_files, tr("Files"), m_files->takeTools());
@@ -84,6 +86,21 @@ void OverviewPage::layOut()
     m_layout->addWidget(makeKeyFigures());
     m_layout->addWidget(makeFindings());
     m_layout->addWidget(makeSplitter(Qt::Vertical, {{m_upperCards, 48}, {onCard(m_kernels), 52}}), 1);
+}
+
+QWidget* OverviewPage::makeStepOffer()
+{
+    QToolButton* button = makeButton(tr("Use the repeats as steps"));
+    button->setObjectName("useRepeats");
+    button->hide();
+    connect(m_table, &ReportPanel::resultChanged, button,
+        [this, button] { button->setVisible(m_table->data<StepsData>().first.iterations > 0); });
+    connect(button, &QToolButton::clicked, this, [this] {
+        Scope scope = m_table->resultOrigin().selection->scope;
+        scope.stepMarks = automaticStepMarks;
+        Q_EMIT scopeRequested(scope);
+    });
+    return button;
 }
 
 void OverviewPage::connectLinks()

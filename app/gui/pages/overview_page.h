@@ -28,6 +28,7 @@ Q_SIGNALS:
 private:
     explicit OverviewPage(CardTabs* timeTabs);
     void layOut();
+    QWidget* makeStepOffer();
     void connectLinks();
     void showOverview();
     void showCards();

@@ -30,6 +30,8 @@ Q_SIGNALS:
     void timeActivated(kernlane::TimeRange time, std::optional<kernlane::SliceRef> slice);
     /// Asks the Kernels page to show this kernel.
     void kernelActivated(const std::string& name);
+    /// Asks for this scope for the active run.
+    void scopeRequested(const kernlane::Scope& scope);
     /// `name` is one of `pageNames`.
     void pageRequested(std::string_view name);
 };

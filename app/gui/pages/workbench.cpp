@@ -209,6 +209,7 @@ void Workbench::connectPages()
         connect(page, &Page::sliceActivated, this, &Workbench::showDetailedInTimeline);
         connect(page, &Page::timeActivated, this, showTime);
         connect(page, &Page::kernelActivated, this, showKernel);
+        connect(page, &Page::scopeRequested, this, [this](const Scope& scope) { m_runs.active()->setScope(scope); });
         connect(page, &Page::pageRequested, this, &Workbench::showPage);
     }
 }

@@ -21,9 +21,11 @@ Report signpostsReport()
         .example = "signposts after.json.gz",
         .run = [](const ReportInput& input) -> ReportResult {
             const std::vector<SignpostRef> signposts = signpostsInScope(*input.run);
-            return {.table = signpostTable(input.run, signposts),
+            Table table = signpostTable(input.run, signposts);
+            table.columns.push_back(kernelTimeOfRanges(*input.run->trace, signposts));
+            return {.table = std::move(table),
                 .textIfEmpty = "No signposts",
-                .leadingColumns = {"name", "occurrence", "start_ns", "duration_ns", "launches"},
+                .leadingColumns = {"name", "occurrence", "start_ns", "duration_ns", "total_ns", "launches"},
                 .data = signposts};
         }};
 }

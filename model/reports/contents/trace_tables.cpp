@@ -9,6 +9,25 @@
 namespace kernlane {
 namespace {
 
+struct LaunchSum {
+    Picoseconds time{};
+    /// How many of the launches have a duration.
+    LaunchIndex timed = 0;
+};
+
+/// Ranges nest and overlap, so each is a difference of two sums. An unknown `device` stands for all devices.
+std::vector<LaunchSum> sumsBeforeEachLaunch(const Source& source, Maybe<std::int64_t> device)
+{
+    std::vector<LaunchSum> sums(source.launches.size() + 1);
+    for (LaunchIndex index = 0; index < source.launches.size(); ++index) {
+        const Maybe<Picoseconds> duration = source.launches.field(index, &Launch::duration);
+        const bool counts = duration && (!device || device == source.launches.field(index, &Launch::device));
+        sums[index + 1]
+            = counts ? LaunchSum{checkedSum(sums[index].time, *duration), sums[index].timed + 1} : sums[index];
+    }
+    return sums;
+}
+
 struct SourceRow {
     const Source* source = nullptr;
     Maybe<std::int64_t> devices;
@@ -152,6 +171,32 @@ Table signpostTable(const SelectionPtr& selection, std::vector<SignpostRef> sign
             return mark != nullptr ? Cell(mark->step) : Cell();
         });
     return table.take();
+}
+
+Column kernelTimeOfRanges(const Trace& trace, std::span<const SignpostRef> signposts)
+{
+    std::vector<Maybe<Picoseconds>> totals(signposts.size());
+    std::map<std::pair<std::uint32_t, Maybe<std::int64_t>>, std::vector<std::size_t>> rowsOfDevice;
+    for (std::size_t row = 0; row < signposts.size(); ++row) {
+        if (const Signpost& signpost = trace.signpost(signposts[row]); signpost.isRange) {
+            rowsOfDevice[{signposts[row].source, signpost.device}].push_back(row);
+        }
+    }
+    for (const auto& [owner, rows] : rowsOfDevice) {
+        const std::vector<LaunchSum> before = sumsBeforeEachLaunch(trace.source(owner.first), owner.second);
+        for (const std::size_t row : rows) {
+            const Signpost& signpost = trace.signpost(signposts[row]);
+            const LaunchSum& first = before[signpost.begin.nextLaunch];
+            const LaunchSum& end = before[std::max(signpost.begin.nextLaunch, signpost.end.nextLaunch)];
+            const bool isKnown = end.timed > first.timed || (signpost.launchCount() == 0 && !trace.isOrdinal());
+            totals[row] = isKnown ? Maybe(end.time - first.time) : std::nullopt;
+        }
+    }
+    TableBuilder table(std::move(totals), nullptr);
+    table.add("total_ns", "Kernel time", ColumnType::Duration,
+        "The sum of the durations of the launches issued inside a range",
+        [](Maybe<Picoseconds> total) { return toCell(total); });
+    return table.take().columns.front();
 }
 
 } // namespace kernlane

@@ -14,4 +14,7 @@ std::vector<SignpostRef> signpostsInScope(const Selection& selection);
 /// A row for each of `signposts`.
 Table signpostTable(const SelectionPtr& selection, std::vector<SignpostRef> signposts);
 
+/// The column `total_ns` for the rows of `signpostTable`. It is apart so that it can come last in SQL too.
+Column kernelTimeOfRanges(const Trace& trace, std::span<const SignpostRef> signposts);
+
 } // namespace kernlane

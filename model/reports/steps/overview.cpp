@@ -3,6 +3,7 @@
 #include "model/base/text.h"
 #include "model/reports/steps/elapsed_time.h"
 #include "model/reports/steps/step_times.h"
+#include "model/scope/iterations.h"
 #include "model/table/kernel_labels.h"
 #include "model/trace/formats.h"
 #include "model/vendors/vendor_highlights.h"
@@ -233,6 +234,9 @@ Overview overviewOf(const SelectionPtr& selection, const std::stop_token& stop)
         breakDownTime(*selection, BreakdownBy::Step, stop), breakDownTime(*selection, BreakdownBy::Device, stop),
         longestGaps(selection, gapsListed, stop)};
     overview.description = descriptionOf(overview);
+    overview.iterations = selection->allSteps->numbers().empty() && !selection->trace->isOrdinal()
+        ? iterationCount(*selection->trace)
+        : 0;
     const bool usesSteps = !overview.steps->rows.empty() && !selection->cutsSteps;
     const TimeBreakdownPtr elapsed = usesSteps ? overview.steps : breakDownTime(*selection, BreakdownBy::Rank, stop);
     addElapsedFigures(*elapsed, overview.figures);

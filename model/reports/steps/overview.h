@@ -15,6 +15,8 @@ struct Overview : Highlights {
     std::vector<IdleGap> gaps;
     /// "PyTorch trace · 2 × NVIDIA A100 · ranks 0..1 · 6 steps, median 77.4 ms".
     std::string description;
+    /// In a trace without steps, how often its launches repeat. 0 if they do not.
+    std::size_t iterations = 0;
 };
 
 Overview overviewOf(const SelectionPtr& selection, const std::stop_token& stop = {});

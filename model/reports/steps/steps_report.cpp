@@ -1,3 +1,4 @@
+#include "model/base/text.h"
 #include "model/reports/report.h"
 #include "model/reports/steps/overview.h"
 
@@ -38,6 +39,11 @@ ReportResult runSteps(const ReportInput& input)
         result.notices.state(Severity::Note, "there are no steps in scope; --by device splits the whole scope");
     } else if (!hasSteps && !input.params.text(stepsBy)) {
         result.notices.state(Severity::Note, "there are no steps in scope, so the time is split by device");
+    }
+    if (overview.iterations > 0) {
+        result.notices.state(Severity::Note,
+            "the launches repeat " + countText(overview.iterations)
+                + " times, and --step-marks auto makes steps of them");
     }
     return result;
 }
