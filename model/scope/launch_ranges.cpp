@@ -121,7 +121,7 @@ LaunchRanges launchRangesBetween(
             throw UsageError(fmt::format("no signpost \"{}\"{} follows \"{}@{}\" in {}. Choose a later stop or an "
                                          "earlier start.",
                 stop.name, stop.occurrence ? fmt::format(" number {}", *stop.occurrence) : "", start.name,
-                from->occurrence, source.name));
+                start.occurrence.value_or(0), source.name));
         } else {
             diagnostics.count(startWithoutStop);
         }
@@ -329,15 +329,10 @@ StepsPtr stepsAtSignposts(const Trace& trace, const Scope& scope, Diagnostics& d
         }
     }
     auto steps = std::make_shared<const Steps>(trace, std::move(sources), Steps::Origin::Chosen);
-    if (isAutomatic && steps->numbers().empty()) {
-        throw UsageError(fmt::format("the launches of {} do not repeat as a whole, so no steps were found. Record two "
-                                     "or more iterations, or name a signpost.",
-            trace.name()));
-    }
     if (isAutomatic) {
+        requireIterations(trace, *steps, scope);
         diagnostics.state(Severity::Note,
-            "the steps are repeats of the launches, counted from the first launch, and may begin elsewhere than the "
-            "program's iterations");
+            "the steps are repeats of the launches, and may begin elsewhere than the program's iterations");
     }
     if (steps->numbers().empty()) {
         throw UsageError(

@@ -16,6 +16,10 @@ private Q_SLOTS:
     void repeatsBecomeStepsOnlyOnRequest();
     void layersAreNoIterations();
     void thePeriodIsFoundWhereverTheRecordingBegins();
+    void setUpAndTearDownAreInNoStep();
+    void devicesOfOneFileShareTheirSteps();
+    void differentPeriodsAreNotCompared();
+    void ranksMustAgreeOnThePeriod();
     void anExpressionNamesSeveralSignposts();
     void aSignpostKeepsItsOwnName();
     void aRangeHasItsKernelTime();
@@ -24,9 +28,8 @@ private Q_SLOTS:
 namespace {
 
 /// One launch of 10 µs for each letter, every 100 µs.
-QByteArray launchesSpelled(const QString& letters)
+QByteArray launchesSpelled(const QString& letters, KinetoTrace trace = {})
 {
-    KinetoTrace trace;
     for (int issued = 0; const QChar letter : letters) {
         trace.launch(letter, 100 * issued++, 10);
     }
@@ -86,10 +89,62 @@ void IterationsTest::thePeriodIsFoundWhereverTheRecordingBegins()
         const auto skipped = static_cast<qsizetype>(random() % iteration.size());
         const TracePtr trace = loadBytes(
             launchesSpelled(iteration.repeated(iterations + 1).mid(skipped, iterations * iteration.size())));
-        std::vector<LaunchIndex> expected(iterations);
+        std::vector<LaunchIndex> expected(iterations + 1);
         std::ranges::generate(expected, [&, index = 0]() mutable { return index++ * iteration.size(); });
-        QVERIFY2(findIterations(trace->source(0)) == expected, qPrintable(iteration));
+        QVERIFY2(iterationBounds(trace->source(0)) == expected, qPrintable(iteration));
     }
+}
+
+void IterationsTest::setUpAndTearDownAreInNoStep()
+{
+    Scratch scratch;
+    const auto launchesOfSteps = [&](const QString& letters) {
+        return cellsOf(
+            {"steps", scratch.write("a.json", launchesSpelled(letters)), "--step-marks", "auto"}, {"launches"});
+    };
+    QCOMPARE(launchesOfSteps("iiiiiii" + QString("aeababch").repeated(4)), "8 | 8 | 8 | 8");
+    QCOMPARE(launchesOfSteps(QString("aeababch").repeated(4) + "ttttttt"), "8 | 8 | 8 | 8");
+    // No name occurs just once in an iteration.
+    QCOMPARE(launchesOfSteps(QString("eeabcabcabcabcabcabchh").repeated(3)), "22 | 22 | 22");
+}
+
+void IterationsTest::devicesOfOneFileShareTheirSteps()
+{
+    KinetoTrace trace;
+    for (int launch = 0; launch < 72; ++launch) {
+        trace.launch(std::array{"embed", "gemm", "head"}.at(launch / 8 % 3), 100 * launch, 10, {}, launch % 8);
+    }
+    Scratch scratch;
+    QCOMPARE(cellsOf({"steps", scratch.write("a.json", trace.json()), "--step-marks", "auto"}, {"launches"}),
+        "24 | 24 | 24");
+}
+
+void IterationsTest::differentPeriodsAreNotCompared()
+{
+    Scratch scratch;
+    const QString plain = scratch.write("plain.json", launchesSpelled(QString("eababh").repeated(10)));
+    const QString logged
+        = scratch.write("logged.json", launchesSpelled((QString("eababh").repeated(5) + 'l').repeated(2)));
+    for (const auto& [a, b] : {std::pair(plain, logged), {logged, plain}}) {
+        const Outcome outcome = run({"compare", a, b, "--step-marks", "auto", "--fail-above", "5"});
+        QCOMPARE(outcome.exitCode, 4);
+        VERIFY_CONTAINS(outcome.out + outcome.err, "may be different periods");
+    }
+    QCOMPARE(run({"compare", plain, plain, "--step-marks", "auto", "--fail-above", "5"}).exitCode, 0);
+}
+
+void IterationsTest::ranksMustAgreeOnThePeriod()
+{
+    Scratch scratch;
+    const QString logging = scratch.write(
+        "0.json", launchesSpelled((QString("eababh").repeated(5) + 'l').repeated(2), KinetoTrace().rank(0)));
+    const QString plain
+        = scratch.write("1.json", launchesSpelled(QString("eababh").repeated(10), KinetoTrace().rank(1)));
+    const Outcome outcome = run({"steps", logging, plain, "--step-marks", "auto"});
+    QCOMPARE(outcome.exitCode, 2);
+    VERIFY_CONTAINS(outcome.err, "their steps would not correspond");
+    VERIFY_CONTAINS(run({"steps", logging, plain, "--rank", "1"}).err, "the launches repeat 10 times");
+    QCOMPARE(totalsOf({logging, plain, "--rank", "1", "--step-marks", "auto", "--steps", "9"}), "6 60000");
 }
 
 void IterationsTest::anExpressionNamesSeveralSignposts()
@@ -101,6 +156,7 @@ void IterationsTest::anExpressionNamesSeveralSignposts()
     QCOMPARE(totalsOf({path, "--start", R"(/bs=\d\d/)", "--stop", "/^do/"}), "1 9000");
     QCOMPARE(
         cellsOf({"steps", path, "--step-marks", R"(/^step\[/)"}, {"step", "total_ns"}), "0 50000 | 1 8000 | 2 9000");
+    VERIFY_CONTAINS(run({"kernels", path, "--start", "/^step/@2", "--stop", "/extend/"}).err, R"(follows "/^step/@2")");
     for (const auto& [expression, message] :
         {std::pair("/prefill/", R"(no signpost matches "/prefill/")"), {"/step[/", "regular expression"}}) {
         const Outcome outcome = run({"kernels", path, "--within", expression});

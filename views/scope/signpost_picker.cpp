@@ -168,15 +168,16 @@ private:
     void groupByNumbers(std::vector<Entry>& repeated, const std::vector<SignpostRef>& firstOccurrences) const
     {
         constexpr int mostMembersListed = 8;
+        // A group's expression ignores letter case.
+        const auto groupOf = [this](SignpostRef ref) { return lowered(withoutNumbers(nameOf(ref))); };
         std::map<std::string, int> sizes;
         std::vector<Entry> groups;
         for (const SignpostRef ref : firstOccurrences) {
-            if (++sizes[withoutNumbers(nameOf(ref))] == 2) {
+            if (++sizes[groupOf(ref)] == 2) {
                 groups.push_back({ref, true, true});
             }
         }
-        std::erase_if(
-            repeated, [&](const Entry& entry) { return sizes[withoutNumbers(nameOf(entry.ref))] > mostMembersListed; });
+        std::erase_if(repeated, [&](const Entry& entry) { return sizes[groupOf(entry.ref)] > mostMembersListed; });
         repeated.insert(repeated.begin(), groups.begin(), groups.end());
     }
 

@@ -234,9 +234,10 @@ Overview overviewOf(const SelectionPtr& selection, const std::stop_token& stop)
         breakDownTime(*selection, BreakdownBy::Step, stop), breakDownTime(*selection, BreakdownBy::Device, stop),
         longestGaps(selection, gapsListed, stop)};
     overview.description = descriptionOf(overview);
-    overview.iterations = selection->allSteps->numbers().empty() && !selection->trace->isOrdinal()
-        ? iterationCount(*selection->trace)
-        : 0;
+    if (selection->allSteps->numbers().empty() && !selection->trace->isOrdinal() && !selection->launches.empty()) {
+        const Source& source = selection->trace->source(selection->launches.front().ref.source);
+        overview.iterations = std::max<std::size_t>(iterationBounds(source).size(), 1) - 1;
+    }
     const bool usesSteps = !overview.steps->rows.empty() && !selection->cutsSteps;
     const TimeBreakdownPtr elapsed = usesSteps ? overview.steps : breakDownTime(*selection, BreakdownBy::Rank, stop);
     addElapsedFigures(*elapsed, overview.figures);

@@ -1,6 +1,7 @@
 #include "model/reports/compare/stages.h"
 
 #include "model/base/text.h"
+#include "model/scope/iterations.h"
 #include "model/scope/slice_scope.h"
 #include "model/vendors/tenstorrent/tenstorrent_data.h"
 
@@ -170,6 +171,32 @@ void checkUncountedWork(const Comparison& comparison, std::vector<MissingData>& 
     }
 }
 
+/// Each side's period is found on its own, and a kernel that runs every few iterations multiplies it.
+void checkIterations(const Comparison& comparison, std::vector<MissingData>& found)
+{
+    const Selection& a = *comparison.base.selection;
+    const Selection& b = *comparison.candidate.selection;
+    if ((a.scope.stepMarks != automaticStepMarks && b.scope.stepMarks != automaticStepMarks) || a.steps.empty()
+        || b.steps.empty()) {
+        return;
+    }
+    const auto launchesOfAStep = [](const Selection& side) {
+        const auto process
+            = std::ranges::max_element(side.stepsOfProcess, {}, [](const auto& steps) { return steps.size(); });
+        return side.allSteps
+            ->at(static_cast<std::uint32_t>(process - side.stepsOfProcess.begin()),
+                (*process)[(process->size() - 1) / 2])
+            .launches;
+    };
+    const std::size_t before = launchesOfAStep(a);
+    const std::size_t after = launchesOfAStep(b);
+    if (2 * std::max(before, after) > 3 * std::min(before, after)) {
+        found.push_back({fmt::format("the steps that were found may be different periods: {} → {} launches a step",
+                             countText(before), countText(after)),
+            "Name a signpost with --step-marks"});
+    }
+}
+
 /// The number of launches with no duration, per recording or per step.
 double untimedLaunches(const ComparedSide& side, const ComparedLaunches& all)
 {
@@ -201,6 +228,7 @@ std::vector<MissingData> missingDataOf(const Comparison& comparison)
 
     checkDevices(comparison, found);
     checkUncountedWork(comparison, found);
+    checkIterations(comparison, found);
 
     const ComparisonRow& total = comparison.total;
     const double before = untimedLaunches(comparison.base, total.base);
