@@ -282,6 +282,9 @@ void TableToolsTest::aTableOpensAsSql()
     VERIFY_CONTAINS(sorted, "norm | gemm");
     useCellMenu(kernels(), 0, "kernel", {"Open as SQL"});
     QCOMPARE(shownCells(m_driver->table("query"), {"kernel"}), sorted);
+
+    m_driver->runCommand("open as sql");
+    QCOMPARE(m_driver->window().statusBar()->currentMessage(), "This table has no equivalent SQL query.");
 }
 
 void TableToolsTest::chartsLeadToTheirRows()

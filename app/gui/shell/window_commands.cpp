@@ -101,7 +101,7 @@ void openAsSql(MainWindow& window)
     const QString query = table != nullptr ? queryFor(*table) : QString();
     Run* run = origin.selection ? window.runs().find(origin.selection->trace.get()) : nullptr;
     if (query.isEmpty() || run == nullptr) {
-        showStatus(window, MainWindow::tr("This pagele has no equivalent SQL query."));
+        showStatus(window, MainWindow::tr("This table has no equivalent SQL query."));
         return;
     }
     window.runs().activate(run);
