@@ -20,7 +20,7 @@ QString shortValue(std::string_view value)
 /// A start and a stop share one chip.
 bool sharesChip(const ScopeFilter& filter, const Scope& scope)
 {
-    return (filter.name == "start" || filter.name == "stop") && !scope.start.empty() && !scope.stop.empty();
+    return isScopeEnd(filter) && !scope.start.empty() && !scope.stop.empty();
 }
 
 QString chipText(const ScopeFilter& filter, const Scope& scope, const std::string& value)
@@ -34,7 +34,7 @@ QString chipText(const ScopeFilter& filter, const Scope& scope, const std::strin
     }
     if (const std::optional<TimeRange> range = scope.range; range && filter.name == "range") {
         const QString begin = durationLabel(range->begin);
-        const QString end = range->end == parseTimeRange("0ns..").end ? ScopeBar::tr("end") : durationLabel(range->end);
+        const QString end = range->end == Picoseconds::max() ? ScopeBar::tr("end") : durationLabel(range->end);
         return begin != end ? begin + " → " + end
                             : ScopeBar::tr("%1 from %2").arg(durationLabel(range->length()), begin);
     }

@@ -13,11 +13,8 @@
 #include <QToolButton>
 
 namespace kernlane {
-namespace {
 
 bool isScopeEnd(const ScopeFilter& filter) { return filter.name == "start" || filter.name == "stop"; }
-
-} // namespace
 
 ScopeForm::ScopeForm(QWidget& anchor)
     : Popover(anchor)

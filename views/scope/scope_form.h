@@ -10,6 +10,9 @@ namespace kernlane {
 
 class SignpostPicker;
 
+/// Whether the filter is the start or the stop.
+bool isScopeEnd(const ScopeFilter& filter);
+
 /// Edits a Scope, with a control for each filter that applies to the trace.
 class ScopeForm : public Popover {
     Q_OBJECT

@@ -18,7 +18,6 @@ public:
         const std::function<const SelectedLaunches&(std::uint32_t row)>& launchesOf, const QString& textIfEmpty);
     /// The origin of the listed launches, if they form whole groups. `alsoWhere` is an extra SQL condition.
     [[nodiscard]] TableOrigin originByGroup(GroupBy by, const std::string& alsoWhere = {}) const;
-    [[nodiscard]] bool isGathering() const { return m_isGathering; }
     /// The launches that were gathered last, or null if gathering them failed.
     [[nodiscard]] const LaunchListPtr& launches() const { return m_gathered; }
     /// Filters the table to these durations, both ends included, until the list of launches changes.

@@ -21,9 +21,8 @@ void findStrayThreads(const Source& source, std::uint32_t sourceIndex, TimelineI
 
 void findChipActivity(const Trace& trace, GroupRef group, TimelineIndex& index)
 {
-    const Source& source = trace.source(group.first);
-    for (const TrackId track : source.trackGroups[group.second].tracks) {
-        if (auto activity = source.isMesh ? activityOfTracks(trace, group.first, {&track, 1}) : std::nullopt) {
+    for (const TrackId track : trace.source(group.first).trackGroups[group.second].tracks) {
+        if (auto activity = activityOfTracks(trace, group.first, {&track, 1})) {
             index.chipActivity.emplace(TrackRef{group.first, track}, std::move(*activity));
         }
     }
@@ -43,7 +42,9 @@ TimelineIndexPtr indexForTimeline(const Trace& trace, const std::stop_token& sto
     }
     std::vector<TimeRange> busy;
     for (const auto& [group, activity] : index.activity) {
-        findChipActivity(trace, group, index);
+        if (trace.source(group.first).isMesh) {
+            findChipActivity(trace, group, index);
+        }
         std::ranges::copy(activity.busy().ranges(), std::back_inserter(busy));
     }
     if (TimeAxis axis(Intervals(std::move(busy)), trace.span()); axis.collapsesAny() && !trace.isOrdinal()) {

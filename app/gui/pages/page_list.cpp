@@ -13,7 +13,7 @@ enum class PageGroup : std::uint8_t { OneRun, SeveralRuns, More };
 
 PageGroup groupOfPage(std::string_view name)
 {
-    if (const Report* report = findReport(name); report != nullptr && report->runs == RunsTaken::Pair) {
+    if (takesPair(name)) {
         return PageGroup::SeveralRuns;
     }
     return name == "sql" ? PageGroup::More : PageGroup::OneRun;
@@ -61,6 +61,12 @@ public:
 };
 
 } // namespace
+
+bool takesPair(std::string_view page)
+{
+    const Report* report = findReport(page);
+    return report != nullptr && report->runs == RunsTaken::Pair;
+}
 
 PageList::PageList()
 {

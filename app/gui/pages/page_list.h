@@ -4,6 +4,9 @@
 
 namespace kernlane {
 
+/// Whether the page with this name compares two runs.
+bool takesPair(std::string_view page);
+
 /// The side list of pages, in groups. A page is known by its index in `pageNames`.
 class PageList : public QListWidget {
     Q_OBJECT

@@ -1,5 +1,6 @@
 #include "app/gui/pages/why_not_page.h"
 
+#include "app/gui/pages/page_list.h"
 #include "model/reports/report.h"
 #include "views/common/card.h"
 #include "views/common/style.h"
@@ -17,8 +18,7 @@ QString whyNotPage(std::string_view name, const RunSet& runs)
         return {};
     }
     const Trace& trace = *runs.active()->trace();
-    const Report* report = findReport(name);
-    if (report != nullptr && report->runs == RunsTaken::Pair && !runs.hasPair()) {
+    if (takesPair(name) && !runs.hasPair()) {
         const QString drop = WhyNotPage::tr("Drop a second trace on the window to compare with it.");
         return trace.recordingCount() > 1
             ? WhyNotPage::tr(
@@ -30,6 +30,7 @@ QString whyNotPage(std::string_view name, const RunSet& runs)
         return WhyNotPage::tr("%1 holds no events to draw. A timeline needs a trace that a profiler recorded.")
             .arg(runs.active()->name());
     }
+    const Report* report = findReport(name);
     return report != nullptr ? displayText(report->whyNot(trace)) : QString();
 }
 

@@ -27,12 +27,6 @@
 namespace kernlane {
 namespace {
 
-bool takesPair(std::string_view page)
-{
-    const Report* report = findReport(page);
-    return report != nullptr && report->runs == RunsTaken::Pair;
-}
-
 ReportPage* makeReportPage(const Report& report)
 {
     if (report.name == "kernels") {

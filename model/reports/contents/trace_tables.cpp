@@ -118,7 +118,10 @@ Table sourceTable(const TracePtr& trace, std::span<const std::uint32_t> sources)
     Table result = table.take();
     Column& formats = *std::ranges::find(result.columns, "format", &Column::name);
     for (const std::uint32_t source : sources) {
-        formats.labels.emplace(trace->source(source).format, formatTitle(trace->source(source)));
+        // A title may take a pass over the file's strings.
+        if (const Source& file = trace->source(source); !formats.labels.contains(file.format)) {
+            formats.labels.emplace(file.format, formatTitle(file));
+        }
     }
     return result;
 }

@@ -284,16 +284,17 @@ Table breakdownTable(const TimeBreakdownPtr& breakdown)
         [](const Row& row) { return toCell(row.launches.size()); });
     table.add("total_ns", "Kernel time", Duration, "The sum of the launches' durations, which can overlap",
         [](const Row& row) { return toCell(row.launchTime); });
+    const bool hasBusy = hasBusyTime(*breakdown);
     // Without elapsed times, a span may be mostly the profiler's pauses, whose unit would not suit the other columns.
-    const ColumnType spanType = hasBusyTime(*breakdown) ? Duration : SeparateDuration;
+    const ColumnType spanType = hasBusy ? Duration : SeparateDuration;
     table.add("device_span_ns", "Device span", spanType, "From the first launch's start to the last one's end",
         [](const Row& row) { return row.shares ? Cell(row.shares->span.length()) : Cell(); });
-    addPart("compute_ns", hasBusyTime(*breakdown) ? "Own compute" : "Compute", "A compute kernel of the row runs",
-        &Row::shares, &TimeShares::compute);
-    addPart("communication_ns", hasBusyTime(*breakdown) ? "Own comm." : "Comm.",
-        "The row communicates and does not compute", &Row::shares, &TimeShares::communication);
-    addPart("memory_ns", hasBusyTime(*breakdown) ? "Own memory" : "Memory", "Only copies or memsets of the row run",
-        &Row::shares, &TimeShares::memory);
+    addPart("compute_ns", hasBusy ? "Own compute" : "Compute", "A compute kernel of the row runs", &Row::shares,
+        &TimeShares::compute);
+    addPart("communication_ns", hasBusy ? "Own comm." : "Comm.", "The row communicates and does not compute",
+        &Row::shares, &TimeShares::communication);
+    addPart("memory_ns", hasBusy ? "Own memory" : "Memory", "Only copies or memsets of the row run", &Row::shares,
+        &TimeShares::memory);
     table.add("idle_ns", "Gaps in span", spanType, "Within the device span, no launch of the row runs",
         [](const Row& row) { return row.shares ? Cell(row.shares->idle) : Cell(); });
     table.add("slowest_rank", "Slowest rank", Identifier,

@@ -103,10 +103,8 @@ std::string elapsedVerdictText(const ElapsedChange& elapsed)
         return fmt::format("{} is {}: {}. ", capitalised(std::string(elapsed.name())),
             verdict == Verdict::Same ? "the same" : "within noise", overallFiguresText(time));
     }
-    const char* const cause
-        = verdict == Verdict::Slower ? ", mostly from more idle time" : ", mostly from less idle time";
-    return fmt::format("B is {}{}: {} {}. ", verdictName(verdict), comesFromIdling(elapsed) ? cause : "",
-        elapsed.name(), overallFiguresText(time));
+    return fmt::format(
+        "B is {}{}: {} {}. ", verdictName(verdict), idleCauseText(elapsed), elapsed.name(), overallFiguresText(time));
 }
 
 /// The text avoids "slower", since kernels that take longer in sum need not lengthen the step.
@@ -255,12 +253,14 @@ std::string_view mainCause(const Comparison& comparison, int sign)
     return name.empty() || (largest.name == "count" && sign * more <= 0) ? "another mix of launches" : name;
 }
 
-bool comesFromIdling(const ElapsedChange& elapsed)
+std::string_view idleCauseText(const ElapsedChange& elapsed)
 {
     const OverallChange& time = elapsed.time;
     const int sign = time.judgement.verdict == Verdict::Slower ? 1 : -1;
-    return elapsed.baseIdle && elapsed.candidateIdle && !time.isTrimmed
+    const bool comesFromIdling = elapsed.baseIdle && elapsed.candidateIdle && !time.isTrimmed
         && 2 * sign * (*elapsed.candidateIdle - *elapsed.baseIdle) > sign * (*time.candidate - *time.base);
+    const std::string_view cause = sign > 0 ? ", mostly from more idle time" : ", mostly from less idle time";
+    return comesFromIdling ? cause : "";
 }
 
 std::string labelOf(const GroupKey& key, std::size_t width)

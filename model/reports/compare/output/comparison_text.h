@@ -12,8 +12,8 @@ std::string labelOf(const GroupKey& key, std::size_t width);
 /// The largest cause of the change in kernel time, such as "longer launches". `sign` is that of the change, and the
 /// rows must add up.
 std::string_view mainCause(const Comparison& comparison, int sign);
-/// Whether idle time makes up most of a change that was judged slower or faster.
-bool comesFromIdling(const ElapsedChange& elapsed);
+/// ", mostly from more idle time", or less, if that holds for a change that was judged slower or faster. Else empty.
+std::string_view idleCauseText(const ElapsedChange& elapsed);
 
 /// "+1.5 ms".
 std::string changeText(Picoseconds change);

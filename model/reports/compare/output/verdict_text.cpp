@@ -92,8 +92,8 @@ std::string kernelTimeClause(const Comparison& comparison, std::string_view conj
 std::string originOfElapsedChange(const Comparison& comparison, int sign)
 {
     const int kernelSign = trendOfVerdict(comparison.kernelTime.judgement.verdict);
-    if (comesFromIdling(comparison.elapsed)) {
-        return sign > 0 ? ", mostly from more idle time" : ", mostly from less idle time";
+    if (const std::string_view cause = idleCauseText(comparison.elapsed); !cause.empty()) {
+        return std::string(cause);
     }
     if (kernelSign == -sign) {
         return kernelTimeClause(comparison, "although");
