@@ -18,12 +18,14 @@ struct LoadFlags {
     bool isStrict = false;
 };
 
-/// The user's additions to the readers' rules on which slices are launches, and of which kind.
+/// The user's additions to the readers' rules on which slices are launches, of which kind, and from which op.
 struct LaunchChoices {
     /// The categories and tracks that --launches-from names.
     std::vector<std::string> launchesFrom;
     /// The absolute path of the --rules file, or an empty path.
     std::filesystem::path rulesFile;
+    /// The absolute paths that --capture names.
+    std::vector<std::filesystem::path> captures;
 
     bool operator==(const LaunchChoices&) const = default;
 };
@@ -34,6 +36,8 @@ struct OpenRequest {
     /// If there are baseline paths, they form the baseline, and `paths` form the candidate.
     std::vector<std::filesystem::path> baselinePaths;
     bool opensDemo = false;
+    /// "serving", "ranks" or empty.
+    std::string example;
     Scope scope;
     Scope baselineScope;
     /// One of `pageNames`. If it is empty, the window picks the page that suits the runs.

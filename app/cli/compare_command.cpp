@@ -93,7 +93,7 @@ void runGatedComparison(Invocation& invocation, const Report& report)
         checkSummaryPath(invocation, *summary);
     }
 
-    ReportInput input = invocation.loadInput(report.needs);
+    ReportInput input = invocation.loadInput(report.needsWith(params));
     // A change that fails the gate must not be listed as `same`.
     if (limit && limit < params.percent(compareThreshold)) {
         input.params.set(compareThreshold, params.text(failAbove).value_or(""));

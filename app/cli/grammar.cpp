@@ -97,6 +97,20 @@ void addLoadFlags(CLI::App& command, Options& options)
             "Count the slices of this category or track as launches (repeatable)")
         ->allow_extra_args(false)
         ->type_name("TEXT");
+    command
+        .add_option_function<std::vector<std::string>>(
+            "--capture",
+            [&options](const std::vector<std::string>& paths) {
+                for (const std::string& path : paths) {
+                    if (path.empty()) {
+                        throw UsageError("--capture needs a path, and the one given is empty.");
+                    }
+                    options.choices.captures.push_back(std::filesystem::absolute(path).lexically_normal());
+                }
+            },
+            "Take the ops of kernels that a CUDA or HIP graph replays from this capture trace or folder (repeatable)")
+        ->allow_extra_args(false)
+        ->type_name("PATH");
     addFlag(command, "--rules", "FILE", "Classify kernels as compute, communication or memory by the rules in FILE",
         [&options](const std::string& path) {
             options.kindRules = std::make_shared<const KindRules>(readKindRules(path));
@@ -106,9 +120,11 @@ void addLoadFlags(CLI::App& command, Options& options)
 
 void addOutputFlags(CLI::App& command, Options& options)
 {
+    std::vector<std::string> formats{"table", "csv", "json", "md"};
+    formats.insert(formats.end(), command.get_name() == "tree" ? 1 : 0, "folded");
     limitTo(command.add_option("--format", options.format,
                 "Write in this format (default: chosen by the extension of -o, or else table)"),
-        {"table", "csv", "json", "md"})
+        formats)
         ->group("Output");
     command.add_option("-o,--output", options.output, "Write to FILE, which is replaced only if the write succeeds")
         ->type_name("FILE")
@@ -200,6 +216,9 @@ void addOpen(CLI::App& app, Options& options)
         ->type_name("BASELINE")
         ->allow_extra_args(false);
     command.add_flag("--demo", window.opensDemo, "Open the built-in before/after example");
+    limitTo(command.add_option(
+                "--example", window.example, "Open the built-in example of two LLM serving runs, or of four ranks"),
+        {"serving", "ranks"});
     const std::vector<std::string_view> pages = pageNames();
     limitTo(command.add_option("--view", window.page, "Show this tab first"), {pages.begin(), pages.end()});
     addFlag(command, "--screenshot", "FILE", "Save the window as a PNG file once the traces are loaded, and exit",

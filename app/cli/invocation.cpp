@@ -47,12 +47,21 @@ struct ProgressLine {
     }
 };
 
+std::vector<std::string> withSortColumn(std::vector<std::string> columns, const std::string& sort)
+{
+    const std::string name = sort.substr(sort.starts_with('-') ? 1 : 0);
+    columns.insert(columns.end(), std::ranges::count(columns, name) == 0 ? 1 : 0, name);
+    return columns;
+}
+
 void writeAs(std::string_view format, std::ostream& out, const Table& table, Colour colour)
 {
     if (format == "csv") {
         writeCsv(out, table);
     } else if (format == "json") {
         writeJson(out, table);
+    } else if (format == "folded") {
+        writeFoldedStacks(out, table);
     } else if (format == "md") {
         writeMarkdown(out, table);
     } else {
@@ -72,7 +81,8 @@ TracePtr Invocation::load(const std::vector<std::string>& paths, const Needs& ne
                                 .launchesFrom = m_options.choices.launchesFrom,
                                 .kindRules = m_options.kindRules,
                                 .needs = needs},
-            .maxMemory = m_options.load.maxMemory};
+            .maxMemory = m_options.load.maxMemory,
+            .captures = m_options.choices.captures};
         if (m_console.errIsTerminal) {
             options.onProgress = std::ref(progressLine);
         }
@@ -99,8 +109,10 @@ ReportInput Invocation::loadInput(Needs needs)
     const Scope baseScope = m_options.scopeWith(m_options.baseFilters);
     Scope scope = m_options.scopeWith(m_options.candidateFilters);
     for (const ScopeFilter& filter : scopeFilters()) {
-        if (filter.column != nullptr && (filter.field.print(scope) || filter.field.print(baseScope))) {
-            needs.columns.push_back(filter.column->name);
+        if (filter.field.print(scope) || filter.field.print(baseScope)) {
+            needs.events = needs.events || filter.needsEvents;
+            needs.columns.insert(needs.columns.end(), filter.column != nullptr ? 1 : 0,
+                filter.column != nullptr ? filter.column->name : "");
         }
     }
     const TracePtr base = m_options.baselines.empty() ? nullptr : load(m_options.baselines, needs);
@@ -175,7 +187,7 @@ std::string Invocation::format() const
 
 Audience Invocation::audience() const
 {
-    if (format() == "csv" || format() == "json") {
+    if (format() == "csv" || format() == "json" || format() == "folded") {
         return Audience::Script;
     }
     return format() == "table" && !writesFile() ? Audience::Screen : Audience::Document;
@@ -203,9 +215,10 @@ Table Invocation::sortedAndLimited(const Table& table) const
 
 void Invocation::write(const ReportResult& result) const
 {
-    // --sort may name any column, so columns are dropped for a human reader only if there is no --sort.
-    const bool isBrief = audience() != Audience::Script && m_options.sort.empty() && !result.briefColumns.empty();
-    Table shown = sortedAndLimited(isBrief ? withColumnsNamed(result.table, result.briefColumns) : result.table);
+    Table shown = sortedAndLimited(result.table);
+    if (audience() != Audience::Script && !result.briefColumns.empty()) {
+        shown = withColumnsNamed(shown, withSortColumn(result.briefColumns, m_options.sort));
+    }
     const auto anonymised = format() == "md" ? anonymiser() : nullptr;
     for (Column& column : shown.columns) {
         if (anonymised && column.type == ColumnType::Path) {

@@ -13,7 +13,12 @@ namespace {
 
 void runReport(Invocation& invocation, const Report& report)
 {
-    const ReportInput input = invocation.loadInput(report.needs);
+    const ReportInput input = invocation.loadInput(report.needsWith(invocation.options().params));
+    for (const Param& param : report.params) {
+        if (const std::optional<std::string> path = input.params.text(param); path && param.type == Param::Type::File) {
+            invocation.addInput(*path);
+        }
+    }
     const ReportResult result = report.run(input);
     invocation.printNotices(result.notices.notices());
     const std::string whyNot = report.whyNot(*input.run->trace);

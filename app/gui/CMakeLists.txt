@@ -14,5 +14,8 @@ qt_add_resources(kernlane_gui resources
     FILES
         ${PROJECT_SOURCE_DIR}/resources/demo/after.json.gz
         ${PROJECT_SOURCE_DIR}/resources/demo/before.json.gz
+        ${PROJECT_SOURCE_DIR}/resources/demo/ranks.tar.gz
+        ${PROJECT_SOURCE_DIR}/resources/demo/serving-after.tar.gz
+        ${PROJECT_SOURCE_DIR}/resources/demo/serving-before.tar.gz
         ${PROJECT_SOURCE_DIR}/resources/kernlane.png
 )

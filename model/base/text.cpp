@@ -218,6 +218,15 @@ std::string significantText(double value, int digits)
     return withThousands(fmt::format("{:.{}f}", value, std::max(0, digits - 1 - exponent)));
 }
 
+std::string prefixedText(double value)
+{
+    std::string_view prefixes = " kMGTPE";
+    for (; std::abs(value) >= 999.5 && prefixes.size() > 1; prefixes.remove_prefix(1)) {
+        value /= 1000;
+    }
+    return prefixes.front() == ' ' ? decimalText(value, 0) : significantText(value, 3) + ' ' + prefixes.front();
+}
+
 std::string percentText(double percent)
 {
     const std::string text = fmt::format("{:.{}f}%", percent, std::abs(percent) < 999.95 ? 1 : 0);

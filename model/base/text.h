@@ -64,6 +64,8 @@ std::string jsonString(std::string_view text);
 std::string decimalText(double value, int decimals);
 /// Rounds to this many significant digits, but keeps every digit before the point: "0.0213", "4.00", "1,050".
 std::string significantText(double value, int digits);
+/// "160", "51.6 G".
+std::string prefixedText(double value);
 /// "7.2%", or "1,250%".
 std::string percentText(double percent);
 /// "+7.2%".

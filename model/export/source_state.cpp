@@ -65,6 +65,10 @@ StateJson headerOf(const SourceExport& out)
         {"event_columns", toState(source.sliceColumns)}, {"notices", StateJson::array()}};
     header["is_filtered"] = !showsIdleTime(selection);
     header["versions"] = source.versions;
+    if (const DeviceFacts& device = source.deviceFacts; device.cores || device.teraflops > 0) {
+        header["device"] = {device.capability, toState(device.cores), toState(device.memoryBytes), device.teraflops,
+            device.gigabytesPerSecond};
+    }
     if (source.captureStart) {
         header["capture_start_ns"] = (*source.captureStart).count();
     }
@@ -166,6 +170,37 @@ void restoreSignposts(Source& source, StateJson& state)
         requireConsistent(!signpost.device || (signpost.begin.time && signpost.end.time));
     }
     state.at("steps").get_to(source.unmarkedSteps);
+}
+
+void saveServingSteps(SourceExport& out)
+{
+    const Selection& selection = *out.content.selection();
+    const std::vector<std::int64_t>& inScope = selection.stepsOfProcess[selection.trace->processOf(out.index)];
+    for (const auto& [step, load] : out.source.stepLoads) {
+        if (std::ranges::binary_search(inScope, step)) {
+            out.state["step_loads"].push_back(
+                {step, load.phase, toState(load.batch), toState(load.tokens), toState(load.kvTokens),
+                    toState(load.attentionSize), toState(load.decodeRequests), toState(load.decodeTokens)});
+        }
+    }
+    const std::int64_t last = out.source.stepLoads.empty() ? 0 : out.source.stepLoads.rbegin()->first;
+    for (const auto& [step, wait] : out.source.requestWaits) {
+        if (std::ranges::binary_search(inScope, std::min(step, last))) {
+            out.state["request_waits_ps"].push_back({step, toState(wait)});
+        }
+    }
+}
+
+void restoreServingSteps(Source& source, StateJson& state)
+{
+    for (const StateJson& stored : state["step_loads"]) {
+        source.stepLoads[stored.at(0)]
+            = {stored.at(1), storedNumber(stored.at(2)), storedNumber(stored.at(3)), storedNumber(stored.at(4)),
+                storedNumber(stored.at(5)), storedNumber(stored.at(6)), storedNumber(stored.at(7))};
+    }
+    for (const StateJson& stored : state["request_waits_ps"]) {
+        source.requestWaits[stored.at(0)] = storedRange(stored.at(1));
+    }
 }
 
 /// Saves what can only be computed from the whole recording.
@@ -288,6 +323,7 @@ Table stateTable(const ExportContent& content)
             out.state.update(requiredVendorState());
             saveLaunches(out);
             saveSignposts(out);
+            saveServingSteps(out);
             saveRecordingFacts(out);
             saveEvents(out);
             for (const std::unique_ptr<Attachment>& attachment : out.source.attachments.all) {
@@ -308,6 +344,10 @@ void restoreHeader(Source& source, std::string_view header)
     const StateJson stored = StateJson::parse(header);
     source.host = stored.at("host");
     source.recording = stored.at("recording");
+    if (const StateJson device = stored.value("device", StateJson()); !device.is_null()) {
+        source.deviceFacts
+            = {device.at(0), storedNumber(device.at(1)), storedNumber(device.at(2)), device.at(3), device.at(4)};
+    }
     stored.value("versions", StateJson::object()).get_to(source.versions);
     if (stored.contains("profiler_options")) {
         source.profilerOptions = stored["profiler_options"].get<std::string>();
@@ -336,6 +376,7 @@ void restoreState(Source& source, std::string_view state)
         stored.at("event_rows") == source.slices.size() && stored.at("launch_rows") == source.launches.size());
     restoreLaunches(source, stored);
     restoreSignposts(source, stored);
+    restoreServingSteps(source, stored);
     restoreRecordingFacts(source, stored);
     restoreEvents(source, stored);
     for (const auto read : attachmentReaders) {

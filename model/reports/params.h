@@ -29,7 +29,7 @@ struct Choice {
 
 /// A parameter of a report. Its flag, help, completions, control and workspace key are all made from this declaration.
 struct Param {
-    enum class Type : std::uint8_t { Switch, Choice, Integer, Percent, Text };
+    enum class Type : std::uint8_t { Switch, Choice, Integer, Percent, Text, File };
 
     /// The flag without its dashes.
     std::string_view name;
@@ -47,6 +47,10 @@ struct Param {
     bool isRequired = false;
     /// Replaces the usual key, "REPORT/LABEL". A key must not change once it is released, even if the label does.
     std::string_view workspaceKey;
+    /// The values that the window offers for a Text parameter.
+    std::vector<std::string> (*suggestions)() = nullptr;
+    /// Whether a load must keep the events for this value, whatever the report's needs.
+    bool (*needsEvents)(std::string_view value) = nullptr;
 };
 
 /// The values given to a report's parameters, spelled as on the command line. A switch that is on has an empty text.

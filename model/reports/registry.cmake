@@ -9,6 +9,11 @@ set(reports
     gaps
     ops
     llo
+    efficiency
+    collectives
+    tree
+    criticalPath
+    memory
 )
 
 list(TRANSFORM reports APPEND "Report()")

@@ -8,6 +8,14 @@
 
 namespace kernlane {
 
+Needs Report::needsWith(const Params& given) const
+{
+    const auto asksForEvents = [&](const Param& param) {
+        return param.needsEvents != nullptr && given.isOn(param) && param.needsEvents(given.text(param).value_or(""));
+    };
+    return std::ranges::any_of(params, asksForEvents) ? Needs() : needs;
+}
+
 const Report* findReport(std::string_view name)
 {
     const auto found = std::ranges::find(reports(), name, &Report::name);

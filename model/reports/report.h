@@ -23,6 +23,8 @@ struct ReportInput {
     std::size_t rowsWanted = 0;
     unsigned threads = availableThreads();
     std::stop_token stop;
+    /// The window keeps its runs, so a costly result that is kept with a Trace pays off.
+    bool isInWindow = false;
 };
 
 /// All but the table is optional. Columns are given by name, and a name that the table lacks is ignored.
@@ -76,6 +78,8 @@ struct Report {
     /// Tables of one vendor's records, which SQL offers and exports store.
     std::vector<DataTable> dataTables;
     std::vector<ExampleQuery> exampleQueries;
+
+    [[nodiscard]] Needs needsWith(const Params& given) const;
 };
 
 /// Every report, in the order of model/reports/registry.cmake.

@@ -1,13 +1,17 @@
 #include "model/scope/filters.h"
 
 #include "model/base/errors.h"
+#include "model/base/text.h"
+#include "model/scope/code_paths.h"
 #include "model/scope/launch_ranges.h"
 #include "model/table/text_filter.h"
 #include "model/trace/column_access.h"
 #include "model/vendors/tenstorrent/device_merge.h"
 #include "model/vendors/triton/triton_log.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <set>
 
 namespace kernlane {
 namespace {
@@ -89,7 +93,44 @@ void selectSteps(FilterPass& pass)
     if (const std::vector<std::int64_t>& all = pass.selection.allSteps->numbers(); std::ranges::none_of(all, isKept)) {
         throwMissing(pass.trace, "step", stepRangeText(steps), all);
     }
-    pass.keepSteps("steps", isKept);
+    pass.keepSteps("steps", [&](const StepTime& step) { return isKept(step.number); });
+}
+
+bool hasServingSteps(const Trace& trace) { return trace.recordedSteps()->areOfServing(); }
+
+void requireServingSteps(const FilterPass& pass, std::string_view flag)
+{
+    if (!pass.selection.allSteps->areOfServing()) {
+        throw UsageError(fmt::format("--{} needs the steps that vLLM or SGLang marks, {}.", flag,
+            hasServingSteps(pass.trace) ? "which --step-marks replaces" : "and " + pass.trace.name() + " has none"));
+    }
+}
+
+void selectPhases(FilterPass& pass)
+{
+    requireServingSteps(pass, "phase");
+    std::set<std::string_view> known{prefillPhase, decodePhase, mixedPhase};
+    for (const Source& source : pass.trace.sources()) {
+        for (const auto& [number, load] : source.stepLoads) {
+            known.insert(load.phase);
+        }
+    }
+    known.erase("");
+    for (const std::string& phase : pass.scope.phases) {
+        if (!known.contains(phase)) {
+            throw UsageError(fmt::format("no phase \"{}\". The phases are {}.", phase, fmt::join(known, ", ")));
+        }
+    }
+    pass.keepSteps(
+        "phase", [&](const StepTime& step) { return std::ranges::count(pass.scope.phases, step.phase()) > 0; });
+}
+
+void selectBatchSizes(FilterPass& pass)
+{
+    requireServingSteps(pass, "batch");
+    pass.keepSteps("batch size", [sizes = pass.scope.batch.value_or(StepRange())](const StepTime& step) {
+        return step.load != nullptr && step.load->batch && sizes.contains(*step.load->batch);
+    });
 }
 
 void selectTimeRange(FilterPass& pass)
@@ -150,6 +191,16 @@ void dropAutotuneTrials(FilterPass& pass)
     }
 }
 
+std::string parseCodePath(std::string_view text) { return std::string(trimmed(text)); }
+
+bool mayHaveStacks(const Trace& trace) { return hasAnyLaunch(trace) && !trace.isOrdinal() && !trace.isMesh(); }
+
+void selectLaunchesUnder(FilterPass& pass)
+{
+    const std::vector<std::vector<bool>> kept = launchesUnder(pass.trace, pass.scope.under, pass.stop);
+    pass.keepLaunches("module or function", [&](LaunchRef ref) { return kept[ref.source][ref.index]; });
+}
+
 constexpr std::array declaredFilters{
     ScopeFilter{"start", "NAME[@N]", "Keep what was issued from this signpost on (@0 first, @-1 last, @all)", "From",
         signpostField<&Scope::start>, FilterEffect::Signposts, hasAnySignpost, nullptr},
@@ -167,6 +218,12 @@ constexpr std::array declaredFilters{
     ScopeFilter{"steps", "A[..B]", "Keep the steps with these numbers", "Steps",
         optionalField<&Scope::steps, parseStepRange, stepRangeText>, FilterEffect::KeepsSteps,
         [](const Trace& trace) { return !trace.steps().empty(); }, selectSteps},
+    ScopeFilter{"phase", "P,...", "Keep the serving steps of these phases: prefill, decode, mixed", "Phase",
+        typedField<&Scope::phases, parsePhases, phaseListText>, FilterEffect::KeepsSteps, hasServingSteps,
+        selectPhases},
+    ScopeFilter{"batch", "A[..B]", "Keep the serving steps with this many requests", "Batch",
+        optionalField<&Scope::batch, parseBatchRange, batchRangeText>, FilterEffect::KeepsSteps, hasServingSteps,
+        selectBatchSizes},
     ScopeFilter{"range", "FROM..TO", "Keep what starts on the device in this range, such as 1.5ms..2s", "Range",
         optionalField<&Scope::range, parseTimeRange, timeRangeText>, FilterEffect::KeepsTime,
         [](const Trace& trace) { return !trace.isOrdinal(); }, selectTimeRange},
@@ -182,6 +239,9 @@ constexpr std::array declaredFilters{
     ScopeFilter{"filter", "TEXT", "Keep kernels whose name contains TEXT; /.../ is a regular expression", "Filter",
         typedField<&Scope::filter, parseKernelPattern, std::identity{}>, FilterEffect::KeepsLaunches, hasAnyLaunch,
         selectMatchingKernels},
+    ScopeFilter{"under", "NAME", "Keep what was issued under this module, function, op or annotation", "Under",
+        typedField<&Scope::under, parseCodePath, std::identity{}>, FilterEffect::KeepsLaunches, mayHaveStacks,
+        selectLaunchesUnder, nullptr, true},
     ScopeFilter{"merge-devices", "", "Merge the launches of an op on all chips of a mesh into one launch",
         "Merge chips", switchField<&Scope::mergeDevices>, FilterEffect::MergesLaunches,
         [](const Trace& trace) { return trace.isMesh() && (trace.devices().size() > 1 || trace.sourceCount() > 1); },

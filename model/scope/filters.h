@@ -26,7 +26,7 @@ struct FilterPass {
     /// `filter` names the filter in the summary, if it leaves no launch.
     void keepLaunches(std::string_view filter, const std::function<bool(LaunchRef)>& isKept);
     /// Keeps these steps with their launches and their elapsed time.
-    void keepSteps(std::string_view filter, const std::function<bool(std::int64_t)>& isKept);
+    void keepSteps(std::string_view filter, const std::function<bool(const StepTime&)>& isKept);
 };
 
 /// The one declaration of a scope filter, from which its flag, help, workspace key and control are made.
@@ -46,6 +46,8 @@ struct ScopeFilter {
     void (*select)(FilterPass&);
     /// The optional column that `select` reads, if any. A load keeps that column while the filter is on.
     const ColumnKey* column = nullptr;
+    /// Whether `select` reads host events, which a load then keeps.
+    bool needsEvents = false;
 };
 
 std::span<const ScopeFilter> scopeFilters();

@@ -11,6 +11,8 @@
 namespace kernlane {
 namespace {
 
+constexpr std::int64_t largestBatch = std::numeric_limits<std::int64_t>::max();
+
 std::string typedTime(Picoseconds time)
 {
     const TimeUnit unit = fittingUnit(time);
@@ -53,6 +55,32 @@ StepRange parseStepRange(std::string_view text)
             fmt::format("\"{}\" is not a step or a rising range of steps, such as 102 or 102..106.", text));
     }
     return {*first, *last};
+}
+
+StepRange parseBatchRange(std::string_view text)
+{
+    const std::size_t dots = text.find("..");
+    const auto endOf = [dots](std::string_view part, std::int64_t ifOpen) {
+        return dots != std::string_view::npos && trimmed(part).empty() ? ifOpen : parseInteger(trimmed(part));
+    };
+    const auto first = endOf(text.substr(0, dots), 0);
+    const auto last = dots == std::string_view::npos ? first : endOf(text.substr(dots + 2), largestBatch);
+    if (!first || !last || *first < 0 || *last < *first) {
+        throw UsageError(
+            fmt::format("\"{}\" is not a batch size or a rising range of them, such as 32 or 32..64.", text));
+    }
+    return {*first, *last};
+}
+
+std::vector<std::string> parsePhases(std::string_view text)
+{
+    std::vector<std::string> phases;
+    for (const std::string_view part : split(text, ',')) {
+        if (phases.emplace_back(lowered(trimmed(part))).empty()) {
+            throw UsageError(fmt::format("\"{}\" is not a list of phases, such as decode or prefill,mixed.", text));
+        }
+    }
+    return phases;
 }
 
 TimeRange parseTimeRange(std::string_view text)
@@ -101,6 +129,13 @@ std::string stepRangeText(StepRange steps)
 {
     return steps.first == steps.last ? std::to_string(steps.first) : fmt::format("{}..{}", steps.first, steps.last);
 }
+
+std::string batchRangeText(StepRange batch)
+{
+    return batch.last == largestBatch ? fmt::format("{}..", batch.first) : stepRangeText(batch);
+}
+
+std::string phaseListText(std::span<const std::string> phases) { return fmt::format("{}", fmt::join(phases, ",")); }
 
 std::string timeRangeText(TimeRange range)
 {

@@ -42,6 +42,9 @@ struct Scope {
     std::string stop;
     std::string within;
     std::optional<StepRange> steps;
+    /// The phases and batch sizes of serving steps.
+    std::vector<std::string> phases;
+    std::optional<StepRange> batch;
     /// By start on the device, from the trace's start.
     std::optional<TimeRange> range;
     std::vector<std::int64_t> ranks;
@@ -49,6 +52,8 @@ struct Scope {
     std::vector<LaunchKind> kinds;
     /// A TextFilter pattern for the kernel's name.
     std::string filter;
+    /// A module, function, op or annotation, or a path of them.
+    std::string under;
     bool mergeDevices = false;
     bool noAutotune = false;
 
@@ -68,6 +73,10 @@ struct Scope {
 std::optional<Picoseconds> parseTime(std::string_view text);
 /// "102" or "102..106".
 StepRange parseStepRange(std::string_view text);
+/// "32", "32..64", "32.." or "..64".
+StepRange parseBatchRange(std::string_view text);
+/// "prefill,mixed".
+std::vector<std::string> parsePhases(std::string_view text);
 /// "1.5ms..2s". Either end may be left out.
 TimeRange parseTimeRange(std::string_view text);
 /// "0,2,3".
@@ -76,6 +85,8 @@ std::vector<std::int64_t> parseNumberList(std::string_view text);
 std::vector<LaunchKind> parseKinds(std::string_view text);
 
 std::string stepRangeText(StepRange steps);
+std::string batchRangeText(StepRange batch);
+std::string phaseListText(std::span<const std::string> phases);
 std::string timeRangeText(TimeRange range);
 std::string numberListText(std::span<const std::int64_t> numbers);
 std::string kindListText(std::span<const LaunchKind> kinds);

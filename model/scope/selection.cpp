@@ -14,30 +14,46 @@
 namespace kernlane {
 namespace {
 
-std::vector<TimeRange> timesKept(const Selection& selection, std::uint32_t source)
+/// The time of each series of consecutive chosen steps, in the Source's time, rising and disjoint.
+std::vector<TimeRange> timesOfChosenSteps(
+    const Selection& selection, std::uint32_t source, const std::vector<std::int64_t>& chosen)
 {
-    const Trace& trace = *selection.trace;
-    const Scope& scope = selection.scope;
-    const LaunchRanges& ranges = selection.launchRanges[source];
-    TimeRange bounds{Picoseconds::min(), Picoseconds::max()};
-    if (selection.chosenSteps) {
-        bounds = {Picoseconds::max(), Picoseconds::min()};
-        for (const StepMark& mark : selection.allSteps->ofSource(source).marks) {
-            bounds = mark.time && selection.isChosen(mark.step) ? hull(bounds, *mark.time) : bounds;
+    const std::uint32_t process = selection.trace->processOf(source);
+    const std::vector<StepTime>& all = selection.allSteps->ofProcess(process);
+    // Within a series, equally many steps were left out before each step.
+    std::map<std::ptrdiff_t, std::optional<TimeRange>> series;
+    for (const StepMark& mark : selection.allSteps->ofSource(source).marks) {
+        if (const std::optional<TimeRange> time = mark.issueTime(); time && selection.isChosen(process, mark.step)) {
+            std::optional<TimeRange>& bounds
+                = series[(std::ranges::lower_bound(all, mark.step, {}, &StepTime::number) - all.begin())
+                    - (std::ranges::lower_bound(chosen, mark.step) - chosen.begin())];
+            bounds = hull(bounds, *time);
         }
     }
     std::vector<TimeRange> times;
+    std::ranges::transform(
+        series, std::back_inserter(times), [](const auto& each) { return each.second.value_or(TimeRange()); });
+    return times.size() > 1 ? Intervals(times).ranges() : times;
+}
+
+std::vector<TimeRange> timesKept(const Selection& selection, std::uint32_t source)
+{
+    const TimeRange always{Picoseconds::min(), Picoseconds::max()};
+    const TimeRange allowed = selection.scope.range.value_or(always);
+    const std::vector<TimeRange> ofSteps = selection.chosenSteps
+        ? timesOfChosenSteps(selection, source, (*selection.chosenSteps)[selection.trace->processOf(source)])
+        : std::vector{always};
+    const LaunchRanges& ranges = selection.launchRanges[source];
+    std::vector<TimeRange> times;
     for (const LaunchRange& range : ranges) {
-        TimeRange time{std::max(range.time.begin, bounds.begin), std::min(range.time.end, bounds.end)};
-        if (time.begin > time.end) {
-            continue;
-        }
-        time = time + trace.offset(source);
-        if (scope.range) {
-            time = {std::max(time.begin, scope.range->begin), std::min(time.end, scope.range->end)};
-        }
-        if (time.begin <= time.end) {
-            times.push_back(time);
+        for (auto steps = std::ranges::lower_bound(ofSteps, range.time.begin, {}, &TimeRange::end);
+            steps != ofSteps.end() && steps->begin <= range.time.end; ++steps) {
+            TimeRange time{std::max(range.time.begin, steps->begin), std::min(range.time.end, steps->end)};
+            time = time + selection.trace->offset(source);
+            time = {std::max(time.begin, allowed.begin), std::min(time.end, allowed.end)};
+            if (time.begin <= time.end) {
+                times.push_back(time);
+            }
         }
     }
     return !ranges.empty() && ranges.front().device ? Intervals(times).ranges() : times;
@@ -133,8 +149,8 @@ StepsByProcess markedStepsInScope(const Selection& selection)
         for (const StepMark& mark : selection.allSteps->ofSource(source).marks) {
             const Maybe<std::int64_t> device
                 = mark.signpost ? trace.signpost({source, *mark.signpost}).device : std::nullopt;
-            if (mark.isSelectable && selection.isChosen(mark.step) && !selection.launchRanges[source].empty()
-                && (!device || selection.scope.keepsDevice(device))) {
+            if (mark.isSelectable && selection.isChosen(trace.processOf(source), mark.step)
+                && !selection.launchRanges[source].empty() && (!device || selection.scope.keepsDevice(device))) {
                 steps[trace.processOf(source)].insert(mark.step);
             }
         }
@@ -200,13 +216,20 @@ void FilterPass::keepLaunches(std::string_view filter, const std::function<bool(
     }
 }
 
-void FilterPass::keepSteps(std::string_view filter, const std::function<bool(std::int64_t)>& isKept)
+void FilterPass::keepSteps(std::string_view filter, const std::function<bool(const StepTime&)>& isKept)
 {
-    std::erase_if(selection.chosenSteps.emplace(selection.chosenSteps.value_or(selection.allSteps->numbers())),
-        std::not_fn(isKept));
-    keepLaunches(filter, [&, stepOf = StepFinder(*selection.allSteps)](LaunchRef ref) mutable {
-        const Maybe<std::int64_t> step = stepOf(ref);
-        return step && isKept(*step);
+    std::vector<std::vector<std::int64_t>> chosen(trace.processes().size());
+    for (std::uint32_t process = 0; process < chosen.size(); ++process) {
+        for (const StepTime& step : selection.allSteps->ofProcess(process)) {
+            if (selection.isChosen(process, step.number) && isKept(step)) {
+                chosen[process].push_back(step.number);
+            }
+        }
+    }
+    selection.chosenSteps = std::move(chosen);
+    keepLaunches(filter, [&, stepOf = StepTimeFinder(trace, *selection.allSteps)](LaunchRef ref) mutable {
+        const StepTime* step = stepOf(ref);
+        return step != nullptr && isKept(*step);
     });
 }
 

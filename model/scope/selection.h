@@ -18,8 +18,8 @@ struct Selection {
     std::vector<std::vector<bool>> keptLaunchSlices;
     /// The steps that the scope defines, or else the recorded ones, whether they are in scope or not.
     StepsPtr allSteps;
-    /// The ascending numbers of the steps that the step filters keep. Nothing if no such filter is on.
-    std::optional<std::vector<std::int64_t>> chosenSteps;
+    /// For each Process, the ascending numbers of the steps that the step filters keep. Nothing if none is on.
+    std::optional<std::vector<std::vector<std::int64_t>>> chosenSteps;
     /// The numbers of the steps in scope. Filters by kernel or kind do not change them.
     std::vector<std::int64_t> steps;
     std::vector<std::vector<std::int64_t>> stepsOfProcess;
@@ -34,9 +34,9 @@ struct Selection {
     std::string_view emptiedBy;
     Diagnostics diagnostics;
 
-    [[nodiscard]] bool isChosen(std::int64_t step) const
+    [[nodiscard]] bool isChosen(std::uint32_t process, std::int64_t step) const
     {
-        return !chosenSteps || std::ranges::binary_search(*chosenSteps, step);
+        return !chosenSteps || std::ranges::binary_search((*chosenSteps)[process], step);
     }
 };
 

@@ -59,6 +59,19 @@ SliceMatchesPtr searchSlices(
     });
 }
 
+SliceMatchesPtr slicesAmong(const TracePtr& trace, std::span<const SliceRef> slices)
+{
+    return collectMatches(trace, [&](std::uint32_t index) {
+        std::vector<bool> flags(trace->source(index).slices.size());
+        for (const SliceRef ref : slices) {
+            if (ref.source == index) {
+                flags[ref.slice] = true;
+            }
+        }
+        return flags;
+    });
+}
+
 SliceMatchesPtr slicesOfKernel(const TracePtr& trace, std::string_view kernel, std::string_view shape)
 {
     return collectMatches(trace, [&](std::uint32_t index) {

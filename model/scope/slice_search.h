@@ -25,6 +25,8 @@ SliceMatchesPtr searchSlices(
 /// The launches of the kernel. A `shape` that is not empty keeps only the launches with that shape.
 SliceMatchesPtr slicesOfKernel(const TracePtr& trace, std::string_view kernel, std::string_view shape);
 
+SliceMatchesPtr slicesAmong(const TracePtr& trace, std::span<const SliceRef> slices);
+
 struct TrackRef {
     std::uint32_t source = 0;
     TrackId track = 0;

@@ -37,7 +37,8 @@ std::string_view sqlTypeOf(const Column& column)
     if (column.name == "id") {
         return "INTEGER PRIMARY KEY";
     }
-    if (column.type == ColumnType::Identifier || column.type == ColumnType::Count) {
+    if (column.type == ColumnType::Identifier || column.type == ColumnType::Count
+        || column.type == ColumnType::Quantity) {
         return "INTEGER";
     }
     return column.isNumeric() ? "NUMERIC" : "TEXT";

@@ -53,7 +53,8 @@ int guarded(sqlite3_vtab* table, Work work)
 
 bool holdsIntegers(const Column& column)
 {
-    return column.type == ColumnType::Identifier || column.type == ColumnType::Count;
+    return column.type == ColumnType::Identifier || column.type == ColumnType::Count
+        || column.type == ColumnType::Quantity;
 }
 
 bool holdsLastingText(const Column& column) { return !column.isNumeric() && column.type != ColumnType::Json; }

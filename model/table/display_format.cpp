@@ -48,6 +48,18 @@ std::string pathTail(std::string_view path, std::size_t width)
     return slash == std::string_view::npos ? std::string(path) : fmt::format("…{}", path.substr(slash));
 }
 
+/// "… › MLP › Linear": as many of the last names as fit, and at least one.
+std::string codePathTail(std::string_view path)
+{
+    constexpr std::size_t width = 56;
+    std::vector<std::string_view> names = split(path, ';');
+    std::string text;
+    for (; !names.empty() && (text.empty() || text.size() + names.back().size() < width); names.pop_back()) {
+        text.insert(0, elided(names.back(), width) + (text.empty() ? "" : " › "));
+    }
+    return (names.empty() ? "" : "… › ") + text;
+}
+
 /// "gemm_128x64 +2" for a list of three.
 std::string firstKernelOf(std::string_view list)
 {
@@ -69,6 +81,22 @@ std::string fixedText(double value, int decimals)
         ++decimals;
     }
     return withThousands(fmt::format("{:.{}f}", value, decimals));
+}
+
+std::string displayedNumber(const Cell& cell, ColumnType type)
+{
+    const double number = numberIn(cell);
+    if (type == ColumnType::Quantity || type == ColumnType::Rate) {
+        return type == ColumnType::Rate ? significantText(number, 3) : prefixedText(number);
+    }
+    if (const auto* integer = std::get_if<std::int64_t>(&cell)) {
+        return type == ColumnType::Count ? withThousands(std::to_string(*integer)) : std::to_string(*integer);
+    }
+    if (type <= ColumnType::Count) {
+        return type == ColumnType::Count ? withoutTrailingZeros(fixedText(number, std::abs(number) < 100 ? 2 : 1))
+                                         : exactText(cell);
+    }
+    return type == ColumnType::PercentChange ? signedPercentText(number) : percentText(number);
 }
 
 } // namespace
@@ -99,7 +127,7 @@ DisplayFormat::ColumnFormat DisplayFormat::survey(const Column& column, std::siz
         .heading = printable(column.title),
         .labels = column.labels,
         .isFilled = rowCount == 0 || column.type == ColumnType::Number};
-    const bool needsLargest = column.type >= ColumnType::Share;
+    const bool needsLargest = column.type >= ColumnType::Rate;
     for (std::size_t row = 0; row < rowCount && (needsLargest || !format.isFilled); ++row) {
         const Cell cell = column.cell(row);
         format.isFilled = format.isFilled || !isEmpty(cell);
@@ -144,6 +172,8 @@ std::string DisplayFormat::labelOf(const ColumnFormat& format, std::string_view 
         return printable(elided(shapeText(text), m_textWidth));
     case ColumnType::Path:
         return printable(pathTail(text, pathWidth));
+    case ColumnType::CodePath:
+        return printable(codePathTail(text));
     case ColumnType::Json:
         return printable(text);
     default:
@@ -165,18 +195,10 @@ std::string DisplayFormat::text(std::size_t column, const Cell& cell) const
         return (format.type >= ColumnType::DurationOffset && time->count() > 0 ? "+" : "")
             + figureText(*time, format.unit);
     }
-    if (const auto* integer = std::get_if<std::int64_t>(&cell)) {
-        return format.type == ColumnType::Count ? withThousands(std::to_string(*integer)) : std::to_string(*integer);
+    if (!isEmpty(cell)) {
+        return displayedNumber(cell, format.type);
     }
-    if (const auto* real = std::get_if<double>(&cell)) {
-        if (format.type <= ColumnType::Count) {
-            return format.type == ColumnType::Count
-                ? withoutTrailingZeros(fixedText(*real, std::abs(*real) < 100 ? 2 : 1))
-                : exactText(cell);
-        }
-        return format.type == ColumnType::PercentChange ? signedPercentText(*real) : percentText(*real);
-    }
-    return {};
+    return format.labels.contains("") ? format.labels.at("") : std::string();
 }
 
 std::optional<TimeUnit> DisplayFormat::unit(std::size_t column) const
@@ -203,7 +225,7 @@ std::string DisplayFormat::widestNumber(std::size_t column) const
     if (unit(column)) {
         return text(column, timeOf(format.largest));
     }
-    return format.type >= ColumnType::Share ? text(column, format.largest) : std::string();
+    return format.type >= ColumnType::Rate ? text(column, format.largest) : std::string();
 }
 
 double DisplayFormat::fraction(std::size_t column, const Cell& cell) const

@@ -35,6 +35,8 @@ enum class ColumnType : std::uint8_t {
     Shape,
     /// Text that is shortened for display from its beginning.
     Path,
+    /// Names with semicolons between them, of which the last are displayed.
+    CodePath,
     /// Text that is a JSON value.
     Json,
     /// Text that says whether the row's change is real.
@@ -46,6 +48,10 @@ enum class ColumnType : std::uint8_t {
     /// A number of no known meaning, which is shown as it is.
     Number,
     Count,
+    /// A whole number that people see with a prefix, as in "51.6 G".
+    Quantity,
+    /// A real number that people see with three digits.
+    Rate,
     /// Percent of a whole.
     Share,
     Duration,

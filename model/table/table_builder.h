@@ -42,6 +42,9 @@ public:
             }});
     }
 
+    /// What people see in the empty cells of the last column.
+    void labelEmptyCells(std::string label) { m_table.columns.back().labels[""] = std::move(label); }
+
     Table take() { return std::move(m_table); }
 
 private:

@@ -114,6 +114,15 @@ void writeCsv(std::ostream& out, const Table& table, const std::stop_token& stop
 
 void writeTabSeparated(std::ostream& out, const Table& table) { writeDelimited(out, table, '\t', "\n", {}); }
 
+void writeFoldedStacks(std::ostream& out, const Table& table)
+{
+    for (std::size_t row = 0; row < table.rowCount; ++row) {
+        if (const double nanoseconds = numberIn(table.column("self_ns").cell(row)) / 1000; nanoseconds >= 0.5) {
+            out << exactText(table.column("path").cell(row)) << fmt::format(" {:.0f}\n", nanoseconds);
+        }
+    }
+}
+
 void writeJson(std::ostream& out, const Table& table)
 {
     out << '[';

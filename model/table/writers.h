@@ -31,4 +31,7 @@ void writeJson(std::ostream& out, const Table& table);
 void writeText(std::ostream& out, const Table& table, Colour colour);
 void writeMarkdown(std::ostream& out, const Table& table);
 
+/// The input of flame graph tools, from the columns `path` and `self_ns`: a line for each row that has self time.
+void writeFoldedStacks(std::ostream& out, const Table& table);
+
 } // namespace kernlane

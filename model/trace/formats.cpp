@@ -26,10 +26,11 @@ std::string_view formatTitle(const Source& source)
     static constexpr auto titles = std::to_array<Title>({{chromeJson, "Chrome trace"},
         {tensorCastJson, "TensorCast simulation"}, {tritonNdjson, "Triton log"}, {ttXlaOpByOp, "TT-XLA op report"},
         {ttOpsCsv, "tt-metal profile"}, {ascendKernelDetails, "Ascend profile"}, {ascendOpSummary, "Ascend op summary"},
-        {ascendTraceView, "Ascend timeline"}, {ascendSqlite, "Ascend database"}, {xspace, "XProf profile"},
-        {nsysSqlite, "Nsight Systems export"}, {rocprofCsv, "rocprofv3 profile"}, {rocprofLegacyCsv, "rocprof profile"},
-        {rocprofV2Csv, "rocprofv2 profile"}, {rocprofJson, "rocprofv3 profile"}, {rocpd, "ROCm database"},
-        {perfetto, "Perfetto trace"}, {database, "kernlane export"}});
+        {ascendTraceView, "Ascend timeline"}, {ascendSqlite, "Ascend database"},
+        {ascendMemory, "Ascend memory records"}, {xspace, "XProf profile"}, {nsysSqlite, "Nsight Systems export"},
+        {rocprofCsv, "rocprofv3 profile"}, {rocprofLegacyCsv, "rocprof profile"}, {rocprofV2Csv, "rocprofv2 profile"},
+        {rocprofJson, "rocprofv3 profile"}, {rocpd, "ROCm database"}, {perfetto, "Perfetto trace"},
+        {database, "kernlane export"}});
     if (source.format == chromeJson && isFromPyTorch(source)) {
         return "PyTorch trace";
     }

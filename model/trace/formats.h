@@ -15,6 +15,7 @@ inline constexpr std::string_view ascendKernelDetails = "ascend-kernel-details";
 inline constexpr std::string_view ascendOpSummary = "ascend-op-summary";
 inline constexpr std::string_view ascendTraceView = "ascend-trace-view";
 inline constexpr std::string_view ascendSqlite = "ascend-sqlite";
+inline constexpr std::string_view ascendMemory = "ascend-memory";
 inline constexpr std::string_view xspace = "xspace";
 inline constexpr std::string_view nsysSqlite = "nsys-sqlite";
 inline constexpr std::string_view rocprofCsv = "rocprof-csv";

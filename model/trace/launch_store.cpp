@@ -12,7 +12,7 @@ auto traitsKeyOf(const Launch& launch)
     constexpr std::int64_t unknown = std::numeric_limits<std::int64_t>::min();
     return std::tuple(launch.kernel, launch.shape, launch.op, launch.grid, launch.block, launch.dtype, launch.hash,
         launch.device.valueOr(unknown), launch.stream.valueOr(unknown), launch.kind, launch.isAveragedOverChips,
-        launch.hasNoCounterpart, launch.values);
+        launch.hasNoCounterpart, launch.continuesOpCall, launch.values);
 }
 
 using TraitsKey = decltype(traitsKeyOf({}));
@@ -40,6 +40,15 @@ void LaunchStore::pack(const StringMapping& newId, bool keepsIssueTimes)
         m_packed.push_back({launch.start, launch.duration, traits->second, launch.opSlice});
     });
     m_traits.shrink_to_fit();
+}
+
+void LaunchStore::unpack()
+{
+    LaunchStore store;
+    for (const Launch& launch : *this) {
+        store.add(launch);
+    }
+    *this = std::move(store);
 }
 
 } // namespace kernlane

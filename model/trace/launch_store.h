@@ -48,6 +48,8 @@ struct Launch {
     bool isAveragedOverChips = false;
     /// A comparison of a simulation with a measurement leaves this launch out, since only one side lists its kind.
     bool hasNoCounterpart = false;
+    /// For a launch whose op comes from a graph's capture, and so has no slice: the same call issued the node before.
+    bool continuesOpCall = false;
 
     void translateStrings(const auto& newId)
     {
@@ -82,6 +84,8 @@ public:
     /// record, line and slices are dropped, and so is its issue time unless `keepsIssueTimes`. `opSlice` stays, but
     /// only to distinguish one call of an op from the next.
     void pack(const StringMapping& newId, bool keepsIssueTimes);
+    /// Makes packed launches whole again, without the fields that were dropped.
+    void unpack();
 
 private:
     struct Packed {

@@ -14,15 +14,6 @@ namespace {
 /// A launch with no time at all comes last.
 Picoseconds issueTime(const Launch& launch) { return launch.issued.valueOr(launch.start.valueOr(Picoseconds::max())); }
 
-LaunchIndex firstIssuedFrom(const Source& source, Picoseconds time)
-{
-    const auto recorded
-        = std::views::iota(source.firstRecordedLaunch, static_cast<LaunchIndex>(source.launches.size()));
-    const auto first = std::ranges::lower_bound(
-        recorded, time, {}, [&](LaunchIndex index) { return issueTime(source.launches[index]); });
-    return source.firstRecordedLaunch + static_cast<LaunchIndex>(first - recorded.begin());
-}
-
 /// Launches that differ only in a dropped column can then be packed together.
 void eraseDroppedValues(Source& source)
 {
@@ -165,6 +156,15 @@ void sortLaunchesByIssueTime(Source& source)
     std::vector<LaunchIndex> order(keys.size());
     std::ranges::transform(keys, order.begin(), [](const Key& key) { return std::get<LaunchIndex>(key); });
     source.launches.whole().reorder(std::move(order));
+}
+
+LaunchIndex firstIssuedFrom(const Source& source, Picoseconds time)
+{
+    const auto recorded
+        = std::views::iota(source.firstRecordedLaunch, static_cast<LaunchIndex>(source.launches.size()));
+    const auto first = std::ranges::lower_bound(
+        recorded, time, {}, [&](LaunchIndex index) { return issueTime(source.launches[index]); });
+    return source.firstRecordedLaunch + static_cast<LaunchIndex>(first - recorded.begin());
 }
 
 Signpost timedSignpost(StringId name, Picoseconds begin, Maybe<Picoseconds> end)

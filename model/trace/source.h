@@ -10,6 +10,7 @@
 #include "model/trace/launch_store.h"
 #include "model/trace/needs.h"
 #include "model/trace/record_store.h"
+#include "model/trace/serving_marks.h"
 
 #include <array>
 #include <list>
@@ -153,6 +154,17 @@ struct ExportedScope {
     std::vector<OmittedWork> omitted;
 };
 
+/// What a file records of its device, beyond the name.
+struct DeviceFacts {
+    /// "9.4".
+    std::string capability;
+    Maybe<std::int64_t> cores;
+    Maybe<std::int64_t> memoryBytes;
+    /// The peak rates, or 0.
+    double teraflops = 0;
+    double gigabytesPerSecond = 0;
+};
+
 /// PyTorch's name for a step, which the step's number follows.
 inline constexpr std::string_view stepPrefix = "ProfilerStep#";
 
@@ -165,10 +177,13 @@ struct Source {
     std::string name;
     /// The other files that this Source was read from, where a profiler writes one for each kind of event.
     std::vector<std::string> companions;
+    /// The capture traces in which its graph replays were looked up.
+    std::vector<std::string> captureFiles;
     std::string_view format;
     Maybe<std::int64_t> rank;
     Maybe<std::int64_t> worldSize;
     std::string deviceModel;
+    DeviceFacts deviceFacts;
     std::string host;
     /// The profiler options that were on, separated by commas. Nothing if the format does not record them.
     std::optional<std::string> profilerOptions;
@@ -219,6 +234,8 @@ struct Source {
     std::map<std::pair<StringId, StringId>, StringId> gridShapes;
     /// Each op appears once for every chip, and `--merge-devices` applies.
     bool isMesh = false;
+    /// The file records the capture of graphs, and no work that replays them.
+    bool isCaptureTrace = false;
     /// The durations are a simulator's predictions.
     bool isSimulated = false;
     /// Each launch is a test of one op, which passed or failed.
@@ -228,6 +245,10 @@ struct Source {
     std::vector<Signpost> signposts;
     /// Steps that issued launches, but whose signposts were cut away.
     std::vector<std::int64_t> unmarkedSteps;
+    /// By number, the steps that a serving engine marked.
+    std::map<std::int64_t, StepLoad> stepLoads;
+    /// When the engine waited for requests, by the number of the step that ends the wait or that would have.
+    std::map<std::int64_t, TimeRange> requestWaits;
     /// In the export of a scope, each step's elapsed time, which can only be computed from the whole recording.
     std::map<std::int64_t, TimeRange> exportedStepTimes;
     std::optional<ExportedScope> exportedScope;
@@ -265,6 +286,8 @@ void addLaunchSlice(Source& source, Launch& launch, TrackId track);
 /// Sorts the launches by host time, or by their own start where that is unknown; ties keep their order. The first
 /// `source.firstRecordedLaunch` stay in front.
 void sortLaunchesByIssueTime(Source& source);
+/// The first launch issued at or after `time`. The launches must be sorted by issue time.
+LaunchIndex firstIssuedFrom(const Source& source, Picoseconds time);
 
 /// A signpost in a Source whose issue order is time. `placeSignpostsByTime` ties it to the launches.
 Signpost timedSignpost(StringId name, Picoseconds begin, Maybe<Picoseconds> end);

@@ -16,6 +16,7 @@ struct StepEvidence {
     Picoseconds earlierWorkEnd = Picoseconds::min();
     /// The time before the step belongs to no step: the steps before it were not recorded, or the user chose the marks.
     bool followsPause = true;
+    Maybe<Picoseconds> waitEnd;
 
     [[nodiscard]] Picoseconds start() const { return time.marked.value_or(extent.value_or(TimeRange())).begin; }
 };
@@ -32,7 +33,7 @@ void addMarks(const Source& source, const std::vector<StepMark>& marks, Picoseco
             step.extent = hull(step.extent, *mark.time + offset);
             step.time.hasQueuedCalls = step.time.hasQueuedCalls
                 || std::ranges::lower_bound(queued, mark.time->begin)
-                    != std::ranges::lower_bound(queued, mark.time->end);
+                    != std::ranges::lower_bound(queued, mark.issueTime().value_or(TimeRange()).end);
         }
     }
 }
@@ -52,6 +53,21 @@ void addLaunches(const std::vector<StepRun>& runs, Picoseconds offset, Steps::Or
             step.extent = run.onDevice ? hull(step.extent, *run.onDevice + offset) : step.extent;
         }
         latestEnd = run.onDevice ? std::max(latestEnd, run.onDevice->end + offset) : latestEnd;
+    }
+}
+
+void addServingLoads(const Source& source, Picoseconds offset, EvidenceByStep& steps)
+{
+    for (const auto& [number, load] : source.stepLoads) {
+        const auto step = steps.find(number);
+        if (step == steps.end()) {
+            continue;
+        }
+        step->second.time.load = &load;
+        if (const auto wait = source.requestWaits.find(number); wait != source.requestWaits.end()) {
+            step->second.time.requestWait = wait->second.length();
+            step->second.waitEnd = wait->second.end + offset;
+        }
     }
 }
 
@@ -81,7 +97,9 @@ void assignElapsedTimes(EvidenceByStep& steps, Picoseconds unrecordedEnd)
     std::ranges::stable_sort(inTime, {}, &StepEvidence::start);
     Picoseconds boundary = unrecordedEnd;
     for (StepEvidence* step : inTime) {
-        if (step == inTime.front() || step->followsPause) {
+        if (step->waitEnd) {
+            boundary = std::max(boundary, *step->waitEnd);
+        } else if (step == inTime.front() || step->followsPause) {
             boundary = std::max({boundary, step->start(), step->earlierWorkEnd});
         }
         const Picoseconds begin = boundary;
@@ -127,6 +145,9 @@ Steps::Steps(const Trace& trace, std::vector<SourceSteps> sources, Origin origin
         for (const std::uint32_t index : process.sources) {
             addMarks(trace.source(index), m_sources[index].marks, trace.offset(index), steps);
             addLaunches(m_sources[index].runs, trace.offset(index), origin, steps);
+            if (origin == Origin::Recorded) {
+                addServingLoads(trace.source(index), trace.offset(index), steps);
+            }
             std::ranges::transform(m_sources[index].marks, std::inserter(numbers, numbers.end()), &StepMark::step);
         }
         if (origin == Origin::Recorded) {
@@ -141,6 +162,7 @@ Steps::Steps(const Trace& trace, std::vector<SourceSteps> sources, Origin origin
         std::vector<StepTime>& times = m_processes.emplace_back();
         for (const auto& [number, step] : steps) {
             times.emplace_back(step.time).number = number;
+            m_areOfServing = m_areOfServing || step.time.load != nullptr;
         }
     }
     m_numbers.assign(numbers.begin(), numbers.end());
@@ -177,6 +199,10 @@ std::vector<StepMark> recordedStepMarks(const Source& source)
             marks.emplace_back(stepMark(source, *signpost.step, signpost, signpost)).isSelectable
                 = !source.exportedScope;
         }
+    }
+    for (std::size_t index = 0; !source.stepLoads.empty() && index < marks.size(); ++index) {
+        const bool hasNext = index + 1 < marks.size() && marks[index + 1].time;
+        marks[index].issuesUntil = hasNext ? marks[index + 1].time.value_or(TimeRange()).begin : source.span;
     }
     for (const std::int64_t step : source.unmarkedSteps) {
         marks.push_back({step});

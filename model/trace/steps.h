@@ -14,6 +14,14 @@ struct StepMark {
     bool isFinished = false;
     /// False if an export holds the signpost, but the step was outside the exported scope.
     bool isSelectable = true;
+    /// A serving step goes on issuing launches after its mark, until the next step begins.
+    Maybe<Picoseconds> issuesUntil;
+
+    /// When the host issued the step's launches.
+    [[nodiscard]] std::optional<TimeRange> issueTime() const
+    {
+        return time ? std::optional(TimeRange{time->begin, std::max(time->end, issuesUntil.valueOr(time->end))}) : time;
+    }
 };
 
 /// Consecutive launches that are in one step, or in none.
@@ -47,6 +55,12 @@ struct StepTime {
     Picoseconds launchTime{};
     /// The recording stopped before all of the step's launches had run.
     bool hasQueuedCalls = false;
+    /// Null unless a serving engine marked the step. It lasts as long as the Trace.
+    const StepLoad* load = nullptr;
+    /// The engine's wait for requests, which precedes the elapsed time.
+    Maybe<Picoseconds> requestWait;
+
+    [[nodiscard]] std::string_view phase() const { return load != nullptr ? load->phase : std::string_view(); }
 };
 
 /// One division of a Trace into steps: the recorded one, or one that a scope chose. It never changes.
@@ -61,6 +75,8 @@ public:
     [[nodiscard]] const SourceSteps& ofSource(std::uint32_t source) const { return m_sources[source]; }
     /// By ascending number.
     [[nodiscard]] const std::vector<StepTime>& ofProcess(std::uint32_t process) const { return m_processes[process]; }
+    /// Whether any step has a StepLoad.
+    [[nodiscard]] bool areOfServing() const { return m_areOfServing; }
     /// The Process must have this step.
     [[nodiscard]] const StepTime& at(std::uint32_t process, std::int64_t number) const;
     /// In a loop over launches, a StepFinder is faster.
@@ -72,6 +88,7 @@ private:
     std::vector<SourceSteps> m_sources;
     std::vector<std::vector<StepTime>> m_processes;
     std::vector<std::int64_t> m_numbers;
+    bool m_areOfServing = false;
 };
 
 /// Steps::stepOf in constant time, for launches that come in issue order.
@@ -96,6 +113,33 @@ private:
     const Steps* m_steps;
     std::uint32_t m_source = 0;
     StepRun m_run;
+};
+
+/// The step that issued a launch, for launches that come in issue order. Null for a launch outside every step.
+class StepTimeFinder {
+public:
+    StepTimeFinder(const Trace& trace, const Steps& steps)
+        : m_trace(&trace)
+        , m_steps(&steps)
+        , m_numberOf(steps)
+    {
+    }
+
+    const StepTime* operator()(LaunchRef ref)
+    {
+        const Maybe<std::int64_t> number = m_numberOf(ref);
+        if (std::exchange(m_last, {ref.source, number}) != std::pair(ref.source, number)) {
+            m_step = number ? &m_steps->at(m_trace->processOf(ref.source), *number) : nullptr;
+        }
+        return m_step;
+    }
+
+private:
+    const Trace* m_trace;
+    const Steps* m_steps;
+    StepFinder m_numberOf;
+    std::pair<std::uint32_t, Maybe<std::int64_t>> m_last;
+    const StepTime* m_step = nullptr;
 };
 
 /// The mark of a step from the beginning of `first` to the end of `last`.

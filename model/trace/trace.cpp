@@ -7,6 +7,7 @@
 #include "model/trace/recordings.h"
 #include "model/trace/source_copies.h"
 #include "model/trace/steps.h"
+#include "model/vendors/gpu/graphs.h"
 
 #include <fmt/format.h>
 
@@ -41,6 +42,7 @@ Trace::Trace(std::string name, std::vector<Source> sources)
     m_recordedSteps = std::make_shared<const Steps>(*this, indexLaunches(), Steps::Origin::Recorded);
     checkRanks();
     checkRecordings();
+    noteReplaysWithoutOps(m_sources, m_diagnostics);
 }
 
 std::string_view Trace::text(LaunchRef ref, StringId Launch::* field) const

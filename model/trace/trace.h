@@ -4,6 +4,8 @@
 #include "model/trace/source.h"
 
 #include <memory>
+#include <mutex>
+#include <typeindex>
 
 namespace kernlane {
 
@@ -117,6 +119,17 @@ public:
     /// The notices about the set of files, then those of each file with its name in front.
     [[nodiscard]] std::vector<Notice> notices() const;
 
+    /// Keeps a costly result that depends on the Trace alone, one of each type and variant. `make` runs unless it has
+    /// once returned, and must not call this function.
+    template <class Result, class Make>
+    const Result& derived(const Make& make, int variant = 0) const
+    {
+        const std::scoped_lock lock(m_derivedMutex);
+        std::shared_ptr<const void>& kept = m_derived[{typeid(Result), variant}];
+        kept = kept ? kept : std::make_shared<const Result>(make());
+        return *static_cast<const Result*>(kept.get());
+    }
+
 private:
     struct SourceIndex {
         Picoseconds offset{};
@@ -147,6 +160,8 @@ private:
     std::vector<std::int64_t> m_devices;
     bool m_hasCommonClock = false;
     Diagnostics m_diagnostics;
+    mutable std::mutex m_derivedMutex;
+    mutable std::map<std::pair<std::type_index, int>, std::shared_ptr<const void>> m_derived;
 };
 
 using TracePtr = std::shared_ptr<const Trace>;

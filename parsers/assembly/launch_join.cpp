@@ -13,6 +13,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 namespace kernlane {
 namespace {
@@ -95,7 +96,7 @@ std::int64_t firstRecordedCorrelation(const EventSet& events, const std::vector<
     const auto graph = std::ranges::find_if(
         groups, [](const auto& entry) { return entry.second.kernels > 1 && !entry.second.wasRunningAtStart; });
     const auto launchesGraph
-        = [&](const HostCall& call) { return contains(source.strings[source.slices[call.slice].name], "GraphLaunch"); };
+        = [&](const HostCall& call) { return isGraphLaunchCall(source.strings[source.slices[call.slice].name]); };
     return graph != groups.end() && std::ranges::none_of(calls, launchesGraph) ? graph->first
                                                                                : calls.front().correlation;
 }
@@ -206,8 +207,16 @@ void findOpsOnTrack(
     }
 }
 
-void addIssuingOps(EventSet& events, IssuesByTrack issues, Source& source, unsigned threads)
+void addIssuingOps(EventSet& events, IssuesByTrack issues, Source& source, CapturedLaunches& captured, unsigned threads)
 {
+    // The captured calls are numbered on from the launches.
+    std::vector<Launch*> standIns;
+    for (Launch& launch : std::views::join(captured)) {
+        const Slice& call = source.slices[*launch.callSlice];
+        issues[call.track].push_back(
+            {{call.start, call.end()}, static_cast<LaunchIndex>(source.launches.size() + standIns.size())});
+        standIns.push_back(&launch);
+    }
     std::vector<std::vector<HostOp>> ops(issues.size());
     events.hostOps.drain([&](const HostOp& op) {
         const Slice& slice = source.slices[op.slice];
@@ -216,7 +225,7 @@ void addIssuingOps(EventSet& events, IssuesByTrack issues, Source& source, unsig
         }
     });
     constexpr SliceId noOp = std::numeric_limits<SliceId>::max();
-    std::vector<HostOp> opOfLaunch(source.launches.size(), {.slice = noOp});
+    std::vector<HostOp> opOfLaunch(source.launches.size() + standIns.size(), {.slice = noOp});
     parallelFor(threads, issues.size(), [&](std::size_t track) {
         findOpsOnTrack(source, std::move(ops[track]), std::move(issues[track]), opOfLaunch);
     });
@@ -225,7 +234,8 @@ void addIssuingOps(EventSet& events, IssuesByTrack issues, Source& source, unsig
     auto types = memoisedConversion(source.strings, typeList);
     for (std::size_t index = 0; index < opOfLaunch.size(); ++index) {
         if (const HostOp& op = opOfLaunch[index]; op.slice != noOp) {
-            Launch& launch = source.launches.whole()[index];
+            const std::size_t count = source.launches.size();
+            Launch& launch = index < count ? source.launches.whole()[index] : *standIns[index - count];
             launch.opSlice = op.slice;
             launch.op = source.slices[op.slice].name;
             launch.shape = shapes(op.dims);
@@ -252,16 +262,17 @@ void addNamedOpsAndKinds(const DialectFindings& dialect, std::size_t count, Sour
 
 } // namespace
 
-std::vector<SliceId> joinLaunches(
+UnjoinedCalls joinLaunches(
     EventSet& events, std::vector<IssueFlow> issueFlows, LaunchRule addOtherLaunches, Source& source, unsigned threads)
 {
     IssuesByTrack issues(source.tracks.size());
-    std::vector<SliceId> unjoined = addCorrelatedLaunches(events, source, issues);
+    UnjoinedCalls unjoined{.others = addCorrelatedLaunches(events, source, issues)};
+    unjoined.captured = takeCapturedCalls(source, unjoined.others);
     const std::size_t gpuLaunches = source.launches.size();
     if (addOtherLaunches != nullptr) {
         addOtherLaunches(events, std::move(issueFlows), source, issues);
     }
-    addIssuingOps(events, std::move(issues), source, threads);
+    addIssuingOps(events, std::move(issues), source, unjoined.captured, threads);
     addNamedOpsAndKinds(events.dialect, gpuLaunches, source);
     return unjoined;
 }

@@ -2,6 +2,7 @@
 
 #include "model/base/decimal.h"
 #include "parsers/assembly/event_set.h"
+#include "parsers/graphs/capture.h"
 
 namespace kernlane {
 
@@ -39,13 +40,17 @@ struct IssueFlow {
 /// host times to `issues`.
 using LaunchRule = void (*)(EventSet& events, std::vector<IssueFlow> flows, Source& source, IssuesByTrack& issues);
 
+/// The host calls that no launch is joined to.
+struct UnjoinedCalls {
+    CapturedLaunches captured;
+    std::vector<SliceId> others;
+};
+
 /// Makes the Source's launches, in issue order, each joined to the host call and the op that issued it.
 ///
 /// Kineto's launches are joined by `correlation`. Its flows and its `External id` are not used: older files have
 /// flows with one end only, and ids that name the wrong op.
-///
-/// Returns the host calls that no launch is joined to.
-std::vector<SliceId> joinLaunches(
+UnjoinedCalls joinLaunches(
     EventSet& events, std::vector<IssueFlow> issueFlows, LaunchRule addOtherLaunches, Source& source, unsigned threads);
 
 } // namespace kernlane

@@ -2,6 +2,7 @@
 
 #include "model/base/text.h"
 #include "parsers/assembly/string_memo.h"
+#include "parsers/graphs/capture.h"
 
 #include <fmt/core.h>
 
@@ -10,46 +11,14 @@
 namespace kernlane {
 namespace {
 
-enum class CallKind : std::uint8_t { Other, Launch, BeginCapture, EndCapture };
-
-/// Copies and memsets do not count as launch calls, because a copy or memset of 0 bytes never reaches the device.
-CallKind callKindOf(std::string_view name)
+/// The launch calls among `calls` in the order of time. Copies and memsets do not count, because a copy or memset of 0
+/// bytes never reaches the device.
+std::vector<SliceId> launchCallsAmong(const Source& source, std::vector<SliceId> calls)
 {
-    if (contains(name, "BeginCapture")) {
-        return CallKind::BeginCapture;
-    }
-    if (contains(name, "EndCapture")) {
-        return CallKind::EndCapture;
-    }
-    const bool launches
-        = contains(name, "LaunchKernel") || contains(name, "LaunchCooperativeKernel") || contains(name, "GraphLaunch");
-    return launches ? CallKind::Launch : CallKind::Other;
-}
-
-/// The launch calls among `calls` in the order of time, without those that a graph captured.
-std::vector<SliceId> uncapturedLaunchCalls(Source& source, std::vector<SliceId> calls)
-{
-    auto kindOfName = memoised(source.strings, callKindOf);
-    const auto kindOf = [&](SliceId call) { return kindOfName(source.slices[call].name); };
-    std::erase_if(calls, [&](SliceId call) { return kindOf(call) == CallKind::Other; });
+    auto launches = memoised(source.strings, isLaunchCall);
+    std::erase_if(calls, [&](SliceId call) { return !launches(source.slices[call].name); });
     std::ranges::stable_sort(calls, {}, [&](SliceId call) { return source.slices[call].start; });
-    std::vector<SliceId> uncaptured;
-    std::size_t captured = 0;
-    int openCaptures = 0;
-    for (const SliceId call : calls) {
-        if (kindOf(call) != CallKind::Launch) {
-            openCaptures = std::max(0, openCaptures + (kindOf(call) == CallKind::BeginCapture ? 1 : -1));
-        } else if (openCaptures > 0) {
-            ++captured;
-        } else {
-            uncaptured.push_back(call);
-        }
-    }
-    if (captured > 0) {
-        source.diagnostics.state(Severity::Note,
-            "launch calls inside a graph capture, which run no kernel and are left out: " + countText(captured));
-    }
-    return uncaptured;
+    return calls;
 }
 
 /// A runtime call and the driver call inside it are one launch, and only one of the two is joined to the kernel.
@@ -127,7 +96,7 @@ Picoseconds queueStart(const Source& source, const std::vector<SliceId>& calls)
 
 void findCallsWithoutKernels(Source& source, const std::vector<SliceId>& callsWithoutLaunch)
 {
-    std::vector<SliceId> calls = uncapturedLaunchCalls(source, callsWithoutLaunch);
+    std::vector<SliceId> calls = launchCallsAmong(source, callsWithoutLaunch);
     if (!calls.empty()) {
         dropNestedCalls(source, calls);
     }

@@ -5,10 +5,12 @@
 #include "model/base/parallel.h"
 #include "model/trace/device_launches.h"
 #include "model/trace/lanes.h"
+#include "model/trace/memory_events.h"
 #include "model/trace/origin.h"
 #include "parsers/assembly/chosen_launches.h"
 #include "parsers/assembly/flow_binding.h"
 #include "parsers/assembly/launch_checks.h"
+#include "parsers/assembly/serving_steps.h"
 #include "parsers/assembly/string_memo.h"
 
 #include <unordered_map>
@@ -95,7 +97,7 @@ void pairSpanEdges(EventSet& events, Source& source)
 }
 
 /// A step that never ended contains the launches up to the next step, and has no known length. `begins` are the sorted
-/// starts of such steps.
+/// starts of the ranges that never ended.
 void openUnfinishedSteps(const std::vector<Picoseconds>& begins, Source& source)
 {
     const Signpost* next = nullptr;
@@ -129,7 +131,7 @@ void noteLaunchesWithoutCalls(Source& source)
 
 void addSignposts(Source& source, RoleOfCategory roleOfCategory, std::vector<MarkedRange> ranges)
 {
-    std::vector<Picoseconds> unfinishedSteps;
+    std::vector<Picoseconds> unfinished;
     auto roleOfId = memoised(source.strings, roleOfCategory);
     for (const Slice& slice : source.slices) {
         const Role role = roleOfId(slice.category);
@@ -137,7 +139,7 @@ void addSignposts(Source& source, RoleOfCategory roleOfCategory, std::vector<Mar
         // Ascend and older versions of Kineto write steps as ops.
         const bool isStep = name.starts_with(stepPrefix) && role != Role::DeviceAnnotation;
         // With profile_memory, every allocation is an instant.
-        const bool isPoint = slice.form == SliceForm::Instant && name != "[memory]";
+        const bool isPoint = slice.form == SliceForm::Instant && name != memoryEventName;
         if (!slice.isPlaced() || name.empty() || (!isStep && !isPoint && role != Role::Annotation)) {
             continue;
         }
@@ -145,8 +147,8 @@ void addSignposts(Source& source, RoleOfCategory roleOfCategory, std::vector<Mar
         signpost.step = isStep && !isPoint ? parseInteger(name.substr(stepPrefix.size())) : std::nullopt;
         signpost.record = slice.record;
         source.signposts.push_back(signpost);
-        if (signpost.step && slice.form == SliceForm::Unfinished) {
-            unfinishedSteps.push_back(slice.start);
+        if (slice.form == SliceForm::Unfinished) {
+            unfinished.push_back(slice.start);
         }
     }
     // The loop above has added the slices that are named as steps.
@@ -155,8 +157,9 @@ void addSignposts(Source& source, RoleOfCategory roleOfCategory, std::vector<Mar
     });
     addMarkedRanges(ranges, source);
     placeSignpostsByTime(source);
-    std::ranges::sort(unfinishedSteps);
-    openUnfinishedSteps(unfinishedSteps, source);
+    std::ranges::sort(unfinished);
+    markServingSteps(source, unfinished);
+    openUnfinishedSteps(unfinished, source);
     if (!ranges.empty()) {
         placeDeviceSignposts(source);
     }
@@ -211,8 +214,8 @@ Source assembleSource(EventSet events, const Assembly& how, const ReadOptions& o
     if (needsLanesFirst) {
         addLanes();
     }
-    const std::vector<SliceId> callsWithoutLaunch = joinLaunches(events,
-        needsLanesFirst ? flows.connect() : std::vector<IssueFlow>(), how.addOtherLaunches, source, options.threads);
+    const UnjoinedCalls unjoined = joinLaunches(events, needsLanesFirst ? flows.connect() : std::vector<IssueFlow>(),
+        how.addOtherLaunches, source, options.threads);
     if (!chosen.empty()) {
         dropRepeatedLaunches(source);
     }
@@ -226,7 +229,7 @@ Source assembleSource(EventSet events, const Assembly& how, const ReadOptions& o
                 warnOfImpossibleDurations(source);
                 warnOfUncountedSlices(events, how.roleOfCategory, chosen, source);
             }
-            findMissingLaunches(source, callsWithoutLaunch);
+            findMissingLaunches(source, unjoined.others);
         } else {
             addLanes();
         }
@@ -234,7 +237,9 @@ Source assembleSource(EventSet events, const Assembly& how, const ReadOptions& o
     if (!needsLanesFirst) {
         flows.connect();
     }
+    addCaptures(source, unjoined.captured);
     events.tracks.describe(source);
+    addMemoryTracks(source);
     return source;
 }
 

@@ -2,18 +2,17 @@
 
 #include "model/base/errors.h"
 #include "model/base/text.h"
+#include "model/files/settings_text.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <fstream>
 #include <utility>
 
 namespace kernlane {
 namespace {
 
 constexpr std::size_t mostKindRules = 1000;
-constexpr std::size_t longestRulesFile = 1U << 20U;
 
 std::string_view takeRuleWord(std::string_view& line)
 {
@@ -26,36 +25,18 @@ std::string_view takeRuleWord(std::string_view& line)
 
 KindRules::KindRules(std::string_view text, std::string_view origin)
 {
-    constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
-    std::string lines(text.substr(text.starts_with(byteOrderMark) ? byteOrderMark.size() : 0));
-    if (!contains(lines, "\n")) {
-        std::ranges::replace(lines, '\r', '\n');
-    }
-    std::size_t number = 0;
-    for (const std::string_view written : split(lines, '\n')) {
-        ++number;
-        const std::string_view line = trimmed(written);
-        if (line.empty() || line.starts_with('#')) {
-            continue;
+    readSettingsLines(text, origin, [this](std::string_view line) {
+        if (m_rules.size() == mostKindRules) {
+            throw UsageError(fmt::format(
+                "there are more than {} rules, which is the limit. Join some into one /regular|expression/.",
+                countText(mostKindRules)));
         }
-        try {
-            if (m_rules.size() == mostKindRules) {
-                throw UsageError(fmt::format(
-                    "there are more than {} rules, which is the limit. Join some into one /regular|expression/.",
-                    countText(mostKindRules)));
-            }
-            m_rules.push_back(parseRule(line));
-        } catch (const UsageError& error) {
-            throw UsageError(fmt::format("{}:{}: {}", origin, number, error.what()));
-        }
-    }
+        m_rules.push_back(parseRule(line));
+    });
 }
 
 KindRules::Rule KindRules::parseRule(std::string_view line)
 {
-    if (validUtf8(line) != line || line.find('\0') != std::string_view::npos) {
-        throw UsageError("the text is not UTF-8. Save the file as UTF-8.");
-    }
     const std::string_view kindWord = takeRuleWord(line);
     const std::string field = lowered(takeRuleWord(line));
     const auto* const kind = std::ranges::find(launchKinds, lowered(kindWord), kindName);
@@ -105,19 +86,7 @@ std::optional<LaunchKind> KindRules::Matcher::kindOf(const Launch& launch)
 
 KindRules readKindRules(const std::filesystem::path& path)
 {
-    const std::string name = validUtf8(path.string());
-    std::ifstream file(path, std::ios::binary);
-    std::string text(longestRulesFile + 1, '\0');
-    file.read(text.data(), std::ssize(text));
-    text.resize(static_cast<std::size_t>(file.gcount()));
-    if (text.size() > longestRulesFile) {
-        throw UsageError(fmt::format(
-            "{}: the rules file is larger than 1 MiB, which is the limit. Check the name after --rules.", name));
-    }
-    if (!file.eof()) {
-        throw UsageError(fmt::format("{}: the rules file cannot be read. Check the name after --rules.", name));
-    }
-    return {text, name};
+    return {readSettingsFile(path, "rules"), validUtf8(path.string())};
 }
 
 void applyKindRules(const KindRules* rules, Source& source)

@@ -3,8 +3,10 @@
 #include "model/base/errors.h"
 #include "model/base/text.h"
 #include "model/trace/secrets.h"
+#include "parsers/graphs/replays.h"
 #include "parsers/io/decoding.h"
 #include "parsers/kinds/kind_rules.h"
+#include "parsers/loading/capture_traces.h"
 #include "parsers/loading/memory_watch.h"
 #include "parsers/loading/skipped_files.h"
 #include "parsers/loading/unknown_file.h"
@@ -107,6 +109,8 @@ public:
         , m_result{.inputs = std::move(inputs)}
     {
         m_options.read.stop = watch.stop();
+        std::vector<std::string_view>& columns = m_options.read.needs.columns;
+        columns.insert(columns.end(), {graphColumn.name, graphNodeColumn.name});
         for (const Input& input : m_result.inputs) {
             m_progress.totalBytes += options.onProgress ? sizeOnDisk(input) : 0;
         }
@@ -392,6 +396,7 @@ private:
     void addSource(Source source, FileOrigin origin, const std::string& partOf)
     {
         applyKindRules(m_options.read.kindRules.get(), source);
+        numberGraphs(source);
         keepNeededColumns(source, m_options.read.needs);
         removeSecrets(source);
         warnOfBytesNotUtf8(source);
@@ -457,6 +462,21 @@ private:
     std::set<std::filesystem::path> m_seenFiles;
 };
 
+LoadResult loadWithCaptures(const std::vector<Input>& inputs, const LoadOptions& options, MemoryWatch& watch)
+{
+    std::vector<Input> paths;
+    std::ranges::transform(options.captures, std::back_inserter(paths), [](const auto& path) { return Input{path}; });
+    LoadOptions ofCaptures = options;
+    ofCaptures.read.needs = launchesOnly;
+    const LoadResult captures = Loader(std::move(paths), ofCaptures, watch).run();
+    LoadResult loaded = Loader(inputs, options, watch).run();
+    useCaptureTraces(loaded, captures);
+    std::ranges::copy(captures.errors, std::back_inserter(loaded.errors));
+    std::ranges::copy(captures.skipped, std::back_inserter(loaded.skipped));
+    std::ranges::copy(captures.filesRead, std::back_inserter(loaded.filesRead));
+    return loaded;
+}
+
 } // namespace
 
 LoadResult load(std::vector<Input> inputs, const LoadOptions& options)
@@ -464,7 +484,7 @@ LoadResult load(std::vector<Input> inputs, const LoadOptions& options)
     MemoryWatch watch(options.maxMemory, options.read.stop);
     std::string cause = "there is not enough memory to load it. Open fewer ranks, or close other traces or programs.";
     try {
-        return Loader(inputs, options, watch).run();
+        return loadWithCaptures(inputs, options, watch);
     } catch (const Cancelled&) {
         throwIfStopped(options.read.stop);
         cause = fmt::format("kernlane would need more than {} MiB of memory to load it, which is the limit. Open "

@@ -17,6 +17,8 @@ struct LoadOptions {
     std::function<void(const LoadProgress&)> onProgress;
     /// The limit for the whole process, in bytes. MemoryWatch describes the default, which 0 selects.
     std::uint64_t maxMemory = 0;
+    /// The traces of graph captures. They only give ops to replayed launches, and are not part of the result.
+    std::vector<std::filesystem::path> captures;
 };
 
 struct LoadedFile {

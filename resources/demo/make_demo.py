@@ -8,10 +8,12 @@ the signposts `start` and `stop` enclose the others.
 
 import gzip
 import json
+import math
 import random
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +21,9 @@ HOST, MAIN_THREAD, GPU = 4200, 4200, 0
 COMPUTE_STREAM, COLLECTIVE_STREAM = 7, 20
 LAYERS = 6
 STEPS = range(1, 7)
+ATTENTION = "aten::_scaled_dot_product_flash_attention"
+WEIGHTS, RESERVED = 906_000_000, 2_400_000_000
+HEADS = [8, 16, 512, 64]
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,29 @@ class Op:
     microseconds: float
     category: str = "kernel"
     stream: int = COMPUTE_STREAM
+    # The values of the scalar arguments that follow the tensors.
+    scalars: tuple[str, ...] = ()
+    # A collective's name, elements and ranks.
+    message: tuple[str, int, int] | None = None
+    # When the kernel ends, if other ranks decide that.
+    end: float | None = None
+    # The modules around it within its layer, the outermost first.
+    modules: tuple[str, ...] = ()
+
+    def shapes(self) -> dict[str, Any]:
+        shapes: dict[str, Any] = {"Input Dims": self.dims,
+                                  "Input type": ["bf16"] * len(self.dims)}
+        if self.scalars:
+            shapes["Concrete Inputs"] = [*[""] * len(self.dims), *self.scalars]
+        return shapes
+
+    def message_fields(self) -> dict[str, Any]:
+        if not self.message:
+            return {}
+        name, elements, ranks = self.message
+        return {"Collective name": name, "dtype": "BFloat16",
+                "In msg nelems": elements, "Out msg nelems": elements,
+                "Group size": ranks, "Process Group Name": "0"}
 
 
 def matmul(rows: int, inner: int, columns: int, microseconds: float) -> Op:
@@ -48,29 +76,33 @@ def forward_ops(after: bool) -> list[Op]:
     activation = (
         [elementwise("sigmoid", 4096, 44), elementwise("mul", 4096, 52)]
         if after else [elementwise("silu", 4096, 58)])
-    return [
-        norm,
-        matmul(4096, 1024, 3072, 142),
-        Op("aten::attention", [[8, 16, 512, 64]], "attention_forward", 196),
-        matmul(4096, 1024, 1024, 55),
-        norm,
-        matmul(4096, 1024, 4096, 181),
-        *activation,
-        matmul(4096, 4096, 1024, 305 if after else 176),
-        elementwise("add", 1024, 19),
+    ops = [
+        (norm, "LayerNorm"),
+        (matmul(4096, 1024, 3072, 142), "Attention QKVProjection"),
+        (Op(ATTENTION, [HEADS] * 3, "attention_forward", 196,
+            scalars=("0.", "False")), "Attention"),
+        (matmul(4096, 1024, 1024, 55), "Attention OutProjection"),
+        (norm, "LayerNorm"),
+        (matmul(4096, 1024, 4096, 181), "MLP UpProjection"),
+        *[(op, "MLP Activation") for op in activation],
+        (matmul(4096, 4096, 1024, 305 if after else 176),
+         "MLP DownProjection"),
+        (elementwise("add", 1024, 19), ""),
     ]
+    return [replace(op, modules=("Model", "Layer", *path.split()))
+            for op, path in ops]
 
 
 BACKWARD_OPS = [
     matmul(1024, 4096, 4096, 188),
     elementwise("mul", 1024, 21),
     matmul(4096, 3072, 1024, 149),
-    Op("aten::attention_backward", [[8, 16, 512, 64]],
-       "attention_backward", 438),
-    Op("aten::layer_norm_backward", [[4096, 1024]],
+    Op(ATTENTION + "_backward", [HEADS] * 4, "attention_backward", 438,
+       scalars=(*[""] * 6, "0.", "False")),
+    Op("aten::native_layer_norm_backward", [[4096, 1024]],
        "layer_norm_backward", 72),
     Op("c10d::allreduce_", [[12582912]], "ncclKernel_AllReduce_Sum_bf16",
-       410, stream=COLLECTIVE_STREAM),
+       410, stream=COLLECTIVE_STREAM, message=("allreduce", 12582912, 4)),
 ]
 INPUT_COPY = Op("aten::copy_", [[8, 512], [8, 512]],
                 "Memcpy HtoD (Pinned -> Device)", 26, "gpu_memcpy")
@@ -86,6 +118,7 @@ class Recorder:
         self.now = 100.0
         self.stream_ends = {COMPUTE_STREAM: 0.0, COLLECTIVE_STREAM: 0.0}
         self.slowdown = 1.0
+        self.blocks: list[int] = []
 
     def add_slice(self, category: str, name: str, track: tuple[int, int],
                   span: tuple[float, float], args: dict[str, Any]) -> None:
@@ -108,22 +141,56 @@ class Recorder:
 
     def run(self, op: Op) -> None:
         correlation = {"correlation": len(self.events) + 1}
-        shapes = {"Input Dims": op.dims, "Input type": ["bf16"] * len(op.dims)}
-        with self.on_host("cpu_op", op.name, shapes):
+        with self.on_host("cpu_op", op.name, op.shapes()):
             with self.on_host("cuda_runtime", "cudaLaunchKernel", correlation):
                 pass
+        self.run_on_device(op, correlation)
+
+    def run_on_device(self, op: Op, correlation: dict[str, int]) -> None:
         start = 2 + max(self.now, self.stream_ends[COMPUTE_STREAM],
                         self.stream_ends[op.stream])
         spread = self.random.lognormvariate(0, 0.035)
-        end = start + op.microseconds * spread * self.slowdown
+        end = op.end or start + op.microseconds * spread * self.slowdown
         self.stream_ends[op.stream] = end
         self.add_slice(op.category, op.kernel, (GPU, op.stream), (start, end),
-                       {**correlation, "device": GPU, "stream": op.stream})
+                       {**correlation, "device": GPU, "stream": op.stream,
+                        **op.message_fields()})
 
     def run_all(self, annotation: str, ops: list[Op]) -> None:
         with self.on_host("user_annotation", annotation):
-            for op in ops:
+            self.run_in_modules(ops, 0)
+
+    def run_in_modules(self, ops: list[Op], depth: int) -> None:
+        for names, group in groupby(ops, lambda op: op.modules[depth:][:1]):
+            start = self.now
+            if names:
+                self.run_in_modules(list(group), depth + 1)
+                self.add_slice("python_function", f"nn.Module: {names[0]}_0",
+                               (HOST, MAIN_THREAD),
+                               (start - 0.5 + depth / 10,
+                                self.now - 1 - depth / 10), {})
+                continue
+            for op in group:
+                self.account(op)
                 self.run(op)
+
+    def account(self, op: Op) -> None:
+        """Forward ops allocate their outputs, and later ops free them."""
+        if op.modules:
+            size = 2 * math.prod(op.dims[0][:-1]) * op.dims[-1][-1]
+            self.blocks.append(size)
+            self.memory_event(size, len(self.blocks))
+        kept = 0 if op is OPTIMIZER else len(self.blocks) - 2
+        while not op.modules and len(self.blocks) > max(kept, 0):
+            self.memory_event(-self.blocks.pop(), len(self.blocks) + 1)
+
+    def memory_event(self, size: int, address: int) -> None:
+        self.events.append({
+            "ph": "i", "s": "t", "name": "[memory]", "pid": HOST,
+            "tid": MAIN_THREAD, "ts": round(self.now + 1, 3),
+            "args": {"Device Type": 1, "Device Id": GPU, "Addr": address,
+                     "Bytes": size, "Total Reserved": RESERVED,
+                     "Total Allocated": WEIGHTS + sum(self.blocks)}})
 
     def synchronise(self) -> None:
         with self.on_host("cuda_runtime", "cudaDeviceSynchronize"):
@@ -137,6 +204,15 @@ class Recorder:
     def label(self, field: str, pid: int, tid: int, name: str) -> None:
         self.events.append({"ph": "M", "name": field, "pid": pid, "tid": tid,
                             "args": {"name": name}})
+
+    def trace(self) -> dict[str, Any]:
+        self.label("process_name", HOST, 0, "Host")
+        self.label("thread_name", HOST, MAIN_THREAD, "main thread")
+        self.label("process_name", GPU, 0, "GPU 0")
+        for stream in self.stream_ends:
+            self.label("thread_name", GPU, stream, f"stream {stream}")
+        return {"deviceProperties": [{"id": GPU, "name": "Synthetic GPU"}],
+                "traceEvents": self.events}
 
 
 def record(after: bool) -> dict[str, Any]:
@@ -152,13 +228,7 @@ def record(after: bool) -> dict[str, Any]:
             recorder.run_all("optimizer", [OPTIMIZER])
             recorder.synchronise()
     recorder.signpost("stop")
-    recorder.label("process_name", HOST, 0, "Host")
-    recorder.label("thread_name", HOST, MAIN_THREAD, "main thread")
-    recorder.label("process_name", GPU, 0, "GPU 0")
-    for stream in recorder.stream_ends:
-        recorder.label("thread_name", GPU, stream, f"stream {stream}")
-    return {"deviceProperties": [{"id": GPU, "name": "Synthetic GPU"}],
-            "traceEvents": recorder.events}
+    return recorder.trace()
 
 
 def main() -> None:

@@ -57,6 +57,8 @@ void EveryFormatTest::everyReaderHasASample()
     for (const QRegularExpressionMatch& name : QRegularExpression("string_view \\w+ = \"(.+)\";").globalMatch(header)) {
         names << name.captured(1);
     }
+    // A table of memory records has no launches, which every test here needs.
+    QVERIFY(names.removeOne("ascend-memory"));
     names.sort();
     m_sampled.sort();
     QCOMPARE(m_sampled, names);

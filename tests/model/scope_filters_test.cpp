@@ -24,7 +24,7 @@ void ScopeFiltersTest::everyFilterPrintsWhatItParsed()
     // A filter with a new syntax needs a sample here.
     const std::map<std::string_view, std::string> samples{{"", ""}, {"NAME", "iter"}, {"NAME[@N]", "start@1"},
         {"A[..B]", "2..4"}, {"FROM..TO", "1.5ms..2s"}, {"R,...", "0,2"}, {"D,...", "1"}, {"K,...", "compute,memory"},
-        {"TEXT", "/gemm|relu/"}};
+        {"P,...", "prefill,mixed"}, {"TEXT", "/gemm|relu/"}};
     for (const ScopeFilter& filter : scopeFilters()) {
         Scope scope;
         QVERIFY(!scope.has(filter.effect));
@@ -40,7 +40,8 @@ void ScopeFiltersTest::everyFilterPrintsWhatItParsed()
 void ScopeFiltersTest::badValuesAreRefused()
 {
     Scope scope;
-    for (const auto& [name, text] : {std::pair("start", ""), {"filter", "/(/"}, {"steps", "4..2"}, {"kind", "io"}}) {
+    for (const auto& [name, text] : {std::pair("start", ""), {"filter", "/(/"}, {"steps", "4..2"}, {"kind", "io"},
+             {"batch", "4..2"}, {"batch", "-1"}, {"batch", ""}, {"phase", ""}}) {
         QVERIFY_THROWS_EXCEPTION(UsageError, setFilter(scope, name, text));
     }
     setFilter(scope, "of-a-later-version", "1");

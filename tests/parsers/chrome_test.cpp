@@ -83,7 +83,7 @@ void ChromeTest::reportedFaults()
 
     const Outcome strict = run({"kernels", path, "--strict"});
     QCOMPARE(strict.exitCode, warning.isEmpty() ? 0 : 3);
-    QCOMPARE(strict.err.isEmpty(), warning.isEmpty());
+    QCOMPARE(strict.err.contains("warning:"), !warning.isEmpty());
     VERIFY_CONTAINS(strict.err, warning);
 
     const QString whole = everythingIn(loadBytes(contentOf(path)));

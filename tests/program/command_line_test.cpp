@@ -74,7 +74,8 @@ void CommandLineTest::columnsAreAContract_data()
     QTest::addColumn<QString>("header");
     const QString totals = "kind,launches,total_ns,share_pct,mean_ns,median_ns,min_ns,max_ns,p95_ns,stddev_ns,hash";
     const QString changes = "kernel,shape,base_launches,cand_launches,base_ns,cand_ns,delta_ns,delta_pct,count_effect_"
-                            "ns,speed_effect_ns,verdict,cause,delta_low_ns,delta_high_ns,samples,remark";
+                            "ns,speed_effect_ns,verdict,cause,delta_low_ns,delta_high_ns,samples,remark,base_tflops,"
+                            "base_gb_s,cand_tflops,cand_gb_s";
 
     QTest::newRow("info") << "source,format,rank,devices,events,launches,signposts,steps,span_ns,notices,device_"
                              "span_ns,device_model,origin_ns,recording";
@@ -87,7 +88,8 @@ void CommandLineTest::columnsAreAContract_data()
                                  "step,kind,hash,since_issue_ns";
     QTest::newRow("steps") << "step,rank,duration_ns,launches,total_ns,device_span_ns,compute_ns,communication_ns,"
                               "memory_ns,idle_ns,slowest_rank,wait_ns,elapsed_ns,busy_ns,elapsed_idle_ns,unrecorded_ns,"
-                              "busy_compute_ns,busy_communication_ns,busy_memory_ns,recording";
+                              "busy_compute_ns,busy_communication_ns,busy_memory_ns,recording,phase,batch,tokens,kv_"
+                              "tokens,request_wait_ns";
     QTest::newRow("gaps") << "duration_ns,host_op,start_ns,step,rank,device,next_kernel";
     QTest::newRow("llo") << "unit,events,total_ns,busy_ns,busy_pct";
     QTest::newRow("compare TRACE") << changes;

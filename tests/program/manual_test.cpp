@@ -161,7 +161,7 @@ void ManualTest::bashCompletes_data()
     QTest::newRow("llo-") << "llo-load llo-query";
     QTest::newRow("kernels --st") << "--strict --start --stop --step-marks --steps";
     QTest::newRow("compare --base-r") << "--base-range --base-rank";
-    QTest::newRow("steps --by ''") << "step rank device";
+    QTest::newRow("steps --by ''") << "step rank device phase";
     QTest::newRow("kernels trace.json --by = k") << "kernel kind";
     QTest::newRow("trace.json --view overv") << "overview";
     QTest::newRow("kernels s") << "";

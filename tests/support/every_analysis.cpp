@@ -7,6 +7,7 @@
 #include "model/reports/contents/trace_tables.h"
 #include "model/reports/launches/details.h"
 #include "model/reports/launches/launch_list.h"
+#include "model/reports/report.h"
 #include "model/reports/steps/overview.h"
 #include "model/table/writers.h"
 #include "model/vendors/tenstorrent/op_results.h"
@@ -35,7 +36,13 @@ void listEverything(const SelectionPtr& selection)
     const Overview overview = overviewOf(selection);
     lookAt(sourceTable(trace));
     lookAt(kernelTable(listKernels(*selection, GroupBy::Shape)));
+    lookAt(kernelTable(listKernels(*selection, GroupBy::Graph)));
+    lookAt(kernelTable(listKernels(*selection, GroupBy::Category)));
+    for (const char* name : {"efficiency", "collectives", "tree", "critical-path", "memory"}) {
+        lookAt(findReport(name)->run({.run = selection, .audience = Audience::Screen, .threads = 1}).table);
+    }
     lookAt(breakdownTable(overview.steps));
+    lookAt(phaseTable(trace, overview.phases));
     lookAt(gapTable(trace, overview.gaps));
     lookAt(signpostTable(selection, signpostsInScope(*selection)));
     lookAt(

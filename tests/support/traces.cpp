@@ -105,6 +105,46 @@ KinetoTrace& KinetoTrace::launch(const QString& kernel, double issued, double du
         QStringLiteral(R"("pid": %1, "tid": 7)").arg(device), issued + 1000, duration, correlation));
 }
 
+KinetoTrace& KinetoTrace::op(const QString& name, const QString& arguments, const QString& kernel, double issued,
+    double duration, const QString& kernelArguments)
+{
+    const QString correlation = QStringLiteral(R"("correlation": %1)").arg(100 + m_events.size());
+    raw(completeEvent("cpu_op", name, hostTrack, issued, 1, arguments));
+    raw(completeEvent("cuda_runtime", "cudaLaunchKernel", hostTrack, issued, 0.5, correlation));
+    return raw(completeEvent(kernel.startsWith("Memcpy") ? "gpu_memcpy" : "kernel", kernel, R"("pid": 0, "tid": 7)",
+        issued + 1000, duration, kernelArguments.isEmpty() ? correlation : correlation + ", " + kernelArguments));
+}
+
+KinetoTrace& KinetoTrace::device(const QString& name, const QString& properties)
+{
+    m_keys += R"("deviceProperties": [{"id": 0, "name": )" + quotedName(name)
+        + (properties.isEmpty() ? properties : ", " + properties) + "}], ";
+    return *this;
+}
+
+KinetoTrace& KinetoTrace::call(
+    const QString& name, double time, const QString& op, const QString& dims, const QString& kernel)
+{
+    if (!op.isEmpty()) {
+        raw(completeEvent("cpu_op", op, hostTrack, time, 1, R"("Input type": ["float"], "Input Dims": )" + dims));
+    }
+    return raw(completeEvent("cuda_runtime", name, hostTrack, time, 0.5,
+        QStringLiteral(R"("correlation": %1)").arg(100 + m_events.size())
+            + (kernel.isEmpty() ? QString() : R"(, "kernel": )" + quotedName(kernel))));
+}
+
+KinetoTrace& KinetoTrace::replay(double issued, const QStringList& kernels)
+{
+    const QString correlation = QStringLiteral(R"("correlation": %1)").arg(100 + m_events.size());
+    raw(completeEvent("cuda_runtime", "cudaGraphLaunch", hostTrack, issued, 0.5, correlation));
+    for (int node = 0; node < kernels.size(); ++node) {
+        const QStringList nameAndStream = kernels[node].split('@');
+        raw(completeEvent(kernels[node].startsWith("Mem") ? "gpu_memcpy" : "kernel", nameAndStream.front(),
+            R"("pid": 0, "tid": )" + nameAndStream.value(1, "7"), issued + 1000 + 10 * node, 10, correlation));
+    }
+    return *this;
+}
+
 KinetoTrace& KinetoTrace::raw(const QString& event)
 {
     m_events << event;

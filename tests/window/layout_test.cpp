@@ -100,9 +100,11 @@ void LayoutTest::compareShowsTwelveRowsAndBothSides()
     QVERIFY(view.model()->rowCount() >= 12);
     QVERIFY2(view.rowViewportPosition(11) + view.rowHeight(11) <= view.viewport()->height(),
         qPrintable(QString::number(view.viewport()->height())));
+    // Only the example's ops have rates.
+    const QString side = hasLongNames ? "@launches @ns" : "@launches @ns @tflops @gb_s";
+    const QString sides = QString(side).replace("@", "base_") + ' ' + QString(side).replace("@", "cand_");
     QCOMPARE(columnsOnShow(view).join(' '),
-        opensDetails ? "kernel shape base_ns cand_ns delta_ns delta_pct verdict"
-                     : "kernel shape base_launches base_ns cand_launches cand_ns delta_ns delta_pct verdict");
+        "kernel shape " + (opensDetails ? "base_ns cand_ns" : sides) + " delta_ns delta_pct verdict");
     QCOMPARE(driver.details().contains("A launches: "), opensDetails);
     QCOMPARE(view.horizontalScrollBar()->maximum(), 0);
 }

@@ -23,6 +23,13 @@ std::string labelOfRow(const GroupKey& key, GroupBy by)
         return labelOf({.family = key.family, .op = key.op}, width);
     case GroupBy::Kind:
         return std::string(key.kind);
+    case GroupBy::Category:
+    case GroupBy::HloCategory:
+        return key.category.empty() ? "no category" : elided(key.category, width);
+    case GroupBy::Phase:
+        return key.phase.empty() ? "no phase" : elided(key.phase, width);
+    case GroupBy::Graph:
+        return key.graph.empty() ? "in no graph" : elided(key.graph, width);
     default:
         return std::string(
             trimmed(numbered("step ", key.step) + numbered("rank ", key.rank) + numbered(" device ", key.device)));
@@ -51,6 +58,25 @@ void BarListView::setLargest(const KernelList& list, const TimeUnit& unit)
         bars.push_back({counted(list.rows.size() - bars.size(), "other", "others"), {}, rest});
     }
     draw(bars, unit, Style::Amounts);
+}
+
+void BarListView::setShares(const KernelList& list)
+{
+    clear(tr("No launch in scope has a duration."));
+    whenThemeChanges(*this, [this, list] { setShares(list); });
+    std::vector<Bar> bars;
+    std::vector<std::vector<Cell>> cells;
+    for (std::uint32_t row = 0; row < list.rows.size() && list.total > Picoseconds::zero(); ++row) {
+        const Picoseconds time = list.rows[row].durations.total.valueOr({});
+        const QString label = displayText(labelOfRow(list.rows[row].key, list.by));
+        bars.push_back({label, toQString(percentText(percentOf(time, list.total).value_or(0))),
+            label + ": " + durationLabel(time), {time}, {}, row});
+        cells.push_back({toCell(list.rows[row].key.category), time});
+    }
+    if (!bars.empty()) {
+        drawBars({{{}, betterColour(palette())}}, std::move(bars));
+        setData({std::string(groupingName(list.by)), "total_ns"}, cells);
+    }
 }
 
 void BarListView::draw(const std::vector<WaterfallBar>& ranges, const TimeUnit& unit, Style style)

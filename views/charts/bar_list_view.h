@@ -16,6 +16,8 @@ public:
     void setWaterfall(const std::vector<WaterfallBar>& waterfall, const TimeUnit& unit);
     /// Draws a bar for each of the largest rows, and one bar for all other rows.
     void setLargest(const KernelList& list, const TimeUnit& unit);
+    /// Draws a bar for each category, with its share of the time.
+    void setShares(const KernelList& list);
 
 private:
     enum class Style : std::uint8_t { Amounts, Changes };

@@ -7,6 +7,7 @@
 
 #include <QCategoryAxis>
 #include <QGraphicsLayout>
+#include <QLegendMarker>
 #include <QToolTip>
 
 #include <cmath>
@@ -85,6 +86,30 @@ QCategoryAxis* ChartView::addNumberAxis(
     return axis;
 }
 
+void ChartView::addLogAxis(
+    Qt::Alignment side, const QString& title, double low, double high, QString (*labelOf)(double))
+{
+    std::vector<double> ticks;
+    if (high - low < 0.7) {
+        ticks = roundTicks(std::pow(10, low), std::pow(10, high), 3);
+    } else {
+        const std::vector<double> multiples = high - low < 2 ? std::vector<double>{1, 2, 5} : std::vector<double>{1};
+        const auto last = static_cast<int>(std::floor(high));
+        const int stride = 1 + static_cast<int>((high - low) / 7);
+        for (auto power = static_cast<int>(std::floor(low)); power <= last; power += stride) {
+            std::ranges::transform(
+                multiples, std::back_inserter(ticks), [power](double each) { return each * std::pow(10, power); });
+        }
+    }
+    QCategoryAxis* axis = makeLabelAxis(low, high);
+    for (const double tick : ticks) {
+        if (std::log10(tick) > low && std::log10(tick) <= high - (side == Qt::AlignBottom ? (high - low) / 40 : 0)) {
+            axis->append(labelOf(tick), std::log10(tick));
+        }
+    }
+    addAxis(axis, side, title);
+}
+
 void ChartView::addSeries(QAbstractSeries* series)
 {
     chart()->addSeries(series);
@@ -96,17 +121,29 @@ void ChartView::addSeries(QAbstractSeries* series)
 void ChartView::addPoints(
     const QString& name, const std::vector<Point>& points, const QColor& colour, QScatterSeries::MarkerShape shape)
 {
-    if (points.empty()) {
-        return;
+    // A series has one size of marker, so each size is a series. The large ones lie below, and the smallest is in the
+    // legend.
+    std::map<double, std::vector<Point>, std::greater<>> bySize;
+    for (const Point& point : points) {
+        const double usual = points.size() > 30 ? 4 : 6;
+        bySize[point.size > 0 ? 2 * std::round(point.size / 2) : usual].push_back(point);
     }
+    for (const auto& [size, ofSize] : bySize) {
+        auto* series = new QScatterSeries;
+        series->setName(name);
+        series->setMarkerShape(shape);
+        series->setMarkerSize(size);
+        series->setBrush(QColor(colour.red(), colour.green(), colour.blue(), size > 6 ? 150 : 255));
+        series->setPen(QPen(colour, 1));
+        fillSeries(series, ofSize);
+        chart()->legend()->markers(series).front()->setVisible(size == bySize.rbegin()->first);
+    }
+}
+
+void ChartView::fillSeries(QScatterSeries* series, const std::vector<Point>& points)
+{
     QList<QPointF> positions;
     std::ranges::transform(points, std::back_inserter(positions), &Point::position);
-    auto* series = new QScatterSeries;
-    series->setName(name);
-    series->setMarkerShape(shape);
-    series->setMarkerSize(points.size() > 30 ? 4 : 6);
-    series->setBrush(colour);
-    series->setPen(QPen(colour, 1));
     series->replace(positions);
     addSeries(series);
 

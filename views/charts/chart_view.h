@@ -9,6 +9,9 @@ class QCategoryAxis;
 
 namespace kernlane {
 
+/// Formats a number like "1,234.5".
+QString axisNumber(double value);
+
 /// A chart in the window's palette and font, which lets drops through to the window.
 class ChartView : public QChartView {
     Q_OBJECT
@@ -23,6 +26,9 @@ public:
     /// Adds a linear axis with about `ticks` ticks at round numbers.
     QCategoryAxis* addNumberAxis(
         Qt::Alignment side, const QString& title, double low, double high, int ticks = 5, std::string_view unit = {});
+    /// `low` and `high` are logarithms to base 10, as the positions along this axis must be.
+    void addLogAxis(
+        Qt::Alignment side, const QString& title, double low, double high, QString (*labelOf)(double) = axisNumber);
     /// Attaches the series to all axes, so add the axes first.
     void addSeries(QAbstractSeries* series);
     /// Stores the drawn values for the clipboard.
@@ -41,6 +47,8 @@ protected:
         QPointF position;
         std::uint32_t row = 0;
         QString toolTip;
+        /// The diameter in pixels, or 0 for the usual one.
+        double size = 0;
     };
 
     /// Add the axes before the points.
@@ -49,14 +57,14 @@ protected:
     void paintEvent(QPaintEvent* event) override;
 
 private:
+    void fillSeries(QScatterSeries* series, const std::vector<Point>& points);
+
     QString m_message;
     QString m_dataText;
 };
 
 /// A linear axis whose labels are appended one by one, each at its value.
 QCategoryAxis* makeLabelAxis(double low, double high);
-/// Formats a number like "1,234.5".
-QString axisNumber(double value);
 /// Returns about `count` round numbers between `low` and `high`.
 std::vector<double> roundTicks(double low, double high, int count);
 

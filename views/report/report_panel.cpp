@@ -9,6 +9,7 @@
 #include <QCheckBox>
 #include <QComboBox>
 #include <QDoubleSpinBox>
+#include <QFileDialog>
 #include <QLineEdit>
 
 namespace kernlane {
@@ -83,6 +84,17 @@ QWidget* ReportPanel::makeControl(const Param& param)
             [this, &param, box] { setParam(param, box->currentData().toString().toStdString()); });
         return box;
     }
+    if (param.suggestions != nullptr) {
+        auto* box = new QComboBox;
+        box->addItem(tr("As recorded"));
+        for (const std::string& value : param.suggestions()) {
+            box->addItem(toQString(value));
+        }
+        connect(box, &QComboBox::activated, this, [this, &param, box](int index) {
+            setParam(param, index > 0 ? std::optional(box->currentText().toStdString()) : std::nullopt);
+        });
+        return box;
+    }
     if (param.type == Param::Type::Percent) {
         auto* box = new QDoubleSpinBox;
         box->setDecimals(1);
@@ -96,6 +108,19 @@ QWidget* ReportPanel::makeControl(const Param& param)
     }
     auto* field = new QLineEdit;
     field->setPlaceholderText(toQString(param.defaultValue));
+    if (param.type == Param::Type::Integer) {
+        field->setMaximumWidth(controlHeight() * 2);
+    } else if (param.type == Param::Type::File) {
+        field->setMaximumWidth(controlHeight() * 6);
+        field->setPlaceholderText(tr("Built in"));
+        QAction* browse = field->addAction(style()->standardIcon(QStyle::SP_DirOpenIcon), QLineEdit::TrailingPosition);
+        browse->setText(tr("Choose a file"));
+        connect(browse, &QAction::triggered, this, [this, field] {
+            if (const QString path = QFileDialog::getOpenFileName(this, field->accessibleName()); !path.isEmpty()) {
+                field->setText(path);
+            }
+        });
+    }
     connect(field, &QLineEdit::textChanged, this, [this, &param](const QString& text) {
         setParam(param, text.isEmpty() ? std::nullopt : std::optional(text.toStdString()));
     });

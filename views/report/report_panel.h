@@ -46,7 +46,7 @@ private:
 
     const Report& m_report;
     std::map<std::string_view, QWidget*> m_controls;
-    ReportInput m_input{.audience = Audience::Screen};
+    ReportInput m_input{.audience = Audience::Screen, .isInWindow = true};
     ReportResult m_result;
     TableOrigin m_origin;
     std::vector<std::string> m_wantedKey;

@@ -49,8 +49,9 @@ QString offerText(const Trace& trace)
 {
     QStringList nouns;
     for (const ScopeFilter& filter : scopeFilters()) {
-        const bool isNamed
-            = filter.name == "start" || filter.name == "steps" || filter.effect == FilterEffect::KeepsHardware;
+        const bool isNamed = filter.effect == FilterEffect::KeepsHardware || filter.name == "phase"
+            || filter.name == "batch"
+            || ((filter.name == "start" || filter.name == "steps") && !trace.recordedSteps()->areOfServing());
         if (isNamed && nouns.size() < 2 && filter.applies(trace)) {
             nouns << (filter.name == "start" ? ScopeBar::tr("signposts") : toQString(filter.name));
         }

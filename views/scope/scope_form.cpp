@@ -232,10 +232,11 @@ void ScopeForm::offerControls()
     const bool definesSteps = m_scope.has(FilterEffect::DefinesSteps);
     findChild<QLineEdit*>("steps")->setPlaceholderText(
         definesSteps ? tr("all") : toQString(numberRangesText(m_trace->steps())));
+    findChild<QLineEdit*>("phase")->setPlaceholderText(tr("prefill, decode, mixed"));
+    findChild<QLineEdit*>("batch")->setPlaceholderText(tr("requests, such as 16..32"));
     for (const auto& [filter, editor, box] : m_controls) {
         const bool isOn = filter->field.print(m_scope).has_value();
-        box->setVisible(
-            isOn || filter->applies(*m_trace) || (definesSteps && filter->effect == FilterEffect::KeepsSteps));
+        box->setVisible(isOn || filter->applies(*m_trace) || (definesSteps && filter->name == "steps"));
     }
     m_reset->setEnabled(m_scope != Scope());
 }

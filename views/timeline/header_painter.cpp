@@ -153,8 +153,15 @@ void paintStrip(const TimelineCanvas& canvas, const SignpostStrip& strip, const 
         next = std::ranges::upper_bound(next, strip.end(), left, {}, leftOf);
         if (areSteps) {
             const StepMark& mark = *scene.steps().markOf(ref);
-            paintRange(canvas, area, mark.time.value_or(TimeRange()) + trace.offset(ref.source),
-                QString::number(mark.step), betterColour(canvas.palette));
+            const StepTime& step = scene.steps().at(trace.processOf(ref.source), mark.step);
+            TimeRange time = mark.time.value_or(TimeRange()) + trace.offset(ref.source);
+            // A serving step's mark can end long before its kernels do.
+            if (mark.issuesUntil && step.elapsed) {
+                time.end
+                    = std::max(time.end, std::min(*mark.issuesUntil + trace.offset(ref.source), step.elapsed->end));
+            }
+            paintRange(canvas, area, time, (QString::number(mark.step) + ' ' + displayText(step.phase())).trimmed(),
+                betterColour(canvas.palette));
         } else {
             const int right = next != strip.end() ? std::min(leftOf(*next), area.right()) : area.right();
             paintPoint(canvas, {left, area.top(), right - left, area.height()},

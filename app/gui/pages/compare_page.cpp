@@ -4,6 +4,7 @@
 #include "model/reports/compare/output/comparison_text.h"
 #include "model/reports/compare/output/waterfall.h"
 #include "views/charts/bar_list_view.h"
+#include "views/charts/flame_view.h"
 #include "views/charts/histogram_view.h"
 #include "views/charts/scatter_view.h"
 #include "views/common/card.h"
@@ -59,7 +60,8 @@ ColumnBand bandOfSide(const QString& letter, const QString& name, const std::str
 {
     return {letter, isSimulated ? ComparePage::tr("Simulated: %1").arg(name) : name,
         {{prefix + "calls", ComparePage::tr("Calls")}, {prefix + "launches", ComparePage::tr("Launches")},
-            {prefix + "ns", ComparePage::tr("Time")}, {prefix + "kernels", ComparePage::tr("Kernels")}}};
+            {prefix + "ns", ComparePage::tr("Time")}, {prefix + "tflops", "TFLOP/s"}, {prefix + "gb_s", "GB/s"},
+            {prefix + "kernels", ComparePage::tr("Kernels")}}};
 }
 
 constexpr int lowerPercent = 28;
@@ -72,6 +74,7 @@ ComparePage::ComparePage(const Report& report)
     , m_charts(new CardTabs("comparisonCharts"))
     , m_waterfall(new BarListView(tr("Waterfall from A to B")))
     , m_scatter(new ScatterView)
+    , m_flame(new FlameView)
     , m_baseLaunches(new LaunchPanel("baseline-launches", tr("In A")))
     , m_candidateLaunches(new LaunchPanel("candidate-launches", tr("In B")))
     , m_histogram(new HistogramView)
@@ -88,6 +91,8 @@ ComparePage::ComparePage(const Report& report)
     m_histogram->tools()->layout()->addWidget(timeline);
     m_charts->addPage(m_waterfall, tr("What adds up to the change"));
     m_charts->addPage(m_scatter, tr("B against A"));
+    m_charts->addPage(m_flame, tr("Flame graph"));
+    m_charts->offerPage(m_flame, false);
     QSplitter* lower = makeSplitter(Qt::Horizontal,
         {{onCard(m_charts), 40}, {onCard(m_baseLaunches), 40}, {onCard(m_candidateLaunches), 40},
             {onCard(m_histogram), 40}});
@@ -100,6 +105,7 @@ ComparePage::ComparePage(const Report& report)
     connect(m_table, &ReportPanel::resultChanged, this, [this, verdict] {
         verdict->setResult(m_table->result(), comparison().get());
         showColumns();
+        showFlameGraph();
         showLowerCards();
         drawChart();
     });
@@ -115,6 +121,10 @@ ComparePage::ComparePage(const Report& report)
     };
     connect(timeline, &QToolButton::clicked, this, &ComparePage::showInTimeline);
     connect(m_waterfall, &BarListView::rowClicked, m_table, &TablePanel::selectRow);
+    connect(m_flame, &FlameView::rowClicked, m_table, &TablePanel::selectRow);
+    connect(m_table, &TablePanel::rowsSelected, m_flame, [this](const RowIndices& rows) {
+        m_flame->markRow(rows.empty() ? std::nullopt : std::optional(rows.front()));
+    });
     connect(m_scatter, &ScatterView::rowClicked, m_table, &TablePanel::selectRow);
     connect(m_histogram, &HistogramView::binClicked, this, showLaunches);
     connect(m_table, &TablePanel::rowsSelected, this, &ComparePage::drawHistogram);
@@ -148,17 +158,30 @@ void ComparePage::showColumns()
         return;
     }
     const std::string count = groupsByOp(shown->by) ? "calls" : "launches";
-    std::vector<std::string> columns{"op", "kind", "family", "kernel", "shape", "base_" + count, "base_ns",
-        "cand_" + count, "cand_ns", "delta_ns", "delta_pct", "verdict"};
+    std::vector<std::string> columns{"phase", "op", "kind", "category", "module", "function", "family", "kernel",
+        "shape", "base_" + count, "base_ns", "base_tflops", "base_gb_s", "cand_" + count, "cand_ns", "cand_tflops",
+        "cand_gb_s", "delta_ns", "delta_pct", "verdict"};
     if (hasNoDurations(shown)) {
         columns.emplace_back("remark");
     }
-    m_table->view()->setDispensableColumns(
-        hasNoDurations(shown) ? std::vector<std::string>() : std::vector{"base_" + count, "cand_" + count});
+    m_table->view()->setDispensableColumns(hasNoDurations(shown)
+            ? std::vector<std::string>()
+            : std::vector<std::string>{
+                  "base_" + count, "cand_" + count, "base_tflops", "base_gb_s", "cand_tflops", "cand_gb_s"});
     m_table->view()->setDefaultColumns(columns);
     m_table->view()->setBands({bandOfSide(tr("A"), m_names[0], "base_", shown->base.trace().isSimulated()),
         bandOfSide(tr("B"), m_names[1], "cand_", shown->candidate.trace().isSimulated()),
         {{}, tr("Change"), {{"delta_ns", tr("Time")}, {"delta_pct", "%"}, {"verdict", tr("Verdict")}}}});
+}
+
+void ComparePage::showFlameGraph()
+{
+    m_flame->setComparison(comparison());
+    const bool isByCode = comparison() && groupsByCode(comparison()->by);
+    if (comparison() && isByCode != m_charts->isTabVisible(m_charts->indexOf(m_flame))) {
+        m_charts->offerPage(m_flame, isByCode);
+        m_charts->setCurrentWidget(isByCode ? static_cast<QWidget*>(m_flame) : m_waterfall);
+    }
 }
 
 void ComparePage::showLowerCards()
@@ -193,6 +216,9 @@ void ComparePage::connectLaunches(
         if (!shown) {
             return TableOrigin();
         }
+        if (const LaunchListPtr& list = panel.launches(); list && shown->hasPhases()) {
+            return panel.originByGroup(shown->by, '(' + stepCondition(*(*shown.*side).selection, list->launches) + ')');
+        }
         return panel.originByGroup(shown->by, shown->per == Per::Step ? comparedStepsCondition(*shown.*side) : "");
     });
 }
@@ -215,8 +241,11 @@ void ComparePage::drawChart()
 {
     constexpr std::size_t changesDrawn = 4;
     const ComparisonPtr& shown = comparison();
-    shown ? m_waterfall->setWaterfall(waterfallOf(*shown, changesDrawn), m_table->unitOf("delta_ns"))
+    shown ? m_waterfall->setWaterfall(waterfallOf(shown->leading(), changesDrawn), m_table->unitOf("delta_ns"))
           : m_waterfall->clear();
+    m_charts->setTabText(0,
+        shown && shown->hasPhases() ? tr("What adds up in %1").arg(displayText(shown->leading().phase))
+                                    : tr("What adds up to the change"));
     shown && m_charts->currentWidget() == m_scatter ? m_scatter->setComparison(shown) : m_scatter->clear();
 }
 
@@ -231,7 +260,9 @@ void ComparePage::drawHistogram(const RowIndices& rows)
     }
     const QString name
         = rows.size() == 1 ? displayText(labelOf(shown->rows[rows.front()].key, 120)) : tr("the selected rows");
-    m_histogram->setTitle((groupsByOp(shown->by) ? tr("Calls of %1") : tr("Launches of %1")).arg(name));
+    // Unlike the table, the chart counts each launch once, so it also shows each run's own mix of step sizes.
+    m_histogram->setTitle((shown->hasPhases() ? tr("%1, each run's own mix") : QStringLiteral("%1"))
+            .arg((groupsByOp(shown->by) ? tr("Calls of %1") : tr("Launches of %1")).arg(name)));
     // The chart counts what the table counts, which by op is whole calls.
     m_histogramJob.start(
         [shown, rows](const std::stop_token&) {

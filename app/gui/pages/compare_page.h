@@ -11,6 +11,7 @@ namespace kernlane {
 
 class BarListView;
 class CardTabs;
+class FlameView;
 class HistogramView;
 class ScatterView;
 
@@ -29,6 +30,7 @@ private:
     void connectLaunches(LaunchPanel& panel, ComparedSide Comparison::* side, ComparedLaunches ComparisonRow::* half);
     void addRowActions(QMenu* menu, std::uint32_t row);
     void showColumns();
+    void showFlameGraph();
     void showLowerCards();
     void drawChart();
     void drawHistogram(const RowIndices& rows);
@@ -37,6 +39,7 @@ private:
     CardTabs* m_charts;
     BarListView* m_waterfall;
     ScatterView* m_scatter;
+    FlameView* m_flame;
     LaunchPanel* m_baseLaunches;
     LaunchPanel* m_candidateLaunches;
     HistogramView* m_histogram;

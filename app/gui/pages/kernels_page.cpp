@@ -58,4 +58,10 @@ void KernelsPage::selectKernel(const std::string& name)
     m_table->choose("by", "kernel");
 }
 
+void KernelsPage::selectCategory(const std::string& name)
+{
+    m_table->selectKey({name});
+    m_table->choose("by", "category");
+}
+
 } // namespace kernlane

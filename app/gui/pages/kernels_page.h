@@ -12,6 +12,7 @@ public:
     explicit KernelsPage(const Report& report);
 
     void selectKernel(const std::string& name);
+    void selectCategory(const std::string& name);
 };
 
 } // namespace kernlane

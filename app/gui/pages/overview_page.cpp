@@ -3,7 +3,9 @@
 #include "model/base/intervals.h"
 #include "model/reports/steps/overview.h"
 #include "model/scope/iterations.h"
+#include "views/charts/bar_list_view.h"
 #include "views/charts/breakdown_view.h"
+#include "views/charts/step_size_view.h"
 #include "views/common/card.h"
 #include "views/common/elided_label.h"
 #include "views/common/style.h"
@@ -17,6 +19,16 @@ namespace {
 
 using StepsData = std::pair<Overview, TimeBreakdownPtr>;
 constexpr std::size_t kernelsShown = 20;
+/// Workspaces store the indices of the tabs.
+constexpr int firstChartTab = 0;
+constexpr int secondChartTab = 2;
+
+QWidget* makeChartHolder()
+{
+    auto* layout = new QVBoxLayout(new QWidget);
+    layout->setContentsMargins({});
+    return layout->parentWidget();
+}
 
 } // namespace
 
@@ -31,6 +43,8 @@ OverviewPage::OverviewPage(CardTabs* timeTabs)
     , m_timeTabs(timeTabs)
     , m_lists(new CardTabs("overviewLists"))
     , m_chart(new BreakdownView)
+    , m_stepSizes(new StepSizeView)
+    , m_categoryBars(new BarListView(tr("Kernel time by category")))
     , m_kernels(new TablePanel("largest-kernels", tr("Largest kernels")))
     , m_gaps(new TablePanel("gaps", tr("Idle gaps")))
     , m_signposts(new ReportPanel(*findReport("signposts"), "signposts", tr("Signposts")))
@@ -65,8 +79,13 @@ void OverviewPage::layOut()
     title->addWidget(m_name);
     title->addWidget(description, 1);
 
-    m_timeTabs->addPage(m_chart, tr("Steps"));
+    m_timeTabs->addPage(makeChartHolder(), tr("Steps"));
     m_timeTabs->addPage(m_table, tr("Table"), m_table->takeTools());
+    m_timeTabs->addPage(makeChartHolder(), tr("In order"));
+    m_timeTabs->setTabVisible(secondChartTab, false);
+    m_timeTabs->widget(firstChartTab)->layout()->addWidget(m_chart);
+    m_timeTabs->widget(firstChartTab)->layout()->addWidget(m_stepSizes);
+    m_stepSizes->hide();
     auto* time = new QWidget;
     auto* timeLayout = new QVBoxLayout(time);
     timeLayout->setContentsMargins({});
@@ -85,7 +104,17 @@ void OverviewPage::layOut()
     m_layout->addLayout(title);
     m_layout->addWidget(makeKeyFigures());
     m_layout->addWidget(makeFindings());
-    m_layout->addWidget(makeSplitter(Qt::Vertical, {{m_upperCards, 48}, {onCard(m_kernels), 52}}), 1);
+    auto* categories = new QVBoxLayout(new QWidget);
+    categories->setContentsMargins(0, space::small, 0, 0);
+    categories->addWidget(makeLabel(m_categoryBars->accessibleName(), TypeRole::Strong));
+    categories->addWidget(m_categoryBars, 1);
+    categories->parentWidget()->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+    auto* lower = new QHBoxLayout(new QWidget);
+    lower->setContentsMargins({});
+    lower->setSpacing(space::medium);
+    lower->addWidget(onCard(m_kernels), 68);
+    lower->addWidget(onCard(categories->parentWidget()), 32);
+    m_layout->addWidget(makeSplitter(Qt::Vertical, {{m_upperCards, 48}, {lower->parentWidget(), 52}}), 1);
 }
 
 QWidget* OverviewPage::makeStepOffer()
@@ -106,7 +135,19 @@ QWidget* OverviewPage::makeStepOffer()
 void OverviewPage::connectLinks()
 {
     connect(m_chart, &BreakdownView::rowClicked, this, &OverviewPage::activateBreakdownRow);
-    connect(m_table, &TablePanel::rowActivated, this, &OverviewPage::activateBreakdownRow);
+    connect(m_stepSizes, &StepSizeView::rowClicked, this, &OverviewPage::activateBreakdownRow);
+    connect(m_table, &TablePanel::rowActivated, this, [this](std::uint32_t row) {
+        if (m_table->resultOrigin().params.text({.name = "by"}) != "phase") {
+            activateBreakdownRow(row);
+        } else if (const PhaseRow& phase = m_table->data<StepsData>().first.phases[row];
+            !phase.times.empty() && !phase.phase.empty()) {
+            Scope scope = m_table->resultOrigin().selection->scope;
+            scope.phases = {std::string(phase.phase)};
+            Q_EMIT scopeRequested(scope);
+        }
+    });
+    connect(m_categoryBars, &BarListView::rowClicked, this,
+        [this](std::uint32_t row) { Q_EMIT categoryActivated(std::string(m_categories->rows[row].key.category)); });
     connect(m_gaps, &TablePanel::rowActivated, this, [this](std::uint32_t row) {
         const IdleGap gap = m_table->data<StepsData>().first.gaps[row];
         Q_EMIT timeActivated(gap.time, m_table->resultOrigin().selection->trace->sliceOf(gap.next));
@@ -140,9 +181,11 @@ void OverviewPage::showOverview()
     // Clear the old rows at once, because their indices do not refer to the new result.
     m_kernels->setMessage({});
     m_gaps->setMessage({});
+    showCategories();
     const auto& [overview, breakdown] = m_table->data<StepsData>();
     if (!breakdown) {
         m_chart->clear();
+        m_stepSizes->clear();
         return;
     }
     const Trace& trace = *breakdown->trace;
@@ -151,9 +194,7 @@ void OverviewPage::showOverview()
         {"kernel", "launches", "mean_ns", "total_ns", "share_pct", trace.isOrdinal() ? "shapes" : ""});
     m_gaps->view()->setDefaultColumns({"duration_ns", "host_op", "step", trace.ranks().size() > 1 ? "rank" : "",
         trace.devices().size() > std::max<std::size_t>(1, trace.ranks().size()) ? "device" : "", "next_kernel"});
-    m_chart->setBreakdown(breakdown, m_table->unitOf("total_ns"));
-    m_timeTabs->setTabText(
-        0, std::array{tr("Steps"), tr("Ranks"), tr("Devices")}.at(static_cast<std::size_t>(breakdown->by)));
+    showCharts(breakdown);
     m_kernels->setTitle(trace.isOrdinal() ? tr("Most launched kernels") : tr("Largest kernels"));
     Table largest = withColumnsNamed(
         kernelTable(overview.kernels), {"kernel", "launches", "total_ns", "share_pct", "mean_ns", "shapes"});
@@ -163,6 +204,41 @@ void OverviewPage::showOverview()
         m_gaps->setTable(gapTable(breakdown->trace, overview.gaps));
     }
     showCards();
+}
+
+/// This is a job of its own, so that the rest of the page does not wait for it.
+void OverviewPage::showCategories()
+{
+    m_categoryJob.cancel();
+    m_categoryBars->clear();
+    m_categories = nullptr;
+    if (const SelectionPtr selection = m_table->resultOrigin().selection) {
+        m_categoryJob.start(
+            [selection](const std::stop_token& stop) { return listKernels(*selection, GroupBy::Category, stop); },
+            [this](KernelListPtr list) {
+                m_categories = std::move(list);
+                m_categoryBars->setShares(*m_categories);
+            },
+            [this](const QString& message) { m_categoryBars->clear(message); });
+    }
+}
+
+/// Serving steps differ in size, so their chart by tokens takes the first tab, and the bars move to another.
+void OverviewPage::showCharts(const TimeBreakdownPtr& breakdown)
+{
+    const std::vector<BreakdownRow>& rows = breakdown->rows;
+    const bool plotsSizes = rows.size() > 1 && rows.front().load != nullptr;
+    QWidget* holder = m_timeTabs->widget(plotsSizes ? secondChartTab : firstChartTab);
+    if (m_chart->parentWidget() != holder) {
+        holder->layout()->addWidget(m_chart);
+    }
+    m_stepSizes->setVisible(plotsSizes);
+    m_timeTabs->offerPage(m_timeTabs->widget(secondChartTab), plotsSizes);
+    plotsSizes ? m_stepSizes->setBreakdown(breakdown) : m_stepSizes->clear();
+    m_chart->setBreakdown(
+        breakdown, m_table->unitOf(m_table->result().table.find("total_ns") ? "total_ns" : "median_ns"));
+    m_timeTabs->setTabText(
+        firstChartTab, std::array{tr("Steps"), tr("Ranks"), tr("Devices")}.at(static_cast<std::size_t>(breakdown->by)));
 }
 
 void OverviewPage::showCards()
@@ -181,6 +257,8 @@ void OverviewPage::showCards()
     m_lists->offerPage(m_signposts, hasSignposts);
     m_upperCards->setVisible(hasLists);
     m_kernels->setVisible(trace.launchCount() > 0);
+    m_kernels->parentWidget()->parentWidget()->setVisible(trace.launchCount() > 0);
+    m_categoryBars->parentWidget()->setVisible(hasTimes);
 }
 
 void OverviewPage::activateBreakdownRow(std::uint32_t row)

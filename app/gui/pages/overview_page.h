@@ -1,14 +1,18 @@
 #pragma once
 
 #include "app/gui/pages/report_page.h"
+#include "model/reports/kernels/kernel_list.h"
+#include "model/reports/steps/time_breakdown.h"
 
 class QMenu;
 
 namespace kernlane {
 
+class BarListView;
 class BreakdownView;
 class CardTabs;
 class ElidedLabel;
+class StepSizeView;
 
 /// Summarises a run: key figures, findings, steps, gaps, signposts, files and the largest kernels. What the run lacks
 /// is left out.
@@ -21,6 +25,7 @@ public:
     void showRuns(const PageRuns& runs) override;
 
 Q_SIGNALS:
+    void categoryActivated(const std::string& name);
     void signpostSelected(kernlane::SignpostRef signpost);
     void signpostActivated(kernlane::SignpostRef signpost);
     void signpostMenuOpening(QMenu* menu, kernlane::SignpostRef signpost);
@@ -31,6 +36,8 @@ private:
     QWidget* makeStepOffer();
     void connectLinks();
     void showOverview();
+    void showCharts(const TimeBreakdownPtr& breakdown);
+    void showCategories();
     void showCards();
     void activateBreakdownRow(std::uint32_t row);
 
@@ -39,6 +46,10 @@ private:
     CardTabs* m_lists;
     QWidget* m_upperCards = nullptr;
     BreakdownView* m_chart;
+    StepSizeView* m_stepSizes;
+    BarListView* m_categoryBars;
+    KernelListPtr m_categories;
+    BackgroundJob m_categoryJob;
     // The `steps` report has already listed the kernels and the gaps, so these two panels run no report.
     TablePanel* m_kernels;
     TablePanel* m_gaps;

@@ -28,6 +28,9 @@ Q_SIGNALS:
     void sliceActivated();
     /// Asks the timeline to show this time of the active run, and to select the slice if there is one.
     void timeActivated(kernlane::TimeRange time, std::optional<kernlane::SliceRef> slice);
+    /// Asks the timeline to highlight these slices of the active run, and to show `time` or else the first of them.
+    void slicesActivated(const std::string& title, const std::vector<kernlane::SliceRef>& slices,
+        std::optional<kernlane::TimeRange> time);
     /// Asks the Kernels page to show this kernel.
     void kernelActivated(const std::string& name);
     /// Asks for this scope for the active run.

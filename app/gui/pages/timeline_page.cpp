@@ -249,9 +249,19 @@ bool TimelinePage::isStacked() const
         && (m_runs.active() == m_runs.baseline() || m_runs.active() == m_runs.candidate());
 }
 
+void TimelinePage::highlightSlices(const std::string& title, std::vector<SliceRef> slices, Run* run)
+{
+    highlightKernel(title, {}, {run});
+    m_traceOfSlices = run->trace();
+    m_slices = std::move(slices);
+    search();
+}
+
 void TimelinePage::highlightKernel(
     const std::string& kernel, const std::string& shape, const std::vector<QPointer<Run>>& runs)
 {
+    m_traceOfSlices.reset();
+    m_slices.clear();
     const bool hasOtherRuns = std::exchange(m_highlightedRuns, runs) != runs;
     if (std::exchange(m_kernel, {kernel, shape}) != m_kernel || hasOtherRuns || !m_search->text().isEmpty()) {
         const QSignalBlocker blocker(m_search);
@@ -335,8 +345,12 @@ void TimelinePage::search()
             continue;
         }
         pane.search.start(
-            [trace = pane.trace, pattern, kernel = m_kernel, where = m_options->searchIn()](
+            [trace = pane.trace, pattern, kernel = m_kernel, where = m_options->searchIn(),
+                slices = m_traceOfSlices.lock() == pane.trace ? std::optional(m_slices) : std::nullopt](
                 const std::stop_token& stop) {
+                if (pattern.empty() && slices) {
+                    return slicesAmong(trace, *slices);
+                }
                 return pattern.empty() ? slicesOfKernel(trace, kernel.first, kernel.second)
                                        : searchSlices(trace, pattern, where, stop);
             },
@@ -357,8 +371,8 @@ void TimelinePage::showMatchCount()
         return;
     }
     const std::size_t count = scene->matches()->slices.size();
-    const QString all = toQString(
-        m_search->text().isEmpty() ? counted(count, "launch", "launches") : counted(count, "match", "matches"));
+    const QString all = toQString(m_search->text().isEmpty() && m_slices.empty() ? counted(count, "launch", "launches")
+                                                                                 : counted(count, "match", "matches"));
     const std::optional<std::size_t> index = scene->selectedMatchIndex();
     m_matchCount->setFullText(index ? tr("%1 of %2").arg(toQString(countText(*index + 1)), all) : all);
 }

@@ -27,6 +27,7 @@ public:
     /// Returns the view that shows the active run.
     [[nodiscard]] TimelineView* view() const;
     [[nodiscard]] bool isStacked() const;
+    void highlightSlices(const std::string& title, std::vector<SliceRef> slices, Run* run);
     /// Highlights the kernel in these runs, and in no other. An empty `shape` matches every shape.
     void highlightKernel(const std::string& kernel, const std::string& shape, const std::vector<QPointer<Run>>& runs);
     void focusSearch();
@@ -71,6 +72,9 @@ private:
     TablePanel* m_totals;
     /// The kernel and shape that are highlighted while the search box is empty.
     std::pair<std::string, std::string> m_kernel;
+    /// If this trace is on show, its slices are highlighted instead, under the kernel's name as their title.
+    std::weak_ptr<const Trace> m_traceOfSlices;
+    std::vector<SliceRef> m_slices;
     std::vector<QPointer<Run>> m_highlightedRuns;
     BackgroundJob m_totalsJob;
 };

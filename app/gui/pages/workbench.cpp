@@ -1,14 +1,19 @@
 #include "app/gui/pages/workbench.h"
 
+#include "app/gui/pages/collectives_page.h"
 #include "app/gui/pages/compare_page.h"
+#include "app/gui/pages/critical_path_page.h"
 #include "app/gui/pages/detailed_item.h"
+#include "app/gui/pages/efficiency_page.h"
 #include "app/gui/pages/kernels_page.h"
 #include "app/gui/pages/llo_page.h"
+#include "app/gui/pages/memory_page.h"
 #include "app/gui/pages/ops_page.h"
 #include "app/gui/pages/overview_page.h"
 #include "app/gui/pages/page_list.h"
 #include "app/gui/pages/sql_page.h"
 #include "app/gui/pages/timeline_page.h"
+#include "app/gui/pages/tree_page.h"
 #include "app/gui/pages/why_not_page.h"
 #include "app/gui/runs/run_picker.h"
 #include "app/gui/runs/scope_panel.h"
@@ -27,18 +32,20 @@
 namespace kernlane {
 namespace {
 
+template <class CustomPage>
+ReportPage* makeCustomPage(const Report& report)
+{
+    return new CustomPage(report);
+}
+
 ReportPage* makeReportPage(const Report& report)
 {
-    if (report.name == "kernels") {
-        return new KernelsPage(report);
-    }
-    if (report.name == "compare") {
-        return new ComparePage(report);
-    }
-    if (report.name == "ops") {
-        return new OpsPage(report);
-    }
-    return report.name == "llo" ? new LloPage(report) : ReportPage::makeDefault(report);
+    static const std::map<std::string_view, ReportPage* (*)(const Report&)> custom{
+        {"kernels", makeCustomPage<KernelsPage>}, {"compare", makeCustomPage<ComparePage>},
+        {"efficiency", makeCustomPage<EfficiencyPage>}, {"collectives", makeCustomPage<CollectivesPage>},
+        {"tree", makeCustomPage<TreePage>}, {"critical-path", makeCustomPage<CriticalPathPage>},
+        {"memory", makeCustomPage<MemoryPage>}, {"ops", makeCustomPage<OpsPage>}, {"llo", makeCustomPage<LloPage>}};
+    return custom.contains(report.name) ? custom.at(report.name)(report) : ReportPage::makeDefault(report);
 }
 
 } // namespace
@@ -183,6 +190,10 @@ void Workbench::connectPages()
         showPage("timeline");
         m_timeline->view()->reveal(signpost);
     });
+    connect(overview, &OverviewPage::categoryActivated, this, [this](const std::string& name) {
+        showPage("kernels");
+        findChild<KernelsPage*>()->selectCategory(name);
+    });
     const auto showTime = [this](TimeRange time, std::optional<SliceRef> slice) {
         showPage("timeline");
         if (slice) {
@@ -198,7 +209,18 @@ void Workbench::connectPages()
         findChild<KernelsPage*>()->selectKernel(name);
         m_timeline->highlightKernel(name, {}, {m_runs.active()});
     };
+    const auto showSlices
+        = [this](const std::string& title, const std::vector<SliceRef>& slices, std::optional<TimeRange> time) {
+              showPage("timeline");
+              m_timeline->highlightSlices(title, slices, m_runs.active());
+              if (time) {
+                  m_timeline->view()->reveal(*time);
+              } else if (!slices.empty()) {
+                  m_timeline->view()->reveal(slices.front());
+              }
+          };
     for (const Page* page : findChildren<Page*>()) {
+        connect(page, &Page::slicesActivated, this, showSlices);
         connect(page, &Page::sliceSelected, m_detailed, &DetailedItem::showSlice);
         connect(page, &Page::sliceActivated, this, &Workbench::showDetailedInTimeline);
         connect(page, &Page::timeActivated, this, showTime);

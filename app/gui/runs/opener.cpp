@@ -3,6 +3,8 @@
 #include "app/gui/common/dialogs.h"
 #include "app/gui/runs/load_queue.h"
 #include "model/scope/filters.h"
+#include "model/trace/column_access.h"
+#include "model/vendors/gpu/graphs.h"
 #include "parsers/loading/memory_watch.h"
 #include "views/common/qt_text.h"
 
@@ -68,6 +70,16 @@ std::string firstPageOf(const std::vector<Run*>& runs)
     return trace.launchCount() == 0 && hasTracks && !trace.isOrdinal() ? "timeline" : "overview";
 }
 
+/// Whether `loaded`, from `paths`, holds only capture traces that the run's graph replays have not been offered yet.
+bool areCapturesFor(const Run* run, const std::vector<std::filesystem::path>& paths, const LoadedRuns& loaded)
+{
+    const auto isCapture
+        = [](const LoadedRun& each) { return std::ranges::all_of(each.trace->sources(), &Source::isCaptureTrace); };
+    return run != nullptr && hasColumn(*run->trace(), graphColumn) && !loaded.runs.empty()
+        && std::ranges::all_of(loaded.runs, isCapture)
+        && std::ranges::find_first_of(paths, run->origin().choices.captures) == paths.end();
+}
+
 } // namespace
 
 Opener::Opener(RunSet& runs, LoadQueue& queue, QWidget* window)
@@ -85,6 +97,11 @@ void Opener::open(const OpenRequest& request)
     const OnRuns show = [this, request](const std::vector<Run*>& runs) { showRuns(runs, request); };
     if (request.opensDemo) {
         openRecipes({exampleRecipe("before"), exampleRecipe("after")}, show);
+    }
+    if (request.example == "ranks") {
+        openRecipes({exampleRecipe(request.example)}, show);
+    } else if (request.example == "serving") {
+        openRecipes({exampleRecipe("serving-before"), exampleRecipe("serving-after")}, show);
     }
     if (!request.baselinePaths.empty()) {
         openRecipes(
@@ -190,11 +207,15 @@ void Opener::openPaths(const std::vector<std::filesystem::path>& paths, const On
                 = mayAsk ? filesIfTooLarge(toLoad, memory, options.read.stop) : std::vector<SurveyedFile>();
             return std::pair(files, files.empty() ? loadAndGroup(toLoad, choices, options) : LoadedRuns());
         },
-        [this, memory, mayAsk, onAdded](const std::pair<std::vector<SurveyedFile>, LoadedRuns>& result) {
+        [this, toLoad, memory, mayAsk, onAdded](const std::pair<std::vector<SurveyedFile>, LoadedRuns>& result) {
             const auto& [files, loaded] = result;
             const auto isNew = [this](const LoadedRun& run) { return openCopyOf(m_runs, run.origin) == nullptr; };
             if (!files.empty()) {
                 askWhichFiles(files, memory, onAdded);
+            } else if (areCapturesFor(m_runs.active(), toLoad, loaded)) {
+                RunRecipe recipe = m_runs.active()->recipe();
+                std::ranges::copy(toLoad, std::back_inserter(recipe.choices.captures));
+                replaceRuns({m_runs.active()}, {recipe});
             } else if (mayAsk && std::ranges::count_if(loaded.runs, isNew) > maxRunsWithoutAsking) {
                 askWhichRuns(loaded, onAdded);
             } else {

@@ -20,7 +20,7 @@ public:
     Opener(RunSet& runs, LoadQueue& queue, QWidget* window);
 
     /// One run opens on the overview, or on the timeline if it has no launches. Two or more runs open on the
-    /// comparison, and an op report opens on its tests.
+    /// comparison, and an op report opens on its tests. A capture trace goes to the active run, if that replays graphs.
     void open(const OpenRequest& request);
     /// Makes the active run the baseline, and the run at `paths` the candidate.
     void compareWithActive(const std::vector<std::filesystem::path>& paths);

@@ -11,6 +11,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 namespace kernlane {
 namespace {
 
@@ -22,7 +24,9 @@ Input inputAt(const std::filesystem::path& path)
     if (path.is_absolute() || !name.ends_with(exampleSuffix)) {
         return {path};
     }
-    const QResource resource(QString::fromStdString(":/demo/" + name.substr(0, name.find(' ')) + ".json.gz"));
+    const std::string stem = name.substr(0, name.find(' '));
+    const QResource resource(
+        QString::fromStdString(":/demo/" + stem + (stem == "before" || stem == "after" ? ".json.gz" : ".tar.gz")));
     return {path, std::string_view(reinterpret_cast<const char*>(resource.data()), resource.size())};
 }
 
@@ -49,6 +53,28 @@ void takeFingerprint(RunInput& input, const std::vector<std::filesystem::path>& 
         }
     }
     input.fingerprint = hash.result().toHex().left(16).toStdString();
+}
+
+/// A capture that was dropped with the trace must be named, or loading the run's own files again would lose it.
+void nameDroppedCaptures(RunOrigin& origin, const Trace& trace, const LoadResult& loaded)
+{
+    std::set<std::filesystem::path> paths;
+    for (const Source& source : trace.sources()) {
+        for (const std::string& name : source.captureFiles) {
+            const auto holdsCapture = [&](const auto& input) { return nameWithin(input.path, name).has_value(); };
+            const auto own = std::ranges::find_if(origin.inputs, holdsCapture);
+            const auto dropped = std::ranges::find_if(loaded.inputs, holdsCapture);
+            if (std::error_code ignored;
+                own != origin.inputs.end() && own->holdsOtherRuns && std::filesystem::is_regular_file(name, ignored)) {
+                paths.insert(name);
+            } else if (own == origin.inputs.end() && dropped != loaded.inputs.end()) {
+                paths.insert(dropped->path);
+            }
+        }
+    }
+    if (origin.choices.captures.empty()) {
+        origin.choices.captures.assign(paths.begin(), paths.end());
+    }
 }
 
 RunOrigin originOf(const Trace& trace, const LoadResult& loaded, const LaunchChoices& choices)
@@ -87,6 +113,7 @@ RunOrigin originOf(const Trace& trace, const LoadResult& loaded, const LaunchCho
         std::ranges::copy_if(loaded.skipped, std::back_inserter(origin.notices), isWithin, &Notice::label);
         origin.inputs.push_back(std::move(input));
     }
+    nameDroppedCaptures(origin, trace, loaded);
     return origin;
 }
 
@@ -130,6 +157,7 @@ TracePtr takeRun(const RunRecipe& recipe, LoadResult& loaded, std::vector<std::s
 LoadResult loadPaths(const std::vector<std::filesystem::path>& paths, const LaunchChoices& choices, LoadOptions options)
 {
     options.read.launchesFrom = choices.launchesFrom;
+    options.captures = choices.captures;
     if (!choices.rulesFile.empty()) {
         try {
             options.read.kindRules = std::make_shared<const KindRules>(readKindRules(choices.rulesFile));
@@ -164,7 +192,11 @@ RunRecipe recipeFor(const std::vector<std::filesystem::path>& paths, const Launc
     return recipe;
 }
 
-RunRecipe exampleRecipe(const std::string& side) { return {.inputs = {{side + std::string(exampleSuffix)}}}; }
+RunRecipe exampleRecipe(const std::string& side)
+{
+    const std::string name = side + std::string(exampleSuffix);
+    return {name, {{name}}};
+}
 
 std::vector<RunRecipe> splitRecipes(const Trace& trace, const RunOrigin& origin)
 {
@@ -199,6 +231,9 @@ RunRecipe mergedRecipe(const std::vector<RunRecipe>& recipes)
                 texts.push_back(text);
             }
         }
+        std::vector<std::filesystem::path>& captures = merged.choices.captures;
+        std::ranges::copy_if(recipe.choices.captures, std::back_inserter(captures),
+            [&](const std::filesystem::path& path) { return std::ranges::count(captures, path) == 0; });
         if (merged.choices.rulesFile.empty()) {
             merged.choices.rulesFile = recipe.choices.rulesFile;
         }

@@ -23,7 +23,7 @@ struct LoadedRuns {
 std::filesystem::path absolutePath(const std::filesystem::path& path);
 /// Makes one run of everything at `paths`, as the command line does.
 RunRecipe recipeFor(const std::vector<std::filesystem::path>& paths, const LaunchChoices& choices = {});
-/// `side` is "before" or "after".
+/// `side` is "before", "after", "serving-before", "serving-after" or "ranks".
 RunRecipe exampleRecipe(const std::string& side);
 /// Makes a recipe for each recording of the run or, if there is only one recording, for each file.
 std::vector<RunRecipe> splitRecipes(const Trace& trace, const RunOrigin& origin);

@@ -96,6 +96,10 @@ void addFileMenu(MainWindow& window)
     addRecentMenu(menu, window);
     menu.addAction(MainWindow::tr("Co&mpare…"), QKeySequence("Ctrl+D"), &window, &MainWindow::chooseComparison);
     menu.addAction(MainWindow::tr("Try an e&xample"), &window, [&window] { window.open({.opensDemo = true}); });
+    menu.addAction(
+        MainWindow::tr("Try a ser&ving example"), &window, [&window] { window.open({.example = "serving"}); });
+    menu.addAction(MainWindow::tr("Try an example of four ran&ks"), &window,
+        [&window] { window.open({.example = "ranks", .page = "collectives"}); });
     menu.addSeparator();
     addRunAction(menu, window, MainWindow::tr("&Save workspace"), QKeySequence("Ctrl+S"),
         [](MainWindow& on) { on.workspace().save(); });

@@ -82,8 +82,8 @@ Words pathsWithBaseline(const RunOrigin& baseline, const RunOrigin& run, bool is
     const Words basePaths = pathsOfRun(baseline);
     Words words = pathsOfRun(run);
     if (baseline.choices != run.choices) {
-        throw UsageError(
-            "a command applies --launches-from and --rules to both runs, but these runs use different values.");
+        throw UsageError("a command applies --launches-from, --rules and --capture to both runs, but these runs use "
+                         "different values.");
     }
     if (isPair) {
         if (basePaths.size() > 1 || words.size() > 1) {
@@ -118,6 +118,9 @@ Words runsAndScopes(const TableOrigin& origin, const RunSet& runs)
     }
     for (const std::string& text : run.choices.launchesFrom) {
         words += flagWithValue("launches-from", text);
+    }
+    for (const std::filesystem::path& path : run.choices.captures) {
+        words += flagWithValue("capture", path.string());
     }
     if (!run.choices.rulesFile.empty()) {
         words += flagWithValue("rules", run.choices.rulesFile.string());

@@ -117,6 +117,9 @@ json runAsJson(const SavedRun& run, const fs::path& folder)
     if (!choices.rulesFile.empty()) {
         saved["rules"] = inputAsJson({choices.rulesFile}, folder);
     }
+    for (const fs::path& capture : choices.captures) {
+        saved["captures"].push_back(inputAsJson({capture}, folder));
+    }
     return saved;
 }
 
@@ -135,6 +138,9 @@ SavedRun runFromJson(const json& saved, const fs::path& folder)
     run.recipe.choices.launchesFrom = saved.value("launches_from", std::vector<std::string>());
     if (saved.contains("rules")) {
         run.recipe.choices.rulesFile = inputFromJson(saved["rules"], folder).path;
+    }
+    for (const json& capture : saved.value("captures", json::array())) {
+        run.recipe.choices.captures.push_back(inputFromJson(capture, folder).path);
     }
     for (const auto& [name, value] : saved.value("scope", json::object_t())) {
         setFilter(run.state.scope, name, value.is_string() ? value.get<std::string>() : value.dump());

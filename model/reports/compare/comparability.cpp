@@ -98,7 +98,7 @@ void checkScopes(const Comparison& comparison, Diagnostics& cautions)
     const auto stepsOf = [](const Selection& side) {
         return std::ranges::max(side.stepsOfProcess, {}, &std::vector<std::int64_t>::size).size();
     };
-    if (stepsOf(a) != stepsOf(b)) {
+    if (stepsOf(a) != stepsOf(b) && comparison.base.pairs == 0) {
         addCaution(cautions, "the numbers of steps differ: {} → {}{}", stepsOf(a), stepsOf(b),
             comparison.per == Per::Total ? ", so the totals are of different lengths" : "");
     }
@@ -278,7 +278,11 @@ std::string changedSettingsOf(const Comparison& comparison, const ComparisonRow&
     if (row.base.kernels != row.candidate.kernels && !modelOfA.empty() && !modelOfB.empty() && modelOfA != modelOfB) {
         return {};
     }
-    const Settings before = settingsOf(comparison.base.trace(), row.base.launches);
+    Settings before = settingsOf(comparison.base.trace(), row.base.launches);
+    // A grid follows the size of the step.
+    if (comparison.base.pairs > 1 || comparison.base.hasUnequalShapes) {
+        before.erase("grid");
+    }
     const Settings after = settingsOf(comparison.candidate.trace(), row.candidate.launches);
     std::vector<std::string> changes;
     for (const auto& [name, values] : before) {
@@ -308,7 +312,9 @@ Diagnostics comparabilityCautions(const Comparison& comparison, bool suggestsOth
     checkScopes(comparison, cautions);
     checkSteps(comparison, cautions);
     throwIfStopped(stop);
-    checkShapes(comparison, cautions);
+    if (!comparison.base.hasUnequalShapes) {
+        checkShapes(comparison, cautions);
+    }
     checkMatch(comparison, suggestsOtherKey, cautions, stop);
     return cautions;
 }
@@ -318,7 +324,8 @@ void findChangedSettings(Comparison& comparison, Diagnostics& notes, const std::
     std::vector<ComparisonRow>& rows = comparison.rows;
     parallelFor(comparison.threads, rows.size(), [&](std::size_t index) {
         throwIfStopped(stop);
-        rows[index].changedSettings = rows[index].isMatched() && comparison.by != GroupBy::Kind
+        rows[index].changedSettings
+            = rows[index].isMatched() && comparison.by != GroupBy::Kind && comparison.by < GroupBy::Category
             ? changedSettingsOf(comparison, rows[index])
             : "";
     });

@@ -32,7 +32,7 @@ void measureTotal(Comparison& comparison, Diagnostics& notes)
     auto [base, candidate] = forBothSides(comparison, [&](const ComparedSide& side, auto /*half*/) {
         Diagnostics leftOut;
         SelectedLaunches launches
-            = comparison.per == Per::Step ? launchesInSteps(side, leftOut) : side.selection->launches;
+            = comparison.per == Per::Step || side.pairs > 0 ? launchesInSteps(side, leftOut) : side.selection->launches;
         if (isSimulationAgainstMeasurement(comparison)) {
             dropLaunchesWithoutCounterpart(launches, side, leftOut);
         }
@@ -159,18 +159,28 @@ std::optional<double> percentChange(Maybe<Picoseconds> base, Maybe<Picoseconds> 
 ComparisonPtr compare(
     const SelectionPtr& base, const SelectionPtr& candidate, const CompareOptions& options, const std::stop_token& stop)
 {
-    Diagnostics notes;
     const Per natural = naturalBasis(*base, *candidate);
     if (options.per == Per::Step && natural != Per::Step) {
         throw UsageError(
             fmt::format("{} has no steps in scope, so figures cannot be per step. Compare totals or per launch.",
                 (base->steps.empty() ? base : candidate)->trace->name()));
     }
-    const Per per = options.per == Per::Auto ? natural : options.per;
-    auto [a, b] = comparedSides(base, candidate, per, ComparedTime::OfLaunches, notes);
-    Comparison comparison{.base = std::move(a),
-        .candidate = std::move(b),
-        .per = per,
+    CompareOptions settled = options;
+    settled.per = options.per == Per::Auto ? natural : options.per;
+    if (settled.per != Per::Total && areServingRuns(*base, *candidate)) {
+        return std::make_shared<const Comparison>(compareServingRuns(base, candidate, settled, stop));
+    }
+    Diagnostics notes;
+    std::array sides = comparedSides(base, candidate, settled.per, ComparedTime::OfLaunches, notes);
+    return std::make_shared<const Comparison>(compareSides(std::move(sides), settled, std::move(notes), stop));
+}
+
+Comparison compareSides(
+    std::array<ComparedSide, 2> sides, const CompareOptions& options, Diagnostics notes, const std::stop_token& stop)
+{
+    Comparison comparison{.base = std::move(sides.front()),
+        .candidate = std::move(sides.back()),
+        .per = options.per,
         .thresholdPercent = options.thresholdPercent,
         .threads = options.threads};
     measureTotal(comparison, notes);
@@ -190,7 +200,7 @@ ComparisonPtr compare(
     findChangedSettings(comparison, notes, stop);
     noteWhatIsUncertain(comparison, notes);
     comparison.diagnostics.append(notes);
-    return std::make_shared<const Comparison>(std::move(comparison));
+    return comparison;
 }
 
 Per naturalBasis(const Selection& base, const Selection& candidate)

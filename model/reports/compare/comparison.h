@@ -65,6 +65,8 @@ struct Judgement {
     std::optional<TimeRange> interval;
     std::size_t baseSamples = 0;
     std::size_t candidateSamples = 0;
+    /// The samples are pairs of like serving steps.
+    bool hasPairs = false;
 };
 
 /// Why a row cannot be matched on the other side.
@@ -107,6 +109,8 @@ struct ElapsedChange {
         DifferentCalls,
         /// A side's only step is cut off, so the figures get no verdict.
         CutStep,
+        /// The steps are serving steps that were not paired, so the figures get no verdict.
+        UnlikeSteps,
         /// There are no figures.
         None,
     };
@@ -123,7 +127,8 @@ struct ElapsedChange {
     /// "step time" or "elapsed time".
     [[nodiscard]] std::string_view name() const
     {
-        return basis == Basis::Steps || basis == Basis::CutStep ? "step time" : "elapsed time";
+        return basis == Basis::Steps || basis == Basis::CutStep || basis == Basis::UnlikeSteps ? "step time"
+                                                                                               : "elapsed time";
     }
 };
 
@@ -143,6 +148,44 @@ struct CompareOptions {
     unsigned threads = availableThreads();
 };
 
+/// How many of one side's serving steps found a partner. Each rank's part of a step counts as a fraction of a step.
+struct PartneredSteps {
+    double all = 0;
+    double partnered = 0;
+
+    [[nodiscard]] double percent() const { return all > 0 ? 100 * partnered / all : 0; }
+};
+
+/// The steps of one phase, or of all phases, that found a partner.
+struct StepMatch {
+    std::string_view phase;
+    PartneredSteps base;
+    PartneredSteps candidate;
+
+    [[nodiscard]] bool coversHalf() const { return std::min(base.percent(), candidate.percent()) > 50 - 1e-9; }
+    /// Both sides have many such steps, but hardly any found a partner.
+    [[nodiscard]] bool isBlindSpotOf(const StepMatch& whole) const
+    {
+        return 5 * base.all >= whole.base.all && 5 * candidate.all >= whole.candidate.all
+            && std::max(base.percent(), candidate.percent()) < 10;
+    }
+};
+
+struct Comparison;
+using ComparisonPtr = std::shared_ptr<const Comparison>;
+
+/// What a comparison of two serving runs has in addition.
+struct ServingComparison {
+    StepMatch allSteps;
+    /// For each phase that either side has, the most steps first.
+    std::vector<StepMatch> matches;
+    /// A comparison for each phase that has like steps, the most notable first. The rows of the whole are theirs, in
+    /// this order, and its overall figures are those of the first. If there is none, the whole compares all steps.
+    std::vector<ComparisonPtr> phases;
+    /// If the marks lack the requests' lengths: the candidate's estimated tokens per request over the baseline's.
+    std::optional<double> lengthRatio;
+};
+
 struct Comparison {
     ComparedSide base;
     ComparedSide candidate;
@@ -159,11 +202,21 @@ struct Comparison {
     OverallChange kernelTime;
     /// The comparability cautions, and then notes on what was left out.
     Diagnostics diagnostics;
+    /// Set for the whole of a comparison of serving steps.
+    std::optional<ServingComparison> serving;
+    /// Set for one of its phases.
+    std::string_view phase;
+
+    [[nodiscard]] bool hasPhases() const { return serving && !serving->phases.empty(); }
+    /// The comparison whose rows add up to `total`.
+    [[nodiscard]] const Comparison& leading() const
+    {
+        return serving && !serving->phases.empty() ? *serving->phases.front() : *this;
+    }
 };
 
-using ComparisonPtr = std::shared_ptr<const Comparison>;
-
-/// A full outer join of the two sides' groups. Throws UsageError for Per::Step if a side has no steps in scope.
+/// A full outer join of the two sides' groups. Serving runs are compared phase by phase on like steps, unless the
+/// figures are totals. Throws UsageError for Per::Step if a side has no steps in scope.
 ComparisonPtr compare(const SelectionPtr& base, const SelectionPtr& candidate, const CompareOptions& options,
     const std::stop_token& stop = {});
 

@@ -10,6 +10,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
+#include <numeric>
 
 namespace kernlane {
 namespace {
@@ -85,6 +87,29 @@ SideTimes timesOfSide(const ComparedSide& side, bool usesSteps, const std::stop_
     }
     times.mean = statisticsOf(std::move(means)).mean;
     return times;
+}
+
+/// The ranks of an engine run in step with each other, so a pair's time is the mean over its steps and ranks.
+SideTimes timesOfPairs(const ComparedSide& side, const std::stop_token& stop)
+{
+    std::vector<double> times(side.pairs);
+    std::optional<double> idle;
+    for (std::uint32_t process = 0; process < side.processes.size(); ++process) {
+        throwIfStopped(stop);
+        const DeviceActivity activity(*side.selection, process);
+        for (const std::int64_t step : side.processes[process].steps) {
+            const auto [pair, weight] = side.processes[process].shareOf(step);
+            const TimeRange elapsed = side.allSteps().at(process, step).elapsed.value_or(TimeRange());
+            times[pair] += weight * picosecondsOf(elapsed.length());
+            if (const std::optional<BusyTime> busy = activity.meanWithin({&elapsed, 1})) {
+                idle = idle.value_or(0) + weight * picosecondsOf(elapsed.length() - busy->total());
+            }
+        }
+    }
+    const auto meanOfPairs
+        = [&](double sum) { return Picoseconds(std::llround(sum / static_cast<double>(side.pairs))); };
+    return {{times}, meanOfPairs(std::accumulate(times.begin(), times.end(), 0.0)),
+        idle ? meanOfPairs(*idle) : Maybe<Picoseconds>()};
 }
 
 /// A step that is cut off stays in a comparison only if it is the only step.
@@ -172,6 +197,42 @@ Samples samplesOfTimes(const SideTimes& a, const SideTimes& b)
     return samples;
 }
 
+std::array<ComparedSide, 2> sidesForElapsedTime(const Comparison& comparison, Per per, Diagnostics& notes)
+{
+    Diagnostics leftOut;
+    std::array sides
+        = comparedSides(comparison.base.selection, comparison.candidate.selection, per, ComparedTime::Elapsed, leftOut);
+    for (const Notice& notice : leftOut.notices()) {
+        if (std::ranges::count(notes.notices(), notice.label, &Notice::label) == 0) {
+            notes.state(notice.severity, "for step time only: " + notice.label);
+        }
+    }
+    return sides;
+}
+
+void judgeElapsedTime(const Comparison& comparison, ElapsedChange& change)
+{
+    const OverallChange judged
+        = judgeOverall(*change.time.base, *change.time.candidate, change.samples, comparison.thresholdPercent);
+    const double moreUntimed = comparison.total.candidate.untimedCount() - comparison.total.base.untimedCount();
+    const Verdict verdict = judged.judgement.verdict;
+    if ((verdict == Verdict::Faster && moreUntimed > 1e-9) || (verdict == Verdict::Slower && moreUntimed < -1e-9)) {
+        change.whyNotJudged = "the side that seems to take less time has more launches with no duration";
+    } else {
+        change.time = judged;
+    }
+}
+
+/// Empty if neither side's only step is cut off.
+std::string whyStepIsCut(std::span<const ComparedSide, 2> sides)
+{
+    const auto cut = std::ranges::find_if(sides, hasCutOffStep);
+    return cut == sides.end()
+        ? ""
+        : fmt::format("the recording of {} stopped before its only step had run. Record more steps",
+              cut == sides.begin() ? "A" : "B");
+}
+
 } // namespace
 
 ElapsedChange elapsedChangeOf(const Comparison& comparison, Diagnostics& notes, const std::stop_token& stop)
@@ -182,17 +243,14 @@ ElapsedChange elapsedChangeOf(const Comparison& comparison, Diagnostics& notes, 
         }
     }
     const Per per = naturalBasis(*comparison.base.selection, *comparison.candidate.selection);
-    Diagnostics leftOut;
+    const bool arePairs = comparison.base.pairs > 0;
     const std::array sides
-        = comparedSides(comparison.base.selection, comparison.candidate.selection, per, ComparedTime::Elapsed, leftOut);
-    for (const Notice& notice : leftOut.notices()) {
-        if (std::ranges::count(notes.notices(), notice.label, &Notice::label) == 0) {
-            notes.state(notice.severity, "for step time only: " + notice.label);
-        }
-    }
+        = arePairs ? std::array{comparison.base, comparison.candidate} : sidesForElapsedTime(comparison, per, notes);
     std::array<SideTimes, 2> times;
-    parallelFor(comparison.threads, sides.size(),
-        [&](std::size_t side) { times.at(side) = timesOfSide(sides.at(side), per == Per::Step, stop); });
+    parallelFor(comparison.threads, sides.size(), [&](std::size_t side) {
+        times.at(side)
+            = arePairs ? timesOfPairs(sides.at(side), stop) : timesOfSide(sides.at(side), per == Per::Step, stop);
+    });
     const auto& [a, b] = times;
     if (!a.mean || !b.mean) {
         return {.whyNotJudged = std::string(a.mean ? "B" : "A") + " has no launch with a start in scope"};
@@ -206,24 +264,22 @@ ElapsedChange elapsedChangeOf(const Comparison& comparison, Diagnostics& notes, 
                               "Record steps, or cut both sides to the same signposts";
         return change;
     }
-    for (const ComparedSide& side : std::span(sides).first(per == Per::Step ? sides.size() : 0)) {
-        if (hasCutOffStep(side)) {
-            change.basis = ElapsedChange::Basis::CutStep;
-            change.whyNotJudged
-                = fmt::format("the recording of {} stopped before its only step had run. Record more steps",
-                    &side == &sides.front() ? "A" : "B");
-            return change;
-        }
+    if (!arePairs && areServingRuns(*comparison.base.selection, *comparison.candidate.selection)) {
+        change.basis = ElapsedChange::Basis::UnlikeSteps;
+        change.whyNotJudged = comparison.per == Per::Total
+            ? "serving steps differ in size, and only figures per step or per launch are taken from like steps"
+            : "the steps differ in size. Send both runs the same kind of requests";
+        return change;
     }
-    change.samples = samplesOfTimes(a, b);
-    const OverallChange judged = judgeOverall(*a.mean, *b.mean, change.samples, comparison.thresholdPercent);
-    const double moreUntimed = comparison.total.candidate.untimedCount() - comparison.total.base.untimedCount();
-    const Verdict verdict = judged.judgement.verdict;
-    if ((verdict == Verdict::Faster && moreUntimed > 1e-9) || (verdict == Verdict::Slower && moreUntimed < -1e-9)) {
-        change.whyNotJudged = "the side that seems to take less time has more launches with no duration";
-    } else {
-        change.time = judged;
+    if (std::string why = per == Per::Step ? whyStepIsCut(sides) : ""; !why.empty()) {
+        change.basis = ElapsedChange::Basis::CutStep;
+        change.whyNotJudged = std::move(why);
+        return change;
     }
+    change.samples = arePairs ? samplesOfPairs(a.values.front(), picosecondsOf(a.mean), b.values.front(),
+                                    picosecondsOf(b.mean), comparison.candidate.growth)
+                              : samplesOfTimes(a, b);
+    judgeElapsedTime(comparison, change);
     return change;
 }
 

@@ -7,11 +7,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace kernlane {
 namespace {
 
-/// Sums the launches of each op call into one entry. A launch whose op has no event counts as one call.
+/// Sums the launches of each op call into one entry. A launch whose op has neither an event nor a capture counts as one
+/// call.
 SelectedLaunches callsOf(const Trace& trace, const SelectedLaunches& launches)
 {
     using Call = std::pair<std::uint32_t, Maybe<SliceId>>;
@@ -24,8 +26,11 @@ SelectedLaunches callsOf(const Trace& trace, const SelectedLaunches& launches)
     }
     sortMostlyOrdered(keyed, [](const auto& entry) { return entry.first; });
     std::vector<SelectedLaunch> calls;
+    LaunchRef previous;
     for (Call last; const auto& [call, launch] : keyed) {
-        if (std::exchange(last, call) != call || !call.second) {
+        const bool continuesReplay = std::exchange(previous, launch.ref) == LaunchRef{call.first, launch.ref.index - 1}
+            && !calls.empty() && trace.field(launch.ref, &Launch::continuesOpCall);
+        if ((std::exchange(last, call) != call || !call.second) && !continuesReplay) {
             calls.push_back(launch);
         } else if (launch.duration) {
             calls.back().duration = checkedSum(calls.back().duration.valueOr({}), *launch.duration);
@@ -41,9 +46,34 @@ struct Tally {
     Maybe<Picoseconds> time;
 };
 
+/// The mean over the pairs of like steps, so that both sides have the same mix of steps.
+Tally tallyOfPairs(const SelectedLaunches& launches, const ComparedSide& side, Per per)
+{
+    Tally tally;
+    double time = 0;
+    for (PairShareFinder shareOf(side); const SelectedLaunch& launch : launches) {
+        const double weight = shareOf(launch.ref).weight;
+        tally.count += weight;
+        tally.timedCount += launch.duration ? weight : 0;
+        time += weight * static_cast<double>(launch.duration.valueOr({}).count());
+    }
+    // Rounding keeps the error of the sum from showing as a change in the count.
+    const auto perStep
+        = [&](double sum) { return std::round(sum * side.ranks / static_cast<double>(side.pairs) * 1e7) / 1e7; };
+    if (tally.timedCount > 0) {
+        const double mean
+            = per == Per::Launch ? time / tally.timedCount : time * side.ranks / static_cast<double>(side.pairs);
+        tally.time = Picoseconds(std::llround(std::min(mean, 0x1p61)));
+    }
+    return {perStep(tally.count), perStep(tally.timedCount), tally.time};
+}
+
 /// Each rank's sums are divided by its own number of steps and recordings, which can differ between ranks.
 Tally tallyOf(const SelectedLaunches& launches, const ComparedSide& side, Per per)
 {
+    if (side.pairs > 0) {
+        return tallyOfPairs(launches, side, per);
+    }
     struct Sums {
         std::int64_t launches = 0;
         std::int64_t timed = 0;
@@ -108,7 +138,7 @@ ComparedLaunches measure(SelectedLaunches launches, const ComparedSide& side, Pe
 std::vector<ComparisonRow> joinedRows(
     const Comparison& comparison, const ComparisonRow& part, GroupBy by, const std::stop_token& stop)
 {
-    const auto isUnknownOp = [by](const GroupKey& key) { return groupsByOp(by) && key.op.empty(); };
+    const auto isUnknownOp = [by](const GroupKey& key) { return groupsByOp(by) && !key.hasOp(); };
     auto [base, candidate] = forBothSides(comparison, [&](const ComparedSide& side, auto half) {
         LaunchGroups groups = groupLaunches(*side.selection, (part.*half).launches, by, stop);
         std::vector<std::pair<GroupKey, ComparedLaunches>> measured;
@@ -181,7 +211,8 @@ std::vector<GroupBy> keysToTry(const Comparison& comparison)
     const Selection& b = *comparison.candidate.selection;
     const bool bothHaveShapes = (hasShapes(a) || hasShapes(b)) && (hasShapes(a) || a.launches.empty())
         && (hasShapes(b) || b.launches.empty());
-    return bothHaveShapes ? std::vector{Shape, OpShape, Kernel, Family, Op} : std::vector{Kernel, Family, Op};
+    return bothHaveShapes && !comparison.base.hasUnequalShapes ? std::vector{Shape, OpShape, Kernel, Family, Op}
+                                                               : std::vector{Kernel, Family, Op};
 }
 
 void matchByBestKey(Comparison& comparison, Diagnostics& notes, const std::stop_token& stop)
@@ -205,7 +236,7 @@ void matchByBestKey(Comparison& comparison, Diagnostics& notes, const std::stop_
         }
     }
     if (const bool baseHas = hasShapes(*comparison.base.selection);
-        keys.front() != GroupBy::Shape && (baseHas || hasShapes(*comparison.candidate.selection))) {
+        keys.front() != GroupBy::Shape && baseHas != hasShapes(*comparison.candidate.selection)) {
         notes.state(Severity::Note,
             fmt::format("only the {} records shapes, so shapes are not matched", baseHas ? "baseline" : "candidate"));
     }

@@ -26,7 +26,8 @@ struct MatchedShares {
 /// Nothing if a side has no launches.
 std::optional<MatchedShares> matchedShares(std::span<const ComparisonRow> rows);
 
-/// The keys from the finest to the coarsest. Keys that need shapes are omitted if a side records none.
+/// The keys from the finest to the coarsest. Keys that need shapes are omitted if a side records none, or if paired
+/// steps differ in size.
 std::vector<GroupBy> keysToTry(const Comparison& comparison);
 
 /// Sets `by` and `rows`: to the first key that pairs nine tenths of both sides' time, and else to the one that pairs

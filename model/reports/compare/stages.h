@@ -4,6 +4,16 @@
 
 namespace kernlane {
 
+/// Compares the launches of two sides whose steps are settled. `options.per` is not Auto.
+Comparison compareSides(
+    std::array<ComparedSide, 2> sides, const CompareOptions& options, Diagnostics notes, const std::stop_token& stop);
+
+/// Whether both sides have steps in scope that a serving engine marked.
+bool areServingRuns(const Selection& base, const Selection& candidate);
+/// `options.per` is Step or Launch.
+Comparison compareServingRuns(const SelectionPtr& base, const SelectionPtr& candidate, const CompareOptions& options,
+    const std::stop_token& stop);
+
 // The stages that `compare` runs once the rows are matched.
 
 /// Data that a side lacks, so that its figures do not cover the whole run.

@@ -3,7 +3,11 @@
 #include "model/base/demangle.h"
 #include "model/base/errors.h"
 #include "model/base/text.h"
+#include "model/reports/kernels/categories.h"
+#include "model/scope/code_paths.h"
 #include "model/table/kernel_labels.h"
+#include "model/trace/column_access.h"
+#include "model/vendors/tpu/tpu_data.h"
 
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -30,24 +34,36 @@ std::uint64_t localKey(const Source& source, LaunchRef ref, GroupBy by, StepFind
             | static_cast<std::uint64_t>(
                 source.gridShapes.empty() ? field(&Launch::shape) : shapeOrGrid(source, source.launches[index]));
     case GroupBy::Op:
-        return static_cast<std::uint64_t>(field(&Launch::op));
     case GroupBy::OpShape:
+        // Without an op, the launch's values tell whether it was replayed.
+        if (field(&Launch::op) == StringId::Empty) {
+            return static_cast<std::uint64_t>(field(&Launch::values));
+        }
         return static_cast<std::uint64_t>(field(&Launch::op)) << 32U
-            | static_cast<std::uint64_t>(field(&Launch::shape));
+            | static_cast<std::uint64_t>(by == GroupBy::OpShape ? field(&Launch::shape) : StringId::Empty);
+    case GroupBy::Category:
+        return static_cast<std::uint64_t>(field(&Launch::op)) << 32U
+            ^ static_cast<std::uint64_t>(field(&Launch::kernel))
+            ^ static_cast<std::uint64_t>(field(&Launch::kind)) << 62U;
+    case GroupBy::Graph:
+    case GroupBy::HloCategory:
+        return static_cast<std::uint64_t>(field(&Launch::values));
     case GroupBy::Kind:
         return static_cast<std::uint64_t>(field(&Launch::kind));
     case GroupBy::Device:
         return static_cast<std::uint64_t>(field(&Launch::device).valueOr(std::numeric_limits<std::int64_t>::min()));
     case GroupBy::Step:
+    case GroupBy::Phase:
         return static_cast<std::uint64_t>(stepOf(ref).valueOr(std::numeric_limits<std::int64_t>::min()));
-    case GroupBy::Rank:
-        break;
+    default:
+        return 0;
     }
-    return 0;
 }
 
-GroupKey groupKey(const Source& source, const Launch& launch, GroupBy by, Maybe<std::int64_t> step)
+GroupKey groupKey(const Selection& selection, LaunchRef ref, GroupBy by, Maybe<std::int64_t> step)
 {
+    const Source& source = selection.trace->source(ref.source);
+    const Launch& launch = source.launches[ref.index];
     switch (by) {
     case GroupBy::Kernel:
         return {.kernel = source.strings[launch.kernel]};
@@ -56,20 +72,28 @@ GroupKey groupKey(const Source& source, const Launch& launch, GroupBy by, Maybe<
     case GroupBy::Family:
         return {.family = kernelFamily(source.strings[launch.kernel])};
     case GroupBy::Op:
-        return {.op = source.strings[launch.op]};
     case GroupBy::OpShape:
-        return {
-            .shape = launch.op != StringId::Empty ? source.strings[launch.shape] : "", .op = source.strings[launch.op]};
+        if (launch.op == StringId::Empty) {
+            return {.op = graphOf(source, ref.index).empty() ? std::string_view() : replayedGroup};
+        }
+        return {.shape = by == GroupBy::OpShape ? source.strings[launch.shape] : "", .op = source.strings[launch.op]};
+    case GroupBy::Graph:
+        return {.graph = graphOf(source, ref.index)};
+    case GroupBy::Category:
+        return {.category = categoryName(categoryOf(source, ref.index))};
+    case GroupBy::HloCategory:
+        return {.category = valueIn(*selection.trace, ref, hloCategoryColumn).value_or("")};
+    case GroupBy::Phase:
+        return {.phase = step ? selection.allSteps->at(selection.trace->processOf(ref.source), *step).phase() : ""};
     case GroupBy::Kind:
         return {.kind = kindName(launch.kind)};
     case GroupBy::Device:
         return {.rank = source.rank, .source = source.name, .device = launch.device};
     case GroupBy::Step:
         return {.step = step};
-    case GroupBy::Rank:
-        break;
+    default:
+        return {.rank = source.rank};
     }
-    return {.rank = source.rank};
 }
 
 std::string equalsText(std::string_view column, std::string_view text)
@@ -103,8 +127,18 @@ std::string conditionOf(const Trace& trace, const GroupKey& key, LaunchRef first
         return equalsText("kernel", key.kernel) + " AND " + equalsText("shape", key.shape);
     case GroupBy::Op:
     case GroupBy::OpShape:
-        return equalsText("op", key.op)
-            + (by == GroupBy::OpShape && !key.op.empty() ? " AND " + equalsText("shape", key.shape) : "");
+        if (!key.hasOp()) {
+            const std::string_view replayed = key.op.empty() ? " AND graph IS NULL" : " AND graph IS NOT NULL";
+            return fmt::format("op IS NULL{}", hasColumn(trace, graphColumn) ? replayed : "");
+        }
+        return equalsText("op", key.op) + (by == GroupBy::OpShape ? " AND " + equalsText("shape", key.shape) : "");
+    case GroupBy::Graph:
+        return hasColumn(trace, graphColumn) ? equalsText("graph", key.graph) : "TRUE";
+    case GroupBy::Category:
+        return equalsText("kernel", trace.text(first, &Launch::kernel)) + " AND "
+            + equalsText("op", trace.text(first, &Launch::op));
+    case GroupBy::HloCategory:
+        return hasColumn(trace, hloCategoryColumn) ? equalsText(hloCategoryColumn.name, key.category) : "TRUE";
     case GroupBy::Kind:
         return equalsText("kind", key.kind);
     case GroupBy::Device:
@@ -122,8 +156,8 @@ std::string conditionOf(const Trace& trace, const GroupKey& key, LaunchRef first
 
 std::string_view groupingName(GroupBy by)
 {
-    constexpr std::array<std::string_view, 9> names{
-        "kernel", "shape", "op", "kind", "device", "rank", "family", "step", "op-shape"};
+    constexpr std::array<std::string_view, 15> names{"kernel", "shape", "op", "kind", "device", "rank", "family",
+        "step", "op-shape", "phase", "graph", "category", "hlo_category", "module", "function"};
     return names.at(static_cast<std::size_t>(by));
 }
 
@@ -158,15 +192,19 @@ LaunchGroups groupLaunches(
     std::vector<std::uint32_t> numberOfLaunch;
     numberOfLaunch.reserve(launches.size());
     std::unordered_map<std::uint64_t, std::uint32_t> known;
+    const CodeView view = by == GroupBy::Module ? CodeView::Module : CodeView::PortableFunction;
+    const CodePaths* code = groupsByCode(by) ? &codePathsOf(trace, view, stop) : nullptr;
     for (std::uint32_t lastSource = 0; const SelectedLaunch& selected : launches) {
         throwIfStopped(stop);
         if (std::exchange(lastSource, selected.ref.source) != selected.ref.source) {
             known.clear();
         }
         const Source& source = trace.source(selected.ref.source);
-        const auto [entry, isNew] = known.try_emplace(localKey(source, selected.ref, by, stepOf));
+        const auto [entry, isNew] = known.try_emplace(
+            code != nullptr ? code->nodeOf(selected.ref) : localKey(source, selected.ref, by, stepOf));
         if (isNew) {
-            const GroupKey key = groupKey(source, trace.launch(selected.ref), by, stepOf(selected.ref));
+            const GroupKey key = code != nullptr ? GroupKey{.path = code->nodes[entry->first].path}
+                                                 : groupKey(selection, selected.ref, by, stepOf(selected.ref));
             entry->second = numbers.try_emplace(key, sizes.size()).first->second;
             sizes.resize(numbers.size());
         }
@@ -188,12 +226,52 @@ LaunchGroups groupLaunches(
     return groups;
 }
 
+std::string stepCondition(const Selection& selection, const SelectedLaunches& launches)
+{
+    std::map<std::uint32_t, std::set<std::int64_t>> steps;
+    std::set<std::string> conditions;
+    std::optional<std::pair<std::uint32_t, Maybe<std::int64_t>>> last;
+    for (StepFinder stepOf(*selection.allSteps); const SelectedLaunch& launch : launches) {
+        const Maybe<std::int64_t> step = stepOf(launch.ref);
+        if (std::exchange(last, {{launch.ref.source, step}}) == std::pair(launch.ref.source, step)) {
+            continue;
+        }
+        if (step) {
+            steps[launch.ref.source].insert(*step);
+        } else {
+            conditions.insert("step IS NULL");
+        }
+    }
+    for (const auto& [source, numbers] : steps) {
+        conditions.insert(fmt::format("source_id = {} AND step IN ({})", source, fmt::join(numbers, ", ")));
+    }
+    return fmt::format("{}", fmt::join(conditions, "\n   OR "));
+}
+
 std::string groupCondition(const Selection& selection, const SelectedLaunches& launches, GroupBy by)
 {
+    if (by == GroupBy::Phase) {
+        return stepCondition(selection, launches);
+    }
     std::set<std::string> conditions;
-    // The table has no column for the family, so a family is spelled as its kernels.
-    for (const auto& [key, group] : groupLaunches(selection, launches, by == GroupBy::Family ? GroupBy::Kernel : by)) {
-        conditions.insert(conditionOf(*selection.trace, key, group.front().ref, by));
+    if (groupsByCode(by)) {
+        std::vector<std::int64_t> ids;
+        for (const SelectedLaunch& launch : launches) {
+            const std::optional<SliceRef> slice = selection.trace->sliceOf(launch.ref);
+            ids.push_back(slice ? selection.trace->eventId(*slice) : -1);
+        }
+        return fmt::format("event_id IN ({})", fmt::join(ids, ", "));
+    }
+    // The table has no column for the family or the category, so they are spelled as their kernels.
+    const bool isByKernel = by == GroupBy::Family || by == GroupBy::Category;
+    for (const auto& [key, group] : groupLaunches(selection, launches, isByKernel ? GroupBy::Kernel : by)) {
+        if (by != GroupBy::Category) {
+            conditions.insert(conditionOf(*selection.trace, key, group.front().ref, by));
+            continue;
+        }
+        for (const auto& [op, ofOp] : groupLaunches(selection, group, GroupBy::Op)) {
+            conditions.insert(conditionOf(*selection.trace, op, ofOp.front().ref, by));
+        }
     }
     return fmt::format("{}", fmt::join(conditions, "\n   OR "));
 }

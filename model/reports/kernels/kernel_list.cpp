@@ -1,6 +1,7 @@
 #include "model/reports/kernels/kernel_list.h"
 
 #include "model/base/errors.h"
+#include "model/reports/kernels/categories.h"
 #include "model/table/table_builder.h"
 
 #include <fmt/format.h>
@@ -30,6 +31,17 @@ std::set<std::string_view> distinctTexts(const Trace& trace, const SelectedLaunc
     return texts;
 }
 
+/// A filter may drop any node of the graph, so this is the count of the most frequent one.
+std::size_t replayCount(const Trace& trace, const SelectedLaunches& launches)
+{
+    std::map<Maybe<std::int64_t>, std::size_t> counts;
+    std::size_t most = 0;
+    for (const SelectedLaunch& launch : launches) {
+        most = std::max(most, ++counts[graphNodeOf(trace.source(launch.ref.source), launch.ref.index)]);
+    }
+    return most;
+}
+
 KernelRow kernelRow(const Trace& trace, const GroupKey& key, SelectedLaunches launches, GroupBy by)
 {
     KernelRow row{.key = key, .durations = statisticsOf(knownDurations(launches))};
@@ -52,6 +64,7 @@ KernelRow kernelRow(const Trace& trace, const GroupKey& key, SelectedLaunches la
         const std::set<std::string_view> shapes = distinctTexts(trace, launches, &Launch::shape);
         row.shapeCount = shapes.size() - shapes.count("");
     }
+    row.replays = key.graph.empty() ? 0 : replayCount(trace, launches);
     row.launches = std::move(launches);
     return row;
 }
@@ -67,9 +80,26 @@ void addGroupColumns(TableBuilder<KernelRow>& table, const KernelList& list)
         table.add("family", "Family", KernelName, familyDescription,
             [](const KernelRow& row) { return toCell(row.key.family); });
     }
+    if (list.by == GroupBy::Category || list.by == GroupBy::HloCategory) {
+        table.add(groupingName(list.by), "Category", Text,
+            list.by == GroupBy::Category ? categoryDescription : "The compiler's class of the ops",
+            [](const KernelRow& row) { return toCell(row.key.category); });
+    }
     if (list.by == GroupBy::Step) {
         table.add("step", "Step", Identifier, "The step that issued the launches",
             [](const KernelRow& row) { return toCell(row.key.step); });
+    }
+    if (list.by == GroupBy::Phase) {
+        table.add("phase", "Phase", Text, "The phase of the serving steps that issued the launches",
+            [](const KernelRow& row) { return toCell(row.key.phase); });
+        table.labelEmptyCells("no phase");
+    }
+    if (list.by == GroupBy::Graph) {
+        table.add("graph", "Graph", Text, "The graph that replayed the launches. It is empty for all other launches",
+            [](const KernelRow& row) { return toCell(row.key.graph); });
+        table.labelEmptyCells("in no graph");
+        table.add("replays", "Replays", Count, "How often the graph ran",
+            [](const KernelRow& row) { return row.replays > 0 ? toCell(row.replays) : Cell(); });
     }
     if (list.by == GroupBy::Rank || list.by == GroupBy::Device) {
         table.add("rank", "Rank", Identifier, "The rank that the file records",

@@ -16,6 +16,8 @@ struct KernelRow {
     std::size_t shapeCount = 0;
     /// Each distinct list of input types, when grouped by shape.
     std::string dtypes;
+    /// How often the graph ran, when grouped by graph.
+    std::size_t replays = 0;
 };
 
 struct KernelList {

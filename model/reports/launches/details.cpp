@@ -9,6 +9,7 @@
 #include "model/trace/formats.h"
 #include "model/trace/python_frames.h"
 #include "model/trace/shape.h"
+#include "model/vendors/gpu/graphs.h"
 #include "model/vendors/triton/triton_log.h"
 
 #include <fmt/core.h>
@@ -149,7 +150,12 @@ void addStackAndArguments(std::vector<Field>& fields, const Trace& trace, Launch
     for (Json* arguments : {&own, &ofOp}) {
         std::ranges::move(takeRecordedStack(*arguments), std::back_inserter(frames));
     }
-    addBranch(fields, "Stack", std::move(frames));
+    std::vector<Field> captured;
+    std::ranges::transform(
+        capturedStackOf(trace.source(ref.source), ref.index), std::back_inserter(captured), frameField);
+    const bool isCaptured = !captured.empty();
+    addBranch(fields, "Stack", std::move(captured));
+    addBranch(fields, isCaptured ? "Stack of the replay" : "Stack", std::move(frames));
     addArguments(fields, own);
     addBranch(fields, "Arguments of the op", fieldsOf(ofOp));
 }
@@ -184,6 +190,8 @@ void addCell(std::vector<Field>& fields, const Column& column, const Cell& cell)
     if (const auto* time = std::get_if<Picoseconds>(&cell)) {
         addField(fields, column.title,
             (column.type >= ColumnType::DurationOffset && time->count() > 0 ? "+" : "") + durationText(*time));
+    } else if (!isEmpty(cell) && (column.type == ColumnType::Quantity || column.type == ColumnType::Rate)) {
+        addField(fields, column.title, significantText(numberIn(cell), column.type == ColumnType::Rate ? 4 : 1));
     } else if (const auto* real = std::get_if<double>(&cell); real != nullptr && column.type >= ColumnType::Count) {
         addField(fields, column.title,
             column.type == ColumnType::Count ? withThousands(decimalText(*real, 2)) : percentText(*real));
@@ -274,6 +282,9 @@ Details launchDetails(const Trace& trace, const Steps& steps, const SelectedLaun
     }
     addField(fields, "Kind", kindName(launch.kind));
     addField(fields, "Step", steps.stepOf(selected.ref));
+    if (const StepTime* step = StepTimeFinder(trace, steps)(selected.ref)) {
+        addField(fields, "Phase", step->phase());
+    }
     addField(fields, "Rank", source.rank);
     addField(fields, "Device", launch.device);
     addField(fields, "Stream", launch.stream);

@@ -15,26 +15,30 @@ Intervals elapsedTimeOfSteps(const Selection& selection, std::uint32_t process)
 {
     std::vector<TimeRange> times;
     for (const StepTime& step : selection.allSteps->ofProcess(process)) {
-        if (step.elapsed && selection.isChosen(step.number)) {
+        if (step.elapsed && selection.isChosen(process, step.number)) {
             times.push_back(*step.elapsed);
         }
     }
     return Intervals(std::move(times));
 }
 
-/// From the first step or launch to the last, without the pauses between cycles of the profiler.
+/// From the first step or launch to the last, without the pauses between the profiler's cycles or waits for requests.
 Intervals wholeRecording(const Selection& selection, std::uint32_t process)
 {
     std::optional<TimeRange> extent;
     for (const StepTime& step : selection.allSteps->ofProcess(process)) {
         extent = step.elapsed ? hull(extent, *step.elapsed) : extent;
     }
+    std::vector<TimeRange> pauses = elapsedTimeOfSteps(selection, process).gaps();
     for (const std::uint32_t source : selection.trace->processes()[process].sources) {
+        for (const auto& [step, wait] : selection.trace->source(source).requestWaits) {
+            pauses.push_back(wait + selection.trace->offset(source));
+        }
         for (const StepRun& run : selection.allSteps->ofSource(source).runs) {
             extent = run.onDevice ? hull(extent, *run.onDevice + selection.trace->offset(source)) : extent;
         }
     }
-    return Intervals({extent.value_or(TimeRange())}) - Intervals(elapsedTimeOfSteps(selection, process).gaps());
+    return Intervals({extent.value_or(TimeRange())}) - Intervals(std::move(pauses));
 }
 
 void addLaunchRangeTimes(
@@ -149,6 +153,24 @@ Intervals elapsedTimeOf(const Selection& selection, std::uint32_t process)
         elapsed = elapsed & Intervals({*scope.range});
     }
     return rank.unrecorded ? elapsed & Intervals({{rank.unrecorded->end, Picoseconds::max()}}) : elapsed;
+}
+
+Maybe<Picoseconds> requestWaitOf(const Selection& selection, std::uint32_t process)
+{
+    const std::vector<std::int64_t>& inScope = selection.stepsOfProcess[process];
+    if (!selection.allSteps->areOfServing() || inScope.empty()) {
+        return std::nullopt;
+    }
+    const std::int64_t last = selection.allSteps->ofProcess(process).back().number;
+    Picoseconds total{};
+    for (const std::uint32_t source : selection.trace->processes()[process].sources) {
+        for (const auto& [step, wait] : selection.trace->source(source).requestWaits) {
+            if (std::ranges::binary_search(inScope, std::min(step, last))) {
+                total = checkedSum(total, wait.length());
+            }
+        }
+    }
+    return total;
 }
 
 bool filtersLaunches(const Selection& selection, std::uint32_t process)

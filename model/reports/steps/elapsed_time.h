@@ -14,6 +14,10 @@ std::string_view whyElapsedTimeHasNoMeaning(const Trace& trace);
 /// Like a step, a range between signposts begins when earlier work ends, and lasts until its own work ends.
 Intervals elapsedTimeOf(const Selection& selection, std::uint32_t process);
 
+/// How long a serving engine waited for requests before the steps in scope, and after the last step if that is in
+/// scope. Unknown without serving steps.
+Maybe<Picoseconds> requestWaitOf(const Selection& selection, std::uint32_t process);
+
 /// Whether this scope filters launches, or the scope with which the Process was exported did.
 bool filtersLaunches(const Selection& selection, std::uint32_t process);
 

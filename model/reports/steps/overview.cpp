@@ -160,7 +160,9 @@ std::string descriptionOf(const Overview& overview)
         parts.push_back(fmt::format("{} recordings", trace.recordingCount()));
     }
     // The median is shown because a warm-up step distorts the mean.
-    if (const std::vector<Picoseconds> lengths = lengthsOf(*overview.steps); !lengths.empty()) {
+    if (const std::vector<Picoseconds> lengths = lengthsOf(*overview.steps); !overview.phases.empty()) {
+        parts.push_back(counted(lengths.size(), "serving step", "serving steps"));
+    } else if (!lengths.empty()) {
         parts.push_back(fmt::format("{}{} {}", counted(lengths.size(), "step", "steps"),
             lengths.size() > 1 ? ", median" : " of", durationText(*statisticsOf(lengths).median)));
     }
@@ -199,7 +201,7 @@ void addElapsedFigures(const TimeBreakdown& breakdown, std::vector<KeyFigure>& f
 }
 
 /// Beside a step time, kernel time is that of a step too, without the launches that lie outside every step.
-void addLaunchFigures(const Selection& selection, const TimeBreakdown& elapsed, Overview& overview)
+void addKernelTimeFigure(const Selection& selection, const TimeBreakdown& elapsed, Overview& overview)
 {
     const std::size_t devices = overview.devices->rows.size();
     const std::size_t steps = elapsed.by == BreakdownBy::Step ? lengthsOf(elapsed).size() : 0;
@@ -222,8 +224,6 @@ void addLaunchFigures(const Selection& selection, const TimeBreakdown& elapsed, 
         overview.figures.push_back(
             {"Kernel time", durationText(*total), ofDevices.empty() ? "the sum of all launches in scope" : ofDevices});
     }
-    overview.figures.push_back({"Launches", countText(selection.launches.size()),
-        "of " + counted(overview.kernels->rows.size(), "kernel", "kernels")});
 }
 
 } // namespace
@@ -232,7 +232,7 @@ Overview overviewOf(const SelectionPtr& selection, const std::stop_token& stop)
 {
     Overview overview{{}, listKernels(*selection, GroupBy::Kernel, stop),
         breakDownTime(*selection, BreakdownBy::Step, stop), breakDownTime(*selection, BreakdownBy::Device, stop),
-        longestGaps(selection, gapsListed, stop)};
+        longestGaps(selection, gapsListed, stop), phasesOf(*selection)};
     overview.description = descriptionOf(overview);
     if (selection->allSteps->numbers().empty() && !selection->trace->isOrdinal() && !selection->launches.empty()) {
         const Source& source = selection->trace->source(selection->launches.front().ref.source);
@@ -241,7 +241,19 @@ Overview overviewOf(const SelectionPtr& selection, const std::stop_token& stop)
     const bool usesSteps = !overview.steps->rows.empty() && !selection->cutsSteps;
     const TimeBreakdownPtr elapsed = usesSteps ? overview.steps : breakDownTime(*selection, BreakdownBy::Rank, stop);
     addElapsedFigures(*elapsed, overview.figures);
-    addLaunchFigures(*selection, *elapsed, overview);
+    if (usesSteps && !overview.phases.empty()) {
+        // A median or mean over all phases would describe no step.
+        std::vector<KeyFigure> figures = phaseFigures(overview.phases);
+        figures.insert(figures.end(), std::next(overview.figures.begin()), overview.figures.end());
+        if (const std::optional<KeyFigure> wait = requestWaitFigure(overview.phases)) {
+            figures.push_back(*wait);
+        }
+        overview.figures = std::move(figures);
+    } else {
+        addKernelTimeFigure(*selection, *elapsed, overview);
+    }
+    overview.figures.push_back({"Launches", countText(selection->launches.size()),
+        "of " + counted(overview.kernels->rows.size(), "kernel", "kernels")});
     for (const auto addHighlights : vendorHighlights) {
         addHighlights(*selection, overview);
     }

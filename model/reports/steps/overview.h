@@ -3,6 +3,7 @@
 #include "model/reports/gaps/idle_gaps.h"
 #include "model/reports/kernels/kernel_list.h"
 #include "model/reports/report.h"
+#include "model/reports/steps/phases.h"
 #include "model/reports/steps/time_breakdown.h"
 
 namespace kernlane {
@@ -13,6 +14,8 @@ struct Overview : Highlights {
     TimeBreakdownPtr steps;
     TimeBreakdownPtr devices;
     std::vector<IdleGap> gaps;
+    /// Empty unless a serving engine marked the steps.
+    std::vector<PhaseRow> phases;
     /// "PyTorch trace · 2 × NVIDIA A100 · ranks 0..1 · 6 steps, median 77.4 ms".
     std::string description;
     /// In a trace without steps, how often its launches repeat. 0 if they do not.

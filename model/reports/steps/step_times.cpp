@@ -46,6 +46,12 @@ std::string cutOffText(const StepTime& step, StepSpan others)
     if (step.hasQueuedCalls) {
         return fmt::format("step {} is cut off: the recording stopped before all its launches had run", step.number);
     }
+    // Serving steps differ in size by design.
+    if (step.load != nullptr) {
+        return step.marked && step.launches > 0
+            ? ""
+            : fmt::format("step {} is cut off: the recording holds only a part of it", step.number);
+    }
     const auto [fewest, most] = std::ranges::minmax(others, {}, &StepTime::launches);
     const bool areUniform = others.size() > 1 && fewest->launches == most->launches;
     const bool hasFew = areUniform ? 10 * step.launches < 9 * fewest->launches : 2 * step.launches < fewest->launches;
@@ -80,7 +86,8 @@ void addOutlierSteps(const Selection& selection, std::uint32_t process, std::vec
     if (steps.size() > 2 && steps.front() == &all.front() && isCutOff(steps.front(), steps.subspan(1))) {
         return;
     }
-    if (const std::optional<OutlierStep> warmUp = steps.size() > 1 ? warmUpOf(steps, process) : std::nullopt) {
+    const bool mayWarmUp = steps.size() > 1 && steps.front()->load == nullptr;
+    if (const std::optional<OutlierStep> warmUp = mayWarmUp ? warmUpOf(steps, process) : std::nullopt) {
         outliers.push_back(*warmUp);
     }
 }

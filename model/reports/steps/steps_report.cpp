@@ -5,14 +5,31 @@
 namespace kernlane {
 namespace {
 
-constexpr auto breakdowns = std::to_array<Choice>({{"step", "Step", BreakdownBy::Step},
-    {"rank", "Rank", BreakdownBy::Rank}, {"device", "Device", BreakdownBy::Device}});
+constexpr auto breakdowns
+    = std::to_array<Choice>({{"step", "Step", BreakdownBy::Step}, {"rank", "Rank", BreakdownBy::Rank},
+        {"device", "Device", BreakdownBy::Device}, {"phase", "Phase", BreakdownBy::Phase}});
 constexpr Param stepsBy{.name = "by",
     .type = Param::Type::Choice,
-    .help = "Give a row to each step of each rank (the default), to each rank, or to each device. In the terminal and "
-            "the window, a trace without steps is shown by device",
+    .help = "Give a row to each step of each rank (the default), to each rank, to each device, or to each phase of a "
+            "serving run. In the terminal and the window, a trace without steps is shown by device",
     .label = "By",
     .choices = breakdowns};
+
+/// The chart beside the table still shows the steps.
+ReportResult stepsByPhase(const ReportInput& input, const Overview& overview)
+{
+    std::vector<PhaseRow> phases = input.audience == Audience::Screen ? overview.phases : phasesOf(*input.run);
+    ReportResult result{.table = phaseTable(input.run->trace, std::move(phases)),
+        .summary = overview.description,
+        .keyFigures = overview.figures,
+        .findings = overview.findings,
+        .textIfEmpty = "No serving steps",
+        .data = std::pair(overview, overview.steps)};
+    if (!input.run->allSteps->areOfServing()) {
+        result.notices.state(Severity::Note, std::string(noPhasesNote));
+    }
+    return result;
+}
 
 ReportResult runSteps(const ReportInput& input)
 {
@@ -21,6 +38,9 @@ ReportResult runSteps(const ReportInput& input)
     const BreakdownBy by = input.params.choice<BreakdownBy>(stepsBy).value_or(
         hasSteps || input.audience != Audience::Screen ? BreakdownBy::Step : BreakdownBy::Device);
     const Overview overview = input.audience == Audience::Screen ? overviewOf(input.run, input.stop) : Overview();
+    if (by == BreakdownBy::Phase) {
+        return stepsByPhase(input, overview);
+    }
     TimeBreakdownPtr breakdown = by == BreakdownBy::Step ? overview.steps : overview.devices;
     if (!breakdown || by == BreakdownBy::Rank) {
         breakdown = breakDownTime(*input.run, by, input.stop);

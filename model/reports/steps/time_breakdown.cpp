@@ -3,79 +3,37 @@
 #include "model/base/errors.h"
 #include "model/base/intervals.h"
 #include "model/base/text.h"
+#include "model/reports/collectives/rank_matching.h"
 #include "model/reports/steps/step_times.h"
 #include "model/table/table_builder.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <deque>
 
 namespace kernlane {
 namespace {
 
-/// One collective on one rank.
-struct Arrival {
-    std::size_t rank = 0;
-    TimeRange time;
-};
-
-/// For each rank, its launches of one kernel, sorted by end time.
-using ArrivalQueues = std::vector<std::deque<TimeRange>>;
 using Collective = std::vector<Arrival>;
-
-/// Launches that overlap in time are one collective, since no rank can finish before all ranks have begun.
-void matchByTime(ArrivalQueues& queues, std::vector<Collective>& collectives)
-{
-    const auto nextEnd
-        = [](const std::deque<TimeRange>& queue) { return queue.empty() ? Picoseconds::max() : queue.front().end; };
-    for (Picoseconds end; (end = nextEnd(*std::ranges::min_element(queues, {}, nextEnd))) != Picoseconds::max();) {
-        Collective& collective = collectives.emplace_back();
-        for (std::size_t rank = 0; rank < queues.size(); ++rank) {
-            if (!queues[rank].empty() && (queues[rank].front().begin < end || queues[rank].front().end == end)) {
-                collective.push_back({rank, queues[rank].front()});
-                queues[rank].pop_front();
-            }
-        }
-    }
-}
-
-/// With no common clock, each rank's N-th launch is one collective, provided that all ranks have equally many.
-void matchByOrder(const ArrivalQueues& queues, std::vector<Collective>& collectives)
-{
-    const std::size_t count = queues.front().size();
-    const bool areAlike = std::ranges::all_of(queues, [count](const auto& queue) { return queue.size() == count; });
-    for (std::size_t index = 0; areAlike && index < count; ++index) {
-        Collective& collective = collectives.emplace_back();
-        for (std::size_t rank = 0; rank < queues.size(); ++rank) {
-            collective.push_back({rank, queues[rank][index]});
-        }
-    }
-}
 
 std::vector<Collective> collectivesAmong(const Trace& trace, std::span<const BreakdownRow> ranks)
 {
-    std::map<std::string_view, ArrivalQueues> kernels;
+    std::map<std::string_view, std::vector<Arrival>> kernels;
     for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
         for (const SelectedLaunch& launch : ranks[rank].launches) {
             const std::optional<TimeRange> time = trace.field(launch.ref, &Launch::kind) == LaunchKind::Communication
                 ? timeOnDevice(trace, launch)
                 : std::nullopt;
             if (time) {
-                kernels.try_emplace(trace.text(launch.ref, &Launch::kernel), ranks.size())
-                    .first->second[rank]
-                    .push_back(*time);
+                kernels[trace.text(launch.ref, &Launch::kernel)].push_back({rank, *time});
             }
         }
     }
     std::vector<Collective> collectives;
-    for (auto& [kernel, queues] : kernels) {
-        for (std::deque<TimeRange>& queue : queues) {
-            std::ranges::sort(queue, {}, &TimeRange::end);
-        }
-        trace.hasCommonClock() ? matchByTime(queues, collectives) : matchByOrder(queues, collectives);
+    for (const auto& [kernel, arrivals] : kernels) {
+        std::ranges::copy_if(trace.hasCommonClock() ? matchByTime(arrivals) : matchByOrder(arrivals),
+            std::back_inserter(collectives), [](const Collective& collective) { return collective.size() > 1; });
     }
-    std::erase_if(collectives, [](const Collective& collective) { return collective.size() < 2; });
     return collectives;
 }
 
@@ -103,6 +61,9 @@ void findSlowestRank(const Trace& trace, std::span<BreakdownRow> ranks)
         for (const Arrival& arrival : collective) {
             blame[last.rank].first += lengthOf(arrival) - lengthOf(last);
         }
+    }
+    if (std::ranges::count(blame, blame.front()) == std::ssize(blame)) {
+        return;
     }
     const auto slowest = static_cast<std::size_t>(std::ranges::max_element(blame) - blame.begin());
     for (BreakdownRow& row : ranks) {
@@ -189,8 +150,10 @@ void addElapsedTimes(
     const Process& process = selection.trace->processes()[index];
     const DeviceActivity activity(selection, index);
     const Intervals whole = by == BreakdownBy::Step ? Intervals() : elapsedTimeOf(selection, index);
+    const Maybe<Picoseconds> requestWait = requestWaitOf(selection, index);
     for (BreakdownRow* row : rows) {
         const StepTime* step = row->step ? &selection.allSteps->at(index, *row->step) : nullptr;
+        row->requestWait = step != nullptr ? step->requestWait : requestWait;
         std::span<const TimeRange> times = whole.ranges();
         if (step != nullptr && step->elapsed) {
             times = {&*step->elapsed, 1};
@@ -213,11 +176,31 @@ void explainColumns(const Selection& selection, Diagnostics& diagnostics)
         diagnostics.state(Severity::Note, fmt::format("elapsed and idle time have no meaning here: {}", reason));
     } else if (std::ranges::any_of(selection.trace->sources(), &Source::lacksLaunchTimes)) {
         diagnostics.state(Severity::Note, "the export lacks some launches, so busy and idle time are unknown");
-    } else if (!showsIdleTime(selection) || selection.cutsSteps) {
+    } else if (selection.cutsSteps || selection.scope.filtersLaunches()
+        || (!showsIdleTime(selection) && !selection.allSteps->areOfServing())) {
         diagnostics.state(Severity::Note,
             "elapsed, busy and idle time are of all launches, in scope or not. In idle_ns, the time of launches "
             "outside the scope counts as idle");
     }
+}
+
+void addServingColumns(TableBuilder<BreakdownRow>& table)
+{
+    using enum ColumnType;
+    table.add("phase", "Phase", Text, "Whether a serving step's requests are in prefill, in decode, or mixed",
+        [](const BreakdownRow& row) { return row.load != nullptr ? toCell(row.load->phase) : Cell(); });
+    const auto addCount = [&](std::string_view name, std::string_view title, std::string_view description,
+                              Maybe<std::int64_t> StepLoad::* field) {
+        table.add(name, title, Count, description,
+            [field](const BreakdownRow& row) { return row.load != nullptr ? toCell(row.load->*field) : Cell(); });
+    };
+    addCount("batch", "Batch", "The requests in a serving step", &StepLoad::batch);
+    addCount("tokens", "Tokens", "The tokens that a serving step computes", &StepLoad::tokens);
+    addCount("kv_tokens", "KV tokens", "The summed lengths of a serving step's requests, cached tokens included",
+        &StepLoad::kvTokens);
+    table.add("request_wait_ns", "Waiting before", SeparateDuration,
+        "Before the elapsed time, the server waits this long for requests",
+        [](const BreakdownRow& row) { return toCell(row.requestWait); });
 }
 
 } // namespace
@@ -238,6 +221,7 @@ TimeBreakdownPtr breakDownTime(const Selection& selection, BreakdownBy by, const
             step ? selection.allSteps->at(process, *step).marked : std::nullopt,
             selection.launches.subset(std::move(indices))});
         row.launchTime = totalDuration(row.launches);
+        row.load = step ? selection.allSteps->at(process, *step).load : nullptr;
         row.shares = sharesOf(trace, row.launches, breakdown.diagnostics);
         rowsOfProcess[process].push_back(&row);
     }
@@ -322,6 +306,7 @@ Table breakdownTable(const TimeBreakdownPtr& breakdown)
     const bool hasRepeats = breakdown->trace->recordingCount() > 1;
     table.add("recording", "Recording", Identifier, "The recording's number from 0, if the run has several",
         [hasRepeats](const Row& row) { return hasRepeats ? Cell(std::int64_t{row.recording}) : Cell(); });
+    addServingColumns(table);
     return table.take();
 }
 
@@ -333,9 +318,9 @@ bool hasBusyTime(const TimeBreakdown& breakdown)
 std::vector<std::string> briefColumnsOf(const TimeBreakdown& breakdown)
 {
     const std::string split = hasBusyTime(breakdown) ? "busy_" : "";
-    return {"recording", "step", "rank", "device", "elapsed_ns", "busy_ns", "elapsed_idle_ns", "unrecorded_ns",
-        split + "compute_ns", split + "communication_ns", split + "memory_ns", "slowest_rank", "wait_ns", "duration_ns",
-        "launches", "total_ns"};
+    return {"recording", "step", "rank", "device", "phase", "batch", "tokens", "kv_tokens", "elapsed_ns", "busy_ns",
+        "elapsed_idle_ns", "unrecorded_ns", split + "compute_ns", split + "communication_ns", split + "memory_ns",
+        "slowest_rank", "wait_ns", "duration_ns", "launches", "total_ns", "request_wait_ns"};
 }
 
 } // namespace kernlane

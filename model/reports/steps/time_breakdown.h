@@ -5,7 +5,7 @@
 
 namespace kernlane {
 
-enum class BreakdownBy : std::uint8_t { Step, Rank, Device };
+enum class BreakdownBy : std::uint8_t { Step, Rank, Device, Phase };
 
 /// How a row's own launches divide their span. The parts add up to the span.
 struct TimeShares : BusyTime {
@@ -36,6 +36,10 @@ struct BreakdownRow {
     Maybe<std::int64_t> slowestRank;
     /// How long this rank's collectives waited for the slowest rank. Unknown if no collective was matched across ranks.
     Maybe<Picoseconds> wait;
+    /// Null unless the row is a serving step.
+    const StepLoad* load = nullptr;
+    /// The engine's wait for requests before the step, or between the steps of a rank or device.
+    Maybe<Picoseconds> requestWait;
 
     [[nodiscard]] Maybe<Picoseconds> idle() const
     {
@@ -53,6 +57,7 @@ struct TimeBreakdown {
 
 using TimeBreakdownPtr = std::shared_ptr<const TimeBreakdown>;
 
+/// `by` is not Phase, whose rows come from `phasesOf`.
 TimeBreakdownPtr breakDownTime(const Selection& selection, BreakdownBy by, const std::stop_token& stop = {});
 /// False if elapsed, busy and idle time have no meaning in this trace.
 bool hasBusyTime(const TimeBreakdown& breakdown);

@@ -5,6 +5,7 @@
 #include "model/base/text.h"
 #include "model/trace/origin.h"
 #include "model/trace/shape.h"
+#include "parsers/formats/ascend/memory_records.h"
 #include "parsers/formats/ascend/npu_tracks.h"
 #include "parsers/formats/ascend/task_rules.h"
 #include "parsers/text/csv_reader.h"
@@ -196,6 +197,9 @@ void addTracks(Source& source, unsigned threads)
 
 Source read(PeekStream& in, const ReadOptions& options)
 {
+    if (isMemoryTable(in)) {
+        return readMemoryTable(in, options);
+    }
     const CsvHeader header = CsvHeader::recognised(in, isKernelHeader);
     const Columns columns{header, options.needs};
     Source source{.format = isOpSummary(header) ? formatNames::ascendOpSummary : formatNames::ascendKernelDetails,
@@ -229,7 +233,7 @@ Format format()
 {
     return {.title = "Ascend kernel_details.csv, op_summary CSV, trace_view.json and databases",
         .howToRecord = "torch_npu.profiler.profile(record_shapes=True, …) or msprof",
-        .recognises = [](PeekStream& in) { return CsvHeader::find(in, isKernelHeader).has_value(); },
+        .recognises = [](PeekStream& in) { return CsvHeader::find(in, isKernelHeader) || isMemoryTable(in); },
         .read = read,
         .relate = relateProfileFiles,
         .relatesEventsOf = [](const Source& source) { return source.format.starts_with("ascend-"); },

@@ -2,10 +2,12 @@
 
 #include "model/base/decimal.h"
 #include "model/base/errors.h"
+#include "model/base/json_view.h"
 #include "model/base/text.h"
 #include "model/trace/origin.h"
 #include "model/trace/parents.h"
 #include "model/trace/shape.h"
+#include "parsers/formats/ascend/memory_records.h"
 #include "parsers/formats/ascend/npu_tracks.h"
 #include "parsers/formats/ascend/task_rules.h"
 #include "parsers/sqlite/database_file.h"
@@ -40,6 +42,11 @@ struct Operator {
     std::string_view outputShapes;
     Maybe<std::int64_t> blocks;
     bool isCollective = false;
+    std::string_view outputTypes;
+    std::string_view inputFormats;
+    std::string_view outputFormats;
+    /// The ratios of its pipes as members of a JSON object, each with a comma in front.
+    std::string ratios;
 };
 
 /// The columns that every table of events has.
@@ -67,6 +74,7 @@ public:
         readTexts();
         readOperators("COMPUTE_TASK_INFO");
         readOperators("COMMUNICATION_SCHEDULE_TASK_INFO");
+        readPipeRatios();
         readTasks();
         readCollectives();
         readPytorchCalls();
@@ -80,6 +88,7 @@ public:
         joinHostSide();
         addSignposts();
         describeRun();
+        addMemoryRecords(m_source, readMemoryRecords());
         return std::move(m_source);
     }
 
@@ -159,13 +168,36 @@ private:
         const auto shapes = table.column("inputShapes");
         const auto dtypes = table.column("inputDataTypes");
         const auto outputShapes = table.column("outputShapes");
+        const auto outputTypes = table.column("outputDataTypes");
+        const auto inputFormats = table.column("inputFormats");
+        const auto outputFormats = table.column("outputFormats");
         // Where there is a blockNum, blockDim means something else.
         const auto blocks = table.column({"blockNum", "blockDim"});
         while (table.next()) {
             if (const Maybe<std::int64_t> id = unlessNegative(table.number(task))) {
                 m_operators[*id] = {textIn(table, name), unlessMissing(textIn(table, type)),
                     unlessMissing(textIn(table, core)), textIn(table, shapes), unlessMissing(textIn(table, dtypes)),
-                    textIn(table, outputShapes), table.number(blocks), tableName.starts_with("COMMUNICATION")};
+                    textIn(table, outputShapes), table.number(blocks), tableName.starts_with("COMMUNICATION"),
+                    textIn(table, outputTypes), textIn(table, inputFormats), textIn(table, outputFormats)};
+            }
+        }
+    }
+
+    void readPipeRatios()
+    {
+        constexpr std::size_t longestList = 2000;
+        TableScan table(m_file, "TASK_PMU_INFO", {"globalTaskId", "name", "value"});
+        const auto task = table.column("globalTaskId");
+        const auto name = table.column("name");
+        table.hide({"globalTaskId", "name"});
+        while (table.next()) {
+            const auto op = m_operators.find(table.number(task).valueOr(-1));
+            if (op == m_operators.end() || !textIn(table, name).ends_with("_ratio")
+                || op->second.ratios.size() > longestList) {
+                continue;
+            }
+            if (const JsonView value = JsonView(table.json())["value"]) {
+                op->second.ratios += fmt::format(",{}:{}", jsonString(textIn(table, name)), value.json());
             }
         }
     }
@@ -234,8 +266,12 @@ private:
                 = addSlice(table, times, op ? op->name : taskType, {.device = device, .number = stream});
             m_devices.insert(device);
             if (op) {
-                m_source.slices[slice].record = m_source.records.add(table.json(fmt::format(
-                    R"("Input Shapes":{},"Output Shapes":{})", jsonString(op->shapes), jsonString(op->outputShapes))));
+                m_source.slices[slice].record = m_source.records.add(table.json(
+                    fmt::format(R"("Input Shapes":{},"Input Data Types":{},"Input Formats":{},"Output Shapes":{},)"
+                                R"("Output Data Types":{},"Output Formats":{}{})",
+                        jsonString(op->shapes), jsonString(op->dtypes), jsonString(op->inputFormats),
+                        jsonString(op->outputShapes), jsonString(op->outputTypes), jsonString(op->outputFormats),
+                        op->ratios)));
                 addLaunch(
                     *op, {.device = device, .stream = stream, .slice = slice}, connection, table.number(times.start));
             } else {
@@ -259,15 +295,22 @@ private:
 
     void readCollectives()
     {
+        std::map<Maybe<std::int64_t>, std::string> typeMembers;
+        for (TableScan types(m_file, "ENUM_HCCL_DATA_TYPE"); types.next();) {
+            typeMembers[types.number(types.column("id"))]
+                = "\"data_type\":" + jsonString(types.text(types.column("name")));
+        }
         // The name of the communication group is not read, because it contains a host's address.
         TableScan table(m_file, "COMMUNICATION_OP",
-            {"opName", "opType", "startNs", "endNs", "connectionId", "deviceId", "count", "relay", "retry"});
+            {"opName", "opType", "startNs", "endNs", "connectionId", "deviceId", "count", "relay", "retry",
+                "dataType"});
         const TimeColumns times{table};
         const auto name = table.require({"opName"});
         const auto type = table.column("opType");
         const auto deviceId = table.column("deviceId");
         const auto connectionId = table.column("connectionId");
-        table.hide({"opName", "opType", "startNs", "endNs", "deviceId"});
+        const auto dataType = table.column("dataType");
+        table.hide({"opName", "opType", "startNs", "endNs", "deviceId", "dataType"});
         while (table.next()) {
             const Maybe<std::int64_t> connection = unlessNegative(table.number(connectionId));
             const Maybe<std::int64_t> stated = unlessNegative(table.number(deviceId));
@@ -277,7 +320,7 @@ private:
                 .shapes = "N/A",
                 .isCollective = true};
             const SliceId slice = addSlice(table, times, op.name, {.device = device, .isCollectives = true});
-            if (const std::string_view record = table.json(); !record.empty()) {
+            if (const std::string_view record = table.json(typeMembers[table.number(dataType)]); !record.empty()) {
                 m_source.slices[slice].record = m_source.records.add(record);
             }
             addLaunch(op, {.device = device, .slice = slice}, connection, table.number(times.start));
@@ -447,6 +490,24 @@ private:
         }
         placeSignpostsByTime(m_source);
         assignSteps(m_source);
+    }
+
+    std::vector<MemoryRecord> readMemoryRecords()
+    {
+        std::vector<MemoryRecord> records;
+        for (const bool hasBlocks : {false, true}) {
+            TableScan table(m_file, hasBlocks ? "OP_MEMORY" : "MEMORY_RECORD");
+            const auto number
+                = [&](std::string_view column) { return unlessNegative(table.number(table.column(column))); };
+            while (table.next()) {
+                if (hasBlocks || textIn(table, table.column("component")) == allAllocators) {
+                    records.push_back({asNanoseconds(number(hasBlocks ? "allocationTime" : "timestamp")),
+                        asNanoseconds(number("releaseTime")), number("deviceId"), number("totalAllocated"),
+                        number("totalReserved"), number("size"), std::string(textIn(table, table.column("name")))});
+                }
+            }
+        }
+        return records;
     }
 
     void describeRun()

@@ -225,6 +225,37 @@ void markDeviceGroups(Source& timeline)
     }
 }
 
+void keepOneListOfLaunches(std::vector<ProfileFile>& files)
+{
+    std::ranges::for_each(files, &ProfileFile::indexStarts);
+    for (ProfileFile& file : files) {
+        const std::vector<ProfileFile*> owners = ownersOf(file, files);
+        for (ProfileFile* owner : owners) {
+            if (canProvideHostSide(file.detail) && isWholeTable(owner->detail) && !owner->hasHostSide
+                && repeatsLaunches(file, *owner)) {
+                copyHostSide(file, *owner);
+            }
+        }
+        if (!owners.empty()) {
+            dropDuplicateLaunches(file, owners);
+        }
+    }
+}
+
+/// A table of memory records belongs to the profile in its folder.
+void joinMemoryTable(Source& table, const std::vector<ProfileFile>& files)
+{
+    for (const ProfileFile& file : table.format == formatNames::ascendMemory ? files : std::span<const ProfileFile>()) {
+        Source& beside = *file.source;
+        if (folderOf(beside.name) == folderOf(table.name)) {
+            beside.recording = beside.recording.empty() ? beside.name : beside.recording;
+            table.recording = beside.recording;
+            table.rank = beside.rank;
+            return;
+        }
+    }
+}
+
 } // namespace
 
 bool isProfilerSideFile(std::string_view path)
@@ -257,21 +288,11 @@ void relateProfileFiles(std::span<Source* const> sources, std::span<const std::s
         }
     }
     std::ranges::stable_sort(files, {}, &ProfileFile::detail);
-    if (files.empty() || files.front().detail == files.back().detail) {
-        return;
+    if (!files.empty() && files.front().detail != files.back().detail) {
+        keepOneListOfLaunches(files);
     }
-    std::ranges::for_each(files, &ProfileFile::indexStarts);
-    for (ProfileFile& file : files) {
-        const std::vector<ProfileFile*> owners = ownersOf(file, files);
-        for (ProfileFile* owner : owners) {
-            if (canProvideHostSide(file.detail) && isWholeTable(owner->detail) && !owner->hasHostSide
-                && repeatsLaunches(file, *owner)) {
-                copyHostSide(file, *owner);
-            }
-        }
-        if (!owners.empty()) {
-            dropDuplicateLaunches(file, owners);
-        }
+    for (Source* source : sources) {
+        joinMemoryTable(*source, files);
     }
 }
 

@@ -185,14 +185,15 @@ struct Worker {
 
 /// ROCm numbers a kernel's device among all agents, CPUs included, so the number may be in no list. If all listed
 /// devices are of one model, that is the model.
-std::string modelOfDevice(const Envelope& envelope, std::int64_t device)
+std::pair<std::string, DeviceFacts> modelOfDevice(const Envelope& envelope, std::int64_t device)
 {
-    const std::map<std::int64_t, std::string>& models = envelope.deviceModels;
+    const auto& models = envelope.devices;
     if (const auto listed = models.find(device); listed != models.end()) {
         return listed->second;
     }
-    const auto isLikeFirst = [&](const auto& entry) { return entry.second == models.begin()->second; };
-    return !models.empty() && std::ranges::all_of(models, isLikeFirst) ? models.begin()->second : "";
+    const auto isLikeFirst = [&](const auto& entry) { return entry.second.first == models.begin()->second.first; };
+    return !models.empty() && std::ranges::all_of(models, isLikeFirst) ? models.begin()->second
+                                                                       : std::pair<std::string, DeviceFacts>();
 }
 
 void takeEnvelope(const Envelope& envelope, Source& source)
@@ -205,7 +206,7 @@ void takeEnvelope(const Envelope& envelope, Source& source)
     }
     moveOrigin(source, envelope.baseTime);
     if (!source.launches.empty() && source.launches[0].device) {
-        source.deviceModel = modelOfDevice(envelope, *source.launches[0].device);
+        std::tie(source.deviceModel, source.deviceFacts) = modelOfDevice(envelope, *source.launches[0].device);
     }
     source.isCutShort = envelope.cutAt.isKnown();
     source.missing.isReportedByProfiler = envelope.hasLostEvents;

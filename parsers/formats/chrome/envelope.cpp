@@ -139,7 +139,9 @@ void readKeys(const RepairedJson& object, FilePosition position, Envelope& envel
         = Nanoseconds(roundedInteger(findMember(members, "baseTimeNanoseconds")).valueOr(envelope.baseTime.count()));
     for (const auto& [key, device] : findMember(members, "deviceProperties").members()) {
         if (const JsonView name = device["name"]; name.isString()) {
-            envelope.deviceModels[roundedInteger(device["id"]).valueOr(0)] = name.text();
+            envelope.devices[roundedInteger(device["id"]).valueOr(0)] = {name.text(),
+                {device["computeMajor"].text() + '.' + device["computeMinor"].text(), device["numSms"].integer(),
+                    device["totalGlobalMem"].integer()}};
         }
     }
 }

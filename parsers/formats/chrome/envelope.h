@@ -2,6 +2,7 @@
 
 #include "model/base/diagnostics.h"
 #include "model/base/maybe.h"
+#include "model/trace/source.h"
 #include "parsers/io/byte_stream.h"
 
 #include <map>
@@ -17,7 +18,8 @@ struct Envelope {
     Maybe<std::int64_t> worldSize;
     /// Added to each event's time.
     Nanoseconds baseTime{};
-    std::map<std::int64_t, std::string> deviceModels;
+    /// By number, each device's name and properties.
+    std::map<std::int64_t, std::pair<std::string, DeviceFacts>> devices;
     std::string host;
     /// Only Kineto records which profiler options were on.
     bool isKineto = false;

@@ -5,6 +5,7 @@
 #include "model/vendors/gpu/gpu_columns.h"
 #include "parsers/assembly/gpu_events.h"
 #include "parsers/formats/nsys/nvtx_domains.h"
+#include "parsers/formats/nsys/nvtx_payloads.h"
 
 #include <fmt/core.h>
 
@@ -273,18 +274,23 @@ private:
         const auto text = table.column("text");
         const auto textId = table.column("textId");
         table.hide({"start", "end", "globalTid", "endGlobalTid", "eventType", "text", "textId", "jsonTextId"});
+        const auto binary = table.column("binaryData");
+        const NvtxPayloads payloads(m_file);
         std::string written;
         while (table.next()) {
+            std::string members = payloads.membersOf(table.number(columns.domain).valueOr(0), table.text(binary));
             written = table.text(text);
             if (written.empty()) {
                 written = textOf(table.number(textId));
             }
-            addNvtxEvent(table, columns, nvtxType(table.number(eventType).valueOr(0)), written);
+            addNvtxEvent(table, columns, nvtxType(table.number(eventType).valueOr(0)), written, std::move(members));
         }
         m_domains.qualifySharedNames(m_events.set);
     }
 
-    void addNvtxEvent(TableScan& table, const RowColumns& columns, NvtxType type, std::string_view written)
+    /// `members` are further arguments, each with a comma in front.
+    void addNvtxEvent(
+        TableScan& table, const RowColumns& columns, NvtxType type, std::string_view written, std::string members)
     {
         const Maybe<std::int64_t> thread = threadOf(table, columns);
         const NvtxDomains::Id domain{
@@ -300,8 +306,8 @@ private:
             return;
         }
         const RangeText text(written);
-        const GpuRow row = rowOf(table, columns, m_events.set.strings.intern(text.name),
-            text.name.size() < written.size() ? "\"text\":" + jsonString(written) : "");
+        members += text.name.size() < written.size() ? ",\"text\":" + jsonString(written) : "";
+        const GpuRow row = rowOf(table, columns, m_events.set.strings.intern(text.name), members.erase(0, 1));
         m_domains.addEvent(domain, static_cast<SliceId>(m_events.set.slices.size()), row.name);
         if (type == NvtxType::Mark) {
             m_events.addMark(row, thread);

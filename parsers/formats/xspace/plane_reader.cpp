@@ -65,6 +65,14 @@ public:
         if (m_source.deviceModel.empty()) {
             m_source.deviceModel = deviceModelOf(stats);
         }
+        if (m_role.kind == PlaneKind::Tpu && m_source.deviceFacts.teraflops <= 0) {
+            const auto peakOf = [&](Stat stat) {
+                const double peak = parseReal(textOf(stats[stat])).value_or(0);
+                return peak >= 1e-3 && peak < 1e9 ? peak : 0;
+            };
+            m_source.deviceFacts
+                = {.teraflops = peakOf(Stat::PeakTeraflops), .gigabytesPerSecond = peakOf(Stat::PeakHbmBandwidth)};
+        }
         const bool isDevice = m_role.kind == PlaneKind::Gpu || m_role.kind == PlaneKind::Tpu;
         m_source.trackGroups.push_back({m_plane.name, isDevice});
     }

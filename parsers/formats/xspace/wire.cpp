@@ -17,9 +17,9 @@ constexpr std::array<std::string_view, static_cast<std::size_t>(Stat::Other)> st
     "memcpy_details", "Memset_details", "cuda_graph_exec_id", "device_offset_ps", "device_duration_ps",
     "correlation_id", "shape", "program_id", "hlo_op", "hlo_category", "Hlo Proto", "flops", "bytes_accessed", "name",
     "tf_op", "level 0", "step_num", "step_name", "group_id", "profile_start_time", "device_type_string",
-    "gpu_device_name", "device_vendor", "core_count", "compute_cap_major", "compute_cap_minor", "details",
-    "source_info", "llo_scopes", "pallas_primitive", "source_call_stack", "bundle_number", "instruction_ordinal",
-    "unit_id", "msg", "message", "annotation", "label"};
+    "gpu_device_name", "device_vendor", "peak_teraflops_per_second", "peak_hbm_bw_gigabytes_per_second", "core_count",
+    "compute_cap_major", "compute_cap_minor", "details", "source_info", "llo_scopes", "pallas_primitive",
+    "source_call_stack", "bundle_number", "instruction_ordinal", "unit_id", "msg", "message", "annotation", "label"};
 
 EventMetadata eventMetadataIn(std::string_view bytes)
 {

@@ -38,6 +38,8 @@ enum class Stat : std::uint8_t {
     DeviceType,
     GpuName,
     DeviceVendor,
+    PeakTeraflops,
+    PeakHbmBandwidth,
     CoreCount,
     CapabilityMajor,
     CapabilityMinor,

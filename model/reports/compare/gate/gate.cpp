@@ -1,13 +1,8 @@
 #include "model/reports/compare/gate/gate.h"
 
-#include "model/base/errors.h"
 #include "model/base/text.h"
-#include "model/reports/compare/gate/regression.h"
-#include "model/reports/compare/matching.h"
-#include "model/reports/compare/output/comparison_text.h"
-#include "model/reports/compare/stages.h"
-#include "model/reports/compare/statistics/sampling.h"
-#include "model/reports/steps/step_times.h"
+#include "model/reports/compare/gate/gate_findings.h"
+#include "model/reports/compare/output/serving_text.h"
 
 #include <fmt/format.h>
 
@@ -16,351 +11,94 @@
 namespace kernlane {
 namespace {
 
-/// The two-sided false alarm rate that all rows share. Step time and compute time each have half of this rate.
-constexpr double errorRateOfRows = 2 * maxErrorRate;
-/// A row with a smaller percentage of the baseline's time is not judged.
-constexpr double leastPercentOfTime = 1;
-constexpr std::size_t rowLabelWidth = 100;
+constexpr std::string_view sameRequestsAdvice
+    = "Send both runs the same kind of requests, or choose steps with --phase and --batch";
 
-struct GatedRow {
-    std::string name;
-    ComparisonRow row;
-};
-
-template <class IsKept>
-ComparisonRow launchesOfKinds(const Comparison& comparison, IsKept isKept)
+/// A launch filter can leave a phase with nothing to judge, which is an error only if it leaves all phases so.
+std::vector<ComparisonPtr> phasesToJudge(const ServingComparison& serving)
 {
-    auto [base, candidate] = forBothSides(comparison, [&](const ComparedSide& side, auto half) {
-        return measure((comparison.total.*half).launches.where([&](const SelectedLaunch& launch) {
-            return isKept(side.trace().field(launch.ref, &Launch::kind));
-        }),
-            side, comparison.per);
-    });
-    return {.base = std::move(base), .candidate = std::move(candidate)};
+    std::vector<ComparisonPtr> phases;
+    std::ranges::copy_if(serving.phases, std::back_inserter(phases),
+        [](const ComparisonPtr& phase) { return phase->total.base.time || phase->total.candidate.time; });
+    return phases.empty() ? serving.phases : phases;
 }
 
-std::string renamingText(const Comparison& comparison, const ComparisonRow& row)
+/// Each phase is judged on its own. Steps that found a partner by chance may not be typical, so the gate needs half of
+/// all steps to pass, and half of all steps or of the phase's steps to fail.
+GateFindings checkPhases(const ServingComparison& serving, Per rowBasis, const GateOptions& options)
 {
-    const auto largestKernel = [](const ComparedSide& side, const ComparedLaunches& half) {
-        const LaunchGroups kernels = groupLaunches(*side.selection, half.launches, GroupBy::Kernel);
-        const auto largest
-            = std::ranges::max_element(kernels, {}, [](const auto& each) { return totalDuration(each.second); });
-        return labelOf(largest->first, rowLabelWidth / 2)
-            + (kernels.size() > 1 ? fmt::format(" and {} more", kernels.size() - 1) : "");
-    };
-    const std::string before = largestKernel(comparison.base, row.base);
-    const std::string after = largestKernel(comparison.candidate, row.candidate);
-    return before == after ? before : fmt::format("{} (now {})", before, after);
-}
-
-/// The matched rows of `part`. The launches that find no partner by the comparison's key are paired by each other key
-/// in turn, so that a renamed kernel is still judged.
-std::vector<GatedRow> pairedRows(const Comparison& comparison, ComparisonRow part)
-{
-    std::vector<GroupBy> keys = keysToTry(comparison);
-    std::erase(keys, comparison.by);
-    keys.insert(keys.begin(), comparison.by);
-    std::vector<GatedRow> paired;
-    for (auto key = keys.begin(); key != keys.end() && part.isMatched(); ++key) {
-        std::vector<ComparisonRow> rows = joinedRows(comparison, part, *key);
-        std::vector<const ComparisonRow*> unmatched;
-        for (ComparisonRow& row : rows) {
-            if (!row.isMatched()) {
-                unmatched.push_back(&row);
-            } else if (row.delta()) {
-                paired.push_back({key == keys.begin() ? labelOf(row.key, rowLabelWidth) : renamingText(comparison, row),
-                    std::move(row)});
+    // In a longer run, a phase or kernel of one or two steps would fail by noise alone.
+    constexpr double surePercent = 25;
+    const bool isLong
+        = std::ranges::any_of(serving.phases, [](const ComparisonPtr& phase) { return phase->base.pairs > 2; });
+    GateFindings all;
+    if (!serving.allSteps.coversHalf()) {
+        const bool areUnread
+            = std::ranges::all_of(serving.matches, [](const StepMatch& match) { return match.phase.empty(); });
+        all.doubts.push_back(areUnread
+                ? "no step's mark parses, so the steps' sizes are unknown. Choose other steps with --step-marks"
+                : fmt::format("under half of the steps can be compared: {}. {}", partnersText(serving.allSteps),
+                      sameRequestsAdvice));
+    }
+    for (const ComparisonPtr& phase : phasesToJudge(serving)) {
+        GateFindings found = checkFigures(
+            *phase, rowBasis, options, isLong ? std::max(options.percent, surePercent) : options.percent);
+        const bool mayFail = serving.allSteps.coversHalf()
+            || std::ranges::find(serving.matches, phase->phase, &StepMatch::phase)->coversHalf();
+        for (const auto& [from, to] : {std::pair(&found.failures, mayFail ? &all.failures : &all.doubts),
+                 {&found.doubts, &all.doubts}, {&found.notes, &all.notes}}) {
+            for (const std::string& sentence : *from) {
+                to->push_back(fmt::format("in {} steps, {}", phase->phase, sentence));
             }
         }
-        part = combinedRow(comparison, part, unmatched);
+        std::ranges::copy_if(found.missing, std::back_inserter(all.missing),
+            [&](const std::string& sentence) { return std::ranges::count(all.missing, sentence) == 0; });
+        if (!found.judged.empty()) {
+            all.judged.push_back(fmt::format("{} in {}", fmt::join(found.judged, ", "), phase->phase));
+        }
     }
-    // The candidate's unmatched launches are taken to replace the baseline's unmatched launches.
-    if (part.isMatched() && part.delta()) {
-        paired.push_back({renamingText(comparison, part), std::move(part)});
+    for (const StepMatch& match : serving.matches) {
+        if (serving.allSteps.coversHalf() && match.isBlindSpotOf(serving.allSteps)) {
+            all.doubts.push_back(fmt::format("{} can hardly be compared: {}. {}", phaseStepsName(match.phase),
+                partnersText(match), sameRequestsAdvice));
+        } else if (match.base.partnered == 0 && serving.allSteps.base.partnered > 0) {
+            all.notes.push_back(fmt::format("{} are not judged, as none has a partner", phaseStepsName(match.phase)));
+        }
     }
-    return paired;
+    if (all.judged.size() > 1) {
+        all.judged = {fmt::format("{}", fmt::join(all.judged, "; "))};
+    }
+    return all;
 }
 
-/// Whether the end of the recording, and not the program, decided how much work each side holds: a side's only step is
-/// cut off, or the sides take equally long and most of their kernels run unequally often.
-bool areTruncatedRecordings(const Comparison& comparison, double percent)
+GateResult resultOfFindings(const GateFindings& found, double percent)
 {
-    const ElapsedChange& elapsed = comparison.elapsed;
-    if (elapsed.basis != ElapsedChange::Basis::DifferentCalls
-        || std::abs(percentChange(elapsed.time.base, elapsed.time.candidate).value_or(0)) > percent) {
-        return elapsed.basis == ElapsedChange::Basis::CutStep;
+    const std::string limit = decimalText(percent, 3) + '%';
+    GateResult result{.percent = percent};
+    if (!found.missing.empty()) {
+        // Even a significant rise may be caused by the missing data.
+        result.outcome = GateOutcome::CannotJudge;
+        result.conclusion = "the gate cannot judge: data is missing";
+    } else if (!found.failures.empty()) {
+        result.outcome = GateOutcome::Failed;
+        result.conclusion = fmt::format(
+            "the gate failed: {} above {}", counted(found.failures.size(), "regression", "regressions"), limit);
+    } else if (!found.doubts.empty() || found.judged.empty()) {
+        result.outcome = GateOutcome::CannotJudge;
+        result.conclusion = fmt::format("the gate cannot judge whether B is slower by more than {}", limit);
+    } else {
+        result.conclusion = fmt::format("the gate passed: nothing is slower by more than {} beyond noise (judged: {})",
+            limit, fmt::join(found.judged, ", "));
     }
-    Picoseconds uneven{};
-    for (const ComparisonRow& row : comparison.rows) {
-        uneven += row.isMatched() && row.base.unitCount() != row.candidate.unitCount() ? row.base.time.valueOr({})
-                                                                                       : Picoseconds::zero();
+    constexpr std::size_t listed = 10;
+    for (const std::vector<std::string>* lines : {&found.missing, &found.failures, &found.doubts, &found.notes}) {
+        std::ranges::copy(std::span(*lines).first(std::min(listed, lines->size())), std::back_inserter(result.reasons));
+        if (lines->size() > listed) {
+            result.reasons.push_back(fmt::format("and {} more like these", lines->size() - listed));
+        }
     }
-    return percentOf(uneven, comparison.total.base.time.valueOr({})) > 50;
+    return result;
 }
-
-/// The first step in scope of the side's first rank, if it was dropped and has more launches than any other. Else null.
-const StepTime* leftOutFirstStep(const ComparedSide& side)
-{
-    const auto process
-        = std::ranges::find_if(side.processes, [](const ComparedProcess& each) { return !each.steps.empty(); });
-    if (process == side.processes.end()) {
-        return nullptr;
-    }
-    const std::vector<const StepTime*> steps
-        = stepsInScope(*side.selection, static_cast<std::uint32_t>(process - side.processes.begin()));
-    const bool standsOut = steps.front()->number != process->steps.front()
-        && steps.front()->launches > std::ranges::max(std::span(steps).subspan(1), {}, &StepTime::launches)->launches;
-    return standsOut ? steps.front() : nullptr;
-}
-
-class Gate {
-public:
-    /// `comparison` is on the natural basis. `rowBasis` is that, or Per::Launch.
-    Gate(const Comparison& comparison, Per rowBasis, const GateOptions& options)
-        : m_comparison(comparison)
-        , m_options(options)
-        , m_rowBasis(rowBasis)
-        , m_sampler(comparison)
-        , m_areTruncated(areTruncatedRecordings(comparison, options.percent))
-        , m_limit(decimalText(options.percent, 3) + '%')
-    {
-    }
-
-    GateResult run()
-    {
-        for (const std::string& file : m_options.unreadableFiles) {
-            m_missing.push_back(file + " is too damaged to read. Copy or record it again");
-        }
-        for (const MissingData& missing : missingDataOf(m_comparison)) {
-            m_missing.push_back(fmt::format("{}. {}", missing.problem, missing.remedy));
-        }
-        const ComparisonRow& total = m_comparison.total;
-        if (total.base.time && total.candidate.time) {
-            const ComparisonRow compute
-                = launchesOfKinds(m_comparison, [](LaunchKind kind) { return kind == LaunchKind::Compute; });
-            judgeStepTime();
-            judgeComputeTime(compute);
-            judgeWarmUp();
-            judgeRows(compute);
-        } else if (m_missing.empty()) {
-            throw UsageError(
-                fmt::format("--fail-above has nothing to judge: the {} has no launch with a duration in {}.",
-                    total.base.time ? "candidate" : "baseline",
-                    m_comparison.per == Per::Step ? "the compared steps" : "scope"));
-        }
-        return result();
-    }
-
-private:
-    [[nodiscard]] bool judges(GatedFigure figure) const
-    {
-        return m_options.figures.empty() || m_options.figures.contains(figure);
-    }
-
-    [[nodiscard]] bool hasStepTime() const { return m_comparison.elapsed.whyNotJudged.empty(); }
-
-    /// A missing figure prevents a pass if the user asked for that figure. Otherwise it only gets a note.
-    void reportMissingFigure(GatedFigure figure, std::string sentence)
-    {
-        (m_options.figures.contains(figure) ? m_doubts : m_notes).push_back(std::move(sentence));
-    }
-
-    void judgeStepTime()
-    {
-        const ElapsedChange& elapsed = m_comparison.elapsed;
-        if (judges(GatedFigure::Step) && hasStepTime()) {
-            judgeTotal(elapsed.name(), elapsed.samples);
-        } else if (judges(GatedFigure::Step)) {
-            reportMissingFigure(GatedFigure::Step, "there is no step time to judge: " + elapsed.whyNotJudged);
-        }
-    }
-
-    void judgeComputeTime(const ComparisonRow& compute)
-    {
-        if (judges(GatedFigure::Compute) && m_areTruncated) {
-            reportMissingFigure(GatedFigure::Compute,
-                "the totals are not judged, because they only show how much work fitted into each recording");
-            doubtFewerLaunches(compute);
-        } else if (judges(GatedFigure::Compute) && compute.base.time && compute.candidate.time) {
-            judgeTotal("compute time", m_sampler.samplesOf(compute, m_comparison.per));
-        } else if (judges(GatedFigure::Compute) && (compute.base.time || compute.candidate.time)) {
-            m_doubts.push_back(fmt::format("the {} has no compute kernel in scope. Check the scope, and record again",
-                compute.base.time ? "candidate" : "baseline"));
-        } else if (judges(GatedFigure::Compute)) {
-            reportMissingFigure(
-                GatedFigure::Compute, "there is no compute time to judge: no compute kernel is in scope");
-        }
-    }
-
-    /// If two recordings were cut off after the same time, the slower run has fewer launches, whatever the cause.
-    void doubtFewerLaunches(const ComparisonRow& compute)
-    {
-        const double before = compute.base.count.value_or(0);
-        const double after = compute.candidate.count.value_or(0);
-        if (m_comparison.elapsed.basis == ElapsedChange::Basis::DifferentCalls
-            && before > after * (1 + m_options.percent / 100)) {
-            m_doubts.push_back(fmt::format("the candidate launches fewer kernels in the same time: {} → {}. Record "
-                                           "steps, or cut both sides to the same signposts",
-                decimalText(before, 1), decimalText(after, 1)));
-        }
-    }
-
-    /// A first step with more launches than the others may not be warm-up: with gradient accumulation, only one step in
-    /// several runs the optimiser.
-    void judgeWarmUp()
-    {
-        constexpr double leastPercent = 25;
-        const StepTime* before = leftOutFirstStep(m_comparison.base);
-        const StepTime* after = leftOutFirstStep(m_comparison.candidate);
-        if (judges(GatedFigure::Compute) && before != nullptr && after != nullptr
-            && percentOf(after->launchTime - before->launchTime, before->launchTime)
-                > std::max(leastPercent, m_options.percent)) {
-            m_doubts.push_back(fmt::format("the first step is left out as warm-up, but it runs more kernels than the "
-                                           "others and they take longer: {}. Name the steps to judge with --steps",
-                figuresText(before->launchTime, after->launchTime)));
-        }
-    }
-
-    /// Communication time is mostly waiting, so communication rows are judged only if there is no step time. A compute
-    /// row's share is taken of the compute time alone.
-    [[nodiscard]] std::vector<GatedRow> significantRows(const ComparisonRow& compute) const
-    {
-        const bool judgesCommunication = !hasStepTime();
-        const ComparisonRow part = launchesOfKinds(
-            m_comparison, [&](LaunchKind kind) { return judgesCommunication || kind != LaunchKind::Communication; });
-        std::vector<GatedRow> rows = pairedRows(m_comparison, part);
-        std::erase_if(rows, [&](const GatedRow& gated) {
-            const bool computes = std::ranges::any_of(gated.row.base.launches, [&](const SelectedLaunch& launch) {
-                return m_comparison.base.trace().field(launch.ref, &Launch::kind) == LaunchKind::Compute;
-            });
-            const Maybe<Picoseconds> whole = (computes ? compute : part).base.time;
-            return percentOf(*gated.row.base.time, whole.valueOr({})).value_or(100) < leastPercentOfTime;
-        });
-        std::ranges::stable_sort(rows, std::greater{}, [](const GatedRow& gated) { return gated.row.delta(); });
-        return rows;
-    }
-
-    void judgeRows(const ComparisonRow& compute)
-    {
-        if (!judges(GatedFigure::Rows)) {
-            return;
-        }
-        const std::vector<GatedRow> rows = significantRows(compute);
-        if (rows.empty()) {
-            reportMissingFigure(
-                GatedFigure::Rows, "there is no row to judge: no row with 1% of the time is on both sides");
-            return;
-        }
-        m_judged.push_back(counted(rows.size(), "row", "rows"));
-        const double errorRate = std::min(maxErrorRate, errorRateOfRows / static_cast<double>(rows.size()));
-        // A recording with less work can have lower totals although it is slower, so the time per launch is judged too.
-        const bool usesMeans = m_rowBasis == Per::Launch || m_areTruncated;
-        const bool mayHoldLess = m_comparison.elapsed.basis == ElapsedChange::Basis::DifferentCalls;
-        for (const auto& [name, row] : rows) {
-            const bool blocksGate
-                = !usesMeans && judge(name, m_sampler.samplesOf(row, m_rowBasis), findRegressionOfRow, errorRate);
-            if (!blocksGate && (usesMeans || mayHoldLess)) {
-                const GroupBy by = row.base.callCount ? GroupBy::Op : GroupBy::Kernel;
-                const ComparisonRow means{.base = measure(row.base.launches, m_comparison.base, Per::Launch, by),
-                    .candidate = measure(row.candidate.launches, m_comparison.candidate, Per::Launch, by)};
-                judge(fmt::format("{}, for each {},", name, row.base.callCount ? "call" : "launch"),
-                    m_sampler.samplesOf(means, Per::Launch), findRegressionOfRow, errorRate);
-            }
-        }
-    }
-
-    void judgeTotal(std::string_view name, const Samples& samples)
-    {
-        m_judged.emplace_back(name);
-        judge(name, samples, findRegressionOfTotal, maxErrorRate);
-    }
-
-    /// Records a failure or a doubt if the figure is slower, and returns whether it did.
-    bool judge(std::string_view name, const Samples& samples, decltype(findRegressionOfRow)& find, double errorRate)
-    {
-        const Regression regression = find(samples, m_options.percent, errorRate);
-        ++m_checks;
-        m_singleChecks += samples.all.base.units == 1 && samples.all.candidate.units == 1 ? 1 : 0;
-        if (regression.certainty == Regression::Certainty::Sure) {
-            m_failures.push_back(fmt::format("{} is slower: {}", name, riseText(regression, samples.unit)));
-        } else if (regression.certainty == Regression::Certainty::Doubtful) {
-            m_doubts.push_back(doubtText(name, regression, samples));
-        }
-        return regression.certainty != Regression::Certainty::None;
-    }
-
-    static std::string riseText(const Regression& regression, SampleUnit unit)
-    {
-        const Spread& spread = regression.spread;
-        return spreadFiguresText(spread) + (regression.isOfMedians ? " in the median" : "")
-            + (spread.leavesOutSamples() ? fmt::format(" {}", leftOutText(spread, unit)) : "");
-    }
-
-    static std::string doubtText(std::string_view name, const Regression& regression, const Samples& samples)
-    {
-        const bool samplesRecordings = samples.unit == SampleUnit::Recording;
-        const std::vector<double>& steps = samples.all.candidate.batches;
-        const bool startsSlowly = !samplesRecordings && steps.size() > 1
-            && steps.front() > 1.15 * std::ranges::max(std::span(steps).subspan(1));
-        const char* const remedy = samplesRecordings ? "Make more recordings of each side" : "Record more steps";
-        return fmt::format("{} may be slower, but {} and {} {} vary too much to tell: {}. {}{}", name,
-            samples.all.base.units, samples.all.candidate.units, samplesRecordings ? "recordings" : "steps",
-            riseText(regression, samples.unit), remedy,
-            startsSlowly ? ", or leave out the candidate's slow first step with --steps if it is warm-up" : "");
-    }
-
-    GateResult result()
-    {
-        GateResult result{.percent = m_options.percent};
-        if (!m_missing.empty()) {
-            // Even a significant rise may be caused by the missing data.
-            result.outcome = GateOutcome::CannotJudge;
-            result.conclusion = "the gate cannot judge: data is missing";
-        } else if (!m_failures.empty()) {
-            result.outcome = GateOutcome::Failed;
-            result.conclusion = fmt::format(
-                "the gate failed: {} above {}", counted(m_failures.size(), "regression", "regressions"), m_limit);
-        } else if (!m_doubts.empty() || m_judged.empty()) {
-            result.outcome = GateOutcome::CannotJudge;
-            result.conclusion = fmt::format("the gate cannot judge whether B is slower by more than {}", m_limit);
-        } else {
-            result.conclusion
-                = fmt::format("the gate passed: nothing is slower by more than {} beyond noise (judged: {})", m_limit,
-                    fmt::join(m_judged, ", "));
-        }
-        if (m_singleChecks > 0) {
-            m_notes.push_back(m_singleChecks == m_checks
-                    ? fmt::format("each run has only one sample, so {} alone decides. Record several steps to separate "
-                                  "a change from noise",
-                          m_limit)
-                    : fmt::format("{} only one sample in each run, and for these {} alone decides",
-                          counted(m_singleChecks, "figure has", "figures have"), m_limit));
-        }
-        constexpr std::size_t listed = 10;
-        for (const std::vector<std::string>* lines : {&m_missing, &m_failures, &m_doubts, &m_notes}) {
-            std::ranges::copy(
-                std::span(*lines).first(std::min(listed, lines->size())), std::back_inserter(result.reasons));
-            if (lines->size() > listed) {
-                result.reasons.push_back(fmt::format("and {} more like these", lines->size() - listed));
-            }
-        }
-        return result;
-    }
-
-    const Comparison& m_comparison;
-    const GateOptions& m_options;
-    Per m_rowBasis;
-    RowSampler m_sampler;
-    bool m_areTruncated;
-    std::string m_limit;
-    std::vector<std::string> m_judged;
-    std::vector<std::string> m_missing;
-    std::vector<std::string> m_failures;
-    std::vector<std::string> m_doubts;
-    std::vector<std::string> m_notes;
-    std::size_t m_checks = 0;
-    std::size_t m_singleChecks = 0;
-};
 
 } // namespace
 
@@ -372,7 +110,11 @@ GateResult applyGate(const Comparison& comparison, const GateOptions& options)
         ? nullptr
         : compare(comparison.base.selection, comparison.candidate.selection,
               {comparison.by, natural, comparison.thresholdPercent, comparison.threads});
-    return Gate(rebased ? *rebased : comparison, comparison.per == Per::Launch ? Per::Launch : natural, options).run();
+    const Comparison& judged = rebased ? *rebased : comparison;
+    const Per rowBasis = comparison.per == Per::Launch ? Per::Launch : natural;
+    return resultOfFindings(judged.serving ? checkPhases(*judged.serving, rowBasis, options)
+                                           : checkFigures(judged, rowBasis, options, options.percent),
+        options.percent);
 }
 
 } // namespace kernlane

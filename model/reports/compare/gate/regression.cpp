@@ -1,5 +1,7 @@
 #include "model/reports/compare/gate/regression.h"
 
+#include <boost/math/distributions/binomial.hpp>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -53,7 +55,7 @@ bool isSureWhenCapped(SpreadMethod method, Samples samples, double percent, doub
     const std::vector<double> values = pair.candidate.batches;
     // With paired samples, the cap applies to the ratio to the baseline.
     std::vector<double> units(values.size(), 1);
-    if (method == SpreadMethod::Paired) {
+    if (method == SpreadMethod::Paired || samples.arePairs) {
         if (pair.base.batches.size() != values.size() || std::ranges::min(pair.base.batches) <= 0) {
             return false;
         }
@@ -95,11 +97,34 @@ Regression findRegression(const Samples& samples, double percent, double errorRa
     return {isSureRise(plain, percent, errorRate) ? Sure : Doubtful, risesAbove(plain, percent) ? plain : trimmed};
 }
 
+/// The sign test, which no stall on either side can sway. It is sure if far more than half of the pairs of like steps
+/// rise above the percentage, beyond what their sizes explain, and then gives the median rise. Else `ofMeans` stands.
+Regression withSignTest(const Regression& ofMeans, const Samples& samples, double percent, double errorRate)
+{
+    const auto& [base, candidate] = samples.all;
+    std::vector<double> ratios;
+    double risen = 0;
+    for (std::size_t pair = 0; pair < base.batches.size(); ++pair) {
+        const double before = base.batches[pair];
+        ratios.push_back(before > 0 ? candidate.batches[pair] / before : 1);
+        risen += before > 0 && risesAbove({before * samples.growth[pair], candidate.batches[pair]}, percent) ? 1 : 0;
+    }
+    const boost::math::binomial coinTosses(static_cast<double>(ratios.size()), 0.5);
+    if (ofMeans.certainty == Regression::Certainty::Sure || risen == 0
+        || 2 * cdf(complement(coinTosses, risen - 1)) >= errorRate) {
+        return ofMeans;
+    }
+    return {Regression::Certainty::Sure, {base.figure(), base.figure() * medianOf({.batches = ratios})}, true};
+}
+
 } // namespace
 
 Regression findRegressionOfTotal(const Samples& samples, double percent, double errorRate)
 {
     const Regression regression = findRegression(samples, percent, errorRate, 2);
+    if (samples.arePairs) {
+        return withSignTest(regression, samples, percent, errorRate);
+    }
     // The medians reveal a rise that is hidden because the baseline has more slow steps than trimming removes.
     const Spread medians{medianOf(samples.all.base), medianOf(samples.all.candidate)};
     return regression.certainty == Regression::Certainty::None && risesAbove(medians, percent)
@@ -121,7 +146,7 @@ Regression findRegressionOfRow(const Samples& samples, double percent, double er
             std::array{SpreadMethod::Plain, SpreadMethod::Paired, SpreadMethod::Trimmed}, isObscured)) {
         regression.certainty = Regression::Certainty::None;
     }
-    return regression;
+    return samples.arePairs ? withSignTest(regression, samples, percent, errorRate) : regression;
 }
 
 } // namespace kernlane

@@ -1,6 +1,7 @@
 #include "model/reports/compare/output/comparison_table.h"
 
 #include "model/reports/compare/output/comparison_text.h"
+#include "model/reports/kernels/categories.h"
 #include "model/table/table_builder.h"
 
 #include <fmt/format.h>
@@ -55,6 +56,13 @@ void addKeyColumns(TableBuilder<ComparisonRow>& table, GroupBy by)
     } else if (by == GroupBy::Kind) {
         table.add("kind", "Kind", Text, "Compute, communication or memory",
             [](const Row& row) { return toCell(row.key.kind); });
+    } else if (by == GroupBy::Category) {
+        table.add(
+            "category", "Category", Text, categoryDescription, [](const Row& row) { return toCell(row.key.category); });
+    } else if (groupsByCode(by)) {
+        table.add(groupingName(by), by == GroupBy::Module ? "Module" : "Function", CodePath,
+            "The path of the code that issues the launches itself, with semicolons between the names",
+            [](const Row& row) { return toCell(row.key.path); });
     } else if (by == GroupBy::Family) {
         table.add(
             "family", "Family", KernelName, familyDescription, [](const Row& row) { return toCell(row.key.family); });
@@ -143,6 +151,10 @@ Table comparisonTable(const ComparisonPtr& comparison)
         addSides("kernels", "kernels", KernelList, "The kernels that the {}'s calls launched, largest first",
             &ComparedLaunches::kernels);
     }
+    if (comparison->hasPhases()) {
+        table.add("phase", "Phase", Text, "The phase of the like steps on which the row is compared",
+            [](const Row& row) { return toCell(row.key.phase); });
+    }
     return table.take();
 }
 
@@ -163,6 +175,7 @@ Table briefComparison(Table table, const Comparison& comparison)
         hidden.emplace_back("remark");
     }
     std::erase_if(table.columns, [&](const Column& column) { return std::ranges::count(hidden, column.name) > 0; });
+    std::ranges::stable_partition(table.columns, [](const Column& column) { return column.name == "phase"; });
     return table;
 }
 

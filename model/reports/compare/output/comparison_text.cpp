@@ -2,6 +2,8 @@
 
 #include "model/base/text.h"
 #include "model/reports/compare/matching.h"
+#include "model/reports/compare/output/code_changes.h"
+#include "model/reports/compare/output/serving_text.h"
 #include "model/table/kernel_labels.h"
 #include "model/trace/shape.h"
 
@@ -89,22 +91,6 @@ std::string overallFiguresText(const OverallChange& change)
 {
     return figuresText(*change.base, *change.candidate)
         + (change.isTrimmed ? fmt::format(" {}", leftOutText(change.judgement.spread, change.judgement.unit)) : "");
-}
-
-/// Empty if elapsed time has no verdict.
-std::string elapsedVerdictText(const ElapsedChange& elapsed)
-{
-    const OverallChange& time = elapsed.time;
-    const Verdict verdict = time.judgement.verdict;
-    if (verdict == Verdict::Unknown) {
-        return {};
-    }
-    if (verdict == Verdict::Same || verdict == Verdict::Noise) {
-        return fmt::format("{} is {}: {}. ", capitalised(std::string(elapsed.name())),
-            verdict == Verdict::Same ? "the same" : "within noise", overallFiguresText(time));
-    }
-    return fmt::format(
-        "B is {}{}: {} {}. ", verdictName(verdict), idleCauseText(elapsed), elapsed.name(), overallFiguresText(time));
 }
 
 /// The text avoids "slower", since kernels that take longer in sum need not lengthen the step.
@@ -196,7 +182,8 @@ std::string certaintyText(std::string_view name, const OverallChange& change)
     if (!judgement.interval) {
         return judgement.baseSamples == 0
             ? ""
-            : fmt::format("There is one sample a side, so a change in {} cannot be told from noise", name);
+            : fmt::format("There {} a side, so a change in {} cannot be told from noise",
+                  judgement.baseSamples > 1 ? "are only two samples" : "is one sample", name);
     }
     const bool isTrimmed = judgement.spread.leavesOutSamples();
     return fmt::format("{} change in {} lies between {} and {} (99.5%, from {})",
@@ -263,8 +250,30 @@ std::string_view idleCauseText(const ElapsedChange& elapsed)
     return comesFromIdling ? cause : "";
 }
 
+std::string elapsedVerdictText(const ElapsedChange& elapsed)
+{
+    const OverallChange& time = elapsed.time;
+    const Verdict verdict = time.judgement.verdict;
+    if (verdict == Verdict::Unknown) {
+        return {};
+    }
+    if (verdict == Verdict::Same || verdict == Verdict::Noise) {
+        return fmt::format("{} is {}: {}", capitalised(std::string(elapsed.name())),
+            verdict == Verdict::Same ? "the same" : "within noise", overallFiguresText(time));
+    }
+    return fmt::format(
+        "B is {}{}: {} {}", verdictName(verdict), idleCauseText(elapsed), elapsed.name(), overallFiguresText(time));
+}
+
 std::string labelOf(const GroupKey& key, std::size_t width)
 {
+    if (!key.path.empty()) {
+        const std::vector<std::string_view> names = split(key.path, ';');
+        return elided(names.size() > 1 && names.back().size() + names[names.size() - 2].size() < width
+                ? fmt::format("{} › {}", names[names.size() - 2], names.back())
+                : std::string(names.back()),
+            width + 3);
+    }
     const std::string name = key.op.empty() ? shortKernelName(key.name()) : std::string(key.op);
     if (key.shape.empty()) {
         return name.empty() ? "(unnamed)" : elided(name, width);
@@ -308,6 +317,9 @@ std::string samplesText(const Judgement& judgement, std::string_view finestUnit)
     if (!judgement.spread.isKnown()) {
         return fewest == 1 ? "too few: n=1" : "too few";
     }
+    if (judgement.hasPairs) {
+        return countText(fewest) + " pairs of steps";
+    }
     const std::array<std::string_view, 3> units{finestUnit, "steps", "recordings"};
     return fmt::format("{} and {} {}{}", countText(judgement.baseSamples), countText(judgement.candidateSamples),
         units.at(static_cast<std::size_t>(judgement.unit)),
@@ -325,6 +337,10 @@ std::string basisOf(const Comparison& comparison)
     } else if (comparison.per == Per::Launch) {
         figures = groupsByOp(comparison.by) ? "times are means per call" : "times are means per launch";
     }
+    if (comparison.hasPhases()) {
+        return fmt::format("Rows are matched by phase and {}, and {} on steps of like size",
+            groupingName(comparison.by), comparison.per == Per::Step ? "figures are per step," : figures);
+    }
     return fmt::format("Rows are matched by {}, and {}{}", groupingName(comparison.by), figures,
         std::max(a.recordings, b.recordings) > 1
             ? fmt::format(", as means of {} → {} recordings", a.recordings, b.recordings)
@@ -333,16 +349,26 @@ std::string basisOf(const Comparison& comparison)
 
 std::string headlineOf(const Comparison& comparison)
 {
+    if (comparison.serving) {
+        return servingHeadline(*comparison.serving);
+    }
     if (isSimulationAgainstMeasurement(comparison)) {
         return simulationHeadline(comparison);
     }
     const bool hasTimes = comparison.total.base.time || comparison.total.candidate.time;
-    return elapsedVerdictText(comparison.elapsed)
-        + (hasTimes ? kernelVerdictText(comparison) : launchCountsText(comparison));
+    const std::string elapsed = elapsedVerdictText(comparison.elapsed);
+    const Verdict verdict = comparison.kernelTime.judgement.verdict;
+    const std::string origin = verdict == Verdict::Slower || verdict == Verdict::Faster ? originInCode(comparison) : "";
+    return elapsed + (elapsed.empty() ? "" : ". ")
+        + (hasTimes ? kernelVerdictText(comparison) : launchCountsText(comparison))
+        + (origin.empty() ? "" : ". Most of that is in " + origin);
 }
 
 std::vector<std::string> explanationOf(const Comparison& comparison)
 {
+    if (comparison.serving) {
+        return servingExplanation(*comparison.serving);
+    }
     if (isSimulationAgainstMeasurement(comparison)) {
         return explainSimulation(comparison);
     }

@@ -14,6 +14,8 @@ std::string labelOf(const GroupKey& key, std::size_t width);
 std::string_view mainCause(const Comparison& comparison, int sign);
 /// ", mostly from more idle time", or less, if that holds for a change that was judged slower or faster. Else empty.
 std::string_view idleCauseText(const ElapsedChange& elapsed);
+/// "B is faster: step time 4.426 ms → 4.007 ms (-9.5%)". Empty if elapsed time has no verdict.
+std::string elapsedVerdictText(const ElapsedChange& elapsed);
 
 /// "+1.5 ms".
 std::string changeText(Picoseconds change);

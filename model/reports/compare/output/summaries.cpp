@@ -25,6 +25,22 @@ Summary changeJson(const OverallChange& change)
         {"verdict", verdict.empty() ? Summary() : Summary(verdict)}};
 }
 
+Summary phasesJson(const ServingComparison& serving)
+{
+    Summary phases = Summary::array();
+    const auto countJson = [](double steps) { return Summary::parse(decimalText(steps, 3)); };
+    for (const StepMatch& match : serving.matches) {
+        const auto found = std::ranges::find(serving.phases, match.phase, &Comparison::phase);
+        const bool isCompared = found != serving.phases.end();
+        phases.push_back({{"phase", match.phase.empty() ? Summary() : Summary(match.phase)},
+            {"base_steps", countJson(match.base.all)}, {"base_matched", countJson(match.base.partnered)},
+            {"cand_steps", countJson(match.candidate.all)}, {"cand_matched", countJson(match.candidate.partnered)},
+            {"step", changeJson(isCompared ? (*found)->elapsed.time : OverallChange())},
+            {"kernels", changeJson(isCompared ? (*found)->kernelTime : OverallChange())}});
+    }
+    return phases;
+}
+
 } // namespace
 
 void writeMarkdownReport(std::ostream& out, const Comparison& comparison, const Table& rows,
@@ -72,11 +88,15 @@ void writeSummaryJson(std::ostream& out, const Comparison& comparison, std::opti
             = {{"outcome", outcomes.at(static_cast<std::size_t>(gate->outcome))}, {"fail_above_pct", gate->percent},
                 {"conclusion", anonymised(gate->conclusion)}, {"reasons", gate->reasons}};
     }
-    const Summary summary{{"baseline", anonymised(comparison.base.label)},
+    Summary summary{{"baseline", anonymised(comparison.base.label)},
         {"candidate", anonymised(comparison.candidate.label)}, {"headline", headlineOf(comparison)},
         {"by", groupingName(comparison.by)}, {"per", perName(comparison.per)},
         {"step", changeJson(comparison.elapsed.time)}, {"kernels", changeJson(comparison.kernelTime)},
         {"gate", gateJson}, {"warnings", warnings}};
+    if (comparison.serving) {
+        summary["phase"] = comparison.hasPhases() ? Summary(comparison.leading().phase) : Summary();
+        summary["phases"] = phasesJson(*comparison.serving);
+    }
     out << summary.dump(2, ' ', false, Summary::error_handler_t::replace) << '\n';
 }
 

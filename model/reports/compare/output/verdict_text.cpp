@@ -2,7 +2,9 @@
 
 #include "model/base/text.h"
 #include "model/reports/compare/matching.h"
+#include "model/reports/compare/output/code_changes.h"
 #include "model/reports/compare/output/comparison_text.h"
+#include "model/reports/compare/output/serving_text.h"
 #include "model/trace/shape.h"
 
 #include <fmt/core.h>
@@ -58,6 +60,9 @@ std::string originOfKernelChange(const Comparison& comparison, int sign)
     if (const std::optional<MatchedShares> shares = matchedShares(comparison.rows); shares && shares->lesser() < 50) {
         return ", but the runs share few kernels";
     }
+    if (const std::string origin = originInCode(comparison); !origin.empty()) {
+        return ", mostly in " + origin;
+    }
     const ComparisonRow* row = dominantRow(comparison, sign);
     if (row == nullptr) {
         return fmt::format(", mostly from {}", mainCause(comparison, sign));
@@ -109,15 +114,16 @@ std::string originOfElapsedChange(const Comparison& comparison, int sign)
 VerdictSentence elapsedTimeSentence(const Comparison& comparison)
 {
     const OverallChange& time = comparison.elapsed.time;
-    const std::string subject
-        = comparison.elapsed.basis == ElapsedChange::Basis::Steps ? "A step" : "The work in scope";
+    const std::string step = comparison.phase.empty() ? "step" : fmt::format("{} step", comparison.phase);
+    const bool isOfSteps = comparison.elapsed.basis == ElapsedChange::Basis::Steps;
+    const std::string subject = isOfSteps ? "A " + step : "The work in scope";
     if (const int sign = trendOfVerdict(time.judgement.verdict); sign != 0) {
         return {subject + " takes ", sizeOfChange(time) + (sign > 0 ? " longer" : " less time"),
             " in B" + originOfElapsedChange(comparison, sign), sign, !time.judgement.interval};
     }
     return {time.judgement.verdict == Verdict::Same
             ? subject + " takes the same time in A and B"
-            : fmt::format("The change in {} is within noise", comparison.elapsed.name()),
+            : fmt::format("The change in {} time is within noise", isOfSteps ? step : "elapsed"),
         {},
         trendOfVerdict(comparison.kernelTime.judgement.verdict) != 0 ? kernelTimeClause(comparison, "but")
                                                                      : changesBeneath(comparison)};
@@ -177,10 +183,50 @@ void addChange(std::vector<KeyFigure>& figures, std::string label, const Overall
     }
 }
 
+/// The sentence of the leading phase, and what it would otherwise hide.
+VerdictSentence servingSentence(const ServingComparison& serving)
+{
+    if (serving.phases.empty()) {
+        return {servingHeadline(serving)};
+    }
+    VerdictSentence sentence = verdictSentenceOf(*serving.phases.front());
+    for (const ComparisonPtr& phase : std::span(serving.phases).subspan(1)) {
+        const OverallChange& time = phase->elapsed.time;
+        if (const int sign = trendOfVerdict(time.judgement.verdict); sign != 0 && time.judgement.interval) {
+            sentence.rest += fmt::format(
+                ". A {} step takes {} {}", phase->phase, sizeOfChange(time), sign > 0 ? "longer" : "less time");
+        }
+    }
+    sentence.rest += serving.allSteps.coversHalf() ? "" : ". Under half of the steps have a partner";
+    return sentence;
+}
+
+std::vector<KeyFigure> servingFigures(const ServingComparison& serving)
+{
+    std::vector<KeyFigure> figures;
+    for (const ComparisonPtr& phase : serving.phases) {
+        addChange(
+            figures, capitalised(std::string(phase->phase)) + " step", phase->elapsed.time, phase->thresholdPercent);
+    }
+    const double ofBase = serving.allSteps.base.percent();
+    const double ofCandidate = serving.allSteps.candidate.percent();
+    figures.push_back({"Steps with a partner", shareText(std::min(ofBase, ofCandidate)),
+        fmt::format("{} of A's, {} of B's", shareText(ofBase), shareText(ofCandidate))});
+    if (serving.phases.size() == 1) {
+        const Comparison& only = *serving.phases.front();
+        addChange(figures, kernelTimeName(only) + (only.per == Per::Step ? " a step" : ""), only.kernelTime,
+            only.thresholdPercent);
+    }
+    return figures;
+}
+
 } // namespace
 
 VerdictSentence verdictSentenceOf(const Comparison& comparison)
 {
+    if (comparison.serving) {
+        return servingSentence(*comparison.serving);
+    }
     const OverallChange& kernels = comparison.kernelTime;
     if (isSimulationAgainstMeasurement(comparison)) {
         return {headlineOf(comparison)};
@@ -204,6 +250,9 @@ VerdictSentence verdictSentenceOf(const Comparison& comparison)
 
 std::vector<KeyFigure> keyFiguresOf(const Comparison& comparison)
 {
+    if (comparison.serving) {
+        return servingFigures(*comparison.serving);
+    }
     const ElapsedChange& elapsed = comparison.elapsed;
     const std::string each = comparison.per == Per::Step ? " a step" : "";
     std::vector<KeyFigure> figures;

@@ -104,6 +104,25 @@ Samples samplesFrom(const StepValues& base, double baseFigure, const StepValues&
     return {unit, {std::move(allOfA), std::move(allOfB)}, SamplePair{std::move(typicalOfA), std::move(typicalOfB)}};
 }
 
+Samples samplesOfPairs(std::span<const double> base, double baseFigure, std::span<const double> candidate,
+    double candidateFigure, std::span<const double> growth)
+{
+    std::vector<double> before;
+    std::vector<double> after;
+    std::vector<double> factors;
+    for (std::size_t pair = 0; pair < base.size(); ++pair) {
+        if (base[pair] != 0 || candidate[pair] != 0) {
+            before.push_back(base[pair]);
+            after.push_back(candidate[pair]);
+            factors.push_back(growth[pair]);
+        }
+    }
+    return {.unit = SampleUnit::Step,
+        .all = {scaledTo(baseFigure, unscaled(before)), scaledTo(candidateFigure, unscaled(after))},
+        .arePairs = true,
+        .growth = std::move(factors)};
+}
+
 RowSampler::Side::Side(const ComparedSide& compared)
     : side(compared)
     , steps(compared.recordings)
@@ -176,6 +195,20 @@ StepValues RowSampler::Side::valuesOf(const SelectedLaunches& units, Per per, bo
     return times;
 }
 
+std::vector<double> RowSampler::Side::valuesOfPairs(const SelectedLaunches& units, Per per) const
+{
+    std::vector<double> times(side.pairs);
+    std::vector<double> counts(side.pairs);
+    for (PairShareFinder shareOf(side); const SelectedLaunch& unit : units) {
+        const auto [pair, weight] = shareOf(unit.ref);
+        times[pair] += weight * picosecondsOf(unit.duration);
+        counts[pair] += unit.duration ? weight : 0;
+    }
+    std::ranges::transform(times, counts, times.begin(),
+        [&](double time, double count) { return per == Per::Launch && count > 0 ? time / count : time * side.ranks; });
+    return times;
+}
+
 RowSampler::RowSampler(const Comparison& comparison)
     : m_per(comparison.per)
     , m_base(comparison.base)
@@ -185,6 +218,11 @@ RowSampler::RowSampler(const Comparison& comparison)
 
 Samples RowSampler::samplesOf(const ComparisonRow& row, Per per) const
 {
+    if (m_base.side.pairs > 0) {
+        return samplesOfPairs(m_base.valuesOfPairs(row.base.units(), per), picosecondsOf(row.base.time),
+            m_candidate.valuesOfPairs(row.candidate.units(), per), picosecondsOf(row.candidate.time),
+            m_candidate.side.growth);
+    }
     const bool usesSteps = m_per == Per::Step
         || (m_base.areAllInSteps(row.base.launches) && m_candidate.areAllInSteps(row.candidate.launches));
     StepValues before = m_base.valuesOf(row.base.units(), per, usesSteps);
@@ -203,7 +241,8 @@ Samples RowSampler::finestSamplesOf(const ComparisonRow& row) const
 {
     constexpr std::size_t fewestSteps = 4;
     Samples samples = samplesOf(row, m_per);
-    if (samples.unit == SampleUnit::Step && samples.all.base.units + samples.all.candidate.units < fewestSteps) {
+    if (samples.unit == SampleUnit::Step && m_base.side.pairs < 2
+        && samples.all.base.units + samples.all.candidate.units < fewestSteps) {
         return {SampleUnit::Launch, {launchSample(row.base), launchSample(row.candidate)}};
     }
     return samples;

@@ -14,6 +14,10 @@ using StepValues = std::vector<std::vector<double>>;
 /// mean is its figure.
 Samples samplesFrom(const StepValues& base, double baseFigure, const StepValues& candidate, double candidateFigure);
 
+/// `base` and `candidate` hold a figure for each pair of like steps. A pair in which both are 0 is no sample.
+Samples samplesOfPairs(std::span<const double> base, double baseFigure, std::span<const double> candidate,
+    double candidateFigure, std::span<const double> growth);
+
 /// Takes samples of the rows of one comparison.
 class RowSampler {
 public:
@@ -37,6 +41,7 @@ private:
 
         [[nodiscard]] bool areAllInSteps(const SelectedLaunches& launches) const;
         [[nodiscard]] StepValues valuesOf(const SelectedLaunches& units, Per per, bool usesSteps) const;
+        [[nodiscard]] std::vector<double> valuesOfPairs(const SelectedLaunches& units, Per per) const;
     };
 
     Per m_per;

@@ -100,6 +100,21 @@ Spread pairedSpread(const SamplePair& pair)
     return spread;
 }
 
+/// If one pair has all the time of a side, the jackknife has no value, and the pairs' differences give the error.
+Spread spreadOfLikeSteps(const SamplePair& pair)
+{
+    Spread spread = pairedSpread(pair);
+    spread.method = SpreadMethod::Plain;
+    if (const double degrees = degreesOfFreedomOf(pair.base); degrees > spread.degreesOfFreedom) {
+        std::vector<double> differences;
+        std::ranges::transform(pair.base.batches, pair.candidate.batches, std::back_inserter(differences),
+            [&](double before, double after) { return after * pair.candidate.scale - before * pair.base.scale; });
+        spread.standardError = std::sqrt(sumOfSquares(differences) / degrees / (degrees + 1));
+        spread.degreesOfFreedom = degrees;
+    }
+    return spread;
+}
+
 /// Each further method is a further chance of a false alarm, so it gets only a part of the error rate.
 double shareOfErrorRate(SpreadMethod method) { return method == SpreadMethod::Plain ? 1 : 0.25; }
 
@@ -128,6 +143,9 @@ double Spread::margin(double errorRate) const
 
 Spread spreadBy(SpreadMethod method, const Samples& samples)
 {
+    if (samples.arePairs) {
+        return method == SpreadMethod::Plain ? spreadOfLikeSteps(samples.all) : Spread();
+    }
     if (method == SpreadMethod::Paired) {
         // Nothing makes the first recording of one side the counterpart of the other side's first.
         return samples.unit != SampleUnit::Recording ? pairedSpread(samples.all) : Spread();

@@ -40,6 +40,10 @@ struct Samples {
     std::optional<SamplePair> typical;
     /// For step time only: the samples without each side's first step, which lacks the work between two steps.
     std::optional<SamplePair> later;
+    /// The batches of `all` are pairs of like serving steps, which differ too much in size for any other method.
+    bool arePairs = false;
+    /// For each pair, the factor by which the candidate's steps may take longer just by being larger.
+    std::vector<double> growth;
 };
 
 /// The ways to estimate noise. Each after the first removes one kind of pattern that would otherwise pass for noise.

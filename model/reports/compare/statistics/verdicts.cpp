@@ -21,7 +21,8 @@ Judgement judgementOf(const Samples& samples)
     return {.unit = samples.unit,
         .spread = bestSpread(samples),
         .baseSamples = samples.all.base.units,
-        .candidateSamples = samples.all.candidate.units};
+        .candidateSamples = samples.all.candidate.units,
+        .hasPairs = samples.arePairs};
 }
 
 void setInterval(Judgement& judgement, Picoseconds delta, double errorRate)
@@ -138,7 +139,8 @@ std::optional<GroupBy> finerKey(const Comparison& comparison)
     if (comparison.by == GroupBy::Op && bothHaveShapes) {
         return GroupBy::OpShape;
     }
-    const bool bothHaveGrids = groupsByGrid(comparison.base.trace()) && groupsByGrid(comparison.candidate.trace());
+    const bool bothHaveGrids = groupsByGrid(comparison.base.trace()) && groupsByGrid(comparison.candidate.trace())
+        && !comparison.base.hasUnequalShapes;
     const GroupBy finest = bothHaveShapes || bothHaveGrids ? GroupBy::Shape : GroupBy::Kernel;
     return comparison.by == GroupBy::Shape || comparison.by == finest ? std::nullopt : std::optional(finest);
 }
