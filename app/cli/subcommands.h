@@ -23,6 +23,8 @@ struct Subcommand {
 /// Every subcommand but `open`.
 std::vector<Subcommand> subcommands();
 
+/// Adds `sql` and `export`.
+void addDataSubcommands(std::vector<Subcommand>& all);
 /// Adds the subcommands that stand in for a vendor's own tools.
 void addVendorSubcommands(std::vector<Subcommand>& all);
 /// Adds the regression gate, the Markdown report and the JSON summary to the `compare` subcommand.
