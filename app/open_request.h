@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/base/parallel.h"
+#include "model/reports/params.h"
 #include "model/scope/scope.h"
 
 #include <filesystem>
@@ -26,6 +27,25 @@ struct LaunchChoices {
     std::filesystem::path rulesFile;
     /// The absolute paths that --capture names.
     std::vector<std::filesystem::path> captures;
+
+    /// The flags that make these choices.
+    [[nodiscard]] std::vector<std::string> flags() const
+    {
+        std::vector<std::string> words;
+        const auto add = [&](std::string_view flag, const std::string& value) {
+            std::ranges::move(flagWithValue(flag, value), std::back_inserter(words));
+        };
+        for (const std::string& text : launchesFrom) {
+            add("launches-from", text);
+        }
+        for (const std::filesystem::path& path : captures) {
+            add("capture", path.string());
+        }
+        if (!rulesFile.empty()) {
+            add("rules", rulesFile.string());
+        }
+        return words;
+    }
 
     bool operator==(const LaunchChoices&) const = default;
 };

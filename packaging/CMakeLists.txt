@@ -19,6 +19,7 @@ add_example(tests/fixtures/shape-comparison/composites/tc_trace.json simulation.
 add_example(tests/fixtures/shape-comparison/composites/prof.csv kernel_details.csv)
 add_example(tests/fixtures/tpu-llo/synthetic-llo.xplane.pb host.xplane.pb)
 add_example(tests/fixtures/tt-xla-op-by-op/several-tests.json op-report.json)
+add_example(tests/fixtures/triton-ndjson/two-variants.ndjson triton.ndjson)
 
 if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
     set(here ${CMAKE_CURRENT_BINARY_DIR})

@@ -71,6 +71,9 @@ ExitCode parseAndRun(std::vector<std::string> arguments, const Console& console,
 
     for (const Subcommand& subcommand : subcommands()) {
         if (app.got_subcommand(std::string(subcommand.name))) {
+            if (subcommand.printsTable) {
+                checkOutputEnding(options.output, {".csv", ".json", ".md"});
+            }
             Invocation invocation(options, console);
             subcommand.run(invocation);
             return invocation.exitCode();

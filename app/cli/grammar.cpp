@@ -7,6 +7,7 @@
 #include "model/scope/filters.h"
 #include "parsers/kinds/kind_rules.h"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
 namespace kernlane {
@@ -162,8 +163,9 @@ void addParam(CLI::App& command, Options& options, const Param& param)
     }
 }
 
-void addRuns(CLI::App& command, Options& options, RunsTaken runs)
+void addRuns(CLI::App& command, Options& options, const Subcommand& subcommand)
 {
+    const RunsTaken runs = subcommand.runs;
     if (runs == RunsTaken::Pair) {
         const auto addRun = [&](const char* name, std::vector<std::string>& paths, const char* help) {
             command.add_option(name, paths, help)->required()->expected(1)->allow_extra_args(false)->type_name("");
@@ -171,15 +173,40 @@ void addRuns(CLI::App& command, Options& options, RunsTaken runs)
         addRun("BASELINE", options.baselines, "Compare against this file, folder or archive");
         addRun("CANDIDATE", options.traces, "Look for changes in this file, folder or archive");
         addSideFlags(command, options);
+    } else if (runs == RunsTaken::Series) {
+        command
+            .add_option(
+                "RUN", options.traces, "Read each file, folder or archive as one run. The first is the baseline")
+            ->required()
+            ->type_name("");
     } else if (runs != RunsTaken::None) {
         addTraces(command, options)->required();
     }
     if (runs == RunsTaken::OptionalBaseline) {
-        command.add_option("--baseline", options.baselines, "Load TRACE as a second run to compare against")
+        command
+            .add_option(std::string(subcommand.baselineFlag), options.baselines,
+                "Load TRACE as a second run to compare against")
             ->type_name("TRACE")
             ->allow_extra_args(false);
     }
 }
+
+std::string questionText(Question question)
+{
+    constexpr std::array texts{"What should I look at first", "Where does the time go",
+        "Why is it slow, and how fast could it be", "What changed between runs",
+        "What is in the file, and how do I get it out", "What does one vendor's format add"};
+    return texts.at(static_cast<std::size_t>(question));
+}
+
+/// Ends each heading of the subcommands with a question mark, where CLI11 puts a colon.
+class HelpFormatter : public CLI::Formatter {
+public:
+    std::string make_subcommands(const CLI::App* app, CLI::AppFormatMode mode) const override
+    {
+        return boost::replace_all_copy(CLI::Formatter::make_subcommands(app, mode), ":\n", "?\n");
+    }
+};
 
 void addExamples(CLI::App& command, const std::vector<std::string_view>& examples)
 {
@@ -190,12 +217,13 @@ void addExamples(CLI::App& command, const std::vector<std::string_view>& example
 void addSubcommand(CLI::App& app, Options& options, const Subcommand& subcommand)
 {
     CLI::App& command = *app.add_subcommand(std::string(subcommand.name), std::string(subcommand.summary));
+    command.group(questionText(subcommand.question));
     command.footer(subcommand.notes);
     addLoadFlags(command, options);
     for (const Param& param : subcommand.params) {
         addParam(command, options, param);
     }
-    addRuns(command, options, subcommand.runs);
+    addRuns(command, options, subcommand);
     if (subcommand.printsTable) {
         addOutputFlags(command, options);
     }
@@ -208,6 +236,7 @@ void addSubcommand(CLI::App& app, Options& options, const Subcommand& subcommand
 void addOpen(CLI::App& app, Options& options)
 {
     CLI::App& command = *app.add_subcommand("open", "Open the window. This is the default subcommand");
+    command.group(questionText(Question::WhatFirst));
     OpenRequest& window = options.window;
     addLoadFlags(command, options);
     addTraces(command, options)
@@ -238,11 +267,13 @@ void defineGrammar(CLI::App& app, Options& options)
     app.description("A trace viewer for ML accelerators.");
     app.set_version_flag("--version", "kernlane " KERNLANE_VERSION);
     app.require_subcommand(1);
+    addOpen(app, options);
     for (const Subcommand& subcommand : subcommands()) {
         addSubcommand(app, options, subcommand);
     }
-    addOpen(app, options);
-    // The footer is set last, because subcommands that are added later would inherit it.
+    // The formatter and the footer are set last, because subcommands that are added later would inherit them.
+    app.formatter(std::make_shared<HelpFormatter>());
+    app.get_formatter()->column_width(18);
     app.footer(
         "`kernlane SUBCOMMAND --help` lists a subcommand's flags and gives an example. The example files are in\n"
         "share/kernlane/examples of an installation, and in examples/ of a build folder.");

@@ -2,9 +2,9 @@
 
 #include "model/base/errors.h"
 #include "model/base/text.h"
-#include "model/export/anonymiser.h"
 #include "model/export/export_content.h"
 #include "model/files/output_file.h"
+#include "model/reports/sweep/sweep.h"
 #include "model/scope/filters.h"
 #include "model/table/tree.h"
 #include "model/table/writers.h"
@@ -16,7 +16,6 @@
 #include <fmt/format.h>
 
 #include <chrono>
-#include <list>
 #include <sstream>
 
 namespace kernlane {
@@ -71,6 +70,22 @@ void writeAs(std::string_view format, std::ostream& out, const Table& table, Col
 
 } // namespace
 
+void checkOutputEnding(const std::string& path, std::initializer_list<std::string_view> endings)
+{
+    constexpr auto writers = std::to_array<std::pair<std::string_view, std::string_view>>(
+        {{".html .htm", "`kernlane report`"}, {".sqlite .sqlite3 .db .json.gz", "`kernlane export`"},
+            {".png .svg .kernlane", "the window"}, {".csv .json .md", "a subcommand that prints a table"}});
+    for (const auto& [ofWriter, writer] : writers) {
+        for (const std::string_view ending : split(ofWriter, ' ')) {
+            if (lowered(path).ends_with(ending) && std::ranges::count(endings, ending) == 0) {
+                throw UsageError(fmt::format(
+                    "\"{}\" ends in {}, which this subcommand cannot write. Use {} for that, or end the name in {}.",
+                    path, ending, writer, fmt::join(endings, " or ")));
+            }
+        }
+    }
+}
+
 TracePtr Invocation::load(const std::vector<std::string>& paths, const Needs& needs)
 {
     std::vector<Input> inputs;
@@ -98,6 +113,7 @@ TracePtr Invocation::load(const std::vector<std::string>& paths, const Needs& ne
         m_inputs.push_back(m_options.choices.rulesFile);
     }
     std::ranges::copy(loaded.unreadable, std::back_inserter(m_unreadableFiles));
+    std::ranges::copy(loaded.skipped, std::back_inserter(m_skippedFiles));
     printNotices(loaded.skipped);
     printNotices(trace->notices());
     return trace;
@@ -108,30 +124,75 @@ ReportInput Invocation::loadInput(Needs needs)
     // The scopes are parsed first, so that a typing error does not have to wait for the load.
     const Scope baseScope = m_options.scopeWith(m_options.baseFilters);
     Scope scope = m_options.scopeWith(m_options.candidateFilters);
-    for (const ScopeFilter& filter : scopeFilters()) {
-        if (filter.field.print(scope) || filter.field.print(baseScope)) {
-            needs.events = needs.events || filter.needsEvents;
-            needs.columns.insert(needs.columns.end(), filter.column != nullptr ? 1 : 0,
-                filter.column != nullptr ? filter.column->name : "");
-        }
-    }
+    needs = needsWithScope(needsWithScope(needs, scope), baseScope);
     const TracePtr base = m_options.baselines.empty() ? nullptr : load(m_options.baselines, needs);
     const TracePtr trace = m_options.traces == m_options.baselines ? base : load(m_options.traces, needs);
     if (base && scope.steps == baseScope.steps && scope.stepMarks == baseScope.stepMarks) {
-        scope = carryOverSteps(scope, *base, *trace);
-        if (scope.steps && scope.steps != baseScope.steps) {
-            printNote("the runs share no step numbers, so the candidate's steps go by position: "
-                + stepRangeText(*scope.steps));
+        scope = scopeBeside(scope, *base, *trace);
+    }
+    ReportInput input = inputWithoutRuns();
+    input.baseline = base ? selectAndNote(base, baseScope) : nullptr;
+    input.run = selectAndNote(trace, scope);
+    input.runWords = m_options.traces;
+    std::ranges::copy(m_options.choices.flags(), std::back_inserter(input.runWords));
+    return input;
+}
+
+ReportInput Invocation::seriesInput()
+{
+    const Scope scope = m_options.scopeWith({});
+    ReportInput input = inputWithoutRuns();
+    const std::vector<std::string> names = distinctRunNames(m_options.traces);
+    for (std::size_t index = 0; const std::string& path : m_options.traces) {
+        // The error for a mistyped path must not wait for the loads before it.
+        if (std::error_code ignored; !std::filesystem::exists(path, ignored)) {
+            load({path});
+        }
+        m_inputs.emplace_back(path);
+        input.series.push_back(
+            {names[index++], [this, path, scope](const Needs& needs, const Selection* first, const std::stop_token&) {
+                 const TracePtr trace = load({path}, needsWithScope(needs, scope));
+                 m_anonymisers.emplace_back(Selection{.trace = trace});
+                 m_traces.clear();
+                 return selectAndNote(trace, first != nullptr ? scopeBeside(scope, *first->trace, *trace) : scope);
+             }});
+    }
+    return input;
+}
+
+SelectionPtr Invocation::selectAndNote(const TracePtr& trace, const Scope& scope)
+{
+    SelectionPtr selection = select(trace, scope);
+    printNotices(selection->diagnostics.notices());
+    return selection;
+}
+
+Scope Invocation::scopeBeside(const Scope& scope, const Trace& base, const Trace& trace) const
+{
+    Scope carried = carryOverSteps(scope, base, trace);
+    if (carried.steps && carried.steps != scope.steps) {
+        printNote("the runs share no step numbers, so the candidate's steps go by position: "
+            + stepRangeText(*carried.steps));
+    }
+    return carried;
+}
+
+ReportInput Invocation::inputWithoutRuns() const
+{
+    return {.params = m_options.params,
+        .audience = audience(),
+        .rowsWanted = static_cast<std::size_t>(m_options.top.value_or(0)),
+        .threads = m_options.load.threads};
+}
+
+void Invocation::addInputsNamedBy(std::span<const Param> params)
+{
+    for (const Param& param : params) {
+        if (const std::optional<std::string> path = m_options.params.text(param);
+            path && param.type == Param::Type::File) {
+            addInput(*path);
         }
     }
-    const auto selected = [this](const TracePtr& whole, const Scope& part) {
-        SelectionPtr selection = select(whole, part);
-        printNotices(selection->diagnostics.notices());
-        return selection;
-    };
-    const SelectionPtr baseline = base ? selected(base, baseScope) : nullptr;
-    return {selected(trace, scope), baseline, m_options.params, audience(),
-        static_cast<std::size_t>(m_options.top.value_or(0)), m_options.load.threads};
 }
 
 std::function<std::string(std::string_view)> Invocation::anonymiser() const
@@ -142,7 +203,7 @@ std::function<std::string(std::string_view)> Invocation::anonymiser() const
             paths.insert(validUtf8(path.substr(0, path.find_last_not_of('/') + 1)));
         }
     }
-    const auto runs = std::make_shared<std::list<Anonymiser>>();
+    const auto runs = std::make_shared<std::vector<Anonymiser>>(m_anonymisers);
     for (const TracePtr& trace : m_traces) {
         runs->emplace_back(Selection{.trace = trace});
     }
@@ -221,15 +282,18 @@ void Invocation::write(const ReportResult& result) const
     }
     const auto anonymised = format() == "md" ? anonymiser() : nullptr;
     for (Column& column : shown.columns) {
-        if (anonymised && column.type == ColumnType::Path) {
+        if (anonymised && (column.type == ColumnType::Path || column.type == ColumnType::Sentences)) {
             rewriteTexts(column, anonymised);
         }
+        column.title = anonymised && column.change ? anonymised(column.title) : column.title;
     }
     const bool isOnScreen = audience() == Audience::Screen;
     const auto writeAll = [&](std::ostream& out) {
-        writeAs(format(), out, shown, m_console.outHasColour && !writesFile() ? Colour::On : Colour::Off);
-        if (isOnScreen && !result.summary.empty()) {
-            out << '\n' << printable(result.summary) << '\n';
+        const bool isProse = result.writeProse && format() == "table";
+        isProse ? result.writeProse(out, shown)
+                : writeAs(format(), out, shown, m_console.outHasColour && !writesFile() ? Colour::On : Colour::Off);
+        if ((isOnScreen || isProse) && !result.summary.empty()) {
+            out << (isProse && shown.rowCount == 0 ? "" : "\n") << printable(result.summary) << '\n';
         }
         for (std::size_t index = 0; (isOnScreen || anonymised) && index < result.findings.size(); ++index) {
             const std::string& text = result.findings[index].text;

@@ -2,9 +2,13 @@
 
 #include "app/cli/console.h"
 #include "app/cli/options.h"
+#include "model/export/anonymiser.h"
 #include "model/reports/report.h"
 
 namespace kernlane {
+
+/// Throws UsageError if `path` has the ending of one of kernlane's formats that is not among `endings`.
+void checkOutputEnding(const std::string& path, std::initializer_list<std::string_view> endings);
 
 /// The steps that all subcommands share: loading runs, printing notices, and writing a table as the output flags ask.
 class Invocation {
@@ -21,15 +25,20 @@ public:
     TracePtr load(const std::vector<std::string>& paths, const Needs& needs = {});
     /// Loads the run, and the baseline if there is one, and applies their scopes.
     ReportInput loadInput(Needs needs = {});
+    /// Makes a run of each path, which is loaded when the report asks for it.
+    ReportInput seriesInput();
 
     /// The files that were read, which no output may replace.
     [[nodiscard]] const std::vector<std::filesystem::path>& inputs() const { return m_inputs; }
     void addInput(const std::filesystem::path& path) { m_inputs.push_back(path); }
+    /// Adds the files that are given to these parameters.
+    void addInputsNamedBy(std::span<const Param> params);
     /// Throws if there was a warning and `--strict` is set. Call this before anything is written.
     void checkStrictness() const;
 
     /// The traces that the loads skipped because they are damaged.
     [[nodiscard]] const std::vector<std::string>& unreadableFiles() const { return m_unreadableFiles; }
+    [[nodiscard]] const std::vector<Notice>& skippedFiles() const { return m_skippedFiles; }
     /// Each notice that was printed as a warning.
     [[nodiscard]] const std::vector<std::string>& warnings() const { return m_warnings; }
 
@@ -57,11 +66,19 @@ public:
     [[nodiscard]] ExitCode exitCode() const { return m_exitCode; }
 
 private:
+    SelectionPtr selectAndNote(const TracePtr& trace, const Scope& scope);
+    /// The baseline's scope for another run, with a note if the steps then go by position.
+    [[nodiscard]] Scope scopeBeside(const Scope& scope, const Trace& base, const Trace& trace) const;
+    [[nodiscard]] ReportInput inputWithoutRuns() const;
+
     const Options& m_options;
     const Console& m_console;
     std::vector<std::filesystem::path> m_inputs;
     std::vector<TracePtr> m_traces;
+    /// For the runs of a series, which are not kept.
+    std::vector<Anonymiser> m_anonymisers;
     std::vector<std::string> m_unreadableFiles;
+    std::vector<Notice> m_skippedFiles;
     std::vector<std::string> m_warnings;
     bool m_hasWarned = false;
     ExitCode m_exitCode = ExitCode::Done;

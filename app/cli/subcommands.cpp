@@ -5,15 +5,13 @@ namespace {
 
 void runReport(Invocation& invocation, const Report& report)
 {
-    const ReportInput input = invocation.loadInput(report.needsWith(invocation.options().params));
-    for (const Param& param : report.params) {
-        if (const std::optional<std::string> path = input.params.text(param); path && param.type == Param::Type::File) {
-            invocation.addInput(*path);
-        }
-    }
+    const bool isSeries = report.runs == RunsTaken::Series;
+    const ReportInput input
+        = isSeries ? invocation.seriesInput() : invocation.loadInput(report.needsWith(invocation.options().params));
+    invocation.addInputsNamedBy(report.params);
     const ReportResult result = report.run(input);
     invocation.printNotices(result.notices.notices());
-    const std::string whyNot = report.whyNot(*input.run->trace);
+    const std::string whyNot = isSeries ? "" : report.whyNot(*input.run->trace);
     if (!whyNot.empty() && !result.summary.starts_with(whyNot)) {
         invocation.printNote(whyNot);
     } else if (result.table.rowCount == 0 && !result.summary.empty() && input.audience != Audience::Screen) {
@@ -27,6 +25,7 @@ Subcommand subcommandOf(const Report& report)
     Subcommand command{.name = report.name,
         .summary = report.summary,
         .examples = {report.example},
+        .question = report.question,
         .runs = report.runs,
         .takesScope = report.takesScope,
         .params = report.params,
@@ -45,6 +44,8 @@ std::vector<Subcommand> subcommands()
     std::ranges::transform(reports(), std::back_inserter(all), subcommandOf);
     addVendorSubcommands(all);
     addDataSubcommands(all);
+    addShareSubcommand(all);
+    std::ranges::stable_sort(all, {}, &Subcommand::question);
     return all;
 }
 

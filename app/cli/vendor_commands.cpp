@@ -23,6 +23,7 @@ constexpr Param shapesFile{
 void runShapeCompare(Invocation& invocation)
 {
     const Options& options = invocation.options();
+    checkOutputEnding(options.output, {".csv"});
     const TracePtr simulation = invocation.load({options.params.text(simulationFile).value_or("")});
     const TracePtr profile = invocation.load({options.params.text(profileFile).value_or("")});
     const std::vector<ShapeComparisonRow> rows = compareShapes(*simulation, *profile);
@@ -72,12 +73,14 @@ void addVendorSubcommands(std::vector<Subcommand>& all)
     all.push_back({.name = "llo-load",
         .summary = "Fill the table llo_events of a SQLite file",
         .examples = {loadExample},
+        .question = Question::Vendors,
         .printsTable = false,
         .params = {lloDatabase},
         .run = runLloLoad});
     all.push_back({.name = "llo-query",
         .summary = "Query a file that llo-load filled",
         .examples = {loadExample, "llo-query --db_path llo.db --query instruction_mix"},
+        .question = Question::Vendors,
         .runs = RunsTaken::None,
         .takesScope = false,
         .params = {lloDatabase, lloQuery},
@@ -85,6 +88,7 @@ void addVendorSubcommands(std::vector<Subcommand>& all)
     all.push_back({.name = "shape-compare",
         .summary = "Compare a TensorCast simulation with an Ascend profile, as Ascend's script does",
         .examples = {"shape-compare --tc-trace simulation.json --prof-trace kernel_details.csv --output shapes.csv"},
+        .question = Question::Vendors,
         .runs = RunsTaken::None,
         .takesScope = false,
         .printsTable = false,

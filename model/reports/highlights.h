@@ -12,6 +12,8 @@ struct Finding {
     /// Counted from the trace's start.
     std::optional<TimeRange> time;
     std::string kernel;
+    /// A list of ranked findings says the same, so a page that has such a list leaves this sentence out.
+    bool isAlsoRanked = false;
 };
 
 /// One of the few figures that a page shows above everything else.

@@ -14,6 +14,9 @@ set(reports
     tree
     criticalPath
     memory
+    findings
+    sweep
+    compilations
 )
 
 list(TRANSFORM reports APPEND "Report()")

@@ -1,8 +1,10 @@
 #include "model/reports/report.h"
 
 #include "model/base/errors.h"
+#include "model/base/text.h"
+#include "model/scope/filters.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -44,6 +46,21 @@ std::vector<std::string> flagsOf(const Report& report, const Params& params)
         }
     }
     return flags;
+}
+
+std::vector<std::string> flagsOfScope(const Scope& scope, const std::string& side)
+{
+    std::vector<std::string> flags;
+    for (const auto& [name, text] : filterValues(scope)) {
+        std::ranges::move(flagWithValue(side + std::string(name), text), std::back_inserter(flags));
+    }
+    return flags;
+}
+
+std::string shellLine(std::vector<std::string> words)
+{
+    std::ranges::transform(words, words.begin(), shellWord);
+    return fmt::format("{}", fmt::join(words, " "));
 }
 
 Params parseFlags(const Report& report, std::span<const std::string_view> flags)

@@ -13,6 +13,13 @@ namespace kernlane {
 /// Who reads a result: a script through CSV, JSON or SQL, or a person, in a saved text or on the screen.
 enum class Audience : std::uint8_t { Script, Document, Screen };
 
+/// One of many runs. It is loaded when its turn comes, so that the runs need not fit into memory together.
+struct SeriesRun {
+    std::string name;
+    /// Applies the scope too. `first` is the selection of the first run, or null if this is the first.
+    std::function<SelectionPtr(const Needs& needs, const Selection* first, const std::stop_token& stop)> load;
+};
+
 struct ReportInput {
     SelectionPtr run;
     /// Null unless the report takes a baseline and there is one.
@@ -25,6 +32,10 @@ struct ReportInput {
     std::stop_token stop;
     /// The window keeps its runs, so a costly result that is kept with a Trace pays off.
     bool isInWindow = false;
+    /// For a report that takes a series, in place of `run`. The first run is the baseline.
+    std::vector<SeriesRun> series;
+    /// The paths and flags with which another command reads the same run. By default, the run's name.
+    std::vector<std::string> runWords;
 };
 
 /// All but the table is optional. Columns are given by name, and a name that the table lacks is ignored.
@@ -52,9 +63,14 @@ struct ReportResult {
     std::function<const SelectedLaunches&(std::uint32_t row)> launchesOf;
     /// The analysis's own result, for a page or subcommand that shows more than the table.
     std::any data;
+    /// For rows that a table would cut short: writes them as text for people. It gets the sorted and limited table.
+    std::function<void(std::ostream& out, const Table& rows)> writeProse;
 };
 
-enum class RunsTaken : std::uint8_t { None, One, OptionalBaseline, Pair };
+enum class RunsTaken : std::uint8_t { None, One, OptionalBaseline, Pair, Series };
+
+/// What a subcommand helps to find out. The help lists the subcommands under these questions.
+enum class Question : std::uint8_t { WhatFirst, WhereIsTheTime, WhyIsItSlow, WhatChanged, WhatIsInTheFile, Vendors };
 
 /// An analysis, declared once. Its subcommand, SQL table and page are made from this: see docs/adding-a-report.md.
 struct Report {
@@ -66,6 +82,7 @@ struct Report {
     std::string_view summary;
     /// A command line for the help, which must run on the files that packaging/CMakeLists.txt installs as examples.
     std::string_view example;
+    Question question = Question::WhereIsTheTime;
     RunsTaken runs = RunsTaken::One;
     bool takesScope = true;
     std::vector<Param> params;
@@ -91,6 +108,10 @@ std::vector<std::string_view> pageNames();
 
 /// "--by", "shape": the flags for those of `params` that differ from the report's defaults.
 std::vector<std::string> flagsOf(const Report& report, const Params& params);
+/// "--steps", "3..5". `side` is "base-" or "cand-" for the scope of one of two runs.
+std::vector<std::string> flagsOfScope(const Scope& scope, const std::string& side = {});
+/// The words as one command, each quoted if the shell needs it.
+std::string shellLine(std::vector<std::string> words);
 /// The reverse of `flagsOf`. Throws UsageError.
 Params parseFlags(const Report& report, std::span<const std::string_view> flags);
 

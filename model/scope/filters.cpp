@@ -266,6 +266,18 @@ std::vector<std::pair<std::string_view, std::string>> filterValues(const Scope& 
     return values;
 }
 
+Needs needsWithScope(Needs needs, const Scope& scope)
+{
+    for (const ScopeFilter& filter : scopeFilters()) {
+        if (filter.field.print(scope)) {
+            needs.events = needs.events || filter.needsEvents;
+            needs.columns.insert(needs.columns.end(), filter.column != nullptr ? 1 : 0,
+                filter.column != nullptr ? filter.column->name : "");
+        }
+    }
+    return needs;
+}
+
 void setFilter(Scope& scope, std::string_view name, std::string_view text)
 {
     for (const ScopeFilter& filter : scopeFilters()) {

@@ -55,6 +55,9 @@ std::span<const ScopeFilter> scopeFilters();
 /// The name and typed value of each filter that is on. The value of a switch is empty.
 std::vector<std::pair<std::string_view, std::string>> filterValues(const Scope& scope);
 
+/// Adds what a load must keep for the filters of this scope.
+Needs needsWithScope(Needs needs, const Scope& scope);
+
 /// Sets a filter from its typed value, or turns a switch on. An unknown name is ignored. Throws UsageError.
 void setFilter(Scope& scope, std::string_view name, std::string_view text);
 

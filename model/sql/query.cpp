@@ -151,7 +151,7 @@ std::string adviceOn(std::string_view message, Connection& connection, bool hasR
         return " There are no tables.";
     }
     for (const Report& report : reports()) {
-        if (isTable && hasReports && std::ranges::count(names, report.name) == 0) {
+        if (isTable && hasReports && report.runs != RunsTaken::Series && std::ranges::count(names, report.name) == 0) {
             names.push_back(report.name);
         }
     }
@@ -175,7 +175,7 @@ bool addReportTable(Connection& connection, std::string_view name, const QueryRu
     const bool exists = sqlite3_table_column_metadata(connection.handle(), schema.c_str(), std::string(name).c_str(),
                             nullptr, nullptr, nullptr, nullptr, nullptr, nullptr)
         == SQLITE_OK;
-    if (report == nullptr || exists) {
+    if (report == nullptr || report->runs == RunsTaken::Series || exists) {
         return false;
     }
     ReportInput input{.run = runs.main,

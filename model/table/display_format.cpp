@@ -1,6 +1,7 @@
 #include "model/table/display_format.h"
 
 #include "model/base/text.h"
+#include "model/table/tree.h"
 #include "model/table/writers.h"
 #include "model/trace/shape.h"
 
@@ -101,6 +102,39 @@ std::string displayedNumber(const Cell& cell, ColumnType type)
 
 } // namespace
 
+double roundStep(double step)
+{
+    const double decade = std::pow(10, std::floor(std::log10(step)));
+    for (const double multiple : {1, 2, 5}) {
+        if (multiple * decade >= step) {
+            return multiple * decade;
+        }
+    }
+    return 10 * decade;
+}
+
+std::vector<double> roundTicks(double low, double high, int count)
+{
+    std::vector<double> ticks;
+    const double step = roundStep((high - low) / count);
+    for (auto index = std::llround(std::ceil(low / step)); static_cast<double>(index) * step <= high; ++index) {
+        ticks.push_back(static_cast<double>(index) * step);
+    }
+    return ticks;
+}
+
+std::uint32_t rgbOfName(std::string_view name)
+{
+    constexpr std::array<std::uint32_t, 14> colours{0x7FB2E5, 0xF2B26B, 0x85C99A, 0xE896A0, 0xB3A2E3, 0x6FC7C9,
+        0xDCC866, 0xD9A0D0, 0xA5C973, 0xE5A585, 0x9AB0C9, 0xC9B291, 0x8FD0EB, 0x9FA8F0};
+    // FNV-1a: unlike std::hash it is the same everywhere, so screenshots can be compared.
+    std::uint32_t hash = 2166136261U;
+    for (const char c : name.substr(0, 256)) {
+        hash = (hash ^ static_cast<unsigned char>(c)) * 16777619U;
+    }
+    return colours.at((hash >> 8U) % colours.size());
+}
+
 TimeUnit unitOfFigures(Picoseconds longest)
 {
     // Durations in nanoseconds soon pass four digits, and engineers think of kernels in microseconds.
@@ -110,6 +144,15 @@ TimeUnit unitOfFigures(Picoseconds longest)
 }
 
 std::string figureText(Picoseconds time, const TimeUnit& unit) { return significantText(inUnit(time, unit), 3); }
+
+std::string changeLabel(const CellChange& change)
+{
+    if (change.trend == 0) {
+        return std::string(change.word);
+    }
+    return (change.isOnset ? "▶ " : "")
+        + (change.word.empty() ? signedPercentText(change.percent.value_or(0)) : std::string(change.word));
+}
 
 DisplayFormat::DisplayFormat(const Table& table, std::size_t textWidth)
     : m_labels(distinctLabels(kernelNamesIn(table), kernelLabelWidth))
@@ -126,7 +169,7 @@ DisplayFormat::ColumnFormat DisplayFormat::survey(const Column& column, std::siz
     ColumnFormat format{.type = column.type,
         .heading = printable(column.title),
         .labels = column.labels,
-        .isFilled = rowCount == 0 || column.type == ColumnType::Number};
+        .isFilled = rowCount == 0 || column.type == ColumnType::Number || column.change};
     const bool needsLargest = column.type >= ColumnType::Rate;
     for (std::size_t row = 0; row < rowCount && (needsLargest || !format.isFilled); ++row) {
         const Cell cell = column.cell(row);
@@ -175,6 +218,7 @@ std::string DisplayFormat::labelOf(const ColumnFormat& format, std::string_view 
     case ColumnType::CodePath:
         return printable(codePathTail(text));
     case ColumnType::Json:
+    case ColumnType::Sentences:
         return printable(text);
     default:
         return printable(elided(text, m_textWidth));
@@ -199,6 +243,14 @@ std::string DisplayFormat::text(std::size_t column, const Cell& cell) const
         return displayedNumber(cell, format.type);
     }
     return format.labels.contains("") ? format.labels.at("") : std::string();
+}
+
+std::string DisplayFormat::textOfRow(const Table& table, std::size_t row, std::size_t column) const
+{
+    const Column& definition = table.columns[column];
+    const std::string value = indentOf(table, row, column) + text(column, definition.cell(row));
+    const std::string change = definition.change ? changeLabel(definition.change(row)) : "";
+    return change + (change.empty() || value.empty() ? "" : "  ") + value;
 }
 
 std::optional<TimeUnit> DisplayFormat::unit(std::size_t column) const

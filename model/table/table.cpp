@@ -79,6 +79,14 @@ bool isRealChange(const Table& table, std::size_t row)
     return verdict != Cell("same") && verdict != Cell("noise");
 }
 
+int realTrendOf(const Table& table, std::size_t row, const Column& column)
+{
+    if (column.change) {
+        return column.change(row).trend;
+    }
+    return isRealChange(table, row) ? trendOf(column, column.cell(row)) : 0;
+}
+
 RowIndices allRows(const Table& table)
 {
     RowIndices rows(table.rowCount);
@@ -153,6 +161,10 @@ Table withRows(const Table& table, RowIndices rows)
     Table result{table.columns, picked->size()};
     for (Column& column : result.columns) {
         column.cell = [picked, cell = std::move(column.cell)](std::size_t row) { return cell((*picked)[row]); };
+        if (column.change) {
+            column.change
+                = [picked, change = std::move(column.change)](std::size_t row) { return change((*picked)[row]); };
+        }
     }
     return result;
 }

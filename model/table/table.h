@@ -27,6 +27,8 @@ double numberIn(const Cell& cell);
 
 enum class ColumnType : std::uint8_t {
     Text,
+    /// Text that is never shortened.
+    Sentences,
     /// Text that is shortened for display.
     KernelName,
     /// Kernel names with `kernelSeparator` between them, of which only the first is displayed.
@@ -68,6 +70,17 @@ enum class ColumnType : std::uint8_t {
 
 inline constexpr std::string_view kernelSeparator = " | ";
 
+/// How a cell stands against a baseline that lies in another column.
+struct CellChange {
+    /// 1 for a real change for the worse, -1 for one for the better, and else 0.
+    int trend = 0;
+    std::optional<double> percent;
+    /// What people see in place of a percentage: "new".
+    std::string_view word;
+    /// The change begins here and lasts.
+    bool isOnset = false;
+};
+
 struct Column {
     /// Scripts use this name, so it never changes.
     std::string name;
@@ -80,6 +93,8 @@ struct Column {
     std::function<Cell(std::size_t row)> cell;
     /// What people see in place of these texts, which scripts rely on.
     std::map<std::string, std::string, std::less<>> labels;
+    /// Null for most columns.
+    std::function<CellChange(std::size_t row)> change;
 
     [[nodiscard]] bool isNumeric() const { return type >= ColumnType::Identifier; }
 };
@@ -99,6 +114,8 @@ struct Table {
 
 /// 1 for a change for the worse, -1 for one for the better, and 0 for any other cell.
 int trendOf(const Column& column, const Cell& cell);
+/// The trend of a cell that holds a real change, or of the change that its column gives it. Else 0.
+int realTrendOf(const Table& table, std::size_t row, const Column& column);
 /// False if the row's verdict is `same` or `noise`, so that its change should not catch the eye.
 bool isRealChange(const Table& table, std::size_t row);
 

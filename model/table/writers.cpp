@@ -3,7 +3,6 @@
 #include "model/base/errors.h"
 #include "model/base/text.h"
 #include "model/table/display_format.h"
-#include "model/table/tree.h"
 
 #include <fmt/format.h>
 
@@ -146,8 +145,7 @@ void writeText(std::ostream& out, const Table& table, Colour colour)
         widths[column] = displayWidth(format.heading(column));
         // Arguments are long and come last, where they need no padding.
         for (std::size_t row = 0; table.columns[column].type != ColumnType::Json && row < table.rowCount; ++row) {
-            widths[column] = std::max(widths[column],
-                displayWidth(indentOf(table, row, column) + format.text(column, table.columns[column].cell(row))));
+            widths[column] = std::max(widths[column], displayWidth(format.textOfRow(table, row, column)));
         }
     }
 
@@ -169,12 +167,24 @@ void writeText(std::ostream& out, const Table& table, Colour colour)
     endLine();
     for (std::size_t row = 0; row < table.rowCount && out; ++row) {
         for (const std::size_t column : shown) {
-            const Cell cell = table.columns[column].cell(row);
-            addCell(column, indentOf(table, row, column) + format.text(column, cell),
-                changeColour(isRealChange(table, row) ? trendOf(table.columns[column], cell) : 0));
+            addCell(column, format.textOfRow(table, row, column),
+                changeColour(realTrendOf(table, row, table.columns[column])));
         }
         endLine();
     }
+}
+
+void writeParagraph(std::ostream& out, std::string_view text, std::string_view indent)
+{
+    constexpr std::size_t width = 100;
+    std::string line;
+    for (const std::string shown = printable(text); const std::string_view word : split(shown, ' ')) {
+        if (!line.empty() && indent.size() + displayWidth(line) + displayWidth(word) >= width) {
+            out << indent << std::exchange(line, {}) << '\n';
+        }
+        line.append(line.empty() ? "" : " ").append(word);
+    }
+    out << indent << line << '\n';
 }
 
 void writeMarkdown(std::ostream& out, const Table& table)
@@ -190,9 +200,7 @@ void writeMarkdown(std::ostream& out, const Table& table)
     writeLine([&](std::size_t column) { return markdownText(format.heading(column)); });
     writeLine([&](std::size_t column) { return table.columns[column].isNumeric() ? "--:" : ":--"; });
     for (std::size_t row = 0; row < table.rowCount && out; ++row) {
-        writeLine([&](std::size_t column) {
-            return markdownText(indentOf(table, row, column) + format.text(column, table.columns[column].cell(row)));
-        });
+        writeLine([&](std::size_t column) { return markdownText(format.textOfRow(table, row, column)); });
     }
 }
 

@@ -30,6 +30,8 @@ void writeJson(std::ostream& out, const Table& table);
 /// For people: aligned, scaled and shortened, without the columns that are empty throughout.
 void writeText(std::ostream& out, const Table& table, Colour colour);
 void writeMarkdown(std::ostream& out, const Table& table);
+/// Breaks the text into lines that fit a terminal, and escapes its control characters.
+void writeParagraph(std::ostream& out, std::string_view text, std::string_view indent = {});
 
 /// The input of flame graph tools, from the columns `path` and `self_ns`: a line for each row that has self time.
 void writeFoldedStacks(std::ostream& out, const Table& table);

@@ -3,9 +3,7 @@
 #include <algorithm>
 
 namespace kernlane {
-namespace {
 
-/// PyTorch writes Chrome's format, and a trimmed trace may have lost PyTorch's header.
 bool isFromPyTorch(const Source& source)
 {
     for (std::uint32_t id = 0; !source.profilerOptions && id < source.strings.size(); ++id) {
@@ -16,8 +14,6 @@ bool isFromPyTorch(const Source& source)
     }
     return source.profilerOptions.has_value();
 }
-
-} // namespace
 
 std::string_view formatTitle(const Source& source)
 {

@@ -27,6 +27,8 @@ inline constexpr std::string_view perfetto = "perfetto";
 inline constexpr std::string_view database = "kernlane-sqlite";
 } // namespace formatNames
 
+/// PyTorch writes Chrome's format, and a trimmed trace may have lost PyTorch's header.
+bool isFromPyTorch(const Source& source);
 /// What people call the Source's format: "PyTorch trace".
 std::string_view formatTitle(const Source& source);
 

@@ -110,7 +110,7 @@ void ManyRanksTest::eachReportDeclaresAllThatItNeeds()
             const SelectionPtr baseline = report.runs == RunsTaken::Pair ? runOf(before) : nullptr;
             return csvOfTable(report.run({.run = runOf(after), .baseline = baseline}).table);
         };
-        if (report.whyNot(*loadRanks(after, false)).empty()) {
+        if (report.runs != RunsTaken::Series && report.whyNot(*loadRanks(after, false)).empty()) {
             QCOMPARE(tableWith(report.needs), tableWith(Needs()));
         }
     }

@@ -3,7 +3,6 @@
 #include "model/base/text.h"
 #include "model/table/writers.h"
 #include "views/common/style.h"
-#include "views/timeline/geometry.h"
 
 #include <QCategoryAxis>
 #include <QGraphicsLayout>
@@ -181,15 +180,5 @@ QCategoryAxis* makeLabelAxis(double low, double high)
 }
 
 QString axisNumber(double value) { return toQString(withThousands(decimalText(value, 6))); }
-
-std::vector<double> roundTicks(double low, double high, int count)
-{
-    std::vector<double> ticks;
-    const double step = roundStep((high - low) / count);
-    for (auto index = std::llround(std::ceil(low / step)); static_cast<double>(index) * step <= high; ++index) {
-        ticks.push_back(static_cast<double>(index) * step);
-    }
-    return ticks;
-}
 
 } // namespace kernlane

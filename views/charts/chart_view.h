@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/table/table.h"
+#include "model/table/display_format.h"
 
 #include <QChartView>
 #include <QScatterSeries>
@@ -65,7 +65,5 @@ private:
 
 /// A linear axis whose labels are appended one by one, each at its value.
 QCategoryAxis* makeLabelAxis(double low, double high);
-/// Returns about `count` round numbers between `low` and `high`.
-std::vector<double> roundTicks(double low, double high, int count);
 
 } // namespace kernlane

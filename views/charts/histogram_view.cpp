@@ -2,6 +2,7 @@
 
 #include "model/base/text.h"
 #include "model/reports/kernels/statistics.h"
+#include "model/table/display_format.h"
 #include "views/charts/row_chart.h"
 #include "views/common/elided_label.h"
 #include "views/common/style.h"

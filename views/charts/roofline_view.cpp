@@ -66,33 +66,6 @@ RooflineView::RooflineView()
     chart()->legend()->setMarkerShape(QLegend::MarkerShapeFromSeries);
 }
 
-std::vector<RooflineView::Roof> RooflineView::roofsOf(const Efficiency& efficiency, const DevicePeaks& peaks)
-{
-    std::map<double, QStringList> names;
-    const auto add = [&](Precision precision, Maybe<std::int64_t> cores) {
-        const QString name
-            = toQString(precisionName(precision)).toUpper().replace("HIFI", "HiFi").replace("LOFI", "LoFi");
-        if (const std::optional<double> peak = peaks.teraflopsAt(precision, cores);
-            peak && !names[*peak].contains(name)) {
-            names[*peak] << name;
-        }
-    };
-    for (const EfficiencyRow& row : efficiency.rows) {
-        if (const std::optional<Precision> precision = row.model->work.precision; precision && row.peaks == &peaks) {
-            add(*precision, row.model->tenstorrent.value_or(TenstorrentOp()).workerCores);
-        }
-    }
-    if (names.empty() && !peaks.teraflops.empty()) {
-        add(peaks.teraflops.contains(Precision::Bf16) ? Precision::Bf16 : peaks.teraflops.begin()->first, {});
-    }
-    std::vector<Roof> roofs;
-    roofs.reserve(names.size());
-    for (const auto& [peak, precisions] : names) {
-        roofs.push_back({precisions.join(", ") + ' ' + toQString(significantText(peak, 3)), std::log10(peak)});
-    }
-    return roofs;
-}
-
 void RooflineView::setEfficiency(const EfficiencyPtr& efficiency)
 {
     clear(efficiency ? tr("No op in scope has FLOPs or bytes.") : QString());
@@ -108,7 +81,10 @@ void RooflineView::setEfficiency(const EfficiencyPtr& efficiency)
     plotted.resize(plotted.size() - leftOut);
     const DevicePeaks* peaks = rows[plotted.front()].peaks;
     const std::optional<double> bandwidth = peaks != nullptr ? peaks->gigabytesPerSecond : std::nullopt;
-    m_roofs = peaks != nullptr ? roofsOf(*efficiency, *peaks) : std::vector<Roof>();
+    for (const auto& [peak, label] :
+        peaks != nullptr ? computeRoofsOf(*efficiency, *peaks) : std::map<double, std::string>()) {
+        m_roofs.push_back({toQString(label), std::log10(peak)});
+    }
 
     std::vector<double> xs{
         bandwidth && !m_roofs.empty() ? m_roofs.back().height - std::log10(*bandwidth / 1000) : 0, 0};

@@ -27,7 +27,6 @@ private:
         double left = 0;
     };
 
-    static std::vector<Roof> roofsOf(const Efficiency& efficiency, const DevicePeaks& peaks);
     void addRoofs(std::optional<double> gigabytesPerSecond);
 
     QRectF m_bounds;

@@ -1,5 +1,7 @@
 #include "views/common/tokens.h"
 
+#include "model/table/display_format.h"
+
 #include <QFontDatabase>
 #include <QFontMetrics>
 #include <QGuiApplication>
@@ -111,17 +113,7 @@ QColor tintOf(const QColor& colour, const QPalette& palette)
     return blended(colour, palette.color(QPalette::Base), isDark(palette) ? 0.18F : 0.12F);
 }
 
-QColor colourOfName(std::string_view name)
-{
-    constexpr std::array<QRgb, 14> colours{0x7FB2E5, 0xF2B26B, 0x85C99A, 0xE896A0, 0xB3A2E3, 0x6FC7C9, 0xDCC866,
-        0xD9A0D0, 0xA5C973, 0xE5A585, 0x9AB0C9, 0xC9B291, 0x8FD0EB, 0x9FA8F0};
-    // FNV-1a: unlike std::hash it is the same everywhere, so screenshots can be compared.
-    std::uint32_t hash = 2166136261U;
-    for (const char c : name.substr(0, 256)) {
-        hash = (hash ^ static_cast<unsigned char>(c)) * 16777619U;
-    }
-    return colours.at((hash >> 8U) % colours.size());
-}
+QColor colourOfName(std::string_view name) { return {rgbOfName(name)}; }
 
 QColor blended(const QColor& colour, const QColor& background, float opacity)
 {

@@ -46,7 +46,6 @@ QColor memoryColour(const QPalette& palette);
 QColor outOfScopeColour(const QPalette& palette);
 /// A faint background for text in `colour`.
 QColor tintOf(const QColor& colour, const QPalette& palette);
-/// A name has the same colour in every run, and the colour is light enough for dark text.
 QColor colourOfName(std::string_view name);
 QColor blended(const QColor& colour, const QColor& background, float opacity);
 

@@ -139,9 +139,11 @@ void ReportPanel::setParam(const Param& param, const std::optional<std::string>&
 
 void ReportPanel::choose(std::string_view param, std::string_view value)
 {
-    auto* box = qobject_cast<QComboBox*>(m_controls.at(param));
-    box->setCurrentIndex(box->findData(toQString(value)));
-    Q_EMIT box->activated(box->currentIndex());
+    auto* box = qobject_cast<QComboBox*>(m_controls[param]);
+    if (const int index = box != nullptr ? box->findData(toQString(value)) : -1; index >= 0) {
+        box->setCurrentIndex(index);
+        Q_EMIT box->activated(index);
+    }
 }
 
 void ReportPanel::selectKey(std::vector<std::string> key)
@@ -164,11 +166,19 @@ void ReportPanel::setRuns(const SelectionPtr& run, const SelectionPtr& baseline,
     rerun();
 }
 
+void ReportPanel::setSeries(std::vector<SeriesRun> series, const QString& message)
+{
+    clear(message);
+    m_input.series = std::move(series);
+    rerun();
+}
+
 void ReportPanel::rerun()
 {
-    if (!m_input.run) {
+    if (!m_input.run && m_input.series.empty()) {
         return;
     }
+    Q_EMIT started();
     view()->markStale();
     m_reportJob.start(
         [run = m_report.run, input = m_input](const std::stop_token& stop) {

@@ -17,11 +17,15 @@ public:
 
     /// If `run` is null, the panel shows `message` instead.
     void setRuns(const SelectionPtr& run, const SelectionPtr& baseline, const QString& message);
-    /// Picks a choice as if the user had.
+    /// For a report that takes a series. If it is empty, the panel shows `message` instead.
+    void setSeries(std::vector<SeriesRun> series, const QString& message = {});
+    /// Picks a choice as if the user had, if the panel offers it.
     void choose(std::string_view param, std::string_view value);
     /// Selects the row with these values in the key columns when the next result arrives.
     void selectKey(std::vector<std::string> key);
 
+    /// The parameters as the controls have them now.
+    [[nodiscard]] const Params& params() const { return m_input.params; }
     /// The result that row numbers refer to, and the run that it was made from. Both are empty if no result is shown.
     [[nodiscard]] const ReportResult& result() const { return m_result; }
     [[nodiscard]] const TableOrigin& resultOrigin() const { return m_origin; }
@@ -36,6 +40,8 @@ public:
 Q_SIGNALS:
     /// Emitted before the new table's `rowsSelected`.
     void resultChanged();
+    /// The report begins to run.
+    void started();
 
 private:
     QWidget* makeControl(const Param& param);

@@ -107,6 +107,10 @@ void CellDelegate::initStyleOption(QStyleOptionViewItem* option, const QModelInd
         option->palette.setColor(QPalette::Text, ink);
         option->palette.setColor(QPalette::HighlightedText, ink);
     }
+    if (const QVariant heat = index.data(TableModel::heatRole); heat.isValid()) {
+        option->backgroundBrush = blended(trendColour(option->palette, realTrendAt(index)),
+            option->palette.color(QPalette::Base), 0.12F + 0.3F * heat.toFloat());
+    }
     if (hasVerdictLabel(index)) {
         option->text.clear();
     }
@@ -114,7 +118,11 @@ void CellDelegate::initStyleOption(QStyleOptionViewItem* option, const QModelInd
 
 void CellDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const
 {
-    QStyledItemDelegate::paint(painter, option, index);
+    // The colour of a change stays visible in a selected row.
+    QStyleOptionViewItem shown = option;
+    shown.state.setFlag(QStyle::State_Selected,
+        option.state.testFlag(QStyle::State_Selected) && !index.data(TableModel::heatRole).isValid());
+    QStyledItemDelegate::paint(painter, shown, index);
     painter->fillRect(option.rect.adjusted(0, option.rect.height() - 1, 0, 0),
         blended(gridLineColour(option.palette), option.palette.color(QPalette::Base), 0.7F));
     if (hasVerdictLabel(index)) {

@@ -2,9 +2,10 @@
 
 #include "model/base/text.h"
 #include "model/table/kernel_labels.h"
-#include "model/table/tree.h"
 #include "model/table/writers.h"
 #include "views/common/style.h"
+
+#include <cmath>
 
 namespace kernlane {
 namespace {
@@ -21,6 +22,12 @@ int trendOfCell(const Column& column, const Cell& cell)
     }
     const std::string verdict = exactText(cell);
     return (verdict == "slower" || verdict == "new" ? 1 : 0) - (verdict == "faster" || verdict == "gone" ? 1 : 0);
+}
+
+/// A doubling, a halving, and a row that is new or gone have the full heat.
+QVariant heatOf(const CellChange& change)
+{
+    return std::min(1.0, std::abs(std::log2(std::max(0.0, 1 + change.percent.value_or(100) / 100))));
 }
 
 QVariant toolTipOf(const Column& column, const Cell& cell)
@@ -95,7 +102,7 @@ QVariant TableModel::data(const QModelIndex& index, int role) const
         if (column.type == ColumnType::Verdict) {
             return verdictText(m_shown.table, row, exactText(cell()));
         }
-        return toQString(indentOf(m_shown.table, row, index.column()) + m_shown.format->text(index.column(), cell()));
+        return toQString(m_shown.format->textOfRow(m_shown.table, row, index.column()));
     case longTextRole:
         return longTextOf(m_shown, row, index.column());
     case Qt::TextAlignmentRole:
@@ -114,7 +121,9 @@ QVariant TableModel::data(const QModelIndex& index, int role) const
     case widestTextRole:
         return toQString(m_shown.format->widestNumber(index.column()));
     case trendRole:
-        return trendOfCell(column, cell());
+        return column.change ? column.change(row).trend : trendOfCell(column, cell());
+    case heatRole:
+        return column.change && column.change(row).trend != 0 ? heatOf(column.change(row)) : QVariant();
     default:
         return {};
     }

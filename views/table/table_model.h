@@ -23,6 +23,8 @@ public:
     static constexpr int widestTextRole = Qt::UserRole + 4;
     /// A kernel's name without the gaps of its label, for a column that has room. Invalid if there are no gaps.
     static constexpr int longTextRole = Qt::UserRole + 5;
+    /// From 0 to 1, how large the change is that the cell's column gives it. Invalid without a real change.
+    static constexpr int heatRole = Qt::UserRole + 6;
 
     using QAbstractTableModel::QAbstractTableModel;
 

@@ -125,15 +125,4 @@ std::vector<LaneSpan> visibleSpans(
     return spans;
 }
 
-double roundStep(double step)
-{
-    const double decade = std::pow(10, std::floor(std::log10(step)));
-    for (const double multiple : {1, 2, 5}) {
-        if (multiple * decade >= step) {
-            return multiple * decade;
-        }
-    }
-    return 10 * decade;
-}
-
 } // namespace kernlane

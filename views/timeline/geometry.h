@@ -141,7 +141,4 @@ LaneSummary summarise(const Source& source, const Lane& lane);
 std::vector<LaneSpan> visibleSpans(
     const Source& source, const Lane& lane, const LaneSummary& summary, const Viewport& viewport, int width);
 
-/// The least of 1, 2 or 5 times a power of ten that is at least `step`.
-double roundStep(double step);
-
 } // namespace kernlane

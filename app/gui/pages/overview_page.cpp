@@ -9,6 +9,7 @@
 #include "views/common/card.h"
 #include "views/common/elided_label.h"
 #include "views/common/style.h"
+#include "views/report/findings_list.h"
 
 #include <QSplitter>
 #include <QToolButton>
@@ -104,6 +105,8 @@ void OverviewPage::layOut()
     m_layout->addLayout(title);
     m_layout->addWidget(makeKeyFigures());
     m_layout->addWidget(makeFindings());
+    m_findings = findChild<FindingsList*>();
+    connect(m_findings, &FindingsList::subcommandActivated, this, &OverviewPage::subcommandActivated);
     auto* categories = new QVBoxLayout(new QWidget);
     categories->setContentsMargins(0, space::small, 0, 0);
     categories->addWidget(makeLabel(m_categoryBars->accessibleName(), TypeRole::Strong));
@@ -182,6 +185,7 @@ void OverviewPage::showOverview()
     m_kernels->setMessage({});
     m_gaps->setMessage({});
     showCategories();
+    showRankedFindings();
     const auto& [overview, breakdown] = m_table->data<StepsData>();
     if (!breakdown) {
         m_chart->clear();
@@ -204,6 +208,36 @@ void OverviewPage::showOverview()
         m_gaps->setTable(gapTable(breakdown->trace, overview.gaps));
     }
     showCards();
+}
+
+void OverviewPage::setPeaks(const Params& peaks)
+{
+    const Report& report = *findReport("findings");
+    if (flagsOf(report, std::exchange(m_peaks, peaks)) != flagsOf(report, peaks)) {
+        m_rankedRun = nullptr;
+        showRankedFindings();
+    }
+}
+
+/// The findings draw on every report, so the rest of the page does not wait for them.
+void OverviewPage::showRankedFindings()
+{
+    const SelectionPtr selection = m_table->resultOrigin().selection;
+    if (selection && std::exchange(m_rankedRun, selection) == selection) {
+        return;
+    }
+    m_rankedRun = selection;
+    m_findingsJob.cancel();
+    const bool hasTimes = selection && !selection->trace->isOrdinal() && selection->trace->launchCount() > 0;
+    m_findings->setRanked(nullptr, hasTimes ? tr("Ranking the findings…") : QString());
+    if (hasTimes) {
+        m_findingsJob.start(
+            [selection, peaks = m_peaks](const std::stop_token& stop) {
+                return rankFindings({.run = selection, .params = peaks, .stop = stop});
+            },
+            [this](RankedFindingsPtr findings) { m_findings->setRanked(std::move(findings)); },
+            [this](const QString& message) { m_findings->setRanked(nullptr, message); });
+    }
 }
 
 /// This is a job of its own, so that the rest of the page does not wait for it.

@@ -12,6 +12,7 @@ class BarListView;
 class BreakdownView;
 class CardTabs;
 class ElidedLabel;
+class FindingsList;
 class StepSizeView;
 
 /// Summarises a run: key figures, findings, steps, gaps, signposts, files and the largest kernels. What the run lacks
@@ -23,8 +24,12 @@ public:
     OverviewPage();
 
     void showRuns(const PageRuns& runs) override;
+    /// The findings judge ops by the peaks that these parameters choose.
+    void setPeaks(const Params& peaks);
 
 Q_SIGNALS:
+    /// `words` are the name of a report that has a page, and its flags.
+    void subcommandActivated(const std::vector<std::string>& words);
     void categoryActivated(const std::string& name);
     void signpostSelected(kernlane::SignpostRef signpost);
     void signpostActivated(kernlane::SignpostRef signpost);
@@ -38,6 +43,7 @@ private:
     void showOverview();
     void showCharts(const TimeBreakdownPtr& breakdown);
     void showCategories();
+    void showRankedFindings();
     void showCards();
     void activateBreakdownRow(std::uint32_t row);
 
@@ -50,6 +56,11 @@ private:
     BarListView* m_categoryBars;
     KernelListPtr m_categories;
     BackgroundJob m_categoryJob;
+    FindingsList* m_findings = nullptr;
+    Params m_peaks;
+    /// What the ranked findings are about.
+    SelectionPtr m_rankedRun;
+    BackgroundJob m_findingsJob;
     // The `steps` report has already listed the kernels and the gaps, so these two panels run no report.
     TablePanel* m_kernels;
     TablePanel* m_gaps;

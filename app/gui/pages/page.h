@@ -11,6 +11,7 @@ struct PageRuns {
     const Run* active = nullptr;
     const Run* baseline = nullptr;
     const Run* candidate = nullptr;
+    std::vector<SweptRun> swept;
 };
 
 /// A page of the workbench.

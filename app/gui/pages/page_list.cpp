@@ -13,7 +13,7 @@ enum class PageGroup : std::uint8_t { OneRun, SeveralRuns, More };
 
 PageGroup groupOfPage(std::string_view name)
 {
-    if (takesPair(name)) {
+    if (takesPair(name) || name == "sweep") {
         return PageGroup::SeveralRuns;
     }
     return name == "sql" ? PageGroup::More : PageGroup::OneRun;

@@ -224,7 +224,7 @@ void SqlPage::showRuns(const PageRuns& runs)
     if (const SelectionPtr& active = selections.front(); active && (!before || before->trace != active->trace)) {
         std::vector<SqlTable> tables = sqlTables(active);
         for (const Report& report : reports()) {
-            if (report.whyNot(*active->trace).empty()
+            if (report.runs != RunsTaken::Series && report.whyNot(*active->trace).empty()
                 && std::ranges::count(tables, report.name, &SqlTable::name) == 0) {
                 tables.push_back({report.name, report.summary});
             }

@@ -1,7 +1,7 @@
 #include "app/gui/pages/why_not_page.h"
 
 #include "app/gui/pages/page_list.h"
-#include "model/reports/report.h"
+#include "model/reports/sweep/sweep.h"
 #include "views/common/card.h"
 #include "views/common/style.h"
 
@@ -25,6 +25,10 @@ QString whyNotPage(std::string_view name, const RunSet& runs)
                   "%1 To compare this run's recordings with each other, choose Split into runs in the Run menu.")
                   .arg(drop)
             : drop;
+    }
+    if (name == "sweep" && runs.swept().size() < fewestRunsInSweep) {
+        return WhyNotPage::tr("A sweep follows each kernel across three or more runs. Drop them on the window, or "
+                              "choose Split into runs in the Run menu for a run of several recordings.");
     }
     if (name == "timeline" && std::ranges::all_of(trace.sources(), &std::vector<Track>::empty, &Source::tracks)) {
         return WhyNotPage::tr("%1 holds no events to draw. A timeline needs a trace that a profiler recorded.")

@@ -2,6 +2,7 @@
 
 #include "app/gui/pages/collectives_page.h"
 #include "app/gui/pages/compare_page.h"
+#include "app/gui/pages/compilations_page.h"
 #include "app/gui/pages/critical_path_page.h"
 #include "app/gui/pages/detailed_item.h"
 #include "app/gui/pages/efficiency_page.h"
@@ -12,6 +13,7 @@
 #include "app/gui/pages/overview_page.h"
 #include "app/gui/pages/page_list.h"
 #include "app/gui/pages/sql_page.h"
+#include "app/gui/pages/sweep_page.h"
 #include "app/gui/pages/timeline_page.h"
 #include "app/gui/pages/tree_page.h"
 #include "app/gui/pages/why_not_page.h"
@@ -44,7 +46,8 @@ ReportPage* makeReportPage(const Report& report)
         {"kernels", makeCustomPage<KernelsPage>}, {"compare", makeCustomPage<ComparePage>},
         {"efficiency", makeCustomPage<EfficiencyPage>}, {"collectives", makeCustomPage<CollectivesPage>},
         {"tree", makeCustomPage<TreePage>}, {"critical-path", makeCustomPage<CriticalPathPage>},
-        {"memory", makeCustomPage<MemoryPage>}, {"ops", makeCustomPage<OpsPage>}, {"llo", makeCustomPage<LloPage>}};
+        {"memory", makeCustomPage<MemoryPage>}, {"ops", makeCustomPage<OpsPage>}, {"llo", makeCustomPage<LloPage>},
+        {"sweep", makeCustomPage<SweepPage>}, {"compilations", makeCustomPage<CompilationsPage>}};
     return custom.contains(report.name) ? custom.at(report.name)(report) : ReportPage::makeDefault(report);
 }
 
@@ -183,7 +186,11 @@ void Workbench::connectPages()
     connect(m_timeline, &TimelinePage::signpostSelected, m_detailed, &DetailedItem::showSignpost);
     connect(m_timeline, &TimelinePage::signpostMenuOpening, this, &Workbench::addSignpostActions);
 
-    const auto* overview = findChild<OverviewPage*>();
+    auto* overview = findChild<OverviewPage*>();
+    const auto* efficiency = findChild<ReportPanel*>("efficiency");
+    connect(efficiency, &ReportPanel::started, overview,
+        [overview, efficiency] { overview->setPeaks(efficiency->params()); });
+    connect(overview, &OverviewPage::subcommandActivated, this, &Workbench::showSubcommand);
     connect(overview, &OverviewPage::signpostSelected, m_detailed, &DetailedItem::showSignpost);
     connect(overview, &OverviewPage::signpostMenuOpening, this, &Workbench::addSignpostActions);
     connect(overview, &OverviewPage::signpostActivated, this, [this](SignpostRef signpost) {
@@ -227,6 +234,16 @@ void Workbench::connectPages()
         connect(page, &Page::kernelActivated, this, showKernel);
         connect(page, &Page::scopeRequested, this, [this](const Scope& scope) { m_runs.active()->setScope(scope); });
         connect(page, &Page::pageRequested, this, &Workbench::showPage);
+    }
+}
+
+void Workbench::showSubcommand(const std::vector<std::string>& words)
+{
+    showPage(words.front());
+    const auto by = std::ranges::find(words, "--by");
+    if (auto* panel = m_pages->currentWidget()->findChild<ReportPanel*>(toQString(words.front()));
+        panel != nullptr && by != words.end()) {
+        panel->choose("by", *std::next(by));
     }
 }
 
@@ -328,7 +345,7 @@ void Workbench::refresh()
     m_timeline->refresh();
     // A hidden page is updated only when shown, because on a large trace its work would delay the visible page.
     if (auto* page = qobject_cast<Page*>(m_pages->currentWidget())) {
-        page->showRuns({active, m_runs.baseline(), m_runs.candidate()});
+        page->showRuns({active, m_runs.baseline(), m_runs.candidate(), m_runs.swept()});
     }
     m_detailed->followActiveRun();
 }

@@ -69,6 +69,8 @@ private:
     void addPage(std::string_view name);
     void layOut();
     void connectPages();
+    /// Shows the page of a report, with the grouping that its flags choose.
+    void showSubcommand(const std::vector<std::string>& words);
     void connectTables();
     void changePage(int page);
     [[nodiscard]] HistoryEntry currentHistoryEntry() const;

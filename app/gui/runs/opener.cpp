@@ -2,6 +2,7 @@
 
 #include "app/gui/common/dialogs.h"
 #include "app/gui/runs/load_queue.h"
+#include "model/reports/sweep/sweep.h"
 #include "model/scope/filters.h"
 #include "model/trace/column_access.h"
 #include "model/vendors/gpu/graphs.h"
@@ -14,7 +15,36 @@
 namespace kernlane {
 namespace {
 
-constexpr std::ptrdiff_t maxRunsWithoutAsking = 8;
+/// Of more runs than this, only two are opened, and the sweep loads the others in turn.
+constexpr std::size_t mostRunsOpened = 8;
+
+/// What opening some paths comes to. At most one of the members is not empty.
+struct OpenedPaths {
+    std::vector<SurveyedFile> tooLarge;
+    std::vector<RunRecipe> toSweep;
+    LoadedRuns loaded;
+};
+
+OpenedPaths loadUnlessTooMuch(const std::vector<std::filesystem::path>& paths, const LaunchChoices& choices,
+    std::uint64_t memory, const LoadOptions& options)
+{
+    std::vector<SurveyedFile> files = filesIfTooLarge(paths, memory, options.read.stop);
+    if (paths.size() > mostRunsOpened || (paths.size() >= fewestRunsInSweep && !files.empty())) {
+        if (std::vector<RunRecipe> recipes = recipesIfEachIsARun(paths, choices, options); !recipes.empty()) {
+            return {.toSweep = std::move(recipes)};
+        }
+    }
+    if (!files.empty()) {
+        return {.tooLarge = std::move(files)};
+    }
+    OpenedPaths opened{.loaded = loadAndGroup(paths, choices, options)};
+    if (opened.loaded.runs.size() > mostRunsOpened) {
+        for (const LoadedRun& run : std::exchange(opened.loaded.runs, {})) {
+            opened.toSweep.push_back({run.trace->name(), run.origin.inputs, choices});
+        }
+    }
+    return opened;
+}
 
 /// Finds an open run that was read from the same, unchanged files with the same choices.
 Run* openCopyOf(const RunSet& runs, const RunOrigin& origin)
@@ -62,7 +92,7 @@ std::string firstPageOf(const std::vector<Run*>& runs)
         return "ops";
     }
     if (runs.size() > 1) {
-        return "compare";
+        return runs.size() >= fewestRunsInSweep ? "sweep" : "compare";
     }
     // Without launches, the overview has nothing to say about a trace that has times.
     const bool hasTracks
@@ -203,21 +233,20 @@ void Opener::openPaths(const std::vector<std::filesystem::path>& paths, const On
     const std::uint64_t memory = freeMemory();
     m_queue.enqueue(
         [toLoad, memory, mayAsk, choices = m_latestChoices](const LoadOptions& options) {
-            const auto files
-                = mayAsk ? filesIfTooLarge(toLoad, memory, options.read.stop) : std::vector<SurveyedFile>();
-            return std::pair(files, files.empty() ? loadAndGroup(toLoad, choices, options) : LoadedRuns());
+            return loadUnlessTooMuch(
+                toLoad, choices, mayAsk ? memory : std::numeric_limits<std::uint64_t>::max(), options);
         },
-        [this, toLoad, memory, mayAsk, onAdded](const std::pair<std::vector<SurveyedFile>, LoadedRuns>& result) {
-            const auto& [files, loaded] = result;
-            const auto isNew = [this](const LoadedRun& run) { return openCopyOf(m_runs, run.origin) == nullptr; };
+        [this, toLoad, memory, onAdded](const OpenedPaths& result) {
+            const auto& [files, toSweep, loaded] = result;
             if (!files.empty()) {
                 askWhichFiles(files, memory, onAdded);
+            } else if (!toSweep.empty()) {
+                addRuns(loaded);
+                openAsSweep(toSweep, onAdded);
             } else if (areCapturesFor(m_runs.active(), toLoad, loaded)) {
                 RunRecipe recipe = m_runs.active()->recipe();
                 std::ranges::copy(toLoad, std::back_inserter(recipe.choices.captures));
                 replaceRuns({m_runs.active()}, {recipe});
-            } else if (mayAsk && std::ranges::count_if(loaded.runs, isNew) > maxRunsWithoutAsking) {
-                askWhichRuns(loaded, onAdded);
             } else {
                 onAdded(addUnlessOpen(loaded));
             }
@@ -244,25 +273,49 @@ void Opener::askWhichFiles(const std::vector<SurveyedFile>& files, std::uint64_t
         });
 }
 
-void Opener::askWhichRuns(const LoadedRuns& loaded, const OnRuns& onRuns)
+void Opener::openAsSweep(std::vector<RunRecipe> recipes, const OnRuns& onRuns)
 {
-    addRuns({.errors = loaded.errors});
-    std::vector<ChecklistEntry> entries;
-    for (const LoadedRun& run : loaded.runs) {
-        ChecklistEntry& entry
-            = entries.emplace_back(displayText(run.trace->name()), toQString(run.trace->source(0).format));
-        for (const RunInput& input : run.origin.inputs) {
-            entry.size += input.size;
+    const std::vector ends{recipes.front(), recipes.back()};
+    openRecipes(ends, [this, recipes = std::move(recipes), onRuns](const std::vector<Run*>& runs) {
+        m_openedForSweep.clear();
+        m_runs.setSweepList(recipes);
+        m_hasNewSweep = std::ranges::count(runs, nullptr) < std::ssize(runs);
+        onRuns(runs);
+    });
+}
+
+void Opener::compareSwept(const RunRecipe& baseline, const RunRecipe& candidate, const Scope& scope)
+{
+    const auto show = [this, scope, before = std::vector<QPointer<Run>>(m_runs.all().begin(), m_runs.all().end())](
+                          const std::vector<Run*>& runs) {
+        if (std::ranges::count(runs, nullptr) > 0) {
+            return;
         }
-        entry.isChecked = entries.size() + 2 > loaded.runs.size() || openCopyOf(m_runs, run.origin) != nullptr;
+        const Run* scoped = m_runs.active() != nullptr ? m_runs.active() : runs.front();
+        for (Run* run : runs) {
+            run->setScope(carryOverSteps(scope, *scoped->trace(), *run->trace()));
+        }
+        showRuns(runs, {.page = "compare"});
+        // Otherwise each comparison would keep two more runs in memory. A run that holds the user's work stays.
+        for (Run* run : stillOpen(m_openedForSweep)) {
+            if (std::ranges::count(runs, run) == 0 && run->marks().empty() && run->state().label.isEmpty()) {
+                m_runs.close(run);
+            }
+        }
+        std::ranges::copy_if(runs, std::back_inserter(m_openedForSweep),
+            [&](Run* run) { return std::ranges::count(before, run, &QPointer<Run>::data) == 0; });
+    };
+    // An open run is named by its own recipe, so that it is not loaded again.
+    std::vector recipes{baseline, candidate};
+    for (const SweptRun& run : m_runs.swept()) {
+        for (RunRecipe& recipe : recipes) {
+            recipe = run.open != nullptr && run.recipe.name == recipe.name
+                    && run.recipe.inputs.front().path == recipe.inputs.front().path
+                ? run.open->recipe()
+                : recipe;
+        }
     }
-    askWhichToOpen(m_window, tr("There are %1 runs, the oldest first.").arg(entries.size()), entries,
-        [this, loaded, onRuns](const std::vector<std::size_t>& chosen) {
-            LoadedRuns kept;
-            std::ranges::transform(
-                chosen, std::back_inserter(kept.runs), [&](std::size_t index) { return loaded.runs[index]; });
-            onRuns(addUnlessOpen(kept));
-        });
+    openRecipes(recipes, show);
 }
 
 std::vector<Run*> Opener::addRuns(const LoadedRuns& loaded)
@@ -320,7 +373,8 @@ void Opener::showRuns(std::vector<Run*> runs, const OpenRequest& request)
         m_runs.markCandidate(runs[1]);
     }
     m_runs.activate(runs[isPair ? 1 : 0]);
-    Q_EMIT opened(request.page.empty() ? firstPageOf(runs) : request.page, paths);
+    const std::string page = std::exchange(m_hasNewSweep, false) ? "sweep" : firstPageOf(runs);
+    Q_EMIT opened(request.page.empty() ? page : request.page, paths);
 }
 
 } // namespace kernlane

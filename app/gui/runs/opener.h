@@ -19,11 +19,14 @@ public:
 
     Opener(RunSet& runs, LoadQueue& queue, QWidget* window);
 
-    /// One run opens on the overview, or on the timeline if it has no launches. Two or more runs open on the
-    /// comparison, and an op report opens on its tests. A capture trace goes to the active run, if that replays graphs.
+    /// One run opens on the overview, or on the timeline if it has no launches. Two runs open on the
+    /// comparison, more on the sweep, and an op report opens on its tests. A capture trace goes to the active run, if
+    /// that replays graphs.
     void open(const OpenRequest& request);
     /// Makes the active run the baseline, and the run at `paths` the candidate.
     void compareWithActive(const std::vector<std::filesystem::path>& paths);
+    /// Opens two runs of the sweep on the comparison. The sweep's runs that were opened for the last one are closed.
+    void compareSwept(const RunRecipe& baseline, const RunRecipe& candidate, const Scope& scope);
     /// A run whose files differ from its recipe's fingerprints gets a notice.
     void openRecipes(const std::vector<RunRecipe>& recipes, const OnRuns& onRuns);
 
@@ -46,7 +49,8 @@ Q_SIGNALS:
 private:
     void openPaths(const std::vector<std::filesystem::path>& paths, const OnRuns& onRuns, bool mayAsk = true);
     void askWhichFiles(const std::vector<SurveyedFile>& files, std::uint64_t memory, const OnRuns& onRuns);
-    void askWhichRuns(const LoadedRuns& loaded, const OnRuns& onRuns);
+    /// Lists the runs for the sweep, and opens only the first and the last.
+    void openAsSweep(std::vector<RunRecipe> recipes, const OnRuns& onRuns);
     void replaceRuns(const std::vector<Run*>& old, const std::vector<RunRecipe>& recipes);
     std::vector<Run*> addRuns(const LoadedRuns& loaded);
     /// Keeps the order of `loaded`. A run that is already open is returned instead of being added again.
@@ -57,6 +61,8 @@ private:
     LoadQueue& m_queue;
     QWidget* m_window;
     LaunchChoices m_latestChoices;
+    std::vector<QPointer<Run>> m_openedForSweep;
+    bool m_hasNewSweep = false;
 };
 
 } // namespace kernlane

@@ -2,6 +2,7 @@
 
 #include "model/base/errors.h"
 #include "model/base/text.h"
+#include "model/reports/sweep/sweep.h"
 #include "parsers/kinds/kind_rules.h"
 #include "parsers/loading/runs.h"
 
@@ -260,6 +261,22 @@ LoadedRuns loadAndGroup(
         result.runs.push_back({trace, originOf(*trace, loaded, choices)});
     }
     return result;
+}
+
+std::vector<RunRecipe> recipesIfEachIsARun(
+    std::vector<std::filesystem::path> paths, const LaunchChoices& choices, LoadOptions options)
+{
+    std::ranges::sort(paths, naturallyBefore, [](const std::filesystem::path& path) { return path.string(); });
+    options.read.needs = launchesOnly;
+    const std::vector<LoadedRun> first = loadAndGroup({paths[0], paths[1]}, choices, options).runs;
+    if (first.size() != 2 || first.front().trace->ranks() != first.back().trace->ranks()) {
+        return {};
+    }
+    std::vector<RunRecipe> recipes;
+    for (std::string& name : distinctRunNames({paths.begin(), paths.end()})) {
+        recipes.push_back({std::move(name), {{paths[recipes.size()]}}, choices});
+    }
+    return recipes;
 }
 
 LoadedRuns loadRecipes(const std::vector<RunRecipe>& recipes, const LoadOptions& options)

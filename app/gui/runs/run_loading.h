@@ -32,6 +32,10 @@ RunRecipe mergedRecipe(const std::vector<RunRecipe>& recipes);
 /// Loads the files and groups them into runs by `asSeparateRuns`.
 LoadedRuns loadAndGroup(
     const std::vector<std::filesystem::path>& paths, const LaunchChoices& choices, const LoadOptions& options);
+/// A recipe for each path, in the order of the names, if the paths are runs and not the ranks or parts of one. Only the
+/// first two are read to find that out.
+std::vector<RunRecipe> recipesIfEachIsARun(
+    std::vector<std::filesystem::path> paths, const LaunchChoices& choices, LoadOptions options);
 /// Each recipe gives a run, or an error if a part is missing. Consecutive recipes with the same inputs share one load.
 LoadedRuns loadRecipes(const std::vector<RunRecipe>& recipes, const LoadOptions& options);
 

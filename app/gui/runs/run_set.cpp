@@ -139,7 +139,33 @@ std::vector<std::filesystem::path> RunSet::filesRead() const
         }
         std::ranges::copy(run->origin().filesToKeep, std::back_inserter(paths));
     }
+    for (const RunRecipe& recipe : m_sweepList) {
+        std::ranges::transform(recipe.inputs, std::back_inserter(paths), &RunInput::path);
+    }
     return paths;
+}
+
+std::vector<SweptRun> RunSet::swept() const
+{
+    const auto covers = [](const RunInput& listed, const RunInput& read) {
+        return listed.path == read.path && (listed.members.empty() || listed.members == read.members);
+    };
+    std::vector<Run*> others = m_runs;
+    std::vector<SweptRun> runs;
+    for (const RunRecipe& recipe : m_sweepList) {
+        const auto open = std::ranges::find_if(
+            others, [&](const Run* run) { return std::ranges::equal(recipe.inputs, run->origin().inputs, covers); });
+        runs.push_back({recipe, open != others.end() ? *open : nullptr});
+        std::erase(others, runs.back().open);
+    }
+    std::ranges::transform(others, std::back_inserter(runs), [](Run* run) { return SweptRun{run->recipe(), run}; });
+    return runs;
+}
+
+void RunSet::setSweepList(std::vector<RunRecipe> recipes)
+{
+    m_sweepList = std::move(recipes);
+    Q_EMIT changed();
 }
 
 Run* RunSet::add(TracePtr trace, RunOrigin origin)
@@ -158,6 +184,7 @@ void RunSet::close(Run* run)
         *role = *role == run ? nullptr : *role;
     }
     delete run;
+    m_sweepList.resize(m_runs.empty() ? 0 : m_sweepList.size());
     fillVacantRoles();
     Q_EMIT closed();
 }

@@ -70,6 +70,12 @@ private:
 
 std::vector<Run*> stillOpen(const std::vector<QPointer<Run>>& runs);
 
+/// A run of the sweep. It is open, or else it is loaded from its recipe for each sweep and then freed.
+struct SweptRun {
+    RunRecipe recipe;
+    Run* open = nullptr;
+};
+
 /// The open runs. One is active, and two can be marked as the baseline (A) and the candidate (B).
 class RunSet : public QObject {
     Q_OBJECT
@@ -84,6 +90,12 @@ public:
     [[nodiscard]] bool hasPair() const { return m_baseline != nullptr && m_candidate != nullptr; }
     [[nodiscard]] Run* find(const Trace* trace) const;
     [[nodiscard]] std::vector<std::filesystem::path> filesRead() const;
+
+    /// The runs of the sweep's list in its order, and then the other open runs.
+    [[nodiscard]] std::vector<SweptRun> swept() const;
+    /// Runs that are too many to be open together. The list ends when the last open run is closed.
+    [[nodiscard]] const std::vector<RunRecipe>& sweepList() const { return m_sweepList; }
+    void setSweepList(std::vector<RunRecipe> recipes);
 
     /// The new run becomes the baseline or the candidate if that role is free.
     Run* add(TracePtr trace, RunOrigin origin);
@@ -109,6 +121,7 @@ private:
     void fillVacantRoles();
 
     std::vector<Run*> m_runs;
+    std::vector<RunRecipe> m_sweepList;
     Run* m_active = nullptr;
     Run* m_baseline = nullptr;
     Run* m_candidate = nullptr;

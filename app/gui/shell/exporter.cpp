@@ -5,6 +5,7 @@
 #include "model/base/text.h"
 #include "model/export/scope_export.h"
 #include "model/files/output_file.h"
+#include "model/share/html_report.h"
 #include "model/table/writers.h"
 #include "parsers/loading/output_guard.h"
 #include "views/charts/picture.h"
@@ -54,6 +55,34 @@ void Exporter::exportActiveRun()
     };
     const QString content = toQString(counted(selection->launches.size(), "launch", "launches"));
     askForFile(content, "run.sqlite", {tr("SQLite or Chrome JSON (*.sqlite *.json.gz *.json)")},
+        [this, content, writer](const QString& file, qsizetype) { write(content, file, writer); });
+}
+
+void Exporter::share(const Run& run, const Run* baseline, const Params& peaks)
+{
+    const ReportInput input{
+        .run = run.selection(), .baseline = baseline != nullptr ? baseline->selection() : nullptr, .params = peaks};
+    if (!input.run || (baseline != nullptr && !input.baseline)) {
+        Q_EMIT failed(
+            tr("There is no scope to share yet. %1").arg((input.run ? *baseline : run).scopeError()).trimmed());
+        return;
+    }
+    std::vector<Notice> skipped = run.origin().notices;
+    std::ranges::copy(
+        baseline != nullptr ? baseline->origin().notices : std::span<const Notice>(), std::back_inserter(skipped));
+    const Writer writer = [input, skipped](const std::filesystem::path& path, auto inputs, const auto& stop) {
+        if (const std::string ending = lowered(path.extension().string()); ending != ".html" && ending != ".htm") {
+            throw std::runtime_error(path.string() + ": a report's name must end in .html.");
+        }
+        refuseToReplaceTrace(path, inputs);
+        ReportInput cancellable = input;
+        cancellable.stop = stop;
+        const std::string page = htmlReport(cancellable, skipped);
+        writeWholeFile(path, inputs, [&](std::ostream& out) { out << page; }, stop);
+    };
+    const QString content = baseline != nullptr ? tr("a report on %1 against %2").arg(run.name(), baseline->name())
+                                                : tr("a report on %1").arg(run.name());
+    askForFile(content, "report.html", {tr("HTML pages (*.html)")},
         [this, content, writer](const QString& file, qsizetype) { write(content, file, writer); });
 }
 

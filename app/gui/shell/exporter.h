@@ -9,6 +9,7 @@
 
 namespace kernlane {
 
+class Run;
 class RunSet;
 class WorkspaceKeeper;
 
@@ -22,6 +23,8 @@ public:
     void exportTable(const std::vector<ExportChoice>& choices, const QString& name);
     /// Writes the run's scope. The file's suffix chooses SQLite or Chrome JSON.
     void exportActiveRun();
+    /// Writes the HTML page about `run`, which is compared with `baseline` unless that is null.
+    void share(const Run& run, const Run* baseline, const Params& peaks);
     /// `view` is a chart or a timeline. The file's suffix chooses PNG or SVG.
     void exportPicture(QWidget& view);
     /// Stops every running export. A stopped export leaves no file.

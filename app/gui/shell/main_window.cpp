@@ -2,6 +2,7 @@
 
 #include "app/gui/common/dialogs.h"
 #include "app/gui/common/settings.h"
+#include "app/gui/pages/sweep_page.h"
 #include "app/gui/pages/workbench.h"
 #include "app/gui/runs/drop_target.h"
 #include "app/gui/runs/load_queue.h"
@@ -73,6 +74,7 @@ MainWindow::MainWindow(Settings& settings, const LoadOptions& loading)
     layout->addWidget(m_banner);
     layout->addWidget(m_pages, 1);
 
+    m_workbench->findChild<SweepPage*>()->setLoadOptions(loading);
     connectOpening();
     connectWorkspace();
     connectExports();
@@ -193,6 +195,7 @@ void MainWindow::connectOpening()
     connect(m_workbench, &Workbench::launchesFromToggled, this,
         [this](const std::string& track) { m_opener->toggleLaunchesFrom(m_runs->active(), track); });
     connect(m_workbench, &Workbench::comparisonRequested, this, &MainWindow::chooseComparison);
+    connect(m_workbench->findChild<SweepPage*>(), &SweepPage::comparisonRequested, m_opener, &Opener::compareSwept);
     connect(m_opener, &Opener::warned, m_banner, &Banner::post);
     const auto showLoadError = [this](const QString& message) {
         m_loadErrors << message;

@@ -14,7 +14,7 @@
 #include "app/gui/workspace/workspace_keeper.h"
 #include "views/charts/chart_view.h"
 #include "views/common/style.h"
-#include "views/table/table_panel.h"
+#include "views/report/report_panel.h"
 #include "views/timeline/timeline_commands.h"
 
 #include <QActionGroup>
@@ -88,6 +88,16 @@ void addThemeMenu(QMenu& view, Settings& settings)
     }
 }
 
+/// While B is the active run, or the comparison is on show, the report is about both runs.
+void shareReport(MainWindow& window)
+{
+    const RunSet& runs = window.runs();
+    const bool isPair
+        = runs.hasPair() && (runs.active() == runs.candidate() || window.workbench().currentPage() == "compare");
+    window.exporter().share(*(isPair ? runs.candidate() : runs.active()), isPair ? runs.baseline() : nullptr,
+        window.findChild<ReportPanel*>("efficiency")->params());
+}
+
 void addFileMenu(MainWindow& window)
 {
     QMenu& menu = *window.menuBar()->addMenu(MainWindow::tr("&File"));
@@ -106,6 +116,7 @@ void addFileMenu(MainWindow& window)
     addRunAction(
         menu, window, MainWindow::tr("Save workspace &as…"), {}, [](MainWindow& on) { on.workspace().saveAs(); });
     menu.addSeparator();
+    addRunAction(menu, window, MainWindow::tr("S&hare…"), {}, shareReport);
     addRunAction(menu, window, MainWindow::tr("&Export table…"), QKeySequence("Ctrl+E"),
         onCurrentTable(&TablePanel::requestExport));
     addRunAction(menu, window, MainWindow::tr("Export the scope as a &trace…"), QKeySequence("Ctrl+Shift+E"),

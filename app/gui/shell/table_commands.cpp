@@ -23,21 +23,6 @@ Words& operator+=(Words& words, const Words& more)
     return words;
 }
 
-Words flagsOfScope(const Scope& scope, const std::string& side = {})
-{
-    Words flags;
-    for (const auto& [name, text] : filterValues(scope)) {
-        flags += flagWithValue(side + std::string(name), text);
-    }
-    return flags;
-}
-
-std::string shellLine(Words words)
-{
-    std::ranges::transform(words, words.begin(), shellWord);
-    return fmt::format("{}", fmt::join(words, " "));
-}
-
 RunOrigin originOfRun(const Selection& selection, const RunSet& runs)
 {
     const Run* run = runs.find(selection.trace.get());
@@ -116,15 +101,7 @@ Words runsAndScopes(const TableOrigin& origin, const RunSet& runs)
     if (origin.report == nullptr || origin.report->takesScope) {
         words += flagsOfScope(scope, hasOneScope ? "" : "cand-");
     }
-    for (const std::string& text : run.choices.launchesFrom) {
-        words += flagWithValue("launches-from", text);
-    }
-    for (const std::filesystem::path& path : run.choices.captures) {
-        words += flagWithValue("capture", path.string());
-    }
-    if (!run.choices.rulesFile.empty()) {
-        words += flagWithValue("rules", run.choices.rulesFile.string());
-    }
+    words += run.choices.flags();
     return words;
 }
 

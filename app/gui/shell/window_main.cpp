@@ -1,6 +1,7 @@
 #include "app/gui/shell/window_main.h"
 
 #include "app/gui/common/settings.h"
+#include "app/gui/pages/why_not_page.h"
 #include "app/gui/shell/main_window.h"
 #include "app/gui/workspace/workspace_keeper.h"
 #include "model/base/errors.h"
@@ -58,8 +59,8 @@ void saveScreenshot(MainWindow& window, const OpenRequest& request)
             throw UsageError(fmt::format("the {} view needs {}.", report->name,
                 report->runs == RunsTaken::Pair ? "two runs: kernlane open CANDIDATE --against BASELINE" : "a trace"));
         }
-        if (const std::string whyNot = report->whyNot(*active->trace()); !whyNot.empty()) {
-            throw UsageError(whyNot);
+        if (const QString whyNot = whyNotPage(request.page, window.runs()); !whyNot.isEmpty()) {
+            throw UsageError(whyNot.toStdString());
         }
     }
     QBuffer png;

@@ -174,13 +174,20 @@ Workspace workspaceFromJson(const json& root, const fs::path& path)
     for (const auto& [name, sql] : root.value("queries", std::map<std::string, std::string>())) {
         workspace.queries[toQString(name)] = toQString(sql);
     }
-    for (const json& run : root.value("runs", json::array())) {
-        try {
-            workspace.runs.push_back(runFromJson(run, absolutePath(path).parent_path()));
-        } catch (const UsageError& error) {
-            refuseWorkspace(path, fmt::format("run {}: {}", workspace.runs.size() + 1, error.what()));
+    const auto runsUnder = [&](const char* key, std::string_view label) {
+        std::vector<SavedRun> runs;
+        for (const json& run : root.value(key, json::array())) {
+            try {
+                runs.push_back(runFromJson(run, absolutePath(path).parent_path()));
+            } catch (const UsageError& error) {
+                refuseWorkspace(path, fmt::format("{} {}: {}", label, runs.size() + 1, error.what()));
+            }
         }
-    }
+        return runs;
+    };
+    workspace.runs = runsUnder("runs", "run");
+    std::ranges::transform(
+        runsUnder("sweep", "the sweep's run"), std::back_inserter(workspace.sweep), &SavedRun::recipe);
     return workspace;
 }
 
@@ -233,6 +240,9 @@ void writeWorkspace(const Workspace& workspace, const fs::path& path, std::span<
     }
     for (const SavedRun& run : workspace.runs) {
         root["runs"].push_back(runAsJson(run, absolutePath(path).parent_path()));
+    }
+    for (const RunRecipe& recipe : workspace.sweep) {
+        root["sweep"].push_back(runAsJson({recipe}, absolutePath(path).parent_path()));
     }
     refuseToReplaceTrace(path, inputs);
     writeWholeFile(path, inputs,

@@ -27,6 +27,8 @@ struct Workspace {
     nlohmann::json controls;
     /// The layout of the docks, as `QMainWindow::saveState` returns it.
     QByteArray docks;
+    /// `RunSet::sweepList`.
+    std::vector<RunRecipe> sweep;
 };
 
 /// Looks only at the file's first bytes.

@@ -87,6 +87,9 @@ void WorkspaceKeeper::open(const std::filesystem::path& path, const std::string&
         m_path = name;
         m_contentOnDisk = content;
         restoreKeptState(m_window, workspace.controls);
+        if (!workspace.sweep.empty()) {
+            m_runs.setSweepList(workspace.sweep);
+        }
         if (m_runs.active() != nullptr) {
             m_window.restoreState(workspace.docks);
         }
@@ -159,7 +162,8 @@ Workspace WorkspaceKeeper::current() const
     Workspace workspace{.page = std::string(m_workbench.currentPage()),
         .queries = m_workbench.sql().savedQueries(),
         .controls = keptState(m_window),
-        .docks = m_window.saveState()};
+        .docks = m_window.saveState(),
+        .sweep = m_runs.sweepList()};
     for (const Run* run : m_runs.all()) {
         workspace.runs.push_back(
             {run->recipe(), run->state(), run == m_runs.active(), run == m_runs.baseline(), run == m_runs.candidate()});

@@ -243,6 +243,7 @@ Report collectivesReport()
         .title = "Collectives",
         .summary = "Give the bandwidth of each collective, and the time that ranks wait for each other",
         .example = "collectives ranks.tar.gz",
+        .question = Question::WhyIsItSlow,
         .params = {collectivesBy, groupSizeParam},
         .whyNot = whyNoCollectives,
         .run = runCollectives};

@@ -13,11 +13,6 @@
 namespace kernlane {
 namespace {
 
-constexpr auto matchKeys = std::to_array<Choice>(
-    {{"shape", "Kernel and shape", GroupBy::Shape}, {"op-shape", "Op and shape", GroupBy::OpShape},
-        {"kernel", "Kernel", GroupBy::Kernel}, {"family", "Family", GroupBy::Family}, {"op", "Op", GroupBy::Op},
-        {"kind", "Kind", GroupBy::Kind}, {"category", "Category", GroupBy::Category},
-        {"module", "Module", GroupBy::Module}, {"function", "Function", GroupBy::Function}});
 constexpr Param compareBy{.name = "by",
     .type = Param::Type::Choice,
     .help = "Match the launches of the two runs by this key. The default is the first key in the list, up to op, "
@@ -25,7 +20,7 @@ constexpr Param compareBy{.name = "by",
     .label = "Match",
     .choices = matchKeys,
     .workspaceKey = "comparison/Match",
-    .needsEvents = [](std::string_view key) { return key == "module" || key == "function"; }};
+    .needsEvents = keyNeedsEvents};
 
 constexpr auto divisors = std::to_array<Choice>({{"auto", "", Per::Auto}, {"total", "Totals", Per::Total},
     {"step", "Per step", Per::Step}, {"launch", "Per launch", Per::Launch}});
@@ -121,6 +116,7 @@ Report compareReport()
         .title = "Compare",
         .summary = "Compare two runs, largest change first",
         .example = "compare before.json.gz after.json.gz --signposts --top 20",
+        .question = Question::WhatChanged,
         .runs = RunsTaken::Pair,
         .params = {compareBy, comparePer, compareThreshold, compareRates},
         .needs = {.events = false, .allColumns = false, .columns = columnsOfOpCalls()},

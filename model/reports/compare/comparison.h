@@ -132,6 +132,13 @@ struct ElapsedChange {
     }
 };
 
+inline constexpr auto matchKeys = std::to_array<Choice>(
+    {{"shape", "Kernel and shape", GroupBy::Shape}, {"op-shape", "Op and shape", GroupBy::OpShape},
+        {"kernel", "Kernel", GroupBy::Kernel}, {"family", "Family", GroupBy::Family}, {"op", "Op", GroupBy::Op},
+        {"kind", "Kind", GroupBy::Kind}, {"category", "Category", GroupBy::Category},
+        {"module", "Module", GroupBy::Module}, {"function", "Function", GroupBy::Function}});
+inline bool keyNeedsEvents(std::string_view key) { return key == "module" || key == "function"; }
+
 inline constexpr Param compareThreshold{.name = "threshold",
     .type = Param::Type::Percent,
     .help = "A change of at most this many percent counts as `same`",

@@ -8,6 +8,7 @@ Report infoReport()
     return {.name = "info",
         .summary = "List the files of a trace and what they hold",
         .example = "info after.json.gz",
+        .question = Question::WhatIsInTheFile,
         .takesScope = false,
         .run = [](const ReportInput& input) -> ReportResult {
             return {.table = sourceTable(input.run->trace), .leadingColumns = {"source", "format", "device_model"}};
@@ -19,6 +20,7 @@ Report signpostsReport()
     return {.name = "signposts",
         .summary = "List the markers that a scope can be cut to",
         .example = "signposts after.json.gz",
+        .question = Question::WhatIsInTheFile,
         .run = [](const ReportInput& input) -> ReportResult {
             const std::vector<SignpostRef> signposts = signpostsInScope(*input.run);
             Table table = signpostTable(input.run, signposts);

@@ -221,6 +221,13 @@ std::string_view boundOfPath(const std::array<Picoseconds, pathPartNames.size()>
     return *most > parts.back() ? boundNames.at(most - times.begin()) : "";
 }
 
+StepPath pathThrough(const Trace& trace, const Waits& waits, TimeRange time, Maybe<std::uint32_t> last)
+{
+    StepPath path{.time = time, .earlierWorkEnd = time.begin};
+    walkPath(trace, waits, last, [](const TimedLaunch&) { return true; }, path);
+    return path;
+}
+
 CriticalPathsPtr criticalPathsOf(const SelectionPtr& selection, const std::stop_token& stop)
 {
     const Trace& trace = *selection->trace;

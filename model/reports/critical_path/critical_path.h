@@ -70,6 +70,12 @@ using CriticalPathsPtr = std::shared_ptr<const CriticalPaths>;
 
 CriticalPathsPtr criticalPathsOf(const SelectionPtr& selection, const std::stop_token& stop);
 
+/// One path through all of `time`, whatever the steps. It ends with the launch `last`, or else on the host.
+StepPath pathThrough(const Trace& trace, const Waits& waits, TimeRange time, Maybe<std::uint32_t> last);
+
+/// "aten::item in step · train.py:82": the outermost op and the innermost Python line around a call.
+std::string callerOf(const Trace& trace, SliceRef call);
+
 enum class PathList : std::uint8_t { Steps, Kernels, Host, Waits, Segments };
 
 /// A table of the paths, with the slices that each row stands for on the timeline.

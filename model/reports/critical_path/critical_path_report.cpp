@@ -90,7 +90,7 @@ ReportResult runCriticalPath(const ReportInput& input)
         result.leadingColumns = result.briefColumns;
     }
     if (paths.lacksRecords && !paths.steps.empty()) {
-        const bool isOfPyTorch = formatTitle(input.run->trace->source(0)) == "PyTorch trace";
+        const bool isOfPyTorch = isFromPyTorch(input.run->trace->source(0));
         result.notices.state(Severity::Note,
             fmt::format("waits between streams are inferred from timing{}",
                 isOfPyTorch
@@ -131,6 +131,7 @@ Report criticalPathReport()
         .title = "Critical path",
         .summary = "Follow the chain that decides each step's length, and say what bounds it",
         .example = "critical-path after.json.gz --signposts",
+        .question = Question::WhyIsItSlow,
         .params = {pathBy},
         .whyNot = whyNoPath,
         .run = runCriticalPath};

@@ -173,19 +173,6 @@ std::string labelOfHostSlice(const Trace& trace, SliceRef ref)
     return name.starts_with(stepPrefix) || isServingMark(name) ? "(between ops)" : std::string(name);
 }
 
-std::string callerOf(const Trace& trace, SliceRef call)
-{
-    std::string op;
-    std::string line;
-    for (const SliceId slice : trace.parents(call.source).stackOf(call.slice)) {
-        const SliceRef ref{call.source, slice};
-        const FrameKind kind = kindOfSlice(trace, ref);
-        op = kind == FrameKind::Op ? labelOfHostSlice(trace, ref) : op;
-        line = kind == FrameKind::Function && line.empty() ? labelOfHostSlice(trace, ref) : line;
-    }
-    return op + (op.empty() || line.empty() ? "" : " in ") + line;
-}
-
 /// Of the slices that run at one time, the greatest claim says what the host does.
 using HostClaim = std::tuple<int, Picoseconds, Picoseconds, SliceRef>;
 /// What the host does, from each of these times on.
@@ -272,6 +259,19 @@ void addDeviceItems(const Trace& trace, const StepPath& path, PathList list, Pat
 }
 
 } // namespace
+
+std::string callerOf(const Trace& trace, SliceRef call)
+{
+    std::string op;
+    std::string line;
+    for (const SliceId slice : trace.parents(call.source).stackOf(call.slice)) {
+        const SliceRef ref{call.source, slice};
+        const FrameKind kind = kindOfSlice(trace, ref);
+        op = kind == FrameKind::Op ? labelOfHostSlice(trace, ref) : op;
+        line = kind == FrameKind::Function && line.empty() ? labelOfHostSlice(trace, ref) : line;
+    }
+    return op + (op.empty() || line.empty() ? "" : " in ") + line;
+}
 
 PathTable pathTable(const CriticalPathsPtr& paths, PathList list, const std::stop_token& stop)
 {

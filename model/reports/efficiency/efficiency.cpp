@@ -4,10 +4,13 @@
 #include "model/base/text.h"
 #include "model/vendors/tenstorrent/op_advice.h"
 
+#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 namespace kernlane {
 namespace {
@@ -284,6 +287,32 @@ EfficiencyPtr efficiencyOf(const Selection& selection, EfficiencyBy by, const Pe
             [](const EfficiencyRow& row) { return std::tuple(row.headroom(), row.whyNot.empty(), row.total); });
     }
     return result;
+}
+
+std::map<double, std::string> computeRoofsOf(const Efficiency& efficiency, const DevicePeaks& peaks)
+{
+    std::map<double, std::set<std::string>> names;
+    const auto add = [&](Precision precision, Maybe<std::int64_t> cores) {
+        std::string name = boost::to_upper_copy(std::string(precisionName(precision)), std::locale::classic());
+        boost::replace_first(name, "HIFI", "HiFi");
+        boost::replace_first(name, "LOFI", "LoFi");
+        if (const std::optional<double> peak = peaks.teraflopsAt(precision, cores)) {
+            names[*peak].insert(name);
+        }
+    };
+    for (const EfficiencyRow& row : efficiency.rows) {
+        if (const std::optional<Precision> precision = row.model->work.precision; precision && row.peaks == &peaks) {
+            add(*precision, row.model->tenstorrent.value_or(TenstorrentOp()).workerCores);
+        }
+    }
+    if (names.empty() && !peaks.teraflops.empty()) {
+        add(peaks.teraflops.contains(Precision::Bf16) ? Precision::Bf16 : peaks.teraflops.begin()->first, {});
+    }
+    std::map<double, std::string> roofs;
+    for (const auto& [peak, precisions] : names) {
+        roofs[peak] = fmt::format("{} {}", fmt::join(precisions, ", "), significantText(peak, 3));
+    }
+    return roofs;
 }
 
 Rates ratesOf(const Trace& trace, const std::vector<SourceCalls>& calls, const SelectedLaunches& launches)

@@ -88,6 +88,13 @@ inline constexpr Picoseconds shortCall = std::chrono::microseconds(10);
 EfficiencyPtr efficiencyOf(const Selection& selection, EfficiencyBy by, const PeakChoices& choices, unsigned threads,
     const std::stop_token& stop);
 
+/// By their TFLOP/s, the roofs of the types that the rows use, each with a label such as "BF16, FP16 989".
+std::map<double, std::string> computeRoofsOf(const Efficiency& efficiency, const DevicePeaks& peaks);
+/// "aten::mm at 4096×4096×1024".
+std::string opAndSizeText(const OpModel& model);
+/// Whether Tenstorrent's op-to-op gaps are so long that the profile must include compilation.
+bool gapsLookLikeCompilation(const Efficiency& efficiency);
+
 Table efficiencyTable(const EfficiencyPtr& efficiency);
 
 /// The rates of the op calls that a list of launches makes up.

@@ -1,6 +1,6 @@
 #include "model/base/text.h"
-#include "model/files/settings_text.h"
 #include "model/reports/efficiency/efficiency.h"
+#include "model/reports/efficiency/peak_params.h"
 #include "model/reports/report.h"
 #include "model/trace/shape.h"
 
@@ -22,27 +22,6 @@ constexpr Param efficiencyBy{.name = "by",
     .label = "By",
     .choices = efficiencyRows,
     .defaultValue = "shape"};
-
-std::vector<std::string> builtInDeviceNames()
-{
-    std::vector<std::string> names;
-    std::ranges::transform(builtInPeaks(), std::back_inserter(names), &DevicePeaks::name);
-    return names;
-}
-
-constexpr Param deviceModelParam{.name = "device-model",
-    .help = "Use the peaks of this device, whatever the trace records",
-    .label = "Device",
-    .valueName = "NAME",
-    .suggestions = builtInDeviceNames};
-constexpr Param peaksParam{.name = "peaks",
-    .type = Param::Type::File,
-    .help = "Read peak rates from this file",
-    .label = "Peaks",
-    .valueName = "FILE"};
-constexpr Param architectureParam{.name = "arch",
-    .help = "For a Tenstorrent file that does not name its architecture: wormhole, blackhole, bh20 or n1",
-    .valueName = "NAME"};
 
 /// Tiny shares are merged, so that the sentence stays short.
 std::string unmodelledText(const Efficiency& efficiency)
@@ -124,12 +103,10 @@ std::vector<Finding> efficiencyFindings(const Efficiency& efficiency)
     if (most != efficiency.rows.end() && most->headroom() > Picoseconds::zero()
         && efficiency.by != EfficiencyBy::Call) {
         const OpModel& model = *most->model;
-        const std::string shape
-            = model.work.size.empty() ? shapeText(model.shape.substr(0, model.shape.find(';'))) : model.work.size;
-        findings.push_back(
-            {fmt::format("{}{} has the most headroom, {}: it runs at {} of its roof{}", elided(model.op, 60),
-                efficiency.by == EfficiencyBy::Shape ? " at " + elided(shape, 40) : "", durationText(*most->headroom()),
-                shareText(most->percent().value_or(0)), most->advice.empty() ? "" : ". Advice: " + most->advice)});
+        findings.push_back({fmt::format("{} has the most headroom, {}: it runs at {} of its roof{}",
+            efficiency.by == EfficiencyBy::Shape ? opAndSizeText(model) : elided(model.op, 60),
+            durationText(*most->headroom()), shareText(most->percent().value_or(0)),
+            most->advice.empty() ? "" : ". Advice: " + most->advice)});
     }
     if (const double share = percentOf(efficiency.headroomOfShortCalls, efficiency.headroom).value_or(0); share >= 25) {
         findings.push_back(
@@ -137,7 +114,7 @@ std::vector<Finding> efficiencyFindings(const Efficiency& efficiency)
                          "Fusing them or a larger batch helps more than a faster kernel",
                 shareText(std::min(share, 100.0)), durationText(shortCall))});
     }
-    if (efficiency.metalTraceSaving / 20 > efficiency.total) {
+    if (gapsLookLikeCompilation(efficiency)) {
         findings.push_back(
             {fmt::format("Op-to-op gaps take {}, which looks like compilation. Profile a run that is warmed up",
                 durationText(efficiency.metalTraceSaving))});
@@ -169,14 +146,9 @@ std::vector<std::string> briefEfficiencyColumns(const Efficiency& efficiency, co
 
 ReportResult runEfficiency(const ReportInput& input)
 {
-    PeakChoices choices{.deviceModel = input.params.text(deviceModelParam).value_or(""),
-        .architecture = input.params.text(architectureParam).value_or("")};
-    if (const std::optional<std::string> path = input.params.text(peaksParam)) {
-        choices.own = parsePeaks(readSettingsFile(*path, peaksParam.name), validUtf8(*path));
-    }
     const EfficiencyPtr efficiency
         = efficiencyOf(*input.run, input.params.choice<EfficiencyBy>(efficiencyBy).value_or(EfficiencyBy::Shape),
-            choices, input.threads, input.stop);
+            peakChoicesOf(input.params), input.threads, input.stop);
     const std::string summary
         = efficiency->total > Picoseconds::zero() ? headlineOfEfficiency(*efficiency) : summaryOf(*input.run);
     ReportResult result{.table = efficiencyTable(efficiency),
@@ -215,12 +187,25 @@ std::string whyNoEfficiency(const Trace& trace)
 
 } // namespace
 
+std::string opAndSizeText(const OpModel& model)
+{
+    const std::string size
+        = model.work.size.empty() ? shapeText(model.shape.substr(0, model.shape.find(';'))) : model.work.size;
+    return elided(model.op, 60) + (size.empty() ? "" : " at " + elided(size, 40));
+}
+
+bool gapsLookLikeCompilation(const Efficiency& efficiency)
+{
+    return efficiency.metalTraceSaving / 20 > efficiency.total;
+}
+
 Report efficiencyReport()
 {
     return {.name = "efficiency",
         .title = "Efficiency",
         .summary = "Give each op's FLOP/s, bandwidth and distance from the roofline, most headroom first",
         .example = "efficiency after.json.gz --signposts --top 10",
+        .question = Question::WhyIsItSlow,
         .params = {efficiencyBy, deviceModelParam, peaksParam, architectureParam},
         .whyNot = whyNoEfficiency,
         .run = runEfficiency};

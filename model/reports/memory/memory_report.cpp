@@ -138,25 +138,6 @@ std::string placeOfMemory(const MemoryUse& use, const DeviceMemory& memory)
         + (rank && use.trace->ranks().size() > 1 ? fmt::format(" of rank {}", *rank) : "");
 }
 
-std::vector<Finding> memoryFindings(const MemoryUse& use)
-{
-    std::vector<Finding> findings;
-    if (!use.failures.empty()) {
-        const FailedRequest& first = use.failures.front();
-        findings.push_back(
-            {fmt::format("The allocator runs out of memory {}{}",
-                 use.failures.size() > 1 ? countText(use.failures.size()) + " times, first " : "",
-                 first.bytes ? "in a request for " + bytesText(*first.bytes) : "in a request of unknown size"),
-                TimeRange{first.time, first.time}});
-    }
-    const auto growing = std::ranges::max_element(use.devices, {}, &DeviceMemory::growthPerStep);
-    if (growing != use.devices.end() && growing->growthPerStep) {
-        findings.push_back({fmt::format("Memory on {} grows in every step, by {} a step. Something keeps tensors alive",
-            placeOfMemory(use, *growing), bytesText(*growing->growthPerStep))});
-    }
-    return findings;
-}
-
 ReportResult runMemory(const ReportInput& input)
 {
     const MemoryBy by = input.params.choice<MemoryBy>(memoryBy).value_or(MemoryBy::Device);
@@ -206,12 +187,32 @@ std::string whyNoMemory(const Trace& trace)
 
 } // namespace
 
+std::vector<Finding> memoryFindings(const MemoryUse& use)
+{
+    std::vector<Finding> findings;
+    if (!use.failures.empty()) {
+        const FailedRequest& first = use.failures.front();
+        findings.push_back(
+            {fmt::format("The allocator runs out of memory {}{}",
+                 use.failures.size() > 1 ? countText(use.failures.size()) + " times, first " : "",
+                 first.bytes ? "in a request for " + bytesText(*first.bytes) : "in a request of unknown size"),
+                TimeRange{first.time, first.time}});
+    }
+    const auto growing = std::ranges::max_element(use.devices, {}, &DeviceMemory::growthPerStep);
+    if (growing != use.devices.end() && growing->growthPerStep) {
+        findings.push_back({fmt::format("Memory on {} grows in every step, by {} a step. Something keeps tensors alive",
+            placeOfMemory(use, *growing), bytesText(*growing->growthPerStep))});
+    }
+    return findings;
+}
+
 Report memoryReport()
 {
     return {.name = "memory",
         .title = "Memory",
         .summary = "Give each device's peak of allocated memory, and what holds it",
         .example = "memory after.json.gz --by module",
+        .question = Question::WhyIsItSlow,
         .runs = RunsTaken::OptionalBaseline,
         .params = {memoryBy},
         .whyNot = whyNoMemory,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/reports/highlights.h"
 #include "model/reports/memory/memory_use.h"
 #include "model/table/table.h"
 
@@ -12,5 +13,8 @@ struct MemoryResults {
     MemoryUsePtr use;
     std::map<MemoryBy, Table> tables;
 };
+
+/// Running out of memory, which has a time, and then growth from step to step.
+std::vector<Finding> memoryFindings(const MemoryUse& use);
 
 } // namespace kernlane

@@ -71,13 +71,13 @@ void findLostTime(const TimeBreakdownPtr& breakdown, Overview& overview)
             {fmt::format("{} idle for {} of {}; the longest gap is {}{}",
                  overview.devices->rows.size() > trace.recordingCount() ? "The devices are" : "The device is",
                  shareText(idle), whole, durationText(gap.time.length()), during),
-                gap.time});
+                gap.time, {}, true});
     }
     for (const auto& [part, what] : {std::pair(&exposedCommunicationOf, "Communication that no compute hides"),
              {&exposedCopyingOf, "Copying that no kernel hides"}}) {
         if (const double percent = percentOfElapsed(*breakdown, part); percent >= notablePercent) {
             overview.findings.push_back({fmt::format("{} takes {} of {}", what, shareText(percent), whole),
-                std::ranges::max_element(breakdown->rows, {}, part)->elapsedRange});
+                std::ranges::max_element(breakdown->rows, {}, part)->elapsedRange, {}, true});
         }
     }
 }
@@ -110,7 +110,7 @@ void findStraggler(Overview& overview)
              steps > 1 ? fmt::format(" in {} of {} steps", delays.steps, steps) : "",
              wait > Picoseconds::zero() ? fmt::format("; collectives wait up to {} a step for it", durationText(wait))
                                         : ""),
-            delays.worst->shares.value_or(TimeShares()).span});
+            delays.worst->shares.value_or(TimeShares()).span, {}, true});
 }
 
 void findLargestKernel(Overview& overview)
@@ -125,7 +125,8 @@ void findLargestKernel(Overview& overview)
         overview.findings.push_back(
             {.text = fmt::format("{} takes {} of the kernel time, in {}", elided(shortKernelName(row.key.kernel), 60),
                  shareText(percent), counted(row.launches.size(), "launch", "launches")),
-                .kernel = std::string(row.key.kernel)});
+                .kernel = std::string(row.key.kernel),
+                .isAlsoRanked = true});
     }
 }
 

@@ -159,7 +159,7 @@ ReportResult runTree(const ReportInput& input)
     }
     result.picked.setChoice(treeBy, view);
     noteLimitsOfTree(codePathsOf(*input.run->trace, options.view), result.notices);
-    if (view == CodeView::Op && !params.isOn(treeBy) && formatTitle(input.run->trace->source(0)) == "PyTorch trace") {
+    if (view == CodeView::Op && !params.isOn(treeBy) && isFromPyTorch(input.run->trace->source(0))) {
         result.notices.state(Severity::Note, std::string(howToRecordStacks));
     }
     return result;
