@@ -28,6 +28,10 @@ ROOT = Path(__file__).resolve().parents[2]
 SEEDS = {
     "chrome": ("chrome-json/diff/control.json.gz",
                "resources/demo/before.json.gz"),
+    "stacks": ("models/resnet-train-mi300.json.gz",
+               "resources/demo/before.json.gz"),
+    "memory": ("critical-path/norm-layers-memory.json.gz",
+               "resources/demo/after.json.gz"),
     "tt-metal": ("tt-ops-csv/bh_p100_dlv3.csv",
                  "tests/fixtures/tt-ops-csv/extra-columns.csv"),
     "ascend": ("ascend/train-step/kernel_details.csv",
@@ -115,6 +119,11 @@ class Bench:
 
         return made(self.folder / f"{size}{''.join(flags)}.json", make)
 
+    def trace_with(self, name: str) -> Path:
+        return made(
+            self.folder / f"{self.size}-{name}.json",
+            lambda out: big_inputs.chrome(self.seed(name), out, self.size))
+
     def text_file(self, name: str) -> Path:
         size = self.size // 2
 
@@ -148,16 +157,26 @@ class Bench:
         return Job([self.build / "peer-totals", trace], totals_of_baseline)
 
 
+def time_over_baseline(bench: Bench, name: str, trace: Path,
+                       memory_target: str) -> None:
+    ours, peer = in_turns(bench.kernels(trace), bench.baseline(trace))
+    require_equal(ours, peer)
+    report(f"{name}: wall / the baseline's user CPU", ours.wall / peer.user,
+           "<= 1", f"{seconds(ours)} against {peer.user:.2f} s")
+    report(f"{name}: peak memory / file", ours.peak / trace.stat().st_size,
+           memory_target, megabytes(ours))
+
+
 def against_baseline(bench: Bench) -> None:
-    for name, trace in (("indented", bench.trace(bench.size)),
-                        ("minified", bench.trace(bench.size, "--one-line"))):
-        ours, peer = in_turns(bench.kernels(trace), bench.baseline(trace))
-        require_equal(ours, peer)
-        report(f"{name}: wall / the baseline's user CPU",
-               ours.wall / peer.user, "<= 1.5",
-               f"{seconds(ours)} against {peer.user:.2f} s")
-        report(f"{name}: peak memory / file", ours.peak / trace.stat().st_size,
-               "<= 0.2", megabytes(ours))
+    time_over_baseline(bench, "indented", bench.trace(bench.size), "<= 0.17")
+    time_over_baseline(bench, "minified",
+                       bench.trace(bench.size, "--one-line"), "<= 0.2")
+
+
+def stacks_and_memory(bench: Bench) -> None:
+    time_over_baseline(bench, "Python stacks", bench.trace_with("stacks"), "")
+    time_over_baseline(bench, "stacks and memory events",
+                       bench.trace_with("memory"), "")
 
 
 def packed(bench: Bench) -> None:
@@ -322,8 +341,10 @@ def against_sqlite(bench: Bench) -> None:
          "printf('%.3f', sum(end - start) / 1e3) "
          "FROM CUPTI_ACTIVITY_KIND_KERNEL GROUP BY 1"], totals_of_rows)))
     report("Nsight Systems / the sqlite3 shell's scan", ours.wall / peer.wall,
-           "<= 2", f"{seconds(ours, peer)}; {megabytes(ours)} for a file of "
-           f"{file.stat().st_size / 1e6:.0f} MB")
+           "<= 2", seconds(ours, peer))
+    size = file.stat().st_size
+    report("Nsight Systems: peak memory / file", ours.peak / size, "<= 0.7",
+           f"{megabytes(ours)} against {size / 1e6:.0f} MB")
 
 
 def against_protozero(bench: Bench) -> None:
@@ -335,7 +356,7 @@ def against_protozero(bench: Bench) -> None:
     require_equal(ours, peer)
     rates = (f"{file.stat().st_size / r.wall / 1e6:.0f} MB/s"
              for r in (ours, peer))
-    report("XSpace / a bare protozero walk", ours.wall / peer.wall, "",
+    report("XSpace / a bare protozero walk", ours.wall / peer.wall, "<= 1.5",
            f"{' against '.join(rates)}; {megabytes(ours, peer)}")
 
 
@@ -354,7 +375,8 @@ def many_ranks(bench: Bench) -> None:
 
 
 PARTS: dict[str, Callable[[Bench], None]] = {
-    "baseline": against_baseline, "packed": packed, "ranks": ranks,
+    "baseline": against_baseline, "stacks": stacks_and_memory,
+    "packed": packed, "ranks": ranks,
     "threads": threads, "growth": lambda bench: tenfold(bench, bench.size),
     "stages": stages, "window": window, "duckdb": against_duckdb,
     "sqlite": against_sqlite, "xspace": against_protozero,
