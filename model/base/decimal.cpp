@@ -153,10 +153,10 @@ std::int64_t scaledIfPlain(std::string_view text, int exponent)
 
 } // namespace
 
-std::optional<std::int64_t> parseScaled(std::string_view text, int exponent)
+std::int64_t scaledOrMarked(std::string_view text, int exponent)
 {
     const std::int64_t plain = scaledIfPlain(text, exponent);
-    return plain >= 0 ? plain : scaledInGeneral(text, exponent);
+    return plain >= 0 ? plain : scaledInGeneral(text, exponent).value_or(notScalable);
 }
 
 std::optional<double> parseReal(std::string_view text)

@@ -29,7 +29,7 @@ std::string compressBlock(std::string_view raw)
     }
     // Records repeat their near neighbours, so a hash table that fits the L1 cache is faster and finds more.
     ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, -1);
-    ZSTD_CCtx_setParameter(context.get(), ZSTD_c_hashLog, 11);
+    ZSTD_CCtx_setParameter(context.get(), ZSTD_c_hashLog, 13);
     ZSTD_CCtx_setParameter(context.get(), ZSTD_c_minMatch, 7);
     const std::size_t size = ZSTD_compress2(context.get(), scratch.data(), scratch.size(), raw.data(), raw.size());
     if (ZSTD_isError(size) != 0) {
