@@ -44,12 +44,13 @@ void ByteStream::setFault(std::string_view fault)
     }
 }
 
-bool readMore(ByteStream& in, std::string& text, std::size_t count)
+bool readMore(ByteStream& in, std::string& text, std::size_t count) { return readAfter(in, text, text.size(), count); }
+
+bool readAfter(ByteStream& in, std::string& text, std::size_t kept, std::size_t count)
 {
-    const std::size_t before = text.size();
-    text.resize(before + count);
-    text.resize(before + in.read(std::span(text).subspan(before)));
-    return text.size() == before + count;
+    text.resize(kept + count);
+    text.resize(kept + in.read(std::span(text).subspan(kept)));
+    return text.size() == kept + count;
 }
 
 void skipRest(ByteStream& in)

@@ -34,6 +34,8 @@ private:
 
 /// Reads up to `count` more bytes onto the end of `text`. Returns false if the stream ended first.
 bool readMore(ByteStream& in, std::string& text, std::size_t count);
+/// Like `readMore`, but the new bytes replace all that follows the first `kept`. A reused buffer is thus not cleared.
+bool readAfter(ByteStream& in, std::string& text, std::size_t kept, std::size_t count);
 /// Reads to the end, where checksums are checked.
 void skipRest(ByteStream& in);
 

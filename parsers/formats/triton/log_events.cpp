@@ -27,13 +27,35 @@ constexpr NoticeKind otherEvent{Severity::Note, "events that are neither launche
 constexpr NoticeKind autotuneTrial{
     Severity::Note, "launches that are autotune trials, counted unless --no-autotune is given"};
 
-std::string_view stringIn(const Value& value)
+/// Looks up several keys in one pass over an object. Each result is what `value[key]` gives.
+template <class... Literal>
+[[gnu::flatten]] std::array<Value, sizeof...(Literal)> membersOf(const Value& value, const Literal&... literals)
+{
+    const std::array keys{std::string_view(std::data(literals), sizeof literals - 1)...};
+    std::array<Value, sizeof...(Literal)> found;
+    simdjson::dom::object object;
+    if (value.get(object) != simdjson::SUCCESS) {
+        return found;
+    }
+    for (auto member = object.begin(), end = object.end(); member != end; ++member) {
+        const std::string_view key = member.key();
+#pragma GCC unroll 16
+        for (std::size_t index = 0; index < keys.size(); ++index) {
+            if (key == keys[index] && found[index].error() != simdjson::SUCCESS) {
+                found[index] = member.value();
+            }
+        }
+    }
+    return found;
+}
+
+[[gnu::flatten]] std::string_view stringIn(const Value& value)
 {
     std::string_view text;
     return value.get(text) == simdjson::SUCCESS ? text : std::string_view();
 }
 
-Maybe<std::int64_t> integerIn(const Value& value)
+[[gnu::flatten]] Maybe<std::int64_t> integerIn(const Value& value)
 {
     std::int64_t number = 0;
     return value.get(number) == simdjson::SUCCESS ? number : Maybe<std::int64_t>();
@@ -82,15 +104,15 @@ void forEachIn(const Value& value, const Visit& visit)
     }
 }
 
-bool isCalledByAutotuner(const Value& event)
+bool isCalledByAutotuner(const Value& stack)
 {
-    bool isTrial = stringIn(event["autotune_launch_type"]) == "benchmark";
-    forEachIn<simdjson::dom::array>(event["stack"], [&](simdjson::dom::element frame) {
+    bool isTrial = false;
+    forEachIn<simdjson::dom::array>(stack, [&](simdjson::dom::element frame) {
         // Triton has one autotuner, and torch.compile has its own.
-        const std::string_view function = stringIn(frame["name"]);
-        isTrial = isTrial
-            || (function == "_bench" && contains(stringIn(frame["filename"]), "triton/runtime/autotuner.py"))
-            || (function == "bench" && stringIn(frame["filename"]).ends_with("/triton_heuristics.py"));
+        const auto [name, file] = membersOf(simdjson::dom::element(frame), "name", "filename");
+        const std::string_view function = stringIn(name);
+        isTrial = isTrial || (function == "_bench" && contains(stringIn(file), "triton/runtime/autotuner.py"))
+            || (function == "bench" && stringIn(file).ends_with("/triton_heuristics.py"));
     });
     return isTrial;
 }
@@ -123,21 +145,22 @@ struct ArgumentSummary {
     void addArgument(std::string_view key, const Value& argument)
     {
         const std::string name = printable(key);
+        const auto [type, ownShape, ownDtype, ownStride, value]
+            = membersOf(argument, "type", "shape", "dtype", "stride", "value");
         // A descriptor views its base tensor in a shape of its own, and that is the shape that the kernel works on.
-        const bool isDescriptor = stringIn(argument["type"]) == "TensorDescriptor";
-        const Value tensor = isDescriptor ? argument["base"] : argument;
-        const bool isView = isDescriptor && argument["shape"].is_array();
-        const Value shape = isView ? argument["shape"] : tensor["shape"];
+        const bool isDescriptor = stringIn(type) == "TensorDescriptor";
+        const bool isView = isDescriptor && ownShape.is_array();
+        const auto [tensorShape, dtype, stride] = isDescriptor ? membersOf(argument["base"], "shape", "dtype", "stride")
+                                                               : std::array{ownShape, ownDtype, ownStride};
+        const Value& shape = isView ? ownShape : tensorShape;
         if (shape.error() != simdjson::SUCCESS) {
-            const Value value = argument["value"];
             addSetting(name, "", value.error() == simdjson::SUCCESS ? value : argument["repr"]);
             return;
         }
-        const Value dtype = tensor["dtype"];
         appendJson(shapes += ',', shape);
         (dtypes += ';') += stringIn(dtype);
         addSetting(name, " shape", shape);
-        addSetting(name, " stride", isView ? argument["strides"] : tensor["stride"]);
+        addSetting(name, " stride", isView ? argument["strides"] : stride);
         addSetting(name, " dtype", dtype);
         if (isDescriptor) {
             addSetting(name, " block shape", argument["block_shape"]);
@@ -148,48 +171,47 @@ struct ArgumentSummary {
 void addLaunch(const Value& event, std::string_view line, FilePosition position, LogEvents& events)
 {
     Source& source = events.source;
-    const Value metadata = event["compilation_metadata"];
-    const std::string_view compiledName = stringIn(metadata["name"]);
-    const std::string_view name = compiledName.empty() ? stringIn(event["name"]) : compiledName;
+    const auto [metadata, ownName, launchType, stack, grid, extracted, stream, pid, timestamp, occurrence]
+        = membersOf(event, "compilation_metadata", "name", "autotune_launch_type", "stack", "grid", "extracted_args",
+            "stream", "pid", "timestamp", "occurrence_id");
+    const auto [compiledName, hash, warps, stages] = membersOf(metadata, "name", "hash", "num_warps", "num_stages");
+    const std::string_view name = stringIn(stringIn(compiledName).empty() ? ownName : compiledName);
     if (name.empty()) {
         source.diagnostics.count(namelessLaunch, position);
         return;
     }
-    const bool isTrial = isCalledByAutotuner(event);
+    const bool isTrial = stringIn(launchType) == "benchmark" || isCalledByAutotuner(stack);
     if (isTrial) {
         source.diagnostics.count(autotuneTrial);
     }
-    const Value grid = event["grid"];
-    const Value warps = metadata["num_warps"];
-    const Value stages = metadata["num_stages"];
     thread_local ArgumentSummary arguments;
     arguments.clear();
     arguments.addSetting("grid", "", grid);
     arguments.addSetting("num_warps", "", warps);
     arguments.addSetting("num_stages", "", stages);
-    forEachIn<simdjson::dom::object>(event["extracted_args"], [&](simdjson::dom::key_value_pair argument) {
+    forEachIn<simdjson::dom::object>(extracted, [&](simdjson::dom::key_value_pair argument) {
         arguments.addArgument(argument.key, simdjson::dom::element(argument.value));
     });
 
     StringPool& strings = source.strings;
-    source.launches.add({.stream = integerIn(event["stream"]),
+    source.launches.add({.stream = integerIn(stream),
         .kernel = strings.intern(name),
         .shape = strings.intern(arguments.shapes.empty() ? "" : shapeKey('[' + arguments.shapes.substr(1) + ']')),
         .dtype = strings.intern(std::string_view(arguments.dtypes).substr(arguments.dtypes.empty() ? 0 : 1)),
         .grid = strings.intern(dimensionList(jsonOf(grid))),
-        .hash = strings.intern(stringIn(metadata["hash"])),
+        .hash = strings.intern(stringIn(hash)),
         .values = internValues(strings,
             {autotuneColumn.parse(isTrial ? "trial" : ""), warpsColumn.parse(jsonOf(warps)),
                 stagesColumn.parse(jsonOf(stages))}),
         .record = source.records.add(line),
         .line = events.lineCount});
-    const std::string process = jsonOf(event["pid"]);
-    const std::string stamp = process + ' ' + jsonOf(event["timestamp"]);
+    const std::string process = jsonOf(pid);
+    const std::string stamp = process + ' ' + jsonOf(timestamp);
     if (source.recording.empty() && !process.empty()) {
         source.recording = "Triton process " + process;
     }
-    events.extras.add({integerIn(event["occurrence_id"]), events.signatures.intern(arguments.signature),
-        XXH32(stamp.data(), stamp.size(), 0)});
+    events.extras.add(
+        {integerIn(occurrence), events.signatures.intern(arguments.signature), XXH32(stamp.data(), stamp.size(), 0)});
 }
 
 /// For each stage of the IR, the Python line behind each of its lines; for Python, the lines of the first stage.

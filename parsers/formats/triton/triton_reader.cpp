@@ -24,19 +24,21 @@ public:
 
     bool fetch(std::string& lines, std::uint64_t& firstLine)
     {
-        lines = m_unfinishedLine;
+        lines.replace(0, m_unfinishedLine.size(), m_unfinishedLine);
+        std::size_t size = m_unfinishedLine.size();
         std::size_t end = 0;
         while (end == 0 && !m_hasEnded) {
             throwIfStopped(m_options.stop);
-            if (lines.size() > longestLine) {
+            if (size > longestLine) {
                 throw InputError(FilePosition::row(m_nextLine), "the line is longer than 256 MiB, which is the limit",
                     "Check that the file is not damaged.");
             }
-            const std::size_t untilLimit = longestLine + 1 - lines.size();
-            m_hasEnded = !readMore(m_in, lines, std::min(std::max(m_options.chunkBytes, lines.size()), untilLimit));
-            end = m_hasEnded ? lines.size() : lines.rfind('\n') + 1;
+            const std::size_t untilLimit = longestLine + 1 - size;
+            m_hasEnded = !readAfter(m_in, lines, size, std::min(std::max(m_options.chunkBytes, size), untilLimit));
+            size = lines.size();
+            end = m_hasEnded ? size : lines.rfind('\n') + 1;
         }
-        m_unfinishedLine = lines.substr(end);
+        m_unfinishedLine = lines.substr(end, size - end);
         lines.resize(end);
         firstLine = m_nextLine;
         // Lines are long, so searching is quicker than counting.
