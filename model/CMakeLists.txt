@@ -9,7 +9,7 @@ add_library(kernlane_model STATIC ${sources})
 target_include_directories(kernlane_model SYSTEM PRIVATE ${UTFCPP_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR} ${PROTOZERO_INCLUDE_DIR})
 target_link_libraries(kernlane_model
     PUBLIC fmt::fmt Threads::Threads
-    PRIVATE Boost::boost nlohmann_json::nlohmann_json PkgConfig::git2 PkgConfig::re2 PkgConfig::zstd
+    PRIVATE Boost::boost nlohmann_json::nlohmann_json PkgConfig::git2 PkgConfig::isal PkgConfig::re2 PkgConfig::zstd
         simdjson::simdjson SQLite::SQLite3 TBB::tbb ZLIB::ZLIB ${IBERTY_LIBRARY}
 )
 may_include(kernlane_model model/)

@@ -18,8 +18,8 @@ void runSql(Invocation& invocation)
     const ReportInput input = invocation.loadInput();
     const std::string query = input.params.text(sqlQuery).value_or("");
     ReportResult result;
-    result.table = runQuery(
-        sqlOrNamedQuery(query), {input.run, input.baseline, input.baseline ? input.run : nullptr}, {}, &result.notices);
+    result.table = runQuery(sqlOrNamedQuery(query), {input.run, input.baseline, input.baseline ? input.run : nullptr},
+        input.stop, &result.notices, input.threads);
     invocation.printNotices(result.notices.notices());
     invocation.write(result);
 }
@@ -29,15 +29,23 @@ constexpr Param exportFile{.name = "output",
     .valueName = "FILE",
     .isRequired = true};
 
+constexpr Param exportLaunchesOnly{.name = "launches-only",
+    .type = Param::Type::Switch,
+    .help = "Write a small .launches file, which holds what kernels, steps, collectives and compare need"};
+
 void runExport(Invocation& invocation)
 {
     const std::string& path = invocation.options().output;
-    checkExportName(path);
-    const SelectionPtr selection = invocation.loadInput().run;
+    const bool isLaunchFile = invocation.options().params.isOn(exportLaunchesOnly);
+    (isLaunchFile ? checkLaunchFileName : checkExportName)(path);
+    const ReportInput input = invocation.loadInput();
     invocation.checkStrictness();
     refuseToReplaceTrace(path, invocation.inputs(), Output::Export);
-    exportScope(selection, path, invocation.inputs());
-    invocation.printNote(fmt::format("wrote {}: {}", path, summaryOf(*selection)));
+    invocation.showProgress(path, [&](const ExportJob::OnProgress& onProgress) {
+        (isLaunchFile ? exportLaunches : exportScope)(
+            input.run, path, invocation.inputs(), {input.stop, onProgress, input.threads});
+    });
+    invocation.printNote(fmt::format("wrote {}: {}", path, summaryOf(*input.run)));
 }
 
 } // namespace
@@ -59,9 +67,10 @@ void addDataSubcommands(std::vector<Subcommand>& all)
         .run = runSql});
     all.push_back({.name = "export",
         .summary = "Write the scope of a trace as SQLite or Chrome JSON, which opens again as a trace",
-        .examples = {"export after.json.gz --steps 3 -o step3.json.gz"},
+        .examples
+        = {"export after.json.gz --steps 3 -o step3.json.gz", "export after.json.gz --launches-only -o after.launches"},
         .printsTable = false,
-        .params = {exportFile},
+        .params = {exportFile, exportLaunchesOnly},
         .run = runExport});
 }
 

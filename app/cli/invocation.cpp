@@ -195,6 +195,17 @@ void Invocation::addInputsNamedBy(std::span<const Param> params)
     }
 }
 
+void Invocation::showProgress(
+    const std::string& file, const std::function<void(const std::function<void(double)>&)>& work) const
+{
+    ProgressLine progressLine{m_console.err};
+    work([&](double share) {
+        if (m_console.errIsTerminal) {
+            progressLine({file, static_cast<std::uint64_t>(share * 100), 100});
+        }
+    });
+}
+
 std::function<std::string(std::string_view)> Invocation::anonymiser() const
 {
     std::set<std::string, std::greater<>> paths;

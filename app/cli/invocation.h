@@ -28,6 +28,10 @@ public:
     /// Makes a run of each path, which is loaded when the report asks for it.
     ReportInput seriesInput();
 
+    /// Runs `work`, whose progress from 0 to 1 is shown on a terminal as that of a load is.
+    void showProgress(
+        const std::string& file, const std::function<void(const std::function<void(double)>&)>& work) const;
+
     /// The files that were read, which no output may replace.
     [[nodiscard]] const std::vector<std::filesystem::path>& inputs() const { return m_inputs; }
     void addInput(const std::filesystem::path& path) { m_inputs.push_back(path); }

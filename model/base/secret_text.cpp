@@ -1,5 +1,6 @@
 #include "model/base/secret_text.h"
 
+#include "model/base/digit_blind_filter.h"
 #include "model/base/json_rewrite.h"
 #include "model/base/text.h"
 
@@ -31,6 +32,7 @@ bool looksLikeVariableName(std::string_view key)
 
 bool mayHoldSecret(std::string_view text)
 {
+    // No hint may name a digit, because records are tested with their digits zeroed.
     static const RE2 hints(
         R"((?i:token|secret|passw|passphrase|credential|authoriz|cookie|bearer|key|env|argv|cmd_?line)"
         R"(|command.?line)|"(?:stack|PATH|HOME)\\?"|://|hf_|gh[pousr]_|github_pat_|glpat-|sk-|A[KS]IA)"
@@ -77,7 +79,8 @@ std::string withoutSecrets(std::string_view text)
 
 std::string recordWithoutSecrets(std::string json)
 {
-    if (!mayHoldSecret(json)) {
+    static const DigitBlindFilter mayChange(mayHoldSecret);
+    if (!mayChange(json)) {
         return json;
     }
     const bool hasStack = contains(json, R"("stack":)");

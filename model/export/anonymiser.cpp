@@ -13,7 +13,8 @@
 namespace kernlane {
 namespace {
 
-/// A fast filter that rejects nearly all texts. It must match every text that a rule below could match.
+/// A fast filter that rejects nearly all texts. It must match every text that a rule below could match, whatever
+/// its digits.
 bool mayNameHostOrPath(std::string_view text)
 {
     static const RE2 hints(
@@ -82,10 +83,21 @@ std::unique_ptr<RE2> patternOfHosts(const Trace& trace)
               fmt::format("(^|[^[:alnum:]\\[])(?:{})($|[^[:alnum:]])", fmt::join(names, "|")), RE2::Latin1);
 }
 
+DigitBlindFilter filterOfPlaces(const RE2* hosts)
+{
+    // Only the names in the pattern have digits.
+    const auto blindHosts
+        = hosts != nullptr ? std::make_shared<const RE2>(withZeroDigits(hosts->pattern()), RE2::Latin1) : nullptr;
+    return DigitBlindFilter([blindHosts](std::string_view text) {
+        return mayNameHostOrPath(text) || (blindHosts && RE2::PartialMatch(text, *blindHosts));
+    });
+}
+
 } // namespace
 
 Anonymiser::Anonymiser(const Selection& selection)
     : m_hosts(patternOfHosts(*selection.trace))
+    , m_mayNamePlace(filterOfPlaces(m_hosts.get()))
 {
     if (selection.launches.size() != selection.trace->launchCount()) {
         m_keptKernels.emplace();
@@ -200,7 +212,7 @@ std::string Anonymiser::textAboutFiles(std::string_view text) const
 std::string Anonymiser::record(std::string_view json) const
 {
     const bool mayNameOtherKernel = m_keptKernels && contains(json, R"("kernel")");
-    if (!mayNameOtherKernel && !mayNameHostOrPath(json) && !(m_hosts && RE2::PartialMatch(json, *m_hosts))) {
+    if (!mayNameOtherKernel && !m_mayNamePlace(json)) {
         return std::string(json);
     }
     const auto member = [this](std::string_view key, std::string_view rest) {

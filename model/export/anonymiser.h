@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/base/digit_blind_filter.h"
 #include "model/scope/selection.h"
 
 #include <memory>
@@ -31,6 +32,8 @@ private:
     std::vector<std::pair<std::string, std::string>> m_paths;
     /// Null if no file names its host.
     std::shared_ptr<const re2::RE2> m_hosts;
+    /// Whether a record may name a host or a path.
+    DigitBlindFilter m_mayNamePlace;
     /// Nothing if the scope keeps every launch.
     std::optional<std::set<std::string_view>> m_keptKernels;
 };

@@ -4,12 +4,12 @@
 #include "model/base/text.h"
 #include "model/export/database_export.h"
 #include "model/export/export_content.h"
+#include "model/export/json_lists.h"
 #include "model/export/source_state.h"
 #include "model/reports/contents/trace_tables.h"
 #include "model/reports/report.h"
 #include "model/scope/slice_scope.h"
 #include "model/sql/schema.h"
-#include "model/table/writers.h"
 #include "model/trace/arguments.h"
 
 #include <fmt/format.h>
@@ -18,76 +18,10 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <unordered_map>
 
 namespace kernlane {
 namespace {
-
-/// Writes top-level lists, with each element on its own line.
-class JsonLists {
-public:
-    JsonLists(const std::function<void(std::string_view)>& write, const std::stop_token& stop)
-        : m_write(write)
-        , m_stop(stop)
-        , m_text(fmt::format("{}{},\n\"displayTimeUnit\":\"ns\"", chromeExportMark, exportVersion))
-    {
-    }
-
-    void beginList(std::string_view name)
-    {
-        add(",\n\"{}\":[", name);
-        m_isListEmpty = true;
-    }
-    void endList() { m_text += "\n]"; }
-    void finish() { m_write(m_text + "}\n"); }
-
-    void beginElement()
-    {
-        if (m_text.size() > 1U << 20U) {
-            throwIfStopped(m_stop);
-            m_write(m_text);
-            m_text.clear();
-        }
-        m_text += std::exchange(m_isListEmpty, false) ? "\n" : ",\n";
-    }
-    template <class... Values>
-    void add(fmt::format_string<Values...> format, Values&&... values)
-    {
-        fmt::format_to(std::back_inserter(m_text), format, std::forward<Values>(values)...);
-    }
-    /// In JSON, a line break can only be white space.
-    void addJson(std::string_view json)
-    {
-        m_text += json;
-        std::replace_if(
-            m_text.end() - std::ssize(json), m_text.end(), [](char c) { return c == '\n' || c == '\r'; }, ' ');
-    }
-
-private:
-    const std::function<void(std::string_view)>& m_write;
-    const std::stop_token& m_stop;
-    std::string m_text;
-    bool m_isListEmpty = true;
-};
-
-void addTable(JsonLists& out, std::string_view name, const Table& table)
-{
-    std::vector<std::string> keys;
-    std::ranges::transform(table.columns, std::back_inserter(keys), jsonString, &Column::name);
-    out.beginList(name);
-    for (std::size_t row = 0; row < table.rowCount; ++row) {
-        out.beginElement();
-        out.add("{{");
-        std::string_view comma;
-        for (std::size_t index = 0; index < keys.size(); ++index) {
-            if (const Cell cell = table.columns[index].cell(row); !isEmpty(cell)) {
-                out.add("{}{}:", std::exchange(comma, ","), keys[index]);
-                out.addJson(jsonOfCell(cell, table.columns[index].type));
-            }
-        }
-        out.add("}}");
-    }
-    out.endList();
-}
 
 /// The process ids that one Source has in the export.
 struct SourceIds {
@@ -99,10 +33,14 @@ struct SourceIds {
     std::vector<bool> isCall;
 };
 
+/// By the address of an interned name, that name anonymised and as a JSON string.
+using QuotedNames = std::unordered_map<const char*, std::string>;
+
 class TraceEvents {
 public:
-    TraceEvents(const ExportContent& content, JsonLists& out)
+    TraceEvents(const ExportContent& content, JsonLists& out, const std::stop_token& stop)
         : m_content(content)
+        , m_stop(stop)
         , m_selection(content.selection())
         , m_trace(*m_selection->trace)
         , m_scope(*m_selection)
@@ -116,9 +54,13 @@ public:
         m_out.beginList("traceEvents");
         assignIds();
         addSignpostsWithoutSlices();
-        for (const SliceRef ref : m_content.slices()) {
-            addSlice(ref);
-        }
+        m_out.addRows(m_content.slices().size(), [this](JsonElements& out, std::size_t first, std::size_t end) {
+            QuotedNames names;
+            for (const SliceRef ref : std::span(m_content.slices()).subspan(first, end - first)) {
+                throwIfStopped(m_stop);
+                addSlice(out, names, ref);
+            }
+        });
         addArrows();
         for (std::uint32_t source = 0; source < m_trace.sourceCount(); ++source) {
             addCounters(source);
@@ -141,12 +83,18 @@ private:
                            : fmt::format("{}: {}", m_content.anonymiser().textAboutFiles(source.name), name);
     }
 
+    void beginElement()
+    {
+        m_out.writeIfFull();
+        m_out.beginElement();
+    }
+
     void addName(std::string_view kind, std::size_t pid, std::int64_t tid, std::string_view name, std::size_t order)
     {
-        m_out.beginElement();
+        beginElement();
         m_out.add(R"({{"ph":"M","name":"{}_name","pid":{},"tid":{},"args":{{"name":{}}}}})", kind, pid, tid,
             jsonString(m_content.anonymiser().text(name)));
-        m_out.beginElement();
+        beginElement();
         m_out.add(R"({{"ph":"M","name":"{}_sort_index","pid":{},"tid":{},"args":{{"sort_index":{}}}}})", kind, pid, tid,
             order);
     }
@@ -184,9 +132,12 @@ private:
     }
 
     /// Viewers take thread 0 for the system's idle thread, so `tid` is the track's id plus one.
-    void addTrack(std::uint32_t source, TrackId track)
+    void addTrack(JsonElements& out, std::uint32_t source, TrackId track) const
     {
-        m_out.add(R"("pid":{},"tid":{})", m_ids[source].pids[track], m_trace.trackId(source, track) + 1);
+        out.addText(R"("pid":)");
+        out.addNumber(static_cast<std::int64_t>(m_ids[source].pids[track]));
+        out.addText(R"(,"tid":)");
+        out.addNumber(m_trace.trackId(source, track) + 1);
     }
 
     /// Writes the signposts that have no slice, such as the rows of a CSV file, which other viewers would not show.
@@ -197,8 +148,8 @@ private:
         for (const SignpostRef ref : signposts) {
             lone.emplace(ref.source, m_trace.signpost(ref).name);
         }
-        for (const SliceRef ref : m_content.slices()) {
-            lone.erase({ref.source, m_trace.slice(ref).name});
+        for (auto ref = m_content.slices().begin(); ref != m_content.slices().end() && !lone.empty(); ++ref) {
+            lone.erase({ref->source, m_trace.slice(*ref).name});
         }
         Maybe<std::uint32_t> named;
         for (const SignpostRef ref : signposts) {
@@ -211,7 +162,7 @@ private:
             if (std::exchange(named, ref.source) != ref.source) {
                 addName("process", pid, 0, processName(source, "Signposts"), pid);
             }
-            m_out.beginElement();
+            beginElement();
             m_out.add(R"({{"ph":"{}","cat":"user_annotation","name":{},"pid":{},"tid":{},"ts":{})",
                 signpost.isRange ? 'X' : 'i', jsonString(Anonymiser::name(source.strings[signpost.name])), pid, pid,
                 exactText(*m_trace.aligned(ref.source, signpost.begin.time), unitUs));
@@ -227,16 +178,19 @@ private:
     [[nodiscard]] std::string_view categoryOf(SliceRef ref, const Launch* launch) const
     {
         const std::string_view own = m_trace.source(ref.source).strings[m_trace.slice(ref).category];
+        const bool isCall = m_ids[ref.source].isCall[ref.slice];
+        if (launch == nullptr && !isCall) {
+            return own;
+        }
         const std::string lower = lowered(own);
         if (launch != nullptr && lower != "kernel" && lower != "gpu_memcpy" && lower != "gpu_memset") {
             return launch->kind == LaunchKind::Memory ? "gpu_memcpy" : "kernel";
         }
-        const bool isCall = m_ids[ref.source].isCall[ref.slice];
         return isCall && !contains(lower, "runtime") && !own.ends_with("_driver") ? "cuda_runtime" : own;
     }
 
     /// Launches and their calls also get PyTorch's arguments, where they lack them.
-    void addArguments(SliceRef ref, const Launch* launch)
+    void addArguments(JsonElements& out, SliceRef ref, const Launch* launch) const
     {
         const std::string record = m_content.anonymiser().record(m_arguments.of(ref).json());
         const std::string_view own = trimmed(record);
@@ -257,13 +211,14 @@ private:
         const std::string_view members = own.starts_with('{') ? trimmed(own.substr(1, own.size() - 2)) : "";
         added.resize(added.size() - (members.empty() && !added.empty() ? 1 : 0));
         if (!added.empty() || !members.empty()) {
-            m_out.add(R"(,"args":{{{})", added);
-            m_out.addJson(members);
-            m_out.add("}}");
+            out.addText(R"(,"args":{)");
+            out.addText(added);
+            out.addJson(members);
+            out.addText("}");
         }
     }
 
-    void addSlice(SliceRef ref)
+    void addSlice(JsonElements& out, QuotedNames& names, SliceRef ref) const
     {
         const Slice& slice = m_trace.slice(ref);
         const Source& source = m_trace.source(ref.source);
@@ -272,24 +227,40 @@ private:
         const Launch* launch = launchRef ? &unpacked : nullptr;
         const bool hasStart = slice.isPlaced() && !source.isOrdinal;
         const bool hasLength = slice.isTimed() || slice.form == SliceForm::Unfinished;
-        const char timedPhase = hasLength ? 'X' : 'i';
-        m_out.beginElement();
+        const std::string_view timedPhase = hasLength ? "X" : "i";
+        const std::string_view ownName = source.strings[slice.name];
+        const auto [name, isNew] = names.try_emplace(ownName.empty() ? nullptr : ownName.data());
+        if (isNew) {
+            name->second = jsonString(Anonymiser::name(ownName));
+        }
+        out.beginElement();
+        out.addText(R"({"ph":")");
         // An event with no time is written as metadata, which viewers ignore.
-        m_out.add(R"({{"ph":"{}","cat":{},"name":{},)", hasStart ? timedPhase : 'M',
-            jsonString(categoryOf(ref, launch)), jsonString(Anonymiser::name(source.strings[slice.name])));
-        addTrack(ref.source, slice.track);
+        out.addText(hasStart ? timedPhase : "M");
+        out.addText(R"(","cat":)");
+        out.addText(jsonString(categoryOf(ref, launch)));
+        out.addText(R"(,"name":)");
+        out.addText(name->second);
+        out.addText(",");
+        addTrack(out, ref.source, slice.track);
         if (hasStart) {
-            m_out.add(R"(,"ts":{})", exactText(m_trace.timeOf(ref).begin, unitUs));
+            out.addText(R"(,"ts":)");
+            out.addText(exactText(m_trace.timeOf(ref).begin, unitUs));
         }
         if (hasLength) {
-            m_out.add(R"(,"dur":{})", exactText(slice.duration, unitUs));
+            out.addText(R"(,"dur":)");
+            out.addText(exactText(slice.duration, unitUs));
         }
-        addArguments(ref, launch);
+        addArguments(out, ref, launch);
         if (const std::string_view form = sliceFormNames.at(static_cast<std::size_t>(slice.form));
             form != sliceFormNames.front()) {
-            m_out.add(R"(,"form":"{}")", form);
+            out.add(R"(,"form":"{}")", form);
         }
-        m_out.add(R"(,"source_id":{},"event_id":{}}})", ref.source, m_trace.eventId(ref));
+        out.addText(R"(,"source_id":)");
+        out.addNumber(ref.source);
+        out.addText(R"(,"event_id":)");
+        out.addNumber(m_trace.eventId(ref));
+        out.addText("}");
     }
 
     void addArrow(std::string_view category, SliceRef from, SliceRef to)
@@ -300,9 +271,9 @@ private:
         }
         ++m_arrowCount;
         for (const auto& [ref, phase] : {std::pair(from, R"("s")"), {to, R"("f","bp":"e")"}}) {
-            m_out.beginElement();
+            beginElement();
             m_out.add(R"({{"ph":{},"cat":"{}","name":"{}","id":{},)", phase, category, category, m_arrowCount);
-            addTrack(ref.source, m_trace.slice(ref).track);
+            addTrack(m_out, ref.source, m_trace.slice(ref).track);
             m_out.add(R"(,"ts":{}}})", exactText(m_trace.timeOf(ref).begin, unitUs));
         }
     }
@@ -329,9 +300,9 @@ private:
             for (const CounterSample& sample : tracks[track].samples) {
                 if (const Picoseconds time = sample.time + m_trace.offset(source);
                     m_scope.touches(source, {time, time})) {
-                    m_out.beginElement();
+                    beginElement();
                     m_out.add(R"({{"ph":"C","name":{},)", name);
-                    addTrack(source, track);
+                    addTrack(m_out, source, track);
                     m_out.add(R"(,"ts":{},"args":{{"value":{}}}}})", exactText(time, unitUs),
                         std::isfinite(sample.value) ? fmt::to_string(sample.value) : "null");
                 }
@@ -340,6 +311,7 @@ private:
     }
 
     const ExportContent& m_content;
+    const std::stop_token& m_stop;
     const SelectionPtr& m_selection;
     const Trace& m_trace;
     SliceScope m_scope;
@@ -351,19 +323,21 @@ private:
 
 } // namespace
 
-void writeChromeJson(
-    const SelectionPtr& selection, const std::function<void(std::string_view)>& write, const std::stop_token& stop)
+void writeChromeJson(const SelectionPtr& selection, const std::function<void(std::string_view)>& write,
+    const ExportJob& job, Packing packing)
 {
-    JsonLists out(write, stop);
+    JsonLists out(
+        fmt::format("{}{},\n\"displayTimeUnit\":\"ns\"", chromeExportMark, exportVersion), write, job, packing);
     const ExportContent content(selection);
+    job.expectRows(content.slices().size() + selection->launches.size());
     const auto addTables = [&](const auto& names) {
         for (const std::string_view name : names) {
-            addTable(out, name, content.table(name));
+            out.addTable(name, content.table(name));
         }
     };
     addTables(std::array{"sources", "tracks"});
-    TraceEvents(content, out).write();
-    addTable(out, "kernlane_state", stateTable(content));
+    TraceEvents(content, out, job.stop()).write();
+    out.addTable("kernlane_state", stateTable(content));
     addTables(std::array{"launches", "signposts", "flows"});
     for (const Report& report : reports()) {
         addTables(std::views::transform(report.dataTables, &DataTable::name));

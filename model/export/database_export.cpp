@@ -9,16 +9,17 @@
 namespace kernlane {
 
 void exportDatabase(const SelectionPtr& selection, const std::filesystem::path& path,
-    std::span<const std::filesystem::path> inputs, const std::stop_token& stop)
+    std::span<const std::filesystem::path> inputs, const ExportJob& job)
 {
-    writeNewDatabase(path, inputs, stop, [&](Connection& connection) {
+    writeNewDatabase(path, inputs, job.stop(), [&](Connection& connection) {
         connection.execute(
             fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", exportApplicationId, exportVersion));
         const ExportContent content(selection);
+        job.expectRows(content.slices().size() + selection->launches.size());
         for (const DataTable& table : dataTables()) {
-            copyTable(connection, table.name, content.table(table.name), stop);
+            copyTable(connection, table.name, content.table(table.name), job);
         }
-        copyTable(connection, "kernlane_state", stateTable(content), stop);
+        copyTable(connection, "kernlane_state", stateTable(content), job);
     });
 }
 

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "model/export/export_job.h"
 #include "model/scope/selection.h"
 
 #include <filesystem>
-#include <stop_token>
 
 namespace kernlane {
 
@@ -16,6 +16,6 @@ inline constexpr std::int32_t exportVersion = 1;
 /// Writes the SQL tables of the selection atomically, so that the file opens again as a trace. Throws
 /// OutputError, also when `path` is one of `inputs`.
 void exportDatabase(const SelectionPtr& selection, const std::filesystem::path& path,
-    std::span<const std::filesystem::path> inputs, const std::stop_token& stop = {});
+    std::span<const std::filesystem::path> inputs, const ExportJob& job = {});
 
 } // namespace kernlane

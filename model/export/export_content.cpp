@@ -8,7 +8,10 @@
 #include "model/trace/column_access.h"
 #include "model/vendors/vendor_exports.h"
 
+#include <oneapi/tbb/enumerable_thread_specific.h>
+
 #include <algorithm>
+#include <unordered_map>
 
 namespace kernlane {
 namespace {
@@ -17,6 +20,27 @@ bool keepsAllButRanks(Scope scope)
 {
     scope.ranks.clear();
     return scope == Scope();
+}
+
+/// Names are interned, so each thread anonymises a name once and then finds it by its address.
+void anonymiseNames(Column& column)
+{
+    using Known = std::unordered_map<const char*, std::string>;
+    column.cell
+        = [cell = column.cell, byThread = std::make_shared<tbb::enumerable_thread_specific<Known>>()](std::size_t row) {
+              constexpr std::size_t mostKnown = 10'000;
+              const Cell value = cell(row);
+              const auto* name = std::get_if<std::string_view>(&value);
+              if (name == nullptr) {
+                  return value;
+              }
+              Known& known = byThread->local();
+              if (known.size() == mostKnown) {
+                  known.clear();
+              }
+              const auto [entry, isNew] = known.try_emplace(name->data());
+              return toCell(isNew ? entry->second = Anonymiser::name(*name) : entry->second);
+          };
 }
 
 void anonymiseColumn(Column& column, const DataTable& table, const Trace& trace, const Anonymiser& anonymiser)
@@ -32,7 +56,7 @@ void anonymiseColumn(Column& column, const DataTable& table, const Trace& trace,
     } else if (isFreeText) {
         rewriteTexts(column, [&anonymiser](std::string_view text) { return anonymiser.text(text); });
     } else if (column.name == "name" || column.name == "op" || std::ranges::count(table.nameColumns, column.name) > 0) {
-        rewriteTexts(column, Anonymiser::name);
+        anonymiseNames(column);
     }
 }
 

@@ -284,7 +284,7 @@ void restoreEvents(Source& source, StateJson& state)
     requireConsistent(std::ranges::is_sorted(source.sliceValues, {}, &SliceValues::slice));
 }
 
-std::vector<SourceExport> sourceExports(const ExportContent& content)
+std::vector<SourceExport> sourceExports(const ExportContent& content, std::span<const SliceRef> slices)
 {
     const SelectionPtr& selection = content.selection();
     std::vector<SourceExport> parts;
@@ -292,7 +292,7 @@ std::vector<SourceExport> sourceExports(const ExportContent& content)
     for (std::uint32_t index = 0; index < selection->trace->sourceCount(); ++index) {
         parts.push_back({content, index});
     }
-    for (const SliceRef ref : content.slices()) {
+    for (const SliceRef ref : slices) {
         parts[ref.source].slices.push_back(ref.slice);
     }
     for (const SelectedLaunch& launch : selection->launches) {
@@ -302,6 +302,29 @@ std::vector<SourceExport> sourceExports(const ExportContent& content)
         parts[ref.source].signposts.push_back(ref.index);
     }
     return parts;
+}
+
+/// Saves all that does not depend on the events or on a vendor.
+void saveCommonState(SourceExport& out)
+{
+    out.state = {{"event_rows", out.slices.size()}, {"launch_rows", out.launches.size()}};
+    out.state.update(requiredVendorState());
+    saveLaunches(out);
+    saveSignposts(out);
+    saveServingSteps(out);
+    saveRecordingFacts(out);
+}
+
+void saveAttachments(SourceExport& out)
+{
+    for (const std::unique_ptr<Attachment>& attachment : out.source.attachments.all) {
+        attachment->save(out);
+    }
+}
+
+std::string stateText(const StateJson& state)
+{
+    return state.dump(-1, ' ', false, StateJson::error_handler_t::replace);
 }
 
 } // namespace
@@ -314,22 +337,13 @@ Table stateTable(const ExportContent& content)
         std::string header;
         std::string state;
     };
-    const auto textOf
-        = [](const StateJson& state) { return state.dump(-1, ' ', false, StateJson::error_handler_t::replace); };
     std::vector<Row> rows;
-    for (SourceExport& out : sourceExports(content)) {
+    for (SourceExport& out : sourceExports(content, content.slices())) {
         if (selection->scope.keepsRank(out.source.rank)) {
-            out.state = {{"event_rows", out.slices.size()}, {"launch_rows", out.launches.size()}};
-            out.state.update(requiredVendorState());
-            saveLaunches(out);
-            saveSignposts(out);
-            saveServingSteps(out);
-            saveRecordingFacts(out);
+            saveCommonState(out);
             saveEvents(out);
-            for (const std::unique_ptr<Attachment>& attachment : out.source.attachments.all) {
-                attachment->save(out);
-            }
-            rows.push_back({out.index, textOf(headerOf(out)), textOf(std::exchange(out.state, {}))});
+            saveAttachments(out);
+            rows.push_back({out.index, stateText(headerOf(out)), stateText(std::exchange(out.state, {}))});
         }
     }
     TableBuilder table(std::move(rows), selection);
@@ -337,6 +351,28 @@ Table stateTable(const ExportContent& content)
     table.add("header", "", ColumnType::Json, "", &Row::header);
     table.add("state", "", ColumnType::Json, "", &Row::state);
     return table.take();
+}
+
+std::vector<LaunchState> launchStates(const ExportContent& content)
+{
+    std::vector<LaunchState> states;
+    for (SourceExport& out : sourceExports(content, {})) {
+        if (!content.selection()->scope.keepsRank(out.source.rank)) {
+            continue;
+        }
+        saveAttachments(out);
+        const StateJson ofVendors = std::exchange(out.state, {});
+        saveCommonState(out);
+        for (const char* key : vendorKeysOfLaunches) {
+            if (ofVendors.contains(key)) {
+                out.state[key] = ofVendors[key];
+            }
+        }
+        std::string header = stateText(headerOf(out));
+        states.push_back({out.index, std::move(out.launches), std::move(out.signposts), std::move(header),
+            stateText(std::exchange(out.state, {}))});
+    }
+    return states;
 }
 
 void restoreHeader(Source& source, std::string_view header)

@@ -10,6 +10,17 @@ namespace kernlane {
 /// `source_id`, `header` and `state`, for each Source in scope.
 Table stateTable(const ExportContent& content);
 
+/// What a launch file stores of one Source beside its launches and signposts, which are listed in rising order.
+struct LaunchState {
+    std::uint32_t source = 0;
+    std::vector<LaunchIndex> launches;
+    std::vector<std::uint32_t> signposts;
+    std::string header;
+    std::string state;
+};
+/// For each Source in scope, a state that refers to no event.
+std::vector<LaunchState> launchStates(const ExportContent& content);
+
 /// What must be known before the tables are read: the kind of Source, its span and its optional columns.
 void restoreHeader(Source& source, std::string_view header);
 /// Restores the rest, after the events, launches and signposts. Fields of the vendors' tables stay blank.

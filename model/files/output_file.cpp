@@ -8,8 +8,10 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <condition_variable>
 #include <fstream>
 #include <random>
+#include <thread>
 
 namespace kernlane {
 namespace {
@@ -44,6 +46,21 @@ std::error_code flushToDisk(const fs::path& path)
     return error;
 }
 
+/// Sends a growing file to the disk as it is written. The last flush cannot be cancelled, and is then short.
+void writeBackUntil(const std::stop_token& isComplete, const fs::path& path)
+{
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any pause;
+    while (!pause.wait_for(
+        lock, isComplete, std::chrono::milliseconds(200), [&] { return isComplete.stop_requested(); })) {
+        if (const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC); descriptor >= 0) {
+            ::sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+            ::close(descriptor);
+        }
+    }
+}
+
 /// A pipe or a device cannot be replaced, only written to.
 bool isSpecial(const fs::path& path)
 {
@@ -73,7 +90,10 @@ void replaceFile(const fs::path& path, const std::function<void(const fs::path&)
     const fs::path temporary = target.parent_path() / fmt::format(".kernlane-{:08x}.part", std::random_device()());
     const RemovedOnSignal onSignal(temporary);
     try {
-        fill(temporary);
+        {
+            const std::jthread writeBack(writeBackUntil, temporary);
+            fill(temporary);
+        }
         throwIfFailed(path, flushToDisk(temporary));
         if (fs::exists(old)) {
             fs::permissions(temporary, old.permissions(), error);

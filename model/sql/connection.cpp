@@ -82,13 +82,16 @@ bool Statement::step()
     return result == SQLITE_ROW;
 }
 
-void Statement::bind(int parameter, const Cell& value)
+void Statement::bind(int parameter, const Cell& value) { bind(parameter, value, SQLITE_TRANSIENT); }
+
+void Statement::bindInPlace(int parameter, const Cell& value) { bind(parameter, value, SQLITE_STATIC); }
+
+void Statement::bind(int parameter, const Cell& value, void (*keepText)(void*))
 {
     const Cell cell = sqlValue(value);
     int result = SQLITE_OK;
     if (const auto* text = std::get_if<std::string_view>(&cell)) {
-        result
-            = sqlite3_bind_text64(handle(), parameter + 1, text->data(), text->size(), SQLITE_TRANSIENT, SQLITE_UTF8);
+        result = sqlite3_bind_text64(handle(), parameter + 1, text->data(), text->size(), keepText, SQLITE_UTF8);
     } else if (const auto* integer = std::get_if<std::int64_t>(&cell)) {
         result = sqlite3_bind_int64(handle(), parameter + 1, *integer);
     } else if (const auto* real = std::get_if<double>(&cell)) {
@@ -96,7 +99,9 @@ void Statement::bind(int parameter, const Cell& value)
     } else {
         result = sqlite3_bind_null(handle(), parameter + 1);
     }
-    checkSqlite(result, sqlite3_db_handle(handle()));
+    if (result != SQLITE_OK) {
+        checkSqlite(result, sqlite3_db_handle(handle()));
+    }
 }
 
 std::vector<std::string> Statement::columnNames()

@@ -41,6 +41,8 @@ public:
     bool step();
     /// Parameters count from 0.
     void bind(int parameter, const Cell& value);
+    /// Like `bind`, but a text is not copied, so it must last until the statement has run.
+    void bindInPlace(int parameter, const Cell& value);
 
     [[nodiscard]] std::vector<std::string> columnNames();
     /// Text is valid UTF-8 and lasts until the next call. A blob is returned as hex digits.
@@ -48,6 +50,8 @@ public:
     [[nodiscard]] sqlite3_stmt* handle() { return m_handle.get(); }
 
 private:
+    void bind(int parameter, const Cell& value, void (*keepText)(void*));
+
     std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> m_handle;
     std::string m_text;
 };

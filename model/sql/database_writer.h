@@ -1,10 +1,11 @@
 #pragma once
 
+#include "model/export/export_job.h"
 #include "model/sql/connection.h"
 
 namespace kernlane {
 
-void copyTable(Connection& connection, std::string_view name, const Table& table, const std::stop_token& stop);
+void copyTable(Connection& connection, std::string_view name, const Table& table, const ExportJob& job);
 /// Lets `fill` write a new database in one transaction, which replaces `path` only if all went well. Throws
 /// OutputError, also when `path` is one of `inputs`.
 void writeNewDatabase(const std::filesystem::path& path, std::span<const std::filesystem::path> inputs,

@@ -4,7 +4,7 @@
 #include "model/base/text.h"
 #include "model/reports/report.h"
 #include "model/sql/connection.h"
-#include "model/sql/schema.h"
+#include "model/sql/shortcut_columns.h"
 
 #include <fmt/format.h>
 #include <sqlite3.h>
@@ -48,6 +48,18 @@ struct QueryGuard {
     std::string_view refusal;
     /// The table that a pragma such as `table_info` asks about. SQLite gives no error if that table does not exist.
     std::string describedTable;
+    /// The schema, table and name of each column that the statement names. A shortcut counts as what it stands for.
+    std::multiset<std::array<std::string, 3>> columnsRead;
+
+    void countRead(const char* schema, const char* table, std::string_view column)
+    {
+        if (column == endShortcut) {
+            countRead(schema, table, "start_ns");
+            countRead(schema, table, "duration_ns");
+        } else {
+            columnsRead.insert({schema, table, std::string(column.starts_with(argumentShortcut) ? "args" : column)});
+        }
+    }
 
     static int authorize(
         void* self, int action, const char* first, const char* second, const char* schema, const char* /*view*/)
@@ -58,6 +70,9 @@ struct QueryGuard {
         guard.refusal = reason.empty() ? guard.refusal : reason;
         if (action == SQLITE_PRAGMA && second != nullptr) {
             guard.describedTable = fmt::format("{}.{}", schema != nullptr ? schema : "main", second);
+        }
+        if (action == SQLITE_READ && schema != nullptr && first != nullptr && second != nullptr && *second != '\0') {
+            guard.countRead(schema, first, second);
         }
         return reason.empty() ? SQLITE_OK : SQLITE_DENY;
     }
@@ -93,10 +108,9 @@ ColumnType typeOfResult(std::string_view name, const BlockVector<Cell>& cells)
     return ColumnType::Number;
 }
 
-Table collectRows(Statement& statement)
+Table collectRows(Statement& statement, const std::vector<std::string>& names)
 {
     constexpr std::size_t mostCells = 100'000'000;
-    const std::vector<std::string> names = statement.columnNames();
     const auto result = std::make_shared<QueryResult>();
     result->columns.resize(names.size());
     Table table;
@@ -201,7 +215,7 @@ bool addReportTable(Connection& connection, std::string_view name, const QueryRu
     sqlite3_set_authorizer(connection.handle(), nullptr, nullptr);
     connection.execute("PRAGMA query_only = OFF");
     addVirtualTable(
-        connection, schema, {name, report->summary, result.table, [table = result.table] { return table; }});
+        connection, schema, {name, report->summary, result.table, [table = result.table] { return table; }, {}, stop});
     if (isSide) {
         // SQLite looks for a name without a prefix in every schema, and would now find this side's table. The view
         // takes the name in `main`. It reads another spelling of the report, which only runs if the query uses it.
@@ -211,9 +225,50 @@ bool addReportTable(Connection& connection, std::string_view name, const QueryRu
     return true;
 }
 
+/// Prepares the query with those of its shortcuts that read the same columns as the query that `guard` has just seen.
+/// Others do not apply, as when `args` is a column of a subquery. Nothing if none applies.
+std::optional<Statement> prepareWithShortcuts(
+    std::string_view sql, std::span<const Shortcut> shortcuts, Connection& connection, QueryGuard& guard)
+{
+    const auto columnsRead = guard.columnsRead;
+    const auto prepare = [&](std::span<const Shortcut> some) -> std::optional<Statement> {
+        guard.columnsRead.clear();
+        try {
+            Statement statement = connection.prepare(withShortcuts(sql, some));
+            return guard.columnsRead == columnsRead ? std::optional(std::move(statement)) : std::nullopt;
+        } catch (const SqliteError&) {
+            return std::nullopt;
+        }
+    };
+    if (std::optional<Statement> withAll = shortcuts.empty() ? std::nullopt : prepare(shortcuts)) {
+        return withAll;
+    }
+    std::vector<Shortcut> applying;
+    std::ranges::copy_if(shortcuts, std::back_inserter(applying),
+        [&](const Shortcut& shortcut) { return prepare({&shortcut, 1}).has_value(); });
+    return applying.empty() ? std::nullopt : prepare(applying);
+}
+
+/// The names that no data table gives to a column of text.
+std::vector<std::string> numericColumnNames(const std::vector<SqlTable>& tables)
+{
+    std::map<std::string, bool> isNumeric;
+    for (const SqlTable& table : tables) {
+        for (const Column& column : table.header.columns) {
+            isNumeric.try_emplace(column.name, true).first->second &= column.isNumeric();
+        }
+    }
+    std::vector<std::string> names;
+    for (const auto& [name, isNumber] : isNumeric) {
+        names.insert(names.end(), isNumber ? 1 : 0, name);
+    }
+    return names;
+}
+
 /// `addTable` gets the name of a table that does not exist, and returns whether it has added that table. It is null
 /// for a database file, which has no reports.
-Table runGuarded(std::string_view sql, Connection& connection, const std::function<bool(std::string_view)>& addTable)
+Table runGuarded(std::string_view sql, Connection& connection, const std::function<bool(std::string_view)>& addTable,
+    std::span<const Shortcut> shortcuts = {})
 {
     connection.execute("PRAGMA query_only = ON");
     QueryGuard guard;
@@ -231,8 +286,11 @@ Table runGuarded(std::string_view sql, Connection& connection, const std::functi
         if (connection.prepareNext(rest).handle() != nullptr) {
             throw UsageError("the query has several statements. Run one at a time.");
         }
-        const Table result = collectRows(statement);
-        return addTable && addTable(std::string(guard.describedTable)) ? runGuarded(sql, connection, addTable) : result;
+        std::optional<Statement> quicker = prepareWithShortcuts(sql, shortcuts, connection, guard);
+        const Table result = collectRows(quicker ? *quicker : statement, statement.columnNames());
+        return addTable && addTable(std::string(guard.describedTable))
+            ? runGuarded(sql, connection, addTable, shortcuts)
+            : result;
     } catch (const SqliteError& error) {
         if (!guard.refusal.empty()) {
             throw UsageError(std::string(guard.refusal));
@@ -242,7 +300,7 @@ Table runGuarded(std::string_view sql, Connection& connection, const std::functi
         }
         if (const std::string_view message = error.what();
             addTable && message.starts_with(noSuchTable) && addTable(message.substr(noSuchTable.size()))) {
-            return runGuarded(sql, connection, addTable);
+            return runGuarded(sql, connection, addTable, shortcuts);
         }
         const int offset = sqlite3_error_offset(connection.handle());
         const std::string position
@@ -254,21 +312,27 @@ Table runGuarded(std::string_view sql, Connection& connection, const std::functi
 
 } // namespace
 
-Table runQuery(std::string_view sql, const QueryRuns& runs, const std::stop_token& stop, Diagnostics* notices)
+Table runQuery(
+    std::string_view sql, const QueryRuns& runs, const std::stop_token& stop, Diagnostics* notices, unsigned threads)
 {
     Connection connection(stop);
     connection.execute("ATTACH ':memory:' AS a; ATTACH ':memory:' AS b");
+    const std::vector<Shortcut> shortcuts
+        = runs.main ? findShortcuts(sql, numericColumnNames(sqlTables(runs.main))) : std::vector<Shortcut>();
     for (const auto& [schema, selection] : {std::pair("main", runs.main), {"a", runs.a}, {"b", runs.b}}) {
         for (SqlTable& table : selection ? sqlTables(selection) : std::vector<SqlTable>()) {
+            table.stop = stop;
+            addShortcutColumns(table, selection, shortcuts, threads);
             addVirtualTable(connection, schema, std::move(table));
         }
     }
     std::set<std::string> added;
     Diagnostics unwanted;
-    return runGuarded(sql, connection, [&](std::string_view name) {
+    const auto addTable = [&](std::string_view name) {
         return added.emplace(name).second
             && addReportTable(connection, name, runs, stop, notices != nullptr ? *notices : unwanted);
-    });
+    };
+    return runGuarded(sql, connection, addTable, shortcuts);
 }
 
 Table runQuery(std::string_view sql, const std::filesystem::path& database)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/base/parallel.h"
 #include "model/scope/selection.h"
 #include "model/table/table.h"
 
@@ -16,8 +17,8 @@ struct QueryRuns {
 
 /// Runs one read-only statement. Throws UsageError for any other statement, and for a mistake in the SQL. `notices`
 /// receives the warnings and notes of the reports that the statement reads.
-Table runQuery(
-    std::string_view sql, const QueryRuns& runs, const std::stop_token& stop = {}, Diagnostics* notices = nullptr);
+Table runQuery(std::string_view sql, const QueryRuns& runs, const std::stop_token& stop = {},
+    Diagnostics* notices = nullptr, unsigned threads = availableThreads());
 /// Runs a read-only query on a SQLite file. Throws InputError if the file cannot be read.
 Table runQuery(std::string_view sql, const std::filesystem::path& database);
 

@@ -13,6 +13,9 @@ struct SqlTable {
     /// The columns, with no rows.
     Table header;
     std::function<Table()> load;
+    /// The loaded table has these further columns, which only a query that names them sees.
+    std::vector<std::string> hiddenColumns;
+    std::stop_token stop;
 };
 
 std::vector<DataTable> dataTables();

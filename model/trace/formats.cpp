@@ -26,7 +26,7 @@ std::string_view formatTitle(const Source& source)
         {ascendMemory, "Ascend memory records"}, {xspace, "XProf profile"}, {nsysSqlite, "Nsight Systems export"},
         {rocprofCsv, "rocprofv3 profile"}, {rocprofLegacyCsv, "rocprof profile"}, {rocprofV2Csv, "rocprofv2 profile"},
         {rocprofJson, "rocprofv3 profile"}, {rocpd, "ROCm database"}, {perfetto, "Perfetto trace"},
-        {database, "kernlane export"}});
+        {database, "kernlane export"}, {launchFile, "kernlane launch file"}});
     if (source.format == chromeJson && isFromPyTorch(source)) {
         return "PyTorch trace";
     }

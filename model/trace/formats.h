@@ -25,6 +25,7 @@ inline constexpr std::string_view rocprofJson = "rocprof-json";
 inline constexpr std::string_view rocpd = "rocpd";
 inline constexpr std::string_view perfetto = "perfetto";
 inline constexpr std::string_view database = "kernlane-sqlite";
+inline constexpr std::string_view launchFile = "kernlane-launches";
 } // namespace formatNames
 
 /// PyTorch writes Chrome's format, and a trimmed trace may have lost PyTorch's header.

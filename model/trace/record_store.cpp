@@ -90,6 +90,12 @@ std::string RecordStore::json(RecordId id) const { return Reader(*this).json(id)
 
 std::string RecordStore::Reader::json(RecordId id)
 {
+    const std::string_view text = jsonWithSecrets(id);
+    return recordWithoutSecrets(text.data() == m_decoded.data() ? std::move(m_decoded) : minifiedJson(text));
+}
+
+std::string_view RecordStore::Reader::jsonWithSecrets(RecordId id)
+{
     assert(id < m_store->m_firstPending);
     const auto block = std::prev(std::ranges::upper_bound(m_store->m_blocks, id, {}, &Block::first));
     auto& [first, raw, starts]
@@ -108,7 +114,7 @@ std::string RecordStore::Reader::json(RecordId id)
     }
     std::string_view record = std::string_view(raw).substr(starts[id - first]);
     const Decoder* decode = (block->decoder ? block->decoder : m_store->m_decoder).get();
-    return recordWithoutSecrets(decode != nullptr ? (*decode)(takeRecord(record)) : minifiedJson(takeRecord(record)));
+    return decode != nullptr ? m_decoded = (*decode)(takeRecord(record)) : takeRecord(record);
 }
 
 } // namespace kernlane

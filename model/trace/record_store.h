@@ -38,6 +38,8 @@ public:
         {
         }
         std::string json(RecordId id);
+        /// Much quicker, but not minified, and no text of it may be shown or stored. It lasts until the next call.
+        std::string_view jsonWithSecrets(RecordId id);
 
     private:
         struct DecompressedBlock {
@@ -48,6 +50,7 @@ public:
         };
 
         const RecordStore* m_store;
+        std::string m_decoded;
         std::array<DecompressedBlock, 16> m_blocks;
     };
 

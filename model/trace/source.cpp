@@ -1,6 +1,7 @@
 #include "model/trace/source.h"
 
 #include "model/base/sorting.h"
+#include "model/trace/message_columns.h"
 
 #include <fmt/core.h>
 
@@ -102,6 +103,10 @@ void keepLaunchesOnly(Source& source)
 {
     // A comparison needs the slices to distinguish the ops of a simulation.
     if (source.launches.isPacked() || source.isSimulated || source.isTestReport || !source.sliceColumns.empty()) {
+        return;
+    }
+    if (std::ranges::count(source.loaded.columns, collectiveColumn.name) > 0
+        && findColumn(source.launchColumns, collectiveColumn.name) == nullptr) {
         return;
     }
     eraseDroppedValues(source);

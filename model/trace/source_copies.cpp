@@ -81,47 +81,146 @@ std::size_t bucketOf(LaunchIdentity identity, std::int64_t shiftNs = 0)
     return identity.hash;
 }
 
-/// For each Source, the others that hold all of a few launches sampled from it. One pass over all launches finds these,
-/// where comparing each pair of files would be quadratic.
-std::vector<std::vector<std::size_t>> likelyHolders(const std::vector<Source>& sources)
-{
-    constexpr std::size_t samplesOfSource = 4;
-    struct Probe {
-        LaunchIdentity identity;
-        std::size_t source = 0;
-        std::size_t number = 0;
-    };
-    std::unordered_multimap<std::size_t, Probe> probes;
-    for (std::size_t source = 0; source < sources.size(); ++source) {
-        LaunchHasher identify(sources[source]);
-        const std::size_t count = sources[source].launches.size();
-        for (std::size_t number = 0; count > 0 && number < samplesOfSource; ++number) {
-            const Probe probe{identify((count - 1) * number / (samplesOfSource - 1)), source, number};
-            for (const std::int64_t shift : {-startToleranceNs, startToleranceNs}) {
-                probes.emplace(bucketOf(probe.identity, shift), probe);
-            }
+constexpr std::size_t samplesOfSource = 4;
+
+/// The Sources that have equally many launches, and agree in a few launches sampled from them. The ranks of a job can
+/// all be alike, and are then looked for only once.
+struct Lookalikes {
+    std::size_t launchCount = 0;
+    /// Indices in the list of distinct samples.
+    std::array<std::size_t, samplesOfSource> samples{};
+    std::vector<std::size_t> members;
+    /// The Sources that hold all of the samples, members included, sorted by rank.
+    std::vector<std::size_t> holders;
+};
+
+/// Finds which Sources may hold the launches of which. One pass over all launches does so, where comparing each pair of
+/// files would be quadratic.
+class LikelyHolders {
+public:
+    explicit LikelyHolders(const std::vector<Source>& sources)
+        : m_sources(sources)
+        , m_groupOf(sources.size())
+        , m_heldBy(sources.size())
+    {
+        takeSamples();
+        std::vector<std::size_t> byRank(sources.size());
+        std::iota(byRank.begin(), byRank.end(), 0U);
+        std::ranges::stable_sort(byRank, {}, [&](std::size_t source) { return sources[source].rank; });
+        for (const std::size_t holder : byRank) {
+            lookForSamplesIn(holder);
         }
     }
-    std::vector<std::vector<std::size_t>> holders(sources.size());
-    for (std::size_t holder = 0; holder < sources.size(); ++holder) {
-        LaunchHasher identify(sources[holder]);
-        std::map<std::size_t, std::set<std::size_t>> found;
-        for (std::size_t index = 0; index < sources[holder].launches.size(); ++index) {
-            const LaunchIdentity identity = identify(index);
-            for (auto [entry, end] = probes.equal_range(bucketOf(identity)); entry != end; ++entry) {
-                if (const Probe& probe = entry->second; probe.source != holder && probe.identity.matches(identity)) {
-                    found[probe.source].insert(probe.number);
+
+    /// The Sources of which `source` may be a copy. Another rank is none of them.
+    [[nodiscard]] std::vector<std::size_t> of(std::size_t source) const
+    {
+        if (!m_groupOf[source]) {
+            return {};
+        }
+        const std::vector<std::size_t>& all = m_groups[*m_groupOf[source]].holders;
+        if (!m_sources[source].rank) {
+            return all;
+        }
+        std::vector<std::size_t> holders;
+        for (const Maybe<std::int64_t> rank : {Maybe<std::int64_t>(), m_sources[source].rank}) {
+            std::ranges::copy(
+                std::ranges::equal_range(all, rank, {}, [&](std::size_t holder) { return m_sources[holder].rank; }),
+                std::back_inserter(holders));
+        }
+        return holders;
+    }
+
+    /// The ranks that `merged` seems to be made of, one Source for each.
+    [[nodiscard]] std::vector<std::size_t> ranksWithin(std::size_t merged) const
+    {
+        std::map<std::int64_t, std::size_t> ranks;
+        const auto sizeOf = [&](std::size_t source) { return m_sources[source].launches.size(); };
+        for (const std::size_t group : m_heldBy[merged]) {
+            const bool isSmaller = m_groups[group].launchCount < sizeOf(merged);
+            for (const std::size_t source : isSmaller ? m_groups[group].members : std::span<const std::size_t>()) {
+                if (m_sources[source].rank) {
+                    std::size_t& largest = ranks.try_emplace(*m_sources[source].rank, source).first->second;
+                    largest
+                        = std::pair(sizeOf(source), largest) > std::pair(sizeOf(largest), source) ? source : largest;
                 }
             }
         }
-        for (const auto& [source, numbers] : found) {
-            if (numbers.size() == samplesOfSource) {
-                holders[source].push_back(holder);
+        std::vector<std::size_t> members;
+        std::ranges::transform(ranks, std::back_inserter(members), [](const auto& entry) { return entry.second; });
+        return members;
+    }
+
+private:
+    void takeSamples()
+    {
+        std::map<LaunchIdentity, std::size_t> numbers;
+        std::map<std::pair<std::size_t, std::array<std::size_t, samplesOfSource>>, std::size_t> groups;
+        for (std::size_t source = 0; source < m_sources.size(); ++source) {
+            Lookalikes own{m_sources[source].launches.size()};
+            if (own.launchCount == 0) {
+                continue;
+            }
+            LaunchHasher identify(m_sources[source]);
+            for (std::size_t place = 0; place < samplesOfSource; ++place) {
+                const LaunchIdentity sample = identify((own.launchCount - 1) * place / (samplesOfSource - 1));
+                own.samples.at(place) = numbers.try_emplace(sample, numbers.size()).first->second;
+            }
+            const auto [group, isNew] = groups.try_emplace({own.launchCount, own.samples}, m_groups.size());
+            if (isNew) {
+                m_groupsByLastSample.emplace(own.samples.back(), m_groups.size());
+                m_groups.push_back(std::move(own));
+            }
+            m_groups[group->second].members.push_back(source);
+            m_groupOf[source] = group->second;
+        }
+        for (const auto& [sample, number] : numbers) {
+            for (const std::int64_t shift : {-startToleranceNs, startToleranceNs}) {
+                m_samples.emplace(bucketOf(sample, shift), std::pair(sample, number));
+                m_mayBeSample[bucketOf(sample, shift) % filterBits] = true;
             }
         }
     }
-    return holders;
-}
+
+    void lookForSamplesIn(std::size_t holder)
+    {
+        LaunchHasher identify(m_sources[holder]);
+        std::set<std::size_t> found;
+        for (std::size_t index = 0; index < m_sources[holder].launches.size(); ++index) {
+            const LaunchIdentity identity = identify(index);
+            if (!m_mayBeSample[bucketOf(identity) % filterBits]) {
+                continue;
+            }
+            for (auto [entry, end] = m_samples.equal_range(bucketOf(identity)); entry != end; ++entry) {
+                if (const auto& [sample, number] = entry->second; sample.matches(identity)) {
+                    found.insert(number);
+                }
+            }
+        }
+        for (const std::size_t last : found) {
+            for (auto [entry, end] = m_groupsByLastSample.equal_range(last); entry != end; ++entry) {
+                Lookalikes& group = m_groups[entry->second];
+                if (std::ranges::all_of(group.samples, [&](std::size_t sample) { return found.contains(sample); })) {
+                    group.holders.push_back(holder);
+                    m_heldBy[holder].push_back(entry->second);
+                }
+            }
+        }
+    }
+
+    static constexpr std::size_t filterBits = 1U << 18U;
+
+    const std::vector<Source>& m_sources;
+    std::vector<Lookalikes> m_groups;
+    /// By Source, as indices in `m_groups`.
+    std::vector<Maybe<std::size_t>> m_groupOf;
+    std::vector<std::vector<std::size_t>> m_heldBy;
+    std::multimap<std::size_t, std::size_t> m_groupsByLastSample;
+    /// By bucket, each distinct sample with its number.
+    std::unordered_multimap<std::size_t, std::pair<LaunchIdentity, std::size_t>> m_samples;
+    /// Spares nearly all launches the look into `m_samples`.
+    std::vector<bool> m_mayBeSample = std::vector<bool>(filterBits);
+};
 
 std::vector<LaunchIdentity> sortedIdentities(const std::vector<Source>& sources, std::span<const std::size_t> indices)
 {
@@ -158,23 +257,6 @@ bool isHeldBy(const std::vector<Source>& sources, std::size_t copy, const std::v
     return true;
 }
 
-/// The ranks that `merged` seems to be made of, one Source for each.
-std::vector<std::size_t> ranksWithin(
-    const std::vector<Source>& sources, const std::vector<std::vector<std::size_t>>& holders, std::size_t merged)
-{
-    std::map<std::int64_t, std::size_t> ranks;
-    for (std::size_t source = 0; source < sources.size(); ++source) {
-        if (sources[source].rank && sources[source].launches.size() < sources[merged].launches.size()
-            && std::ranges::binary_search(holders[source], merged)) {
-            std::size_t& largest = ranks.try_emplace(*sources[source].rank, source).first->second;
-            largest = sources[source].launches.size() > sources[largest].launches.size() ? source : largest;
-        }
-    }
-    std::vector<std::size_t> members;
-    std::ranges::transform(ranks, std::back_inserter(members), [](const auto& entry) { return entry.second; });
-    return members;
-}
-
 } // namespace
 
 SourceCopies findCopies(const std::vector<Source>& sources)
@@ -182,14 +264,10 @@ SourceCopies findCopies(const std::vector<Source>& sources)
     if (sources.size() < 2) {
         return {};
     }
-    const std::vector<std::vector<std::size_t>> holders = likelyHolders(sources);
+    const LikelyHolders likelyHolders(sources);
     SourceCopies copies;
-    std::set<std::size_t> holdingOthers;
-    for (const std::vector<std::size_t>& some : holders) {
-        holdingOthers.insert(some.begin(), some.end());
-    }
-    for (const std::size_t source : holdingOthers) {
-        if (const auto ranks = ranksWithin(sources, holders, source);
+    for (std::size_t source = 0; source < sources.size(); ++source) {
+        if (const auto ranks = likelyHolders.ranksWithin(source);
             ranks.size() > 1 && isHeldBy(sources, source, ranks)) {
             copies[source] = ranks;
         }
@@ -206,14 +284,13 @@ SourceCopies findCopies(const std::vector<Source>& sources)
     });
     std::vector<bool> stays(sources.size());
     for (const std::size_t source : order) {
-        const auto original = std::ranges::find_if(holders[source], [&](std::size_t holder) {
-            const bool isOtherRank
-                = sources[source].rank && sources[holder].rank && sources[source].rank != sources[holder].rank;
+        const std::vector<std::size_t> holders = likelyHolders.of(source);
+        const auto original = std::ranges::find_if(holders, [&](std::size_t holder) {
             const bool isOtherCapture = sources[source].captureStart && sources[holder].captureStart
                 && sources[source].captureStart != sources[holder].captureStart;
-            return stays[holder] && !isOtherRank && !isOtherCapture && isHeldBy(sources, source, {holder});
+            return stays[holder] && !isOtherCapture && isHeldBy(sources, source, {holder});
         });
-        if (original != holders[source].end()) {
+        if (original != holders.end()) {
             copies.try_emplace(source, std::vector{*original});
         }
         stays[source] = !copies.contains(source);

@@ -3,6 +3,7 @@
 #include "model/base/intervals.h"
 #include "model/base/sorting.h"
 #include "model/base/text.h"
+#include "model/trace/formats.h"
 #include "model/trace/origin.h"
 #include "model/trace/recordings.h"
 #include "model/trace/source_copies.h"
@@ -43,6 +44,13 @@ Trace::Trace(std::string name, std::vector<Source> sources)
     checkRanks();
     checkRecordings();
     noteReplaysWithoutOps(m_sources, m_diagnostics);
+    if (std::ranges::any_of(m_sources,
+            [](const Source& source) { return source.format == formatNames::launchFile && source.loaded.events; })) {
+        m_diagnostics.state(Severity::Note,
+            fmt::format("{}: a launch file has no host events or arguments. For those, open the trace that it was "
+                        "exported from",
+                m_name));
+    }
 }
 
 std::string_view Trace::text(LaunchRef ref, StringId Launch::* field) const

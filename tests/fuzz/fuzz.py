@@ -58,6 +58,7 @@ TARGETS: dict[str, tuple[str, list[str]]] = {
     ),
     "perfetto": ("perfetto", []),
     "database": ("", []),
+    "launches": ("kernlane-launches", []),
     "containers": ("", []),
 }
 
@@ -121,6 +122,24 @@ def exports() -> Iterator[bytes]:
             yield export.read_bytes()
 
 
+def launch_files() -> Iterator[bytes]:
+    """Without their zstd frames, whose checksums would refuse each change."""
+    export = BUILD / "seed.launches"
+    for trace in [
+        "database/version-1.launches",
+        "tt-ops-csv/two-chips-signposts.csv",
+        "triton-ndjson/autotune.ndjson",
+        "tpu-llo/synthetic-names.xplane.pb",
+    ]:
+        command = [BUILD / "kernlane", "export", FIXTURES / trace]
+        subprocess.run(
+            [*map(str, command), "--launches-only", "-o", export],
+            check=True,
+            capture_output=True,
+        )
+        yield subprocess.check_output(["zstd", "-dc", export])
+
+
 def seeds(target: str) -> Iterator[bytes]:
     yield from (
         path.read_bytes()
@@ -164,6 +183,8 @@ def seeds(target: str) -> Iterator[bytes]:
         ).stdout
     elif target == "database":
         yield from exports()
+    elif target == "launches":
+        yield from launch_files()
     elif target == "containers":
         files = {
             "a/1.json": trace[:300],
@@ -241,6 +262,7 @@ def main() -> int:
             ROOT / "packaging/install-packages",
             "clang-19",
             "libclang-rt-19-dev",
+            "zstd",
         ],
         check=True,
     )

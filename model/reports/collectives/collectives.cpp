@@ -5,39 +5,95 @@
 #include "model/reports/collectives/rank_matching.h"
 #include "model/reports/steps/step_times.h"
 
+#include <boost/container_hash/hash.hpp>
+
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <unordered_set>
 
 namespace kernlane {
 namespace {
 
-void readCollectiveLaunches(
-    const Selection& selection, Maybe<std::int64_t> groupSize, Collectives& result, const std::stop_token& stop)
-{
-    const Trace& trace = *selection.trace;
-    std::set<Maybe<std::int64_t>> ranks;
-    std::uint32_t next = 0;
-    for (LaunchRef ref; ref.source < trace.sourceCount(); ++ref.source) {
-        const Source& source = trace.source(ref.source);
-        std::optional<MessageReader> reader;
-        for (ref.index = 0; ref.index < source.launches.size(); ++ref.index) {
+struct MessageHash {
+    std::size_t operator()(const Message& message) const
+    {
+        return boost::hash_value(std::tuple(std::string_view(message.collective), std::string_view(message.dtype),
+            std::string_view(message.group), message.bytes.valueOr(0), message.groupSize.valueOr(0)));
+    }
+};
+
+/// Adds a launch for each communication launch of the trace, in scope or not.
+class CollectiveLaunchReader {
+public:
+    CollectiveLaunchReader(const Selection& selection, Maybe<std::int64_t> groupSize, Collectives& result)
+        : m_selection(selection)
+        , m_groupSize(groupSize)
+        , m_result(result)
+    {
+    }
+
+    void read(const std::stop_token& stop)
+    {
+        const Trace& trace = *m_selection.trace;
+        std::vector<std::vector<LaunchIndex>> bySource(trace.sourceCount());
+        std::size_t count = 0;
+        for (LaunchRef ref; ref.source < trace.sourceCount(); ++ref.source) {
             throwIfStopped(stop);
-            const bool isInScope = next < selection.launches.size() && selection.launches[next].ref == ref;
-            next += isInScope ? 1 : 0;
-            if (trace.field(ref, &Launch::kind) != LaunchKind::Communication) {
-                continue;
+            for (ref.index = 0; ref.index < trace.source(ref.source).launches.size(); ++ref.index) {
+                if (trace.field(ref, &Launch::kind) == LaunchKind::Communication) {
+                    bySource[ref.source].push_back(ref.index);
+                    ++count;
+                }
             }
-            Message message = (reader ? *reader : reader.emplace(trace, ref.source, groupSize)).read(ref.index);
-            result.jobRanks = std::max({result.jobRanks, source.worldSize, message.groupSize});
-            result.launches.push_back({isInScope ? next - 1 : Maybe<std::uint32_t>(), ref, source.rank,
-                isInScope ? selection.launches[next - 1].duration : trace.field(ref, &Launch::duration), {},
-                std::move(message)});
-            ranks.insert(source.rank);
+        }
+        m_result.launches.reserve(count);
+        std::set<Maybe<std::int64_t>> ranks;
+        for (std::uint32_t source = 0; source < trace.sourceCount(); ++source) {
+            if (!bySource[source].empty()) {
+                readSource(source, bySource[source], stop);
+                ranks.insert(trace.source(source).rank);
+            }
+        }
+        m_result.openRanks = ranks.size();
+    }
+
+private:
+    void readSource(std::uint32_t index, std::span<const LaunchIndex> launches, const std::stop_token& stop)
+    {
+        const Trace& trace = *m_selection.trace;
+        const Source& source = trace.source(index);
+        const SelectedLaunches& selected = m_selection.launches;
+        MessageReader reader(trace, index, m_groupSize);
+        for (const LaunchIndex launch : launches) {
+            throwIfStopped(stop);
+            const LaunchRef ref{index, launch};
+            while (m_next < selected.size() && selected[m_next].ref < ref) {
+                ++m_next;
+            }
+            const bool isInScope = m_next < selected.size() && selected[m_next].ref == ref;
+            const Message& message = shared(reader.read(launch));
+            m_result.jobRanks = std::max({m_result.jobRanks, source.worldSize, message.groupSize});
+            m_result.launches.push_back({isInScope ? m_next : Maybe<std::uint32_t>(), ref, source.rank,
+                isInScope ? selected[m_next].duration : trace.field(ref, &Launch::duration), {}, message});
         }
     }
-    result.openRanks = ranks.size();
-}
+
+    const Message& shared(Message message)
+    {
+        const auto known = m_known.find(message);
+        return known != m_known.end() ? *known
+                                      : *m_known.insert(m_result.messages.emplace_back(std::move(message))).first;
+    }
+
+    const Selection& m_selection;
+    Maybe<std::int64_t> m_groupSize;
+    Collectives& m_result;
+    // NOLINTNEXTLINE(modernize-use-transparent-functors): the wrappers have no comparison of their own.
+    std::unordered_set<std::reference_wrapper<const Message>, MessageHash, std::equal_to<Message>> m_known;
+    /// The first of the selection's launches that is not yet passed.
+    std::uint32_t m_next = 0;
+};
 
 /// A collective ends on all ranks at about the same time. So the rank with the shortest launch arrived last, and the
 /// rest of another rank's launch is its wait. Durations are used because hosts' clocks agree only roughly.
@@ -64,27 +120,35 @@ std::vector<std::vector<Arrival>> matchArrivals(const Trace& trace, bool isInSte
     return instances.empty() && trace.hasCommonClock() ? matchByTime(arrivals) : instances;
 }
 
-void findInstances(const Selection& selection, Collectives& result)
+/// Adds the instances whose launches are found on all ranks of their group, and returns which launches those are.
+std::vector<bool> addMatchedInstances(const Selection& selection, Collectives& result, const std::stop_token& stop)
 {
     const Trace& trace = *selection.trace;
     using Kind
         = std::tuple<std::uint32_t, Maybe<std::int64_t>, std::string_view, std::string_view, Maybe<std::int64_t>>;
-    std::map<Kind, std::vector<Arrival>> kinds;
-    std::vector<CollectiveInstance> alone;
+    std::map<Kind, std::vector<std::uint32_t>> kinds;
     StepFinder stepOf(*selection.allSteps);
     for (std::uint32_t index = 0; const CollectiveLaunch& launch : result.launches) {
-        const CollectiveInstance& own = alone.emplace_back(
-            CollectiveInstance{{index}, stepOf(launch.ref), timeOnDevice(trace, {launch.ref, launch.duration})});
+        throwIfStopped(stop);
         const Message& message = launch.message;
-        if (own.time && launch.duration && launch.rank && !message.hasOnePeer()) {
-            kinds[{trace.recordingOf(launch.ref.source), own.step, message.group, message.collective,
+        if (launch.duration && launch.rank && !message.hasOnePeer()
+            && timeOnDevice(trace, {launch.ref, launch.duration})) {
+            kinds[{trace.recordingOf(launch.ref.source), stepOf(launch.ref), message.group, message.collective,
                       message.isUneven() ? std::nullopt : message.bytes}]
-                .push_back({trace.processOf(launch.ref.source), *own.time, index});
+                .push_back(index);
         }
         ++index;
     }
+    std::vector<bool> isMatched(result.launches.size());
     const bool areAllOpen = result.jobRanks <= static_cast<std::int64_t>(result.openRanks);
-    for (const auto& [kind, arrivals] : kinds) {
+    for (const auto& [kind, members] : kinds) {
+        throwIfStopped(stop);
+        std::vector<Arrival> arrivals;
+        for (const std::uint32_t member : members) {
+            const CollectiveLaunch& launch = result.launches[member];
+            arrivals.push_back({trace.processOf(launch.ref.source),
+                timeOnDevice(trace, {launch.ref, launch.duration}).value_or(TimeRange()), member});
+        }
         for (const std::vector<Arrival>& match : matchArrivals(trace, static_cast<bool>(std::get<1>(kind)), arrivals)) {
             const Maybe<std::int64_t> groupSize = result.launches[match.front().id].message.groupSize;
             if (match.size() < 2 || (groupSize ? groupSize != std::ssize(match) : !areAllOpen)) {
@@ -92,16 +156,28 @@ void findInstances(const Selection& selection, Collectives& result)
             }
             CollectiveInstance& instance = result.instances.emplace_back(CollectiveInstance{.step = std::get<1>(kind)});
             for (const Arrival& arrival : match) {
-                instance.members.push_back(std::exchange(alone[arrival.id].members, {}).front());
+                isMatched[arrival.id] = true;
+                instance.members.push_back(static_cast<std::uint32_t>(arrival.id));
                 instance.time = hull(instance.time, arrival.time);
             }
             splitOffWaits(result, instance);
         }
     }
-    std::ranges::move(alone, std::back_inserter(result.instances));
-    std::erase_if(result.instances, [&](const CollectiveInstance& each) {
-        return each.members.empty() || !result.launches[each.members.front()].selected;
-    });
+    return isMatched;
+}
+
+void findInstances(const Selection& selection, Collectives& result, const std::stop_token& stop)
+{
+    const std::vector<bool> isMatched = addMatchedInstances(selection, result, stop);
+    std::erase_if(result.instances, [](const CollectiveInstance& each) { return each.members.empty(); });
+    StepFinder stepOf(*selection.allSteps);
+    for (std::uint32_t index = 0; const CollectiveLaunch& launch : result.launches) {
+        if (!isMatched[index] && launch.selected) {
+            result.instances.push_back(
+                {{index}, stepOf(launch.ref), timeOnDevice(*selection.trace, {launch.ref, launch.duration})});
+        }
+        ++index;
+    }
     std::ranges::stable_sort(
         result.instances, {}, [](const CollectiveInstance& each) { return each.time.value_or(TimeRange()).begin; });
 }
@@ -182,8 +258,8 @@ CollectivesPtr collectivesOf(
     const Selection& selection, CollectivesBy by, Maybe<std::int64_t> groupSize, const std::stop_token& stop)
 {
     const auto result = std::make_shared<Collectives>(Collectives{selection.trace, by});
-    readCollectiveLaunches(selection, groupSize, *result, stop);
-    findInstances(selection, *result);
+    CollectiveLaunchReader(selection, groupSize, *result).read(stop);
+    findInstances(selection, *result, stop);
     throwIfStopped(stop);
     result->sizes = collectiveRows(selection, *result, [](const CollectiveInstance&, const CollectiveLaunch& launch) {
         const Message& message = launch.message;

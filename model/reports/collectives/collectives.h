@@ -4,6 +4,8 @@
 #include "model/scope/selection.h"
 #include "model/table/table.h"
 
+#include <deque>
+
 namespace kernlane {
 
 /// One rank's part in a collective.
@@ -15,7 +17,8 @@ struct CollectiveLaunch {
     Maybe<Picoseconds> duration;
     /// The time beyond that of the last rank to arrive. Unknown unless all ranks of the instance are open.
     Maybe<Picoseconds> wait;
-    Message message;
+    /// One of `Collectives::messages`.
+    const Message& message;
 };
 
 /// One collective on all the ranks that it was found on. A launch with no known partners is an instance by itself.
@@ -59,6 +62,8 @@ struct CollectiveRow {
 struct Collectives {
     TracePtr trace;
     CollectivesBy by = CollectivesBy::Size;
+    /// Each distinct message, which a job repeats on every rank and in every step.
+    std::deque<Message> messages;
     std::vector<CollectiveLaunch> launches;
     /// In the order of their starts.
     std::vector<CollectiveInstance> instances;

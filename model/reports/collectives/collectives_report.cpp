@@ -3,6 +3,8 @@
 #include "model/reports/collectives/collectives.h"
 #include "model/reports/report.h"
 #include "model/table/table_builder.h"
+#include "model/trace/message_columns.h"
+#include "model/vendors/ascend/ascend_data.h"
 
 #include <fmt/core.h>
 
@@ -235,6 +237,14 @@ std::string whyNoCollectives(const Trace& trace)
     return "This run has no communication launches. If it has collectives of its own, name them with --rules.";
 }
 
+/// Only launch files lose their events, since they alone store the messages.
+Needs needsOfCollectives()
+{
+    Needs needs{.events = false, .allColumns = false, .columns = {instanceColumn.name}};
+    std::ranges::transform(messageColumns, std::back_inserter(needs.columns), &ColumnKey::name);
+    return needs;
+}
+
 } // namespace
 
 Report collectivesReport()
@@ -245,6 +255,7 @@ Report collectivesReport()
         .example = "collectives ranks.tar.gz",
         .question = Question::WhyIsItSlow,
         .params = {collectivesBy, groupSizeParam},
+        .needs = needsOfCollectives(),
         .whyNot = whyNoCollectives,
         .run = runCollectives};
 }

@@ -4,6 +4,8 @@
 #include "model/reports/efficiency/tensors.h"
 #include "model/reports/kernels/grouping.h"
 #include "model/table/text_filter.h"
+#include "model/trace/column_access.h"
+#include "model/trace/message_columns.h"
 #include "model/vendors/ascend/ascend_data.h"
 
 #include <algorithm>
@@ -48,6 +50,7 @@ void setSizeOfPiece(double bytes, Message& message)
     const bool isPiece = message.collective == "allgather" || message.collective == "reduce_scatter"
         || message.collective == "all_to_all";
     message.bytes = plausibleSize(bytes * (isPiece ? static_cast<double>(message.groupSize.valueOr(0)) : 1));
+    message.pieceBytes = isPiece && !message.groupSize && plausibleSize(bytes) ? std::optional(bytes) : std::nullopt;
 }
 
 } // namespace
@@ -57,7 +60,11 @@ MessageReader::MessageReader(const Trace& trace, std::uint32_t source, Maybe<std
     , m_index(source)
     , m_source(trace.source(source))
     , m_givenGroupSize(groupSize)
+    , m_hasColumns(findColumn(m_source.launchColumns, collectiveColumn.name) != nullptr)
 {
+    if (m_hasColumns) {
+        return;
+    }
     // An Ascend profile has its launches in one file and its communication records in another.
     for (const std::uint32_t file : trace.processes()[trace.processOf(source)].sources) {
         const Source& events = trace.source(file);
@@ -72,6 +79,21 @@ MessageReader::MessageReader(const Trace& trace, std::uint32_t source, Maybe<std
                 m_ascendRecords.try_emplace(name, ref);
             }
         }
+    }
+}
+
+void MessageReader::readColumns(LaunchIndex index, Message& message) const
+{
+    const LaunchRef ref{m_index, index};
+    message.collective = valueIn(m_trace, ref, collectiveColumn).value_or(message.collective);
+    message.dtype = valueIn(m_trace, ref, messageTypeColumn).value_or("");
+    message.bytes = plausibleSize(static_cast<double>(valueIn(m_trace, ref, messageBytesColumn).value_or(0)));
+    message.group = valueIn(m_trace, ref, groupNameColumn).value_or("");
+    if (const std::int64_t ranks = valueIn(m_trace, ref, groupSizeColumn).value_or(0); ranks > 0) {
+        message.groupSize = ranks;
+    }
+    if (const std::optional<double> piece = valueIn(m_trace, ref, pieceBytesColumn)) {
+        setSizeOfPiece(*piece, message);
     }
 }
 
@@ -178,6 +200,10 @@ Message MessageReader::read(LaunchIndex index)
         name->second = collectiveIn(kernel).empty() ? kernelFamily(kernel) : collectiveIn(kernel);
     }
     Message message{.collective = name->second, .groupSize = m_givenGroupSize};
+    if (m_hasColumns) {
+        readColumns(index, message);
+        return message;
+    }
     if (readKinetoFields(m_arguments.of(LaunchRef{m_index, index}), message) || readKinetoOp(index, message)) {
         return message;
     }
@@ -188,6 +214,13 @@ Message MessageReader::read(LaunchIndex index)
         readAscendRecord(index, message);
     }
     return message;
+}
+
+std::vector<NamedValue> valuesOf(const Message& message)
+{
+    return {collectiveColumn.parse(message.collective), messageTypeColumn.parse(message.dtype),
+        messageBytesColumn.with(message.bytes), pieceBytesColumn.with(message.pieceBytes),
+        groupSizeColumn.with(message.groupSize), groupNameColumn.parse(message.group)};
 }
 
 std::optional<double> busFactor(const Message& message)

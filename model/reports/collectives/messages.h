@@ -16,13 +16,17 @@ struct Message {
     Maybe<std::int64_t> groupSize;
     /// Tells one group of ranks from another, and is the same on all ranks of a group.
     std::string group;
+    /// One rank's piece, if `bytes` is unknown only because `groupSize` is.
+    std::optional<double> pieceBytes;
+
+    bool operator==(const Message&) const = default;
 
     /// Whether each rank can send another amount.
     [[nodiscard]] bool isUneven() const { return collective == "all_to_allv" || collective == "sendrecv"; }
     [[nodiscard]] bool hasOnePeer() const { return collective == "send" || collective == "recv"; }
 };
 
-/// Reads Kineto's fields, NCCL's NVTX payloads and Ascend's communication records.
+/// Reads Kineto's fields, NCCL's NVTX payloads, Ascend's communication records and a launch file's columns.
 class MessageReader {
 public:
     /// `groupSize` applies where the file records none.
@@ -31,6 +35,7 @@ public:
     Message read(LaunchIndex index);
 
 private:
+    void readColumns(LaunchIndex index, Message& message) const;
     bool readKinetoFields(JsonView arguments, Message& message) const;
     bool readKinetoOp(LaunchIndex index, Message& message) const;
     void readNcclRanges(SliceId op, Message& message) const;
@@ -41,6 +46,7 @@ private:
     std::uint32_t m_index;
     const Source& m_source;
     Maybe<std::int64_t> m_givenGroupSize;
+    bool m_hasColumns;
     ArgumentReader m_arguments{m_trace};
     /// By id, the ranks of each NCCL communicator that was set up during the recording.
     std::unordered_map<std::string, std::int64_t> m_communicators;
@@ -48,6 +54,9 @@ private:
     std::unordered_map<std::string_view, SliceRef> m_ascendRecords;
     std::unordered_map<StringId, std::string> m_namesOfKernels;
 };
+
+/// The message as the values of `messageColumns`, in their order.
+std::vector<NamedValue> valuesOf(const Message& message);
 
 /// The factor of nccl-tests, from algorithm bandwidth to bus bandwidth. Unknown if it depends on more than the group.
 std::optional<double> busFactor(const Message& message);
