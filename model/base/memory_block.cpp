@@ -5,21 +5,26 @@
 #include <new>
 
 namespace kernlane {
+namespace {
+
+bool isWholeBlocks(std::size_t bytes) { return bytes > 0 && bytes % fullBlockBytes == 0; }
+
+} // namespace
 
 MemoryBlock allocateBlock(std::size_t bytes)
 {
-    if (bytes != fullBlockBytes) {
+    if (!isWholeBlocks(bytes)) {
         return {::operator new(bytes), {bytes}};
     }
     // A huge page is aligned to its size, and mmap's result need not be.
-    std::size_t available = 2 * bytes;
+    std::size_t available = bytes + fullBlockBytes;
     void* const mapped = mmap(nullptr, available, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapped == MAP_FAILED) {
         throw std::bad_alloc();
     }
     void* block = mapped;
-    std::align(bytes, bytes, block, available);
-    munmap(mapped, 2 * bytes - available);
+    std::align(fullBlockBytes, bytes, block, available);
+    munmap(mapped, bytes + fullBlockBytes - available);
     munmap(static_cast<char*>(block) + bytes, available - bytes);
     madvise(block, bytes, MADV_HUGEPAGE);
     return {block, {bytes}};
@@ -27,7 +32,7 @@ MemoryBlock allocateBlock(std::size_t bytes)
 
 void BlockDeleter::operator()(void* block) const
 {
-    if (bytes == fullBlockBytes) {
+    if (isWholeBlocks(bytes)) {
         munmap(block, bytes);
     } else {
         ::operator delete(block);

@@ -1,5 +1,7 @@
 #include "model/trace/device_launches.h"
 
+#include "model/base/sorting.h"
+
 #include <algorithm>
 
 namespace kernlane {
@@ -7,15 +9,19 @@ namespace kernlane {
 DeviceLaunches::DeviceLaunches(const Source& source)
     : m_source(source)
 {
+    // Sorting copies of the times is quicker than looking each up in its launch.
+    using Key = std::tuple<Picoseconds, Picoseconds, LaunchIndex>;
+    std::map<std::int64_t, std::vector<Key>> keysOfDevice;
     for (LaunchIndex index = 0; index < source.launches.size(); ++index) {
         if (const Launch& launch = source.launches[index]; launch.device && launch.start) {
-            m_launches[*launch.device].push_back(index);
+            keysOfDevice[*launch.device].emplace_back(*launch.start, launch.duration.valueOr({}), index);
         }
     }
-    for (auto& [device, launches] : m_launches) {
-        std::ranges::stable_sort(launches, {}, [&](LaunchIndex index) {
-            return std::pair(*source.launches[index].start, source.launches[index].duration.valueOr({}));
-        });
+    for (auto& [device, keys] : keysOfDevice) {
+        sortMostlyOrdered(keys);
+        std::vector<LaunchIndex>& launches = m_launches[device];
+        launches.resize(keys.size());
+        std::ranges::transform(keys, launches.begin(), [](const Key& key) { return std::get<LaunchIndex>(key); });
     }
 }
 
@@ -61,6 +67,9 @@ void addMarkedRanges(const std::vector<MarkedRange>& ranges, Source& source)
 
 void placeDeviceSignposts(Source& source)
 {
+    if (std::ranges::none_of(source.signposts, [](const Signpost& each) { return static_cast<bool>(each.device); })) {
+        return;
+    }
     const DeviceLaunches launches(source);
     for (Signpost& signpost : source.signposts) {
         if (!signpost.device) {

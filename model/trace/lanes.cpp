@@ -17,9 +17,16 @@ class LanePicker {
 public:
     std::size_t pick(const Slice& slice)
     {
-        for (std::size_t lane = 0; lane < m_firstEnds.size(); ++lane) {
-            if (m_firstEnds[lane] <= slice.start) {
-                m_firstEnds[lane] = slice.end();
+        while (m_depth > 0 && m_earliestEnds[m_depth - 1] <= slice.start) {
+            --m_depth;
+        }
+        while (m_depth < m_firstEnds.size()) {
+            const std::size_t lane = m_depth++;
+            const bool isFree = m_firstEnds[lane] <= slice.start;
+            m_firstEnds[lane] = isFree ? slice.end() : m_firstEnds[lane];
+            m_earliestEnds[lane]
+                = std::min(m_firstEnds[lane], lane > 0 ? m_earliestEnds[lane - 1] : Picoseconds::max());
+            if (isFree) {
                 return lane;
             }
         }
@@ -35,8 +42,11 @@ public:
     }
 
 private:
-    /// Most tracks have a few lanes, which are quicker to search than to keep in heaps.
-    std::vector<Picoseconds> m_firstEnds = std::vector(16, Picoseconds::min());
+    /// The first lanes are searched like a stack, which takes one step if slices nest. Heaps hold any further lanes.
+    std::vector<Picoseconds> m_firstEnds = std::vector(128, Picoseconds::min());
+    /// For each lane below `m_depth`, when the first of the lanes up to it becomes free.
+    std::vector<Picoseconds> m_earliestEnds = m_firstEnds;
+    std::size_t m_depth = 0;
     MinHeap<std::pair<Picoseconds, std::size_t>> m_busyUntil;
     MinHeap<std::size_t> m_free;
 };

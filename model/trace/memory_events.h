@@ -27,9 +27,9 @@ struct MemoryEvent {
 };
 
 /// By time.
-std::vector<MemoryEvent> memoryEventsOf(const Source& source);
+std::vector<MemoryEvent> memoryEventsOf(const Source& source, unsigned threads = 1);
 
 /// Adds counters of the allocated and reserved bytes of each device. The Source's records must be sealed.
-void addMemoryTracks(Source& source);
+void addMemoryTracks(Source& source, unsigned threads = 1);
 
 } // namespace kernlane

@@ -1,5 +1,6 @@
 #include "model/trace/source.h"
 
+#include "model/base/searching.h"
 #include "model/base/sorting.h"
 #include "model/trace/message_columns.h"
 
@@ -14,6 +15,13 @@ namespace {
 
 /// A launch with no time at all comes last.
 Picoseconds issueTime(const Launch& launch) { return launch.issued.valueOr(launch.start.valueOr(Picoseconds::max())); }
+
+/// `firstIssuedFrom`, for a result that is probably near `hint`.
+LaunchIndex firstIssuedNear(const Source& source, LaunchIndex hint, Picoseconds time)
+{
+    return static_cast<LaunchIndex>(partitionPointNear(source.firstRecordedLaunch, source.launches.size(), hint,
+        [&](std::size_t index) { return issueTime(source.launches[index]) < time; }));
+}
 
 /// Launches that differ only in a dropped column can then be packed together.
 void eraseDroppedValues(Source& source)
@@ -165,11 +173,7 @@ void sortLaunchesByIssueTime(Source& source)
 
 LaunchIndex firstIssuedFrom(const Source& source, Picoseconds time)
 {
-    const auto recorded
-        = std::views::iota(source.firstRecordedLaunch, static_cast<LaunchIndex>(source.launches.size()));
-    const auto first = std::ranges::lower_bound(
-        recorded, time, {}, [&](LaunchIndex index) { return issueTime(source.launches[index]); });
-    return source.firstRecordedLaunch + static_cast<LaunchIndex>(first - recorded.begin());
+    return firstIssuedNear(source, source.firstRecordedLaunch, time);
 }
 
 Signpost timedSignpost(StringId name, Picoseconds begin, Maybe<Picoseconds> end)
@@ -182,11 +186,13 @@ Signpost timedSignpost(StringId name, Picoseconds begin, Maybe<Picoseconds> end)
 
 void placeSignpostsByTime(Source& source)
 {
-    std::ranges::stable_sort(source.signposts, {},
+    sortMostlyOrdered(source.signposts,
         [](const Signpost& signpost) { return std::pair(signpost.begin.order, -signpost.end.order); });
+    LaunchIndex next = source.firstRecordedLaunch;
     for (Signpost& signpost : source.signposts) {
-        signpost.begin.nextLaunch = firstIssuedFrom(source, *signpost.begin.time);
-        signpost.end.nextLaunch = firstIssuedFrom(source, *signpost.end.time);
+        next = firstIssuedNear(source, next, *signpost.begin.time);
+        signpost.begin.nextLaunch = next;
+        signpost.end.nextLaunch = firstIssuedNear(source, next, *signpost.end.time);
     }
     numberSignposts(source);
 }

@@ -3,6 +3,7 @@
 #include "model/base/decimal.h"
 #include "model/base/json_view.h"
 #include "model/base/parallel.h"
+#include "model/base/searching.h"
 #include "model/base/sorting.h"
 #include "model/base/text.h"
 #include "model/trace/origin.h"
@@ -52,24 +53,43 @@ std::vector<HostCall> sortedCalls(EventSet& events)
     return calls;
 }
 
-/// The first call whose correlation id is at least the given id. The search starts at `hint`, which is usually near.
-auto firstCallFrom(
-    const std::vector<HostCall>& calls, std::vector<HostCall>::const_iterator hint, std::int64_t correlation)
+/// Frees the ops within which no call starts. Those are most ops, and they cannot issue a launch.
+void dropOpsWithoutCalls(BlockVector<HostOp>& ops, const std::vector<HostCall>& calls, const Source& source)
 {
-    constexpr std::ptrdiff_t reach = 64;
-    const auto low = hint - std::min(reach, hint - calls.begin());
-    const auto high = hint + std::min(reach, calls.end() - hint);
-    const bool isNear = low != high && low->correlation < correlation && correlation <= std::prev(high)->correlation;
-    return std::ranges::lower_bound(
-        isNear ? low : calls.begin(), isNear ? high : calls.end(), correlation, {}, &HostCall::correlation);
+    struct TrackCalls {
+        std::size_t count = 0;
+        std::vector<Picoseconds> starts;
+        std::size_t next = 0;
+    };
+    std::vector<TrackCalls> tracks(source.tracks.size());
+    for (const HostCall& call : calls) {
+        ++tracks[source.slices[call.slice].track].count;
+    }
+    for (const HostCall& call : calls) {
+        TrackCalls& track = tracks[source.slices[call.slice].track];
+        track.starts.reserve(track.count);
+        track.starts.push_back(source.slices[call.slice].start);
+    }
+    for (TrackCalls& track : tracks) {
+        sortMostlyOrdered(track.starts);
+    }
+    std::exchange(ops, {}).drain([&](const HostOp& op) {
+        const Slice& slice = source.slices[op.slice];
+        TrackCalls& track = tracks[slice.track];
+        track.next = partitionPointNear(
+            0, track.count, track.next, [&](std::size_t index) { return track.starts[index] < slice.start; });
+        if (track.next < track.count && track.starts[track.next] < slice.end()) {
+            ops.add(op);
+        }
+    });
 }
 
-bool isCalledByTwoProcesses(const std::vector<HostCall>& calls, std::vector<HostCall>::const_iterator call,
-    const TrackTable& tracks, const Source& source)
+bool isCalledByTwoProcesses(
+    const std::vector<HostCall>& calls, std::size_t index, const TrackTable& tracks, const Source& source)
 {
-    const auto next = std::next(call);
-    return next != calls.end() && next->correlation == call->correlation
-        && tracks.key(source.slices[next->slice].track).process != tracks.key(source.slices[call->slice].track).process;
+    const auto processOf = [&](std::size_t call) { return tracks.key(source.slices[calls[call].slice].track).process; };
+    return index + 1 < calls.size() && calls[index + 1].correlation == calls[index].correlation
+        && processOf(index + 1) != processOf(index);
 }
 
 /// Correlation ids increase, so a launch with an id below the result was issued before the recording began. The result
@@ -116,16 +136,42 @@ std::vector<SliceId> unjoinedCalls(const std::vector<HostCall>& calls, std::vect
     return unjoined;
 }
 
-/// Returns the host calls that no launch is joined to.
-std::vector<SliceId> addCorrelatedLaunches(EventSet& events, Source& source, IssuesByTrack& issues)
-{
-    const std::vector<HostCall> calls = sortedCalls(events);
-    auto dimensions = memoisedConversion(source.strings, dimensionList);
-    const std::int64_t firstRecordedId = firstRecordedCorrelation(events, calls, source);
-    auto call = calls.begin();
-    std::vector<bool> isJoined(calls.size());
+/// All that launches need to know of the calls, which can then be freed before the launches are made.
+struct CallMatches {
+    std::int64_t firstRecordedId = 0;
+    /// For each device event.
+    std::vector<Maybe<SliceId>> calls;
+    std::vector<SliceId> unjoined;
+};
 
-    const auto add = [&](const DeviceEvent& event) {
+CallMatches matchCalls(const EventSet& events, const std::vector<HostCall>& calls, Source& source)
+{
+    CallMatches matches{firstRecordedCorrelation(events, calls, source)};
+    matches.calls.reserve(events.deviceEvents.size());
+    std::vector<bool> isJoined(calls.size());
+    std::size_t next = 0;
+    for (const DeviceEvent& event : events.deviceEvents) {
+        next = partitionPointNear(0, calls.size(), next,
+            [&](std::size_t index) { return calls[index].correlation < event.correlation.valueOr(0); });
+        const bool isFound = next < calls.size() && event.correlation == calls[next].correlation
+            && source.slices[calls[next].slice].isPlaced();
+        matches.calls.push_back(isFound ? calls[next].slice : Maybe<SliceId>());
+        if (isFound) {
+            isJoined[next] = true;
+            if (isCalledByTwoProcesses(calls, next, events.tracks, source)) {
+                source.diagnostics.count(ambiguousCall);
+            }
+        }
+    }
+    matches.unjoined = unjoinedCalls(calls, std::move(isJoined), source);
+    return matches;
+}
+
+/// Returns the host calls that no launch is joined to.
+std::vector<SliceId> addCorrelatedLaunches(EventSet& events, CallMatches matches, Source& source)
+{
+    auto dimensions = memoisedConversion(source.strings, dimensionList);
+    const auto add = [&](const DeviceEvent& event, Maybe<SliceId> call) {
         Launch launch = launchOf(source, event.slice);
         const TrackKey& track = events.tracks.key(source.slices[event.slice].track);
         launch.device = unlessNegative(event.device ? event.device : parseInteger(source.strings[track.process]));
@@ -136,30 +182,19 @@ std::vector<SliceId> addCorrelatedLaunches(EventSet& events, Source& source, Iss
         launch.line = event.line;
         const LaunchKind kernelKind = event.isCollective ? LaunchKind::Communication : LaunchKind::Compute;
         launch.kind = event.role == Role::MemoryOp ? LaunchKind::Memory : kernelKind;
-
-        call = firstCallFrom(calls, call, event.correlation.valueOr(0));
-        if (call != calls.end() && event.correlation == call->correlation && source.slices[call->slice].isPlaced()) {
-            const Slice& slice = source.slices[call->slice];
-            isJoined[call - calls.begin()] = true;
-            if (isCalledByTwoProcesses(calls, call, events.tracks, source)) {
-                source.diagnostics.count(ambiguousCall);
-            }
-            launch.callSlice = call->slice;
-            launch.issued = slice.start;
-            issues[slice.track].push_back(
-                {{slice.start, slice.end()}, static_cast<LaunchIndex>(source.launches.size())});
-        }
+        launch.callSlice = call;
+        launch.issued = call ? source.slices[*call].start : Maybe<Picoseconds>();
         source.launches.add(launch);
     };
 
     // ROCm writes 0 for an id that it does not know.
     const auto isEarly = [&](const DeviceEvent& event) {
-        return event.correlation.valueOr(0) != 0 && *event.correlation < firstRecordedId;
+        return event.correlation.valueOr(0) != 0 && *event.correlation < matches.firstRecordedId;
     };
     Picoseconds earlyTime{};
-    for (const DeviceEvent& event : events.deviceEvents) {
-        if (isEarly(event)) {
-            add(event);
+    for (std::size_t index = 0; index < matches.calls.size(); ++index) {
+        if (const DeviceEvent& event = events.deviceEvents[index]; isEarly(event)) {
+            add(event, matches.calls[index]);
             earlyTime = std::min<Picoseconds>(earlyTime + source.slices[event.slice].duration, longestSpan);
         }
     }
@@ -169,12 +204,33 @@ std::vector<SliceId> addCorrelatedLaunches(EventSet& events, Source& source, Iss
             fmt::format("launches issued before the recording began, which are in no step or signpost window: {} ({})",
                 countText(source.firstRecordedLaunch), durationText(earlyTime)));
     }
+    auto call = matches.calls.begin();
     events.deviceEvents.drain([&](const DeviceEvent& event) {
         if (!isEarly(event)) {
-            add(event);
+            add(event, *call);
         }
+        ++call;
     });
-    return unjoinedCalls(calls, std::move(isJoined), source);
+    return std::move(matches.unjoined);
+}
+
+IssuesByTrack issuingCalls(const Source& source)
+{
+    const auto forEachCall = [&](const auto& visit) {
+        for (LaunchIndex index = 0; index < source.launches.size(); ++index) {
+            if (const Maybe<SliceId> call = source.launches.field(index, &Launch::callSlice)) {
+                visit(index, source.slices[*call]);
+            }
+        }
+    };
+    std::vector<std::size_t> counts(source.tracks.size());
+    forEachCall([&](LaunchIndex /*launch*/, const Slice& call) { ++counts[call.track]; });
+    IssuesByTrack issues(counts.size());
+    forEachCall([&](LaunchIndex launch, const Slice& call) {
+        issues[call.track].reserve(counts[call.track]);
+        issues[call.track].push_back({{call.start, call.end()}, launch});
+    });
+    return issues;
 }
 
 /// For each call on one track, finds the innermost op that contains the call and ends after the call starts.
@@ -265,8 +321,19 @@ void addNamedOpsAndKinds(const DialectFindings& dialect, std::size_t count, Sour
 UnjoinedCalls joinLaunches(
     EventSet& events, std::vector<IssueFlow> issueFlows, LaunchRule addOtherLaunches, Source& source, unsigned threads)
 {
-    IssuesByTrack issues(source.tracks.size());
-    UnjoinedCalls unjoined{.others = addCorrelatedLaunches(events, source, issues)};
+    std::vector<HostCall> calls = sortedCalls(events);
+    CallMatches matches;
+    // A flow can issue a launch from an op that has no call.
+    parallelFor(threads, issueFlows.empty() ? 2 : 1, [&](std::size_t task) {
+        if (task == 0) {
+            matches = matchCalls(events, calls, source);
+        } else {
+            dropOpsWithoutCalls(events.hostOps, calls, source);
+        }
+    });
+    calls = std::vector<HostCall>();
+    UnjoinedCalls unjoined{.others = addCorrelatedLaunches(events, std::move(matches), source)};
+    IssuesByTrack issues = issuingCalls(source);
     unjoined.captured = takeCapturedCalls(source, unjoined.others);
     const std::size_t gpuLaunches = source.launches.size();
     if (addOtherLaunches != nullptr) {

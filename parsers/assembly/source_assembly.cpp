@@ -3,6 +3,7 @@
 #include "model/base/decimal.h"
 #include "model/base/errors.h"
 #include "model/base/parallel.h"
+#include "model/base/sorting.h"
 #include "model/trace/device_launches.h"
 #include "model/trace/lanes.h"
 #include "model/trace/memory_events.h"
@@ -129,24 +130,52 @@ void noteLaunchesWithoutCalls(Source& source)
     }
 }
 
+bool marksPoint(const Slice& slice, std::string_view name)
+{
+    // With profile_memory, every allocation is an instant.
+    return slice.form == SliceForm::Instant && name != memoryEventName;
+}
+
+bool namesStep(std::string_view name, Role role)
+{
+    // Ascend and older versions of Kineto write steps as ops.
+    return name.starts_with(stepPrefix) && role != Role::DeviceAnnotation;
+}
+
+/// In the order of the signposts, because these ids are much quicker to sort.
+std::vector<SliceId> slicesOfSignposts(const Source& source, RoleOfCategory roleOfCategory)
+{
+    std::vector<SliceId> ids;
+    auto roleOfId = memoised(source.strings, roleOfCategory);
+    for (SliceId id = 0; id < source.slices.size(); ++id) {
+        const Slice& slice = source.slices[id];
+        const Role role = roleOfId(slice.category);
+        const std::string_view name = source.strings[slice.name];
+        if (slice.isPlaced() && !name.empty()
+            && (namesStep(name, role) || marksPoint(slice, name) || role == Role::Annotation)) {
+            ids.push_back(id);
+        }
+    }
+    sortMostlyOrdered(ids, [&](SliceId id) { return std::pair(source.slices[id].start, -source.slices[id].duration); });
+    return ids;
+}
+
 void addSignposts(Source& source, RoleOfCategory roleOfCategory, std::vector<MarkedRange> ranges)
 {
     std::vector<Picoseconds> unfinished;
     auto roleOfId = memoised(source.strings, roleOfCategory);
-    for (const Slice& slice : source.slices) {
-        const Role role = roleOfId(slice.category);
+    const std::vector<SliceId> ids = slicesOfSignposts(source, roleOfCategory);
+    // Signposts can be the largest part of a Source, so they must never be held twice.
+    source.signposts.reserve(source.signposts.size() + ids.size() + ranges.size());
+    for (const SliceId id : ids) {
+        const Slice& slice = source.slices[id];
         const std::string_view name = source.strings[slice.name];
-        // Ascend and older versions of Kineto write steps as ops.
-        const bool isStep = name.starts_with(stepPrefix) && role != Role::DeviceAnnotation;
-        // With profile_memory, every allocation is an instant.
-        const bool isPoint = slice.form == SliceForm::Instant && name != memoryEventName;
-        if (!slice.isPlaced() || name.empty() || (!isStep && !isPoint && role != Role::Annotation)) {
-            continue;
+        Signpost& signpost = source.signposts.emplace_back(
+            timedSignpost(slice.name, slice.start, marksPoint(slice, name) ? Maybe<Picoseconds>() : slice.end()));
+        if (signpost.isRange && namesStep(name, roleOfId(slice.category))) {
+            signpost.step = parseInteger(name.substr(stepPrefix.size()));
         }
-        Signpost signpost = timedSignpost(slice.name, slice.start, isPoint ? Maybe<Picoseconds>() : slice.end());
-        signpost.step = isStep && !isPoint ? parseInteger(name.substr(stepPrefix.size())) : std::nullopt;
         signpost.record = slice.record;
-        source.signposts.push_back(signpost);
         if (slice.form == SliceForm::Unfinished) {
             unfinished.push_back(slice.start);
         }
@@ -200,6 +229,7 @@ Source assembleSource(EventSet events, const Assembly& how, const ReadOptions& o
         .records = std::move(events.records)};
     source.tracks.resize(events.tracks.size());
 
+    throwIfStopped(options.stop);
     takeSlices(events, source);
     events.sliceValues.drain([&](SliceValues entry) { source.sliceValues.push_back(entry); });
     takeCounters(events, source);
@@ -223,7 +253,9 @@ Source assembleSource(EventSet events, const Assembly& how, const ReadOptions& o
     parallelFor(options.threads, needsLanesFirst ? 1 : 2, [&](std::size_t task) {
         if (task == 0) {
             sortLaunchesByIssueTime(source);
+            throwIfStopped(options.stop);
             addSignposts(source, how.roleOfCategory, events.dialect.ranges);
+            throwIfStopped(options.stop);
             // A LaunchRule that changes the format's name classifies every slice itself, so these checks do not apply.
             if (source.format == how.format) {
                 warnOfImpossibleDurations(source);
@@ -239,7 +271,7 @@ Source assembleSource(EventSet events, const Assembly& how, const ReadOptions& o
     }
     addCaptures(source, unjoined.captured);
     events.tracks.describe(source);
-    addMemoryTracks(source);
+    addMemoryTracks(source, options.threads);
     return source;
 }
 

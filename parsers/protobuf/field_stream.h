@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/base/diagnostics.h"
+#include "model/base/memory_block.h"
 #include "parsers/io/byte_stream.h"
 
 #include <optional>
@@ -13,8 +14,9 @@ std::optional<std::uint64_t> takeVarint(std::string_view& bytes);
 /// Reads a file's outermost message field by field, so that only one field is in memory.
 class FieldStream {
 public:
-    explicit FieldStream(PeekStream& in)
+    explicit FieldStream(PeekStream& in, unsigned threads = 1)
         : m_in(in)
+        , m_threads(threads)
     {
     }
 
@@ -34,12 +36,15 @@ public:
 private:
     [[nodiscard]] std::optional<std::uint64_t> lengthOfValue(std::string_view& head) const;
     bool readValue(std::uint64_t length);
+    bool readValueOfFile(std::uint64_t length);
 
     PeekStream& m_in;
+    unsigned m_threads;
     std::uint64_t m_fieldStart = 0;
     std::uint64_t m_field = 0;
     std::string_view m_value;
     std::string m_longValue;
+    MemoryBlock m_valueOfFile;
     bool m_isBroken = false;
 };
 

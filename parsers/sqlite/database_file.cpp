@@ -87,7 +87,10 @@ void rollBackCopy(const std::string& original, const std::string& copy, const st
 bool isSqlite(PeekStream& in) { return in.peek(16).starts_with("SQLite format 3"); }
 
 DatabaseFile::DatabaseFile(PeekStream& in, const std::stop_token& stop)
-    : m_connection(open(in, stop))
+    : m_in(&in)
+    , m_stop(stop)
+    , m_connection(open(in, stop))
+    , m_pageBytes(m_connection.number("PRAGMA page_size"))
 {
     Statement names = m_connection.prepare(
         "SELECT name, type = 'table' FROM sqlite_master WHERE type IN ('table', 'view') AND typeof(name) = 'text'");
@@ -95,6 +98,32 @@ DatabaseFile::DatabaseFile(PeekStream& in, const std::stop_token& stop)
         const bool isTable = names.value(1) == Cell(std::int64_t{1});
         (isTable ? m_tables : m_views).emplace(std::get<std::string_view>(names.value(0)));
     }
+}
+
+void DatabaseFile::reportProgress()
+{
+    int pages = 0;
+    int highest = 0;
+    sqlite3_db_status(m_connection.handle(), SQLITE_DBSTATUS_CACHE_MISS, &pages, &highest, 0);
+    const std::uint64_t size = m_in->file() != nullptr ? m_in->file()->size() : 0;
+    const std::uint64_t goal = std::min(size, pages * m_pageBytes);
+    // Bytes that were peeked at are in the stream's buffer, and can only be read.
+    std::array<char, 4096> peeked{};
+    while (m_in->position() < goal) {
+        if (const std::uint64_t count = goal - m_in->position(); m_in->canLeaveToFile(count)) {
+            m_in->leaveToFile(count);
+        } else if (m_in->read(peeked) < peeked.size()) {
+            break;
+        }
+    }
+}
+
+std::int64_t DatabaseFile::countRows(const std::string& table)
+{
+    Statement count = m_connection.prepare("SELECT count(*) FROM " + sqlName(table));
+    const std::stop_callback interrupt(m_stop, [this] { sqlite3_interrupt(m_connection.handle()); });
+    throwIfStopped(m_stop);
+    return count.step() ? sqlite3_column_int64(count.handle(), 0) : 0;
 }
 
 Connection DatabaseFile::open(PeekStream& in, const std::stop_token& stop)
@@ -123,7 +152,8 @@ Connection DatabaseFile::open(PeekStream& in, const std::stop_token& stop)
 }
 
 TableScan::TableScan(DatabaseFile& file, std::string table, std::initializer_list<std::string_view> columns)
-    : m_table(std::move(table))
+    : m_file(&file)
+    , m_table(std::move(table))
     , m_statement(selectFrom(file, m_table, columns))
     , m_names(m_statement.columnNames())
 {
@@ -159,7 +189,9 @@ void TableScan::hide(std::initializer_list<std::string_view> names)
 
 bool TableScan::next()
 {
-    ++m_rowsRead;
+    if (constexpr std::uint64_t rowsBetweenReports = 1024; ++m_rowsRead % rowsBetweenReports == 0) {
+        m_file->reportProgress();
+    }
     return m_statement.handle() != nullptr && m_statement.step();
 }
 
@@ -210,9 +242,7 @@ void noteUnreadTables(
 {
     std::vector<std::string> unread;
     for (const std::string& table : file.tables()) {
-        if (const std::int64_t rows
-            = isUnread(table) ? file.connection().number("SELECT count(*) FROM " + sqlName(table)) : 0;
-            rows > 0) {
+        if (const std::int64_t rows = isUnread(table) ? file.countRows(table) : 0; rows > 0) {
             unread.push_back(fmt::format("{} ({})", table, countText(rows)));
         }
     }

@@ -28,12 +28,21 @@ public:
     /// Whether a hot journal undid an unfinished transaction.
     [[nodiscard]] bool wasRolledBack() const { return m_wasRolledBack; }
 
+    /// Advances the stream by the pages that SQLite has read, which is what the load's progress counts. TableScan
+    /// calls this by itself.
+    void reportProgress();
+    /// Can be cancelled, although SQLite counts rows in a single step.
+    std::int64_t countRows(const std::string& table);
+
 private:
     Connection open(PeekStream& in, const std::stop_token& stop);
 
+    PeekStream* m_in;
+    std::stop_token m_stop;
     std::optional<SpooledFile> m_copy;
     bool m_wasRolledBack = false;
     Connection m_connection;
+    std::uint64_t m_pageBytes;
     std::set<std::string, std::less<>> m_tables;
     std::set<std::string, std::less<>> m_views;
 };
@@ -65,6 +74,7 @@ public:
     [[nodiscard]] FilePosition position() const { return FilePosition::row(m_rowsRead - 1); }
 
 private:
+    DatabaseFile* m_file;
     std::string m_table;
     Statement m_statement;
     std::vector<std::string> m_names;

@@ -88,9 +88,31 @@ std::string plainNumber(std::string_view number, DecimalMark mark)
     return plain;
 }
 
-bool hasContent(std::span<const std::string_view> cells)
+/// The slow path, for a number that a spreadsheet has written in its own way.
+[[gnu::noinline]] Maybe<std::int64_t> reformattedNumber(
+    std::string_view cell, int exponent, DecimalMark columnMark, FilePosition position)
 {
-    return std::ranges::any_of(cells, [](std::string_view cell) { return !cell.empty() && cell != "\x1A"; });
+    const DecimalMark shown = markShownBy(cell);
+    const DecimalMark mark = shown != DecimalMark::Unknown ? shown : columnMark;
+    const bool isNumberLike = cell.find_first_not_of("0123456789.,-") == std::string_view::npos;
+    const bool hasComma = contains(cell, ",");
+    if (isNumberLike
+        && (hasComma ? mark == DecimalMark::Unknown : mark == DecimalMark::ProbablyComma && contains(cell, "."))) {
+        throw InputError(position,
+            fmt::format("the {} in \"{}\" could mark decimals or thousands", hasComma ? "comma" : "point", cell),
+            "Open the profiler's own file, or save it with a decimal point and no thousands separators.");
+    }
+    return parseScaled(plainNumber(cell, mark), exponent);
+}
+
+bool hasContentFrom(const CsvCells& cells, std::size_t first)
+{
+    for (std::size_t index = first; index < cells.size(); ++index) {
+        if (const std::string_view cell = cells[index]; !cell.empty() && cell != "\x1A") {
+            return true;
+        }
+    }
+    return false;
 }
 
 } // namespace
@@ -101,7 +123,7 @@ bool isSumLabel(std::string_view text)
         [text](std::string_view label) { return equalIgnoringCase(text, label); });
 }
 
-Maybe<std::int64_t> CsvRow::number(CsvColumn column, int exponent) const
+[[gnu::flatten]] Maybe<std::int64_t> CsvRow::number(CsvColumn column, int exponent) const
 {
     const std::string_view cell = text(column);
     if (!column || cell.empty()) {
@@ -112,20 +134,11 @@ Maybe<std::int64_t> CsvRow::number(CsvColumn column, int exponent) const
         // Microseconds can have three decimals, but in nanoseconds and counts "1.234" probably groups thousands.
         columnMark = exponent == 0 && !contains(cell, ",") ? DecimalMark::ProbablyComma : DecimalMark::Unknown;
     }
-    std::optional<std::int64_t> value = columnMark >= DecimalMark::Comma ? std::nullopt : parseScaled(cell, exponent);
-    if (!value) {
-        const DecimalMark shown = markShownBy(cell);
-        const DecimalMark mark = shown != DecimalMark::Unknown ? shown : columnMark;
-        const bool isNumberLike = cell.find_first_not_of("0123456789.,-") == std::string_view::npos;
-        const bool hasComma = contains(cell, ",");
-        if (isNumberLike
-            && (hasComma ? mark == DecimalMark::Unknown : mark == DecimalMark::ProbablyComma && contains(cell, "."))) {
-            throw InputError(FilePosition::row(m_line),
-                fmt::format("the {} in \"{}\" could mark decimals or thousands", hasComma ? "comma" : "point", cell),
-                "Open the profiler's own file, or save it with a decimal point and no thousands separators.");
-        }
-        value = parseScaled(plainNumber(cell, mark), exponent);
+    if (const Maybe<std::int64_t> plain
+        = columnMark >= DecimalMark::Comma ? std::nullopt : parseScaled(cell, exponent)) {
+        return plain;
     }
+    const Maybe<std::int64_t> value = reformattedNumber(cell, exponent, columnMark, FilePosition::row(m_line));
     if (!value) {
         count(notANumber);
     }
@@ -164,30 +177,44 @@ CsvChunker::CsvChunker(PeekStream& in, const CsvHeader& header, std::span<const 
 bool CsvChunker::fetch(Chunk& chunk)
 {
     chunk.rows.clear();
-    chunk.text = m_unfinishedRow;
+    chunk.cellEnds.clear();
+    chunk.text.replace(0, m_unfinishedRow.size(), m_unfinishedRow);
+    std::size_t size = m_unfinishedRow.size();
     std::size_t offset = 0;
     while (chunk.rows.empty() && !m_hasEnded) {
         throwIfStopped(m_options.stop);
-        m_hasEnded = !readMore(m_in, chunk.text, std::max(m_options.chunkBytes, chunk.text.size()));
-        while (offset < chunk.text.size()) {
-            const CsvRowExtent extent = findCsvRow(std::string_view(chunk.text).substr(offset), m_header.dialect(),
-                m_hasEnded ? MoreText::None : MoreText::MayFollow);
-            const bool isUnterminated = extent.status == CsvRowExtent::Status::Unterminated;
-            if ((isUnterminated ? chunk.text.size() - offset : extent.length) > longestCsvRow) {
-                throw InputError(FilePosition::row(m_nextLine), "the row is longer than 64 MiB, which is the limit",
-                    "Check that the file is not damaged.");
-            }
-            if (isUnterminated && !m_hasEnded) {
-                break;
-            }
-            chunk.rows.push_back({offset, m_nextLine, extent});
-            offset += extent.length;
-            m_nextLine += static_cast<std::uint32_t>(extent.lines);
+        m_hasEnded = !readAfter(m_in, chunk.text, size, std::max(m_options.chunkBytes, size));
+        size = chunk.text.size();
+        for (std::size_t length = 1; length > 0 && offset < size; offset += length) {
+            length = addRow(chunk, offset);
         }
     }
-    m_unfinishedRow = chunk.text.substr(offset);
+    m_unfinishedRow = chunk.text.substr(offset, size - offset);
     chunk.endsInFault = m_hasEnded && !m_in.fault().empty();
     return !chunk.rows.empty();
+}
+
+std::size_t CsvChunker::addRow(Chunk& chunk, std::size_t offset)
+{
+    const std::string_view text = std::string_view(chunk.text).substr(offset);
+    const auto firstCell = static_cast<std::uint32_t>(chunk.cellEnds.size());
+    if (const std::size_t length = findPlainCsvRow(text, m_header.dialect(), chunk.cellEnds); length > 0) {
+        chunk.rows.push_back({offset, m_nextLine++, {.length = length}, firstCell,
+            static_cast<std::uint32_t>(chunk.cellEnds.size()) - firstCell});
+        return length;
+    }
+    const CsvRowExtent extent = findCsvRow(text, m_header.dialect(), m_hasEnded ? MoreText::None : MoreText::MayFollow);
+    const bool isUnterminated = extent.status == CsvRowExtent::Status::Unterminated;
+    if (extent.length > longestCsvRow) {
+        throw InputError(FilePosition::row(m_nextLine), "the row is longer than 64 MiB, which is the limit",
+            "Check that the file is not damaged.");
+    }
+    if (isUnterminated && !m_hasEnded) {
+        return 0;
+    }
+    chunk.rows.push_back({offset, m_nextLine, extent});
+    m_nextLine += static_cast<std::uint32_t>(extent.lines);
+    return extent.length;
 }
 
 CsvBatch CsvChunker::parse(const Chunk& chunk, const RowVisitor& visit) const
@@ -203,7 +230,11 @@ CsvBatch CsvChunker::parse(const Chunk& chunk, const RowVisitor& visit) const
             repaired = validUtf8(text);
             text = repaired;
         }
-        cells.split(text, m_header.dialect().delimiter);
+        if (isUtf8 && row.cellCount > 0) {
+            cells.assign(text, std::span(chunk.cellEnds).subspan(row.firstCell, row.cellCount));
+        } else {
+            cells.split(text, m_header.dialect().delimiter);
+        }
         if (!isUsable(chunk, row, cells, batch)) {
             continue;
         }
@@ -225,7 +256,7 @@ bool CsvChunker::isUsable(const Chunk& chunk, const RowSpan& row, const CsvCells
         batch.diagnostics.count(kind, position);
         return false;
     };
-    if (!hasContent(cells.all()) && !row.extent.endsInsideQuotes) {
+    if (!hasContentFrom(cells, 0) && !row.extent.endsInsideQuotes) {
         return false;
     }
     if (row.extent.status == CsvRowExtent::Status::BrokenQuote) {
@@ -246,10 +277,10 @@ bool CsvChunker::isUsable(const Chunk& chunk, const RowSpan& row, const CsvCells
     if (std::ranges::equal(cells.all(), names)) {
         return skip(repeatedHeader);
     }
-    if (cells.size() > names.size() && hasContent(std::span(cells.all()).subspan(names.size()))) {
+    if (cells.size() > names.size() && hasContentFrom(cells, names.size())) {
         return skip(longRow);
     }
-    if (!hasContent(std::span(cells.all()).subspan(1))) {
+    if (!hasContentFrom(cells, 1)) {
         return skip(textRow);
     }
     if (cells.size() < expected && m_shortRows == ShortRows::Skip) {

@@ -75,10 +75,14 @@ public:
         std::size_t offset = 0;
         std::uint32_t line = 0;
         CsvRowExtent extent;
+        /// The row's part of `Chunk::cellEnds`, which is empty unless the row is plain.
+        std::uint32_t firstCell = 0;
+        std::uint32_t cellCount = 0;
     };
     struct Chunk {
         std::string text;
         std::vector<RowSpan> rows;
+        std::vector<std::uint32_t> cellEnds;
         bool endsInFault = false;
     };
     using RowVisitor = std::function<void(const CsvRow& row, std::uint32_t line, RecordId record)>;
@@ -98,6 +102,8 @@ public:
     [[nodiscard]] RecordStore::Decoder decoder() const;
 
 private:
+    /// Adds the row at `offset` and returns its length, or returns 0 if more of the row has to be read first.
+    std::size_t addRow(Chunk& chunk, std::size_t offset);
     [[nodiscard]] bool isUsable(const Chunk& chunk, const RowSpan& row, const CsvCells& cells, CsvBatch& batch) const;
 
     PeekStream& m_in;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <utility>
 
 #ifdef __SSE2__
 #include <emmintrin.h>
@@ -21,28 +22,51 @@ bool isPadding(char c, char delimiter) { return c != delimiter && (c == ' ' || c
 
 constexpr std::size_t blockBytes = 64;
 
-/// A bit mask of the bytes that equal `wanted` among the first `blockBytes`. Most cells are so short that calling
-/// memchr for each would take longer than the search.
-std::uint64_t matchMask(char wanted, std::string_view text)
+/// A bit for each byte of a block. Most cells are so short that calling memchr for each would take longer than this.
+struct BlockMarks {
+    std::uint64_t quotes = 0;
+    std::uint64_t delimiters = 0;
+    std::uint64_t lineEnds = 0;
+};
+
+BlockMarks marksIn(const char* block, CsvDialect dialect)
 {
-    std::array<char, blockBytes> padded; // NOLINT(cppcoreguidelines-pro-type-member-init): mostly unused.
-    const char* block = text.data();
-    if (text.size() < blockBytes) {
-        std::fill(std::ranges::copy(text, padded.begin()).out, padded.end(), '\0');
-        block = padded.data();
-    }
-    std::uint64_t mask = 0;
+    BlockMarks marks;
 #ifdef __SSE2__
+#pragma GCC unroll 4
     for (std::size_t first = 0; first < blockBytes; first += sizeof(__m128i)) {
         const __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(block + first));
-        mask |= static_cast<std::uint64_t>(_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(wanted)))) << first;
-    }
+        const auto matches = [&](char wanted) {
+            return static_cast<std::uint64_t>(_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(wanted)))) << first;
+        };
 #else
-    for (std::size_t index = 0; index < blockBytes; ++index) {
-        mask |= std::uint64_t{block[index] == wanted} << index;
-    }
+    for (std::size_t first = 0; first < blockBytes; ++first) {
+        const auto matches = [&](char wanted) { return std::uint64_t{block[first] == wanted} << first; };
 #endif
-    return mask;
+        marks.quotes |= matches('"');
+        marks.delimiters |= matches(dialect.delimiter);
+        marks.lineEnds |= matches(dialect.lineEnd);
+    }
+    return marks;
+}
+
+/// Sets each bit that has an odd number of set bits at and below it.
+std::uint64_t runningParity(std::uint64_t bits)
+{
+#pragma GCC unroll 6
+    for (unsigned distance = 1; distance < blockBytes; distance *= 2) {
+        bits ^= bits << distance;
+    }
+    return bits;
+}
+
+/// Where the cell's opening quote is, if it has one.
+std::size_t openingQuote(std::string_view row, std::size_t start, char delimiter)
+{
+    while (start < row.size() && isPadding(row[start], delimiter)) {
+        ++start;
+    }
+    return start < row.size() && row[start] == '"' ? start : notFound;
 }
 
 /// Quotes come in runs: Ascend writes a shape as `"""4,8"""`.
@@ -109,56 +133,75 @@ CsvRowExtent findCsvRow(std::string_view text, CsvDialect dialect, MoreText more
     return {Complete, end + 1, 1 + static_cast<std::size_t>(innerLines)};
 }
 
-void CsvCells::split(std::string_view row, char delimiter)
+std::size_t findPlainCsvRow(std::string_view text, CsvDialect dialect, std::vector<std::uint32_t>& cellEnds)
 {
-    m_cells.clear();
-    m_unquoted.clear();
-    m_unquoted.reserve(row.size()); // Cells point into this buffer, so it must never reallocate.
-    std::size_t start = 0;
-    for (std::size_t block = 0; block < row.size(); block = std::max(block + blockBytes, start)) {
-        for (std::uint64_t mask = matchMask(delimiter, row.substr(block)); mask != 0; mask &= mask - 1) {
-            const std::size_t end = block + std::countr_zero(mask);
-            if (end == start || (end > start && row[start] > '"' && row[end - 1] > ' ')) {
-                m_cells.emplace_back(row.data() + start, end - start);
-                start = end + 1;
-            } else if (end > start) {
-                start = addCell(row, start, delimiter);
-            }
+    constexpr unsigned lastBit = blockBytes - 1;
+    // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): mostly unused, and quicker to fill than the vector.
+    std::array<std::uint32_t, 1024> found;
+    std::uint32_t* next = found.data();
+    // These three are of the block before. A row starts as if it followed a delimiter.
+    std::uint64_t quoted = 0;
+    std::uint64_t closing = 0;
+    std::uint64_t marked = std::uint64_t{1} << lastBit;
+    for (std::uint32_t block = 0; block + blockBytes <= std::min(text.size(), longestQuotedCell); block += blockBytes) {
+        const auto [quotes, delimiters, lineEnds] = marksIn(text.data() + block, dialect);
+        const auto followers = [](std::uint64_t& before, std::uint64_t bits) {
+            return (bits << 1U) | (std::exchange(before, bits) >> lastBit);
+        };
+        quoted = runningParity(quotes) ^ (0 - (quoted >> lastBit));
+        const std::uint64_t afterMark = followers(marked, quotes | delimiters | lineEnds);
+        const std::uint64_t afterClosing = followers(closing, quotes & ~quoted);
+        const std::uint64_t inRow = lineEnds ^ (lineEnds - 1);
+        // A doubled quote passes for the end of one quoted cell and the start of another.
+        if ((((quotes & quoted & ~afterMark) | (afterClosing & ~marked) | (lineEnds & quoted)) & inRow) != 0
+            || next > found.data() + found.size() - blockBytes) {
+            break;
+        }
+        for (std::uint64_t ends = (delimiters | lineEnds) & ~quoted & inRow; ends != 0; ends &= ends - 1) {
+            *next++ = block + std::countr_zero(ends);
+        }
+        if (lineEnds != 0) {
+            cellEnds.insert(cellEnds.end(), found.data(), next);
+            return block + std::countr_zero(lineEnds) + 1;
         }
     }
-    while (start != notFound) {
-        start = addCell(row, start, delimiter);
-    }
+    return 0;
 }
 
-std::size_t CsvCells::addCell(std::string_view row, std::size_t start, char delimiter)
+void CsvCells::split(std::string_view row, char delimiter)
 {
-    std::string_view rest = row.substr(start);
-    while (!rest.empty() && isPadding(rest.front(), delimiter)) {
-        rest.remove_prefix(1);
+    m_ownEnds.clear();
+    for (std::size_t start = 0; start <= row.size(); start = m_ownEnds.back() + 1) {
+        const std::size_t opening = openingQuote(row, start, delimiter);
+        const std::size_t end = row.find(delimiter, opening != notFound ? closingQuote(row, opening) : start);
+        m_ownEnds.push_back(static_cast<std::uint32_t>(std::min(end, row.size())));
     }
-    const bool isQuoted = rest.starts_with('"');
-    const std::string_view quoted = isQuoted ? takeQuoted(rest) : std::string_view();
-    const std::size_t end = rest.starts_with(delimiter) ? 0 : rest.find(delimiter);
-    m_cells.push_back(trimmed(isQuoted ? quoted : rest.substr(0, end)));
-    return end == notFound ? notFound : row.size() - rest.size() + end + 1;
+    assign(row, m_ownEnds);
 }
 
-std::string_view CsvCells::takeQuoted(std::string_view& rest)
+std::string_view CsvCells::cleaned(std::string_view cell) const
 {
-    const std::size_t closing = std::min(closingQuote(rest, 0), rest.size());
-    const std::string_view body = rest.substr(1, closing - 1);
-    rest.remove_prefix(std::min(closing + 1, rest.size()));
-    if (nextQuote(body, 0) == notFound) {
-        return body;
+    const std::size_t opening = openingQuote(cell, 0, '\0');
+    if (opening == notFound) {
+        return trimmed(cell);
     }
-    const std::size_t begin = m_unquoted.size();
-    for (std::string_view left = body; !left.empty();) {
-        const std::size_t length = std::min(nextQuote(left, 0), left.size() - 1) + 1;
-        m_unquoted.append(left.substr(0, length));
-        left.remove_prefix(std::min(length + 1, left.size()));
+    cell.remove_prefix(opening + 1);
+    const std::size_t firstQuote = nextQuote(cell, 0);
+    if (firstQuote >= cell.size() - 1) {
+        return trimmed(cell.substr(0, firstQuote));
     }
-    return std::string_view(m_unquoted).substr(begin);
+    if (m_unquoted.size() < m_row.size()) {
+        m_unquoted.resize(m_row.size());
+    }
+    char* const begin = m_unquoted.data() + (cell.data() - m_row.data());
+    char* end = begin;
+    for (std::size_t at = 0; at < cell.size(); ++at) {
+        if (cell[at] == '"' && (++at == cell.size() || cell[at] != '"')) {
+            break;
+        }
+        *end++ = cell[at];
+    }
+    return trimmed({begin, end});
 }
 
 } // namespace kernlane

@@ -1,6 +1,9 @@
 #include "model/base/decimal.h"
+#include "model/base/searching.h"
 #include "model/base/sorting.h"
 #include "model/trace/lanes.h"
+#include "model/trace/memory_events.h"
+#include "tests/support/seeded_random.h"
 #include "tests/support/suite.h"
 
 #include <numeric>
@@ -15,8 +18,11 @@ class StorageTest : public QObject {
 private Q_SLOTS:
     void aBlockVectorKeepsItsValuesAcrossBlocks();
     void theSortIsStable();
+    void aSearchEndsAlikeFromAnyHint();
     void eachSliceTakesTheFirstFreeLane();
+    void overlappingSlicesTakeTheFirstFreeLane();
     void numbersOfEveryLengthAreExact();
+    void memoryCountersOfManyEventsAreInTimeOrder();
 };
 
 void StorageTest::aBlockVectorKeepsItsValuesAcrossBlocks()
@@ -88,6 +94,66 @@ void StorageTest::numbersOfEveryLengthAreExact()
     QVERIFY(!parseScaled("12345678901234567", 3));
     QVERIFY(!parseScaled("18446744073709551617", 0));
     QVERIFY(!parseScaled("1234567:", 0) && !parseScaled("1234/678", 0) && !parseScaled("1234567\xB0", 0));
+}
+
+void StorageTest::overlappingSlicesTakeTheFirstFreeLane()
+{
+    // The longest slices need some 250 lanes, and so reach the heaps.
+    SeededRandom random(1);
+    for (const int longest : {3, 30, 500}) {
+        Source source;
+        source.tracks.resize(1);
+        std::vector<Lane> expected;
+        for (int start = 0; start < 3000; ++start) {
+            const SliceId id = source.slices.add(Slice{Picoseconds(start), Picoseconds(random.upTo(longest))});
+            const auto free = std::ranges::find_if(
+                expected, [&](const Lane& lane) { return source.slices[lane.back()].end().count() <= start; });
+            (free != expected.end() ? *free : expected.emplace_back()).push_back(id);
+        }
+        arrangeLanes(source, 1);
+        QVERIFY(source.tracks.front().lanes == expected);
+    }
+}
+
+void StorageTest::aSearchEndsAlikeFromAnyHint()
+{
+    constexpr std::size_t low = 3;
+    for (std::size_t high = low; high < 40; ++high) {
+        for (std::size_t point = low; point <= high; ++point) {
+            for (std::size_t hint = low; hint <= high; ++hint) {
+                bool staysWithin = true;
+                const auto isBefore = [&](std::size_t index) {
+                    staysWithin = staysWithin && index >= low && index < high;
+                    return index < point;
+                };
+                QCOMPARE(partitionPointNear(low, high, hint, isBefore), point);
+                QVERIFY(staysWithin);
+            }
+        }
+    }
+}
+
+void StorageTest::memoryCountersOfManyEventsAreInTimeOrder()
+{
+    // Every hundredth slice is a memory event. They are listed latest first, and at time N, N megabytes are allocated.
+    constexpr int count = 1000;
+    Source source;
+    for (int time = count - 1; time >= 0; --time) {
+        source.slices.add({.start = Picoseconds(time),
+            .name = source.strings.intern(memoryEventName),
+            .record = source.records.add(R"({"Total Allocated":)" + std::to_string(time * 1'000'000) + '}'),
+            .form = SliceForm::Instant});
+        for (int other = 1; other < 100; ++other) {
+            source.slices.add({});
+        }
+    }
+    source.records.seal();
+    addMemoryTracks(source, 2);
+    const std::vector<CounterSample>& samples = source.tracks.at(0).samples;
+    QCOMPARE(std::ssize(samples), count);
+    for (int time = 0; time < count; ++time) {
+        QVERIFY(samples[time].time == Picoseconds(time) && samples[time].value == time);
+    }
 }
 
 const bool hasStorage = registerSuite<StorageTest>("storage");

@@ -1,7 +1,13 @@
 #include "tests/support/command.h"
 #include "tests/support/files.h"
+#include "tests/support/seeded_random.h"
 #include "tests/support/suite.h"
 #include "tests/support/traces.h"
+
+// moc cannot parse <ranges>.
+#ifndef Q_MOC_RUN
+#include "parsers/text/csv_syntax.h"
+#endif
 
 #include <QStringEncoder>
 
@@ -17,6 +23,8 @@ private Q_SLOTS:
     void faultsAreTold();
     void anAmbiguousNumberIsRefused();
     void aMissingColumnIsNamed();
+    void plainRowsGiveTheCellsThatWereWritten();
+    void oddRowsAreNotTakenForPlain();
 };
 
 namespace {
@@ -136,6 +144,50 @@ void CsvTest::aMissingColumnIsNamed()
     VERIFY_CONTAINS(outcome.err, R"x(k.csv: at row 1: no "Duration(us)" column among Type, Start Time(us), Length)x");
     VERIFY_CONTAINS(
         run({"kernels", scratch.write("k.csv", cleanCsv().replace("Type", "Op"))}).err, "no \"Type\" column");
+}
+
+void CsvTest::plainRowsGiveTheCellsThatWereWritten()
+{
+    // The rows are long enough for quotes and delimiters to fall on every place of a block of 64 bytes.
+    SeededRandom random(1);
+    for (int attempt = 0; attempt < 2000; ++attempt) {
+        std::vector<std::string> written(1 + random.upTo(30));
+        std::string row;
+        for (std::string& cell : written) {
+            std::string escaped;
+            for (int length = random.upTo(12); length > 0; --length) {
+                cell += std::string_view("ab,\"").at(random.upTo(attempt % 4));
+                escaped.append(cell.back() == '"' ? 2 : 1, cell.back());
+            }
+            const bool isQuoted = cell.find_first_of(",\"") != std::string::npos || random.upTo(3) == 0;
+            row += (isQuoted ? '"' + escaped + '"' : cell) + ',';
+        }
+        row.back() = '\n';
+        const std::string text = row + std::string(64, '"');
+        std::vector<std::uint32_t> ends;
+        QCOMPARE(findPlainCsvRow(text, {}, ends), row.size());
+        CsvCells cells;
+        cells.assign(row, ends);
+        QVERIFY2(std::ranges::equal(cells.all(), written), row.c_str());
+        cells.split(row, ',');
+        QVERIFY2(std::ranges::equal(cells.all(), written), row.c_str());
+    }
+}
+
+void CsvTest::oddRowsAreNotTakenForPlain()
+{
+    for (const char* odd : {R"(5" disk,6" disk)", R"("a"b,c)", R"( "a,b")", "\"two\nlines\"", R"("never closed)"}) {
+        for (std::size_t before = 0; before < 130; ++before) {
+            std::vector<std::uint32_t> ends;
+            QCOMPARE(findPlainCsvRow(std::string(before, ',') + odd + std::string(64, '\n'), {}, ends), 0U);
+            QVERIFY(ends.empty());
+        }
+    }
+    // A row of very many cells takes the slow path too.
+    const QByteArray csv
+        = "Type,Start Time(us),Duration(us)\n" + ("Add,1,2" + QByteArray(3000, ',') + '\n').repeated(2);
+    Scratch scratch;
+    QCOMPARE(totalsOf({scratch.write("wide.csv", csv)}), "2 4000");
 }
 
 const bool hasCsv = registerSuite<CsvTest>("csv");

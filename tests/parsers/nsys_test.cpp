@@ -1,4 +1,6 @@
+#include "model/base/errors.h"
 #include "model/sql/connection.h"
+#include "parsers/loading/loader.h"
 #include "tests/support/command.h"
 #include "tests/support/files.h"
 #include "tests/support/other_writers.h"
@@ -38,6 +40,7 @@ private Q_SLOTS:
     void anExportWithNoEventsIsRefused();
     void statsTablesAreNamed();
     void aReportIsASideFileOnlyBesideItsExport();
+    void aLoadReportsProgressAndCanBeStopped();
 };
 
 namespace {
@@ -375,6 +378,38 @@ void NsysTest::aReportIsASideFileOnlyBesideItsExport()
     const Outcome outcome = run({"kernels", scratch.path("run"), "--strict"});
     QCOMPARE(outcome.exitCode, 3);
     VERIFY_CONTAINS(outcome.err, "nsys export --type=sqlite " + scratch.path("run/rank1.nsys-rep"));
+}
+
+void NsysTest::aLoadReportsProgressAndCanBeStopped()
+{
+    Scratch scratch;
+    const QString path = changedNsysCase(scratch, "nvtx-kinds",
+        "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 40000) "
+        "INSERT INTO NVTX_EVENTS (start, end, eventType, text, globalTid) "
+        "SELECT 10 * i, 10 * i + 5, 59, printf('%0200d', i % 7), 1 FROM n");
+    const Input input{path.toStdString()};
+    const std::uint64_t size = QFileInfo(path).size();
+    LoadProgress last;
+    const auto remember = [&](const LoadProgress& now) { last = now; };
+    load({input}, {.onProgress = remember});
+    QCOMPARE(last.bytesRead, size);
+
+    // The last table is refused, so any progress beyond the peeked head stems from reading the tables before it.
+    withSql(path,
+        "ALTER TABLE NVTX_EVENTS RENAME TO CUPTI_ACTIVITY_KIND_RUNTIME_V2; "
+        "CREATE TABLE NVTX_EVENTS (other)");
+    VERIFY_CONTAINS(QString::fromStdString(load({input}, {.onProgress = remember}).errors.at(0)), "has no column");
+    QVERIFY(last.bytesRead > size * 9 / 10);
+
+    std::stop_source stop;
+    const auto stopHalfway = [&](const LoadProgress& now) {
+        last = now;
+        if (now.bytesRead > size / 2) {
+            stop.request_stop();
+        }
+    };
+    QVERIFY_THROWS_EXCEPTION(Cancelled, load({input}, {.read = {.stop = stop.get_token()}, .onProgress = stopHalfway}));
+    QVERIFY(last.bytesRead < size * 6 / 10);
 }
 
 const bool hasNsys = registerSuite<NsysTest>("nsys");

@@ -29,6 +29,7 @@ private Q_SLOTS:
     void oddTimesAreCounted();
     void theHostsOfARunAreItsRanks();
     void aPerfettoTraceIsNotTakenForOne();
+    void aLongPlaneIsReadAlikeInAnyPieces();
 };
 
 namespace {
@@ -280,6 +281,35 @@ void XspaceTest::theHostsOfARunAreItsRanks()
 void XspaceTest::aPerfettoTraceIsNotTakenForOne()
 {
     QVERIFY(!loadBytes(QByteArray::fromHex("0a0a12080a0408011002100a")));
+}
+
+void XspaceTest::aLongPlaneIsReadAlikeInAnyPieces()
+{
+    // The plane has 10 MB, so that the threads read it from the file by themselves.
+    constexpr int count = 5000;
+    xplane::Line calls{"python"};
+    xplane::Line kernels{"Stream #1"};
+    for (int index = 0; index < count; ++index) {
+        calls.events.push_back({"cuLaunchKernel", index * 10'000, 1000, {{"correlation_id", index}}});
+        kernels.events.push_back(gpuKernel(index % 2 == 0 ? "even" : "odd", index * 10 + 5, index));
+        kernels.events.back().stats.emplace_back("note", std::string(2000, 'x') + std::to_string(index));
+    }
+    Scratch scratch;
+    const QByteArray bytes = xplane::plane("/host:CPU", {calls}) + xplane::plane("/device:GPU:0", {kernels});
+    const Input input{scratch.write("long.xplane.pb", bytes).toStdString()};
+    for (const auto& [threads, chunkBytes] : {std::pair(1U, 1U << 30U), {2U, 100'000U}, {3U, 1U}}) {
+        LoadResult loaded = load({input}, {.read = {.threads = threads, .chunkBytes = chunkBytes}});
+        const Source& source = loaded.files.at(0).source;
+        QCOMPARE(source.eventCount, 2U * count);
+        QCOMPARE(source.launches.size(), std::size_t{count});
+        for (int index = 0; index < count; index += 49) {
+            const Launch launch = source.launches[index];
+            QVERIFY(source.strings[launch.kernel] == (index % 2 == 0 ? "even" : "odd"));
+            QVERIFY(launch.issued == Picoseconds(index * 10'000) && launch.start == Picoseconds(index * 10'000 + 5000));
+            QVERIFY(source.records.json(*launch.record).ends_with('x' + std::to_string(index) + "\"}"));
+        }
+    }
+    QCOMPARE(cellsOf({"info", scratch.write("cut.xplane.pb", bytes.chopped(10))}, {"events", "launches"}), "5000 0");
 }
 
 const bool hasXspace = registerSuite<XspaceTest>("xspace");

@@ -89,44 +89,55 @@ void setShapeKeys(Row& row, StringPool& strings, ShapeKeyCache& cache)
     std::tie(row.launch.shape, row.script.figures.shapeKey) = *keys;
 }
 
-std::optional<Row> readRow(const CsvRow& cells, const Columns& columns)
+/// Fills the row in memory. Gathering its many small fields from registers would stall the processor.
+[[gnu::flatten, gnu::noinline]] void fillRow(
+    Row& row, const CsvRow& cells, const Columns& columns, std::string_view kernel)
 {
     constexpr int microToNano = 3;
     const std::string_view name = cells.text(columns.name);
     const std::string_view type = cells.text(columns.type);
-    const std::string_view kernel = type.empty() ? withoutInstanceNumbers(name) : type;
-    if (kernel.empty()) {
-        cells.count(namelessRow);
-        return std::nullopt;
-    }
-    if (cells.text(columns.start).empty() && isSumLabel(kernel)) {
-        cells.count(sumRow);
-        return std::nullopt;
-    }
     const std::string_view core = cells.text(columns.core);
     const Maybe<Nanoseconds> duration = asNanoseconds(cells.number(columns.duration, microToNano));
-    const Maybe<Nanoseconds> start = asNanoseconds(cells.clockReading(columns.start, microToNano));
-    const StringId kernelId = cells.intern(kernel);
-    const Row row{.launch = {.duration = plausibleDuration(duration),
-                      .device = cells.number(columns.device),
-                      .stream = cells.number(columns.stream),
-                      .step = cells.number(columns.step),
-                      .kernel = kernelId,
-                      .shape = cells.intern(cells.asWritten(columns.shapes)),
-                      .dtype = cells.intern(cells.text(columns.dtypes)),
-                      .block = cells.intern(cells.text(columns.blocks)),
-                      .values = internValues(
-                          cells.strings(), {instanceColumn.parse(name), coreKindColumn.parse(core)}, columns.needs),
-                      .kind = kindOfOperator(name, type, core)},
-        .start = start,
-        .script = {{.kernel = type.empty() ? cells.intern(cells.asWritten(columns.type)) : kernelId,
-                       .microseconds = scriptMicroseconds(cells.text(columns.duration), duration)},
-            isScriptCollective(type) ? scriptMicroseconds(cells.text(columns.start), start) : 0}};
-    if (!row.launch.duration) {
+    row.start = asNanoseconds(cells.clockReading(columns.start, microToNano));
+
+    Launch& launch = row.launch;
+    launch.duration = plausibleDuration(duration);
+    launch.device = cells.number(columns.device);
+    launch.stream = cells.number(columns.stream);
+    launch.step = cells.number(columns.step);
+    launch.kernel = cells.intern(kernel);
+    launch.shape = cells.intern(cells.asWritten(columns.shapes));
+    launch.dtype = cells.intern(cells.text(columns.dtypes));
+    launch.block = cells.intern(cells.text(columns.blocks));
+    launch.values
+        = internValues(cells.strings(), {instanceColumn.parse(name), coreKindColumn.parse(core)}, columns.needs);
+    launch.kind = kindOfOperator(name, type, core);
+
+    row.script.figures.kernel = type.empty() ? cells.intern(cells.asWritten(columns.type)) : launch.kernel;
+    row.script.figures.microseconds = scriptMicroseconds(cells.text(columns.duration), duration);
+    if (isScriptCollective(type)) {
+        row.script.startMicroseconds = scriptMicroseconds(cells.text(columns.start), row.start);
+    }
+    if (!launch.duration) {
         cells.count(noDuration);
     }
     if (!row.start) {
         cells.count(noStart);
+    }
+}
+
+std::optional<Row> readRow(const CsvRow& cells, const Columns& columns)
+{
+    const std::string_view type = cells.text(columns.type);
+    const std::string_view kernel = type.empty() ? withoutInstanceNumbers(cells.text(columns.name)) : type;
+    std::optional<Row> row;
+    if (kernel.empty()) {
+        cells.count(namelessRow);
+    } else if (cells.text(columns.start).empty() && isSumLabel(kernel)) {
+        cells.count(sumRow);
+    } else {
+        static constexpr Row blank;
+        fillRow(row.emplace(blank), cells, columns, kernel);
     }
     return row;
 }
@@ -186,11 +197,16 @@ void addStepSignposts(Source& source)
 void addTracks(Source& source, unsigned threads)
 {
     std::map<NpuTrack, TrackId> tracks;
+    auto track = tracks.end();
     for (Launch& launch : source.launches.whole()) {
-        if (launch.start) {
-            const NpuTrack key{.device = launch.device, .number = launch.stream};
-            addLaunchSlice(source, launch, tracks.try_emplace(key, static_cast<TrackId>(tracks.size())).first->second);
+        if (!launch.start) {
+            continue;
         }
+        if (track == tracks.end() || track->first.number != launch.stream || track->first.device != launch.device) {
+            const NpuTrack key{.device = launch.device, .number = launch.stream};
+            track = tracks.try_emplace(key, static_cast<TrackId>(tracks.size())).first;
+        }
+        addLaunchSlice(source, launch, track->second);
     }
     buildTracks(source, tracks, threads);
 }
@@ -222,8 +238,8 @@ Source read(PeekStream& in, const ReadOptions& options)
     setStarts(source, starts);
     sortLaunchesByIssueTime(source);
     sortByStep(source);
-    addStepSignposts(source);
-    addTracks(source, options.threads);
+    parallelFor(options.threads, 2,
+        [&](std::size_t task) { task == 0 ? addTracks(source, options.threads) : addStepSignposts(source); });
     return source;
 }
 

@@ -85,7 +85,8 @@ public:
         setSliceStarts();
         buildTracks(m_source, m_tracks, options.threads);
         throwIfStopped(options.stop);
-        joinHostSide();
+        joinHostSide(options.stop);
+        throwIfStopped(options.stop);
         addSignposts();
         describeRun();
         addMemoryRecords(m_source, readMemoryRecords());
@@ -447,11 +448,12 @@ private:
         }
     }
 
-    void joinHostSide()
+    void joinHostSide(const std::stop_token& stop)
     {
         const ParentIndex parents(m_source);
         const bool takesShapes = !m_inputsOfOp.empty() && !hasOwnShapes(m_source);
         for (std::size_t index = 0; index < m_source.launches.size(); ++index) {
+            throwIfStopped(stop);
             Launch& launch = m_source.launches.whole()[index];
             const Slice& slice = m_source.slices[*launch.slice];
             launch.start = slice.isPlaced() ? slice.start : Maybe<Picoseconds>();

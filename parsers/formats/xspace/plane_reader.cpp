@@ -1,13 +1,18 @@
 #include "model/base/decimal.h"
 #include "model/base/errors.h"
+#include "model/base/parallel.h"
 #include "model/base/text.h"
 #include "parsers/format.h"
 #include "parsers/formats/xspace/device_clock.h"
+#include "parsers/formats/xspace/event_batch.h"
 #include "parsers/formats/xspace/event_rules.h"
 #include "parsers/formats/xspace/hlo.h"
 #include "parsers/formats/xspace/profile.h"
 
 #include <fmt/core.h>
+
+#include <memory>
+#include <unordered_map>
 
 namespace kernlane::xspace {
 namespace {
@@ -27,10 +32,67 @@ struct EventType {
     StringId name{};
     /// The whole name, also where there is a display name.
     StringId longName{};
-    Stats stats;
     StringId signature{};
-    LaunchKind kindOnTpu = LaunchKind::Compute;
+    LaunchKind kind = LaunchKind::Compute;
     bool isControlFlow = false;
+    /// Null if there are none. A profile has so many types that their size decides how many are in the cache.
+    std::unique_ptr<const Stats> ownStats;
+
+    [[nodiscard]] const Stats& stats() const
+    {
+        static constexpr Stats none;
+        return ownStats ? *ownStats : none;
+    }
+};
+
+/// One piece of a line, or the whole of a line that is damaged or has no events.
+struct LinePiece {
+    std::string_view lineBytes;
+    /// Null if the line is damaged.
+    std::shared_ptr<const Line> line;
+    std::size_t index = 0;
+
+    [[nodiscard]] bool hasEvents() const { return line && !line->pieces.empty(); }
+    [[nodiscard]] bool isLast() const { return !line || index + 1 >= line->pieces.size(); }
+};
+
+/// Hands out a plane's lines piece by piece.
+class PieceCutter {
+public:
+    PieceCutter(const Plane& plane, const ReadOptions& options)
+        : m_lines(plane.lines)
+        , m_options(options)
+    {
+    }
+
+    bool fetch(LinePiece& piece)
+    {
+        throwIfStopped(m_options.stop);
+        if (!m_latest.isLast()) {
+            ++m_latest.index;
+        } else if (m_lines.empty()) {
+            return false;
+        } else {
+            m_latest = {m_lines.front(), lineIn(m_lines.front())};
+            m_lines = m_lines.subspan(1);
+        }
+        piece = m_latest;
+        return true;
+    }
+
+private:
+    [[nodiscard]] std::shared_ptr<const Line> lineIn(std::string_view bytes) const
+    {
+        try {
+            return std::make_shared<Line>(bytes, m_options.chunkBytes);
+        } catch (const protozero::exception&) {
+            return nullptr;
+        }
+    }
+
+    std::span<const std::string_view> m_lines;
+    const ReadOptions& m_options;
+    LinePiece m_latest;
 };
 
 class PlaneReader {
@@ -43,9 +105,9 @@ public:
         , m_profile(profile)
         , m_source(profile.source)
         , m_needs(needs)
+        , m_listedTypes(plane.dictionary.events.entries().size())
     {
-        protozero::write_varint(std::back_inserter(m_record), profile.dictionaries.size());
-        m_recordPrefix = m_record.size();
+        protozero::write_varint(std::back_inserter(m_recordPrefix), profile.dictionaries.size());
     }
 
     /// Leaves the reader unchanged if it throws.
@@ -54,7 +116,7 @@ public:
         const Stats stats = statsOf(m_plane.stats);
         std::map<std::uint64_t, std::string> programs;
         if (m_plane.name == "/host:metadata") {
-            for (const auto& [key, metadata] : m_plane.dictionary.events) {
+            for (const auto& [key, metadata] : m_plane.dictionary.events.entries()) {
                 programs[static_cast<std::uint64_t>(key)] = rawOf(statsOf(metadata.stats)[Stat::HloProto]);
             }
         }
@@ -77,16 +139,26 @@ public:
         m_source.trackGroups.push_back({m_plane.name, isDevice});
     }
 
-    void readLines(const std::stop_token& stop)
+    void readLines(const ReadOptions& options)
     {
-        const std::size_t firstLine = m_profile.lines.size();
-        for (const std::string_view bytes : m_plane.lines) {
-            try {
-                readLine(Line(bytes), stop);
-            } catch (const protozero::exception&) {
-                m_source.diagnostics.count(damagedLine, positionOf(bytes));
+        struct Worker {
+            PlaneReader& reader;
+            PieceCutter& cutter;
+            LinePiece piece;
+            EventBatch batch;
+
+            bool fetch() { return cutter.fetch(piece); }
+            void parse()
+            {
+                if (piece.hasEvents()) {
+                    batch.decode(piece.line->pieces[piece.index], reader.m_plane.dictionary, reader.m_recordPrefix);
+                }
             }
-        }
+            void merge() { reader.addPiece(piece, batch); }
+        };
+        const std::size_t firstLine = m_profile.lines.size();
+        PieceCutter cutter(m_plane, options);
+        processInOrder(options.threads, [&] { return Worker{*this, cutter}; });
         m_clock.moveOtherSlices(std::span(m_profile.lines).subspan(firstLine), m_source);
     }
 
@@ -107,14 +179,26 @@ private:
         return stats;
     }
 
-    const EventType& typeOf(std::int64_t key)
+    /// Null if the key's metadata is damaged.
+    const EventType* typeOf(std::int64_t key)
     {
-        if (const auto known = m_types.find(key); known != m_types.end()) {
-            return known->second;
+        const std::size_t index = m_plane.dictionary.events.indexOf(key);
+        std::optional<EventType>& type = index < m_listedTypes.size() ? m_listedTypes[index] : m_unlistedTypes[key];
+        try {
+            if (!type) {
+                type = newType(key);
+            }
+        } catch (const protozero::exception&) {
+            return nullptr;
         }
+        return &*type;
+    }
+
+    EventType newType(std::int64_t key)
+    {
         static const EventMetadata unlisted;
-        const auto found = m_plane.dictionary.events.find(key);
-        const EventMetadata& metadata = found != m_plane.dictionary.events.end() ? found->second : unlisted;
+        const EventMetadata* found = m_plane.dictionary.events.find(key);
+        const EventMetadata& metadata = found != nullptr ? *found : unlisted;
         const HloInstruction hlo = parseHloText(metadata.name);
         const std::string plainName = metadata.name.empty() ? fmt::format("ID:{}", key) : metadata.name;
         const std::string_view shortName = hlo.name.empty() ? plainName : hlo.name;
@@ -122,11 +206,13 @@ private:
         const std::string_view opcode = hlo.opcode.empty() ? name.substr(0, name.find('.')) : hlo.opcode;
         EventType type{.name = intern(name),
             .longName = m_role.kind == PlaneKind::Gpu ? intern(plainName) : StringId::Empty,
-            .stats = statsOf(metadata.stats),
             .signature = intern(hlo.signature),
-            .isControlFlow = opcode == "while" || opcode == "call" || opcode == "conditional"};
-        type.kindOnTpu = kindOfTpuOp(shortName, opcode, rawOf(type.stats[Stat::HloCategory]));
-        return m_types.emplace(key, std::move(type)).first->second;
+            .isControlFlow = opcode == "while" || opcode == "call" || opcode == "conditional",
+            .ownStats = metadata.stats.empty() ? nullptr : std::make_unique<Stats>(statsOf(metadata.stats))};
+        type.kind = m_role.kind == PlaneKind::Gpu
+            ? kindOfGpuKernel(m_source.strings[type.longName])
+            : kindOfTpuOp(shortName, opcode, rawOf(type.stats()[Stat::HloCategory]));
+        return type;
     }
 
     TrackId trackOf(const Line& line)
@@ -140,65 +226,89 @@ private:
         return track->second;
     }
 
-    void readLine(const Line& line, const std::stop_token& stop)
+    void addPiece(const LinePiece& piece, EventBatch& batch)
     {
-        m_lineRole = roleOfLine(m_role.kind, line);
-        const LloUnit unit = unitOfLine(line.name).value_or(LloUnit::Note);
-        m_profile.hasUnitLines = m_profile.hasUnitLines || (m_lineRole == LineRole::Llo && unit != LloUnit::Note);
-        if (!line.hasEvents) {
+        if (!piece.line) {
+            m_source.diagnostics.count(damagedLine, positionOf(piece.lineBytes));
             return;
         }
-        m_track = trackOf(line);
-        m_lineId = line.id;
-        m_lineTimestamp = line.timestamp;
-        const auto first = static_cast<SliceId>(m_source.slices.size());
-        for (protozero::pbf_reader events = messageIn(line.message);
-            events.next(Line::eventField, protozero::pbf_wire_type::length_delimited);) {
-            throwIfStopped(stop);
-            const std::string_view event = takeBytes(events);
-            try {
-                readEvent(event);
-            } catch (const protozero::exception&) {
-                m_source.diagnostics.count(damagedEvent, positionOf(event));
-            }
+        if (piece.index == 0) {
+            beginLine(*piece.line);
         }
-        m_profile.lines.push_back({line.timestamp, first, static_cast<SliceId>(m_source.slices.size())});
-        if (m_lineRole == LineRole::Llo && m_source.slices.size() > first) {
-            m_source.attachments.edit<LloEvents>().lines.push_back(
-                {intern(m_plane.name), intern(line.name), unit, m_role.device, m_track});
+        if (!piece.hasEvents()) {
+            return;
+        }
+        addEvents(batch);
+        if (piece.isLast()) {
+            endLine(*piece.line);
         }
     }
 
-    void readEvent(std::string_view bytes)
+    void beginLine(const Line& line)
     {
-        m_event.read(bytes);
-        m_own.clear();
-        for (const std::string_view stat : m_event.stats) {
-            m_plane.dictionary.decodeInto(m_own, stat);
+        m_lineRole = roleOfLine(m_role.kind, line);
+        m_lineUnit = unitOfLine(line.name).value_or(LloUnit::Note);
+        m_profile.hasUnitLines = m_profile.hasUnitLines || (m_lineRole == LineRole::Llo && m_lineUnit != LloUnit::Note);
+        if (!line.pieces.empty()) {
+            m_track = trackOf(line);
+            m_lineId = line.id;
+            m_lineTimestamp = line.timestamp;
+            m_lineStart = static_cast<SliceId>(m_source.slices.size());
         }
-        const EventType& type = typeOf(m_event.key);
+    }
+
+    void endLine(const Line& line)
+    {
+        m_profile.lines.push_back({line.timestamp, m_lineStart, static_cast<SliceId>(m_source.slices.size())});
+        if (m_lineRole == LineRole::Llo && m_source.slices.size() > m_lineStart) {
+            m_source.attachments.edit<LloEvents>().lines.push_back(
+                {intern(m_plane.name), intern(line.name), m_lineUnit, m_role.device, m_track});
+        }
+    }
+
+    void addEvents(EventBatch& batch)
+    {
+        const RecordId recordShift = m_source.records.append(std::move(batch.records));
+        std::uint32_t stat = 0;
+        for (const EventBatch::Entry& event : batch.events) {
+            for (m_own.clear(); stat < event.statsEnd; ++stat) {
+                m_own.set(batch.stats[stat].first, batch.stats[stat].second);
+            }
+            if (const EventType* type = event.isDamaged ? nullptr : typeOf(event.head.key)) {
+                addEvent(event, *type, recordShift);
+            } else {
+                m_source.diagnostics.count(damagedEvent, positionOf(event.bytes));
+            }
+        }
+    }
+
+    void addEvent(const EventBatch::Entry& event, const EventType& type, RecordId recordShift)
+    {
         ++m_source.eventCount;
-        if (m_event.isTotal) {
-            m_source.diagnostics.count(totalOfEvents, positionOf(bytes));
+        if (event.head.isTotal) {
+            m_source.diagnostics.count(totalOfEvents, positionOf(event.bytes));
             return;
         }
 
-        Slice slice{.start = m_event.offset, .duration = m_event.duration, .name = type.name};
+        const auto id = static_cast<SliceId>(m_source.slices.size());
+        static constexpr Slice blank;
+        Slice& slice = m_source.slices.append(blank);
+        slice.start = event.head.offset;
+        slice.duration = event.head.duration;
+        slice.name = type.name;
         slice.track = m_track % mostTracks;
         if (m_role.kind == PlaneKind::Tpu) {
-            m_clock.takeDeviceTimes(
-                slice, static_cast<SliceId>(m_source.slices.size()), {m_own, type.stats}, m_lineTimestamp, m_lineRole);
+            m_clock.takeDeviceTimes(slice, id, {m_own, type.stats()}, m_lineTimestamp, m_lineRole);
         }
         if (slice.duration < Picoseconds::zero() || slice.duration > longestSpan) {
             slice.duration = {};
             slice.form = SliceForm::UnknownDuration;
-            m_source.diagnostics.count(impossibleDuration, positionOf(bytes));
+            m_source.diagnostics.count(impossibleDuration, positionOf(event.bytes));
         }
-        if (!m_own.isEmpty() || !type.stats.isEmpty() || type.signature != StringId::Empty) {
-            m_record.resize(m_recordPrefix);
-            slice.record = m_source.records.add(m_record.append(bytes));
+        if (event.hasStats || type.ownStats || type.signature != StringId::Empty) {
+            slice.record = *event.record + recordShift;
         }
-        applyRules(m_source.slices.add(slice), type, {m_own, type.stats});
+        applyRules(id, type, {m_own, type.stats()});
     }
 
     void applyRules(SliceId id, const EventType& type, const EventStats& stats)
@@ -259,7 +369,7 @@ private:
         launch.grid = intern(kernelDetail(details, "grid"));
         launch.block = intern(kernelDetail(details, "block"));
         if (work == GpuWork::Kernel) {
-            launch.kind = kindOfGpuKernel(m_source.strings[launch.kernel]);
+            launch.kind = type.kind;
         } else if (work == GpuWork::Memset) {
             launch.kind = LaunchKind::Memory;
             slice.category = m_source.strings.intern("gpu_memset");
@@ -278,7 +388,7 @@ private:
         }
         Launch launch = launchOf(id, stats);
         launch.shape = type.signature;
-        launch.kind = type.kindOnTpu;
+        launch.kind = type.kind;
         launch.values = internValues(m_source.strings,
             {hloCategoryColumn.parse(textOf(stats[Stat::HloCategory])), flopsColumn.parse(textOf(stats[Stat::Flops])),
                 bytesAccessedColumn.parse(textOf(stats[Stat::BytesAccessed]))},
@@ -336,17 +446,19 @@ private:
     Profile& m_profile;
     Source& m_source;
     const Needs& m_needs;
-    std::unordered_map<std::int64_t, EventType> m_types;
+    /// By index in the dictionary, and by key for the keys that it lacks.
+    std::vector<std::optional<EventType>> m_listedTypes;
+    std::unordered_map<std::int64_t, std::optional<EventType>> m_unlistedTypes;
     std::unordered_map<std::int64_t, TrackId> m_tracks;
     DeviceClock m_clock;
-    std::string m_record;
-    std::size_t m_recordPrefix = 0;
+    std::string m_recordPrefix;
 
     LineRole m_lineRole = LineRole::Plain;
     std::int64_t m_lineId = 0;
     Nanoseconds m_lineTimestamp{};
     TrackId m_track = 0;
-    Event m_event;
+    LloUnit m_lineUnit = LloUnit::Note;
+    SliceId m_lineStart = 0;
     Stats m_own;
 };
 
@@ -365,7 +477,7 @@ bool readPlane(std::string_view message, FilePosition position, Profile& profile
         Plane plane(message);
         PlaneReader reader(plane, position, message, profile, options.needs);
         reader.readPlaneStats();
-        reader.readLines(options.stop);
+        reader.readLines(options);
         if (!plane.lines.empty()) {
             profile.dictionaries.push_back(std::move(plane.dictionary));
         }

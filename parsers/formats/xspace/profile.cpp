@@ -1,6 +1,8 @@
 #include "parsers/formats/xspace/profile.h"
 
 #include "model/base/errors.h"
+#include "model/base/parallel.h"
+#include "model/base/sorting.h"
 #include "model/base/text.h"
 #include "model/trace/device_launches.h"
 #include "model/trace/lanes.h"
@@ -98,7 +100,7 @@ void addControlOps(Profile& profile)
 void joinHostCalls(Profile& profile)
 {
     Source& source = profile.source;
-    std::ranges::sort(profile.hostCalls);
+    sortMostlyOrdered(profile.hostCalls);
     for (const Profile::GpuLaunch& gpu : profile.gpuLaunches) {
         const auto call
             = std::ranges::lower_bound(profile.hostCalls, std::pair(gpu.correlation.valueOr(0), SliceId{0}));
@@ -161,7 +163,6 @@ void noteWhatIsNotCounted(Profile& profile)
 Source finishProfile(Profile profile, const ReadOptions& options)
 {
     Source& source = profile.source;
-    source.records.seal();
     source.records.setDecoder([dictionaries = std::move(profile.dictionaries)](std::string_view raw) {
         const char* event = raw.data();
         const std::uint64_t plane = protozero::decode_varint(&event, raw.data() + raw.size());
@@ -169,7 +170,8 @@ Source finishProfile(Profile profile, const ReadOptions& options)
     });
     countFromOrigin(profile);
     setLloTimestamps(profile);
-    arrangeLanes(source, options.threads);
+    parallelFor(options.threads, 2,
+        [&](std::size_t task) { task == 0 ? arrangeLanes(source, options.threads) : joinHostCalls(profile); });
     throwIfStopped(options.stop);
 
     addControlOps(profile);
@@ -177,7 +179,6 @@ Source finishProfile(Profile profile, const ReadOptions& options)
         const Slice& slice = source.slices[*launch.slice];
         launch.start = slice.isPlaced() ? slice.start : Maybe<Picoseconds>();
     }
-    joinHostCalls(profile);
     addShapesFromPrograms(profile);
     countUnknownDevices(source, options);
     sortLaunchesByIssueTime(source);

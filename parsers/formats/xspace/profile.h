@@ -22,7 +22,7 @@ struct Profile {
     };
 
     Source source;
-    /// A record is the index of its plane's dictionary, as a varint, and then the event.
+    /// A record is the index of its plane's dictionary, as a varint, and then the event without its times.
     std::vector<Dictionary> dictionaries;
     std::vector<LineSlices> lines;
     std::vector<GpuLaunch> gpuLaunches;

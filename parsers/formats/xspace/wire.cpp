@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace kernlane::xspace {
 namespace {
@@ -32,6 +33,17 @@ Dictionary::StatName statNameIn(std::string_view bytes)
     std::string name = validUtf8(findBytes(bytes, 2));
     const auto meaning = static_cast<Stat>(std::ranges::find(statNames, name) - statNames.begin());
     return {std::move(name), meaning};
+}
+
+template <class Value>
+ById<Value> mapIn(std::string_view message, protozero::pbf_tag_type field, Value (*valueIn)(std::string_view))
+{
+    std::vector<std::pair<std::int64_t, Value>> entries;
+    // An entry of a protobuf map has its key in field 1 and its value in field 2.
+    for (const std::string_view entry : findAllBytes(message, field)) {
+        entries.emplace_back(findVarint<std::int64_t>(entry, 1).value_or(0), valueIn(findBytes(entry, 2)));
+    }
+    return ById<Value>(std::move(entries));
 }
 
 Maybe<std::int64_t> truncated(double value)
@@ -87,6 +99,9 @@ std::string_view rawOf(const StatValue& value)
 
 Maybe<std::int64_t> integerOf(const StatValue& value)
 {
+    if (std::holds_alternative<std::monostate>(value)) {
+        return std::nullopt;
+    }
     if (const auto* number = std::get_if<std::int64_t>(&value)) {
         return *number;
     }
@@ -113,83 +128,29 @@ std::optional<std::uint64_t> bitsOf(const StatValue& value)
     return number ? std::optional(static_cast<std::uint64_t>(*number)) : std::nullopt;
 }
 
-void Stats::set(Stat stat, const StatValue& value)
-{
-    m_values.at(static_cast<std::size_t>(stat)) = value;
-    m_filled.push_back(stat);
-}
-
-void Stats::clear()
-{
-    for (const Stat stat : m_filled) {
-        m_values.at(static_cast<std::size_t>(stat)) = {};
-    }
-    m_filled.clear();
-}
-
-std::pair<const Dictionary::StatName*, StatValue> Dictionary::decode(std::string_view message) const
-{
-    const auto nameOf = [this](std::int64_t key) {
-        const auto found = stats.find(key);
-        return found != stats.end() ? &found->second : nullptr;
-    };
-    std::int64_t key = 0;
-    StatValue value;
-    for (protozero::pbf_reader stat = messageIn(message); stat.next();) {
-        switch (stat.tag_and_type()) {
-        case varintField(1):
-            key = stat.get_int64();
-            break;
-        case fixed64Field(2):
-            value = stat.get_double();
-            break;
-        case varintField(3):
-            value = stat.get_uint64();
-            break;
-        case varintField(4):
-            value = stat.get_int64();
-            break;
-        case bytesField(5):
-            value = takeBytes(stat);
-            break;
-        case bytesField(6):
-        case bytesField(8):
-            value = Bytes{takeBytes(stat)};
-            break;
-        case varintField(7):
-            // Text that repeats is stored once, as the name of a stat.
-            if (const StatName* referred = nameOf(stat.get_int64())) {
-                value = std::string_view(referred->text);
-            }
-            break;
-        default:
-            stat.skip();
-        }
-    }
-    return {nameOf(key), value};
-}
-
 void Dictionary::decodeInto(Stats& into, std::string_view message) const
 {
-    const auto [name, value] = decode(message);
+    StatValue value;
+    const StatName* name = decode(message, value);
     into.set(name != nullptr ? name->meaning : Stat::Other, value);
 }
 
 std::string Dictionary::argumentsOf(std::string_view event) const
 {
-    Event fields;
-    fields.read(event);
+    EventHead head;
+    std::vector<std::string_view> messages;
+    head.read(event, [&](std::string_view message) { messages.push_back(message); });
     std::vector<std::string> members;
-    if (const auto found = events.find(fields.key); found != events.end()) {
-        const EventMetadata& metadata = found->second;
-        fields.stats.insert(fields.stats.end(), metadata.stats.begin(), metadata.stats.end());
-        if (!metadata.displayName.empty() || metadata.name.starts_with('%')) {
-            members.push_back(R"("long_name":)" + jsonString(metadata.name));
+    if (const EventMetadata* metadata = events.find(head.key)) {
+        messages.insert(messages.end(), metadata->stats.begin(), metadata->stats.end());
+        if (!metadata->displayName.empty() || metadata->name.starts_with('%')) {
+            members.push_back(R"("long_name":)" + jsonString(metadata->name));
         }
     }
     std::vector<const StatName*> seen;
-    for (const std::string_view stat : fields.stats) {
-        if (const auto [name, value] = decode(stat); name != nullptr && std::ranges::count(seen, name) == 0) {
+    for (const std::string_view message : messages) {
+        StatValue value;
+        if (const StatName* name = decode(message, value); name != nullptr && std::ranges::count(seen, name) == 0) {
             seen.push_back(name);
             members.push_back(jsonString(name->text) + ':' + jsonOfStat(*name, value));
         }
@@ -197,38 +158,13 @@ std::string Dictionary::argumentsOf(std::string_view event) const
     return fmt::format("{{{}}}", fmt::join(members, ","));
 }
 
-void Event::read(std::string_view message)
-{
-    stats.clear();
-    *this = {.stats = std::move(stats)};
-    for (protozero::pbf_reader event = messageIn(message); event.next();) {
-        switch (event.tag_and_type()) {
-        case varintField(1):
-            key = event.get_int64();
-            break;
-        case varintField(2):
-            offset = Picoseconds(event.get_int64());
-            break;
-        case varintField(3):
-            duration = Picoseconds(event.get_int64());
-            break;
-        case bytesField(4):
-            stats.push_back(takeBytes(event));
-            break;
-        case varintField(5):
-            isTotal = true;
-            [[fallthrough]];
-        default:
-            event.skip();
-        }
-    }
-}
-
-Line::Line(std::string_view bytes)
+[[gnu::flatten]] Line::Line(std::string_view bytes, std::size_t pieceBytes)
     : message(bytes)
 {
     std::string_view plainName;
     std::string_view displayName;
+    const char* pieceStart = bytes.data();
+    const char* pieceEnd = pieceStart;
     for (protozero::pbf_reader line = messageIn(bytes); line.next();) {
         switch (line.tag_and_type()) {
         case varintField(1):
@@ -244,11 +180,17 @@ Line::Line(std::string_view bytes)
             displayName = takeBytes(line);
             break;
         case bytesField(eventField):
-            hasEvents = true;
-            [[fallthrough]];
+            if (static_cast<std::size_t>(pieceEnd - pieceStart) > pieceBytes) {
+                pieces.emplace_back(std::exchange(pieceStart, pieceEnd), pieceEnd);
+            }
+            pieceEnd = takeBytes(line).end();
+            break;
         default:
             line.skip();
         }
+    }
+    if (pieceEnd != pieceStart) {
+        pieces.emplace_back(pieceStart, pieceEnd);
     }
     name = validUtf8(displayName.empty() ? plainName : displayName);
 }
@@ -257,14 +199,8 @@ Plane::Plane(std::string_view message)
     : name(validUtf8(findBytes(message, 2)))
     , lines(findAllBytes(message, 3))
     , stats(findAllBytes(message, 6))
+    , dictionary{mapIn(message, 5, statNameIn), mapIn(message, 4, eventMetadataIn)}
 {
-    // An entry of a protobuf map has its key in field 1 and its value in field 2.
-    for (const std::string_view entry : findAllBytes(message, 4)) {
-        dictionary.events[findVarint<std::int64_t>(entry, 1).value_or(0)] = eventMetadataIn(findBytes(entry, 2));
-    }
-    for (const std::string_view entry : findAllBytes(message, 5)) {
-        dictionary.stats[findVarint<std::int64_t>(entry, 1).value_or(0)] = statNameIn(findBytes(entry, 2));
-    }
 }
 
 } // namespace kernlane::xspace

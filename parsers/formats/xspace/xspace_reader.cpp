@@ -43,7 +43,7 @@ Profile readPlanes(PeekStream& in, const ReadOptions& options)
 {
     Profile profile{.source = {.format = formatNames::xspace}};
     Source& source = profile.source;
-    FieldStream space(in);
+    FieldStream space(in, options.threads);
     bool hasPlane = false;
     while (space.next()) {
         if (space.field() == planeField) {
