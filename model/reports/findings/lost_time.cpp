@@ -238,9 +238,6 @@ void chargeDevice(const Selection& selection, const DecidingDevice& deciding, co
     ledger.steps += ledger.hasSteps ? steps.size() : 1;
 
     const Waits waits = waitsOf(trace, process, stop);
-    const bool hasHostCalls
-        = std::ranges::any_of(waits.launches, [](const TimedLaunch& each) { return static_cast<bool>(each.issued); });
-    ledger.hasHostCalls = ledger.hasHostCalls || hasHostCalls;
     const std::vector<DeviceTimeline> devices = deviceTimelines(selection, deciding.process);
     std::vector<DeviceLaunch> ofAllDevices;
     for (const DeviceTimeline& device : devices.size() > 1 ? devices : std::span<const DeviceTimeline>()) {
