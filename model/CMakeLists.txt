@@ -1,7 +1,6 @@
 find_package(TBB REQUIRED)
 find_package(ZLIB REQUIRED)
 find_library(IBERTY_LIBRARY iberty REQUIRED)
-pkg_check_modules(git2 REQUIRED IMPORTED_TARGET libgit2)
 find_path(UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
@@ -9,7 +8,7 @@ add_library(kernlane_model STATIC ${sources})
 target_include_directories(kernlane_model SYSTEM PRIVATE ${UTFCPP_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR} ${PROTOZERO_INCLUDE_DIR})
 target_link_libraries(kernlane_model
     PUBLIC fmt::fmt Threads::Threads
-    PRIVATE Boost::boost nlohmann_json::nlohmann_json PkgConfig::git2 PkgConfig::isal PkgConfig::re2 PkgConfig::zstd
+    PRIVATE Boost::boost nlohmann_json::nlohmann_json PkgConfig::isal PkgConfig::re2 PkgConfig::zstd
         simdjson::simdjson SQLite::SQLite3 TBB::tbb ZLIB::ZLIB ${IBERTY_LIBRARY}
 )
 may_include(kernlane_model model/)

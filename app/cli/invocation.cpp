@@ -73,7 +73,7 @@ void writeAs(std::string_view format, std::ostream& out, const Table& table, Col
 void checkOutputEnding(const std::string& path, std::initializer_list<std::string_view> endings)
 {
     constexpr auto writers = std::to_array<std::pair<std::string_view, std::string_view>>(
-        {{".html .htm", "`kernlane report`"}, {".sqlite .sqlite3 .db .json.gz", "`kernlane export`"},
+        {{".html .htm", "`kernlane report`"}, {".sqlite .sqlite3 .db .json.gz .launches", "`kernlane export`"},
             {".png .svg .kernlane", "the window"}, {".csv .json .md", "a subcommand that prints a table"}});
     for (const auto& [ofWriter, writer] : writers) {
         for (const std::string_view ending : split(ofWriter, ' ')) {

@@ -46,6 +46,9 @@ std::string tickText(double value)
     for (const bool isLarge = value >= 1e4; isLarge && value >= 1000 && prefix + 1 < prefixes.size(); ++prefix) {
         value /= 1000;
     }
+    if (value > 0 && value < 1e-4) {
+        return fmt::format("{:.0e}", value);
+    }
     return withThousands(decimalText(value, 6)) + std::string(prefixes.at(prefix));
 }
 

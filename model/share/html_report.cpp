@@ -29,7 +29,10 @@ struct Section {
 
 std::vector<Section> sectionsOfPage()
 {
-    return {{"compare", "What changed", {}, waterfallChart}, {"findings", "What to look at first"},
+    return {{"compare", "What changed", {}, waterfallChart,
+                {"phase", "kernel", "op", "shape", "base_launches", "cand_launches", "base_ns", "cand_ns", "delta_ns",
+                    "delta_pct", "verdict", "cause"}},
+        {"findings", "What to look at first"},
         {"steps", "Steps", {}, stepsChart,
             {"recording", "step", "rank", "device", "phase", "batch", "tokens", "elapsed_ns", "busy_ns",
                 "elapsed_idle_ns", "slowest_rank", "launches", "total_ns"}},

@@ -35,7 +35,7 @@ section { margin: 10px 0; padding: 12px 16px } .lead { font-size: 14px }
 ul { margin: 6px 0; padding-left: 18px } .scroll { overflow-x: auto; margin-top: 10px }
 table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums; overflow-wrap: normal }
 th, td { padding: 3px 8px; border-bottom: 1px solid var(--line); text-align: left; font-weight: 400 }
-td.name { overflow-wrap: anywhere; min-width: 150px; white-space: pre-wrap } .n { text-align: right } td.n { white-space: nowrap }
+td.name { overflow-wrap: anywhere; min-width: 190px; white-space: pre-wrap } .n { text-align: right } td.n { white-space: nowrap }
 .bars { display: grid; grid-template-columns: fit-content(40%) 1fr auto; gap: 4px 10px; align-items: center; margin: 8px 0 }
 .bars div { display: flex; height: 13px } .legend { display: flex; flex-wrap: wrap; gap: 2px 14px; margin-top: 8px }
 .legend i { display: inline-block; width: 9px; height: 9px; margin-right: 5px; border-radius: 2px }

@@ -112,7 +112,10 @@ void writeCsv(std::ostream& out, const Table& table, const std::stop_token& stop
     writeDelimited(out, table, ',', "\r\n", stop);
 }
 
-void writeTabSeparated(std::ostream& out, const Table& table) { writeDelimited(out, table, '\t', "\n", {}); }
+void writeTabSeparated(std::ostream& out, const Table& table, const std::stop_token& stop)
+{
+    writeDelimited(out, table, '\t', "\n", stop);
+}
 
 void writeFoldedStacks(std::ostream& out, const Table& table)
 {

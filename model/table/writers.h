@@ -23,7 +23,7 @@ std::string markdownText(std::string_view text);
 /// RFC 4180. Text that a spreadsheet would run as a formula gets a leading apostrophe.
 void writeCsv(std::ostream& out, const Table& table, const std::stop_token& stop = {});
 /// Like CSV, but with tabs and plain line ends, which spreadsheets expect from the clipboard.
-void writeTabSeparated(std::ostream& out, const Table& table);
+void writeTabSeparated(std::ostream& out, const Table& table, const std::stop_token& stop = {});
 /// An array with an object for each row.
 void writeJson(std::ostream& out, const Table& table);
 

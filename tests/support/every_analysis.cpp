@@ -38,7 +38,8 @@ void listEverything(const SelectionPtr& selection)
     lookAt(kernelTable(listKernels(*selection, GroupBy::Shape)));
     lookAt(kernelTable(listKernels(*selection, GroupBy::Graph)));
     lookAt(kernelTable(listKernels(*selection, GroupBy::Category)));
-    for (const char* name : {"efficiency", "collectives", "tree", "critical-path", "memory"}) {
+    for (const char* name :
+        {"efficiency", "collectives", "tree", "critical-path", "memory", "findings", "compilations"}) {
         lookAt(findReport(name)->run({.run = selection, .audience = Audience::Screen, .threads = 1}).table);
     }
     lookAt(breakdownTable(overview.steps));

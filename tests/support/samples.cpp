@@ -2,6 +2,7 @@
 
 #include "tests/support/command.h"
 #include "tests/support/other_writers.h"
+#include "tests/support/seeded_random.h"
 #include "tests/support/traces.h"
 
 namespace kernlane::test {
@@ -40,6 +41,21 @@ std::vector<FormatSample> samples(Scratch& scratch)
         {"perfetto", scratch.write("run.pftrace", perfettoTrace(contentOf(fixture("perfetto/rocprofv3.txtpb")))),
             "3 1802", inStep, "1 1001"},
     };
+}
+
+QByteArray nightlyTrace(int seed, double gemmMicroseconds)
+{
+    SeededRandom random(seed);
+    KinetoTrace trace;
+    const auto about = [&](double time) { return std::round(time * (99 + 2 * random.uniform())) / 100; };
+    for (int step = 0; step < 8; ++step) {
+        const double start = step * 5000;
+        const double gemm = about(gemmMicroseconds);
+        trace.annotation(QStringLiteral("ProfilerStep#%1").arg(step + 1), start, 2000)
+            .launch("norm", start + 10, about(100), "[[64]]")
+            .launch("gemm", start + 200, gemm, "[[8, 8]]");
+    }
+    return trace.json();
 }
 
 } // namespace kernlane::test

@@ -18,4 +18,7 @@ struct FormatSample {
 /// Returns a sample of each format for the tests that cover all formats. Add a sample with each new reader.
 std::vector<FormatSample> samples(Scratch& scratch);
 
+/// Eight steps of a `gemm` that takes about this long, and of a `norm` of about 100 µs. Both vary by 1% with the seed.
+QByteArray nightlyTrace(int seed, double gemmMicroseconds);
+
 } // namespace kernlane::test

@@ -1,5 +1,6 @@
 #include "views/charts/drift_view.h"
 
+#include "model/base/errors.h"
 #include "model/table/display_format.h"
 #include "views/common/style.h"
 
@@ -15,11 +16,11 @@ void DriftView::setLaunches(const LaunchListPtr& list)
 {
     // A click on an old point must not select a row of the new list.
     clear();
-    m_job.start([list](const std::stop_token&) { return list ? sampled(*list) : Series(); },
+    m_job.start([list](const std::stop_token& stop) { return list ? sampled(*list, stop) : Series(); },
         [this](const Series& series) { draw(series); }, [this](const QString& message) { clear(message); });
 }
 
-DriftView::Series DriftView::sampled(const LaunchList& list)
+DriftView::Series DriftView::sampled(const LaunchList& list, const std::stop_token& stop)
 {
     constexpr std::size_t maxBuckets = 250;
     const SelectedLaunches& launches = list.launches;
@@ -29,6 +30,7 @@ DriftView::Series DriftView::sampled(const LaunchList& list)
     const std::size_t bucketSize = series.isDownsampled ? launches.size() / maxBuckets + 1 : 1;
     std::vector<Sample> timed;
     for (std::size_t first = 0; first < launches.size(); first += bucketSize) {
+        throwIfStopped(stop);
         timed.clear();
         for (auto row = static_cast<std::uint32_t>(first); row < std::min(first + bucketSize, launches.size()); ++row) {
             if (const Maybe<Picoseconds> duration = launches[row].duration) {

@@ -30,7 +30,7 @@ private:
         bool isDownsampled = false;
     };
 
-    static Series sampled(const LaunchList& list);
+    static Series sampled(const LaunchList& list, const std::stop_token& stop);
     void draw(const Series& series);
 
     BackgroundJob m_job;

@@ -1,5 +1,6 @@
 #include "views/charts/histogram_view.h"
 
+#include "model/base/errors.h"
 #include "model/base/text.h"
 #include "model/reports/kernels/statistics.h"
 #include "model/table/display_format.h"
@@ -143,10 +144,12 @@ void HistogramView::recount()
 {
     m_job.start(
         [sets = m_sets, scale = m_logarithmic->isChecked() ? HistogramScale::Logarithmic : HistogramScale::Linear](
-            const std::stop_token&) {
+            const std::stop_token& stop) {
             std::vector<std::vector<Picoseconds>> durations;
             std::ranges::transform(sets, std::back_inserter(durations), knownDurations, &LaunchList::launches);
+            throwIfStopped(stop);
             Figures figures{histogramOf(durations, scale), scale};
+            throwIfStopped(stop);
             if (!figures.histogram.edges.empty() && figures.histogram.edges.front() <= 0) {
                 figures.scale = HistogramScale::Linear;
             }

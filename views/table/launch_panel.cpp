@@ -27,7 +27,9 @@ void LaunchPanel::showLaunchesOf(const SelectionPtr& selection, const RowIndices
     m_selection = selection;
     view()->markStale();
     m_gatherJob.start(
-        [=](const std::stop_token&) { return selection ? gatherLaunches(*selection, rows, launchesOf) : nullptr; },
+        [=](const std::stop_token& stop) {
+            return selection ? gatherLaunches(*selection, rows, launchesOf, stop) : nullptr;
+        },
         [this, textIfEmpty](LaunchListPtr list) { adopt(std::move(list), textIfEmpty); },
         [this](const QString& message) { adopt(nullptr, message); });
 }

@@ -18,6 +18,8 @@ struct TableOrigin {
     std::string launchCondition;
     /// Whether the report has rows that this table leaves out.
     bool hasMoreRows = false;
+    /// For a report on a series of runs: their paths and their scope, as words of a command.
+    std::vector<std::string> seriesWords;
 };
 
 } // namespace kernlane

@@ -198,6 +198,9 @@ void TablePanel::requestExport()
     std::vector<ExportChoice> choices;
     const auto offer = [&](const RowIndices& rows, const std::string& content) {
         const Table table = withRows(shown.table, rows);
+        if (const auto& [form, tableOf] = m_longForm; tableOf) {
+            choices.push_back({tr("%1 with %2").arg(toQString(content), form), tableOf(rows)});
+        }
         choices.push_back({toQString(content), withColumns(table, chosen)});
         if (chosen.size() < table.columns.size()) {
             choices.push_back({tr("%1 with all columns").arg(toQString(content)), table});
@@ -223,9 +226,9 @@ void TablePanel::copySelection()
 {
     if (m_view->selectionModel()->hasSelection()) {
         m_copyJob.start(
-            [table = selectedPart()](const std::stop_token&) {
+            [table = selectedPart()](const std::stop_token& stop) {
                 std::ostringstream text;
-                writeTabSeparated(text, table);
+                writeTabSeparated(text, table, stop);
                 return toQString(text.view());
             },
             [](const QString& text) { QApplication::clipboard()->setText(text); },

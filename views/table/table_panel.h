@@ -45,6 +45,11 @@ public:
     // These two take effect with the next table.
     void setSummedColumns(std::vector<std::string> names) { m_arrangement.summedColumns = std::move(names); }
     void setFoldableColumns(std::vector<std::string> names) { m_arrangement.foldableColumns = std::move(names); }
+    /// Offers first to export the rows in another form, which `form` describes.
+    void setLongForm(const QString& form, std::function<Table(const RowIndices&)> tableOf)
+    {
+        m_longForm = {form, std::move(tableOf)};
+    }
     /// Declares that the rows stand for objects, such as launches, whose details go beyond the row's cells.
     void setHasOwnDetails() { m_hasOwnDetails = true; }
     [[nodiscard]] bool hasOwnDetails() const { return m_hasOwnDetails; }
@@ -106,6 +111,7 @@ private:
     std::shared_ptr<const DisplayFormat> m_format;
     Arrangement m_arrangement;
     std::function<TableOrigin()> m_origin;
+    std::pair<QString, std::function<Table(const RowIndices&)>> m_longForm;
     std::optional<std::uint32_t> m_rowToSelect;
     std::function<void()> m_onShown;
     bool m_hasOwnDetails = false;

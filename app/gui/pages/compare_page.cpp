@@ -265,10 +265,12 @@ void ComparePage::drawHistogram(const RowIndices& rows)
             .arg((groupsByOp(shown->by) ? tr("Calls of %1") : tr("Launches of %1")).arg(name)));
     // The chart counts what the table counts, which by op is whole calls.
     m_histogramJob.start(
-        [shown, rows](const std::stop_token&) {
+        [shown, rows](const std::stop_token& stop) {
             const auto unitsOf = [&](const ComparedSide& side, ComparedLaunches ComparisonRow::* half) {
-                return gatherLaunches(*side.selection, rows,
-                    [&](std::uint32_t row) -> const SelectedLaunches& { return (shown->rows[row].*half).units(); });
+                return gatherLaunches(
+                    *side.selection, rows,
+                    [&](std::uint32_t row) -> const SelectedLaunches& { return (shown->rows[row].*half).units(); },
+                    stop);
             };
             return std::vector{
                 unitsOf(shown->base, &ComparisonRow::base), unitsOf(shown->candidate, &ComparisonRow::candidate)};

@@ -62,8 +62,8 @@ void LloPage::showRows(const RowIndices& rows)
         m_lanes->reveal(stretches.front().span);
     }
     constexpr std::size_t parts = 240;
-    m_chartJob.start(
-        [owner = instructions, stretches](const std::stop_token&) { return utilisationOf(stretches, parts); },
+    m_chartJob.start([owner = instructions, stretches](
+                         const std::stop_token& stop) { return utilisationOf(stretches, parts, stop); },
         [this](const LloUtilisation& utilisation) { m_chart->setUtilisation(utilisation); },
         [this](const QString& message) { m_chart->clear(message); });
 }

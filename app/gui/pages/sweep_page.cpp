@@ -19,6 +19,7 @@
 
 #include <fmt/format.h>
 
+#include <ranges>
 #include <set>
 
 namespace kernlane {
@@ -65,9 +66,24 @@ SweepPage::SweepPage(const Report& report)
     m_layout->addWidget(makeSplitter(Qt::Vertical, {{onCard(m_table), 60}, {onCard(lower->parentWidget()), 40}}), 1);
     setFocusProxy(m_table);
 
+    m_table->setOrigin([this] {
+        TableOrigin origin = m_table->resultOrigin();
+        origin.seriesWords = wordsOfRuns();
+        return origin;
+    });
+    m_table->setLongForm(tr("each run on a row"), [this](const RowIndices& rows) {
+        const auto& sweep = m_table->data<SweepPtr>();
+        const auto runs = static_cast<std::uint32_t>(sweep->runs.size());
+        RowIndices cells;
+        for (const std::uint32_t row : rows) {
+            std::ranges::copy(std::views::iota(row * runs, (row + 1) * runs), std::back_inserter(cells));
+        }
+        return withRows(longSweepTable(sweep), cells);
+    });
     connect(m_order, &QComboBox::activated, this, &SweepPage::restart);
     connect(m_table, &ReportPanel::resultChanged, this, [this, chart] {
         chart->setRows(nullptr, {});
+        m_isNewResult = true;
         showResult();
     });
     connect(m_table, &TablePanel::rowsSelected, this, [this, chart](const RowIndices& rows) {
@@ -77,7 +93,14 @@ SweepPage::SweepPage(const Report& report)
             = sweep && !rows.empty() ? sweep->rows[rows.front()].onset : std::nullopt) {
             m_first->setCurrentIndex(static_cast<int>(*onset) - 1);
             m_second->setCurrentIndex(static_cast<int>(*onset));
+            // A click selects a row too, and the cell must not move from under the pointer.
+            if (m_isNewResult) {
+                const std::size_t run = std::min<std::size_t>(*onset + 1, sweep->runs.size() - 1);
+                TableView& view = *m_table->view();
+                view.scrollTo(view.model()->index(0, static_cast<int>(m_table->result().keyColumns.size() + run)));
+            }
         }
+        m_isNewResult = m_isNewResult && rows.empty();
     });
     connect(chart, &SweepView::rowClicked, this, [this](std::uint32_t run) {
         if (static_cast<int>(run) != m_second->currentIndex()) {
@@ -189,6 +212,24 @@ std::vector<SweepPage::Member> SweepPage::orderedMembers() const
         std::ranges::reverse(members);
     }
     return members;
+}
+
+std::vector<std::string> SweepPage::wordsOfRuns() const
+{
+    std::vector<std::string> words;
+    for (const Member& member : orderedMembers()) {
+        const std::vector<RunInput>& inputs = member.recipe.inputs;
+        if (inputs.size() != 1 || inputs.front().isExample() || inputs.front().holdsOtherRuns
+            || member.recipe.choices != m_members.front().recipe.choices) {
+            return {};
+        }
+        words.push_back(inputs.front().path.string());
+    }
+    if (!words.empty()) {
+        std::ranges::copy(flagsOfScope(m_scope), std::back_inserter(words));
+        std::ranges::copy(m_members.front().recipe.choices.flags(), std::back_inserter(words));
+    }
+    return words;
 }
 
 void SweepPage::restart()

@@ -40,6 +40,8 @@ private:
     QWidget* makeProgress();
     /// In the order of the columns.
     [[nodiscard]] std::vector<Member> orderedMembers() const;
+    /// The paths and the scope for a command. Empty unless each run is one whole path.
+    [[nodiscard]] std::vector<std::string> wordsOfRuns() const;
     void restart();
     void showResult();
     void compare(int baseline, int candidate);
@@ -55,6 +57,7 @@ private:
     QProgressBar* m_progress;
     QToolButton* m_stopButton;
     QTimer* m_timer;
+    bool m_isNewResult = false;
     /// In thousandths of a run.
     std::shared_ptr<std::atomic<int>> m_done;
 };

@@ -58,12 +58,14 @@ WhyNotPage::WhyNotPage()
     connect(m_compare, &QToolButton::clicked, this, &WhyNotPage::comparisonRequested);
 }
 
-void WhyNotPage::explain(const QString& title, const QString& reason, bool offersComparison)
+void WhyNotPage::explain(const QString& title, const QString& reason, RunsTaken takes)
 {
-    m_title->setText((offersComparison ? tr("%1 needs a second run") : tr("%1 does not apply to this run")).arg(title));
+    const QString unlessPair
+        = takes == RunsTaken::Series ? tr("%1 needs three runs") : tr("%1 does not apply to this run");
+    m_title->setText((takes == RunsTaken::Pair ? tr("%1 needs a second run") : unlessPair).arg(title));
     // A long flag gets a line of its own, or the text would wrap after its dashes.
     m_reason->setText(QString(reason).replace(QRegularExpression(R"( (?=--\S{20}))"), "\n"));
-    m_compare->setVisible(offersComparison);
+    m_compare->setVisible(takes == RunsTaken::Pair);
 }
 
 } // namespace kernlane

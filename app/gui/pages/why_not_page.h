@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/gui/runs/run_set.h"
+#include "model/reports/report.h"
 
 #include <QWidget>
 
@@ -19,7 +20,7 @@ class WhyNotPage : public QWidget {
 public:
     WhyNotPage();
 
-    void explain(const QString& title, const QString& reason, bool offersComparison);
+    void explain(const QString& title, const QString& reason, RunsTaken takes);
 
 Q_SIGNALS:
     void comparisonRequested();

@@ -340,7 +340,8 @@ void Workbench::refresh()
         showPage("overview");
         return;
     }
-    m_whyNot->explain(m_list->titleOf(m_page), whyNot, takesPair(currentPage()));
+    const Report* report = findReport(currentPage());
+    m_whyNot->explain(m_list->titleOf(m_page), whyNot, report != nullptr ? report->runs : RunsTaken::One);
     m_pages->setCurrentWidget(whyNot.isEmpty() ? m_pages->widget(m_page) : m_whyNot);
     m_timeline->refresh();
     // A hidden page is updated only when shown, because on a large trace its work would delay the visible page.

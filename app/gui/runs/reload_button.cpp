@@ -28,9 +28,10 @@ void ReloadButton::poll()
     std::vector<RunOrigin> origins;
     std::ranges::transform(m_runs.all(), std::back_inserter(origins), &Run::origin);
     m_job.start(
-        [origins](const std::stop_token&) {
+        [origins](const std::stop_token& stop) {
             std::vector<bool> haveChanged;
-            std::ranges::transform(origins, std::back_inserter(haveChanged), &RunOrigin::hasChangedOnDisk);
+            std::ranges::transform(origins, std::back_inserter(haveChanged),
+                [&](const RunOrigin& origin) { return !stop.stop_requested() && origin.hasChangedOnDisk(); });
             return haveChanged;
         },
         [this, runs = std::vector<QPointer<Run>>(m_runs.all().begin(), m_runs.all().end())](

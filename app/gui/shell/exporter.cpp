@@ -12,8 +12,29 @@
 #include "views/common/qt_text.h"
 
 #include <QFileInfo>
+#include <QTimer>
+
+#include <atomic>
+#include <ranges>
 
 namespace kernlane {
+namespace {
+
+/// Reports progress as the table's first column is read.
+Table countingRows(Table table, const ExportJob& job)
+{
+    constexpr std::size_t rowsBetweenReports = 1024;
+    job.expectRows(table.rowCount);
+    for (Column& column : table.columns | std::views::take(1)) {
+        column.cell = [&job, cell = column.cell](std::size_t row) {
+            (row + 1) % rowsBetweenReports == 0 ? job.countRows(rowsBetweenReports) : void();
+            return cell(row);
+        };
+    }
+    return table;
+}
+
+} // namespace
 
 Exporter::Exporter(const RunSet& runs, const WorkspaceKeeper& workspace, QWidget& window)
     : QObject(&window)
@@ -31,9 +52,11 @@ void Exporter::exportTable(const std::vector<ExportChoice>& choices, const QStri
     }
     askForFile(choices.front().content, name + ".csv", filters, [this, choices](const QString& file, qsizetype filter) {
         const ExportChoice& choice = choices[filter];
-        write(choice.content, file, [table = choice.table](const auto& path, auto inputs, const auto& stop) {
+        write(choice.content, file, [table = choice.table](const auto& path, auto inputs, const ExportJob& job) {
             refuseToReplaceTrace(path, inputs);
-            writeWholeFile(path, inputs, [&](std::ostream& out) { writeCsv(out, table, stop); }, stop);
+            writeWholeFile(
+                path, inputs, [&](std::ostream& out) { writeCsv(out, countingRows(table, job), job.stop()); },
+                job.stop());
         });
     });
 }
@@ -49,9 +72,9 @@ void Exporter::exportActiveRun()
         Q_EMIT failed(tr("An export cannot hold chosen steps. Clear Step marks, and set it again on the export."));
         return;
     }
-    const Writer writer = [selection](const auto& path, auto inputs, const auto& stop) {
+    const Writer writer = [selection](const auto& path, auto inputs, const ExportJob& job) {
         refuseToReplaceTrace(path, inputs, Output::Export);
-        exportScope(selection, path, inputs, stop);
+        exportScope(selection, path, inputs, job);
     };
     const QString content = toQString(counted(selection->launches.size(), "launch", "launches"));
     askForFile(content, "run.sqlite", {tr("SQLite or Chrome JSON (*.sqlite *.json.gz *.json)")},
@@ -70,15 +93,15 @@ void Exporter::share(const Run& run, const Run* baseline, const Params& peaks)
     std::vector<Notice> skipped = run.origin().notices;
     std::ranges::copy(
         baseline != nullptr ? baseline->origin().notices : std::span<const Notice>(), std::back_inserter(skipped));
-    const Writer writer = [input, skipped](const std::filesystem::path& path, auto inputs, const auto& stop) {
+    const Writer writer = [input, skipped](const std::filesystem::path& path, auto inputs, const ExportJob& job) {
         if (const std::string ending = lowered(path.extension().string()); ending != ".html" && ending != ".htm") {
             throw std::runtime_error(path.string() + ": a report's name must end in .html.");
         }
         refuseToReplaceTrace(path, inputs);
         ReportInput cancellable = input;
-        cancellable.stop = stop;
+        cancellable.stop = job.stop();
         const std::string page = htmlReport(cancellable, skipped);
-        writeWholeFile(path, inputs, [&](std::ostream& out) { out << page; }, stop);
+        writeWholeFile(path, inputs, [&](std::ostream& out) { out << page; }, job.stop());
     };
     const QString content = baseline != nullptr ? tr("a report on %1 against %2").arg(run.name(), baseline->name())
                                                 : tr("a report on %1").arg(run.name());
@@ -91,13 +114,15 @@ void Exporter::exportPicture(QWidget& view)
     const auto onChosen = [this, &view](const QString& file, qsizetype) {
         const QString suffix = QFileInfo(file).suffix().toLower();
         const QByteArray bytes = pictureOf(view, suffix == "svg" ? PictureFormat::Svg : PictureFormat::Png);
-        write(tr("a picture"), file, [suffix, bytes](const std::filesystem::path& path, auto inputs, const auto& stop) {
-            if (suffix != "png" && suffix != "svg") {
-                throw std::runtime_error(path.string() + ": a picture's name must end in .png or .svg.");
-            }
-            refuseToReplaceTrace(path, inputs);
-            writeWholeFile(path, inputs, [&](std::ostream& out) { out.write(bytes.constData(), bytes.size()); }, stop);
-        });
+        write(tr("a picture"), file,
+            [suffix, bytes](const std::filesystem::path& path, auto inputs, const ExportJob& job) {
+                if (suffix != "png" && suffix != "svg") {
+                    throw std::runtime_error(path.string() + ": a picture's name must end in .png or .svg.");
+                }
+                refuseToReplaceTrace(path, inputs);
+                writeWholeFile(
+                    path, inputs, [&](std::ostream& out) { out.write(bytes.constData(), bytes.size()); }, job.stop());
+            });
     };
     askForFile(tr("a picture"), "picture.png", {tr("PNG or SVG pictures (*.png *.svg)")}, onChosen);
 }
@@ -129,9 +154,21 @@ void Exporter::write(const QString& content, const QString& path, const Writer& 
     Q_EMIT progressed(tr("Writing %1…").arg(displayText(path.toStdString())));
     const auto job = m_jobs.emplace(m_jobs.end());
     Q_EMIT busyChanged(true);
+    // Only the work owns the share, so the timer can tell when the work has ended.
+    const auto share = std::make_shared<std::atomic<double>>();
+    auto* timer = new QTimer(this);
+    connect(timer, &QTimer::timeout, this, [this, timer, path, watched = std::weak_ptr(share)] {
+        if (const auto done = watched.lock(); !done || !isBusy()) {
+            timer->deleteLater();
+        } else if (*done > 0) {
+            Q_EMIT progressed(
+                tr("Writing %1… %2%").arg(displayText(path.toStdString()), QString::number(qRound(*done * 100))));
+        }
+    });
+    timer->start(200);
     job->start(
-        [writer, path, inputs = m_workspace.filesInUse()](const std::stop_token& stop) {
-            writer(path.toStdString(), inputs, stop);
+        [writer, path, share, inputs = m_workspace.filesInUse()](const std::stop_token& stop) {
+            writer(path.toStdString(), inputs, {stop, [&](double done) { *share = done; }});
             return displayText(path.toStdString());
         },
         [this, job, content](const QString& written) {

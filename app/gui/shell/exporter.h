@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/export/export_job.h"
 #include "views/common/background_job.h"
 #include "views/table/table_panel.h"
 
@@ -41,7 +42,7 @@ Q_SIGNALS:
 
 private:
     using Writer = std::function<void(
-        const std::filesystem::path& path, std::span<const std::filesystem::path> inputs, const std::stop_token& stop)>;
+        const std::filesystem::path& path, std::span<const std::filesystem::path> inputs, const ExportJob& job)>;
 
     /// `content` describes what will be written, such as "12 rows". The dialog offers each of `filters`, and
     /// `onChosen` gets the index of the filter that the user selected.

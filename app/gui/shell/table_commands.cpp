@@ -110,6 +110,10 @@ Words runsAndScopes(const TableOrigin& origin, const RunSet& runs)
 QString commandFor(const TablePanel& panel, const RunSet& runs)
 {
     const TableOrigin origin = panel.origin();
+    if (!origin.seriesWords.empty()) {
+        Words words{"kernlane", std::string(origin.report->name)};
+        return toQString(shellLine((words += origin.seriesWords) += flagsOf(*origin.report, origin.params)));
+    }
     if (!origin.selection) {
         throw UsageError("this table has no equivalent command.");
     }

@@ -92,6 +92,8 @@ EfficiencyPtr efficiencyOf(const Selection& selection, EfficiencyBy by, const Pe
 std::map<double, std::string> computeRoofsOf(const Efficiency& efficiency, const DevicePeaks& peaks);
 /// "aten::mm at 4096×4096×1024".
 std::string opAndSizeText(const OpModel& model);
+/// The size alone, which may be empty.
+std::string sizeText(const OpModel& model);
 /// Whether Tenstorrent's op-to-op gaps are so long that the profile must include compilation.
 bool gapsLookLikeCompilation(const Efficiency& efficiency);
 

@@ -187,11 +187,16 @@ std::string whyNoEfficiency(const Trace& trace)
 
 } // namespace
 
+std::string sizeText(const OpModel& model)
+{
+    return elided(
+        model.work.size.empty() ? shapeText(model.shape.substr(0, model.shape.find(';'))) : model.work.size, 40);
+}
+
 std::string opAndSizeText(const OpModel& model)
 {
-    const std::string size
-        = model.work.size.empty() ? shapeText(model.shape.substr(0, model.shape.find(';'))) : model.work.size;
-    return elided(model.op, 60) + (size.empty() ? "" : " at " + elided(size, 40));
+    const std::string size = sizeText(model);
+    return elided(model.op, 60) + (size.empty() ? "" : " at " + size);
 }
 
 bool gapsLookLikeCompilation(const Efficiency& efficiency)

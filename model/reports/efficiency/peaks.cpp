@@ -88,11 +88,11 @@ std::optional<DevicePeaks> peaksOfRecordedDevice(const Source& source, const Pea
         return *alike;
     } else if (source.deviceModel.empty()) {
         notices.state(Severity::Note,
-            fmt::format("the file does not name its device, so there are rates but no percentages. Name it with {}",
+            fmt::format("the file does not name its device, so there are no percentages of a roof. Name it with {}",
                 isOfTenstorrent(source) ? "--arch" : "--device-model, or give its peaks with --peaks"));
     } else {
         notices.state(Severity::Note,
-            fmt::format("no peaks are known for \"{}\", so there are rates but no percentages. Give them with --peaks",
+            fmt::format("no peaks are known for \"{}\", so there are no percentages of a roof. Give them with --peaks",
                 elided(source.deviceModel, 60)));
     }
     return std::nullopt;

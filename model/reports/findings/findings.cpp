@@ -28,7 +28,8 @@ std::string_view adviceForLateHost(const HostEvents& events)
     constexpr std::string_view firstUse
         = "A kernel's first launch loads its code, so warm up before profiling, or capture the launches in a graph";
     const std::string text
-        = events.innermost.percent >= 33 ? lowered(events.innermost.name + events.annotation.name) : "";
+        = lowered((events.innermost.percent >= 33 ? events.innermost.name + events.annotation.name : "")
+            + (events.op.percent >= 50 ? events.op.name : ""));
     for (const auto& [word, advice] :
         {std::pair("dataloader", loading), {"data_load", loading}, {"malloc", allocating}, {"hostalloc", allocating},
             {"cudafree", allocating}, {"hipfree", allocating}, {"moduleload", firstUse}, {"launchkernel", firstUse}}) {
@@ -71,7 +72,7 @@ public:
         const LostTime& host = m_ledger[Loss::LateHost];
         add(host, "Late host",
             fmt::format("The device waits {} for the host{}", each(host.time),
-                host.during.innermost.name.empty() ? ", which runs nothing that is recorded and stands out"
+                host.during.innermost.name.empty() ? ". No recorded event of the host fills much of that time"
                                                    : duringText(host.during)),
             adviceForLateHost(host.during), {"gaps"});
 
@@ -219,11 +220,11 @@ public:
             const EfficiencyRow& row = *op->worst.second;
             const std::string others = op->rows < 2
                 ? ""
-                : fmt::format(", and is {} of the gain. The rest is at {}", share(op->worst.first, op->gain),
-                      counted(op->rows - 1, "other shape", "other shapes"));
+                : fmt::format(". That shape has {} of the gain, and the rest is at {}",
+                      share(op->worst.first, op->gain), counted(op->rows - 1, "other shape", "other shapes"));
             add(op->gain,
-                {{rateText(row) + others}, "Far from the roofline: " + elided(row.model->op, 50), {}, adviceForOp(row),
-                    {"efficiency"}});
+                {{capitalised(rateText(row, false)) + others}, "Far from the roofline: " + elided(row.model->op, 50),
+                    {}, adviceForOp(row), {"efficiency"}});
         }
         Picoseconds rest{};
         std::for_each(op, ops.end(), [&](const SlowOp& each) { rest += each.gain; });
@@ -231,7 +232,7 @@ public:
             add(rest,
                 {{fmt::format(
                      "Each runs below half of its roof, and this is the sum of their gains. Of the largest, {}",
-                     rateText(*op->worst.second))},
+                     rateText(*op->worst.second, true))},
                     fmt::format("Far from the roofline: {} smaller ops", count), {},
                     "No single op is worth much, so try what changes many: a compiler, a narrower type or a larger "
                     "batch",
@@ -272,11 +273,13 @@ private:
         return shareText(std::min(100.0, percentOf(part, whole).value_or(0)));
     }
 
-    static std::string rateText(const EfficiencyRow& row)
+    static std::string rateText(const EfficiencyRow& row, bool namesOp)
     {
-        return fmt::format("{} runs at {} of its {}roof", opAndSizeText(*row.model),
+        const std::string size = sizeText(*row.model);
+        const std::string unnamed = size.empty() ? "it" : "at " + size + " it";
+        return fmt::format("{} reaches {} of its {} roof", namesOp ? opAndSizeText(*row.model) : unnamed,
             shareText(row.percent().value_or(0)),
-            row.computeFloor.value > row.memoryFloor.value ? "compute " : "bandwidth ");
+            row.computeFloor.value > row.memoryFloor.value ? "compute" : "bandwidth");
     }
 
     static std::string adviceForOp(const EfficiencyRow& row)
@@ -369,8 +372,10 @@ std::string summaryOfFindings(const Trace& trace, const Ledger& ledger, const Ra
         return fmt::format(
             "No findings: nothing that this trace shows could save {:.0f}% of {}", leastGainPercent, whole);
     }
-    return fmt::format(
-        "{}. A gain is the most that {} could shrink", counted(findings.rows.size(), "finding", "findings"), whole);
+    const bool hasGain
+        = std::ranges::any_of(findings.rows, [](const RankedFinding& each) { return each.gain != std::nullopt; });
+    return counted(findings.rows.size(), "finding", "findings")
+        + (hasGain ? fmt::format(". A gain is the most that {} could shrink", whole) : "");
 }
 
 void noteLimitsOfFindings(
@@ -410,10 +415,11 @@ void noteLimitsOfFindings(
             "with_stack")) {
         note("recording Python stacks slows the host, so the device idles less without the profiler");
     }
-    // These say why a device has no peaks.
-    for (const Notice& notice :
-        judged == Picoseconds::zero() ? efficiency.notices.notices() : std::span<const Notice>()) {
-        note(notice.text());
+    if (judged == Picoseconds::zero() && percentOf(ledger.exposedCompute, ledger.whole) >= leastGainPercent) {
+        for (const Notice& notice : efficiency.notices.notices()) {
+            // Of the notices about rates, only those on missing peaks matter here.
+            contains(notice.text(), "no percentages") ? note(notice.text()) : void();
+        }
     }
 }
 

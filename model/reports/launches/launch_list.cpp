@@ -1,5 +1,6 @@
 #include "model/reports/launches/launch_list.h"
 
+#include "model/base/errors.h"
 #include "model/base/sorting.h"
 #include "model/table/table_builder.h"
 #include "model/trace/arguments.h"
@@ -33,7 +34,7 @@ void addOptionalColumns(auto& table, const Trace& trace, ColumnKeys Source::* co
 } // namespace
 
 LaunchListPtr gatherLaunches(const Selection& selection, std::span<const std::uint32_t> rows,
-    const std::function<const SelectedLaunches&(std::uint32_t row)>& launchesOf)
+    const std::function<const SelectedLaunches&(std::uint32_t row)>& launchesOf, const std::stop_token& stop)
 {
     if (rows.size() == 1) {
         return std::make_shared<const LaunchList>(
@@ -41,10 +42,14 @@ LaunchListPtr gatherLaunches(const Selection& selection, std::span<const std::ui
     }
     std::vector<SelectedLaunch> all;
     for (const std::uint32_t row : rows) {
+        throwIfStopped(stop);
         const SelectedLaunches& more = launchesOf(row);
         all.insert(all.end(), more.begin(), more.end());
     }
-    sortMostlyOrdered(all, &SelectedLaunch::ref);
+    sortMostlyOrdered(all, [&](const SelectedLaunch& launch) {
+        throwIfStopped(stop);
+        return launch.ref;
+    });
     return std::make_shared<const LaunchList>(LaunchList{selection.trace, selection.allSteps, std::move(all)});
 }
 

@@ -15,7 +15,7 @@ using LaunchListPtr = std::shared_ptr<const LaunchList>;
 
 /// The launches of these rows of a table, in issue order.
 LaunchListPtr gatherLaunches(const Selection& selection, std::span<const std::uint32_t> rows,
-    const std::function<const SelectedLaunches&(std::uint32_t row)>& launchesOf);
+    const std::function<const SelectedLaunches&(std::uint32_t row)>& launchesOf, const std::stop_token& stop = {});
 
 Maybe<Picoseconds> timeSinceIssue(const Trace& trace, LaunchRef ref);
 

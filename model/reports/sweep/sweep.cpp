@@ -122,6 +122,18 @@ Maybe<std::uint32_t> onsetOf(const SweepRow& row, const std::vector<bool>& isJud
     return onset;
 }
 
+/// Each comparison of serving runs has its own mix of like steps, so that only the changes are comparable.
+void scaleToBaselinesMix(SweepRow& row)
+{
+    const Maybe<Picoseconds> base = row.cells.front().time;
+    for (SweepCell& cell : row.cells) {
+        if (base && cell.percent) {
+            cell.delta = std::chrono::round<Picoseconds>(*base * (*cell.percent / 100));
+            cell.time = *base + *cell.delta;
+        }
+    }
+}
+
 void sortSweepRows(std::vector<SweepRow>& rows)
 {
     using Weight = std::tuple<bool, Picoseconds, Maybe<Picoseconds>>;
@@ -181,6 +193,9 @@ SweepPtr sweepOf(const ReportInput& input, GroupBy by, const Needs& needs)
     }
     gatherer.stateNotices();
     for (SweepRow& row : sweep.rows) {
+        if (!row.phase.empty()) {
+            scaleToBaselinesMix(row);
+        }
         row.onset = onsetOf(row, sweep.isJudged);
     }
     sortSweepRows(sweep.rows);

@@ -86,8 +86,8 @@ ReportResult runSweep(const ReportInput& input)
             input.audience == Audience::Script ? "" : ". ▶ marks the run at which a row changes for good"));
     if (!sweep->rows.empty() && !sweep->rows.front().phase.empty()) {
         result.notices.state(Severity::Note,
-            "each run is compared on the steps that are like the baseline's, so go by the changes and not by the "
-            "times");
+            "each run is compared on the steps that are like the baseline's, and its times are scaled to the "
+            "baseline's mix of steps");
     }
     return result;
 }
