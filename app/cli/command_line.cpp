@@ -71,8 +71,9 @@ ExitCode parseAndRun(std::vector<std::string> arguments, const Console& console,
 
     for (const Subcommand& subcommand : subcommands()) {
         if (app.got_subcommand(std::string(subcommand.name))) {
-            if (subcommand.printsTable) {
-                checkOutputEnding(options.output, {".csv", ".json", ".md"});
+            // An existing file may be a trace, which is the graver error and is known only after the load.
+            if (std::error_code ignored; subcommand.printsTable && !std::filesystem::exists(options.output, ignored)) {
+                checkEndingOfTable(options.output);
             }
             Invocation invocation(options, console);
             subcommand.run(invocation);

@@ -300,6 +300,7 @@ void Invocation::write(const ReportResult& result) const
     }
     const bool isOnScreen = audience() == Audience::Screen;
     const auto writeAll = [&](std::ostream& out) {
+        checkEndingOfTable(m_options.output);
         const bool isProse = result.writeProse && format() == "table";
         isProse ? result.writeProse(out, shown)
                 : writeAs(format(), out, shown, m_console.outHasColour && !writesFile() ? Colour::On : Colour::Off);

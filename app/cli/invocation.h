@@ -9,6 +9,7 @@ namespace kernlane {
 
 /// Throws UsageError if `path` has the ending of one of kernlane's formats that is not among `endings`.
 void checkOutputEnding(const std::string& path, std::initializer_list<std::string_view> endings);
+inline void checkEndingOfTable(const std::string& path) { checkOutputEnding(path, {".csv", ".json", ".md"}); }
 
 /// The steps that all subcommands share: loading runs, printing notices, and writing a table as the output flags ask.
 class Invocation {

@@ -65,12 +65,12 @@ int guarded(sqlite3_vtab* table, Work work)
     }
 }
 
-/// Hidden columns have no type, like the expressions that they stand for.
+/// BLOB leaves a hidden column without an affinity, like the expression that it stands for.
 std::string declarationOf(const SqlTable& table)
 {
     std::string definitions = columnDefinitions(table.header);
     for (const std::string& name : table.hiddenColumns) {
-        definitions.insert(definitions.size() - 1, fmt::format(", {} HIDDEN", sqlName(name)));
+        definitions.insert(definitions.size() - 1, fmt::format(", {} BLOB HIDDEN", sqlName(name)));
     }
     return "CREATE TABLE x" + definitions;
 }

@@ -6,6 +6,7 @@ in two, and speeds up the layer norm. The first step of each run warms up;
 the signposts `start` and `stop` enclose the others.
 """
 
+import argparse
 import gzip
 import json
 import math
@@ -215,8 +216,8 @@ class Recorder:
                 "traceEvents": self.events}
 
 
-def record(after: bool) -> dict[str, Any]:
-    recorder = Recorder(seed=int(after))
+def record(after: bool, seed: int) -> dict[str, Any]:
+    recorder = Recorder(seed)
     for step in STEPS:
         recorder.slowdown = 1.5 if step == STEPS[0] else 1.0
         if step == STEPS[1]:
@@ -231,11 +232,22 @@ def record(after: bool) -> dict[str, Any]:
     return recorder.trace()
 
 
+def write(path: Path, after: bool, seed: int) -> None:
+    text = json.dumps(record(after, seed), separators=(",", ":"))
+    path.write_bytes(gzip.compress(text.encode(), mtime=0))
+
+
 def main() -> None:
-    for name in ("before", "after"):
-        text = json.dumps(record(after=name == "after"), separators=(",", ":"))
-        path = Path(__file__).with_name(f"{name}.json.gz")
-        path.write_bytes(gzip.compress(text.encode(), mtime=0))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--nights", type=Path, metavar="FOLDER",
+                        help="write twelve runs into FOLDER instead, with the "
+                        "change from the eighth on")
+    if nights := parser.parse_args().nights:
+        for night in range(1, 13):
+            write(nights / f"night-{night:02}.json.gz", night >= 8, night)
+        return
+    for seed, name in enumerate(("before", "after")):
+        write(Path(__file__).with_name(f"{name}.json.gz"), seed == 1, seed)
 
 
 if __name__ == "__main__":

@@ -71,9 +71,51 @@ def processes(out: Path, count: int) -> None:
             file.write(f"k{row // 30},0,{row // 300},64,64,{row},{row + 9}\n")
 
 
+def steps(count: int, mark: Callable[[int], str],
+          op_of: Callable[[int, int], tuple[str, int]]) -> Iterator[Event]:
+    """`op_of` gives the kernel and the rows of each of a step's five ops."""
+    host = {"ph": "X", "pid": 9, "tid": 9}
+    for step in range(count):
+        yield {**host, "cat": "user_annotation", "name": mark(step),
+               "ts": 100 * step, "dur": 99}
+        for place in range(5):
+            kernel, rows = op_of(step, place)
+            time = 100 * step + 15 * place + 1
+            yield {**host, "cat": "cpu_op", "name": "aten::mm", "ts": time,
+                   "dur": 3, "args": {"Input Dims": [[rows, 64], [64, 64]],
+                                      "Input type": ["float", "float"]}}
+            yield from launch(5 * step + place + 1, time + 1, kernel)
+
+
+def new_shapes(out: Path, count: int) -> None:
+    write(out, steps(count, "ProfilerStep#{}".format,
+                     lambda step, place: (f"k{place}",
+                                          64 if place else step + 1)))
+
+
+def new_kernels(out: Path, count: int) -> None:
+    write(out, steps(count, "ProfilerStep#{}".format,
+                     lambda step, place: (f"k{place or f'_{step}'}", 64)))
+
+
+def serving_steps(out: Path, count: int) -> None:
+    """SGLang's marks. Every tenth step is a prefill of its own length."""
+    def tokens(step: int) -> int:
+        return 1 + (step * 7919 % 256 if step % 10 else step * 31 % 8192)
+
+    write(out, steps(
+        count,
+        lambda step: (f"step[DECODE bs={tokens(step)}]" if step % 10
+                      else f"step[EXTEND bs=1 toks={tokens(step)}]"),
+        lambda step, place: (f"k{place}", tokens(step))))
+
+
 # With the larger of the two sizes.
 SHAPES: dict[str, tuple[Callable[[Path, int], None], int]] = {
     "tracks": (tracks, 100_000), "names": (names, 1_000_000),
     "levels of nesting": (nesting, 10_000),
     "launches in reverse": (reverse_order, 1_000_000),
-    "ranks": (ranks, 1000), "processes": (processes, 1000)}
+    "ranks": (ranks, 1000), "processes": (processes, 1000),
+    "steps with a new shape": (new_shapes, 50_000),
+    "steps with a new kernel": (new_kernels, 50_000),
+    "serving steps": (serving_steps, 100_000)}

@@ -11,9 +11,12 @@ TracePtr madeTrace(std::size_t events);
 
 /// `small_p95_ms`, `large_p95_ms` and `floor_ms`.
 void measureFrames(QJsonObject& figures);
-/// The time of each stage of loading this trace, and of the analyses after it.
+/// The time of each stage of loading this trace.
 void measureStages(const std::string& path, QJsonObject& figures);
 /// The longest pause of the event loop while loading, sorting and changing the scope.
 void measureStalls(QJsonObject& figures);
+
+/// The time of the load, and of each page of the window after a change of scope.
+void measurePages(const QString& path, QJsonObject& figures);
 
 } // namespace kernlane::bench

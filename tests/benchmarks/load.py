@@ -65,6 +65,8 @@ CLOCKS = {
     "ascend": ["Start Time(us)"],
 }
 
+ANALYSES = ["efficiency", "collectives", "tree", "critical-path", "memory"]
+
 Totals = tuple[int, int, int]
 
 
@@ -270,36 +272,82 @@ def tenfold(bench: Bench, size: int) -> None:
 
 
 def awkward_shapes(bench: Bench) -> None:
-    picture = ["--screenshot", str(bench.folder / "window.png")]
+    out = bench.folder / "output"
+    commands: list[list[str | Path]] = [
+        *([name, "--top", "20"] for name in (
+            "kernels", "launches", "steps", "gaps", "signposts", "findings",
+            *ANALYSES)),
+        ["sql", "SELECT kernel, count(*) FROM launches GROUP BY 1"],
+        ["compare", "--top", "20"], ["sweep", "--top", "20"],
+        ["report", "-o", out.with_suffix(".html")],
+        ["export", "-o", out.with_suffix(".sqlite")],
+        ["open", "--view", "timeline", "--screenshot",
+         out.with_suffix(".png")]]
     for name, (make, count) in awkward_inputs.SHAPES.items():
         files = [made(bench.folder / f"{size} {name}",
                       lambda out: make(out, size))
                  for size in (count, count // 10)]
-        for command in (["kernels", "--top", "20"], ["steps"],
-                        ["open", "--view", "timeline", *picture]):
-            large, small = in_turns(
-                *(bench.kernlane(*command, file) for file in files), rounds=2)
-            what = f"{command[0]}, {count:,} {name} / a tenth"
-            report(f"{what}: time", large.wall / small.wall, "<= 12",
-                   seconds(large, small))
-            report(f"{what}: memory", large.peak / small.peak, "<= 12",
-                   megabytes(large, small))
+        for command in commands:
+            runs = {"compare": 2, "sweep": 3}.get(str(command[0]), 1)
+            jobs = [bench.kernlane(*command, *[file] * runs) for file in files]
+            large, small = in_turns(*jobs, rounds=1)
+            # Only a ratio near the limit is worth the time of more rounds.
+            if large.wall > 11 * small.wall:
+                large, small = in_turns(*jobs)
+            report(f"{command[0]}, {count:,} {name} / a tenth",
+                   max(large.wall / small.wall, large.peak / small.peak),
+                   "<= 12",
+                   f"{seconds(large, small)}; {megabytes(large, small)}")
+
+
+def traces_of_each_kind(bench: Bench) -> dict[str, Path]:
+    return {"plain": bench.trace(bench.size),
+            "stacks": bench.trace_with("stacks"),
+            "memory events": bench.trace_with("memory")}
+
+
+def analyses(bench: Bench) -> None:
+    page = ["-o", str(bench.folder / "output.html")]
+    names = [*ANALYSES, "findings", "report"]
+    for kind, trace in traces_of_each_kind(bench).items():
+        kernels, *others = in_turns(
+            bench.kernlane("kernels", trace),
+            *(bench.kernlane(name, trace, *(page if name == "report" else []))
+              for name in names))
+        for name, other in zip(names, others):
+            report(f"{kind}: {name} / kernels: time",
+                   other.wall / kernels.wall,
+                   "<= 1.5" if name in ANALYSES else "<= 2.5",
+                   seconds(other, kernels))
+            report(f"{kind}: {name} / kernels: memory",
+                   other.peak / kernels.peak,
+                   "<= 1.5" if name in ANALYSES else "",
+                   megabytes(other, kernels))
+
+
+def best_figures(bench: Bench, part: str, trace: Path) -> dict[str, float]:
+    command: list[str | Path] = [bench.build / "kernlane-bench", part, trace,
+                                 "--json"]
+    runs = [json.loads(str(run(Job(command, str)).answer)) for _ in range(3)]
+    return {key: min(each[key] for each in runs) for key in runs[0]}
 
 
 def stages(bench: Bench) -> None:
-    command: list[str | Path] = [bench.build / "kernlane-bench", "stages",
-                                 bench.trace(bench.size), "--json"]
-    runs = [json.loads(str(run(Job(command, str)).answer)) for _ in range(3)]
-    best = {key: min(each[key] for each in runs) for key in runs[0]}
-    parts = ("read_and_parse_ms", "assemble_ms", "index_ms")
-    load = sum(best[part] for part in parts)
-    for part in parts:
-        report(f"stage {part[:-3]} / the load", best[part] / load, "",
-               f"{best[part]:.0f} ms")
-    for what, key in (("a new scope and its kernels", "scope_and_kernels_ms"),
-                      ("a comparison of two", "compare_ms")):
-        report(f"{what}, % of the load", 100 * best[key] / load, "<= 5",
-               f"{best[key]:.0f} ms")
+    best = best_figures(bench, "stages", bench.trace(bench.size))
+    for part, time in best.items():
+        report(f"stage {part[:-3]} / the load", time / sum(best.values()), "",
+               f"{time:.0f} ms")
+
+
+def pages(bench: Bench) -> None:
+    for kind, trace in traces_of_each_kind(bench).items():
+        best = best_figures(bench, "pages", trace)
+        load = best.pop("load_ms")
+        stall = best.pop("stall_ms")
+        for page, time in best.items():
+            report(f"{kind}: {page[:-3]} after a new scope / the load",
+                   time / load, "<= 0.1", f"{time:.0f} against {load:.0f} ms")
+        report(f"{kind}: the longest stall, in ms", stall, "<= 100", "")
 
 
 def window(bench: Bench) -> None:
@@ -378,6 +426,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
     "baseline": against_baseline, "stacks": stacks_and_memory,
     "packed": packed, "ranks": ranks,
     "threads": threads, "growth": lambda bench: tenfold(bench, bench.size),
+    "analyses": analyses, "pages": pages,
     "stages": stages, "window": window, "duckdb": against_duckdb,
     "sqlite": against_sqlite, "xspace": against_protozero,
     "libraries": own_code_against_libraries,

@@ -1,8 +1,4 @@
 #include "model/base/parallel.h"
-#include "model/reports/compare/output/comparison_table.h"
-#include "model/reports/compare/output/comparison_text.h"
-#include "model/reports/kernels/kernel_list.h"
-#include "model/table/display_format.h"
 #include "parsers/loading/runs.h"
 #include "tests/benchmarks/benchmarks.h"
 
@@ -18,7 +14,9 @@ double takeMilliseconds(QElapsedTimer& timer)
     return milliseconds;
 }
 
-TracePtr loadInStages(const std::string& path, QJsonObject& figures)
+} // namespace
+
+void measureStages(const std::string& path, QJsonObject& figures)
 {
     QElapsedTimer timer;
     timer.start();
@@ -33,31 +31,8 @@ TracePtr loadInStages(const std::string& path, QJsonObject& figures)
     }
     figures["read_and_parse_ms"] = static_cast<double>(lastRead) / 1e6;
     figures["assemble_ms"] = takeMilliseconds(timer) - static_cast<double>(lastRead) / 1e6;
-    TracePtr trace = asOneRun(loaded);
+    const TracePtr trace = asOneRun(loaded);
     figures["index_ms"] = takeMilliseconds(timer);
-    return trace;
-}
-
-/// Making its format reads every cell, as showing the table does.
-void formatTable(const Table& table) { const DisplayFormat format(table, 100); }
-
-} // namespace
-
-void measureStages(const std::string& path, QJsonObject& figures)
-{
-    const TracePtr base = loadInStages(path, figures);
-    QJsonObject ignored;
-    const TracePtr candidate = loadInStages(path, ignored);
-
-    // All steps but the first, so that the scope has work to do and keeps nearly all.
-    const std::vector<std::int64_t>& steps = base->steps();
-    const Scope scope = steps.size() > 1 ? Scope{.steps = StepRange{steps[1], steps.back()}} : Scope();
-    QElapsedTimer timer;
-    timer.start();
-    formatTable(kernelTable(listKernels(*select(base, scope), GroupBy::Kernel)));
-    figures["scope_and_kernels_ms"] = takeMilliseconds(timer);
-    formatTable(comparisonTable(compare(select(base, {}), select(candidate, {}), {})));
-    figures["compare_ms"] = takeMilliseconds(timer);
 }
 
 } // namespace kernlane::bench

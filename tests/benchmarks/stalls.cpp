@@ -1,8 +1,10 @@
 #include "app/gui/common/settings.h"
+#include "app/gui/pages/why_not_page.h"
 #include "app/gui/pages/workbench.h"
 #include "app/gui/shell/main_window.h"
-#include "parsers/loading/loader.h"
+#include "parsers/loading/runs.h"
 #include "tests/benchmarks/benchmarks.h"
+#include "views/common/qt_text.h"
 #include "views/table/launch_panel.h"
 
 #include <QApplication>
@@ -16,9 +18,18 @@
 namespace kernlane::bench {
 namespace {
 
-/// The longest time, in milliseconds, between two turns of the event loop, from the action until all work has ended.
-double longestStall(const std::function<void()>& action)
+/// In milliseconds.
+struct Reaction {
+    /// From the action until all work has ended and is drawn.
+    double time = 0;
+    /// The longest time between two turns of the event loop.
+    double stall = 0;
+};
+
+Reaction reactionTo(const std::function<void()>& action)
 {
+    QElapsedTimer sinceAction;
+    qint64 lastWork = 0;
     QEventLoop loop;
     QElapsedTimer sinceTurn;
     qint64 longest = 0;
@@ -28,16 +39,20 @@ double longestStall(const std::function<void()>& action)
         longest = std::max(longest, sinceTurn.nsecsElapsed());
         sinceTurn.start();
         idleTurns = BackgroundJob::areAllIdle() ? idleTurns + 1 : 0;
+        lastWork = idleTurns <= 2 ? sinceAction.nsecsElapsed() : lastWork;
         if (idleTurns == 20) {
             loop.quit();
         }
     });
     timer.start(1);
     sinceTurn.start();
+    sinceAction.start();
     action();
     loop.exec();
-    return static_cast<double>(longest) / 1e6;
+    return {static_cast<double>(lastWork) / 1e6, static_cast<double>(longest) / 1e6};
 }
+
+double longestStall(const std::function<void()>& action) { return reactionTo(action).stall; }
 
 void writeKernels(QTemporaryFile& file, int count)
 {
@@ -84,6 +99,51 @@ void measureStalls(QJsonObject& figures)
     });
     figures["scope_stall_ms"]
         = longestStall([&] { window.runs().active()->setScope({.start = "start", .stop = "stop"}); });
+}
+
+void measurePages(const QString& path, QJsonObject& figures)
+{
+    Settings settings({});
+    MainWindow window(settings, {.read = {.threads = availableThreads()}});
+    window.resize(1920, 1080);
+    window.show();
+    reactionTo([] { });
+    QElapsedTimer timer;
+    timer.start();
+    LoadResult loaded = load({{path.toStdString()}}, {.read = {.threads = availableThreads()}});
+    const TracePtr trace = asOneRun(loaded);
+    figures["load_ms"] = static_cast<double>(timer.nsecsElapsed()) / 1e6;
+
+    // Each scope leaves out a little more, so that it has work to do and no earlier result to use.
+    std::int64_t changes = 0;
+    const auto nextScope = [&] {
+        const std::vector<std::int64_t>& steps = trace->steps();
+        ++changes;
+        return std::ssize(steps) > 2 * changes
+            ? Scope{.steps = StepRange{steps[changes], steps.back()}}
+            : Scope{.range = TimeRange{trace->span() / 1000 * changes, trace->span()}};
+    };
+    double stall = longestStall([&] { window.runs().add(trace, {}); });
+    for (const std::string_view page : pageNames()) {
+        if (page == "compare") {
+            reactionTo([&] { window.runs().add(trace, {}); });
+        }
+        if (page == "sql" || !whyNotPage(page, window.runs()).isEmpty()) {
+            continue;
+        }
+        stall = std::max(stall, longestStall([&] { window.workbench().showPage(page); }));
+        const Reaction reaction = reactionTo([&, scope = nextScope()] {
+            for (Run* run : window.runs().all()) {
+                run->setScope(scope);
+            }
+        });
+        figures[toQString(page) + "_ms"] = reaction.time;
+        stall = std::max(stall, reaction.stall);
+        if (page == "compare") {
+            reactionTo([&] { window.runs().close(window.runs().candidate()); });
+        }
+    }
+    figures["stall_ms"] = stall;
 }
 
 } // namespace kernlane::bench

@@ -59,6 +59,8 @@ void EveryFormatTest::everyReaderHasASample()
     }
     // A table of memory records has no launches, which every test here needs.
     QVERIFY(names.removeOne("ascend-memory"));
+    // A launch file has no events. Its own tests make one of every sample.
+    QVERIFY(names.removeOne("kernlane-launches"));
     names.sort();
     m_sampled.sort();
     QCOMPARE(m_sampled, names);

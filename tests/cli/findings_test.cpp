@@ -259,7 +259,7 @@ void FindingsTest::growingMemoryHasNoGain()
     QCOMPARE(cellsOf({"findings", path}, {"finding"}), "Late host | Growing memory");
     const nlohmann::json memory = rowsOf({"findings", path})[1];
     QVERIFY(memory["gain_ns"].is_null() && memory["gain_pct"].is_null());
-    VERIFY_CONTAINS(QString::fromStdString(memory["detail"]), "50 MB a step");
+    VERIFY_CONTAINS(QString::fromStdString(memory["detail"]), "50.0 MB a step");
 }
 
 void FindingsTest::gainsFitIntoTheStep()

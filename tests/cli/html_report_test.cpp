@@ -143,7 +143,7 @@ void HtmlReportTest::thePageStaysSmall()
 
 void HtmlReportTest::anotherFormatsEndingIsRefused()
 {
-    const Scratch scratch;
+    Scratch scratch;
     const QString trace = demoTrace("before");
     for (const auto& [command, name] : {std::pair(QStringList{"compare", trace, trace}, "r.html"),
              {{"kernels", trace}, "r.SQLITE"}, {{"findings", trace}, "r.json.gz"}, {{"steps", trace}, "r.png"},
@@ -152,6 +152,8 @@ void HtmlReportTest::anotherFormatsEndingIsRefused()
         QVERIFY2(outcome.exitCode == 2 && outcome.err.contains(name) && !QFile::exists(scratch.path(name)), name);
     }
     QCOMPARE(run({"kernels", trace, "-o", scratch.path("r.txt")}).exitCode, 0);
+    QCOMPARE(run({"kernels", trace, "-o", scratch.write("old.html", "kept")}).exitCode, 2);
+    QCOMPARE(contentOf(scratch.path("old.html")), "kept");
 }
 
 const bool hasHtmlReport = registerSuite<HtmlReportTest>("html_report");

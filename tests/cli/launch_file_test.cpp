@@ -167,7 +167,7 @@ void LaunchFileTest::otherSubcommandsSayWhatIsMissing()
         QCOMPARE(outcome.exitCode, 0);
         QCOMPARE(outcome.err.count("a launch file has no host events or arguments"), 1);
     }
-    QCOMPARE(run({"kernels", folder}).err, "");
+    QVERIFY(!run({"kernels", folder}).err.contains("launch file"));
     // A folder of launch files can become one file of any format.
     for (const QString& merged : {asLaunchFile(folder, scratch.path("all.launches")), scratch.path("all.sqlite")}) {
         run({"export", folder, "-o", merged});

@@ -74,7 +74,7 @@ void SweepTest::aBadRunLeavesItsColumnEmpty()
     QCOMPARE(run(sweep + QStringList{"--strict"}).exitCode, 3);
 
     scratch.write("n1.json", "no trace");
-    QCOMPARE(run(sweep).exitCode, 2);
+    QCOMPARE(run(sweep).exitCode, 3);
     const Outcome ofTwo = run({"sweep", sweep[2], sweep[4]});
     QCOMPARE(ofTwo.exitCode, 2);
     VERIFY_CONTAINS(ofTwo.err, "use compare");

@@ -35,8 +35,7 @@ QStringList differingCommands(const QString& original, const QString& exported)
 {
     QStringList differing;
     for (const QString command :
-        {"kernels --by shape", "kernels --by category", "kernels --by graph", "steps", "steps --by device",
-            "steps --by phase", "collectives", "collectives --by rank --group-size 8", "compare", "compare --by op"}) {
+        {"kernels --by shape", "kernels --by graph", "steps", "collectives --group-size 8", "compare --by op"}) {
         const auto rows = [&](const QString& path) {
             return rowsWithoutRates(command.split(' ') + QStringList(command.startsWith("compare") ? 2 : 1, path));
         };

@@ -187,7 +187,7 @@ void ManualTest::theCommandsOfAPageRun_data()
         }
     }
     // If commands were no longer found, every page would pass.
-    const QList<ShownCommand> walk = commandsOn(contentOf(inCheckout("docs/finding-a-regression.md")));
+    const QList<ShownCommand> walk = commandsOn(contentOf(inCheckout("docs/walkthrough.md")));
     QVERIFY(std::ranges::any_of(walk, [](const ShownCommand& command) { return !command.output.empty(); }));
 }
 

@@ -208,7 +208,7 @@ void LayoutTest::aPageThatDoesNotApplySaysWhy()
         entries << list.item(row)->text() + (list.item(row)->toolTip().isEmpty() ? "" : " (dimmed)");
     }
     VERIFY_CONTAINS(entries.join(", "), "This run, Overview, Timeline, Kernels, Ops (dimmed), LLO (dimmed)");
-    VERIFY_CONTAINS(entries.join(", "), "Runs side by side, Compare (dimmed), More, SQL");
+    VERIFY_CONTAINS(entries.join(", "), "Runs side by side, Compare (dimmed), Sweep (dimmed), More, SQL");
 
     driver.press(Qt::Key_4, Qt::ControlModifier);
     VERIFY_CONTAINS(driver.find<QLabel>("whyNot").text(), "Drop a second trace");

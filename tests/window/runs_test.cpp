@@ -17,8 +17,7 @@ class RunsTest : public QObject {
 
 private Q_SLOTS:
     void ranksSplitAndMerge();
-    void manyRunsAreListedFirst();
-    void openRunsStayPartOfADrop();
+    void manyRunsOfAFolderAreSwept();
     void anOpenRunKeepsItsPlaceByAge();
     void aTraceWithNoLaunchesOpensOnTheTimeline();
     void aHiddenPageWaitsAndLetsGoOfClosedRuns();
@@ -80,40 +79,18 @@ void RunsTest::ranksSplitAndMerge()
     QCOMPARE(driver.banner(), "");
 }
 
-void RunsTest::manyRunsAreListedFirst()
-{
-    WindowDriver driver;
-    for (int run = 1; run <= 9; ++run) {
-        driver.scratch().write(QStringLiteral("all/%1.json").arg(run), ownProgram(run));
-    }
-    driver.drop({driver.scratch().path("all")});
-    QCOMPARE(runNames(driver), "");
-    QCOMPARE(checklistOf(driver), "-1.json -2.json -3.json -4.json -5.json -6.json -7.json +8.json +9.json");
-    auto& list = driver.find<QTreeWidget>("checklist");
-    QCOMPARE(list.topLevelItem(0)->text(1), "chrome-json");
-    list.setCurrentItem(list.topLevelItem(0));
-    QTest::keyClick(&list, Qt::Key_Space);
-    clickButton(driver.window(), "Open 3");
-    QCOMPARE(runNames(driver), "1.json (1), 8.json (1), 9.json (1)");
-}
-
-void RunsTest::openRunsStayPartOfADrop()
+void RunsTest::manyRunsOfAFolderAreSwept()
 {
     WindowDriver driver;
     for (int run = 10; run <= 20; ++run) {
         driver.scratch().write(QStringLiteral("all/%1.json").arg(run), ownProgram(run));
     }
-    driver.drop({driver.scratch().path("all")});
-    clickButton(driver.window(), "None");
-    driver.find<QTreeWidget>("checklist").topLevelItem(0)->setCheckState(0, Qt::Checked);
-    clickButton(driver.window(), "Open 1");
-
-    driver.drop({driver.scratch().path("all")});
-    QVERIFY(checklistOf(driver).startsWith("+10.json -11.json"));
-    clickButton(driver.window(), "Open 3");
-    QCOMPARE(runNames(driver), "10.json (1), 19.json (1), 20.json (1)");
-    QCOMPARE(driver.window().runs().baseline()->name(), "10.json");
-    QCOMPARE(driver.window().runs().candidate()->name(), "19.json");
+    for (int drop = 0; drop < 2; ++drop) {
+        driver.drop({driver.scratch().path("all")});
+        QCOMPARE(runNames(driver), "10.json (1), 20.json (1)");
+        QCOMPARE(driver.window().workbench().currentPage(), "sweep");
+        QCOMPARE(driver.find<QComboBox>("sweepA").count(), 11);
+    }
 }
 
 void RunsTest::anOpenRunKeepsItsPlaceByAge()

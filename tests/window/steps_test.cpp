@@ -231,8 +231,7 @@ void StepsTest::theOverviewLeadsToTheTimeline()
     driver.drop({path});
     QCOMPARE(driver.find<QLabel>("headline").text(), "PyTorch trace · 3 steps, median 1.08 ms");
     auto& findings = driver.find<QLabel>("findings");
-    VERIFY_CONTAINS(findings.text(),
-        "The device is idle for 96% of the step time; the longest gap is 1.08 ms, during ProfilerStep#3");
+    VERIFY_CONTAINS(findings.text(), "although its next launch is issued");
     driver.showTab("Table");
     clickRow(driver.table("steps"), 1);
     QCOMPARE(driver.exportCurrentTable(), run({"steps", path, "--format", "csv"}).out.toUtf8());

@@ -16,6 +16,7 @@ DiffView::DiffView()
     , m_message(makeTextLabel())
     , m_sides(new QWidget)
 {
+    m_tabs->setAccessibleName(tr("Parts of the compilations"));
     m_tabs->setExpanding(false);
     m_tabs->setDrawBase(false);
     m_message->setAlignment(Qt::AlignCenter);
@@ -26,6 +27,7 @@ DiffView::DiffView()
     for (int side = 0; side < 2; ++side) {
         QPlainTextEdit* text = m_texts.at(side) = new QPlainTextEdit;
         text->setObjectName(side == 0 ? "diffOfA" : "diffOfB");
+        text->setAccessibleName(side == 0 ? tr("Compilation A") : tr("Compilation B"));
         text->setReadOnly(true);
         text->setLineWrapMode(QPlainTextEdit::NoWrap);
         text->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOn);

@@ -26,6 +26,7 @@ FindingsList::FindingsList()
     , m_rows(makeTextLabel())
 {
     m_caption->setObjectName("findingsCaption");
+    m_caption->setAccessibleName(tr("Summary of the findings"));
     m_rows->setObjectName("findings");
     m_rows->setAccessibleName(tr("Findings"));
     for (QLabel* label : {m_caption, m_rows}) {
