@@ -75,6 +75,7 @@ ExitCode parseAndRun(std::vector<std::string> arguments, const Console& console,
             if (std::error_code ignored; subcommand.printsTable && !std::filesystem::exists(options.output, ignored)) {
                 checkEndingOfTable(options.output);
             }
+            const std::shared_ptr<void> limit = limitThreads(options.load.threads);
             Invocation invocation(options, console);
             subcommand.run(invocation);
             return invocation.exitCode();

@@ -267,7 +267,7 @@ Audience Invocation::audience() const
 
 bool Invocation::writesFile() const { return !m_options.output.empty() && m_options.output != "-"; }
 
-Table Invocation::sortedAndLimited(const Table& table) const
+Table Invocation::sortedAndLimited(const Table& table, std::size_t rowsInGroup) const
 {
     if (m_options.sort.empty() && !m_options.top) {
         return table;
@@ -280,14 +280,15 @@ Table Invocation::sortedAndLimited(const Table& table) const
             isDescending ? SortOrder::Descending : SortOrder::Ascending);
     }
     if (m_options.top) {
-        rows.resize(std::min(rows.size(), static_cast<std::size_t>(*m_options.top)));
+        const std::size_t groups = std::min(rows.size(), static_cast<std::size_t>(*m_options.top));
+        rows.resize(std::min(rows.size(), groups * (m_options.sort.empty() ? rowsInGroup : 1)));
     }
     return withRows(table, std::move(rows));
 }
 
 void Invocation::write(const ReportResult& result) const
 {
-    Table shown = sortedAndLimited(result.table);
+    Table shown = sortedAndLimited(result.table, result.rowsInGroup);
     if (audience() != Audience::Script && !result.briefColumns.empty()) {
         shown = withColumnsNamed(shown, withSortColumn(result.briefColumns, m_options.sort));
     }

@@ -58,7 +58,7 @@ public:
     [[nodiscard]] std::string format() const;
     [[nodiscard]] Audience audience() const;
     [[nodiscard]] bool writesFile() const;
-    [[nodiscard]] Table sortedAndLimited(const Table& table) const;
+    [[nodiscard]] Table sortedAndLimited(const Table& table, std::size_t rowsInGroup = 1) const;
     /// Writes the table. On the screen, the summary and the findings follow it.
     void write(const ReportResult& result) const;
 

@@ -1,4 +1,6 @@
 #include "app/cli/subcommands.h"
+#include "model/base/errors.h"
+#include "model/base/text.h"
 #include "model/reports/efficiency/peak_params.h"
 #include "model/share/html_report.h"
 
@@ -14,6 +16,9 @@ void runShare(Invocation& invocation)
 {
     const std::string& path = invocation.options().output;
     checkOutputEnding(path, {".html", ".htm"});
+    if (const std::string name = lowered(path); path != "-" && !name.ends_with(".html") && !name.ends_with(".htm")) {
+        throw UsageError('"' + path + "\" must end in .html. For a PDF, print that page from a browser.");
+    }
     ReportInput input = invocation.loadInput();
     invocation.addInputsNamedBy(peakParams);
     // The commands on the page must not name the paths that were typed.

@@ -1,6 +1,7 @@
 #include "model/base/parallel.h"
 
 #include <oneapi/tbb/concurrent_queue.h>
+#include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/info.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/parallel_pipeline.h>
@@ -43,7 +44,20 @@ struct PipelineItem {
 
 } // namespace
 
-unsigned availableThreads() { return tbb::info::default_concurrency(); }
+unsigned availableThreads()
+{
+    return static_cast<unsigned>(std::min<std::size_t>(tbb::info::default_concurrency(),
+        tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism)));
+}
+
+std::shared_ptr<void> limitThreads(unsigned threads)
+{
+    return threads < availableThreads()
+        ? std::make_shared<tbb::global_control>(tbb::global_control::max_allowed_parallelism, std::max(threads, 1U))
+        : nullptr;
+}
+
+void runIsolated(const std::function<void()>& work) { tbb::this_task_arena::isolate(work); }
 
 void parallelFor(unsigned threads, std::size_t count, const std::function<void(std::size_t)>& work)
 {

@@ -57,6 +57,8 @@ struct ReportResult {
     std::vector<std::string> leadingColumns;
     /// The window adds these columns up below the table.
     std::vector<std::string> summedColumns;
+    /// `--top` counts this many rows as one, unless they are sorted anew.
+    std::size_t rowsInGroup = 1;
     /// These columns identify a row, so that the window can keep the row selected when the scope changes.
     std::vector<std::string> keyColumns;
     /// The window lists the launches of the selected rows below the table.

@@ -2,6 +2,8 @@
 
 #include "model/base/decimal.h"
 #include "model/base/errors.h"
+#include "model/base/parallel.h"
+#include "model/base/sorting.h"
 #include "model/base/text.h"
 #include "model/trace/arguments.h"
 #include "model/trace/formats.h"
@@ -46,8 +48,8 @@ public:
             m_result.ofLaunches.push_back(stacksOfLaunch(index));
         }
         for (SliceId id = 0; id < m_source.slices.size(); ++id) {
-            if (nameOf(id) == memoryEventName) {
-                m_result.ofAllocations[id] = stacksAt(id, false);
+            if (m_source.slices[id].form == SliceForm::Instant && nameOf(id) == memoryEventName) {
+                m_result.ofAllocations.emplace_back(id, stacksAt(id, false));
             }
         }
         return std::move(m_result);
@@ -117,18 +119,46 @@ private:
         }
     }
 
-    /// An op's sequence number, and whether it is one of the forward pass. Nsight has the number in the range's text.
-    std::pair<Maybe<std::int64_t>, bool> sequenceOf(SliceId id)
+    struct Sequence {
+        std::int64_t number = 0;
+        SliceId op = 0;
+        bool isForward = false;
+    };
+
+    /// Nsight has an op's sequence number in the range's text.
+    [[nodiscard]] std::optional<Sequence> sequenceOf(SliceId id) const
     {
         constexpr std::string_view key = ", seq = ";
-        const std::vector<JsonMember> arguments = m_arguments.of(SliceRef{m_index, id}).members();
-        const std::string text = findMember(arguments, "text").text();
+        const JsonView arguments = m_arguments.numbersOf({m_index, id});
+        if (!contains(arguments.json(), "Sequence number") && !contains(arguments.json(), key)) {
+            return std::nullopt;
+        }
+        const std::vector<JsonMember> members = arguments.members();
+        Maybe<std::int64_t> number = findMember(members, "Sequence number").integer();
+        bool isForward = findMember(members, "Fwd thread id").integer() == 0;
+        const std::string text = findMember(members, "text").text();
         if (const std::size_t at = text.find(key); at != std::string::npos) {
             const std::string_view rest = std::string_view(text).substr(at + key.size());
-            return {parseInteger(rest.substr(0, rest.find(','))), !m_nesting[id].node};
+            number = parseInteger(rest.substr(0, rest.find(',')));
+            isForward = !m_nesting[id].node;
         }
-        return {
-            findMember(arguments, "Sequence number").integer(), findMember(arguments, "Fwd thread id").integer() == 0};
+        return number ? std::optional(Sequence{*number, id, isForward}) : std::nullopt;
+    }
+
+    /// Only forward ops and backward nodes matter, and the numbers of a node are on itself or on its own ops.
+    [[nodiscard]] std::vector<Sequence> sequencesAmong(SliceId first, std::size_t end) const
+    {
+        throwIfStopped(m_stop);
+        std::vector<Sequence> sequences;
+        for (SliceId id = first; id < end; ++id) {
+            const Nesting& nesting = m_nesting[id];
+            if (const std::optional<Sequence> sequence = nesting.kind >= FrameKind::Op ? sequenceOf(id) : std::nullopt;
+                sequence
+                && (sequence->isForward || (nesting.node && (nesting.node == id || nesting.node == nesting.op)))) {
+                sequences.push_back(*sequence);
+            }
+        }
+        return sequences;
     }
 
     /// Sequence numbers count per thread, so a flow from the forward op is trusted more.
@@ -142,24 +172,24 @@ private:
                 m_forwardOps.try_emplace(*node, from);
             }
         }
-        std::map<std::pair<std::int64_t, Picoseconds>, SliceId> forward;
-        std::map<SliceId, std::int64_t> numberOfNode;
-        for (SliceId id = 0; id < m_nesting.size(); ++id) {
-            throwIfStopped(m_stop);
-            const Nesting& nesting = m_nesting[id];
-            const auto [number, isForward]
-                = nesting.kind >= FrameKind::Op ? sequenceOf(id) : decltype(sequenceOf(id))();
-            if (number && isForward) {
-                forward[{*number, m_source.slices[id].start}] = id;
-            } else if (number && nesting.node && (nesting.node == id || nesting.node == nesting.op)) {
-                numberOfNode.try_emplace(*nesting.node, *number);
-            }
-        }
+        std::vector<Sequence> forward;
+        std::unordered_map<SliceId, std::int64_t> numberOfNode;
+        readInRanges(
+            availableThreads(), m_nesting.size(), 32'768,
+            [this](std::size_t first, std::size_t end) { return sequencesAmong(static_cast<SliceId>(first), end); },
+            [&](const std::vector<Sequence>& sequences) {
+                for (const Sequence& each : sequences) {
+                    each.isForward ? forward.push_back(each)
+                                   : void(numberOfNode.try_emplace(*m_nesting[each.op].node, each.number));
+                }
+            });
+        const auto keyOf = [&](const Sequence& each) { return std::pair(each.number, m_source.slices[each.op].start); };
+        sortMostlyOrdered(forward, keyOf);
         // Several ops share a number, and the last one made the node.
         for (const auto& [node, number] : numberOfNode) {
-            const auto later = forward.lower_bound({number, m_source.slices[node].start});
-            if (later != forward.begin() && std::prev(later)->first.first == number) {
-                m_forwardOps.try_emplace(node, std::prev(later)->second);
+            const auto later = std::ranges::lower_bound(forward, keyOf({number, node}), {}, keyOf);
+            if (later != forward.begin() && std::prev(later)->number == number) {
+                m_forwardOps.try_emplace(node, std::prev(later)->op);
             }
         }
     }

@@ -46,8 +46,8 @@ struct CallStacks {
     StringPool names;
     std::vector<StackFrame> frames;
     std::vector<EventStacks> ofLaunches;
-    /// By slice, for the allocations.
-    std::map<SliceId, EventStacks> ofAllocations;
+    /// Sorted by slice.
+    std::vector<std::pair<SliceId, EventStacks>> ofAllocations;
     Diagnostics diagnostics;
 };
 

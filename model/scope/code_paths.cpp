@@ -152,7 +152,8 @@ bool CodePaths::hasFrames() const
 const CodePaths& codePathsOf(const Trace& trace, CodeView view, const std::stop_token& stop)
 {
     const std::vector<CallStacks>& stacks = callStacksOf(trace, stop);
-    return trace.derived<CodePaths>([&] { return makeCodePaths(stacks, view, stop); }, static_cast<int>(view));
+    return trace.derived<CodePaths>(
+        [&] { return makeCodePaths(stacks, view, stop); }, static_cast<std::uint32_t>(view));
 }
 
 std::vector<std::vector<bool>> launchesUnder(const Trace& trace, std::string_view name, const std::stop_token& stop)

@@ -36,6 +36,10 @@ std::vector<double> ticksOf(const PlotAxis& axis)
     for (int exponent = first; exponent <= last; exponent += 1 + (last - first) / 8) {
         ticks.push_back(std::pow(10, exponent));
     }
+    if (ticks.size() < 2) {
+        ticks = roundTicks(axis.low, axis.high, 4);
+        std::erase_if(ticks, [&](double tick) { return tick < axis.low || tick > axis.high; });
+    }
     return ticks;
 }
 

@@ -96,7 +96,7 @@ std::string sectionHtml(
     const std::string chart = section.chart != nullptr ? section.chart(html, result) : "";
     const std::vector<std::string>& columns = section.columns.empty() ? result.briefColumns : section.columns;
     const bool hasTable = columns != std::vector<std::string>{""} && result.table.rowCount > 0;
-    if (chart.empty() && !hasTable) {
+    if (chart.empty() && (!hasTable || section.report == "steps")) {
         return {};
     }
     body += (repeatsHeader ? "" : html.sentences(result.findings)) + chart;

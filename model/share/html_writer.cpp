@@ -5,6 +5,7 @@
 #include "model/table/tree.h"
 #include "model/table/writers.h"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/property_tree/detail/xml_parser_utils.hpp>
 #include <fmt/format.h>
 
@@ -28,8 +29,8 @@ nav { display: flex; flex-wrap: wrap; gap: 4px 16px; margin: 8px 0 }
 section, .figures div { background: var(--card); border: 1px solid var(--line); border-radius: 6px; padding: 10px 12px }
 section { margin: 10px 0; padding: 12px 16px } .lead { font-size: 14px }
 .muted, th, .legend, footer { color: var(--muted) } .worse { color: var(--worse) } .better { color: var(--better) }
-.figures { display: flex; flex-wrap: wrap; gap: 8px; margin: 10px 0 } .figures div { flex: 1 1 150px }
-.figures b { display: block; font-size: 20px } .figures small { font-size: 13px }
+.figures { display: flex; flex-wrap: wrap; gap: 8px; margin: 10px 0 } .figures div { flex: 1 1 150px; min-width: min-content }
+.figures b { display: block; font-size: 20px; white-space: nowrap } .figures small { font-size: 13px }
 .finding { display: grid; grid-template-columns: 110px 1fr; gap: 12px; padding: 8px 0; border-top: 1px solid var(--line) }
 .finding big { display: block; font-size: 18px; font-weight: 600; color: var(--worse) }
 ul { margin: 6px 0; padding-left: 18px } .scroll { overflow-x: auto; margin-top: 10px }
@@ -44,12 +45,21 @@ td.name { overflow-wrap: anywhere; min-width: 190px; white-space: pre-wrap } .n 
 svg { display: block; width: 100%; max-width: 860px; margin: 6px 0 } svg text { fill: var(--muted); font-size: 11px }
 @page { margin: 12mm }
 @media print { body { background: none; padding: 0; font-size: 10px } nav { display: none } .scroll { overflow: visible }
-  section, .finding, tr { break-inside: avoid } th, td { padding: 2px 4px } td.name { min-width: 100px } }
+  .finding, tr, svg, .bars, .flame { break-inside: avoid } h2, .lead, .legend { break-after: avoid }
+  .figures b { font-size: 14px } .figures small { font-size: 10px } th, td { padding: 2px 4px } td.name { min-width: 100px } }
 )";
 
 std::string escapedHtml(const std::string& text)
 {
     return boost::property_tree::xml_parser::encode_char_entities(text);
+}
+
+/// Lets a long name wrap between its words.
+std::string withBreaks(std::string html)
+{
+    boost::replace_all(html, "_", "_<wbr>");
+    boost::replace_all(html, "&lt;", "<wbr>&lt;");
+    return html;
 }
 
 } // namespace
@@ -111,7 +121,8 @@ std::string HtmlWriter::table(const Table& table, const std::vector<std::string>
             const bool isLong = value.size() > 24 || column.type == ColumnType::KernelName || index == filled.front();
             const std::string_view unlessNumber = isLong ? "name" : "";
             html += fmt::format(R"(<td class="{} {}">{}</td>)", column.isNumeric() ? "n" : unlessNumber,
-                trendClass(realTrendOf(shown, row, column)), escapedHtml(elided(validUtf8(value), longestCell)));
+                trendClass(realTrendOf(shown, row, column)),
+                withBreaks(escapedHtml(elided(validUtf8(value), longestCell))));
         }
         html += "</tr>\n";
     }

@@ -250,7 +250,7 @@ std::string DisplayFormat::textOfRow(const Table& table, std::size_t row, std::s
     const Column& definition = table.columns[column];
     const std::string value = indentOf(table, row, column) + text(column, definition.cell(row));
     const std::string change = definition.change ? changeLabel(definition.change(row)) : "";
-    return change + (change.empty() || value.empty() ? "" : "  ") + value;
+    return change + (change.empty() || value.empty() ? "" : " → ") + value;
 }
 
 std::optional<TimeUnit> DisplayFormat::unit(std::size_t column) const

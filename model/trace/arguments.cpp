@@ -35,6 +35,15 @@ struct ArgumentReader::ThreadBuffers {
         std::string json;
     };
     tbb::enumerable_thread_specific<Buffer> byThread;
+
+    Buffer& of(const Trace& trace, std::uint32_t source)
+    {
+        Buffer& buffer = byThread.local();
+        if (buffer.source != source) {
+            buffer = {source, std::make_unique<RecordStore::Reader>(trace.source(source).records)};
+        }
+        return buffer;
+    }
 };
 
 ArgumentReader::ArgumentReader(const Trace& trace)
@@ -48,10 +57,7 @@ JsonView ArgumentReader::of(std::uint32_t source, Maybe<RecordId> record) const
     if (!record) {
         return {};
     }
-    ThreadBuffers::Buffer& buffer = m_buffers->byThread.local();
-    if (buffer.source != source) {
-        buffer = {source, std::make_unique<RecordStore::Reader>(m_trace->source(source).records)};
-    }
+    ThreadBuffers::Buffer& buffer = m_buffers->of(*m_trace, source);
     buffer.json = buffer.records->json(*record);
     return JsonView(buffer.json);
 }
@@ -67,6 +73,15 @@ JsonView ArgumentReader::of(SliceRef slice) const
     const std::string beginJson(begin.json());
     return JsonView(
         m_buffers->byThread.local().json = mergedArguments(JsonView(beginJson), of(slice.source, end->second)));
+}
+
+JsonView ArgumentReader::numbersOf(SliceRef slice) const
+{
+    const Maybe<RecordId> record = m_trace->slice(slice).record;
+    if (!record || !m_trace->source(slice.source).endRecords.empty()) {
+        return of(slice);
+    }
+    return JsonView(trimmed(m_buffers->of(*m_trace, slice.source).records->jsonWithSecrets(*record)));
 }
 
 JsonView ArgumentReader::of(LaunchRef launch) const

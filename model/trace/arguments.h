@@ -18,6 +18,8 @@ public:
     /// If a begin event and an end event have the same key, the end event's value is used.
     [[nodiscard]] JsonView of(SliceRef slice) const;
     [[nodiscard]] JsonView of(LaunchRef launch) const;
+    /// Much quicker, for reading numbers. It is not minified and keeps its secrets, so no text of it may be shown.
+    [[nodiscard]] JsonView numbersOf(SliceRef slice) const;
 
 private:
     struct ThreadBuffers;

@@ -1,8 +1,10 @@
 #include "model/trace/memory_events.h"
 
+#include "model/base/errors.h"
 #include "model/base/json_view.h"
 #include "model/base/parallel.h"
 #include "model/base/sorting.h"
+#include "model/base/text.h"
 
 #include <fmt/core.h>
 
@@ -24,8 +26,7 @@ std::vector<MemoryEvent> memoryEventsAmong(const Source& source, SliceId first, 
         if (name != memoryEventName && name != outOfMemoryEventName) {
             continue;
         }
-        const std::string json = records.json(*slice.record);
-        const std::vector<JsonMember> fields = JsonView(json).members();
+        const std::vector<JsonMember> fields = JsonView(trimmed(records.jsonWithSecrets(*slice.record))).members();
         const auto sizeIn = [&](std::string_view key, std::int64_t least) {
             const Maybe<std::int64_t> size = findMember(fields, key).integer();
             return size >= least && size <= mostBytes ? size : std::nullopt;
@@ -34,43 +35,34 @@ std::vector<MemoryEvent> memoryEventsAmong(const Source& source, SliceId first, 
         events.push_back(
             {id, slice.start, isOnHost ? Maybe<std::int64_t>() : findMember(fields, "Device Id").integer().valueOr(0),
                 sizeIn("Bytes", -mostBytes), sizeIn("Total Allocated", 0), sizeIn("Total Reserved", 0),
-                findMember(fields, "Addr").integer(), findMember(fields, "Op").text(), name == outOfMemoryEventName});
+                findMember(fields, "Addr").integer(), {}, name == outOfMemoryEventName});
+        if (findMember(fields, "Op")) {
+            events.back().op = JsonView(records.json(*slice.record))["Op"].text();
+        }
     }
     return events;
 }
 
 /// Decodes the events on all threads, and hands them to `take` in the order of their slices.
-void forEachMemoryEvent(const Source& source, unsigned threads, const std::function<void(MemoryEvent&)>& take)
+void forEachMemoryEvent(
+    const Source& source, unsigned threads, const std::stop_token& stop, const std::function<void(MemoryEvent&)>& take)
 {
-    struct Worker {
-        const Source& source;
-        const std::function<void(MemoryEvent&)>& take;
-        SliceId& next;
-        SliceId first = 0;
-        SliceId end = 0;
-        std::vector<MemoryEvent> events;
-
-        bool fetch()
-        {
-            constexpr std::size_t slicesAtOnce = 32'768;
-            first = next;
-            end = next = static_cast<SliceId>(std::min(first + slicesAtOnce, source.slices.size()));
-            return first < end;
-        }
-        void parse() { events = memoryEventsAmong(source, first, end); }
-        void merge() { std::ranges::for_each(events, take); }
-    };
-    SliceId next = 0;
-    processInOrder(threads, [&] { return Worker{source, take, next}; });
+    readInRanges(
+        threads, source.slices.size(), 32'768,
+        [&](std::size_t first, std::size_t end) {
+            throwIfStopped(stop);
+            return memoryEventsAmong(source, static_cast<SliceId>(first), static_cast<SliceId>(end));
+        },
+        [&](std::vector<MemoryEvent>& events) { std::ranges::for_each(events, take); });
 }
 
 } // namespace
 
-std::vector<MemoryEvent> memoryEventsOf(const Source& source, unsigned threads)
+std::deque<MemoryEvent> memoryEventsOf(const Source& source, const std::stop_token& stop)
 {
-    std::vector<MemoryEvent> events;
-    forEachMemoryEvent(source, threads, [&](MemoryEvent& event) { events.push_back(std::move(event)); });
-    std::ranges::stable_sort(events, {}, &MemoryEvent::time);
+    std::deque<MemoryEvent> events;
+    forEachMemoryEvent(
+        source, availableThreads(), stop, [&](MemoryEvent& event) { events.push_back(std::move(event)); });
     return events;
 }
 
@@ -78,7 +70,7 @@ void addMemoryTracks(Source& source, unsigned threads)
 {
     constexpr std::size_t mostDevices = 256;
     std::map<std::int64_t, std::array<Track, 2>> devices;
-    forEachMemoryEvent(source, threads, [&](const MemoryEvent& event) {
+    forEachMemoryEvent(source, threads, {}, [&](const MemoryEvent& event) {
         for (const auto& [index, bytes] : {std::pair(0U, event.allocated), {1U, event.reserved}}) {
             if (event.device && bytes && (devices.size() < mostDevices || devices.contains(*event.device))) {
                 devices[*event.device].at(index).samples.push_back({event.time, static_cast<double>(*bytes) / 1e6});

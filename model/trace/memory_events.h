@@ -2,6 +2,9 @@
 
 #include "model/trace/source.h"
 
+#include <deque>
+#include <stop_token>
+
 namespace kernlane {
 
 /// PyTorch's names for its allocator's instants. Readers of other formats write theirs in the same form.
@@ -26,8 +29,8 @@ struct MemoryEvent {
     bool hasFailed = false;
 };
 
-/// By time.
-std::vector<MemoryEvent> memoryEventsOf(const Source& source, unsigned threads = 1);
+/// In the order of their slices.
+std::deque<MemoryEvent> memoryEventsOf(const Source& source, const std::stop_token& stop);
 
 /// Adds counters of the allocated and reserved bytes of each device. The Source's records must be sealed.
 void addMemoryTracks(Source& source, unsigned threads = 1);

@@ -1,6 +1,7 @@
 #include "model/trace/trace.h"
 
 #include "model/base/intervals.h"
+#include "model/base/parallel.h"
 #include "model/base/sorting.h"
 #include "model/base/text.h"
 #include "model/trace/formats.h"
@@ -130,6 +131,18 @@ std::vector<Notice> Trace::notices() const
         }
     }
     return all;
+}
+
+const void* Trace::derivedResult(DerivedKey key, const std::function<std::shared_ptr<const void>()>& make) const
+{
+    std::unique_lock ofAll(m_derivedMutex);
+    auto& entry = m_derived[key];
+    ofAll.unlock();
+    const std::scoped_lock lock(entry.first);
+    if (!entry.second) {
+        runIsolated([&] { entry.second = make(); });
+    }
+    return entry.second.get();
 }
 
 void Trace::dropCopies()

@@ -120,14 +120,12 @@ public:
     [[nodiscard]] std::vector<Notice> notices() const;
 
     /// Keeps a costly result that depends on the Trace alone, one of each type and variant. `make` runs unless it has
-    /// once returned, and must not call this function.
+    /// once returned. Different results can be made at the same time.
     template <class Result, class Make>
-    const Result& derived(const Make& make, int variant = 0) const
+    const Result& derived(const Make& make, std::uint32_t variant = 0) const
     {
-        const std::scoped_lock lock(m_derivedMutex);
-        std::shared_ptr<const void>& kept = m_derived[{typeid(Result), variant}];
-        kept = kept ? kept : std::make_shared<const Result>(make());
-        return *static_cast<const Result*>(kept.get());
+        return *static_cast<const Result*>(
+            derivedResult({typeid(Result), variant}, [&] { return std::make_shared<const Result>(make()); }));
     }
 
 private:
@@ -142,6 +140,9 @@ private:
         std::vector<bool> isLaunch;
     };
 
+    using DerivedKey = std::pair<std::type_index, std::uint32_t>;
+
+    const void* derivedResult(DerivedKey key, const std::function<std::shared_ptr<const void>()>& make) const;
     void dropCopies();
     void alignSources();
     std::vector<SourceSteps> indexLaunches();
@@ -161,7 +162,7 @@ private:
     bool m_hasCommonClock = false;
     Diagnostics m_diagnostics;
     mutable std::mutex m_derivedMutex;
-    mutable std::map<std::pair<std::type_index, int>, std::shared_ptr<const void>> m_derived;
+    mutable std::map<DerivedKey, std::pair<std::mutex, std::shared_ptr<const void>>> m_derived;
 };
 
 using TracePtr = std::shared_ptr<const Trace>;

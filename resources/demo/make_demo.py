@@ -243,6 +243,7 @@ def main() -> None:
                         help="write twelve runs into FOLDER instead, with the "
                         "change from the eighth on")
     if nights := parser.parse_args().nights:
+        nights.mkdir(parents=True, exist_ok=True)
         for night in range(1, 13):
             write(nights / f"night-{night:02}.json.gz", night >= 8, night)
         return

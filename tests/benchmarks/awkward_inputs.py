@@ -9,7 +9,7 @@ Event = dict[str, object]
 
 def write(out: Path, events: Iterable[Event], **keys: object) -> None:
     with out.open("w") as file:
-        json.dump({**keys, "traceEvents": list(events)}, file)
+        file.write(json.dumps({**keys, "traceEvents": list(events)}))
 
 
 def launch(number: int, time: int, name: str = "gemm",

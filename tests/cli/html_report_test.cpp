@@ -13,6 +13,7 @@ class HtmlReportTest : public QObject {
 private Q_SLOTS:
     void aBrowserFindsOnlyText();
     void thePageHasEachReportThatApplies();
+    void aShorterRecordingIsNoImprovement();
     void thePageNamesNoHostOrFolder();
     void thePageStaysSmall();
     void anotherFormatsEndingIsRefused();
@@ -99,6 +100,20 @@ void HtmlReportTest::thePageHasEachReportThatApplies()
     QVERIFY2(ofLog.endsWith("Compilations") && !ofLog.contains("Memory"), qPrintable(ofLog));
 }
 
+void HtmlReportTest::aShorterRecordingIsNoImprovement()
+{
+    Scratch scratch;
+    const auto recording = [&](int launches, double duration) {
+        KinetoTrace trace;
+        for (int launch = 0; launch < launches; ++launch) {
+            trace.launch("gemm", 200 * launch, duration);
+        }
+        return scratch.write(QStringLiteral("%1.json").arg(launches), trace.json());
+    };
+    VERIFY_CONTAINS(pageOf(scratch, {recording(20, 110), "--against", recording(40, 100)}),
+        "<h1>No verdict: B makes fewer launches");
+}
+
 void HtmlReportTest::thePageNamesNoHostOrFolder()
 {
     Scratch scratch;
@@ -145,9 +160,10 @@ void HtmlReportTest::anotherFormatsEndingIsRefused()
 {
     Scratch scratch;
     const QString trace = demoTrace("before");
-    for (const auto& [command, name] : {std::pair(QStringList{"compare", trace, trace}, "r.html"),
-             {{"kernels", trace}, "r.SQLITE"}, {{"findings", trace}, "r.json.gz"}, {{"steps", trace}, "r.png"},
-             {{"launches", trace}, "r.launches"}, {{"report", trace}, "r.csv"}, {{"export", trace}, "r.html"}}) {
+    for (const auto& [command, name] :
+        {std::pair(QStringList{"compare", trace, trace}, "r.html"), {{"kernels", trace}, "r.SQLITE"},
+            {{"findings", trace}, "r.json.gz"}, {{"steps", trace}, "r.png"}, {{"launches", trace}, "r.launches"},
+            {{"report", trace}, "r.csv"}, {{"report", trace}, "r.pdf"}, {{"export", trace}, "r.html"}}) {
         const Outcome outcome = run(command + QStringList{"-o", scratch.path(name)});
         QVERIFY2(outcome.exitCode == 2 && outcome.err.contains(name) && !QFile::exists(scratch.path(name)), name);
     }

@@ -16,6 +16,7 @@ private Q_SLOTS:
     void aBadRunLeavesItsColumnEmpty();
     void twoRunsAreInMemoryAtATime();
     void aServingRunEqualsItself();
+    void runsWithoutTimesShowTheirLaunches();
 };
 
 namespace {
@@ -42,6 +43,7 @@ void SweepTest::theFirstLastingChangeIsMarked()
     QCOMPARE(cells.filter("gemm").join(", "),
         "gemm n1.json baseline n4.json, gemm n2.json slower n4.json, gemm n3.json same n4.json, "
         "gemm n4.json slower n4.json, gemm n5.json slower n4.json, gemm n6.json slower n4.json");
+    QCOMPARE(rowsOf(sweep + QStringList{"--top", "2"}).size(), 2U * 6);
     QCOMPARE(cells.back(), "norm n6.json same -");
     VERIFY_CONTAINS(run(sweep).out, "gemm is slower from n4 on (+");
     QVERIFY(run(sweep + QStringList{"--format", "csv", "--by", "shape"})
@@ -70,7 +72,7 @@ void SweepTest::aBadRunLeavesItsColumnEmpty()
     const QStringList sweep = sweepOfNights(scratch, {500, 700, 700, 700});
     scratch.write("n3.json", "no trace");
     VERIFY_CONTAINS(cellsOf(sweep, {"kernel", "run", "delta_pct", "changed_at"}), "gemm n3.json - n2.json");
-    VERIFY_CONTAINS(run(sweep).err, "warning: n3.json: its column is empty");
+    VERIFY_CONTAINS(run(sweep).err, "warning: n3.json: left empty");
     QCOMPARE(run(sweep + QStringList{"--strict"}).exitCode, 3);
 
     scratch.write("n1.json", "no trace");
@@ -108,6 +110,12 @@ void SweepTest::aServingRunEqualsItself()
     QCOMPARE(rows[0]["phase"].get<std::string>(), "decode");
     QCOMPARE(rows[1]["verdict"].get<std::string>(), "faster");
     QCOMPARE(rows[2]["total_ns"].get<double>(), rows[0]["total_ns"].get<double>());
+}
+
+void SweepTest::runsWithoutTimesShowTheirLaunches()
+{
+    const QString log = fixture("triton-ndjson/two-variants.ndjson");
+    VERIFY_CONTAINS(run({"sweep", log, log, log}).out.simplified(), "(all launches) 3 3 3 scale_kernel 3 3 3");
 }
 
 const bool hasSweep = registerSuite<SweepTest>("sweep");

@@ -1,3 +1,4 @@
+#include "model/table/writers.h"
 #include "tests/support/command.h"
 #include "tests/support/samples.h"
 #include "tests/support/suite.h"
@@ -43,9 +44,11 @@ void ConclusionsWindowTest::aFindingLeadsToItsPage()
     driver.drop({demoTrace("after")});
     auto& findings = driver.find<QLabel>("findings");
     VERIFY_CONTAINS(findings.text(), "Far from the roofline");
-    Q_EMIT findings.linkActivated("p0");
+    Q_EMIT findings.linkActivated("p1");
     settle();
     QCOMPARE(driver.window().workbench().currentPage(), "efficiency");
+    const Table selected = driver.table("efficiency").selectedPart();
+    QCOMPARE(exactText(selected.column("op").cell(0)), "aten::mm");
 }
 
 void ConclusionsWindowTest::threeRunsOpenTheSweep()

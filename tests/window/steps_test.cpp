@@ -266,7 +266,7 @@ void StepsTest::theOverviewLeadsToTheTimeline()
     findings.setFocus();
     driver.press(Qt::Key_Backtab);
     driver.press(Qt::Key_Return);
-    QCOMPARE(shownCells(driver.table("launches"), {"kernel"}), "gemm | gemm");
+    QCOMPARE(driver.window().workbench().currentPage(), "timeline");
 }
 
 const bool hasSteps = registerSuite<StepsTest>("steps");

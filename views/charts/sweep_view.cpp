@@ -41,19 +41,25 @@ void SweepView::setRows(const SweepPtr& sweep, RowIndices rows)
     const std::size_t selected = rows.size();
     rows.resize(sweep ? std::min(selected, looks.size()) : 0);
     Maybe<Picoseconds> longest;
+    Picoseconds shortest = Picoseconds::max();
     for (const std::uint32_t row : rows) {
         longest = std::max(longest, std::ranges::max(sweep->rows[row].cells, {}, &SweepCell::time).time);
+        for (const SweepCell& cell : sweep->rows[row].cells) {
+            shortest = std::min(shortest, cell.time.valueOr(cell.trend() != 0 ? Picoseconds::zero() : shortest));
+        }
     }
     if (!longest) {
         return;
     }
     whenThemeChanges(*this, [this, sweep, rows] { setRows(sweep, rows); });
     const TimeUnit unit = unitOfFigures(*longest);
+    // A margin of at least 5% keeps noise from looking like a change.
+    const double margin = inUnit(std::max((*longest - shortest) / 5, *longest / 20), unit);
     addRunAxis(*sweep);
     addNumberAxis(Qt::AlignLeft,
         selected > rows.size() ? tr("First %1 rows (%2)").arg(rows.size()).arg(toQString(unit.symbol))
                                : tr("Time (%1)").arg(toQString(unit.symbol)),
-        0, inUnit(*longest, unit) * 1.15, 4);
+        std::max(0.0, inUnit(shortest, unit) - margin), inUnit(*longest, unit) + margin, 4);
     std::vector<std::vector<Cell>> cells;
     for (std::size_t index = 0; index < rows.size(); ++index) {
         const SweepRow& row = sweep->rows[rows[index]];

@@ -74,7 +74,8 @@ void FindingsList::follow(const QString& target)
         m_showsAll = !m_showsAll;
         showRows();
     } else if (target.startsWith('p')) {
-        Q_EMIT subcommandActivated(std::vector(m_ranked->rows.at(index).subcommand));
+        const RankedFinding finding = m_ranked->rows.at(index);
+        Q_EMIT subcommandActivated(finding.subcommand, finding.rowKey);
     } else {
         Q_EMIT findingActivated(
             target.startsWith('r') ? Finding(m_ranked->rows.at(index)) : Finding(m_findings.at(target.toInt())));
@@ -139,7 +140,7 @@ void FindingsList::showRows()
     constexpr qsizetype rowsAtFirst = 3;
     QString caption = m_ranked ? htmlSentence(m_ranked->summary) : m_pending.toHtmlEscaped();
     if (m_ranked && rows.size() > rowsAtFirst) {
-        caption += ' ' + link("all", m_showsAll ? tr("Show fewer") : tr("Show %1 more").arg(rows.size() - rowsAtFirst));
+        caption += ' ' + link("all", m_showsAll ? tr("Show fewer") : tr("Show all"));
         rows.resize(m_showsAll ? rows.size() : rowsAtFirst);
     }
     m_caption->setText(caption);

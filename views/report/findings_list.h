@@ -24,7 +24,7 @@ public:
 Q_SIGNALS:
     void findingActivated(const kernlane::Finding& finding);
     /// The user asks for the page that a ranked finding's subcommand has.
-    void subcommandActivated(const std::vector<std::string>& words);
+    void subcommandActivated(const std::vector<std::string>& words, const std::vector<std::string>& rowKey);
 
 private:
     void showRows();

@@ -29,7 +29,7 @@ public:
 
 Q_SIGNALS:
     /// `words` are the name of a report that has a page, and its flags.
-    void subcommandActivated(const std::vector<std::string>& words);
+    void subcommandActivated(const std::vector<std::string>& words, const std::vector<std::string>& rowKey);
     void categoryActivated(const std::string& name);
     void signpostSelected(kernlane::SignpostRef signpost);
     void signpostActivated(kernlane::SignpostRef signpost);

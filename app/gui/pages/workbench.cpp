@@ -237,12 +237,14 @@ void Workbench::connectPages()
     }
 }
 
-void Workbench::showSubcommand(const std::vector<std::string>& words)
+void Workbench::showSubcommand(const std::vector<std::string>& words, const std::vector<std::string>& rowKey)
 {
     showPage(words.front());
-    const auto by = std::ranges::find(words, "--by");
-    if (auto* panel = m_pages->currentWidget()->findChild<ReportPanel*>(toQString(words.front()));
-        panel != nullptr && by != words.end()) {
+    auto* panel = m_pages->currentWidget()->findChild<ReportPanel*>(toQString(words.front()));
+    if (panel != nullptr && !rowKey.empty()) {
+        panel->selectKey(rowKey);
+        panel->choose("by", "shape");
+    } else if (const auto by = std::ranges::find(words, "--by"); panel != nullptr && by != words.end()) {
         panel->choose("by", *std::next(by));
     }
 }

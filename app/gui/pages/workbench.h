@@ -70,7 +70,7 @@ private:
     void layOut();
     void connectPages();
     /// Shows the page of a report, with the grouping that its flags choose.
-    void showSubcommand(const std::vector<std::string>& words);
+    void showSubcommand(const std::vector<std::string>& words, const std::vector<std::string>& rowKey);
     void connectTables();
     void changePage(int page);
     [[nodiscard]] HistoryEntry currentHistoryEntry() const;

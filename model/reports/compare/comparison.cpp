@@ -1,6 +1,7 @@
 #include "model/reports/compare/comparison.h"
 
 #include "model/base/errors.h"
+#include "model/base/sorting.h"
 #include "model/base/text.h"
 #include "model/reports/compare/matching.h"
 #include "model/reports/compare/stages.h"
@@ -60,14 +61,14 @@ void excludeUnmatchedRows(Comparison& comparison)
 
 void sortRows(std::vector<ComparisonRow>& rows)
 {
-    std::ranges::stable_sort(rows, std::greater{}, [](const ComparisonRow& row) {
-        // Rows without a delta are ordered by the time of the side that has one, and then by the change in launches.
-        const Maybe<Picoseconds> delta = row.delta();
+    // Rows without a delta are ordered by the time of the side that has one, and then by the change in launches.
+    const auto weightOf = [](const ComparisonRow& row) {
         const Maybe<Picoseconds> time = std::max(row.base.time, row.candidate.time);
-        return std::tuple(row.unpaired < Unpaired::NotSimulated, std::chrono::abs(delta.valueOr({})),
+        return std::tuple(row.unpaired < Unpaired::NotSimulated, std::chrono::abs(row.delta().valueOr({})),
             row.unpaired >= Unpaired::NotSimulated ? time : std::nullopt,
             std::abs(row.candidate.count.value_or(0) - row.base.count.value_or(0)));
-    });
+    };
+    sortLargestFirst(rows, weightOf);
 }
 
 void noteWhatIsUncertain(const Comparison& comparison, Diagnostics& notes)

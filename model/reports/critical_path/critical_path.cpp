@@ -31,6 +31,7 @@ public:
             launch = launch ? leaveLaunch(*launch) : leaveHost();
         }
         std::ranges::reverse(m_path.segments);
+        m_path.segments.shrink_to_fit();
     }
 
 private:
@@ -185,8 +186,9 @@ void addPathsOfSteps(const Selection& selection, std::uint32_t process, const Wa
 {
     const Steps& steps = *selection.allSteps;
     std::map<Maybe<std::int64_t>, std::uint32_t> lastLaunches;
+    StepFinder stepOf(steps);
     for (std::uint32_t index = 0; index < waits.launches.size(); ++index) {
-        lastLaunches[steps.stepOf(waits.launches[index].ref)] = index;
+        lastLaunches.insert_or_assign(lastLaunches.end(), stepOf(waits.launches[index].ref), index);
     }
     for (const std::int64_t number : selection.stepsOfProcess[process]) {
         throwIfStopped(stop);
@@ -199,7 +201,7 @@ void addPathsOfSteps(const Selection& selection, std::uint32_t process, const Wa
         time.begin = step.load != nullptr ? std::min(time.begin, step.elapsed->begin) : time.begin;
         walkPath(
             *selection.trace, waits, lastLaunches.contains(number) ? lastLaunches[number] : Maybe<std::uint32_t>(),
-            [&](const TimedLaunch& launch) { return steps.stepOf(launch.ref) == number; },
+            [&](const TimedLaunch& launch) { return stepOf(launch.ref) == number; },
             paths.steps.emplace_back(StepPath{process, number, time, step.elapsed->length(), step.elapsed->begin}));
     }
 }
@@ -237,7 +239,7 @@ CriticalPathsPtr criticalPathsOf(const SelectionPtr& selection, const std::stop_
         if (!selection->scope.keepsRank(trace.processes()[process].rank)) {
             continue;
         }
-        const Waits waits = waitsOf(trace, trace.processes()[process], stop);
+        const Waits& waits = waitsOf(trace, process, stop);
         if (selection->stepsOfProcess[process].empty() || selection->cutsSteps) {
             addPathOfScope(*selection, process, waits, paths);
         } else {

@@ -84,7 +84,8 @@ struct PathTable {
     std::function<std::vector<SliceRef>(std::uint32_t row)> slicesOf;
 };
 
-PathTable pathTable(const CriticalPathsPtr& paths, PathList list, const std::stop_token& stop);
+/// Without `keepsSlices`, a row of a list of kernels, host functions or waits stands for no slices.
+PathTable pathTable(const CriticalPathsPtr& paths, PathList list, bool keepsSlices, const std::stop_token& stop);
 
 /// What the report hands to its page. Only the list that was asked for is there, unless the audience is the screen.
 struct PathResults {

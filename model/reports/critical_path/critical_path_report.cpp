@@ -71,9 +71,13 @@ ReportResult runCriticalPath(const ReportInput& input)
     for (const Choice& choice : pathLists) {
         const auto list = static_cast<PathList>(choice.number);
         if (list == results.list || (input.audience == Audience::Screen && list != PathList::Segments)) {
-            results.tables[list] = pathTable(results.paths, list, input.stop);
+            results.tables[list];
         }
     }
+    parallelFor(input.threads, results.tables.size(), [&](std::size_t index) {
+        auto& [list, table] = *std::next(results.tables.begin(), static_cast<std::ptrdiff_t>(index));
+        table = pathTable(results.paths, list, input.isInWindow, input.stop);
+    });
     ReportResult result{.table = results.tables.at(results.list).table, .textIfEmpty = "Nothing in scope is on a path"};
     if (!paths.steps.empty()) {
         result.summary = headlineOfPaths(paths);

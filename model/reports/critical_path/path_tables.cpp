@@ -1,12 +1,13 @@
 #include "model/base/errors.h"
 #include "model/reports/critical_path/critical_path.h"
+#include "model/reports/critical_path/host_activity.h"
 #include "model/scope/call_stacks.h"
 #include "model/table/table_builder.h"
 #include "model/trace/python_frames.h"
 
 #include <algorithm>
-#include <ranges>
 #include <set>
+#include <unordered_map>
 
 namespace kernlane {
 namespace {
@@ -118,19 +119,38 @@ struct PathItem {
     std::size_t count = 0;
     std::size_t onPath = 0;
     std::size_t inferred = 0;
+    std::optional<SliceRef> lastSlice;
     std::vector<SliceRef> slices;
 };
 
 class PathItems {
 public:
-    PathItem& add(const std::string& name, const std::string& caller, Picoseconds time, std::optional<SliceRef> slice)
+    explicit PathItems(bool keepsSlices)
+        : m_keepsSlices(keepsSlices)
     {
-        PathItem& item = m_items.try_emplace({name, caller}, PathItem{name, caller}).first->second;
+    }
+
+    PathItem& named(const std::string& name, const std::string& caller = {})
+    {
+        return m_items.try_emplace({name, caller}, PathItem{name, caller}).first->second;
+    }
+
+    /// The item for a name of a Source. `labelOf` is called once for each.
+    PathItem& ofName(std::uint32_t source, StringId name, const auto& labelOf)
+    {
+        PathItem*& item = m_known[std::uint64_t{source} << 32U | static_cast<std::uint32_t>(name)];
+        item = item != nullptr ? item : &named(labelOf());
+        return *item;
+    }
+
+    void add(PathItem& item, Picoseconds time, std::optional<SliceRef> slice) const
+    {
         item.time += time;
-        const bool isAgain = slice && !item.slices.empty() && item.slices.back() == *slice;
+        const bool isAgain = slice && std::exchange(item.lastSlice, slice) == slice;
         item.count += isAgain ? 0 : 1;
-        item.slices.insert(item.slices.end(), slice && !isAgain ? 1 : 0, slice.value_or(SliceRef()));
-        return item;
+        if (slice && !isAgain && m_keepsSlices) {
+            item.slices.push_back(*slice);
+        }
     }
 
     PathTable table(const CriticalPaths& paths, PathList list)
@@ -162,6 +182,8 @@ public:
 
 private:
     std::map<std::pair<std::string, std::string>, PathItem> m_items;
+    std::unordered_map<std::uint64_t, PathItem*> m_known;
+    bool m_keepsSlices;
 };
 
 std::string labelOfHostSlice(const Trace& trace, SliceRef ref)
@@ -173,70 +195,20 @@ std::string labelOfHostSlice(const Trace& trace, SliceRef ref)
     return name.starts_with(stepPrefix) || isServingMark(name) ? "(between ops)" : std::string(name);
 }
 
-/// Of the slices that run at one time, the greatest claim says what the host does.
-using HostClaim = std::tuple<int, Picoseconds, Picoseconds, SliceRef>;
-/// What the host does, from each of these times on.
-using HostActivity = std::vector<std::pair<Picoseconds, std::optional<SliceRef>>>;
-
-/// The outermost op or call wins, or else the innermost Python function, or else the innermost annotation.
-HostClaim claimOf(FrameKind kind, TimeRange time, SliceRef ref)
-{
-    if (kind == FrameKind::Op || kind == FrameKind::None) {
-        return {2, -time.begin, time.end, ref};
-    }
-    return {kind == FrameKind::Function ? 1 : 0, time.begin, -time.end, ref};
-}
-
-HostActivity hostActivity(
-    const Trace& trace, std::span<const std::pair<std::uint32_t, TrackId>> threads, const std::stop_token& stop)
-{
-    std::vector<std::tuple<Picoseconds, bool, HostClaim>> edges;
-    for (const auto& [index, track] : threads) {
-        const Source& source = trace.source(index);
-        PerString<std::optional<FrameKind>> kinds(source.strings);
-        for (const SliceId slice : std::views::join(source.tracks[track].lanes)) {
-            throwIfStopped(stop);
-            const SliceRef ref{index, slice};
-            std::optional<FrameKind>& known = kinds[source.slices[slice].name];
-            const FrameKind kind = known ? *known : known.emplace(kindOfSlice(trace, ref));
-            const TimeRange time = trace.timeOf(ref);
-            if (time.length() > Picoseconds::zero() && kind != FrameKind::Module && kind != FrameKind::BuiltIn) {
-                edges.insert(edges.end(),
-                    {{time.begin, true, claimOf(kind, time, ref)}, {time.end, false, claimOf(kind, time, ref)}});
-            }
-        }
-    }
-    std::ranges::sort(edges);
-    HostActivity activity{{Picoseconds::min(), std::nullopt}};
-    for (std::set<HostClaim> open; const auto& [time, opens, claim] : edges) {
-        opens ? void(open.insert(claim)) : void(open.erase(claim));
-        const std::optional<SliceRef> top
-            = open.empty() ? std::nullopt : std::optional(std::get<SliceRef>(*open.rbegin()));
-        activity.insert(activity.end(), top != activity.back().second ? 1 : 0, {time, top});
-    }
-    return activity;
-}
-
 void addHostItems(const CriticalPaths& paths, std::uint32_t process, PathItems& items, const std::stop_token& stop)
 {
     const Trace& trace = *paths.selection->trace;
-    const HostActivity activity = hostActivity(trace, paths.threads[process], stop);
-    std::map<std::string_view, std::string> labels;
-    const auto add = [&](std::optional<SliceRef> slice, Picoseconds time) {
-        const auto [label, isNew] = labels.try_emplace(slice ? nameOfSlice(trace, *slice) : "", "(between ops)");
-        label->second = isNew && slice ? labelOfHostSlice(trace, *slice) : label->second;
-        items.add(label->second, {}, time, slice);
-    };
+    std::vector<TimeRange> times;
     for (const StepPath& path : paths.steps) {
         for (const PathSegment& segment : path.process == process ? path.segments : std::span<const PathSegment>()) {
-            auto next = std::ranges::upper_bound(activity, segment.time.begin, {}, &HostActivity::value_type::first);
-            for (TimeRange rest = segment.time; segment.part == PathPart::Host && rest.begin < rest.end;) {
-                const Picoseconds until = next != activity.end() ? std::min(next->first, rest.end) : rest.end;
-                add(std::prev(next)->second, until - std::exchange(rest.begin, until));
-                next = std::ranges::upper_bound(next, activity.end(), until, {}, &HostActivity::value_type::first);
-            }
+            times.insert(times.end(), segment.part == PathPart::Host ? 1 : 0, segment.time);
         }
     }
+    chargeHostTime(trace, paths.threads[process], times, stop, [&](std::optional<SliceRef> slice, Picoseconds time) {
+        const auto label = [&] { return labelOfHostSlice(trace, *slice); };
+        items.add(slice ? items.ofName(slice->source, trace.slice(*slice).name, label) : items.named("(between ops)"),
+            time, slice);
+    });
 }
 
 void addDeviceItems(const Trace& trace, const StepPath& path, PathList list, PathItems& items)
@@ -244,15 +216,17 @@ void addDeviceItems(const Trace& trace, const StepPath& path, PathList list, Pat
     std::set<SliceRef> callsOnPath;
     for (const PathSegment& segment : path.segments) {
         if (segment.launch && segment.isLaunch() && list == PathList::Kernels) {
-            items.add(std::string(trace.text(*segment.launch, &Launch::kernel)), {}, segment.time.length(),
-                trace.sliceOf(*segment.launch));
+            const LaunchRef launch = *segment.launch;
+            const auto label = [&] { return std::string(trace.text(launch, &Launch::kernel)); };
+            items.add(items.ofName(launch.source, trace.field(launch, &Launch::kernel), label), segment.time.length(),
+                trace.sliceOf(launch));
         } else if (segment.call) {
             callsOnPath.insert(*segment.call);
         }
     }
     for (const HostWait& wait : list == PathList::Waits ? path.waits : std::span<const HostWait>()) {
-        PathItem& item = items.add(
-            std::string(nameOfSlice(trace, wait.call)), callerOf(trace, wait.call), wait.time.length(), wait.call);
+        PathItem& item = items.named(std::string(nameOfSlice(trace, wait.call)), callerOf(trace, wait.call));
+        items.add(item, wait.time.length(), wait.call);
         item.onPath += callsOnPath.count(wait.call);
         item.inferred += wait.isInferred ? 1 : 0;
     }
@@ -273,12 +247,12 @@ std::string callerOf(const Trace& trace, SliceRef call)
     return op + (op.empty() || line.empty() ? "" : " in ") + line;
 }
 
-PathTable pathTable(const CriticalPathsPtr& paths, PathList list, const std::stop_token& stop)
+PathTable pathTable(const CriticalPathsPtr& paths, PathList list, bool keepsSlices, const std::stop_token& stop)
 {
     if (list == PathList::Steps || list == PathList::Segments) {
         return list == PathList::Steps ? stepsOfPaths(paths) : segmentsOfPaths(paths);
     }
-    PathItems items;
+    PathItems items(keepsSlices);
     for (std::uint32_t process = 0; list == PathList::Host && process < paths->threads.size(); ++process) {
         addHostItems(*paths, process, items, stop);
     }

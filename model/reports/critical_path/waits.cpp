@@ -1,6 +1,7 @@
 #include "model/reports/critical_path/waits.h"
 
 #include "model/base/errors.h"
+#include "model/base/sorting.h"
 #include "model/base/text.h"
 #include "model/reports/steps/step_times.h"
 #include "model/trace/arguments.h"
@@ -63,8 +64,8 @@ private:
                 }
             }
         }
-        std::ranges::stable_sort(
-            launches, {}, [](const TimedLaunch& launch) { return std::pair(launch.time.end, launch.time.begin); });
+        sortMostlyOrdered(
+            launches, [](const TimedLaunch& launch) { return std::pair(launch.time.end, launch.time.begin); });
         for (std::uint32_t index = 0; index < launches.size(); ++index) {
             const Launch launch = m_trace.launch(launches[index].ref);
             std::vector<std::uint32_t>& stream = m_streams[{launch.device, launch.stream}];
@@ -78,7 +79,7 @@ private:
         }
         std::ranges::sort(m_copies);
         for (auto& [key, stream] : m_streams) {
-            std::ranges::stable_sort(stream, {}, [&](std::uint32_t index) { return launches[index].issued; });
+            sortMostlyOrdered(stream, [&](std::uint32_t index) { return launches[index].issued; });
         }
     }
 
@@ -214,9 +215,9 @@ private:
 
 } // namespace
 
-Waits waitsOf(const Trace& trace, const Process& process, const std::stop_token& stop)
+const Waits& waitsOf(const Trace& trace, std::uint32_t process, const std::stop_token& stop)
 {
-    return WaitFinder(trace, process, stop).find();
+    return trace.derived<Waits>([&] { return WaitFinder(trace, trace.processes()[process], stop).find(); }, process);
 }
 
 } // namespace kernlane

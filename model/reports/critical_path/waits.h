@@ -37,6 +37,7 @@ struct Waits {
     std::vector<std::pair<std::uint32_t, TrackId>> threads;
 };
 
-Waits waitsOf(const Trace& trace, const Process& process, const std::stop_token& stop);
+/// They are found on first use, and last as long as the Trace.
+const Waits& waitsOf(const Trace& trace, std::uint32_t process, const std::stop_token& stop);
 
 } // namespace kernlane

@@ -51,6 +51,9 @@ struct OpFrame {
     [[nodiscard]] std::uint64_t key() const { return std::uint64_t{id} * 2 + (isCaptured ? 1 : 0); }
 };
 
+/// An op this far above a launch is not taken for the launch's op, which keeps deep nesting from taking quadratic time.
+constexpr int deepestOp = 200;
+
 class CallFinder {
 public:
     CallFinder(const Trace& trace, std::uint32_t index, const std::stop_token& stop)
@@ -137,7 +140,10 @@ private:
     {
         m_frames.clear();
         const Maybe<SliceId> innermost = m_source.launches.field(index, &Launch::opSlice);
-        for (const SliceId slice : m_trace.parents(m_index).stackOf(innermost)) {
+        for (int depth = 0; const SliceId slice : m_trace.parents(m_index).stackOf(innermost)) {
+            if (++depth > deepestOp) {
+                break;
+            }
             const StringId name = m_source.slices[slice].name;
             std::optional<Formula>& formula = m_formulas[name];
             formula = formula ? *formula : formulaOf(m_source.strings[name]);
@@ -250,17 +256,27 @@ private:
             found[place->second].hints.add(hintsOf(launch));
             addLaunch(launch, found[place->second].call);
         }
-        for (const FormulaCall& call : found) {
+        const auto readArguments = [&](std::size_t first, std::size_t end) {
             throwIfStopped(m_stop);
-            m_result.calls[call.call].model = modelOf(call.frame, call.hints);
-        }
+            std::vector<std::string> arguments;
+            for (const FormulaCall& call : std::span(found).subspan(first, end - first)) {
+                arguments.push_back(call.frame.isCaptured
+                        ? m_source.attachments.get<CapturedStacks>().frames[call.frame.id].arguments
+                        : formulaArgumentsOf(m_arguments.of(SliceRef{m_index, call.frame.id})));
+            }
+            return arguments;
+        };
+        auto call = found.begin();
+        readInRanges(availableThreads(), found.size(), 4096, readArguments, [&](const std::vector<std::string>& all) {
+            for (const std::string& arguments : all) {
+                m_result.calls[call->call].model = modelOf(call->frame, arguments, call->hints);
+                ++call;
+            }
+        });
     }
 
-    std::uint32_t modelOf(const OpFrame& frame, const KernelHints& hints)
+    std::uint32_t modelOf(const OpFrame& frame, const std::string& arguments, const KernelHints& hints)
     {
-        const std::string arguments = frame.isCaptured
-            ? m_source.attachments.get<CapturedStacks>().frames[frame.id].arguments
-            : formulaArgumentsOf(m_arguments.of(SliceRef{m_index, frame.id}));
         const auto [known, isNew] = m_formulaModels.try_emplace(
             fmt::format("{}{}{}{:d}{:d}", frame.name, arguments, hints.typeName, hints.usesTf32, hints.leavesDevice));
         if (isNew) {
@@ -321,13 +337,19 @@ std::vector<CallPart> callPartsOf(const Trace& trace, const std::vector<SourceCa
     const SelectedLaunches& launches, const std::stop_token& stop)
 {
     std::vector<CallPart> parts;
-    std::unordered_map<std::uint64_t, std::size_t> places;
+    // By Source and call.
+    std::vector<std::vector<Maybe<std::uint32_t>>> places(all.size());
     for (std::uint32_t index = 0; index < launches.size(); ++index) {
         throwIfStopped(stop);
         const auto& [ref, duration] = launches[index];
         const std::uint32_t call = all[ref.source].callOfLaunch[ref.index];
-        const auto [place, isNew] = places.try_emplace(std::uint64_t{ref.source} << 32U | call, parts.size());
-        CallPart& part = isNew ? parts.emplace_back(CallPart{ref.source, call}) : parts[place->second];
+        places[ref.source].resize(all[ref.source].calls.size());
+        Maybe<std::uint32_t>& place = places[ref.source][call];
+        if (!place) {
+            place = static_cast<std::uint32_t>(parts.size());
+            parts.push_back({ref.source, call});
+        }
+        CallPart& part = parts[*place];
         part.members.push_back(index);
         part.computeLaunches += trace.field(ref, &Launch::kind) == LaunchKind::Compute ? 1 : 0;
         part.time = part.time && duration ? checkedSum(*part.time, *duration) : Maybe<Picoseconds>();

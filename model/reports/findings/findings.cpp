@@ -9,6 +9,7 @@
 #include "model/reports/steps/step_times.h"
 #include "model/reports/steps/time_breakdown.h"
 #include "model/table/kernel_labels.h"
+#include "model/trace/formats.h"
 #include "model/trace/python_frames.h"
 
 #include <fmt/format.h>
@@ -21,6 +22,9 @@ constexpr double goodEfficiencyPercent = 50;
 constexpr std::size_t manyLaunches = 20;
 constexpr std::size_t mostOpsNamed = 3;
 
+constexpr std::string_view adviceForCompiling
+    = "Ops are compiled as they run, so warm up first, keep shapes fixed, or use precompiled kernels";
+
 std::string_view adviceForLateHost(const HostEvents& events)
 {
     constexpr std::string_view loading = "Load batches ahead of the step, with more loader workers and prefetching";
@@ -30,9 +34,9 @@ std::string_view adviceForLateHost(const HostEvents& events)
     const std::string text
         = lowered((events.innermost.percent >= 33 ? events.innermost.name + events.annotation.name : "")
             + (events.op.percent >= 50 ? events.op.name : ""));
-    for (const auto& [word, advice] :
-        {std::pair("dataloader", loading), {"data_load", loading}, {"malloc", allocating}, {"hostalloc", allocating},
-            {"cudafree", allocating}, {"hipfree", allocating}, {"moduleload", firstUse}, {"launchkernel", firstUse}}) {
+    for (const auto& [word, advice] : {std::pair("dataloader", loading), {"data_load", loading}, {"malloc", allocating},
+             {"hostalloc", allocating}, {"cudafree", allocating}, {"hipfree", allocating},
+             {"compileand", adviceForCompiling}, {"moduleload", firstUse}, {"launchkernel", firstUse}}) {
         if (contains(text, word)) {
             return advice;
         }
@@ -54,7 +58,7 @@ std::string duringText(const HostEvents& events)
     return text
         + (op.name.empty() || op.name == innermost.name
                 ? ""
-                : fmt::format(", and for {} in {}", shareText(op.percent), elided(op.name, 50)));
+                : fmt::format(". The op that spans most of it, {}, is {}", shareText(op.percent), elided(op.name, 50)));
 }
 
 /// Makes the findings of one Ledger.
@@ -72,14 +76,15 @@ public:
         const LostTime& host = m_ledger[Loss::LateHost];
         add(host, "Late host",
             fmt::format("The device waits {} for the host{}", each(host.time),
-                host.during.innermost.name.empty() ? ". No recorded event of the host fills much of that time"
+                host.during.innermost.name.empty() ? ". No one kind of host event fills a tenth of that time"
                                                    : duringText(host.during)),
             adviceForLateHost(host.during), {"gaps"});
 
         const LostTime& waits = m_ledger[Loss::HostWaits];
         add(waits, "Synchronising calls",
-            fmt::format("The host waits for the device {}, and the device then idles {} until the host has caught up{}",
-                howMany(waits.count, "time", "times"), durationText(perStep(waits.time)),
+            fmt::format(
+                "The host waits for the device in {}, and the device then idles {} until the host has caught up{}",
+                howMany(waits.count, "call", "calls"), durationText(perStep(waits.time)),
                 mostOf(waits, "follows", 130)),
             "Keep values on the device instead of reading them in mid-step, and copy without blocking",
             {"critical-path", "--by", "wait"});
@@ -92,12 +97,14 @@ public:
         std::string_view advice = isQueued ? "Look for a slow queue in the driver, for waits on events or other "
                                              "devices, or for work that was not recorded"
                                            : "Record the host's runtime calls too, to see whether the host is late";
+        advice = adviceForLateHost(idle.during) == adviceForCompiling ? adviceForCompiling : advice;
         if (const std::size_t lost = firstSource().missing.lostCalls.size(); lost > 0) {
             evidence += fmt::format(
                 ". It may only seem idle, as the file lacks the kernels of {}", counted(lost, "call", "calls"));
             advice = "Record a shorter stretch, or give the profiler larger buffers";
         }
-        add(idle, "Idle device", evidence, advice, {"gaps"});
+        add(idle, firstSource().missing.lostCalls.empty() ? "Idle device" : "Missing kernels", evidence, advice,
+            {"gaps"});
     }
 
     void addLaunchFindings()
@@ -124,7 +131,8 @@ public:
         const LostTime& copies = m_ledger[Loss::OtherCopies];
         add(copies, "Exposed copies",
             fmt::format("Copies and memsets that no kernel hides take {}{}", each(copies.time), mostOf(copies, "is")),
-            "Avoid the copies by working in place, or run them on a stream of their own",
+            "Avoid the copies, or overlap them with compute on a stream of their own, from pinned memory if it is the "
+            "host's",
             {"kernels", "--kind", "memory"});
     }
 
@@ -224,7 +232,7 @@ public:
                       share(op->worst.first, op->gain), counted(op->rows - 1, "other shape", "other shapes"));
             add(op->gain,
                 {{capitalised(rateText(row, false)) + others}, "Far from the roofline: " + elided(row.model->op, 50),
-                    {}, adviceForOp(row), {"efficiency"}});
+                    {}, adviceForOp(row), commandForOp(row), keyOf(row)});
         }
         Picoseconds rest{};
         std::for_each(op, ops.end(), [&](const SlowOp& each) { rest += each.gain; });
@@ -236,7 +244,7 @@ public:
                     fmt::format("Far from the roofline: {} smaller ops", count), {},
                     "No single op is worth much, so try what changes many: a compiler, a narrower type or a larger "
                     "batch",
-                    {"efficiency"}});
+                    {"efficiency"}, keyOf(*op->worst.second)});
         }
     }
 
@@ -282,13 +290,32 @@ private:
             row.computeFloor.value > row.memoryFloor.value ? "compute" : "bandwidth");
     }
 
+    static std::vector<std::string> keyOf(const EfficiencyRow& row)
+    {
+        return {std::string(row.model->op), std::string(row.model->shape), std::string(row.model->dtype)};
+    }
+
+    /// An op of the host can be the scope. Other ops are named after their kernels.
+    [[nodiscard]] std::vector<std::string> commandForOp(const EfficiencyRow& row) const
+    {
+        const Trace& trace = *m_selection.trace;
+        const LaunchRef launch = row.launches.front().ref;
+        const std::string op(row.model->op);
+        if (isFromPyTorch(trace.source(launch.source)) && m_selection.scope.under.empty()) {
+            return {"efficiency", "--under", op};
+        }
+        return contains(trace.text(launch, &Launch::kernel), op) && m_selection.scope.filter.empty()
+            ? std::vector<std::string>{"efficiency", "--filter", op}
+            : std::vector<std::string>{"efficiency"};
+    }
+
     static std::string adviceForOp(const EfficiencyRow& row)
     {
         if (!row.advice.empty()) {
             return capitalised(row.advice);
         }
         return row.model->work.precision
-            ? "Try sizes that are multiples of the tile size, a narrower type, or a tuned kernel for this shape"
+            ? "Try a kernel that is tuned for this shape or a narrower type, and pad any size that is odd"
             : "Check for strided or unaligned tensors, or fuse the op with its neighbours";
     }
 
@@ -363,8 +390,9 @@ private:
 std::string summaryOfFindings(const Trace& trace, const Ledger& ledger, const RankedFindings& findings)
 {
     const bool hasElapsedTime = whyElapsedTimeHasNoMeaning(trace).empty();
-    std::string whole = fmt::format(
-        "{} ({})", hasElapsedTime ? "the whole scope" : "the time of the busiest chip", durationText(findings.step));
+    std::string whole
+        = fmt::format("{} ({})", hasElapsedTime ? "the whole scope" : "the kernel time of the chip that computes most",
+            durationText(findings.step));
     if (ledger.hasSteps) {
         whole = fmt::format("{} of {}", ledger.steps > 1 ? "the mean step" : "the step", durationText(findings.step));
     }
@@ -391,8 +419,11 @@ void noteLimitsOfFindings(
     }
     if (const double percent = percentOf(ledger.exposedCompute - judged, ledger.whole).value_or(0);
         percent >= 2 * leastGainPercent) {
-        const std::string text
-            = fmt::format("kernels with no known roofline take {} of the time, and are not judged", shareText(percent));
+        const std::string text = judged == Picoseconds::zero()
+            ? fmt::format("no kernel has a known roofline, so the {} of the time that waits for kernels is not judged",
+                  shareText(percent))
+            : fmt::format(
+                  "{} of the time waits for kernels with no known roofline, and is not judged", shareText(percent));
         findings.rows.empty() ? void(findings.summary += ". But " + text) : note(text);
     }
     if (!ledger.outliers.empty()) {

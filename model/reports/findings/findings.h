@@ -14,6 +14,8 @@ struct RankedFinding : Finding {
     std::string advice;
     /// The subcommand that shows more, and then its own flags.
     std::vector<std::string> subcommand;
+    /// The values in the key columns of the row that shows it, if there is one.
+    std::vector<std::string> rowKey;
 };
 
 struct RankedFindings {

@@ -4,6 +4,8 @@
 #include "model/scope/call_stacks.h"
 #include "model/trace/python_frames.h"
 
+#include <set>
+
 namespace kernlane {
 namespace {
 
@@ -12,52 +14,75 @@ struct NamedEvents {
     Picoseconds overlap{};
     Picoseconds length{};
     std::string_view category;
-    /// Events of one name can nest, and their overlap must count once.
-    Picoseconds coveredUntil = Picoseconds::min();
 };
 
-std::vector<std::pair<TimeRange, SliceRef>> slicesDuring(
-    const Trace& trace, std::span<const HostThread> threads, const Intervals& times, const std::stop_token& stop)
-{
-    std::vector<std::pair<TimeRange, SliceRef>> slices;
-    for (const auto& [index, track] : threads) {
-        for (const Lane& lane : trace.source(index).tracks[track].lanes) {
-            throwIfStopped(stop);
-            auto range = times.ranges().begin();
-            for (const SliceId slice : lane) {
-                const TimeRange time = trace.timeOf({index, slice});
-                if (range != times.ranges().end() && range->end <= time.begin) {
-                    range = std::ranges::upper_bound(range, times.ranges().end(), time.begin, {}, &TimeRange::end);
-                }
-                if (range != times.ranges().end() && range->begin < time.end) {
-                    slices.emplace_back(time, SliceRef{index, slice});
-                }
-            }
+/// The part of `times` that lies before a moment. Lookups are quickest in the order of time.
+class LengthBefore {
+public:
+    explicit LengthBefore(const Intervals& times)
+        : m_ranges(times.ranges())
+    {
+        for (const TimeRange range : m_ranges) {
+            m_before.push_back(m_before.back() + range.length());
         }
     }
-    std::ranges::sort(slices, {}, [](const auto& each) { return std::pair(each.first.begin, each.second); });
-    return slices;
-}
 
+    Picoseconds operator()(Picoseconds time)
+    {
+        m_last
+            = partitionPointNear(0, m_ranges.size(), m_last, [&](std::size_t at) { return m_ranges[at].end <= time; });
+        const Picoseconds begin = m_last < m_ranges.size() ? m_ranges[m_last].begin : time;
+        return m_before[m_last] + std::max(time, begin) - begin;
+    }
+
+private:
+    const std::vector<TimeRange>& m_ranges;
+    std::vector<Picoseconds> m_before{Picoseconds::zero()};
+    std::size_t m_last = 0;
+};
+
+/// Only the names that may fill a tenth of `times`. Events of one name can nest, and their overlap counts once.
 std::map<std::string_view, NamedEvents> eventsByName(
     const Trace& trace, std::span<const HostThread> threads, const Intervals& times, const std::stop_token& stop)
 {
-    std::vector<Picoseconds> before{Picoseconds::zero()};
-    for (const TimeRange range : times.ranges()) {
-        before.push_back(before.back() + range.length());
-    }
-    const auto lengthUntil = [&](Picoseconds time) {
-        const auto range = std::ranges::upper_bound(times.ranges(), time, {}, &TimeRange::end);
-        return before[range - times.ranges().begin()]
-            + (range != times.ranges().end() ? std::max(time, range->begin) - range->begin : Picoseconds::zero());
+    LengthBefore lengthBefore(times);
+    const auto forEachSlice = [&](const auto& visit) {
+        for (const auto& [source, track] : threads) {
+            for (const Lane& lane : trace.source(source).tracks[track].lanes) {
+                throwIfStopped(stop);
+                forEachSliceDuring(trace, source, lane, times, visit);
+            }
+        }
     };
+    std::vector<std::optional<PerString<Picoseconds>>> sums(trace.sourceCount());
+    std::set<std::uint32_t> sources;
+    for (const HostThread& thread : threads) {
+        if (sources.insert(thread.first).second) {
+            sums[thread.first].emplace(trace.source(thread.first).strings);
+        }
+    }
+    forEachSlice([&](SliceRef ref, const Slice& slice, TimeRange time) {
+        const Picoseconds before = lengthBefore(time.begin);
+        Picoseconds& sum = (*sums[ref.source])[slice.name];
+        sum = cappedSum(sum, lengthBefore(time.end) - before);
+    });
+    const Picoseconds least = times.length() / 10 / std::max<std::ptrdiff_t>(std::ssize(sources), 1);
+    std::map<std::string_view, std::pair<std::string_view, std::vector<TimeRange>>> candidates;
+    forEachSlice([&](SliceRef ref, const Slice& slice, TimeRange time) {
+        if ((*sums[ref.source])[slice.name] >= least) {
+            const StringPool& strings = trace.source(ref.source).strings;
+            auto& [category, ranges] = candidates[strings[slice.name]];
+            category = strings[slice.category];
+            ranges.push_back(time);
+        }
+    });
     std::map<std::string_view, NamedEvents> events;
-    for (const auto& [time, ref] : slicesDuring(trace, threads, times, stop)) {
-        const StringPool& strings = trace.source(ref.source).strings;
-        NamedEvents& named = events[strings[trace.slice(ref).name]];
-        if (const Picoseconds begin = std::max(time.begin, named.coveredUntil); begin < time.end) {
-            named = {named.overlap + lengthUntil(time.end) - lengthUntil(begin), named.length + time.end - begin,
-                strings[trace.slice(ref).category], time.end};
+    for (auto& [name, candidate] : candidates) {
+        const Intervals covered(std::move(candidate.second));
+        NamedEvents& named = events[name] = {.length = covered.length(), .category = candidate.first};
+        for (const TimeRange range : covered.ranges()) {
+            named.overlap -= lengthBefore(range.begin);
+            named.overlap += lengthBefore(range.end);
         }
     }
     return events;

@@ -1,14 +1,8 @@
 #pragma once
 
-#include "model/base/intervals.h"
-#include "model/trace/trace.h"
-
-#include <stop_token>
+#include "model/reports/critical_path/host_activity.h"
 
 namespace kernlane {
-
-/// A track of a Source.
-using HostThread = std::pair<std::uint32_t, TrackId>;
 
 /// What the host runs during some times. A name is empty if no event stands out.
 struct HostEvents {

@@ -34,10 +34,13 @@ public:
         if (call && call->end > gap.begin) {
             late = std::min(gap.end, call->end + longestLaunchDelay);
         }
-        if (call && !endsStep && call->begin < gap.end && isPageableCopy(m_trace, next->ref)) {
-            // The driver stages the data in pinned memory before the copy starts.
+        const bool isPageable = call && !endsStep && isPageableCopy(m_trace, next->ref);
+        if (call && !endsStep && call->begin < gap.end
+            && (isPageable || (next->kind == LaunchKind::Memory && call->end > next->time.end))) {
+            // The host is in the copy's own call, where the driver stages the data in pinned memory.
             const TimeRange staging{std::max(gap.begin, call->begin), gap.end};
-            m_ledger[Loss::PageableCopies].add(staging, staging.length(), m_trace.text(next->ref, &Launch::kernel));
+            m_ledger[isPageable ? Loss::PageableCopies : Loss::OtherCopies].add(
+                staging, staging.length(), m_trace.text(next->ref, &Launch::kernel));
             gap.end = staging.begin;
             late = std::min(late, gap.end);
         }

@@ -237,7 +237,7 @@ void chargeDevice(const Selection& selection, const DecidingDevice& deciding, co
     ledger.whole = checkedSum(ledger.whole, counted.length());
     ledger.steps += ledger.hasSteps ? steps.size() : 1;
 
-    const Waits waits = waitsOf(trace, process, stop);
+    const Waits& waits = waitsOf(trace, deciding.process, stop);
     const std::vector<DeviceTimeline> devices = deviceTimelines(selection, deciding.process);
     std::vector<DeviceLaunch> ofAllDevices;
     for (const DeviceTimeline& device : devices.size() > 1 ? devices : std::span<const DeviceTimeline>()) {

@@ -87,7 +87,9 @@ struct PeakHolder {
 std::string holderOf(const Trace& trace, const LiveBlock& block, MemoryBy by, const std::stop_token& stop)
 {
     const CallStacks& stacks = callStacksOf(trace, stop)[block.event.source];
-    const EventStacks& event = stacks.ofAllocations.at(block.event.slice);
+    const EventStacks& event
+        = std::ranges::lower_bound(stacks.ofAllocations, block.event.slice, {}, &std::pair<SliceId, EventStacks>::first)
+              ->second;
     if (by == MemoryBy::Module) {
         const CodePaths& paths = codePathsOf(trace, CodeView::Module, stop);
         return paths.pathOf(paths.nodeOf(block.event.source, event));

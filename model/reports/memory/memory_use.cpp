@@ -2,6 +2,7 @@
 
 #include "model/base/errors.h"
 #include "model/base/intervals.h"
+#include "model/base/sorting.h"
 #include "model/base/text.h"
 #include "model/trace/memory_events.h"
 
@@ -15,8 +16,41 @@ namespace {
 constexpr NoticeKind unknownFree{Severity::Note, "frees of blocks that were allocated before the recording"};
 constexpr NoticeKind unreadableMemoryEvent{Severity::Note, "memory events with neither a size nor a total, skipped"};
 
-/// With its Source, and its time counted from the trace's start.
-using PlacedEvent = std::pair<std::uint32_t, MemoryEvent>;
+struct PlacedEvent {
+    std::uint32_t source = 0;
+    const MemoryEvent* event = nullptr;
+};
+
+/// What does not depend on the scope, for one Process. Times count from the trace's start.
+struct ProcessEvents {
+    std::deque<std::deque<MemoryEvent>> bySource;
+    /// By time.
+    std::map<Maybe<std::int64_t>, std::vector<PlacedEvent>> byDevice;
+    std::vector<const MemoryEvent*> failures;
+    Diagnostics diagnostics;
+};
+
+ProcessEvents eventsOfProcess(const Trace& trace, std::uint32_t process, const std::stop_token& stop)
+{
+    ProcessEvents all;
+    for (const std::uint32_t source : trace.processes()[process].sources) {
+        for (MemoryEvent& event : all.bySource.emplace_back(memoryEventsOf(trace.source(source), stop))) {
+            event.time += trace.offset(source);
+            if (event.hasFailed) {
+                all.failures.push_back(&event);
+            } else if (!event.bytes && !event.allocated) {
+                all.diagnostics.count(unreadableMemoryEvent);
+            } else {
+                all.byDevice[event.device].push_back({source, &event});
+            }
+        }
+    }
+    sortMostlyOrdered(all.failures, &MemoryEvent::time);
+    for (auto& [device, events] : all.byDevice) {
+        sortMostlyOrdered(events, [](const PlacedEvent& each) { return each.event->time; });
+    }
+    return all;
+}
 
 /// The host's time of the steps in scope, or else the scope's time. Allocations happen when work is issued.
 std::optional<TimeRange> hostTimeInScope(const Selection& selection, std::uint32_t process)
@@ -44,7 +78,8 @@ void findLiveBlocks(std::span<const PlacedEvent> events, DeviceMemory& memory, D
     // Each file numbers its own blocks.
     std::map<std::pair<std::uint32_t, std::int64_t>, const MemoryEvent*> live;
     const auto apply = [&](const PlacedEvent& placed) {
-        const auto& [source, event] = placed;
+        const std::uint32_t source = placed.source;
+        const MemoryEvent& event = *placed.event;
         if (event.address && event.bytes > 0) {
             live[{source, *event.address}] = &event;
         } else if (event.address && event.bytes && live.erase({source, *event.address}) == 0) {
@@ -53,7 +88,7 @@ void findLiveBlocks(std::span<const PlacedEvent> events, DeviceMemory& memory, D
     };
     // Several events can share the peak's time, and the free that ends the peak is among them.
     const auto afterPeak = std::ranges::find_if(events, [&peak = memory.peak](const PlacedEvent& each) {
-        const MemoryEvent& event = each.second;
+        const MemoryEvent& event = *each.event;
         const bool leavesPeak = event.bytes && event.bytes < 0 && event.allocated == peak.allocated + *event.bytes;
         return event.time > peak.time || (event.time == peak.time && leavesPeak);
     });
@@ -84,7 +119,8 @@ Maybe<std::int64_t> growthPerStep(const Selection& selection, const DeviceMemory
 /// False if no total was recorded in `time`.
 bool findTotals(std::span<const PlacedEvent> events, TimeRange time, DeviceMemory& memory)
 {
-    for (const auto& [source, event] : events) {
+    for (const PlacedEvent& placed : events) {
+        const MemoryEvent& event = *placed.event;
         if (!event.allocated || !time.contains(event.time)) {
             continue;
         }
@@ -102,26 +138,19 @@ bool findTotals(std::span<const PlacedEvent> events, TimeRange time, DeviceMemor
     return !memory.samples.empty();
 }
 
-void addMemoryOfProcess(const Selection& selection, std::uint32_t process, TimeRange time, MemoryUse& use)
+void addMemoryOfProcess(
+    const Selection& selection, std::uint32_t process, TimeRange time, MemoryUse& use, const std::stop_token& stop)
 {
     const Trace& trace = *selection.trace;
-    std::map<Maybe<std::int64_t>, std::vector<PlacedEvent>> devices;
-    for (const std::uint32_t source : trace.processes()[process].sources) {
-        for (MemoryEvent& event : memoryEventsOf(trace.source(source))) {
-            event.time += trace.offset(source);
-            if (event.hasFailed) {
-                use.failures.insert(
-                    use.failures.end(), time.contains(event.time) ? 1 : 0, {process, event.time, event.bytes});
-            } else if (!event.bytes && !event.allocated) {
-                use.diagnostics.count(unreadableMemoryEvent);
-            } else if (selection.scope.keepsDevice(event.device)) {
-                devices[event.device].emplace_back(source, std::move(event));
-            }
-        }
+    const auto& all = trace.derived<ProcessEvents>([&] { return eventsOfProcess(trace, process, stop); }, process);
+    for (const MemoryEvent* event : all.failures) {
+        use.failures.insert(
+            use.failures.end(), time.contains(event->time) ? 1 : 0, {process, event->time, event->bytes});
     }
-    for (auto& [device, events] : devices) {
-        std::ranges::stable_sort(events, {}, [](const PlacedEvent& each) { return each.second.time; });
-        if (DeviceMemory memory{process, device}; findTotals(events, time, memory)) {
+    use.diagnostics.append(all.diagnostics);
+    for (const auto& [device, events] : all.byDevice) {
+        if (DeviceMemory memory{process, device};
+            selection.scope.keepsDevice(device) && findTotals(events, time, memory)) {
             findLiveBlocks(events, memory, use.diagnostics);
             memory.growthPerStep = growthPerStep(selection, memory);
             use.devices.push_back(std::move(memory));
@@ -138,7 +167,7 @@ MemoryUsePtr memoryUseOf(const Selection& selection, const std::stop_token& stop
         throwIfStopped(stop);
         const std::optional<TimeRange> time = hostTimeInScope(selection, process);
         if (time && selection.scope.keepsRank(selection.trace->processes()[process].rank)) {
-            addMemoryOfProcess(selection, process, *time, use);
+            addMemoryOfProcess(selection, process, *time, use, stop);
         }
     }
     std::ranges::stable_sort(use.devices, std::greater{},

@@ -1,6 +1,7 @@
 #include "model/reports/sweep/sweep.h"
 
 #include "model/base/errors.h"
+#include "model/base/sorting.h"
 #include "model/base/text.h"
 #include "model/trace/run_names.h"
 
@@ -30,10 +31,11 @@ public:
         for (const ComparisonRow& row : comparison.rows) {
             std::vector<SweepCell>& cells = cellsOf(row.key.phase, row.key.name(), row.key.shape, false);
             cells.front().time = cells.front().time ? cells.front().time : row.base.time;
+            cells.front().launches = cells.front().launches ? cells.front().launches : row.base.count;
             // Launches with no op have one row for each side.
             if (row.unpaired == Unpaired::No || row.candidate.count || cells[run].verdict == Verdict::Unknown) {
                 cells[run] = {row.candidate.time, row.delta(), percentChange(row.base.time, row.candidate.time),
-                    row.judgement.verdict};
+                    row.judgement.verdict, row.candidate.count};
             }
         }
         for (const Notice& notice : comparison.diagnostics.notices()) {
@@ -79,14 +81,16 @@ private:
     {
         const bool hasElapsedTime = comparison.elapsed.time.base && comparison.elapsed.time.candidate;
         const OverallChange& change = hasElapsedTime ? comparison.elapsed.time : comparison.kernelTime;
-        std::vector<SweepCell>& cells = cellsOf(comparison.phase,
-            fmt::format("({})", hasElapsedTime ? comparison.elapsed.name() : "kernel time"), {}, true);
+        const std::string_view ofKernels = change.base ? "kernel time" : "all launches";
+        std::vector<SweepCell>& cells = cellsOf(
+            comparison.phase, fmt::format("({})", hasElapsedTime ? comparison.elapsed.name() : ofKernels), {}, true);
         // A trimmed figure is not the baseline's plain mean, so another comparison's is preferred.
         cells.front().time
             = cells.front().time && (change.isTrimmed || !comparison.phase.empty()) ? cells.front().time : change.base;
         cells[run] = {change.candidate,
             change.base && change.candidate ? *change.candidate - *change.base : Maybe<Picoseconds>(),
-            percentChange(change.base, change.candidate), change.judgement.verdict};
+            percentChange(change.base, change.candidate), change.judgement.verdict, comparison.total.candidate.count};
+        cells.front().launches = cells.front().launches ? cells.front().launches : comparison.total.base.count;
     }
 
     Sweep& m_sweep;
@@ -136,18 +140,13 @@ void scaleToBaselinesMix(SweepRow& row)
 
 void sortSweepRows(std::vector<SweepRow>& rows)
 {
-    using Weight = std::tuple<bool, Picoseconds, Maybe<Picoseconds>>;
-    std::vector<std::pair<Weight, SweepRow>> weighed;
-    for (SweepRow& row : rows) {
+    sortLargestFirst(rows, [](const SweepRow& row) {
         Picoseconds change{};
         for (const SweepCell& cell : row.cells) {
             change = std::max(change, cell.trend() != 0 ? std::chrono::abs(cell.delta.valueOr({})) : change);
         }
-        const Weight weight{row.isOverall, change, std::ranges::max(row.cells, {}, &SweepCell::time).time};
-        weighed.emplace_back(weight, std::move(row));
-    }
-    std::ranges::stable_sort(weighed, std::greater{}, [](const auto& each) { return each.first; });
-    std::ranges::transform(weighed, rows.begin(), [](auto& each) { return std::move(each.second); });
+        return std::tuple(row.isOverall, change, std::ranges::max(row.cells, {}, &SweepCell::time).time);
+    });
 }
 
 } // namespace
@@ -156,6 +155,11 @@ int SweepCell::trend() const
 {
     return (verdict == Verdict::Slower || verdict == Verdict::New ? 1 : 0)
         - (verdict == Verdict::Faster || verdict == Verdict::Gone ? 1 : 0);
+}
+
+bool Sweep::hasTimes() const
+{
+    return std::ranges::any_of(rows, [](const SweepRow& row) { return row.cells.front().time != std::nullopt; });
 }
 
 SweepPtr sweepOf(const ReportInput& input, GroupBy by, const Needs& needs)
@@ -188,7 +192,7 @@ SweepPtr sweepOf(const ReportInput& input, GroupBy by, const Needs& needs)
         } catch (const Cancelled&) {
             throw;
         } catch (const std::runtime_error& error) {
-            gatherer.note(Severity::Warning, fmt::format("its column is empty: {}", error.what()), run);
+            gatherer.note(Severity::Warning, fmt::format("left empty: {}", error.what()), run);
         }
     }
     gatherer.stateNotices();

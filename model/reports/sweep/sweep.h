@@ -11,6 +11,7 @@ struct SweepCell {
     Maybe<Picoseconds> delta;
     std::optional<double> percent;
     Verdict verdict = Verdict::Unknown;
+    std::optional<double> launches;
 
     /// 1 for slower or new, -1 for faster or gone, and else 0.
     [[nodiscard]] int trend() const;
@@ -39,6 +40,8 @@ struct Sweep {
     /// The overall rows first, and then by their largest real change.
     std::vector<SweepRow> rows;
     Diagnostics notices;
+
+    [[nodiscard]] bool hasTimes() const;
 };
 
 using SweepPtr = std::shared_ptr<const Sweep>;

@@ -72,6 +72,7 @@ ReportResult runSweep(const ReportInput& input)
         .notices = sweep->notices,
         .textIfEmpty = "There are no rows",
         .data = sweep};
+    result.rowsInGroup = input.audience == Audience::Script ? sweep->runs.size() : 1;
     result.keyColumns = columnNames(result.table);
     result.keyColumns.resize(input.audience == Audience::Script ? 0 : result.keyColumns.size() - sweep->runs.size());
     constexpr std::size_t mostOnsets = 3;
@@ -80,9 +81,10 @@ ReportResult runSweep(const ReportInput& input)
             result.findings.push_back({onsetText(*sweep, row)});
         }
     }
+    const std::string_view basis = sweep->per == Per::Step ? "per step" : "totals";
     result.notices.state(Severity::Note,
-        fmt::format("figures are {}, and changes are against {}{}", sweep->per == Per::Step ? "per step" : "totals",
-            sweep->runs.front(),
+        fmt::format("figures are {}, and changes are against {}{}",
+            sweep->hasTimes() ? basis : "counts of launches, as the baseline has no times", sweep->runs.front(),
             input.audience == Audience::Script ? "" : ". ▶ marks the run at which a row changes for good"));
     if (!sweep->rows.empty() && !sweep->rows.front().phase.empty()) {
         result.notices.state(Severity::Note,

@@ -57,6 +57,8 @@ Table longSweepTable(const SweepPtr& sweep)
         });
     table.add("changed_at", "Changed at", Path, "The first run at which the group changed for good",
         [sweep](const Row& row) { return row.first->onset ? toCell(sweep->runs[*row.first->onset]) : Cell(); });
+    table.add("launches", "Launches", Quantity, "The group's launches in the run, on the same basis as its time",
+        [](const Row& row) { return toCell(row.first->cells[row.second].launches); });
     return table.take();
 }
 
@@ -65,14 +67,19 @@ Table wideSweepTable(const SweepPtr& sweep)
     TableBuilder builder(sweep, sweep->rows);
     addGroupColumns(builder, *sweep, std::identity());
     Table table = builder.take();
+    const bool hasTimes = sweep->hasTimes();
     const std::vector<std::string> titles = shortRunNames(*sweep);
     for (std::uint32_t run = 0; run < sweep->runs.size(); ++run) {
         table.columns.push_back({.name = sweep->runs[run],
             .title = titles[run],
             .description
             = run == 0 ? "The baseline" : "The run's time, after its change against the baseline if that is real",
-            .type = ColumnType::Duration,
-            .cell = [sweep, run](std::size_t row) { return toCell(sweep->rows[row].cells[run].time); },
+            .type = hasTimes ? ColumnType::Duration : ColumnType::Count,
+            .cell =
+                [sweep, run, hasTimes](std::size_t row) {
+                    const SweepCell& cell = sweep->rows[row].cells[run];
+                    return hasTimes ? toCell(cell.time) : toCell(cell.launches);
+                },
             .change =
                 [sweep, run](std::size_t row) {
                     const SweepCell& cell = sweep->rows[row].cells[run];

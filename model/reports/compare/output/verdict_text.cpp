@@ -140,6 +140,20 @@ VerdictSentence launchCountSentence(const Comparison& comparison)
         {}, ". These runs record no durations"};
 }
 
+/// With nothing to measure the runs by, more launches of the same kernels may only mean a longer recording.
+bool mayOnlyDifferInLength(const Comparison& comparison)
+{
+    const int sign = trendOfVerdict(comparison.kernelTime.judgement.verdict);
+    if (comparison.elapsed.basis != ElapsedChange::Basis::DifferentCalls || comparison.per != Per::Total || sign == 0) {
+        return false;
+    }
+    Picoseconds fromCounts{};
+    for (const ComparisonRow& row : comparison.rows) {
+        fromCounts += row.isMatched() ? row.effects(comparison.per).value_or(Effects()).count : Picoseconds::zero();
+    }
+    return sign * fromCounts > sign * comparison.total.delta().valueOr({}) / 2;
+}
+
 std::string kernelTimeName(const Comparison& comparison)
 {
     return comparison.per == Per::Launch ? "Mean kernel time" : "Kernel time";
@@ -235,6 +249,11 @@ VerdictSentence verdictSentenceOf(const Comparison& comparison)
         return elapsedTimeSentence(comparison);
     }
     const Verdict verdict = kernels.judgement.verdict;
+    if (mayOnlyDifferInLength(comparison)) {
+        return {fmt::format("No verdict: B makes {} launches, but the runs may differ in length. Cut both to the same "
+                            "signposts, or choose step marks",
+            verdict == Verdict::Slower ? "more" : "fewer")};
+    }
     if (const int sign = trendOfVerdict(verdict); sign != 0) {
         return {kernelTimeName(comparison) + " is ", sizeOfChange(kernels) + (sign > 0 ? " higher" : " lower"),
             " in B" + originOfKernelChange(comparison, sign), sign, !kernels.judgement.interval};
@@ -258,6 +277,10 @@ std::vector<KeyFigure> keyFiguresOf(const Comparison& comparison)
     std::vector<KeyFigure> figures;
     addChange(figures, capitalised(std::string(elapsed.name())), elapsed.time, comparison.thresholdPercent);
     addChange(figures, kernelTimeName(comparison) + each, comparison.kernelTime, comparison.thresholdPercent);
+    if (mayOnlyDifferInLength(comparison)) {
+        figures.back().caption = "no verdict";
+        figures.back().trend = 0;
+    }
     if (elapsed.baseIdle && elapsed.candidateIdle && elapsed.whyNotJudged.empty()) {
         figures.push_back({"Device idle", fromTo(*elapsed.baseIdle, *elapsed.candidateIdle),
             changeText(*elapsed.candidateIdle - *elapsed.baseIdle)

@@ -1,5 +1,6 @@
 #include "model/reports/compare/statistics/sampling.h"
 
+#include "model/base/sorting.h"
 #include "model/reports/kernels/statistics.h"
 
 #include <algorithm>
@@ -10,6 +11,9 @@ namespace kernlane {
 namespace {
 
 Sample unscaled(const std::vector<double>& values) { return {values.size(), values}; }
+
+/// The unscaled steps of each recording.
+using RecordingSamples = std::vector<Sample>;
 
 /// Scales the sample so that its mean is `figure`.
 Sample scaledTo(double figure, Sample sample)
@@ -22,16 +26,16 @@ Sample scaledTo(double figure, Sample sample)
 Sample withoutSlowest(Sample sample)
 {
     std::ranges::sort(sample.batches);
-    sample.trimmed = (sample.batches.size() + 3) / 5;
+    sample.trimmed = (sample.batchCount() + 3) / 5;
     return sample;
 }
 
 /// One value for each recording. Unless `keepsSlowest`, each recording's slowest steps are trimmed first.
-Sample sampleOfRecordings(const StepValues& recordings, bool keepsSlowest)
+Sample sampleOfRecordings(const RecordingSamples& recordings, bool keepsSlowest)
 {
     Sample sample{.units = recordings.size()};
-    for (const std::vector<double>& steps : recordings) {
-        const Sample own = keepsSlowest ? unscaled(steps) : withoutSlowest(unscaled(steps));
+    for (const Sample& steps : recordings) {
+        const Sample own = keepsSlowest ? steps : withoutSlowest(steps);
         sample.batches.push_back(own.figure());
         // A few recordings can agree by chance, so the variance between their steps sets a lower bound.
         sample.leastVariance += own.variance() / static_cast<double>(recordings.size() * recordings.size());
@@ -39,10 +43,11 @@ Sample sampleOfRecordings(const StepValues& recordings, bool keepsSlowest)
     return sample;
 }
 
-std::pair<Sample, Sample> allAndTypical(const StepValues& recordings, double figure, SampleUnit unit, bool hasSteps)
+std::pair<Sample, Sample> allAndTypical(
+    const RecordingSamples& recordings, double figure, SampleUnit unit, bool hasSteps)
 {
     if (unit == SampleUnit::Step) {
-        const Sample all = scaledTo(figure, unscaled(recordings.front()));
+        const Sample all = scaledTo(figure, recordings.front());
         return {all, withoutSlowest(all)};
     }
     Sample all = sampleOfRecordings(recordings, true);
@@ -55,24 +60,91 @@ std::pair<Sample, Sample> allAndTypical(const StepValues& recordings, double fig
     return {all, typical};
 }
 
-std::pair<std::ptrdiff_t, std::ptrdiff_t> zerosAndValues(const StepValues& recordings)
+Samples samplesOfRecordings(
+    const RecordingSamples& base, double baseFigure, const RecordingSamples& candidate, double candidateFigure)
 {
-    std::pair<std::ptrdiff_t, std::ptrdiff_t> counts;
-    for (const std::vector<double>& steps : recordings) {
-        counts = {counts.first + std::ranges::count(steps, 0.0), counts.second + std::ssize(steps)};
+    const auto hasSeveral = [](const Sample& steps) { return steps.units > 1; };
+    const bool hasSteps = std::ranges::any_of(base, hasSeveral) || std::ranges::any_of(candidate, hasSeveral);
+    const SampleUnit unit = base.size() > 1 || candidate.size() > 1 ? SampleUnit::Recording : SampleUnit::Step;
+    auto [allOfA, typicalOfA] = allAndTypical(base, baseFigure, unit, hasSteps);
+    auto [allOfB, typicalOfB] = allAndTypical(candidate, candidateFigure, unit, hasSteps);
+    return {unit, {std::move(allOfA), std::move(allOfB)}, SamplePair{std::move(typicalOfA), std::move(typicalOfB)}};
+}
+
+/// The steps that are not 0, and all steps.
+std::pair<std::size_t, std::size_t> filledAndAll(std::span<const SparseSteps> recordings)
+{
+    std::pair<std::size_t, std::size_t> counts;
+    for (const SparseSteps& steps : recordings) {
+        counts = {counts.first + steps.values.size(), counts.second + steps.count};
     }
     return counts;
 }
 
 /// Keeps the zeros if all values are zero.
-void dropZeros(StepValues& recordings)
+void dropZeros(std::vector<SparseSteps>& recordings)
 {
-    if (const auto [zeros, values] = zerosAndValues(recordings); zeros < values) {
-        for (std::vector<double>& steps : recordings) {
-            std::erase(steps, 0.0);
+    if (filledAndAll(recordings).first > 0) {
+        for (SparseSteps& steps : recordings) {
+            steps.count = 0;
+            for (auto& [index, value] : steps.values) {
+                index = steps.count++;
+            }
         }
-        std::erase_if(recordings, [](const std::vector<double>& steps) { return steps.empty(); });
+        std::erase_if(recordings, [](const SparseSteps& steps) { return steps.count == 0; });
     }
+}
+
+/// Also lists the zeros that have a counterpart in `other`, so that the two sides' batches can be paired.
+RecordingSamples samplesOfSteps(
+    std::span<const SparseSteps> recordings, std::span<const SparseSteps> other, bool listsZeros)
+{
+    RecordingSamples samples;
+    for (const SparseSteps& steps : recordings) {
+        Sample& sample = samples.emplace_back(Sample{.units = steps.count});
+        if (listsZeros) {
+            sample.batches.resize(steps.count);
+            for (const auto& [index, value] : steps.values) {
+                sample.batches[index] = value;
+            }
+            continue;
+        }
+        const bool isPaired = recordings.size() == 1 && other.size() == 1 && other.front().count == steps.count;
+        auto counterparts = (isPaired ? other.front() : steps).values;
+        for (auto& [index, value] : counterparts) {
+            value = 0;
+        }
+        decltype(counterparts) listed;
+        std::set_union(steps.values.begin(), steps.values.end(), counterparts.begin(), counterparts.end(),
+            std::back_inserter(listed), [](const auto& left, const auto& right) { return left.first < right.first; });
+        std::ranges::transform(
+            listed, std::back_inserter(sample.batches), [](const auto& each) { return each.second; });
+        sample.zeros = steps.count - listed.size();
+    }
+    return samples;
+}
+
+/// A row's launches in one step, or a part of them.
+struct StepSum {
+    std::size_t index = 0;
+    double time = 0;
+    double count = 0;
+};
+
+SparseSteps totalsOfSteps(std::vector<StepSum> sums, std::size_t steps, Per per)
+{
+    sortMostlyOrdered(sums, &StepSum::index);
+    SparseSteps totals{steps};
+    for (auto sum = sums.begin(); sum != sums.end();) {
+        StepSum all{sum->index};
+        for (; sum != sums.end() && sum->index == all.index; ++sum) {
+            all = {all.index, all.time + sum->time, all.count + sum->count};
+        }
+        if (all.time != 0) {
+            totals.values.emplace_back(all.index, per == Per::Launch ? all.time / all.count : all.time);
+        }
+    }
+    return totals;
 }
 
 Sample launchSample(const ComparedLaunches& side)
@@ -96,12 +168,12 @@ Sample launchSample(const ComparedLaunches& side)
 
 Samples samplesFrom(const StepValues& base, double baseFigure, const StepValues& candidate, double candidateFigure)
 {
-    const auto hasSeveral = [](const std::vector<double>& steps) { return steps.size() > 1; };
-    const bool hasSteps = std::ranges::any_of(base, hasSeveral) || std::ranges::any_of(candidate, hasSeveral);
-    const SampleUnit unit = base.size() > 1 || candidate.size() > 1 ? SampleUnit::Recording : SampleUnit::Step;
-    auto [allOfA, typicalOfA] = allAndTypical(base, baseFigure, unit, hasSteps);
-    auto [allOfB, typicalOfB] = allAndTypical(candidate, candidateFigure, unit, hasSteps);
-    return {unit, {std::move(allOfA), std::move(allOfB)}, SamplePair{std::move(typicalOfA), std::move(typicalOfB)}};
+    const auto listed = [](const StepValues& recordings) {
+        RecordingSamples samples;
+        std::ranges::transform(recordings, std::back_inserter(samples), unscaled);
+        return samples;
+    };
+    return samplesOfRecordings(listed(base), baseFigure, listed(candidate), candidateFigure);
 }
 
 Samples samplesOfPairs(std::span<const double> base, double baseFigure, std::span<const double> candidate,
@@ -156,43 +228,41 @@ bool RowSampler::Side::areAllInSteps(const SelectedLaunches& launches) const
 }
 
 /// The ranks of a step wait for each other, so they are summed. A rank that lacks the step adds its mean.
-StepValues RowSampler::Side::valuesOf(const SelectedLaunches& units, Per per, bool usesSteps) const
+std::vector<SparseSteps> RowSampler::Side::valuesOf(const SelectedLaunches& units, Per per, bool usesSteps) const
 {
-    StepValues times;
-    for (const std::vector<std::int64_t>& numbers : steps) {
-        times.emplace_back(usesSteps ? numbers.size() : 1);
-    }
-    StepValues counts = times;
+    std::vector<std::vector<StepSum>> sums(steps.size());
     StepFinder stepOf(side.allSteps());
     for (auto unit = units.begin(), end = units.end(); unit != end;) {
         const std::uint32_t source = unit->ref.source;
         const std::uint32_t recording = *side.processOf(source).recording;
         const std::vector<std::int64_t>& numbers = steps[recording];
-        std::size_t index = 0;
-        double time = 0;
-        double count = 0;
+        std::vector<StepSum>& own = sums[recording];
+        StepSum all;
         for (; unit != end && unit->ref.source == source; ++unit) {
-            if (usesSteps && numbers[index] != *stepOf(unit->ref)) {
-                index = std::ranges::lower_bound(numbers, *stepOf(unit->ref)) - numbers.begin();
+            if (usesSteps && numbers[all.index] != *stepOf(unit->ref)) {
+                all.index = std::ranges::lower_bound(numbers, *stepOf(unit->ref)) - numbers.begin();
             }
-            const double timed = unit->duration ? 1 : 0;
-            times[recording][index] += picosecondsOf(unit->duration);
-            counts[recording][index] += timed;
-            time += picosecondsOf(unit->duration);
-            count += timed;
+            if (own.empty() || own.back().index != all.index) {
+                own.push_back({all.index});
+            }
+            for (StepSum* sum : {&own.back(), &all}) {
+                sum->time += picosecondsOf(unit->duration);
+                sum->count += unit->duration ? 1 : 0;
+            }
         }
         const std::vector<std::size_t>& lacking = missing[side.trace().processOf(source)];
+        const auto recorded = static_cast<double>(numbers.size() - lacking.size());
         for (const std::size_t step : usesSteps ? std::span(lacking) : std::span<const std::size_t>()) {
-            times[recording][step] += time / static_cast<double>(numbers.size() - lacking.size());
-            counts[recording][step] += count / static_cast<double>(numbers.size() - lacking.size());
+            own.push_back({step, all.time / recorded, all.count / recorded});
         }
     }
-    for (std::size_t recording = 0; per == Per::Launch && recording < times.size(); ++recording) {
-        std::ranges::transform(times[recording], counts[recording], times[recording].begin(),
-            [](double time, double count) { return count > 0 ? time / count : 0; });
+    std::vector<SparseSteps> recordings;
+    for (std::size_t recording = 0; recording < steps.size(); ++recording) {
+        if (const std::size_t count = usesSteps ? steps[recording].size() : 1; count > 0) {
+            recordings.push_back(totalsOfSteps(std::move(sums[recording]), count, per));
+        }
     }
-    std::erase_if(times, [](const std::vector<double>& values) { return values.empty(); });
-    return times;
+    return recordings;
 }
 
 std::vector<double> RowSampler::Side::valuesOfPairs(const SelectedLaunches& units, Per per) const
@@ -216,7 +286,7 @@ RowSampler::RowSampler(const Comparison& comparison)
 {
 }
 
-Samples RowSampler::samplesOf(const ComparisonRow& row, Per per) const
+Samples RowSampler::sample(const ComparisonRow& row, Per per, bool listsZeros) const
 {
     if (m_base.side.pairs > 0) {
         return samplesOfPairs(m_base.valuesOfPairs(row.base.units(), per), picosecondsOf(row.base.time),
@@ -225,22 +295,23 @@ Samples RowSampler::samplesOf(const ComparisonRow& row, Per per) const
     }
     const bool usesSteps = m_per == Per::Step
         || (m_base.areAllInSteps(row.base.launches) && m_candidate.areAllInSteps(row.candidate.launches));
-    StepValues before = m_base.valuesOf(row.base.units(), per, usesSteps);
-    StepValues after = m_candidate.valuesOf(row.candidate.units(), per, usesSteps);
+    std::vector<SparseSteps> before = m_base.valuesOf(row.base.units(), per, usesSteps);
+    std::vector<SparseSteps> after = m_candidate.valuesOf(row.candidate.units(), per, usesSteps);
     // A kernel that runs in every fifth step of both runs does so by design, so its zeros are not noise.
-    const auto [zerosBefore, valuesBefore] = zerosAndValues(before);
-    const auto [zerosAfter, valuesAfter] = zerosAndValues(after);
-    if (per == Per::Launch || zerosBefore * valuesAfter == zerosAfter * valuesBefore) {
+    const auto [filledBefore, allBefore] = filledAndAll(before);
+    const auto [filledAfter, allAfter] = filledAndAll(after);
+    if (per == Per::Launch || filledBefore * allAfter == filledAfter * allBefore) {
         dropZeros(before);
         dropZeros(after);
     }
-    return samplesFrom(before, picosecondsOf(row.base.time), after, picosecondsOf(row.candidate.time));
+    return samplesOfRecordings(samplesOfSteps(before, after, listsZeros), picosecondsOf(row.base.time),
+        samplesOfSteps(after, before, listsZeros), picosecondsOf(row.candidate.time));
 }
 
 Samples RowSampler::finestSamplesOf(const ComparisonRow& row) const
 {
     constexpr std::size_t fewestSteps = 4;
-    Samples samples = samplesOf(row, m_per);
+    Samples samples = sample(row, m_per, false);
     if (samples.unit == SampleUnit::Step && m_base.side.pairs < 2
         && samples.all.base.units + samples.all.candidate.units < fewestSteps) {
         return {SampleUnit::Launch, {launchSample(row.base), launchSample(row.candidate)}};

@@ -18,6 +18,13 @@ Samples samplesFrom(const StepValues& base, double baseFigure, const StepValues&
 Samples samplesOfPairs(std::span<const double> base, double baseFigure, std::span<const double> candidate,
     double candidateFigure, std::span<const double> growth);
 
+/// One row's figures in the steps of one recording.
+struct SparseSteps {
+    std::size_t count = 0;
+    /// By rising index. The other steps are 0.
+    std::vector<std::pair<std::size_t, double>> values;
+};
+
 /// Takes samples of the rows of one comparison.
 class RowSampler {
 public:
@@ -25,8 +32,9 @@ public:
 
     /// Samples that are recordings or steps. A side with one recording and no steps is one sample. `row` is matched and
     /// has times, and its figures are on the basis `per`.
-    [[nodiscard]] Samples samplesOf(const ComparisonRow& row, Per per) const;
-    /// Like `samplesOf`, but the samples are launches or calls if there are too few steps.
+    [[nodiscard]] Samples samplesOf(const ComparisonRow& row, Per per) const { return sample(row, per, true); }
+    /// Like `samplesOf`, but the samples are launches or calls if there are too few steps. It only counts the steps
+    /// without the row, so that its time follows the row's launches.
     [[nodiscard]] Samples finestSamplesOf(const ComparisonRow& row) const;
 
 private:
@@ -40,9 +48,11 @@ private:
         std::vector<std::vector<std::size_t>> missing;
 
         [[nodiscard]] bool areAllInSteps(const SelectedLaunches& launches) const;
-        [[nodiscard]] StepValues valuesOf(const SelectedLaunches& units, Per per, bool usesSteps) const;
+        [[nodiscard]] std::vector<SparseSteps> valuesOf(const SelectedLaunches& units, Per per, bool usesSteps) const;
         [[nodiscard]] std::vector<double> valuesOfPairs(const SelectedLaunches& units, Per per) const;
     };
+
+    [[nodiscard]] Samples sample(const ComparisonRow& row, Per per, bool listsZeros) const;
 
     Per m_per;
     Side m_base;

@@ -12,22 +12,19 @@ namespace {
 using StudentsT = boost::math::students_t_distribution<double,
     boost::math::policies::policy<boost::math::policies::promote_double<false>>>;
 
-double meanOf(std::span<const double> values)
+/// Of the values and of `repeats` times `repeated`.
+double sumOfSquares(std::span<const double> values, std::size_t repeats = 0, double repeated = 0)
 {
-    return std::accumulate(values.begin(), values.end(), 0.0)
-        / static_cast<double>(std::max<std::size_t>(values.size(), 1));
-}
-
-double sumOfSquares(std::span<const double> values)
-{
-    const double mean = meanOf(values);
-    return std::accumulate(values.begin(), values.end(), 0.0,
+    const double mean = std::accumulate(values.begin(), values.end(), static_cast<double>(repeats) * repeated)
+        / static_cast<double>(std::max<std::size_t>(values.size() + repeats, 1));
+    return std::accumulate(values.begin(), values.end(),
+        static_cast<double>(repeats) * (repeated - mean) * (repeated - mean),
         [mean](double sum, double value) { return sum + (value - mean) * (value - mean); });
 }
 
 double degreesOfFreedomOf(const Sample& sample)
 {
-    return std::max(0.0, static_cast<double>(sample.batches.size() - sample.trimmed) - 1);
+    return std::max(0.0, static_cast<double>(sample.batchCount() - sample.trimmed) - 1);
 }
 
 double unitsKept(const Sample& sample) { return static_cast<double>(sample.units - sample.trimmed); }
@@ -36,14 +33,14 @@ double unitsKept(const Sample& sample) { return static_cast<double>(sample.units
 /// are winsorised: a trimmed batch counts as the largest remaining one.
 double unitVariance(const Sample& sample)
 {
-    if (degreesOfFreedomOf(sample) == 0) {
+    if (degreesOfFreedomOf(sample) == 0 || sample.trimmed >= sample.batches.size()) {
         return 0;
     }
     std::vector<double> winsorised = sample.batches;
     const auto kept = winsorised.end() - static_cast<std::ptrdiff_t>(sample.trimmed);
     std::fill(kept, winsorised.end(), *std::prev(kept));
-    return sumOfSquares(winsorised) / degreesOfFreedomOf(sample) * static_cast<double>(sample.units)
-        / static_cast<double>(sample.batches.size());
+    return sumOfSquares(winsorised, sample.zeros) / degreesOfFreedomOf(sample) * static_cast<double>(sample.units)
+        / static_cast<double>(sample.batchCount());
 }
 
 double varianceOfFigure(const Sample& sample, double ofUnit)
@@ -90,7 +87,8 @@ Spread pairedSpread(const SamplePair& pair)
     std::vector<double> ratios;
     std::ranges::transform(a.batches, b.batches, std::back_inserter(ratios),
         [&](double before, double after) { return std::log(sumB - after) - std::log(sumA - before); });
-    const double error = std::sqrt(sumOfSquares(ratios) * degreesOfFreedomOf(a) / static_cast<double>(ratios.size()));
+    const double error = std::sqrt(sumOfSquares(ratios, a.zeros, std::log(sumB) - std::log(sumA))
+        * degreesOfFreedomOf(a) / static_cast<double>(a.batchCount()));
     // The logarithmic mean turns a difference of logarithms into one of figures.
     const double logRatio = std::log(spread.after) - std::log(spread.before);
     if (std::isfinite(error) && std::isfinite(logRatio)) {
@@ -120,7 +118,13 @@ double shareOfErrorRate(SpreadMethod method) { return method == SpreadMethod::Pl
 
 } // namespace
 
-double Sample::figure() const { return scale * meanOf(std::span(batches).first(batches.size() - trimmed)); }
+double Sample::figure() const
+{
+    const auto kept = std::span(batches).first(batches.size() - std::min(trimmed, batches.size()));
+    return scale
+        * (std::accumulate(kept.begin(), kept.end(), 0.0)
+            / static_cast<double>(std::max<std::size_t>(batchCount() - trimmed, 1)));
+}
 
 double Sample::variance() const { return varianceOfFigure(*this, unitVariance(*this)); }
 

@@ -19,7 +19,10 @@ struct Sample {
     std::size_t trimmed = 0;
     /// A lower bound on the figure's variance.
     double leastVariance = 0;
+    /// Further batches that are 0, and are not listed because a rare kernel has nearly as many as there are steps.
+    std::size_t zeros = 0;
 
+    [[nodiscard]] std::size_t batchCount() const { return batches.size() + zeros; }
     [[nodiscard]] double figure() const;
     /// The figure's variance, estimated from this sample alone.
     [[nodiscard]] double variance() const;
