@@ -130,7 +130,8 @@ private:
     {
         constexpr std::string_view key = ", seq = ";
         const JsonView arguments = m_arguments.numbersOf({m_index, id});
-        if (!contains(arguments.json(), "Sequence number") && !contains(arguments.json(), key)) {
+        // A search stops at each first letter, so these begin at a rare one.
+        if (!contains(arguments.json(), "quence number") && !contains(arguments.json(), "q = ")) {
             return std::nullopt;
         }
         const std::vector<JsonMember> members = arguments.members();

@@ -1,4 +1,4 @@
-add_executable(kernlane-bench frames.cpp main.cpp stages.cpp stalls.cpp)
+add_executable(kernlane-bench cancelling.cpp frames.cpp main.cpp stages.cpp stalls.cpp)
 target_precompile_headers(kernlane-bench PRIVATE <QtWidgets>)
 target_link_libraries(kernlane-bench PRIVATE kernlane_gui)
 

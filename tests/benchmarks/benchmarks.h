@@ -15,8 +15,9 @@ void measureFrames(QJsonObject& figures);
 void measureStages(const std::string& path, QJsonObject& figures);
 /// The longest pause of the event loop while loading, sorting and changing the scope.
 void measureStalls(QJsonObject& figures);
-
 /// The time of the load, and of each page of the window after a change of scope.
 void measurePages(const QString& path, QJsonObject& figures);
+/// The longest time that the load, each report, a query and the exports take to stop once they are cancelled.
+void measureCancelling(const std::string& path, QJsonObject& figures);
 
 } // namespace kernlane::bench

@@ -325,10 +325,12 @@ def analyses(bench: Bench) -> None:
                    megabytes(other, kernels))
 
 
-def best_figures(bench: Bench, part: str, trace: Path) -> dict[str, float]:
+def best_figures(bench: Bench, part: str, trace: Path,
+                 rounds: int = 3) -> dict[str, float]:
     command: list[str | Path] = [bench.build / "kernlane-bench", part, trace,
                                  "--json"]
-    runs = [json.loads(str(run(Job(command, str)).answer)) for _ in range(3)]
+    runs = [json.loads(str(run(Job(command, str)).answer))
+            for _ in range(rounds)]
     return {key: min(each[key] for each in runs) for key in runs[0]}
 
 
@@ -348,6 +350,14 @@ def pages(bench: Bench) -> None:
             report(f"{kind}: {page[:-3]} after a new scope / the load",
                    time / load, "<= 0.1", f"{time:.0f} against {load:.0f} ms")
         report(f"{kind}: the longest stall, in ms", stall, "<= 100", "")
+
+
+def cancelling(bench: Bench) -> None:
+    for trace in (bench.trace(bench.size), bench.nsys_file()):
+        times = best_figures(bench, "cancel", trace, rounds=1)
+        slowest = max(times, key=lambda name: times[name])
+        report(f"{trace.name}: the longest time to stop, in s",
+               times[slowest] / 1000, "<= 1", slowest[:-3])
 
 
 def window(bench: Bench) -> None:
@@ -426,7 +436,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
     "baseline": against_baseline, "stacks": stacks_and_memory,
     "packed": packed, "ranks": ranks,
     "threads": threads, "growth": lambda bench: tenfold(bench, bench.size),
-    "analyses": analyses, "pages": pages,
+    "analyses": analyses, "pages": pages, "cancel": cancelling,
     "stages": stages, "window": window, "duckdb": against_duckdb,
     "sqlite": against_sqlite, "xspace": against_protozero,
     "libraries": own_code_against_libraries,

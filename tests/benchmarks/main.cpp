@@ -22,9 +22,12 @@ int main(int argc, char** argv)
         kernlane::bench::measureStages(arguments[2].toStdString(), figures);
     } else if (arguments.value(1) == "pages" && arguments.size() > 2) {
         kernlane::bench::measurePages(arguments[2], figures);
+    } else if (arguments.value(1) == "cancel" && arguments.size() > 2) {
+        kernlane::bench::measureCancelling(arguments[2].toStdString(), figures);
     } else {
-        std::cerr << "usage: kernlane-bench frames [--json] [--no-stalls]\n       kernlane-bench stages|pages TRACE "
-                     "[--json]\n";
+        std::cerr
+            << "usage: kernlane-bench frames [--json] [--no-stalls]\n       kernlane-bench stages|pages|cancel TRACE "
+               "[--json]\n";
         return 2;
     }
     for (auto figure = figures.begin(); figure != figures.end(); ++figure) {

@@ -53,6 +53,25 @@ void setSizeOfPiece(double bytes, Message& message)
     message.pieceBytes = isPiece && !message.groupSize && plausibleSize(bytes) ? std::optional(bytes) : std::nullopt;
 }
 
+/// The slices that set a communicator up, and Ascend's records of its collectives.
+const std::vector<SliceId>& communicationRecordsOf(const Trace& trace, std::uint32_t index)
+{
+    struct Records {
+        std::vector<SliceId> slices;
+    };
+    const auto find = [&source = trace.source(index)] {
+        Records records;
+        for (SliceId slice = 0; slice < source.slices.size(); ++slice) {
+            const std::string_view name = source.strings[source.slices[slice].name];
+            if (name.starts_with("ncclCommInit") || name.starts_with("hcom_")) {
+                records.slices.push_back(slice);
+            }
+        }
+        return records;
+    };
+    return trace.derived<Records>(find, index).slices;
+}
+
 } // namespace
 
 MessageReader::MessageReader(const Trace& trace, std::uint32_t source, Maybe<std::int64_t> groupSize)
@@ -68,14 +87,15 @@ MessageReader::MessageReader(const Trace& trace, std::uint32_t source, Maybe<std
     // An Ascend profile has its launches in one file and its communication records in another.
     for (const std::uint32_t file : trace.processes()[trace.processOf(source)].sources) {
         const Source& events = trace.source(file);
-        for (SliceRef ref{file}; ref.slice < events.slices.size(); ++ref.slice) {
+        for (const SliceId slice : communicationRecordsOf(trace, file)) {
+            const SliceRef ref{file, slice};
             const std::string_view name = events.strings[events.slices[ref.slice].name];
             if (name.starts_with("ncclCommInit")) {
                 const JsonView arguments = m_arguments.of(ref);
                 if (const Maybe<std::int64_t> ranks = positiveCount(arguments["No. of ranks"])) {
                     m_communicators[arguments[communicatorKey].text()] = *ranks;
                 }
-            } else if (name.starts_with("hcom_") && !trace.isLaunch(ref)) {
+            } else if (!trace.isLaunch(ref)) {
                 m_ascendRecords.try_emplace(name, ref);
             }
         }

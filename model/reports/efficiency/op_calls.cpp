@@ -248,9 +248,9 @@ private:
                 addLaunch(launch, callWithoutFormula(index, launch));
                 continue;
             }
-            const auto [place, isNew] = places.try_emplace(
+            const auto place = places.try_emplace(places.end(),
                 {outermost->key(), outermost->isCaptured ? launch.callSlice : std::nullopt}, found.size());
-            if (isNew) {
+            if (place->second == found.size()) {
                 found.push_back({*outermost, {}, addCall(0)});
             }
             found[place->second].hints.add(hintsOf(launch));
@@ -337,19 +337,14 @@ std::vector<CallPart> callPartsOf(const Trace& trace, const std::vector<SourceCa
     const SelectedLaunches& launches, const std::stop_token& stop)
 {
     std::vector<CallPart> parts;
-    // By Source and call.
-    std::vector<std::vector<Maybe<std::uint32_t>>> places(all.size());
+    std::unordered_map<std::uint64_t, std::size_t> places;
+    places.reserve(launches.size());
     for (std::uint32_t index = 0; index < launches.size(); ++index) {
         throwIfStopped(stop);
         const auto& [ref, duration] = launches[index];
         const std::uint32_t call = all[ref.source].callOfLaunch[ref.index];
-        places[ref.source].resize(all[ref.source].calls.size());
-        Maybe<std::uint32_t>& place = places[ref.source][call];
-        if (!place) {
-            place = static_cast<std::uint32_t>(parts.size());
-            parts.push_back({ref.source, call});
-        }
-        CallPart& part = parts[*place];
+        const auto [place, isNew] = places.try_emplace(std::uint64_t{ref.source} << 32U | call, parts.size());
+        CallPart& part = isNew ? parts.emplace_back(CallPart{ref.source, call}) : parts[place->second];
         part.members.push_back(index);
         part.computeLaunches += trace.field(ref, &Launch::kind) == LaunchKind::Compute ? 1 : 0;
         part.time = part.time && duration ? checkedSum(*part.time, *duration) : Maybe<Picoseconds>();

@@ -1,5 +1,6 @@
 #include "model/reports/steps/overview.h"
 
+#include "model/base/parallel.h"
 #include "model/base/text.h"
 #include "model/reports/steps/elapsed_time.h"
 #include "model/reports/steps/step_times.h"
@@ -231,9 +232,17 @@ void addKernelTimeFigure(const Selection& selection, const TimeBreakdown& elapse
 
 Overview overviewOf(const SelectionPtr& selection, const std::stop_token& stop)
 {
-    Overview overview{{}, listKernels(*selection, GroupBy::Kernel, stop),
-        breakDownTime(*selection, BreakdownBy::Step, stop), breakDownTime(*selection, BreakdownBy::Device, stop),
-        longestGaps(selection, gapsListed, stop), phasesOf(*selection)};
+    Overview overview;
+    const std::array<std::function<void()>, 4> parts{
+        [&] { overview.kernels = listKernels(*selection, GroupBy::Kernel, stop); },
+        [&] { overview.steps = breakDownTime(*selection, BreakdownBy::Step, stop); },
+        [&] { overview.devices = breakDownTime(*selection, BreakdownBy::Device, stop); },
+        [&] { overview.gaps = longestGaps(selection, gapsListed, stop); }};
+    // Side by side, the parts of a run of many ranks would need too much memory.
+    constexpr std::size_t manyLaunches = 4'000'000;
+    parallelFor(selection->launches.size() < manyLaunches ? availableThreads() : 1, parts.size(),
+        [&](std::size_t part) { parts.at(part)(); });
+    overview.phases = phasesOf(*selection);
     overview.description = descriptionOf(overview);
     if (selection->allSteps->numbers().empty() && !selection->trace->isOrdinal() && !selection->launches.empty()) {
         const Source& source = selection->trace->source(selection->launches.front().ref.source);
