@@ -12,7 +12,7 @@ import json
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
@@ -273,7 +273,7 @@ def tenfold(bench: Bench, size: int) -> None:
 
 def awkward_shapes(bench: Bench) -> None:
     out = bench.folder / "output"
-    commands: list[list[str | Path]] = [
+    commands: list[Sequence[str | Path]] = [
         *([name, "--top", "20"] for name in (
             "kernels", "launches", "steps", "gaps", "signposts", "findings",
             *ANALYSES)),

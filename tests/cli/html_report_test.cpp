@@ -3,7 +3,11 @@
 #include "tests/support/suite.h"
 #include "tests/support/traces.h"
 
+#include <QFile>
 #include <QProcess>
+#include <QRegularExpression>
+#include <QStandardPaths>
+#include <QUrl>
 
 namespace kernlane::test {
 

@@ -148,15 +148,19 @@ void LayoutTest::theSentenceNamesTheTrueCause_data()
         }
         return trace.json();
     };
-    // 2,000 µs become 1,010.
+    const QString fewSamples = " (too few samples to rule out noise)";
     QTest::newRow("fewer launches, each longer")
         << runOf({{"gemm", 20, 100}}) << runOf({{"gemm", 10, 101}})
-        << "Kernel time is 49.5% lower in B, mostly from fewer launches of gemm" << "gemm fewer";
+        << "No verdict: B makes fewer launches, but the runs may differ in length. Cut both to the same signposts, or "
+           "choose step marks"
+        << "gemm fewer";
     QTest::newRow("longer launches") << runOf({{"gemm", 20, 100}}) << runOf({{"gemm", 21, 150}})
-                                     << "Kernel time is 57.5% higher in B, mostly in gemm" << "gemm slower";
+                                     << "Kernel time is 57.5% higher in B, mostly in gemm" + fewSamples
+                                     << "gemm slower";
     QTest::newRow("other kernels") << runOf({{"gemm", 1, 10}, {"relu", 2, 995}})
                                    << runOf({{"gemm", 1, 10}, {"gelu", 1, 990}})
-                                   << "Kernel time is 50.0% lower in B, but the runs share few kernels" << "relu gone";
+                                   << "Kernel time is 50.0% lower in B, but the runs share few kernels" + fewSamples
+                                   << "relu gone";
 }
 
 void LayoutTest::theSentenceNamesTheTrueCause()
@@ -167,7 +171,7 @@ void LayoutTest::theSentenceNamesTheTrueCause()
     WindowDriver driver;
     driver.drop({driver.scratch().write("a.json", baseline)});
     driver.drop({driver.scratch().write("b.json", candidate)}, nullptr, Qt::AlignRight);
-    QCOMPARE(driver.verdict(), sentence + " (too few samples to rule out noise)");
+    QCOMPARE(driver.verdict(), sentence);
     QTEST(shownCells(driver.table("comparison"), {"kernel", "verdict"}, 1), "topRow");
 }
 
