@@ -68,6 +68,16 @@ void writeAs(std::string_view format, std::ostream& out, const Table& table, Col
     }
 }
 
+void anonymiseColumns(Table& table, const std::function<std::string(std::string_view)>& anonymised)
+{
+    for (Column& column : table.columns) {
+        if (column.type == ColumnType::Path || column.type == ColumnType::Sentences) {
+            rewriteTexts(column, anonymised);
+        }
+        column.title = column.change ? anonymised(column.title) : column.title;
+    }
+}
+
 } // namespace
 
 void checkOutputEnding(const std::string& path, std::initializer_list<std::string_view> endings)
@@ -286,18 +296,34 @@ Table Invocation::sortedAndLimited(const Table& table, std::size_t rowsInGroup) 
     return withRows(table, std::move(rows));
 }
 
+void Invocation::writeRemarks(std::ostream& out, std::span<const Finding> findings) const
+{
+    if (audience() == Audience::Screen) {
+        for (const Finding& finding : findings) {
+            out << printable(finding.text) << '\n';
+        }
+    }
+    if (format() != "md") {
+        return;
+    }
+    const auto anonymised = anonymiser();
+    for (const Finding& finding : audience() != Audience::Screen ? findings : std::span<const Finding>()) {
+        out << '\n' << markdownText(anonymised(finding.text)) << '\n';
+    }
+    // A Markdown report is shared without the terminal output, so it repeats the warnings.
+    for (const std::string& warning : m_warnings) {
+        out << "\n**Warning:** " << markdownText(anonymised(warning)) << '\n';
+    }
+}
+
 void Invocation::write(const ReportResult& result) const
 {
     Table shown = sortedAndLimited(result.table, result.rowsInGroup);
     if (audience() != Audience::Script && !result.briefColumns.empty()) {
         shown = withColumnsNamed(shown, withSortColumn(result.briefColumns, m_options.sort));
     }
-    const auto anonymised = format() == "md" ? anonymiser() : nullptr;
-    for (Column& column : shown.columns) {
-        if (anonymised && (column.type == ColumnType::Path || column.type == ColumnType::Sentences)) {
-            rewriteTexts(column, anonymised);
-        }
-        column.title = anonymised && column.change ? anonymised(column.title) : column.title;
+    if (format() == "md") {
+        anonymiseColumns(shown, anonymiser());
     }
     const bool isOnScreen = audience() == Audience::Screen;
     const auto writeAll = [&](std::ostream& out) {
@@ -308,14 +334,7 @@ void Invocation::write(const ReportResult& result) const
         if ((isOnScreen || isProse) && !result.summary.empty()) {
             out << (isProse && shown.rowCount == 0 ? "" : "\n") << printable(result.summary) << '\n';
         }
-        for (std::size_t index = 0; (isOnScreen || anonymised) && index < result.findings.size(); ++index) {
-            const std::string& text = result.findings[index].text;
-            out << (isOnScreen ? printable(text) : '\n' + markdownText(anonymised(text))) << '\n';
-        }
-        // A Markdown report is shared without the terminal output, so it repeats the warnings.
-        for (std::size_t index = 0; format() == "md" && index < m_warnings.size(); ++index) {
-            out << "\n**Warning:** " << markdownText(anonymised(m_warnings[index])) << '\n';
-        }
+        writeRemarks(out, result.findings);
     };
     writeTo(m_options.output, writeAll, isOnScreen ? Content::Printable : Content::Exact);
 }

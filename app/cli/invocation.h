@@ -71,6 +71,8 @@ public:
     [[nodiscard]] ExitCode exitCode() const { return m_exitCode; }
 
 private:
+    /// The findings and warnings that follow a table for people.
+    void writeRemarks(std::ostream& out, std::span<const Finding> findings) const;
     SelectionPtr selectAndNote(const TracePtr& trace, const Scope& scope);
     /// The baseline's scope for another run, with a note if the steps then go by position.
     [[nodiscard]] Scope scopeBeside(const Scope& scope, const Trace& base, const Trace& trace) const;

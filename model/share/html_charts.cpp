@@ -266,7 +266,7 @@ std::string memoryChart(const HtmlWriter& /*html*/, const ReportResult& memory)
         for (const auto& [line, bytes] :
             {std::pair(&lines.front(), Maybe(sample.allocated)), {&lines.back(), sample.reserved}}) {
             if (bytes > 0 || line == &lines.front()) {
-                const double value = static_cast<double>(*bytes);
+                const auto value = static_cast<double>(*bytes);
                 line->insert(line->end(),
                     {{inUnit(sample.time, unit), line->empty() ? value : line->back().second},
                         {inUnit(sample.time, unit), value}});

@@ -144,9 +144,8 @@ std::string htmlReport(const ReportInput& input, std::vector<Notice> loadNotices
     std::vector runs{input.baseline, input.run};
     std::erase(runs, nullptr);
     const HtmlWriter html(runs);
-    const Section& steps = *std::ranges::find(sections, "steps", &Section::report);
-    const Overview& overview
-        = std::any_cast<const std::pair<Overview, TimeBreakdownPtr>&>(steps.result.value().data).first;
+    const ReportResult steps = std::ranges::find(sections, "steps", &Section::report)->result.value_or(ReportResult());
+    const Overview& overview = std::any_cast<const std::pair<Overview, TimeBreakdownPtr>&>(steps.data).first;
 
     std::string links;
     std::string body;

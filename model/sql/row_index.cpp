@@ -23,7 +23,7 @@ std::optional<double> numberForIndex(const Cell& value)
     }
     std::string_view digits = trimmed(*text);
     digits.remove_prefix(digits.starts_with('+') ? 1 : 0);
-    if (digits.empty() || !(isDigit(digits.back()) || digits.back() == '.')) {
+    if (digits.empty() || (!isDigit(digits.back()) && digits.back() != '.')) {
         return std::nullopt;
     }
     double number = 0;

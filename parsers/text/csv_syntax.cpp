@@ -196,7 +196,9 @@ std::string_view CsvCells::cleaned(std::string_view cell) const
     char* const begin = m_unquoted.data() + (cell.data() - m_row.data());
     char* end = begin;
     for (std::size_t at = 0; at < cell.size(); ++at) {
-        if (cell[at] == '"' && (++at == cell.size() || cell[at] != '"')) {
+        const bool isQuote = cell[at] == '"';
+        at += isQuote ? 1 : 0;
+        if (isQuote && (at == cell.size() || cell[at] != '"')) {
             break;
         }
         *end++ = cell[at];

@@ -215,8 +215,8 @@ void FindingsTest::aPlantedProblemRanksFirst_data()
 
 void FindingsTest::aPlantedProblemRanksFirst()
 {
-    QFETCH(unsigned, problem);
-    QFETCH(QString, evidence);
+    QFETCH(const unsigned, problem);
+    QFETCH(const QString, evidence);
     for (std::uint64_t seed = 1; seed <= 5; ++seed) {
         Scratch scratch;
         const nlohmann::json rows = rowsOf({"findings", writeLoop(scratch, seed, problem)});

@@ -39,7 +39,7 @@ QStringList differingCommands(const QString& original, const QString& exported)
         const auto rows = [&](const QString& path) {
             return rowsWithoutRates(command.split(' ') + QStringList(command.startsWith("compare") ? 2 : 1, path));
         };
-        if (!(command.endsWith("op") && run({"compare", "--by", "op", original, original}).exitCode != 0)
+        if ((!command.endsWith("op") || run({"compare", "--by", "op", original, original}).exitCode == 0)
             && rows(original) != rows(exported)) {
             differing << command;
         }

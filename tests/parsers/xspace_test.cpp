@@ -290,7 +290,7 @@ void XspaceTest::aLongPlaneIsReadAlikeInAnyPieces()
     xplane::Line calls{"python"};
     xplane::Line kernels{"Stream #1"};
     for (int index = 0; index < count; ++index) {
-        calls.events.push_back({"cuLaunchKernel", index * 10'000, 1000, {{"correlation_id", index}}});
+        calls.events.push_back({"cuLaunchKernel", std::int64_t{index} * 10'000, 1000, {{"correlation_id", index}}});
         kernels.events.push_back(gpuKernel(index % 2 == 0 ? "even" : "odd", index * 10 + 5, index));
         kernels.events.back().stats.emplace_back("note", std::string(2000, 'x') + std::to_string(index));
     }

@@ -10,6 +10,23 @@
 #include <QTextBlock>
 
 namespace kernlane {
+namespace {
+
+QString textOfSide(const DiffSection& section, std::size_t side)
+{
+    QStringList lines;
+    for (const DiffLine& line : section.lines) {
+        // The sign repeats the colour's meaning for colour-blind readers.
+        const Maybe<std::int64_t> number = line.numbers.at(side);
+        const QString sign
+            = line.isChanged && (number || !line.texts.at(side).empty()) ? QString(side == 0 ? u'−' : u'+') : " ";
+        lines << (number ? QString::number(*number).rightJustified(5) : QString()) + ' ' + sign + ' '
+                + displayText(toQString(line.texts.at(side)).replace('\t', "    ").toStdString());
+    }
+    return lines.join('\n');
+}
+
+} // namespace
 
 DiffView::DiffView()
     : m_tabs(new QTabBar)
@@ -89,17 +106,8 @@ void DiffView::showSection()
         return;
     }
     for (std::size_t side = 0; side < m_texts.size(); ++side) {
-        QStringList lines;
-        for (const DiffLine& line : section->lines) {
-            // The sign repeats the colour's meaning for colour-blind readers.
-            const Maybe<std::int64_t> number = line.numbers.at(side);
-            const QString sign
-                = line.isChanged && (number || !line.texts.at(side).empty()) ? QString(side == 0 ? u'−' : u'+') : " ";
-            lines << (number ? QString::number(*number).rightJustified(5) : QString()) + ' ' + sign + ' '
-                    + displayText(toQString(line.texts.at(side)).replace('\t', "    ").toStdString());
-        }
         QPlainTextEdit& text = *m_texts.at(side);
-        text.setPlainText(lines.join('\n'));
+        text.setPlainText(textOfSide(*section, side));
         QTextBlockFormat changed;
         changed.setBackground(tintOf(trendColour(palette(), side == 0 ? -1 : 1), palette()));
         QTextCursor cursor(text.document());

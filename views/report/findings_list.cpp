@@ -19,6 +19,12 @@ QString inColour(const QString& html, const QColor& colour)
     return "<span style='color: " + colour.name() + "'>" + html + "</span>";
 }
 
+QString tableOfRows(const QStringList& rows)
+{
+    return rows.isEmpty() ? QString()
+                          : "<table width='100%' style='border-collapse: collapse'>" + rows.join("") + "</table>";
+}
+
 } // namespace
 
 FindingsList::FindingsList()
@@ -144,9 +150,7 @@ void FindingsList::showRows()
         rows.resize(m_showsAll ? rows.size() : rowsAtFirst);
     }
     m_caption->setText(caption);
-    m_rows->setText(rows.isEmpty()
-            ? QString()
-            : "<table width='100%' style='border-collapse: collapse'>" + rows.join("") + "</table>");
+    m_rows->setText(tableOfRows(rows));
     m_rows->setVisible(!rows.isEmpty());
     if (parentWidget() != nullptr) {
         setVisible(isRanked || !rows.isEmpty());

@@ -1,4 +1,5 @@
 #include "model/base/text.h"
+#include "model/table/display_format.h"
 #include "views/common/style.h"
 #include "views/timeline/canvas.h"
 

@@ -105,7 +105,8 @@ private:
             const Picoseconds hidden = std::min(lead.left, late.length());
             m_ledger[Loss::HostWaits].add({late.begin, late.begin + hidden}, hidden, lead.label);
             late.begin += hidden;
-            if ((lead.left -= hidden) == Picoseconds::zero()) {
+            lead.left -= hidden;
+            if (lead.left == Picoseconds::zero()) {
                 m_leads.pop_back();
             }
         }

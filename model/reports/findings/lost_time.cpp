@@ -126,7 +126,7 @@ std::pair<Intervals, Intervals> waitsForRanks(
         for (const std::uint32_t member : instance.lateRank ? instance.members : std::span<const std::uint32_t>()) {
             const CollectiveLaunch& launch = collectives.launches[member];
             if (trace.processOf(launch.ref.source) == process) {
-                forAny.push_back(*timeOnDevice(trace, {launch.ref, launch.wait}));
+                forAny.push_back(timeOnDevice(trace, {launch.ref, launch.wait}).value_or(TimeRange()));
                 forLate.insert(forLate.end(), ledger.lateRanks.count(*instance.lateRank), forAny.back());
             }
         }

@@ -239,8 +239,8 @@ Overview overviewOf(const SelectionPtr& selection, const std::stop_token& stop)
         [&] { overview.devices = breakDownTime(*selection, BreakdownBy::Device, stop); },
         [&] { overview.gaps = longestGaps(selection, gapsListed, stop); }};
     // Side by side, the parts of a run of many ranks would need too much memory.
-    constexpr std::size_t manyLaunches = 4'000'000;
-    parallelFor(selection->launches.size() < manyLaunches ? availableThreads() : 1, parts.size(),
+    constexpr std::size_t mostSideBySide = 4'000'000;
+    parallelFor(selection->launches.size() < mostSideBySide ? availableThreads() : 1, parts.size(),
         [&](std::size_t part) { parts.at(part)(); });
     overview.phases = phasesOf(*selection);
     overview.description = descriptionOf(overview);

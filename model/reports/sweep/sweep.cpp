@@ -21,7 +21,7 @@ public:
     void add(const Comparison& comparison, std::size_t run)
     {
         m_sweep.isJudged[run] = true;
-        if (comparison.hasPhases()) {
+        if (comparison.serving && comparison.hasPhases()) {
             for (const ComparisonPtr& phase : comparison.serving->phases) {
                 addOverall(*phase, run);
             }

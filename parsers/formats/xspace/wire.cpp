@@ -180,7 +180,7 @@ std::string Dictionary::argumentsOf(std::string_view event) const
             displayName = takeBytes(line);
             break;
         case bytesField(eventField):
-            if (static_cast<std::size_t>(pieceEnd - pieceStart) > pieceBytes) {
+            if (std::cmp_greater(pieceEnd - pieceStart, pieceBytes)) {
                 pieces.emplace_back(std::exchange(pieceStart, pieceEnd), pieceEnd);
             }
             pieceEnd = takeBytes(line).end();

@@ -129,7 +129,18 @@ struct StepSum {
     std::size_t index = 0;
     double time = 0;
     double count = 0;
+
+    void add(Maybe<Picoseconds> duration)
+    {
+        time += picosecondsOf(duration);
+        count += duration ? 1 : 0;
+    }
 };
+
+StepSum& sumAt(std::size_t index, std::vector<StepSum>& sums)
+{
+    return sums.empty() || sums.back().index != index ? sums.emplace_back(StepSum{index}) : sums.back();
+}
 
 SparseSteps totalsOfSteps(std::vector<StepSum> sums, std::size_t steps, Per per)
 {
@@ -242,17 +253,13 @@ std::vector<SparseSteps> RowSampler::Side::valuesOf(const SelectedLaunches& unit
             if (usesSteps && numbers[all.index] != *stepOf(unit->ref)) {
                 all.index = std::ranges::lower_bound(numbers, *stepOf(unit->ref)) - numbers.begin();
             }
-            if (own.empty() || own.back().index != all.index) {
-                own.push_back({all.index});
-            }
-            for (StepSum* sum : {&own.back(), &all}) {
-                sum->time += picosecondsOf(unit->duration);
-                sum->count += unit->duration ? 1 : 0;
-            }
+            sumAt(all.index, own).add(unit->duration);
+            all.add(unit->duration);
         }
-        const std::vector<std::size_t>& lacking = missing[side.trace().processOf(source)];
+        const auto lacking
+            = usesSteps ? std::span(missing[side.trace().processOf(source)]) : std::span<const std::size_t>();
         const auto recorded = static_cast<double>(numbers.size() - lacking.size());
-        for (const std::size_t step : usesSteps ? std::span(lacking) : std::span<const std::size_t>()) {
+        for (const std::size_t step : lacking) {
             own.push_back({step, all.time / recorded, all.count / recorded});
         }
     }
