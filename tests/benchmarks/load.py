@@ -366,8 +366,8 @@ def window(bench: Bench) -> None:
     full, empty, load = in_turns(bench.kernlane("open", trace, *picture),
                                  bench.kernlane("open", *picture),
                                  bench.kernlane("info", trace))
-    report("first full frame, less the empty window / the load",
-           (full.wall - empty.wall) / load.wall, "<= 1.2",
+    report("the Overview with findings, less the empty window / load",
+           (full.wall - empty.wall) / load.wall, "<= 2.5",
            f"{full.wall:.2f} - {seconds(empty, load)}")
 
 

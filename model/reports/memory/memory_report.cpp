@@ -140,9 +140,26 @@ std::string placeOfMemory(const MemoryUse& use, const DeviceMemory& memory)
         + (rank && use.trace->ranks().size() > 1 ? fmt::format(" of rank {}", *rank) : "");
 }
 
+std::string whyNoMemory(const Trace& trace)
+{
+    for (const Source& source : trace.sources()) {
+        for (std::uint32_t id = 0; id < source.strings.size(); ++id) {
+            if (source.strings[StringId{id}] == memoryEventName
+                || source.strings[StringId{id}] == outOfMemoryEventName) {
+                return {};
+            }
+        }
+    }
+    return "This run has no memory events. PyTorch and torch_npu record them with profile_memory=True.";
+}
+
 ReportResult runMemory(const ReportInput& input)
 {
     const MemoryBy by = input.params.choice<MemoryBy>(memoryBy).value_or(MemoryBy::Device);
+    if ((by != MemoryBy::Device || input.audience == Audience::Screen) && whyNoMemory(*input.run->trace).empty()) {
+        // Finding the stacks needs much memory for a moment, so it comes before the events are read and kept.
+        callStacksOf(*input.run->trace, input.stop);
+    }
     MemoryResults results{memoryUseOf(*input.run, input.stop)};
     const MemoryUsePtr base = input.baseline ? memoryUseOf(*input.baseline, input.stop) : nullptr;
     for (const MemoryBy each : {MemoryBy::Device, MemoryBy::Op, MemoryBy::Module}) {
@@ -172,19 +189,6 @@ ReportResult runMemory(const ReportInput& input)
         result.notices.state(Severity::Note, result.findings[index].text);
     }
     return result;
-}
-
-std::string whyNoMemory(const Trace& trace)
-{
-    for (const Source& source : trace.sources()) {
-        for (std::uint32_t id = 0; id < source.strings.size(); ++id) {
-            if (source.strings[StringId{id}] == memoryEventName
-                || source.strings[StringId{id}] == outOfMemoryEventName) {
-                return {};
-            }
-        }
-    }
-    return "This run has no memory events. PyTorch and torch_npu record them with profile_memory=True.";
 }
 
 } // namespace
