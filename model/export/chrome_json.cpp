@@ -328,8 +328,8 @@ void writeChromeJson(const SelectionPtr& selection, const std::function<void(std
 {
     JsonLists out(
         fmt::format("{}{},\n\"displayTimeUnit\":\"ns\"", chromeExportMark, exportVersion), write, job, packing);
-    const ExportContent content(selection);
-    job.expectRows(content.slices().size() + selection->launches.size());
+    const ExportContent content(selection, job.stop());
+    job.expectRows(content.rowCount());
     const auto addTables = [&](const auto& names) {
         for (const std::string_view name : names) {
             out.addTable(name, content.table(name));

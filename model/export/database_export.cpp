@@ -14,8 +14,8 @@ void exportDatabase(const SelectionPtr& selection, const std::filesystem::path& 
     writeNewDatabase(path, inputs, job.stop(), [&](Connection& connection) {
         connection.execute(
             fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", exportApplicationId, exportVersion));
-        const ExportContent content(selection);
-        job.expectRows(content.slices().size() + selection->launches.size());
+        const ExportContent content(selection, job.stop());
+        job.expectRows(content.rowCount());
         for (const DataTable& table : dataTables()) {
             copyTable(connection, table.name, content.table(table.name), job);
         }

@@ -62,8 +62,18 @@ void anonymiseColumn(Column& column, const DataTable& table, const Trace& trace,
 
 } // namespace
 
-ExportContent::ExportContent(SelectionPtr selection)
+std::size_t ExportContent::rowCount() const
+{
+    std::size_t count = m_slices.size() + m_selection->launches.size();
+    for (const Source& source : m_isWhole ? m_selection->trace->sources() : std::span<const Source>()) {
+        count += source.signposts.size();
+    }
+    return count;
+}
+
+ExportContent::ExportContent(SelectionPtr selection, std::stop_token stop)
     : m_selection(std::move(selection))
+    , m_stop(std::move(stop))
     , m_isWhole(keepsAllButRanks(m_selection->scope))
     , m_anonymiser(*m_selection)
     , m_slices(slicesInScope(m_selection))

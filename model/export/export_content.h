@@ -8,9 +8,12 @@ namespace kernlane {
 /// What an export holds of a Selection, in either format.
 class ExportContent {
 public:
-    explicit ExportContent(SelectionPtr selection);
+    explicit ExportContent(SelectionPtr selection, std::stop_token stop = {});
 
     [[nodiscard]] const SelectionPtr& selection() const { return m_selection; }
+    [[nodiscard]] const std::stop_token& stop() const { return m_stop; }
+    /// The rows of the large tables, by which progress is counted.
+    [[nodiscard]] std::size_t rowCount() const;
     /// Whether the scope leaves out nothing but ranks.
     [[nodiscard]] bool isWhole() const { return m_isWhole; }
     /// Sorted: the slices in scope and the host events that explain its gaps, except for what `exportSliceFilters`
@@ -27,6 +30,7 @@ private:
     void addHostEventsOfGaps();
 
     SelectionPtr m_selection;
+    std::stop_token m_stop;
     bool m_isWhole = false;
     Anonymiser m_anonymiser;
     std::vector<SliceRef> m_slices;

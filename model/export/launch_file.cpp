@@ -213,7 +213,7 @@ void writeLaunchFile(const SelectionPtr& selection, std::ostream& out, const Exp
                          "the launches. Export it as .sqlite.");
     }
     job.expectRows(selection->launches.size());
-    const ExportContent content(selection);
+    const ExportContent content(selection, job.stop());
     const std::vector<LaunchState> states = launchStates(content);
     ZstdFrameWriter frame(out, job.stop());
     std::string bytes = fmt::format("{}{}\n", launchFileMark, launchFileVersion);

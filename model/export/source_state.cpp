@@ -1,5 +1,6 @@
 #include "model/export/source_state.h"
 
+#include "model/base/errors.h"
 #include "model/base/json_view.h"
 #include "model/base/text.h"
 #include "model/export/source_export.h"
@@ -144,6 +145,7 @@ void saveSignposts(SourceExport& out)
 {
     const Selection& selection = *out.content.selection();
     for (const std::uint32_t index : out.signposts) {
+        throwIfStopped(out.content.stop());
         const Signpost& signpost = out.source.signposts[index];
         out.state["signposts"].push_back(
             {signpost.isRange, signpost.begin.order, exportedIndex(out.launches, signpost.begin.nextLaunch),
@@ -343,6 +345,7 @@ Table stateTable(const ExportContent& content)
             saveCommonState(out);
             saveEvents(out);
             saveAttachments(out);
+            throwIfStopped(content.stop());
             rows.push_back({out.index, stateText(headerOf(out)), stateText(std::exchange(out.state, {}))});
         }
     }

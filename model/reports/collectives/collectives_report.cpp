@@ -1,5 +1,6 @@
 #include "model/base/errors.h"
 #include "model/base/text.h"
+#include "model/reports/asked_once.h"
 #include "model/reports/collectives/collectives.h"
 #include "model/reports/report.h"
 #include "model/table/table_builder.h"
@@ -256,7 +257,7 @@ Report collectivesReport()
         .question = Question::WhyIsItSlow,
         .params = {collectivesBy, groupSizeParam},
         .needs = needsOfCollectives(),
-        .whyNot = whyNoCollectives,
+        .whyNot = askedOnce<whyNoCollectives>,
         .run = runCollectives};
 }
 

@@ -1,4 +1,5 @@
 #include "model/base/text.h"
+#include "model/reports/asked_once.h"
 #include "model/reports/critical_path/critical_path.h"
 #include "model/reports/report.h"
 #include "model/table/kernel_labels.h"
@@ -137,7 +138,7 @@ Report criticalPathReport()
         .example = "critical-path after.json.gz --signposts",
         .question = Question::WhyIsItSlow,
         .params = {pathBy},
-        .whyNot = whyNoPath,
+        .whyNot = askedOnce<whyNoPath>,
         .run = runCriticalPath};
 }
 

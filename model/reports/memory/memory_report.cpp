@@ -1,6 +1,7 @@
 #include "model/reports/memory/memory_report.h"
 
 #include "model/base/text.h"
+#include "model/reports/asked_once.h"
 #include "model/reports/report.h"
 #include "model/scope/code_paths.h"
 #include "model/table/table_builder.h"
@@ -221,7 +222,7 @@ Report memoryReport()
         .question = Question::WhyIsItSlow,
         .runs = RunsTaken::OptionalBaseline,
         .params = {memoryBy},
-        .whyNot = whyNoMemory,
+        .whyNot = askedOnce<whyNoMemory>,
         .run = runMemory};
 }
 
