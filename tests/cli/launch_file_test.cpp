@@ -162,7 +162,7 @@ void LaunchFileTest::otherSubcommandsSayWhatIsMissing()
     Scratch scratch;
     writeJob(scratch, "job", 4);
     const QString folder = scratch.path("job-launches");
-    for (const char* command : {"tree", "efficiency", "critical-path", "memory", "gaps", "launches"}) {
+    for (const char* command : {"gaps", "launches"}) {
         const Outcome outcome = run({command, folder});
         QCOMPARE(outcome.exitCode, 0);
         QCOMPARE(outcome.err.count("a launch file has no host events or arguments"), 1);
@@ -172,7 +172,13 @@ void LaunchFileTest::otherSubcommandsSayWhatIsMissing()
     for (const QString& merged : {asLaunchFile(folder, scratch.path("all.launches")), scratch.path("all.sqlite")}) {
         run({"export", folder, "-o", merged});
         QCOMPARE(figuresOf({"collectives", merged}), figuresOf({"collectives", scratch.path("job")}));
+        for (const char* command : {"findings", "tree", "efficiency", "critical-path", "memory"}) {
+            const Outcome outcome = run({command, merged});
+            QVERIFY2(outcome.exitCode == 2 && outcome.err.contains("which a launch file leaves out"), command);
+        }
     }
+    const QString page = run({"report", folder, "-o", "-"}).out;
+    QVERIFY(page.contains("<h2>Collectives") && !page.contains("Bound by") && !page.contains("What to look at"));
 }
 
 void LaunchFileTest::itHoldsNoHostFolderOrSecret()

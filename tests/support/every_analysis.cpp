@@ -5,6 +5,7 @@
 #include "model/reports/compare/output/comparison_table.h"
 #include "model/reports/compare/output/comparison_text.h"
 #include "model/reports/contents/trace_tables.h"
+#include "model/reports/host_events_needed.h"
 #include "model/reports/launches/details.h"
 #include "model/reports/launches/launch_list.h"
 #include "model/reports/report.h"
@@ -40,7 +41,9 @@ void listEverything(const SelectionPtr& selection)
     lookAt(kernelTable(listKernels(*selection, GroupBy::Category)));
     for (const char* name :
         {"efficiency", "collectives", "tree", "critical-path", "memory", "findings", "compilations"}) {
-        lookAt(findReport(name)->run({.run = selection, .audience = Audience::Screen, .threads = 1}).table);
+        if (whyNoHostEvents(*trace).empty() || name == std::string_view("collectives")) {
+            lookAt(findReport(name)->run({.run = selection, .audience = Audience::Screen, .threads = 1}).table);
+        }
     }
     lookAt(breakdownTable(overview.steps));
     lookAt(phaseTable(trace, overview.phases));

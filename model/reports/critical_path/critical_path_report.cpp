@@ -1,6 +1,7 @@
 #include "model/base/text.h"
 #include "model/reports/asked_once.h"
 #include "model/reports/critical_path/critical_path.h"
+#include "model/reports/host_events_needed.h"
 #include "model/reports/report.h"
 #include "model/table/kernel_labels.h"
 #include "model/table/writers.h"
@@ -66,6 +67,7 @@ std::vector<Finding> pathFindings(const PathResults& results)
 
 ReportResult runCriticalPath(const ReportInput& input)
 {
+    requireHostEvents(*input.run->trace);
     PathResults results{
         criticalPathsOf(input.run, input.stop), input.params.choice<PathList>(pathBy).value_or(PathList::Steps)};
     const CriticalPaths& paths = *results.paths;
@@ -138,7 +140,7 @@ Report criticalPathReport()
         .example = "critical-path after.json.gz --signposts",
         .question = Question::WhyIsItSlow,
         .params = {pathBy},
-        .whyNot = askedOnce<whyNoPath>,
+        .whyNot = withHostEvents<askedOnce<whyNoPath>>,
         .run = runCriticalPath};
 }
 

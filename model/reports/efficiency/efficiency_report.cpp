@@ -1,6 +1,7 @@
 #include "model/base/text.h"
 #include "model/reports/efficiency/efficiency.h"
 #include "model/reports/efficiency/peak_params.h"
+#include "model/reports/host_events_needed.h"
 #include "model/reports/report.h"
 #include "model/trace/shape.h"
 
@@ -146,6 +147,7 @@ std::vector<std::string> briefEfficiencyColumns(const Efficiency& efficiency, co
 
 ReportResult runEfficiency(const ReportInput& input)
 {
+    requireHostEvents(*input.run->trace);
     const EfficiencyPtr efficiency
         = efficiencyOf(*input.run, input.params.choice<EfficiencyBy>(efficiencyBy).value_or(EfficiencyBy::Shape),
             peakChoicesOf(input.params), input.threads, input.stop);
@@ -212,7 +214,7 @@ Report efficiencyReport()
         .example = "efficiency after.json.gz --signposts --top 10",
         .question = Question::WhyIsItSlow,
         .params = {efficiencyBy, deviceModelParam, peaksParam, architectureParam},
-        .whyNot = whyNoEfficiency,
+        .whyNot = withHostEvents<whyNoEfficiency>,
         .run = runEfficiency};
 }
 

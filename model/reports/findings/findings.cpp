@@ -5,6 +5,7 @@
 #include "model/reports/efficiency/peak_params.h"
 #include "model/reports/findings/finding_notes.h"
 #include "model/reports/findings/slow_devices.h"
+#include "model/reports/host_events_needed.h"
 #include "model/reports/memory/memory_report.h"
 #include "model/reports/steps/step_times.h"
 #include "model/reports/steps/time_breakdown.h"
@@ -397,6 +398,7 @@ std::optional<double> RankedFindings::percentOf(const RankedFinding& finding) co
 RankedFindingsPtr rankFindings(const ReportInput& input)
 {
     const Selection& selection = *input.run;
+    requireHostEvents(*selection.trace);
     const PeakChoices peaks = peakChoicesOf(input.params);
     CollectivesPtr collectives;
     EfficiencyPtr efficiency;

@@ -1,6 +1,7 @@
 #include "model/base/text.h"
 #include "model/reports/efficiency/peak_params.h"
 #include "model/reports/findings/findings.h"
+#include "model/reports/host_events_needed.h"
 #include "model/table/table_builder.h"
 #include "model/table/writers.h"
 
@@ -77,6 +78,7 @@ Report findingsReport()
         .example = "findings after.json.gz --signposts",
         .question = Question::WhatFirst,
         .params = {peakParams.begin(), peakParams.end()},
+        .whyNot = whyNoHostEvents,
         .run = runFindings};
 }
 

@@ -2,6 +2,7 @@
 
 #include "model/base/text.h"
 #include "model/reports/asked_once.h"
+#include "model/reports/host_events_needed.h"
 #include "model/reports/report.h"
 #include "model/scope/code_paths.h"
 #include "model/table/table_builder.h"
@@ -156,6 +157,7 @@ std::string whyNoMemory(const Trace& trace)
 
 ReportResult runMemory(const ReportInput& input)
 {
+    requireHostEvents(*input.run->trace);
     const MemoryBy by = input.params.choice<MemoryBy>(memoryBy).value_or(MemoryBy::Device);
     if ((by != MemoryBy::Device || input.audience == Audience::Screen) && whyNoMemory(*input.run->trace).empty()) {
         // Finding the stacks needs much memory for a moment, so it comes before the events are read and kept.
@@ -222,7 +224,7 @@ Report memoryReport()
         .question = Question::WhyIsItSlow,
         .runs = RunsTaken::OptionalBaseline,
         .params = {memoryBy},
-        .whyNot = askedOnce<whyNoMemory>,
+        .whyNot = withHostEvents<askedOnce<whyNoMemory>>,
         .run = runMemory};
 }
 

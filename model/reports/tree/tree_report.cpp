@@ -1,5 +1,6 @@
 #include "model/base/errors.h"
 #include "model/base/text.h"
+#include "model/reports/host_events_needed.h"
 #include "model/reports/report.h"
 #include "model/reports/tree/call_tree.h"
 #include "model/table/kernel_labels.h"
@@ -129,8 +130,14 @@ void noteLimitsOfTree(const CodePaths& paths, Diagnostics& notices)
     }
 }
 
+std::string whyNoTree(const Trace& trace)
+{
+    return std::string(trace.launchCount() > 0 ? "" : "This run has no launches.");
+}
+
 ReportResult runTree(const ReportInput& input)
 {
+    requireHostEvents(*input.run->trace);
     const Params& params = input.params;
     const CodeView view = viewOfTree(input);
     const std::int64_t levels = params.integer(treeLevels).value_or(deepestPath + 1);
@@ -174,8 +181,7 @@ Report treeReport()
         .summary = "Total the launches by the modules, functions or ops that issued them",
         .example = "tree after.json.gz --signposts --no-kernels",
         .params = {treeBy, treePass, treeInstances, treeBottomUp, treeFlat, treeWithoutKernels, treeLevels},
-        .whyNot
-        = [](const Trace& trace) { return std::string(trace.launchCount() > 0 ? "" : "This run has no launches."); },
+        .whyNot = withHostEvents<whyNoTree>,
         .run = runTree};
 }
 
