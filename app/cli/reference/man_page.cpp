@@ -54,6 +54,8 @@ std::string roff(std::string_view plain)
     boost::replace_all(text, "-", "\\-");
     boost::replace_all(text, "'", "\\(aq");
     boost::replace_all(text, "`", "\\(ga");
+    // A long list of choices may break after a bar.
+    boost::replace_all(text, "|", "|\\:");
     return "\\&" + text;
 }
 

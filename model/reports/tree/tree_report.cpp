@@ -130,10 +130,7 @@ void noteLimitsOfTree(const CodePaths& paths, Diagnostics& notices)
     }
 }
 
-std::string whyNoTree(const Trace& trace)
-{
-    return std::string(trace.launchCount() > 0 ? "" : "This run has no launches.");
-}
+std::string whyNoTree(const Trace& trace) { return trace.launchCount() > 0 ? "" : "This run has no launches."; }
 
 ReportResult runTree(const ReportInput& input)
 {
