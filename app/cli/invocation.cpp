@@ -296,17 +296,17 @@ Table Invocation::sortedAndLimited(const Table& table, std::size_t rowsInGroup) 
     return withRows(table, std::move(rows));
 }
 
-void Invocation::writeRemarks(std::ostream& out, std::span<const Finding> findings) const
+void Invocation::writeRemarks(std::ostream& out, std::span<const Finding> findings,
+    const std::function<std::string(std::string_view)>& anonymised) const
 {
     if (audience() == Audience::Screen) {
         for (const Finding& finding : findings) {
             out << printable(finding.text) << '\n';
         }
     }
-    if (format() != "md") {
+    if (!anonymised) {
         return;
     }
-    const auto anonymised = anonymiser();
     for (const Finding& finding : audience() != Audience::Screen ? findings : std::span<const Finding>()) {
         out << '\n' << markdownText(anonymised(finding.text)) << '\n';
     }
@@ -322,8 +322,9 @@ void Invocation::write(const ReportResult& result) const
     if (audience() != Audience::Script && !result.briefColumns.empty()) {
         shown = withColumnsNamed(shown, withSortColumn(result.briefColumns, m_options.sort));
     }
-    if (format() == "md") {
-        anonymiseColumns(shown, anonymiser());
+    const auto anonymised = format() == "md" ? anonymiser() : nullptr;
+    if (anonymised) {
+        anonymiseColumns(shown, anonymised);
     }
     const bool isOnScreen = audience() == Audience::Screen;
     const auto writeAll = [&](std::ostream& out) {
@@ -334,7 +335,7 @@ void Invocation::write(const ReportResult& result) const
         if ((isOnScreen || isProse) && !result.summary.empty()) {
             out << (isProse && shown.rowCount == 0 ? "" : "\n") << printable(result.summary) << '\n';
         }
-        writeRemarks(out, result.findings);
+        writeRemarks(out, result.findings, anonymised);
     };
     writeTo(m_options.output, writeAll, isOnScreen ? Content::Printable : Content::Exact);
 }

@@ -71,8 +71,9 @@ public:
     [[nodiscard]] ExitCode exitCode() const { return m_exitCode; }
 
 private:
-    /// The findings and warnings that follow a table for people.
-    void writeRemarks(std::ostream& out, std::span<const Finding> findings) const;
+    /// The findings and warnings that follow a table for people. `anonymised` is null unless the format is md.
+    void writeRemarks(std::ostream& out, std::span<const Finding> findings,
+        const std::function<std::string(std::string_view)>& anonymised) const;
     SelectionPtr selectAndNote(const TracePtr& trace, const Scope& scope);
     /// The baseline's scope for another run, with a note if the steps then go by position.
     [[nodiscard]] Scope scopeBeside(const Scope& scope, const Trace& base, const Trace& trace) const;
