@@ -279,4 +279,10 @@ CollectivesPtr collectivesOf(
     return result;
 }
 
+double leastPercentOfLateRank(const Collectives& collectives)
+{
+    // With no straggler, each rank causes about an equal share.
+    return std::min(75.0, 200 / static_cast<double>(collectives.openRanks));
+}
+
 } // namespace kernlane

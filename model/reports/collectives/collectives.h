@@ -89,4 +89,7 @@ using CollectivesPtr = std::shared_ptr<const Collectives>;
 CollectivesPtr collectivesOf(
     const Selection& selection, CollectivesBy by, Maybe<std::int64_t> groupSize, const std::stop_token& stop);
 
+/// The share of the waiting, in percent, from which a rank counts as late on its own.
+double leastPercentOfLateRank(const Collectives& collectives);
+
 } // namespace kernlane

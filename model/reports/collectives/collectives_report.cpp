@@ -146,8 +146,7 @@ std::vector<Finding> lateRankFindings(const Collectives& all, const CollectiveTo
     const double share = percentOf(delay.first, totals.wait).value_or(0);
     const CollectiveInstance& worst = *std::ranges::max_element(all.instances, {}, &CollectiveInstance::wait);
     const Message& message = all.launches[worst.members.front()].message;
-    // With no straggler, each rank causes about an equal share.
-    const bool standsOut = share >= std::min(75.0, 200 / static_cast<double>(all.openRanks));
+    const bool standsOut = share >= leastPercentOfLateRank(all);
     return {{standsOut ? fmt::format("Rank {} causes {} of the waiting, and is the last to arrive in {} of {}", rank,
                              shareText(share), countText(delay.second), counted(matched, "instance", "instances"))
                        : fmt::format("No rank is late on its own: rank {} causes the most waiting, {}", rank,

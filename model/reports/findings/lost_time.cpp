@@ -298,7 +298,6 @@ void chargeBusiestChip(const Selection& selection, Ledger& ledger)
     }
 }
 
-/// With no straggler, each rank causes about an equal share of the waiting.
 std::set<std::int64_t> lateRanksOf(const Collectives& collectives)
 {
     std::map<std::int64_t, Picoseconds> caused;
@@ -311,7 +310,7 @@ std::set<std::int64_t> lateRanksOf(const Collectives& collectives)
     }
     std::set<std::int64_t> late;
     for (const auto& [rank, wait] : caused) {
-        if (percentOf(wait, all) >= std::min(75.0, 200 / static_cast<double>(collectives.openRanks))) {
+        if (percentOf(wait, all) >= leastPercentOfLateRank(collectives)) {
             late.insert(rank);
         }
     }
