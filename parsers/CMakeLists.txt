@@ -29,6 +29,6 @@ target_include_directories(kernlane_parsers SYSTEM PRIVATE ${PROTOZERO_INCLUDE_D
 target_link_libraries(kernlane_parsers
     PUBLIC kernlane_model
     PRIVATE Boost::boost LibArchive::LibArchive nlohmann_json::nlohmann_json simdjson::simdjson SQLite::SQLite3
-        Iconv::Iconv PkgConfig::isal PkgConfig::minizip PkgConfig::re2 PkgConfig::zstd
+        TBB::tbb Iconv::Iconv PkgConfig::isal PkgConfig::minizip PkgConfig::re2 PkgConfig::zstd
 )
 may_include(kernlane_parsers model/ parsers/)

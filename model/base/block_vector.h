@@ -82,14 +82,18 @@ public:
         }
     }
 
-    /// Reuses the memory for records of another type. `convert` makes each from the element that it replaces.
-    template <class U, class Convert>
-    BlockVector<U> convertInPlace(Convert convert)
+    [[nodiscard]] std::size_t blockCount() const { return m_blocks.size(); }
+    /// For a loop that gives each block to one thread.
+    [[nodiscard]] std::span<T> block(std::size_t index)
+    {
+        return {addressOf(index * blockLength), std::min(blockLength, m_size - index * blockLength)};
+    }
+
+    /// Hands over the memory, in which the caller has constructed a U in the place of each element.
+    template <class U>
+    BlockVector<U> holding() &&
     {
         static_assert(sizeof(U) == sizeof(T) && alignof(U) == alignof(T));
-        for (T& value : *this) {
-            std::construct_at(reinterpret_cast<U*>(&value), U(convert(value)));
-        }
         BlockVector<U> result;
         result.m_blocks = std::exchange(m_blocks, {});
         result.m_size = std::exchange(m_size, 0);

@@ -169,8 +169,12 @@ std::optional<double> parseReal(std::string_view text)
 
 std::optional<std::int64_t> parseInteger(std::string_view text)
 {
-    std::int64_t value = 0;
     const char* const end = text.data() + text.size();
+    if (std::uint64_t plain = 0; !text.empty() && text.size() <= std::numeric_limits<std::int64_t>::digits10
+        && takeDigits(text.data(), end, plain) == end) {
+        return static_cast<std::int64_t>(plain);
+    }
+    std::int64_t value = 0;
     const auto [stop, error] = std::from_chars(text.data(), end, value);
     return error == std::errc() && stop == end ? std::optional(value) : std::nullopt;
 }

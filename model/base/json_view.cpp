@@ -114,7 +114,11 @@ std::string JsonView::text() const
     return content;
 }
 
-Maybe<std::int64_t> JsonView::integer() const { return parseInteger(withoutTrailingZeros(text())); }
+Maybe<std::int64_t> JsonView::integer() const
+{
+    const Maybe<std::int64_t> plain = parseInteger(m_json);
+    return plain ? plain : parseInteger(withoutTrailingZeros(text()));
+}
 
 std::optional<double> JsonView::real() const { return parseReal(text()); }
 

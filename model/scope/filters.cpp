@@ -77,6 +77,7 @@ bool hasSignpostWhere(const Trace& trace)
         trace.sources(), [](const Source& source) { return std::ranges::any_of(source.signposts, isWanted); });
 }
 
+constexpr auto hasAnyRange = hasSignpostWhere<[](const Signpost& signpost) { return signpost.isRange; }>;
 constexpr auto hasAnySignpost = hasSignpostWhere<[](const Signpost&) { return true; }>;
 constexpr auto hasAnyLaunch = [](const Trace& trace) { return trace.launchCount() > 0; };
 
@@ -207,7 +208,7 @@ constexpr std::array declaredFilters{
     ScopeFilter{"stop", "NAME[@N]", "Keep what was issued before this signpost", "To", signpostField<&Scope::stop>,
         FilterEffect::Signposts, hasAnySignpost, nullptr},
     ScopeFilter{"within", "NAME[@N]", "Keep what was issued inside the ranges of this name", "Within",
-        signpostField<&Scope::within>, FilterEffect::Signposts, hasSignpostWhere<&Signpost::isRange>, nullptr},
+        signpostField<&Scope::within>, FilterEffect::Signposts, hasAnyRange, nullptr},
     ScopeFilter{"step-marks", "NAME",
         "Make a step of each range with this name, or of the time between two signposts with this name; auto finds "
         "repeating launches",

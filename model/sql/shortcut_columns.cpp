@@ -6,6 +6,7 @@
 #include "model/reports/contents/trace_tables.h"
 #include "model/sql/connection.h"
 #include "model/trace/arguments.h"
+#include "model/trace/record_members.h"
 
 #include <oneapi/tbb/enumerable_thread_specific.h>
 #include <sqlite3.h>
@@ -76,19 +77,10 @@ public:
         }
         if (!m_records || m_source != row.source) {
             m_source = row.source;
-            m_records.emplace(m_trace.source(row.source).records);
+            m_records.emplace(m_trace.source(row.source).records, std::vector{std::string(m_key)});
         }
-        const std::string_view json = m_records->jsonWithSecrets(*row.record);
-        if (!contains(json, m_keyAndQuote)) {
-            return {};
-        }
-        // The search for secrets takes most of the time to read a record, and it never changes a number.
-        const JsonView value = JsonView(trimmed(json))[m_key];
-        if (!value.isString() && !value.isContainer()) {
-            return converted(value);
-        }
-        m_json = m_records->json(*row.record);
-        return converted(JsonView(m_json)[m_key]);
+        m_records->moveTo(*row.record);
+        return converted((*m_records)[0]);
     }
 
 private:
@@ -118,12 +110,9 @@ private:
 
     const Trace& m_trace;
     std::string_view m_key;
-    /// Without the first quote, at which a search would stop far more often.
-    std::string m_keyAndQuote = std::string(m_key) + '"';
     ArgumentReader m_merged{m_trace};
     std::uint32_t m_source = 0;
-    std::optional<RecordStore::Reader> m_records;
-    std::string m_json;
+    std::optional<RecordMembers> m_records;
     std::optional<Connection> m_connection;
     Statement m_conversion{nullptr};
 };

@@ -84,7 +84,8 @@ void placeDeviceSignposts(Source& source)
             signpost.end.nextLaunch = signpost.begin.nextLaunch;
         }
         signpost.foreignLaunches
-            = signpost.end.nextLaunch - signpost.begin.nextLaunch - static_cast<LaunchIndex>(inside.size());
+            = (signpost.end.nextLaunch - signpost.begin.nextLaunch - static_cast<LaunchIndex>(inside.size()))
+            % (1U << 31U);
         for (const LaunchIndex index : signpost.step ? inside : std::span<const LaunchIndex>()) {
             source.launches.whole()[index].step = source.launches[index].step.valueOr(*signpost.step);
         }

@@ -103,7 +103,10 @@ void arrangeLanes(Source& source, unsigned threads, const SortedTrackVisitor& vi
     });
     for (const Track& track : source.tracks) {
         for (const Lane& lane : track.lanes) {
-            source.span = std::max(source.span.valueOr({}), source.slices[lane.back()].end());
+            // Other threads may read a span that already covers the slices.
+            if (const Picoseconds end = source.slices[lane.back()].end(); source.span < end) {
+                source.span = end;
+            }
         }
     }
 }

@@ -2,6 +2,7 @@
 
 #include "model/base/block_vector.h"
 #include "model/base/maybe.h"
+#include "model/base/packed_integers.h"
 #include "model/base/string_pool.h"
 #include "model/base/time.h"
 #include "model/trace/record_store.h"
@@ -62,7 +63,7 @@ struct Launch {
 /// The launches of a Source. Once they are packed they can only be read.
 class LaunchStore {
 public:
-    [[nodiscard]] std::size_t size() const { return m_whole.size() + m_packed.size(); }
+    [[nodiscard]] std::size_t size() const { return m_whole.size() + m_packedCount; }
     [[nodiscard]] bool empty() const { return size() == 0; }
     // NOLINTNEXTLINE(readability-const-return-type): an assignment to the copy must not compile.
     const Launch operator[](std::size_t index) const { return m_whole.empty() ? unpacked(index) : m_whole[index]; }
@@ -70,7 +71,7 @@ public:
     template <class Value>
     [[nodiscard]] Value field(std::size_t index, Value Launch::* member) const
     {
-        return m_whole.empty() ? unpacked(index).*member : m_whole[index].*member;
+        return m_whole.empty() ? packedField(index, member) : m_whole[index].*member;
     }
     [[nodiscard]] IndexCursor<const LaunchStore> begin() const { return {this, 0}; }
     [[nodiscard]] IndexCursor<const LaunchStore> end() const { return {this, size()}; }
@@ -79,37 +80,48 @@ public:
     BlockVector<Launch>& whole() { return m_whole; }
     LaunchIndex add(const Launch& launch) { return m_whole.add(launch); }
 
-    [[nodiscard]] bool isPacked() const { return !m_packed.empty(); }
-    /// Shrinks each launch to 24 bytes: its times, and the index of the fields that it shares with other launches. Its
-    /// record, line and slices are dropped, and so is its issue time unless `keepsIssueTimes`. `opSlice` stays, but
-    /// only to distinguish one call of an op from the next.
+    [[nodiscard]] bool isPacked() const { return m_packedCount > 0; }
+    /// Shrinks each launch to about 10 bytes: its times, and the index of the fields that it shares with other
+    /// launches. Its record, line and slices are dropped, and so is its issue time unless `keepsIssueTimes`. `opSlice`
+    /// stays, but only to distinguish one call of an op from the next.
     void pack(const StringMapping& newId, bool keepsIssueTimes);
     /// Makes packed launches whole again, without the fields that were dropped.
     void unpack();
 
 private:
-    struct Packed {
-        Maybe<Picoseconds> start;
-        Maybe<Picoseconds> duration;
-        std::uint32_t traits = 0;
-        Maybe<SliceId> opSlice;
-    };
-
-    [[nodiscard]] Launch unpacked(std::size_t index) const
+    static Maybe<Picoseconds> timeOf(Maybe<std::int64_t> count)
     {
-        const Packed& packed = m_packed[index];
-        Launch launch = m_traits[packed.traits];
-        launch.start = packed.start;
-        launch.duration = packed.duration;
-        launch.issued = m_issueTimes.empty() ? std::nullopt : m_issueTimes[index];
-        launch.opSlice = packed.opSlice;
-        launch.step = m_steps[std::ranges::upper_bound(m_stepStarts, index) - m_stepStarts.begin() - 1];
-        return launch;
+        return count ? Picoseconds(*count) : Maybe<Picoseconds>();
     }
 
+    template <class Value>
+    [[nodiscard]] Value packedField(std::size_t index, Value Launch::* member) const
+    {
+        if constexpr (std::is_same_v<Value, Maybe<Picoseconds>>) {
+            const PackedIntegers& other = member == &Launch::duration ? m_durations : m_issueTimes;
+            return timeOf((member == &Launch::start ? m_starts : other)[index]);
+        }
+        if constexpr (std::is_same_v<Value, Maybe<std::int64_t>>) {
+            if (member == &Launch::step) {
+                return m_steps[std::ranges::upper_bound(m_stepStarts, index) - m_stepStarts.begin() - 1];
+            }
+        }
+        if constexpr (std::is_same_v<Value, Maybe<SliceId>>) {
+            if (const Maybe<std::int64_t> op = member == &Launch::opSlice ? m_opSlices[index] : std::nullopt) {
+                return static_cast<SliceId>(*op);
+            }
+        }
+        return m_traits[*m_traitIndices[index]].*member;
+    }
+    [[nodiscard]] Launch unpacked(std::size_t index) const;
+
     BlockVector<Launch> m_whole;
-    std::vector<Packed> m_packed;
-    std::vector<Maybe<Picoseconds>> m_issueTimes;
+    std::size_t m_packedCount = 0;
+    PackedIntegers m_starts;
+    PackedIntegers m_durations;
+    PackedIntegers m_issueTimes;
+    PackedIntegers m_opSlices;
+    PackedIntegers m_traitIndices;
     std::vector<Launch> m_traits;
     /// The step of each run of launches, and the first launch of that run.
     std::vector<Maybe<std::int64_t>> m_steps;

@@ -1,14 +1,14 @@
 #include "model/trace/memory_events.h"
 
 #include "model/base/errors.h"
-#include "model/base/json_view.h"
 #include "model/base/parallel.h"
 #include "model/base/sorting.h"
-#include "model/base/text.h"
+#include "model/trace/record_members.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 namespace kernlane {
 namespace {
@@ -18,7 +18,9 @@ std::vector<MemoryEvent> memoryEventsAmong(const Source& source, SliceId first, 
     // Sums of a million such sizes still fit.
     constexpr std::int64_t mostBytes = std::int64_t{1} << 43U;
     std::vector<MemoryEvent> events;
-    RecordStore::Reader records(source.records);
+    enum Key : std::uint8_t { DeviceType, DeviceId, Bytes, Allocated, Reserved, Address, Op };
+    RecordMembers fields(
+        source.records, {"Device Type", "Device Id", "Bytes", "Total Allocated", "Total Reserved", "Addr", "Op"});
     for (SliceId id = first; id < end; ++id) {
         const Slice& slice = source.slices[id];
         const std::string_view name
@@ -26,19 +28,15 @@ std::vector<MemoryEvent> memoryEventsAmong(const Source& source, SliceId first, 
         if (name != memoryEventName && name != outOfMemoryEventName) {
             continue;
         }
-        const std::vector<JsonMember> fields = JsonView(trimmed(records.jsonWithSecrets(*slice.record))).members();
-        const auto sizeIn = [&](std::string_view key, std::int64_t least) {
-            const Maybe<std::int64_t> size = findMember(fields, key).integer();
+        fields.moveTo(*slice.record);
+        const auto sizeIn = [&](Key key, std::int64_t least) {
+            const Maybe<std::int64_t> size = fields.integer(key);
             return size >= least && size <= mostBytes ? size : std::nullopt;
         };
-        const bool isOnHost = findMember(fields, "Device Type").integer() == 0;
-        events.push_back(
-            {id, slice.start, isOnHost ? Maybe<std::int64_t>() : findMember(fields, "Device Id").integer().valueOr(0),
-                sizeIn("Bytes", -mostBytes), sizeIn("Total Allocated", 0), sizeIn("Total Reserved", 0),
-                findMember(fields, "Addr").integer(), {}, name == outOfMemoryEventName});
-        if (findMember(fields, "Op")) {
-            events.back().op = JsonView(records.json(*slice.record))["Op"].text();
-        }
+        const bool isOnHost = fields.integer(DeviceType) == 0;
+        events.push_back({id, slice.start, isOnHost ? Maybe<std::int64_t>() : fields.integer(DeviceId).valueOr(0),
+            sizeIn(Bytes, -mostBytes), sizeIn(Allocated, 0), sizeIn(Reserved, 0), fields.integer(Address),
+            fields[Op].text(), name == outOfMemoryEventName});
     }
     return events;
 }
@@ -47,6 +45,12 @@ std::vector<MemoryEvent> memoryEventsAmong(const Source& source, SliceId first, 
 void forEachMemoryEvent(
     const Source& source, unsigned threads, const std::stop_token& stop, const std::function<void(MemoryEvent&)>& take)
 {
+    const auto namesEvent = [&](std::uint32_t id) {
+        return source.strings[StringId{id}] == memoryEventName || source.strings[StringId{id}] == outOfMemoryEventName;
+    };
+    if (std::ranges::none_of(std::views::iota(0U, static_cast<std::uint32_t>(source.strings.size())), namesEvent)) {
+        return;
+    }
     readInRanges(
         threads, source.slices.size(), 32'768,
         [&](std::size_t first, std::size_t end) {

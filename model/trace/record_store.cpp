@@ -17,6 +17,7 @@ namespace kernlane {
 namespace {
 
 constexpr std::size_t recordBlockBytes = 280'000;
+constexpr std::size_t codeBlockBytes = 32'768;
 using RecordLength = std::uint32_t;
 
 std::string compressBlock(std::string_view raw)
@@ -56,6 +57,9 @@ RecordId RecordStore::add(std::string_view raw)
         m_pending.reserve(recordBlockBytes * 9 / 8);
     }
     m_pending.append(length.data(), length.size()).append(raw);
+    if (m_pendingPatterns) {
+        m_encoder.skip(1);
+    }
     const RecordId id = m_count++;
     if (m_pending.size() >= recordBlockBytes) {
         seal();
@@ -63,18 +67,35 @@ RecordId RecordStore::add(std::string_view raw)
     return id;
 }
 
+RecordId RecordStore::add(const std::shared_ptr<RecordPatterns>& patterns, const PatternEncoder::Record& record)
+{
+    if (m_pendingPatterns != patterns || m_encoder.code().size() >= codeBlockBytes) {
+        if (m_pendingPatterns) {
+            seal();
+        }
+        m_pendingPatterns = patterns;
+        m_encoder.skip(m_count - m_firstPending);
+    }
+    m_encoder.add(record);
+    return m_count++;
+}
+
 void RecordStore::seal()
 {
-    if (!m_pending.empty()) {
-        m_blocks.push_back({m_firstPending, m_pending.size(), std::make_shared<std::string>(compressBlock(m_pending))});
+    if (m_firstPending < m_count) {
+        m_blocks.push_back({m_firstPending,
+            std::make_shared<Content>(Content{m_pending.size(), m_pending.empty() ? "" : compressBlock(m_pending),
+                std::move(m_pendingPatterns), std::string(m_encoder.code())})});
         std::string().swap(m_pending);
+        m_pendingPatterns = nullptr;
+        m_encoder = {};
     }
     m_firstPending = m_count;
 }
 
 RecordId RecordStore::append(RecordStore later)
 {
-    assert(m_pending.empty() && later.m_pending.empty());
+    assert(m_firstPending == m_count && later.m_firstPending == later.m_count);
     const RecordId shift = m_count;
     for (Block& block : later.m_blocks) {
         block.first += shift;
@@ -90,30 +111,64 @@ std::string RecordStore::json(RecordId id) const { return Reader(*this).json(id)
 
 std::string RecordStore::Reader::json(RecordId id)
 {
+    if (const PatternedRecord record = patterned(id); record.pattern != nullptr && !record.pattern->mayHoldSecret()) {
+        std::string json;
+        record.writeTo(json);
+        return json;
+    }
     const std::string_view text = jsonWithSecrets(id);
     return recordWithoutSecrets(text.data() == m_decoded.data() ? std::move(m_decoded) : minifiedJson(text));
 }
 
-std::string_view RecordStore::Reader::jsonWithSecrets(RecordId id)
+RecordStore::Reader::DecodedBlock& RecordStore::Reader::blockOf(RecordId id)
 {
     assert(id < m_store->m_firstPending);
-    const auto block = std::prev(std::ranges::upper_bound(m_store->m_blocks, id, {}, &Block::first));
-    auto& [first, raw, starts]
-        = m_blocks.at(static_cast<std::size_t>(block - m_store->m_blocks.begin()) % m_blocks.size());
-    if (starts.empty() || first != block->first) {
-        first = block->first;
-        starts.clear();
-        raw.resize(block->rawBytes);
-        const std::string& compressed = *block->compressed;
-        if (ZSTD_decompress(raw.data(), raw.size(), compressed.data(), compressed.size()) != raw.size()) {
+    const std::vector<Block>& blocks = m_store->m_blocks;
+    if (id < blocks[m_lastIndex].first || (m_lastIndex + 1 < blocks.size() && id >= blocks[m_lastIndex + 1].first)) {
+        m_lastIndex
+            = static_cast<std::size_t>(std::ranges::upper_bound(blocks, id, {}, &Block::first) - blocks.begin() - 1);
+    }
+    DecodedBlock& decoded = m_blocks.at(m_lastIndex % m_blocks.size());
+    if (decoded.index != m_lastIndex) {
+        decoded.index = std::string::npos;
+        decoded.starts.clear();
+        if (const Content& content = *blocks[m_lastIndex].content; content.patterns) {
+            decoded.patterned.decode(content.code, *content.patterns);
+        }
+        decoded.index = m_lastIndex;
+    }
+    return decoded;
+}
+
+PatternedRecord RecordStore::Reader::patterned(RecordId id)
+{
+    const DecodedBlock& decoded = blockOf(id);
+    const Block& block = m_store->m_blocks[decoded.index];
+    return block.content->patterns ? decoded.patterned[id - block.first] : PatternedRecord();
+}
+
+std::string_view RecordStore::Reader::jsonWithSecrets(RecordId id)
+{
+    auto& [index, patterned, raw, starts] = blockOf(id);
+    const Block& block = m_store->m_blocks[index];
+    const Content& content = *block.content;
+    if (content.patterns && patterned[id - block.first].pattern != nullptr) {
+        patterned[id - block.first].writeTo(m_decoded);
+        return m_decoded;
+    }
+    if (starts.empty()) {
+        raw.resize(content.rawBytes);
+        if (ZSTD_decompress(raw.data(), raw.size(), content.compressed.data(), content.compressed.size())
+            != raw.size()) {
             throw std::bad_alloc(); // The store wrote the block itself, so only memory can be lacking.
         }
         for (std::string_view rest = raw; !rest.empty(); takeRecord(rest)) {
             starts.push_back(raw.size() - rest.size());
         }
     }
-    std::string_view record = std::string_view(raw).substr(starts[id - first]);
-    const Decoder* decode = (block->decoder ? block->decoder : m_store->m_decoder).get();
+    std::string_view record = std::string_view(raw).substr(
+        starts[content.patterns ? patterned.indexAmongSkipped(id - block.first) : id - block.first]);
+    const Decoder* decode = (block.decoder ? block.decoder : m_store->m_decoder).get();
     return decode != nullptr ? m_decoded = (*decode)(takeRecord(record)) : takeRecord(record);
 }
 

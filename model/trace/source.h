@@ -109,16 +109,17 @@ struct Signpost {
     std::uint32_t occurrence = 0;
     SignpostEdge begin;
     SignpostEdge end;
-    bool isRange = false;
     Maybe<std::int64_t> step;
-    Maybe<RecordId> record;
     /// Known for a range on one device, such as a run of a program. It bounds that device's launches and no others.
     Maybe<std::int64_t> device;
+    Maybe<RecordId> record;
     /// How many of the launches between its edges ran on another device.
-    LaunchIndex foreignLaunches = 0;
+    LaunchIndex foreignLaunches : 31 = 0;
+    bool isRange : 1 = false;
 
     [[nodiscard]] LaunchIndex launchCount() const { return end.nextLaunch - begin.nextLaunch - foreignLaunches; }
 };
+static_assert(sizeof(Signpost) == 80, "NVTX ranges make signposts most of the memory for an Nsight export");
 
 /// Device work for which a Source has evidence, but no launches. Times count from the Source's origin.
 struct MissingWork {

@@ -32,6 +32,9 @@ struct RawSlice {
     TrackId track : 24 = 0;
     SliceForm form : 8 = SliceForm::Complete;
 };
+static_assert(sizeof(RawSlice) == sizeof(Slice) && offsetof(RawSlice, duration) == offsetof(Slice, duration)
+        && offsetof(RawSlice, name) == offsetof(Slice, name) && offsetof(RawSlice, record) == offsetof(Slice, record),
+    "a RawSlice becomes a Slice where it lies");
 
 struct HostOp {
     SliceId slice = 0;

@@ -136,14 +136,6 @@ std::vector<SliceId> unjoinedCalls(const std::vector<HostCall>& calls, std::vect
     return unjoined;
 }
 
-/// All that launches need to know of the calls, which can then be freed before the launches are made.
-struct CallMatches {
-    std::int64_t firstRecordedId = 0;
-    /// For each device event.
-    std::vector<Maybe<SliceId>> calls;
-    std::vector<SliceId> unjoined;
-};
-
 CallMatches matchCalls(const EventSet& events, const std::vector<HostCall>& calls, Source& source)
 {
     CallMatches matches{firstRecordedCorrelation(events, calls, source)};
@@ -318,20 +310,23 @@ void addNamedOpsAndKinds(const DialectFindings& dialect, std::size_t count, Sour
 
 } // namespace
 
-UnjoinedCalls joinLaunches(
-    EventSet& events, std::vector<IssueFlow> issueFlows, LaunchRule addOtherLaunches, Source& source, unsigned threads)
+CallMatches matchHostCalls(EventSet& events, bool hasIssueFlows, Source& source, unsigned threads)
 {
-    std::vector<HostCall> calls = sortedCalls(events);
+    const std::vector<HostCall> calls = sortedCalls(events);
     CallMatches matches;
-    // A flow can issue a launch from an op that has no call.
-    parallelFor(threads, issueFlows.empty() ? 2 : 1, [&](std::size_t task) {
+    parallelFor(threads, hasIssueFlows ? 1 : 2, [&](std::size_t task) {
         if (task == 0) {
             matches = matchCalls(events, calls, source);
         } else {
             dropOpsWithoutCalls(events.hostOps, calls, source);
         }
     });
-    calls = std::vector<HostCall>();
+    return matches;
+}
+
+UnjoinedCalls joinLaunches(EventSet& events, CallMatches matches, std::vector<IssueFlow> issueFlows,
+    LaunchRule addOtherLaunches, Source& source, unsigned threads)
+{
     UnjoinedCalls unjoined{.others = addCorrelatedLaunches(events, std::move(matches), source)};
     IssuesByTrack issues = issuingCalls(source);
     unjoined.captured = takeCapturedCalls(source, unjoined.others);

@@ -46,11 +46,21 @@ struct UnjoinedCalls {
     std::vector<SliceId> others;
 };
 
-/// Makes the Source's launches, in issue order, each joined to the host call and the op that issued it.
-///
-/// Kineto's launches are joined by `correlation`. Its flows and its `External id` are not used: older files have
-/// flows with one end only, and ids that name the wrong op.
-UnjoinedCalls joinLaunches(
-    EventSet& events, std::vector<IssueFlow> issueFlows, LaunchRule addOtherLaunches, Source& source, unsigned threads);
+/// All that launches need to know of the calls, which can then be freed before the launches are made.
+struct CallMatches {
+    std::int64_t firstRecordedId = 0;
+    /// For each device event.
+    std::vector<Maybe<SliceId>> calls;
+    std::vector<SliceId> unjoined;
+};
+
+/// Matches Kineto's device events to their calls by `correlation`. Its flows and its `External id` are not used: older
+/// files have flows with one end only, and ids that name the wrong op. Unless there are issue flows, which need no
+/// call, it frees the ops that have none. Of the Source, it changes only the diagnostics.
+CallMatches matchHostCalls(EventSet& events, bool hasIssueFlows, Source& source, unsigned threads);
+
+/// Makes the Source's launches, each joined to the host call and the op that issued it. It changes no slice.
+UnjoinedCalls joinLaunches(EventSet& events, CallMatches matches, std::vector<IssueFlow> issueFlows,
+    LaunchRule addOtherLaunches, Source& source, unsigned threads);
 
 } // namespace kernlane

@@ -24,21 +24,39 @@ constexpr NoticeKind beginWithoutEnd{Severity::Warning, "slices that never end, 
 constexpr NoticeKind noHostCall{
     Severity::Note, "launches with no host call, placed among the signposts by their own start"};
 
-void takeSlices(EventSet& events, Source& source)
+void takeSlices(EventSet& events, Source& source, unsigned threads)
 {
-    source.slices = events.slices.convertInPlace<Slice>([&](const RawSlice& raw) {
-        const Maybe<Picoseconds> start = sinceOrigin(source.origin, raw.start);
-        Slice slice{start.valueOr({}), raw.duration, raw.name, raw.category, raw.record, raw.track, raw.form};
-        if (start) {
-            source.span = std::max(source.span, Maybe(slice.end()));
-        } else {
-            slice.form = raw.form == SliceForm::Complete ? SliceForm::Unplaced : SliceForm::UnplacedAndUntimed;
+    struct Tally {
+        Maybe<Picoseconds> span;
+        std::size_t strays = 0;
+    };
+    std::vector<Tally> tallies(events.slices.blockCount());
+    parallelFor(threads, tallies.size(), [&, origin = source.origin](std::size_t block) {
+        Tally tally;
+        // The slices are converted where they lie, since a copy would be the peak of the load.
+        for (RawSlice& place : events.slices.block(block)) {
+            const Maybe<Nanoseconds> time = place.start;
+            const Maybe<Picoseconds> start = sinceOrigin(origin, time);
+            const auto slice = std::bit_cast<Slice>(place);
+            Slice& converted = *std::construct_at(reinterpret_cast<Slice*>(&place), slice);
+            converted.start = start.valueOr({});
+            if (start) {
+                tally.span = std::max(tally.span, Maybe(*start + slice.duration));
+            } else {
+                converted.form
+                    = slice.form == SliceForm::Complete ? SliceForm::Unplaced : SliceForm::UnplacedAndUntimed;
+                tally.strays += time ? 1 : 0;
+            }
         }
-        if (raw.start && !start) {
+        tallies[block] = tally;
+    });
+    source.slices = std::move(events.slices).holding<Slice>();
+    for (const Tally& tally : tallies) {
+        source.span = std::max(source.span, tally.span);
+        for (std::size_t stray = 0; stray < tally.strays; ++stray) {
             source.diagnostics.count(strayTime);
         }
-        return slice;
-    });
+    }
 }
 
 void takeCounters(EventSet& events, Source& source)
@@ -142,10 +160,17 @@ bool namesStep(std::string_view name, Role role)
     return name.starts_with(stepPrefix) && role != Role::DeviceAnnotation;
 }
 
-/// In the order of the signposts, because these ids are much quicker to sort.
-std::vector<SliceId> slicesOfSignposts(const Source& source, RoleOfCategory roleOfCategory)
+/// The slices of which later stages ask, found in one pass.
+struct SliceSurvey {
+    /// In the order of the signposts, because these ids are much quicker to sort.
+    std::vector<SliceId> signposts;
+    /// Whether a slice that is no instant has a category of unknown meaning.
+    bool hasUnknownWork = false;
+};
+
+SliceSurvey surveySlices(const Source& source, RoleOfCategory roleOfCategory)
 {
-    std::vector<SliceId> ids;
+    SliceSurvey survey;
     auto roleOfId = memoised(source.strings, roleOfCategory);
     for (SliceId id = 0; id < source.slices.size(); ++id) {
         const Slice& slice = source.slices[id];
@@ -153,18 +178,22 @@ std::vector<SliceId> slicesOfSignposts(const Source& source, RoleOfCategory role
         const std::string_view name = source.strings[slice.name];
         if (slice.isPlaced() && !name.empty()
             && (namesStep(name, role) || marksPoint(slice, name) || role == Role::Annotation)) {
-            ids.push_back(id);
+            survey.signposts.push_back(id);
+        }
+        if (role == Role::Other && slice.form != SliceForm::Instant) {
+            survey.hasUnknownWork = true;
         }
     }
-    sortMostlyOrdered(ids, [&](SliceId id) { return std::pair(source.slices[id].start, -source.slices[id].duration); });
-    return ids;
+    sortMostlyOrdered(
+        survey.signposts, [&](SliceId id) { return std::pair(source.slices[id].start, -source.slices[id].duration); });
+    return survey;
 }
 
-void addSignposts(Source& source, RoleOfCategory roleOfCategory, std::vector<MarkedRange> ranges)
+void addSignposts(
+    Source& source, RoleOfCategory roleOfCategory, const std::vector<SliceId>& ids, std::vector<MarkedRange> ranges)
 {
     std::vector<Picoseconds> unfinished;
     auto roleOfId = memoised(source.strings, roleOfCategory);
-    const std::vector<SliceId> ids = slicesOfSignposts(source, roleOfCategory);
     // Signposts can be the largest part of a Source, so they must never be held twice.
     source.signposts.reserve(source.signposts.size() + ids.size() + ranges.size());
     for (const SliceId id : ids) {
@@ -230,7 +259,7 @@ Source assembleSource(EventSet events, const Assembly& how, const ReadOptions& o
     source.tracks.resize(events.tracks.size());
 
     throwIfStopped(options.stop);
-    takeSlices(events, source);
+    takeSlices(events, source, options.threads);
     events.sliceValues.drain([&](SliceValues entry) { source.sliceValues.push_back(entry); });
     takeCounters(events, source);
     pairSpanEdges(events, source);
@@ -239,38 +268,55 @@ Source assembleSource(EventSet events, const Assembly& how, const ReadOptions& o
     FlowBinder flows(events, source);
     const auto addLanes
         = [&] { arrangeLanes(source, options.threads, std::bind_front(&FlowBinder::findSlices, &flows)); };
-    // Lanes are built last if possible, to reuse the memory that the host ops free in the join.
+    // Otherwise the lanes are built beside the join, in the memory that the calls and most host ops have freed by then.
     const bool needsLanesFirst = flows.marksIssues();
     if (needsLanesFirst) {
         addLanes();
     }
-    const UnjoinedCalls unjoined = joinLaunches(events, needsLanesFirst ? flows.connect() : std::vector<IssueFlow>(),
-        how.addOtherLaunches, source, options.threads);
-    if (!chosen.empty()) {
-        dropRepeatedLaunches(source);
-    }
-    throwIfStopped(options.stop);
-    parallelFor(options.threads, needsLanesFirst ? 1 : 2, [&](std::size_t task) {
+    std::vector<IssueFlow> issueFlows = needsLanesFirst ? flows.connect() : std::vector<IssueFlow>();
+    CallMatches matches;
+    SliceSurvey survey;
+    parallelFor(options.threads, 2, [&](std::size_t task) {
         if (task == 0) {
-            sortLaunchesByIssueTime(source);
-            throwIfStopped(options.stop);
-            addSignposts(source, how.roleOfCategory, events.dialect.ranges);
-            throwIfStopped(options.stop);
-            // A LaunchRule that changes the format's name classifies every slice itself, so these checks do not apply.
-            if (source.format == how.format) {
-                warnOfImpossibleDurations(source);
-                warnOfUncountedSlices(events, how.roleOfCategory, chosen, source);
-            }
-            findMissingLaunches(source, unjoined.others);
+            matches = matchHostCalls(events, !issueFlows.empty(), source, options.threads);
         } else {
-            addLanes();
+            survey = surveySlices(source, how.roleOfCategory);
         }
+    });
+    throwIfStopped(options.stop);
+    UnjoinedCalls unjoined;
+    const auto addLaunches = [&] {
+        unjoined = joinLaunches(
+            events, std::move(matches), std::move(issueFlows), how.addOtherLaunches, source, options.threads);
+        if (!chosen.empty()) {
+            dropRepeatedLaunches(source);
+        }
+        throwIfStopped(options.stop);
+        sortLaunchesByIssueTime(source);
+        throwIfStopped(options.stop);
+        addSignposts(source, how.roleOfCategory, std::exchange(survey.signposts, {}), events.dialect.ranges);
+    };
+    parallelFor(
+        options.threads, needsLanesFirst ? 1 : 2, [&](std::size_t task) { task == 0 ? addLaunches() : addLanes(); });
+    throwIfStopped(options.stop);
+    parallelFor(options.threads, 2, [&](std::size_t task) {
+        if (task == 1) {
+            events.tracks.describe(source);
+            return;
+        }
+        // A LaunchRule that changes the format's name classifies every slice itself, so these checks do not apply.
+        if (source.format == how.format) {
+            warnOfImpossibleDurations(source);
+        }
+        if (source.format == how.format && survey.hasUnknownWork) {
+            warnOfUncountedSlices(events, how.roleOfCategory, chosen, source);
+        }
+        findMissingLaunches(source, unjoined.others);
     });
     if (!needsLanesFirst) {
         flows.connect();
     }
     addCaptures(source, unjoined.captured);
-    events.tracks.describe(source);
     addMemoryTracks(source, options.threads);
     return source;
 }

@@ -99,9 +99,9 @@ void TrackTable::describe(Source& source) const
 {
     std::set<StringId> devices;
     std::vector<bool> hasLaunches(m_keys.size());
-    for (const Launch& launch : source.launches) {
-        if (launch.slice) {
-            hasLaunches[source.slices[*launch.slice].track] = true;
+    for (std::size_t launch = 0; launch < source.launches.size(); ++launch) {
+        if (const Maybe<SliceId> slice = source.launches.field(launch, &Launch::slice)) {
+            hasLaunches[source.slices[*slice].track] = true;
         }
     }
     for (TrackId track = 0; track < m_keys.size(); ++track) {

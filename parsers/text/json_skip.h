@@ -64,7 +64,30 @@ inline const char* afterPlainText(const char* cursor)
     });
 }
 
+/// `prefix` has no zero byte, and is followed by padding too.
+inline bool startsWith(const char* cursor, std::string_view prefix)
+{
+    const auto sharedAt = [&](std::size_t offset) {
+        const int same
+            = _mm_movemask_epi8(_mm_cmpeq_epi8(_mm_loadu_si128(reinterpret_cast<const __m128i*>(cursor + offset)),
+                _mm_loadu_si128(reinterpret_cast<const __m128i*>(prefix.data() + offset))));
+        return static_cast<std::uint64_t>(same);
+    };
+    for (std::size_t offset = 0;; offset += 2 * sizeof(__m128i)) {
+        const auto shared = static_cast<std::size_t>(
+            std::countr_one(sharedAt(offset) | sharedAt(offset + sizeof(__m128i)) << sizeof(__m128i)));
+        if (offset + shared >= prefix.size() || shared < 2 * sizeof(__m128i)) {
+            return offset + shared >= prefix.size();
+        }
+    }
+}
+
 #else
+
+inline bool startsWith(const char* cursor, std::string_view prefix)
+{
+    return std::strncmp(cursor, prefix.data(), prefix.size()) == 0;
+}
 
 inline const char* afterDigits(const char* cursor)
 {

@@ -33,9 +33,13 @@ void StorageTest::aBlockVectorKeepsItsValuesAcrossBlocks()
     while (std::ssize(values) < count) {
         ++values.append(values[values.size() - 1]);
     }
-    BlockVector<double> halves
-        = values.convertInPlace<double>([](std::int64_t value) { return static_cast<double>(value) / 2; });
-    QVERIFY(values.empty());
+    for (std::size_t block = 0; block < values.blockCount(); ++block) {
+        for (std::int64_t& value : values.block(block)) {
+            const double half = static_cast<double>(value) / 2;
+            std::construct_at(reinterpret_cast<double*>(&value), half);
+        }
+    }
+    BlockVector<double> halves = std::move(values).holding<double>();
     QCOMPARE(halves[count - 1], 299'999.5);
     double sum = 0;
     halves.drain([&](double half) { sum += half; });

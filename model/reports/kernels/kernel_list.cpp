@@ -1,6 +1,7 @@
 #include "model/reports/kernels/kernel_list.h"
 
 #include "model/base/errors.h"
+#include "model/base/parallel.h"
 #include "model/reports/kernels/categories.h"
 #include "model/table/table_builder.h"
 
@@ -137,12 +138,15 @@ KernelListPtr listKernels(const Selection& selection, GroupBy by, const std::sto
         order.emplace_back(totalDuration(launches), launches.size(), -std::ssize(order));
     }
     std::ranges::sort(order, std::greater{});
-    list.rows.reserve(groups.size());
-    for (const auto& [total, count, negatedIndex] : order) {
-        throwIfStopped(stop);
-        auto& [key, launches] = groups[-negatedIndex];
-        list.rows.push_back(kernelRow(*selection.trace, key, std::move(launches), by));
-    }
+    list.rows.resize(groups.size());
+    const std::size_t tasks = std::min<std::size_t>(groups.size(), selection.launches.size() / 4096 + 1);
+    parallelFor(tasks > 1 ? availableThreads() : 1, tasks, [&](std::size_t task) {
+        for (std::size_t row = groups.size() * task / tasks; row < groups.size() * (task + 1) / tasks; ++row) {
+            throwIfStopped(stop);
+            auto& [key, launches] = groups[-std::get<2>(order[row])];
+            list.rows[row] = kernelRow(*selection.trace, key, std::move(launches), by);
+        }
+    });
     return std::make_shared<const KernelList>(std::move(list));
 }
 

@@ -183,8 +183,8 @@ void addStepSignposts(Source& source)
         if (source.signposts.empty() || source.signposts.back().step != launch.step) {
             source.signposts.push_back({.name = source.strings.intern(fmt::format("{}{}", stepPrefix, *launch.step)),
                 .begin = {index, index, launch.start},
-                .isRange = true,
-                .step = launch.step});
+                .step = launch.step,
+                .isRange = true});
         }
         SignpostEdge& end = source.signposts.back().end;
         end = {index + 1, index + 1, end.time};

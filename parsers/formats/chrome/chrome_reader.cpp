@@ -11,6 +11,7 @@
 #include "parsers/formats/chrome/tensorcast.h"
 
 #include <fmt/format.h>
+#include <oneapi/tbb/enumerable_thread_specific.h>
 
 #include <atomic>
 #include <utility>
@@ -163,11 +164,14 @@ private:
     std::uint64_t m_trailerOffset = 0;
 };
 
+/// A thread keeps its parser, so that it has to learn each pattern only once.
+using ThreadParsers = tbb::enumerable_thread_specific<EventParser>;
+
 struct Worker {
     const FileStream* file;
     Cutter& cutter;
     Joiner& joiner;
-    EventParser parser;
+    ThreadParsers& parsers;
     EventText chunk;
     std::span<char> unread;
     ParsedEvents parsed;
@@ -178,9 +182,9 @@ struct Worker {
         if (!unread.empty()) {
             file->readAt(chunk.offset() + chunk.view().size() - unread.size(), unread);
         }
-        parsed = joiner.isInEvents() ? parser.parse(chunk, MoreEvents::MayFollow) : ParsedEvents();
+        parsed = joiner.isInEvents() ? parsers.local().parse(chunk, MoreEvents::MayFollow) : ParsedEvents();
     }
-    void merge() { joiner.add(chunk, std::move(parsed), parser); }
+    void merge() { joiner.add(chunk, std::move(parsed), parsers.local()); }
 };
 
 /// ROCm numbers a kernel's device among all agents, CPUs included, so the number may be in no list. If all listed
@@ -232,7 +236,9 @@ std::vector<Source> readRanks(PeekStream& in, const ReadOptions& options)
     Envelope envelope = readHead(in);
     Cutter cutter(in, options);
     Joiner joiner;
-    processInOrder(options.threads, [&] { return Worker{in.file(), cutter, joiner, EventParser(options.needs)}; });
+    ThreadParsers parsers(options.needs);
+    processInOrder(options.threads, [&] { return Worker{in.file(), cutter, joiner, parsers}; });
+    parsers.clear();
     EventSet events = joiner.finish(envelope, in.position(), options.needs);
 
     if (events.eventCount == 0 && envelope.cutAt.isKnown()) {

@@ -165,7 +165,7 @@ ParsedEvents EventParser::parse(EventText& text, MoreEvents more)
     const char* const start = text.view().data();
     const char* const end = start + text.view().size();
     ParsedEvents parsed;
-    EventSorter sorter(parsed.events, m_needs);
+    EventSorter sorter(parsed.events, m_needs, m_patterns, ++m_chunkCount);
     const char* cursor = start;
     while (true) {
         for (cursor = json::afterSpace(cursor); *cursor == ','; cursor = json::afterSpace(cursor + 1)) { }
@@ -175,14 +175,11 @@ ParsedEvents EventParser::parse(EventText& text, MoreEvents more)
             break;
         }
         const std::uint64_t offset = text.offset() + (cursor - start);
-        const EventScanner::Scan scan = m_scanner.scan(cursor);
-        if (scan.end != nullptr && scan.isPlain) {
-            sorter.add(m_scanner.event(), offset);
-            cursor = scan.end;
-        } else if (scan.end != nullptr && m_simdjson->add({cursor, scan.end}, offset, sorter)) {
-            cursor = scan.end;
+        if (const EventPatterns::Match match = m_patterns.predict(cursor); match.pattern != nullptr) {
+            sorter.add(*match.pattern, offset);
+            cursor = match.end;
         } else if (const std::size_t used
-            = repairOrSkip({cursor, end}, offset, more, sorter, parsed.events.diagnostics)) {
+            = addUnpredicted({cursor, end}, offset, more, sorter, parsed.events.diagnostics)) {
             cursor += used;
         } else {
             break;
@@ -191,6 +188,24 @@ ParsedEvents EventParser::parse(EventText& text, MoreEvents more)
     parsed.bytesUsed = cursor - start;
     parsed.events.records.seal();
     return parsed;
+}
+
+std::size_t EventParser::addUnpredicted(
+    std::string_view rest, std::uint64_t offset, MoreEvents more, EventSorter& sorter, Diagnostics& diagnostics)
+{
+    const EventScanner::Scan scan = m_scanner.scan(rest.data());
+    const std::string_view event(rest.data(), scan.end != nullptr ? scan.end : rest.data());
+    if (event.empty() || !scan.isPlain) {
+        return !event.empty() && m_simdjson->add(event, offset, sorter)
+            ? event.size()
+            : repairOrSkip(rest, offset, more, sorter, diagnostics);
+    }
+    if (EventPattern* const pattern = m_patterns.learn(event, m_scanner)) {
+        sorter.add(*pattern, offset);
+    } else {
+        sorter.add(m_scanner.event(), offset);
+    }
+    return event.size();
 }
 
 std::size_t EventParser::repairOrSkip(

@@ -34,7 +34,7 @@ struct ParsedEvents {
 
 enum class MoreEvents : std::uint8_t { MayFollow, None };
 
-/// One thread's parser, which keeps its buffers from chunk to chunk.
+/// One thread's parser, which keeps its patterns and buffers from chunk to chunk.
 class EventParser {
 public:
     explicit EventParser(Needs needs);
@@ -42,18 +42,22 @@ public:
     EventParser& operator=(const EventParser&) = delete;
     ~EventParser();
 
-    /// `text` starts between two events. The EventScanner reads most events and simdjson the rest. Invalid events are
-    /// repaired or skipped.
+    /// `text` starts between two events. Most events match a pattern, the EventScanner reads most others, and simdjson
+    /// the rest. Invalid events are repaired or skipped.
     ParsedEvents parse(EventText& text, MoreEvents more);
 
 private:
     class SimdjsonParser;
 
-    /// Returns the number of bytes used, or 0 if more text is needed.
+    /// Both return the number of bytes used, or 0 if more text is needed.
+    std::size_t addUnpredicted(
+        std::string_view rest, std::uint64_t offset, MoreEvents more, EventSorter& sorter, Diagnostics& diagnostics);
     std::size_t repairOrSkip(
         std::string_view rest, std::uint64_t offset, MoreEvents more, EventSorter& sorter, Diagnostics& diagnostics);
 
     Needs m_needs;
+    EventPatterns m_patterns;
+    std::uint32_t m_chunkCount = 0;
     EventScanner m_scanner;
     std::unique_ptr<SimdjsonParser> m_simdjson;
 };

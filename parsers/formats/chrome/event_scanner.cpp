@@ -77,8 +77,12 @@ const char* EventScanner::readObject(const char* cursor, bool& isPlain)
             cursor = readObject<false>(cursor, isPlain);
         } else {
             std::string_view unwanted;
-            cursor = takeValue(
-                cursor, separator->field != nullptr && !isArguments ? event.*separator->field : unwanted, isPlain);
+            std::string_view& value = separator->field != nullptr && !isArguments ? event.*separator->field : unwanted;
+            const char* const first = cursor + (*cursor == '"' ? 1 : 0);
+            cursor = takeValue(cursor, value, isPlain);
+            if (isDigit(*first) || *first == '-') {
+                m_numbers.push_back({value, separator->field, separator->keyHash});
+            }
         }
     }
     return nullptr;
@@ -92,6 +96,7 @@ EventScanner::Scan EventScanner::scan(const char* start)
         }
     }
     m_scanned.clear();
+    m_numbers.clear();
     Scan result;
     result.end = readObject<true>(start, result.isPlain);
     return result;
@@ -116,6 +121,7 @@ EventScanner::Separator* EventScanner::learnSeparator(Level& level, Separator& p
         }
         const std::string_view key(quote + 1, keyEnd - 1);
         separator.field = level.fieldOf(key);
+        separator.keyHash = static_cast<std::uint8_t>(std::hash<std::string_view>{}(key));
         separator.isPlain = separator.isPlain && key != "id2";
     }
     const std::string_view text(cursor, separator.closesObject ? end + 1 : json::afterSpace(end + 1));

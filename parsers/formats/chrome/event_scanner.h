@@ -5,7 +5,9 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <span>
 #include <string>
+#include <vector>
 
 namespace kernlane::chrome {
 
@@ -24,10 +26,19 @@ public:
         bool isPlain = true;
     };
 
+    /// A value of the event or of its `args` that begins like a number. A string is given without its quotes.
+    struct Number {
+        std::string_view text;
+        /// Null for a key that the reader ignores.
+        EventField field = nullptr;
+        std::uint8_t keyHash = 0;
+    };
+
     /// `start` is in text that is followed by `json::padding` zero bytes.
     Scan scan(const char* start);
     /// The event that `scan` read last.
     [[nodiscard]] const JsonEvent& event() const { return m_scanned; }
+    [[nodiscard]] std::span<const Number> numbers() const { return m_numbers; }
 
 private:
     struct Separator {
@@ -40,6 +51,7 @@ private:
         EventField field = nullptr;
         bool closesObject = false;
         bool isPlain = true;
+        std::uint8_t keyHash = 0;
         std::uint8_t oldestSuccessor = 0;
         std::array<Separator*, 4> successors{};
 
@@ -60,6 +72,7 @@ private:
     static Separator* learnSeparator(Level& level, Separator& previous, const char* cursor);
 
     JsonEvent m_scanned;
+    std::vector<Number> m_numbers;
     Level m_event{fieldOfKey};
     Level m_arguments{fieldOfArgument};
 };

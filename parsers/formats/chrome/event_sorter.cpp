@@ -57,7 +57,7 @@ bool isKinetoLaunchFlow(std::string_view category)
 
 } // namespace
 
-void EventSorter::add(const JsonEvent& event, std::uint64_t offset)
+void EventSorter::addEvent(const JsonEvent& event, std::uint64_t offset)
 {
     if (event.isEmpty) {
         return;
@@ -92,7 +92,7 @@ void EventSorter::addTimed(const JsonEvent& event, Nanoseconds time, std::uint64
     switch (event.phase.front()) {
     case 'B':
         m_events.spanEdges.add({time, hashOf({processOf(event), threadOf(event)}), offset, {},
-            addSlice(event, threadTrack(event), Unfinished, time)});
+            addSlice(event, &EventSorter::threadTrack, Unfinished, time)});
         break;
     case 'E':
         m_events.spanEdges.add(
@@ -101,7 +101,7 @@ void EventSorter::addTimed(const JsonEvent& event, Nanoseconds time, std::uint64
     case 'b':
     case 'S':
         m_events.spanEdges.add({time, asyncChannel(event), offset, m_events.strings.intern(event.name),
-            addSlice(event, asyncTrack(event), Unfinished, time)});
+            addSlice(event, &EventSorter::asyncTrack, Unfinished, time)});
         break;
     case 'e':
     case 'F':
@@ -111,12 +111,12 @@ void EventSorter::addTimed(const JsonEvent& event, Nanoseconds time, std::uint64
     case 'i':
     case 'I':
     case 'R':
-        addSlice(event, threadTrack(event), Instant, time);
+        addSlice(event, &EventSorter::threadTrack, Instant, time);
         break;
     case 'n':
     case 'T':
     case 'p':
-        addSlice(event, asyncTrack(event), Instant, time);
+        addSlice(event, &EventSorter::asyncTrack, Instant, time);
         break;
     case 's':
     case 't':
@@ -137,7 +137,7 @@ void EventSorter::addComplete(const JsonEvent& event, Maybe<Nanoseconds> time, F
     if (!duration && time && isUnfinishedOnHost(event)) {
         // No end event uses this channel, so the slice stays open.
         m_events.spanEdges.add({*time, hashOf({"unfinished"}), position.number, {},
-            addSlice(event, threadTrack(event), SliceForm::Unfinished, time)});
+            addSlice(event, &EventSorter::threadTrack, SliceForm::Unfinished, time)});
         return;
     }
     if (!duration) {
@@ -146,9 +146,8 @@ void EventSorter::addComplete(const JsonEvent& event, Maybe<Nanoseconds> time, F
     if (time == Nanoseconds::zero()) {
         m_events.hasZeroTime = true;
     }
-    const TrackId track = threadTrack(event);
-    const SliceId slice = addSlice(
-        event, track, duration ? SliceForm::Complete : SliceForm::UnknownDuration, time, duration.valueOr({}));
+    const SliceId slice = addSlice(event, &EventSorter::threadTrack,
+        duration ? SliceForm::Complete : SliceForm::UnknownDuration, time, duration.valueOr({}));
 
     if (!isAbsent(event.simulation)) {
         addSimulatedKernels(event, slice, m_events);
@@ -159,44 +158,61 @@ void EventSorter::addComplete(const JsonEvent& event, Maybe<Nanoseconds> time, F
     if (time && !event.bindId.empty() && (comesIn || goesOut)) {
         using enum FlowPoint::Part;
         const FlowPoint::Part arrival = goesOut ? Step : End;
-        m_events.flowPoints.add({*time, hashOf({event.bindId}), track, comesIn ? arrival : Start});
+        m_events.flowPoints.add({*time, hashOf({event.bindId}), threadTrack(event), comesIn ? arrival : Start});
     }
 }
 
-SliceId EventSorter::addSlice(
-    const JsonEvent& event, TrackId track, SliceForm form, Maybe<Nanoseconds> start, Picoseconds duration)
+SliceIds EventSorter::idsOf(const JsonEvent& event, TrackOf trackOf, SliceForm form)
 {
+    const TrackId track = (this->*trackOf)(event);
+    StringPool& pool = m_events.strings;
     if (m_categories.front().text != event.category) {
         std::swap(m_categories.front(), m_categories.back());
     }
     KnownCategory& category = m_categories.front();
     if (category.text != event.category) {
-        const StringId id = m_events.strings.intern(event.category);
-        category = {m_events.strings[id], id, roleOf(event.category)};
+        const StringId id = pool.intern(event.category);
+        category = {pool[id], id, roleOf(event.category)};
+    }
+    const Role role = form == SliceForm::Instant ? Role::Other : category.role;
+    SliceIds ids{m_chunk, role, pool.intern(event.name), category.id, {}, {}, track};
+    if (role == Role::HostOp || role == Role::Kernel || role == Role::MemoryOp) {
+        ids.first = pool.intern(role == Role::HostOp ? event.inputDims : event.grid);
+        ids.second = pool.intern(role == Role::HostOp ? event.inputTypes : event.block);
+    }
+    return ids;
+}
+
+SliceId EventSorter::addSlice(
+    const JsonEvent& event, TrackOf trackOf, SliceForm form, Maybe<Nanoseconds> start, Picoseconds duration)
+{
+    SliceIds own;
+    SliceIds& ids = m_pattern != nullptr ? m_pattern->ids : own;
+    if (ids.chunk != m_chunk) {
+        ids = idsOf(event, trackOf, form);
     }
     const auto id = static_cast<SliceId>(m_events.slices.size());
     static constexpr RawSlice blank;
     RawSlice& slice = m_events.slices.append(blank);
     slice.start = start;
     slice.duration = duration;
-    slice.name = m_events.strings.intern(event.name);
-    slice.category = category.id;
+    slice.name = ids.name;
+    slice.category = ids.category;
     slice.record = recordOf(event);
-    slice.track = track % mostTracks;
+    slice.track = ids.track % mostTracks;
     slice.form = form;
 
-    const Role role = form == SliceForm::Instant ? Role::Other : category.role;
+    const Role role = ids.role;
     const StringId values = event.columnValues(m_events.strings, m_needs);
     if (role == Role::HostOp) {
-        m_events.hostOps.add({id, m_events.strings.intern(event.inputDims), m_events.strings.intern(event.inputTypes)});
+        m_events.hostOps.add({id, ids.first, ids.second});
     } else if (role == Role::HostCall) {
         if (const std::optional<std::int64_t> correlation = wholeNumber(event.correlation)) {
             m_events.hostCalls.add({*correlation, id});
         }
     } else if (role == Role::Kernel || role == Role::MemoryOp) {
-        m_events.deviceEvents.add({id, role, !event.collective.empty(), m_events.strings.intern(event.grid),
-            m_events.strings.intern(event.block), wholeNumber(event.correlation), wholeNumber(event.device),
-            wholeNumber(event.stream), values});
+        m_events.deviceEvents.add({id, role, !event.collective.empty(), ids.first, ids.second,
+            wholeNumber(event.correlation), wholeNumber(event.device), wholeNumber(event.stream), values});
         return id;
     }
     if (values != StringId::Empty) {
@@ -252,6 +268,9 @@ void EventSorter::addLabel(const JsonEvent& event)
 
 Maybe<RecordId> EventSorter::recordOf(const JsonEvent& event)
 {
+    if (m_pattern != nullptr) {
+        return m_patterns.addRecord(*m_pattern, m_events.records);
+    }
     return event.arguments.empty() ? Maybe<RecordId>() : m_events.records.add(event.arguments);
 }
 

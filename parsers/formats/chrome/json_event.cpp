@@ -60,6 +60,20 @@ void JsonEvent::clear()
     isEmpty = true;
 }
 
+JsonEvent JsonEvent::copiedTo(const char* copy, const char* original) const
+{
+    JsonEvent event = *this;
+    for (const std::span<const NamedField> keys :
+        {std::span<const NamedField>(eventKeys), {argumentKeys}, {columnKeys}}) {
+        for (const auto& [key, field] : keys) {
+            if (const std::string_view value = this->*field; value.data() != nullptr) {
+                event.*field = {copy + (value.data() - original), value.size()};
+            }
+        }
+    }
+    return event;
+}
+
 StringId JsonEvent::columnValues(StringPool& strings, const Needs& needs) const
 {
     if (std::ranges::all_of(columnKeys, [&](const NamedField& key) { return (this->*key.second).empty(); })) {

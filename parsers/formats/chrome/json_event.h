@@ -51,6 +51,8 @@ struct JsonEvent : ColumnFields<ColumnIndices> {
     std::string_view simulation;
 
     void clear();
+    /// The same event in a copy of the text that it was read from, which begins at `original`.
+    [[nodiscard]] JsonEvent copiedTo(const char* copy, const char* original) const;
     /// The values of the event's `argumentColumns`, or StringId::Empty if it has none.
     [[nodiscard]] StringId columnValues(StringPool& strings, const Needs& needs) const;
 };

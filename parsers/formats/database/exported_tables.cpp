@@ -251,8 +251,8 @@ private:
             .begin = {.time = start},
             .end = {.time = start && duration ? *start + *duration : Maybe<Picoseconds>()},
             .step = row.number("step"),
-            .record = part.record(row),
-            .device = row.number("device")});
+            .device = row.number("device"),
+            .record = part.record(row)});
         if (const Signpost& added = part.source.signposts.back(); added.device && added.end.time < added.begin.time) {
             row.refuse("duration_ns");
         }

@@ -3,6 +3,7 @@
 #include "model/base/text.h"
 #include "model/trace/shape.h"
 #include "parsers/text/json_repair.h"
+#include "parsers/text/json_skip.h"
 
 #include <fmt/format.h>
 #include <simdjson.h>
@@ -168,22 +169,12 @@ struct ArgumentSummary {
     }
 };
 
-void addLaunch(const Value& event, std::string_view line, FilePosition position, LogEvents& events)
+LaunchFacts factsOfLaunch(const Value& event)
 {
-    Source& source = events.source;
     const auto [metadata, ownName, launchType, stack, grid, extracted, stream, pid, timestamp, occurrence]
         = membersOf(event, "compilation_metadata", "name", "autotune_launch_type", "stack", "grid", "extracted_args",
             "stream", "pid", "timestamp", "occurrence_id");
     const auto [compiledName, hash, warps, stages] = membersOf(metadata, "name", "hash", "num_warps", "num_stages");
-    const std::string_view name = stringIn(stringIn(compiledName).empty() ? ownName : compiledName);
-    if (name.empty()) {
-        source.diagnostics.count(namelessLaunch, position);
-        return;
-    }
-    const bool isTrial = stringIn(launchType) == "benchmark" || isCalledByAutotuner(stack);
-    if (isTrial) {
-        source.diagnostics.count(autotuneTrial);
-    }
     thread_local ArgumentSummary arguments;
     arguments.clear();
     arguments.addSetting("grid", "", grid);
@@ -192,26 +183,49 @@ void addLaunch(const Value& event, std::string_view line, FilePosition position,
     forEachIn<simdjson::dom::object>(extracted, [&](simdjson::dom::key_value_pair argument) {
         arguments.addArgument(argument.key, simdjson::dom::element(argument.value));
     });
+    return {.kernel = std::string(stringIn(stringIn(compiledName).empty() ? ownName : compiledName)),
+        .shape = arguments.shapes.empty() ? "" : shapeKey('[' + arguments.shapes.substr(1) + ']'),
+        .dtypes = arguments.dtypes.substr(arguments.dtypes.empty() ? 0 : 1),
+        .grid = dimensionList(jsonOf(grid)),
+        .hash = std::string(stringIn(hash)),
+        .warps = jsonOf(warps),
+        .stages = jsonOf(stages),
+        .process = jsonOf(pid),
+        .timestamp = jsonOf(timestamp),
+        .signature = arguments.signature,
+        .stream = integerIn(stream),
+        .occurrence = integerIn(occurrence),
+        .isTrial = stringIn(launchType) == "benchmark" || isCalledByAutotuner(stack)};
+}
 
+void addLaunch(const LaunchFacts& facts, std::string_view line, FilePosition position, LogEvents& events)
+{
+    Source& source = events.source;
+    if (facts.kernel.empty()) {
+        source.diagnostics.count(namelessLaunch, position);
+        return;
+    }
+    if (facts.isTrial) {
+        source.diagnostics.count(autotuneTrial);
+    }
     StringPool& strings = source.strings;
-    source.launches.add({.stream = integerIn(stream),
-        .kernel = strings.intern(name),
-        .shape = strings.intern(arguments.shapes.empty() ? "" : shapeKey('[' + arguments.shapes.substr(1) + ']')),
-        .dtype = strings.intern(std::string_view(arguments.dtypes).substr(arguments.dtypes.empty() ? 0 : 1)),
-        .grid = strings.intern(dimensionList(jsonOf(grid))),
-        .hash = strings.intern(stringIn(hash)),
+    source.launches.add({.stream = facts.stream,
+        .kernel = strings.intern(facts.kernel),
+        .shape = strings.intern(facts.shape),
+        .dtype = strings.intern(facts.dtypes),
+        .grid = strings.intern(facts.grid),
+        .hash = strings.intern(facts.hash),
         .values = internValues(strings,
-            {autotuneColumn.parse(isTrial ? "trial" : ""), warpsColumn.parse(jsonOf(warps)),
-                stagesColumn.parse(jsonOf(stages))}),
+            {autotuneColumn.parse(facts.isTrial ? "trial" : ""), warpsColumn.parse(facts.warps),
+                stagesColumn.parse(facts.stages)}),
         .record = source.records.add(line),
         .line = events.lineCount});
-    const std::string process = jsonOf(pid);
-    const std::string stamp = process + ' ' + jsonOf(timestamp);
-    if (source.recording.empty() && !process.empty()) {
-        source.recording = "Triton process " + process;
+    const std::string stamp = facts.process + ' ' + facts.timestamp;
+    if (source.recording.empty() && !facts.process.empty()) {
+        source.recording = "Triton process " + facts.process;
     }
     events.extras.add(
-        {integerIn(occurrence), events.signatures.intern(arguments.signature), XXH32(stamp.data(), stamp.size(), 0)});
+        {facts.occurrence, events.signatures.intern(facts.signature), XXH32(stamp.data(), stamp.size(), 0)});
 }
 
 /// For each stage of the IR, the Python line behind each of its lines; for Python, the lines of the first stage.
@@ -281,8 +295,12 @@ std::string withHugeNumbersQuoted(std::string_view json)
 }
 
 /// Returns whether the line is an event.
-bool addLine(std::string_view line, FilePosition position, LogEvents& events)
+bool addLine(std::string_view line, FilePosition position, KnownLaunches& known, LogEvents& events)
 {
+    if (const LaunchFacts* facts = known.find(line)) {
+        addLaunch(*facts, line, position, events);
+        return true;
+    }
     thread_local simdjson::dom::parser parser;
     Value event = parser.parse(line.data(), line.size(), false);
     RepairedJson repaired;
@@ -306,7 +324,11 @@ bool addLine(std::string_view line, FilePosition position, LogEvents& events)
     }
     const std::string_view type = stringIn(event["event_type"]);
     if (type == "launch") {
-        addLaunch(event, line, position, events);
+        const LaunchFacts facts = factsOfLaunch(event);
+        addLaunch(facts, line, position, events);
+        if (repaired.text.empty()) {
+            known.learn(line, facts);
+        }
     } else if (type == "compilation") {
         addCompilation(event["payload"], events);
     } else if (type == "launch_diff") {
@@ -347,18 +369,20 @@ void LogEvents::append(LogEvents later)
     source.diagnostics.append(later.source.diagnostics);
 }
 
-LogEvents parseLines(std::string& lines, std::uint64_t firstLine)
+LogEvents parseLines(std::string& lines, std::uint64_t firstLine, KnownLaunches& known)
 {
-    lines.reserve(lines.size() + simdjson::SIMDJSON_PADDING); // So that each line can be parsed without a copy.
+    // With padding, each line can be parsed without a copy.
+    const std::size_t size = lines.size();
+    lines.append(std::max(simdjson::SIMDJSON_PADDING, json::padding), '\0');
     LogEvents events;
-    const std::vector<std::string_view> all = split(lines, '\n');
+    const std::vector<std::string_view> all = split(std::string_view(lines).substr(0, size), '\n');
     for (std::size_t index = 0; index < all.size(); ++index) {
         const std::string_view line = trimmed(all[index]);
         if (line.empty()) {
             continue;
         }
         const FilePosition position = FilePosition::row(firstLine + index);
-        if (addLine(line, position, events)) {
+        if (addLine(line, position, known, events)) {
             ++events.source.eventCount;
         } else if (index + 1 == all.size()) {
             events.source.isCutShort = true;

@@ -2,6 +2,7 @@
 
 #include "model/trace/source.h"
 #include "model/vendors/triton/triton_log.h"
+#include "parsers/formats/triton/known_launches.h"
 
 namespace kernlane::triton {
 
@@ -45,7 +46,7 @@ struct LogEvents {
 };
 
 /// `firstLine` is the chunk's line number in the file, counted from 0 and including blank lines.
-LogEvents parseLines(std::string& lines, std::uint64_t firstLine);
+LogEvents parseLines(std::string& lines, std::uint64_t firstLine, KnownLaunches& known);
 
 /// Gives each launch and compilation a mark, one after the other in the order of the run, with a track for each
 /// kernel and one for its trials. A parsed log is grouped by hash, so its lines are not in that order.

@@ -6,6 +6,8 @@
 #include "model/base/text.h"
 #include "parsers/formats/triton/log_events.h"
 
+#include <oneapi/tbb/enumerable_thread_specific.h>
+
 #include <algorithm>
 
 namespace kernlane::triton {
@@ -59,12 +61,13 @@ private:
 struct LineWorker {
     LineCutter& cutter;
     LogEvents& all;
+    tbb::enumerable_thread_specific<KnownLaunches>& known;
     std::string lines;
     std::uint64_t firstLine = 0;
     LogEvents parsed;
 
     bool fetch() { return cutter.fetch(lines, firstLine); }
-    void parse() { parsed = parseLines(lines, firstLine); }
+    void parse() { parsed = parseLines(lines, firstLine, known.local()); }
     void merge() { all.append(std::move(parsed)); }
 };
 
@@ -78,7 +81,9 @@ Source read(PeekStream& in, const ReadOptions& options)
 {
     LogEvents events;
     LineCutter cutter(in, options);
-    processInOrder(options.threads, [&] { return LineWorker{cutter, events}; });
+    tbb::enumerable_thread_specific<KnownLaunches> known;
+    processInOrder(options.threads, [&] { return LineWorker{cutter, events, known}; });
+    known.clear();
     if (events.source.eventCount == 0) {
         throw InputError(FilePosition::row(0), "no line of the log can be read",
             "Each line must be one JSON object and end in a line feed.");
