@@ -1,3 +1,4 @@
+#include "app/allocation.h"
 #include "app/cli/command_line.h"
 #include "model/base/errors.h"
 #include "model/files/removed_on_signal.h"
@@ -12,23 +13,7 @@
 
 #include <unistd.h>
 
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
-
 namespace {
-
-/// By default, glibc keeps large freed blocks in the arena of the thread that allocated them, where the later stages of
-/// a load cannot reuse them. That raises the peak memory by 40%.
-void returnFreedBlocksToTheSystem()
-{
-#ifdef __GLIBC__
-    constexpr int smallestBlock = 1024 * 1024;
-    mallopt(M_MMAP_THRESHOLD, smallestBlock); // NOLINT(concurrency-mt-unsafe): no thread runs yet.
-    // With a lower threshold, every chunk's buffers would be returned to the system and allocated again.
-    mallopt(M_TRIM_THRESHOLD, 4 * smallestBlock); // NOLINT(concurrency-mt-unsafe)
-#endif
-}
 
 void cleanUpAndExit(int number)
 {
@@ -73,7 +58,7 @@ kernlane::ExitCode openWindow([[maybe_unused]] const kernlane::OpenRequest& requ
 
 int main(int argc, char** argv)
 {
-    returnFreedBlocksToTheSystem();
+    kernlane::tuneAllocation();
     handleSignals();
     std::ios::sync_with_stdio(false);
     return static_cast<int>(kernlane::runCommandLine({argv + 1, argv + argc}, standardConsole(), openWindow));

@@ -98,7 +98,7 @@ void runGatedComparison(Invocation& invocation, const Report& report)
     if (limit && limit < params.percent(compareThreshold)) {
         input.params.set(compareThreshold, params.text(failAbove).value_or(""));
     }
-    const ReportResult result = report.run(input);
+    const ReportResult result = invocation.whileShowingTime([&] { return report.run(input); });
     const auto comparison = std::any_cast<ComparisonPtr>(result.data);
     invocation.printNotices(result.notices.notices());
     const std::optional<GateResult> gate

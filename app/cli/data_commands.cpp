@@ -17,9 +17,13 @@ void runSql(Invocation& invocation)
 {
     const ReportInput input = invocation.loadInput();
     const std::string query = input.params.text(sqlQuery).value_or("");
-    ReportResult result;
-    result.table = runQuery(sqlOrNamedQuery(query), {input.run, input.baseline, input.baseline ? input.run : nullptr},
-        input.stop, &result.notices, input.threads);
+    const ReportResult result = invocation.whileShowingTime([&] {
+        ReportResult answer;
+        answer.table
+            = runQuery(sqlOrNamedQuery(query), {input.run, input.baseline, input.baseline ? input.run : nullptr},
+                input.stop, &answer.notices, input.threads);
+        return answer;
+    });
     invocation.printNotices(result.notices.notices());
     invocation.write(result);
 }

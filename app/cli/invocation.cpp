@@ -15,36 +15,10 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
-#include <chrono>
 #include <sstream>
 
 namespace kernlane {
 namespace {
-
-/// Redraws one line of the terminal during a load, and erases the line afterwards. A quick load shows nothing.
-struct ProgressLine {
-    using Clock = std::chrono::steady_clock;
-
-    std::ostream& out;
-    Clock::time_point nextDraw = Clock::now() + std::chrono::milliseconds(300);
-    bool isShown = false;
-
-    ~ProgressLine() { out << (isShown ? "\r\x1b[K" : "") << std::flush; }
-
-    void operator()(const LoadProgress& progress)
-    {
-        if (Clock::now() < nextDraw || progress.totalBytes == 0) {
-            return;
-        }
-        constexpr std::size_t width = 20;
-        const std::size_t percent = std::min<std::size_t>(100, progress.bytesRead * 100 / progress.totalBytes);
-        const std::string bar(percent * width / 100, '#');
-        const std::string name = printable(elided(fileNameOf(progress.file), 45));
-        out << fmt::format("\r[{:-<{}}] {:3}%  {}\x1b[K", bar, width, percent, name) << std::flush;
-        isShown = true;
-        nextDraw = Clock::now() + std::chrono::milliseconds(100);
-    }
-};
 
 std::vector<std::string> withSortColumn(std::vector<std::string> columns, const std::string& sort)
 {
@@ -101,7 +75,7 @@ TracePtr Invocation::load(const std::vector<std::string>& paths, const Needs& ne
     std::vector<Input> inputs;
     std::ranges::transform(paths, std::back_inserter(inputs), [](const std::string& path) { return Input{path}; });
     LoadResult loaded = [&] {
-        ProgressLine progressLine{m_console.err};
+        ProgressLine progressLine(m_console.err);
         LoadOptions options{.read = {.threads = m_options.load.threads,
                                 .launchesFrom = m_options.choices.launchesFrom,
                                 .kindRules = m_options.kindRules,
@@ -208,7 +182,7 @@ void Invocation::addInputsNamedBy(std::span<const Param> params)
 void Invocation::showProgress(
     const std::string& file, const std::function<void(const std::function<void(double)>&)>& work) const
 {
-    ProgressLine progressLine{m_console.err};
+    ProgressLine progressLine(m_console.err);
     work([&](double share) {
         if (m_console.errIsTerminal) {
             progressLine({file, static_cast<std::uint64_t>(share * 100), 100});

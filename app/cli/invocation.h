@@ -2,6 +2,7 @@
 
 #include "app/cli/console.h"
 #include "app/cli/options.h"
+#include "app/cli/progress_line.h"
 #include "model/export/anonymiser.h"
 #include "model/reports/report.h"
 
@@ -32,6 +33,16 @@ public:
     /// Runs `work`, whose progress from 0 to 1 is shown on a terminal as that of a load is.
     void showProgress(
         const std::string& file, const std::function<void(const std::function<void(double)>&)>& work) const;
+
+    /// Runs an analysis or a query, which prints nothing. A terminal shows for how long a slow one has been running.
+    auto whileShowingTime(const auto& work) const
+    {
+        std::optional<ElapsedTimeLine> line;
+        if (m_console.errIsTerminal) {
+            line.emplace(m_console.err);
+        }
+        return work();
+    }
 
     /// The files that were read, which no output may replace.
     [[nodiscard]] const std::vector<std::filesystem::path>& inputs() const { return m_inputs; }

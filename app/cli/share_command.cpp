@@ -23,7 +23,7 @@ void runShare(Invocation& invocation)
     invocation.addInputsNamedBy(peakParams);
     // The commands on the page must not name the paths that were typed.
     input.runWords.clear();
-    const std::string page = htmlReport(input, invocation.skippedFiles());
+    const std::string page = invocation.whileShowingTime([&] { return htmlReport(input, invocation.skippedFiles()); });
     invocation.writeTo(path, [&](std::ostream& out) { out << page; });
     if (invocation.writesFile()) {
         invocation.printNote("wrote " + path);

@@ -9,7 +9,9 @@ void runReport(Invocation& invocation, const Report& report)
     const ReportInput input
         = isSeries ? invocation.seriesInput() : invocation.loadInput(report.needsWith(invocation.options().params));
     invocation.addInputsNamedBy(report.params);
-    const ReportResult result = report.run(input);
+    // A series shows the progress of each load.
+    const ReportResult result
+        = isSeries ? report.run(input) : invocation.whileShowingTime([&] { return report.run(input); });
     invocation.printNotices(result.notices.notices());
     const std::string whyNot = isSeries ? "" : report.whyNot(*input.run->trace);
     if (!whyNot.empty() && !result.summary.starts_with(whyNot)) {

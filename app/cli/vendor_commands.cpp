@@ -61,7 +61,8 @@ void runLloQuery(Invocation& invocation)
     const Params& params = invocation.options().params;
     const std::filesystem::path path = params.text(lloDatabase).value_or("");
     invocation.addInput(path);
-    invocation.write({runQuery(sqlOrNamedQuery(params.text(lloQuery).value_or("")), path)});
+    invocation.write(invocation.whileShowingTime(
+        [&] { return ReportResult{runQuery(sqlOrNamedQuery(params.text(lloQuery).value_or("")), path)}; }));
 }
 
 } // namespace

@@ -51,7 +51,7 @@ void addOmittedWork(
 {
     const SliceScope kept(selection);
     std::map<LaunchKind, std::vector<TimeRange>> byKind;
-    for (const DeviceTimeline::Entry& launch : device.launches) {
+    for (const DeviceTimeline::Entry& launch : device.work->launches) {
         if (!launch.isOmitted && kept.keeps(launch.ref)) {
             bounds = hull(bounds, launch.time);
         } else if (std::vector<TimeRange>& times = byKind[launch.kind];

@@ -10,7 +10,10 @@
 #include "model/trace/lanes.h"
 #include "model/trace/memory_events.h"
 #include "model/trace/python_frames.h"
+#include "model/trace/record_members.h"
 #include "model/vendors/gpu/graphs.h"
+
+#include <oneapi/tbb/enumerable_thread_specific.h>
 
 #include <algorithm>
 #include <ranges>
@@ -81,24 +84,29 @@ private:
         return kind;
     }
 
+    struct OpenSlice {
+        Picoseconds end{};
+        SliceId id = 0;
+    };
+
     /// The innermost of the `open` slices that holds `slice`. A frame that `slice` joins and outlasts is closed.
-    Maybe<SliceId> holderAmong(std::vector<SliceId>& open, const Slice& slice, bool joins)
+    Maybe<SliceId> holderAmong(std::vector<OpenSlice>& open, const Slice& slice, bool joins)
     {
-        const auto endOf = [&](SliceId id) { return m_source.slices[id].end(); };
-        while (!open.empty() && (endOf(open.back()) <= slice.start || (joins && endOf(open.back()) < slice.end()))) {
-            if (endOf(open.back()) > slice.start) {
+        while (!open.empty() && (open.back().end <= slice.start || (joins && open.back().end < slice.end()))) {
+            if (open.back().end > slice.start) {
                 m_result.diagnostics.count(overlappingFrame);
             }
             open.pop_back();
         }
-        const auto inside = std::ranges::partition_point(open, [&](SliceId id) { return endOf(id) >= slice.end(); });
-        return inside != open.begin() ? *std::prev(inside) : Maybe<SliceId>();
+        const auto holds = [&](const OpenSlice& each) { return each.end >= slice.end(); };
+        const auto inside = open.empty() || holds(open.back()) ? open.end() : std::ranges::partition_point(open, holds);
+        return inside != open.begin() ? std::prev(inside)->id : Maybe<SliceId>();
     }
 
     void nest(std::span<const SliceId> byStart)
     {
-        std::vector<SliceId> frames;
-        std::vector<SliceId> ops;
+        std::vector<OpenSlice> frames;
+        std::vector<OpenSlice> ops;
         for (const SliceId id : byStart) {
             throwIfStopped(m_stop);
             Nesting& nesting = m_nesting[id];
@@ -114,7 +122,7 @@ private:
             nesting.module = nesting.python ? m_nesting[*nesting.python].module : std::nullopt;
             nesting.module = nesting.kind == FrameKind::Module ? id : nesting.module;
             if (isPython || isOp) {
-                (isPython ? frames : ops).push_back(id);
+                (isPython ? frames : ops).push_back({m_source.slices[id].end(), id});
             }
         }
     }
@@ -125,9 +133,17 @@ private:
         bool isForward = false;
     };
 
+    enum SequenceKey : std::uint8_t { Number, ForwardThread, Text };
+    static constexpr std::array sequenceKeys{"Sequence number", "Fwd thread id", "text"};
+
     /// Nsight has an op's sequence number in the range's text.
-    [[nodiscard]] std::optional<Sequence> sequenceOf(SliceId id) const
+    [[nodiscard]] std::optional<Sequence> sequenceOf(SliceId id, RecordMembers& patterned) const
     {
+        const Maybe<RecordId> record = m_source.slices[id].record;
+        if (record && m_source.endRecords.empty() && patterned.moveToPatterned(*record) && !patterned[Text]) {
+            const Maybe<std::int64_t> number = patterned.integer(Number);
+            return number ? std::optional(Sequence{*number, id, patterned.integer(ForwardThread) == 0}) : std::nullopt;
+        }
         constexpr std::string_view key = ", seq = ";
         const JsonView arguments = m_arguments.numbersOf({m_index, id});
         // A search stops at each first letter, so these begin at a rare one.
@@ -135,9 +151,9 @@ private:
             return std::nullopt;
         }
         const std::vector<JsonMember> members = arguments.members();
-        Maybe<std::int64_t> number = findMember(members, "Sequence number").integer();
-        bool isForward = findMember(members, "Fwd thread id").integer() == 0;
-        const std::string text = findMember(members, "text").text();
+        Maybe<std::int64_t> number = findMember(members, sequenceKeys[Number]).integer();
+        bool isForward = findMember(members, sequenceKeys[ForwardThread]).integer() == 0;
+        const std::string text = findMember(members, sequenceKeys[Text]).text();
         if (const std::size_t at = text.find(key); at != std::string::npos) {
             const std::string_view rest = std::string_view(text).substr(at + key.size());
             number = parseInteger(rest.substr(0, rest.find(',')));
@@ -147,13 +163,14 @@ private:
     }
 
     /// Only forward ops and backward nodes matter, and the numbers of a node are on itself or on its own ops.
-    [[nodiscard]] std::vector<Sequence> sequencesAmong(SliceId first, std::size_t end) const
+    [[nodiscard]] std::vector<Sequence> sequencesAmong(SliceId first, std::size_t end, RecordMembers& patterned) const
     {
         throwIfStopped(m_stop);
         std::vector<Sequence> sequences;
         for (SliceId id = first; id < end; ++id) {
             const Nesting& nesting = m_nesting[id];
-            if (const std::optional<Sequence> sequence = nesting.kind >= FrameKind::Op ? sequenceOf(id) : std::nullopt;
+            if (const std::optional<Sequence> sequence
+                = nesting.kind >= FrameKind::Op ? sequenceOf(id, patterned) : std::nullopt;
                 sequence
                 && (sequence->isForward || (nesting.node && (nesting.node == id || nesting.node == nesting.op)))) {
                 sequences.push_back(*sequence);
@@ -175,9 +192,13 @@ private:
         }
         std::vector<Sequence> forward;
         std::unordered_map<SliceId, std::int64_t> numberOfNode;
+        tbb::enumerable_thread_specific<RecordMembers> readers(
+            std::cref(m_source.records), std::vector<std::string>(sequenceKeys.begin(), sequenceKeys.end()));
         readInRanges(
             availableThreads(), m_nesting.size(), 32'768,
-            [this](std::size_t first, std::size_t end) { return sequencesAmong(static_cast<SliceId>(first), end); },
+            [&](std::size_t first, std::size_t end) {
+                return sequencesAmong(static_cast<SliceId>(first), end, readers.local());
+            },
             [&](const std::vector<Sequence>& sequences) {
                 for (const Sequence& each : sequences) {
                     each.isForward ? forward.push_back(each)

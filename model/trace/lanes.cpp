@@ -53,14 +53,27 @@ private:
 
 std::vector<Lane> lanesOf(const BlockVector<Slice>& slices, std::span<const SliceId> byStart)
 {
-    std::vector<Lane> lanes;
+    // The lanes are counted first, since growing lanes would leave twice their size behind in freed memory.
+    std::vector<std::uint32_t> sizes;
+    std::vector<std::uint8_t> nearLanes(byStart.size());
+    std::vector<std::size_t> farLanes;
+    constexpr std::uint8_t far = std::numeric_limits<std::uint8_t>::max();
     LanePicker picker;
-    for (const SliceId id : byStart) {
-        const std::size_t lane = picker.pick(slices[id]);
-        (lane < lanes.size() ? lanes[lane] : lanes.emplace_back()).push_back(id);
+    for (std::size_t index = 0; index < byStart.size(); ++index) {
+        const std::size_t lane = picker.pick(slices[byStart[index]]);
+        ++(lane < sizes.size() ? sizes[lane] : sizes.emplace_back());
+        nearLanes[index] = static_cast<std::uint8_t>(std::min<std::size_t>(lane, far));
+        if (lane >= far) {
+            farLanes.push_back(lane);
+        }
     }
-    for (Lane& lane : lanes) {
-        lane.shrink_to_fit();
+    std::vector<Lane> lanes(sizes.size());
+    for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
+        lanes[lane].reserve(sizes[lane]);
+    }
+    auto nextFar = farLanes.begin();
+    for (std::size_t index = 0; index < byStart.size(); ++index) {
+        lanes[nearLanes[index] < far ? nearLanes[index] : *nextFar++].push_back(byStart[index]);
     }
     return lanes;
 }

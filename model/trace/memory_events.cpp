@@ -6,6 +6,7 @@
 #include "model/trace/record_members.h"
 
 #include <fmt/core.h>
+#include <oneapi/tbb/enumerable_thread_specific.h>
 
 #include <algorithm>
 #include <ranges>
@@ -13,14 +14,14 @@
 namespace kernlane {
 namespace {
 
-std::vector<MemoryEvent> memoryEventsAmong(const Source& source, SliceId first, SliceId end)
+enum MemoryKey : std::uint8_t { DeviceType, DeviceId, Bytes, Allocated, Reserved, Address, Op };
+constexpr std::array memoryKeys{"Device Type", "Device Id", "Bytes", "Total Allocated", "Total Reserved", "Addr", "Op"};
+
+std::vector<MemoryEvent> memoryEventsAmong(const Source& source, SliceId first, SliceId end, RecordMembers& fields)
 {
     // Sums of a million such sizes still fit.
     constexpr std::int64_t mostBytes = std::int64_t{1} << 43U;
     std::vector<MemoryEvent> events;
-    enum Key : std::uint8_t { DeviceType, DeviceId, Bytes, Allocated, Reserved, Address, Op };
-    RecordMembers fields(
-        source.records, {"Device Type", "Device Id", "Bytes", "Total Allocated", "Total Reserved", "Addr", "Op"});
     for (SliceId id = first; id < end; ++id) {
         const Slice& slice = source.slices[id];
         const std::string_view name
@@ -29,7 +30,7 @@ std::vector<MemoryEvent> memoryEventsAmong(const Source& source, SliceId first, 
             continue;
         }
         fields.moveTo(*slice.record);
-        const auto sizeIn = [&](Key key, std::int64_t least) {
+        const auto sizeIn = [&](MemoryKey key, std::int64_t least) {
             const Maybe<std::int64_t> size = fields.integer(key);
             return size >= least && size <= mostBytes ? size : std::nullopt;
         };
@@ -51,11 +52,13 @@ void forEachMemoryEvent(
     if (std::ranges::none_of(std::views::iota(0U, static_cast<std::uint32_t>(source.strings.size())), namesEvent)) {
         return;
     }
+    tbb::enumerable_thread_specific<RecordMembers> readers(
+        std::cref(source.records), std::vector<std::string>(memoryKeys.begin(), memoryKeys.end()));
     readInRanges(
         threads, source.slices.size(), 32'768,
         [&](std::size_t first, std::size_t end) {
             throwIfStopped(stop);
-            return memoryEventsAmong(source, static_cast<SliceId>(first), static_cast<SliceId>(end));
+            return memoryEventsAmong(source, static_cast<SliceId>(first), static_cast<SliceId>(end), readers.local());
         },
         [&](std::vector<MemoryEvent>& events) { std::ranges::for_each(events, take); });
 }

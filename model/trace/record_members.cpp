@@ -22,7 +22,7 @@ std::vector<RecordMembers::Place> RecordMembers::placesIn(const RecordPattern& p
         Place& place = places.emplace_back(Place{findMember(members, key)});
         for (std::uint32_t gap = 0; gap < pattern.gaps().size() && place.value; ++gap) {
             const char* const digit = place.value.json().data() + (place.value.isString() ? 1 : 0);
-            place.gap = digit == pattern.json().data() + pattern.gaps()[gap].offset ? gap : place.gap;
+            place.gap = digit == pattern.json().data() + pattern.gaps()[gap] ? gap : place.gap;
         }
     }
     return places;
@@ -43,18 +43,24 @@ void RecordMembers::parseText()
 
 void RecordMembers::moveTo(RecordId id)
 {
+    if (!moveToPatterned(id)) {
+        parseText();
+        m_places = &m_textPlaces;
+    }
+}
+
+bool RecordMembers::moveToPatterned(RecordId id)
+{
     const RecordPattern* const before = m_record.pattern;
     m_id = id;
     m_record = m_reader.patterned(id);
-    if (m_record.pattern == nullptr) {
-        parseText();
-        m_places = &m_textPlaces;
-    } else if (m_record.pattern != before) {
+    if (m_record.pattern != nullptr && m_record.pattern != before) {
         const auto known = m_patternPlaces.find(m_record.pattern);
         m_places = known != m_patternPlaces.end()
             ? &known->second
             : &m_patternPlaces.emplace(m_record.pattern, placesIn(*m_record.pattern)).first->second;
     }
+    return m_record.pattern != nullptr;
 }
 
 JsonView RecordMembers::operator[](std::size_t key)
@@ -77,7 +83,10 @@ JsonView RecordMembers::operator[](std::size_t key)
 Maybe<std::int64_t> RecordMembers::integer(std::size_t key)
 {
     const auto& [value, gap] = (*m_places)[key];
-    return gap ? JsonView(m_record.numbers[*gap].text()).integer() : value.integer();
+    if (!value) {
+        return std::nullopt;
+    }
+    return (gap ? JsonView(m_record.numbers[*gap].text()) : value).integer();
 }
 
 } // namespace kernlane

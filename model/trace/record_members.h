@@ -13,6 +13,8 @@ public:
     RecordMembers(const RecordStore& store, std::vector<std::string> keys);
 
     void moveTo(RecordId id);
+    /// For a caller that has a quicker way with a record that has no pattern. Returns false for such a record.
+    bool moveToPatterned(RecordId id);
     /// The value of the key with this index, minified and without secrets. It lasts until the next call.
     JsonView operator[](std::size_t key);
     /// Quicker for a number that is written as a string.

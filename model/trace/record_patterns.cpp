@@ -44,7 +44,8 @@ RecordPattern::RecordPattern(std::string_view marked, std::span<const std::uint8
     for (const std::uint8_t each : series) {
         offset = m_json.find(gapMark, offset);
         m_json.at(offset) = '0';
-        m_gaps.push_back({static_cast<std::uint32_t>(offset), each});
+        m_series.at(m_gaps.size()) = each;
+        m_gaps.push_back(static_cast<std::uint32_t>(offset));
     }
     m_mayHoldSecret = kernlane::mayHoldSecret(m_json);
 }
@@ -55,9 +56,9 @@ void PatternedRecord::writeTo(std::string& json) const
     json.clear();
     json.reserve(text.size() + pattern->gaps().size() * GapNumber::longest);
     std::size_t done = 0;
-    for (const GapNumber* number = numbers; const RecordPattern::Gap& gap : pattern->gaps()) {
-        json.append(text.substr(done, gap.offset - done)).append(number++->text());
-        done = gap.offset + 1;
+    for (const GapNumber* number = numbers; const std::uint32_t gap : pattern->gaps()) {
+        json.append(text.substr(done, gap - done)).append(number++->text());
+        done = gap + 1;
     }
     json.append(text.substr(done));
 }
@@ -101,29 +102,48 @@ void PatternEncoder::skip(std::size_t records)
     m_size += records;
 }
 
-void DecodedPatterns::decode(std::string code, const RecordPatterns& patterns)
+void DecodedPatterns::decode(std::string_view code, const RecordPatterns& patterns)
 {
-    code.append(sizeof(GapNumber), '\0');
+    // A number is blended from two whole copies, since a load that spans two recent stores would stall the processor.
+    static constexpr auto keepMasks = [] {
+        std::array<std::array<char, mostInHalfByte + 1>, mostInHalfByte + 1> masks{};
+        for (std::size_t kept = 0; kept < masks.size(); ++kept) {
+            std::fill_n(masks[kept].begin(), kept, '\xFF');
+        }
+        return masks;
+    }();
+    using Head = std::array<std::uint64_t, 2>;
+    const auto headAt = [](const char* text) {
+        Head head;
+        std::memcpy(head.data(), text, sizeof head);
+        return head;
+    };
+    m_code.assign(sizeof(Head), '\0').append(code).append(sizeof(GapNumber), '\0');
     m_entries.clear();
     m_numbers.clear();
-    // Each has room for a copy of a fixed length after its kept digits.
-    std::array<std::array<char, 2 * sizeof(GapNumber)>, RecordPattern::seriesCount> last{};
+    std::array<Head, RecordPattern::seriesCount> last{};
     std::size_t skipped = 0;
-    const char* const end = code.data() + code.size() - sizeof(GapNumber);
-    for (const char* cursor = code.data(); cursor != end;) {
+    const char* const end = m_code.data() + sizeof(Head) + code.size();
+    for (const char* cursor = end - code.size(); cursor != end;) {
         const std::uint64_t index = protozero::decode_varint(&cursor, end);
+        Entry& entry = m_entries.emplace_back();
         if (index == 0) {
-            m_entries.push_back({nullptr, skipped++});
+            entry.index = skipped++;
             continue;
         }
-        m_entries.push_back({&patterns[index - 1], m_numbers.size()});
-        for (const RecordPattern::Gap& gap : patterns[index - 1].gaps()) {
+        entry.pattern = &patterns[index - 1];
+        entry.index = m_numbers.size();
+        for (const std::uint8_t series : entry.pattern->series()) {
             const auto counts = static_cast<std::uint8_t>(*cursor++);
             const std::size_t kept = counts >> 4U;
             const std::size_t own = counts != 0 ? counts & mostInHalfByte : static_cast<std::uint8_t>(*cursor++);
+            const Head mask = headAt(keepMasks[kept].data());
+            const Head added = headAt(cursor - kept);
+            Head& head = last[series];
+            head = {(head[0] & mask[0]) | (added[0] & ~mask[0]), (head[1] & mask[1]) | (added[1] & ~mask[1])};
             GapNumber& number = m_numbers.emplace_back();
-            std::memcpy(last[gap.series].data() + kept, cursor, sizeof(GapNumber));
-            std::memcpy(number.digits.data(), last[gap.series].data(), GapNumber::longest);
+            std::memcpy(number.digits.data(), cursor - kept, GapNumber::longest);
+            std::memcpy(number.digits.data(), head.data(), sizeof head);
             number.length = static_cast<std::uint8_t>(kept + own);
             cursor += own;
         }

@@ -15,27 +15,26 @@ class RecordPattern {
 public:
     /// Marks a gap in the text that is given to the constructor.
     static constexpr char gapMark = '\xFF';
+    static constexpr std::size_t mostGaps = 39;
     static constexpr std::size_t seriesCount = 32;
-
-    struct Gap {
-        /// The place of the gap's 0 in `json`.
-        std::uint32_t offset = 0;
-        /// Below `seriesCount`. A number is stored as its difference from the last number of its series.
-        std::uint8_t series = 0;
-    };
 
     /// `marked` is valid JSON in ASCII once each `gapMark` is filled. `series` has an entry for each mark.
     RecordPattern(std::string_view marked, std::span<const std::uint8_t> series);
 
     /// Minified, with a 0 in each gap.
     [[nodiscard]] std::string_view json() const { return m_json; }
-    [[nodiscard]] std::span<const Gap> gaps() const { return m_gaps; }
+    /// The place of each gap's 0 in `json`.
+    [[nodiscard]] std::span<const std::uint32_t> gaps() const { return m_gaps; }
+    /// For each gap, a number below `seriesCount`. A gap's number is stored as its change from the last of its series.
+    [[nodiscard]] std::span<const std::uint8_t> series() const { return {m_series.data(), m_gaps.size()}; }
     /// If not, no record of this pattern needs to be searched for secrets.
     [[nodiscard]] bool mayHoldSecret() const { return m_mayHoldSecret; }
 
 private:
     std::string m_json;
-    std::vector<Gap> m_gaps;
+    std::vector<std::uint32_t> m_gaps;
+    /// Decoding reads nothing else of a pattern, so these lie in the object itself.
+    std::array<std::uint8_t, mostGaps> m_series{};
     bool m_mayHoldSecret = false;
 };
 
@@ -90,7 +89,7 @@ private:
 /// The records of one PatternEncoder.
 class DecodedPatterns {
 public:
-    void decode(std::string code, const RecordPatterns& patterns);
+    void decode(std::string_view code, const RecordPatterns& patterns);
 
     [[nodiscard]] PatternedRecord operator[](std::size_t record) const
     {
@@ -106,6 +105,8 @@ private:
         std::size_t index = 0;
     };
 
+    /// With padding on both sides.
+    std::string m_code;
     std::vector<Entry> m_entries;
     std::vector<GapNumber> m_numbers;
 };

@@ -22,6 +22,9 @@ using RecordLength = std::uint32_t;
 
 std::string compressBlock(std::string_view raw)
 {
+    if (raw.empty()) {
+        return {};
+    }
     thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(), ZSTD_freeCCtx);
     thread_local std::string scratch;
     scratch.resize(std::max(scratch.size(), ZSTD_compressBound(raw.size())));
@@ -37,6 +40,17 @@ std::string compressBlock(std::string_view raw)
         throw std::bad_alloc(); // With room for the worst case, nothing else can fail.
     }
     return scratch.substr(0, size);
+}
+
+void decompressBlock(const std::string& compressed, std::string& raw)
+{
+    thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
+    raw.resize(ZSTD_getFrameContentSize(compressed.data(), compressed.size()));
+    if (!context
+        || ZSTD_decompressDCtx(context.get(), raw.data(), raw.size(), compressed.data(), compressed.size())
+            != raw.size()) {
+        throw std::bad_alloc(); // The store wrote the block itself, so only memory can be lacking.
+    }
 }
 
 std::string_view takeRecord(std::string_view& records)
@@ -84,8 +98,8 @@ void RecordStore::seal()
 {
     if (m_firstPending < m_count) {
         m_blocks.push_back({m_firstPending,
-            std::make_shared<Content>(Content{m_pending.size(), m_pending.empty() ? "" : compressBlock(m_pending),
-                std::move(m_pendingPatterns), std::string(m_encoder.code())})});
+            std::make_shared<Content>(
+                Content{compressBlock(m_pending), std::move(m_pendingPatterns), compressBlock(m_encoder.code())})});
         std::string().swap(m_pending);
         m_pendingPatterns = nullptr;
         m_encoder = {};
@@ -133,7 +147,8 @@ RecordStore::Reader::DecodedBlock& RecordStore::Reader::blockOf(RecordId id)
         decoded.index = std::string::npos;
         decoded.starts.clear();
         if (const Content& content = *blocks[m_lastIndex].content; content.patterns) {
-            decoded.patterned.decode(content.code, *content.patterns);
+            decompressBlock(content.code, decoded.raw);
+            decoded.patterned.decode(decoded.raw, *content.patterns);
         }
         decoded.index = m_lastIndex;
     }
@@ -157,11 +172,7 @@ std::string_view RecordStore::Reader::jsonWithSecrets(RecordId id)
         return m_decoded;
     }
     if (starts.empty()) {
-        raw.resize(content.rawBytes);
-        if (ZSTD_decompress(raw.data(), raw.size(), content.compressed.data(), content.compressed.size())
-            != raw.size()) {
-            throw std::bad_alloc(); // The store wrote the block itself, so only memory can be lacking.
-        }
+        decompressBlock(content.texts, raw);
         for (std::string_view rest = raw; !rest.empty(); takeRecord(rest)) {
             starts.push_back(raw.size() - rest.size());
         }

@@ -52,7 +52,7 @@ public:
         struct DecodedBlock {
             std::size_t index = std::string::npos;
             DecodedPatterns patterned;
-            /// The records that have no pattern, and where each begins. Both are empty until one of them is read.
+            /// The records that have no pattern, and where each begins. They are read once one is asked for.
             std::string raw;
             std::vector<std::size_t> starts;
         };
@@ -67,10 +67,9 @@ public:
 
 private:
     struct Content {
-        std::size_t rawBytes = 0;
-        /// The records that have no pattern.
-        std::string compressed;
-        /// Null and empty if no record has a pattern.
+        /// The records that have no pattern, compressed.
+        std::string texts;
+        /// The patterns and the compressed code of a PatternEncoder. Null and empty if no record has a pattern.
         std::shared_ptr<const RecordPatterns> patterns;
         std::string code;
     };

@@ -1,6 +1,6 @@
 add_executable(kernlane-bench cancelling.cpp frames.cpp main.cpp stages.cpp stalls.cpp)
 target_precompile_headers(kernlane-bench PRIVATE <QtWidgets>)
-target_link_libraries(kernlane-bench PRIVATE kernlane_gui)
+target_link_libraries(kernlane-bench PRIVATE kernlane_allocation kernlane_gui)
 
 # load.py builds these when it needs them.
 add_executable(peer-totals EXCLUDE_FROM_ALL peers/totals.cpp)

@@ -5,6 +5,7 @@ Each copy lies later in time. A file that is already there is kept.
 
 import csv
 import gzip
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -20,6 +21,8 @@ MEGABYTE = 1_000_000
 NSYS_TABLES = ("CUPTI_ACTIVITY_KIND_KERNEL", "CUPTI_ACTIVITY_KIND_MEMCPY",
                "CUPTI_ACTIVITY_KIND_MEMSET", "CUPTI_ACTIVITY_KIND_RUNTIME",
                "NVTX_EVENTS")
+VARYING_IN_LAUNCH = re.compile(
+    rb'(?:(?<="data_ptr":)|(?<="timestamp":))"[^"]*"')
 
 
 def made(path: Path, make: Callable[[Path], object]) -> Path:
@@ -87,8 +90,14 @@ def triton(seed: Path, out: Path, megabytes: int) -> None:
         if b'"event_type":"launch"' in line.replace(b" ", b""))
     with out.open("wb") as file:
         file.write(text)
+        # As in a real log, each launch has its own addresses and time.
+        parts = VARYING_IN_LAUNCH.split(launches)
+        count = 0
         while file.tell() < megabytes * MEGABYTE:
-            file.write(launches)
+            for part in parts[:-1]:
+                count += 1
+                file.write(b'%s"0x%012x"' % (part, count * 512))
+            file.write(parts[-1])
 
 
 def nsys_tables(path: Path) -> list[str]:

@@ -1,3 +1,4 @@
+#include "app/allocation.h"
 #include "tests/benchmarks/benchmarks.h"
 #include "views/common/style.h"
 
@@ -8,6 +9,7 @@
 
 int main(int argc, char** argv)
 {
+    kernlane::tuneAllocation();
     qputenv("QT_QPA_PLATFORM", "offscreen");
     const QApplication application(argc, argv);
     kernlane::applyTheme(kernlane::Theme::Light);

@@ -15,6 +15,7 @@ private Q_SLOTS:
     void aPathCrossesStreams();
     void anExportedStepKeepsItsPath();
     void thePartsAddUpToTheLength();
+    void aLongPathChargesEachHostOpOnce();
     void peaksAndWhatHoldsThem();
     void ascendsMemoryTables();
 };
@@ -95,6 +96,24 @@ void PathAndMemoryTest::aPathCrossesStreams()
     QCOMPARE(cellsOf(command + QStringList{"--by", "wait"}, {"name", "total_ns", "on_path"}),
         "cudaDeviceSynchronize 720000 1");
     QCOMPARE(run(command).err.contains("enable_cuda_sync_events"), !isRecorded);
+}
+
+void PathAndMemoryTest::aLongPathChargesEachHostOpOnce()
+{
+    // So many ops that their time is cut into stretches, and some ops with it. Each runs for 7 of every 10 µs.
+    constexpr int ops = 20'000;
+    KinetoTrace trace;
+    trace.annotation("ProfilerStep#1", 0, 10 * ops + 20);
+    const QString event = R"({"ph":"X","cat":"cpu_op","name":"%1","pid":50,"tid":50,"ts":%2,"dur":%3})";
+    for (int op = 0; op < ops; ++op) {
+        trace.raw(event.arg("outer").arg(10 * op).arg(7)).raw(event.arg("inner").arg(10 * op + 1).arg(5));
+    }
+    addLaunchOnStream(trace, "k", 7, 10 * ops, 10 * ops + 5, 5);
+    Scratch scratch;
+    const nlohmann::json rows = rowsOf({"critical-path", scratch.write("t.json", trace.json()), "--by", "host"});
+    QVERIFY2(rows[0]["name"] == "outer" && rows[0]["calls"] == ops && rows[0]["total_ns"] == 7000 * ops,
+        rows.dump().c_str());
+    QVERIFY2(rows[1]["name"] == "(between ops)" && rows[1]["total_ns"] >= 3000 * ops, rows.dump().c_str());
 }
 
 void PathAndMemoryTest::anExportedStepKeepsItsPath()

@@ -1,4 +1,5 @@
 #include "model/base/decimal.h"
+#include "model/base/packed_integers.h"
 #include "model/base/searching.h"
 #include "model/base/sorting.h"
 #include "model/trace/lanes.h"
@@ -17,6 +18,7 @@ class StorageTest : public QObject {
 
 private Q_SLOTS:
     void aBlockVectorKeepsItsValuesAcrossBlocks();
+    void packedIntegersOfEveryWidthAreExact();
     void theSortIsStable();
     void aSearchEndsAlikeFromAnyHint();
     void eachSliceTakesTheFirstFreeLane();
@@ -45,6 +47,25 @@ void StorageTest::aBlockVectorKeepsItsValuesAcrossBlocks()
     halves.drain([&](double half) { sum += half; });
     QCOMPARE(sum, 599'999.0 * 600'000 / 4);
     QVERIFY(halves.empty());
+}
+
+void StorageTest::packedIntegersOfEveryWidthAreExact()
+{
+    QVERIFY(!PackedIntegers()[5] && !PackedIntegers({std::nullopt})[0]);
+    std::mt19937_64 random(2);
+    for (unsigned bits = 1; bits <= 64; ++bits) {
+        for (const std::int64_t unit : {1, 1000}) {
+            std::vector<Maybe<std::int64_t>> values(200);
+            for (Maybe<std::int64_t>& value : values) {
+                const std::int64_t number = static_cast<std::int64_t>(random()) >> (64 - bits);
+                value = random() % 10 > 0 ? number / unit * unit : Maybe<std::int64_t>();
+            }
+            const PackedIntegers packed(values);
+            for (std::size_t index = 0; index < values.size(); ++index) {
+                QVERIFY(packed[index] == values[index]);
+            }
+        }
+    }
 }
 
 void StorageTest::theSortIsStable()
@@ -102,9 +123,9 @@ void StorageTest::numbersOfEveryLengthAreExact()
 
 void StorageTest::overlappingSlicesTakeTheFirstFreeLane()
 {
-    // The longest slices need some 250 lanes, and so reach the heaps.
+    // The longest slices need some 500 lanes, and so reach the heaps.
     SeededRandom random(1);
-    for (const int longest : {3, 30, 500}) {
+    for (const int longest : {3, 30, 1000}) {
         Source source;
         source.tracks.resize(1);
         std::vector<Lane> expected;

@@ -39,6 +39,7 @@ private Q_SLOTS:
     void theStatementAtTheCursor();
     void theConsoleRunsFollowsAndLinks();
     void theConsoleCancelsAndRemembers();
+    void aSlowQueryShowsItsTimeAndCanBeStartedAgain();
     void theEditorCompletes();
 };
 
@@ -346,6 +347,33 @@ void SqlTest::theConsoleCancelsAndRemembers()
     chooseFrom("history", 1);
     QCOMPARE(editor.toPlainText(), endlessQuery);
     QCOMPARE(driver.window().settings().queries().size(), 2);
+}
+
+void SqlTest::aSlowQueryShowsItsTimeAndCanBeStartedAgain()
+{
+    WindowDriver driver;
+    driver.drop({driver.scratch().write("trace.json", twoSteps())});
+    driver.press(Qt::Key_7, Qt::ControlModifier);
+    auto& editor = driver.find<SqlEditor>();
+    editor.replaceAll(endlessQuery);
+    QTest::keyClick(&editor, Qt::Key_Return, Qt::ControlModifier);
+    for (int round = 0; round < 2; ++round) {
+        QTRY_VERIFY(driver.shows("cancelAnalyses"));
+        QVERIFY(driver.textOf("analysisStatus").startsWith("Working for "));
+        QTest::mouseClick(&driver.find<QToolButton>("cancelAnalyses"), Qt::LeftButton);
+        settle();
+        QCOMPARE(driver.textOf("analysisStatus"), "Cancelled");
+        if (round == 0) {
+            QTest::mouseClick(&driver.find<QToolButton>("resumeAnalyses"), Qt::LeftButton);
+        }
+    }
+
+    // Another query takes the place of the cancelled one.
+    editor.replaceAll("SELECT 41 + 1 AS answer");
+    QTest::keyClick(&editor, Qt::Key_Return, Qt::ControlModifier);
+    settle();
+    QCOMPARE(shownCells(driver.table("query"), {"answer"}), "42");
+    QTRY_VERIFY(!driver.shows("analysisStatus"));
 }
 
 void SqlTest::theEditorCompletes()

@@ -2,9 +2,11 @@
 
 #include <QString>
 
+#include <chrono>
 #include <functional>
 #include <memory>
 #include <stop_token>
+#include <vector>
 
 namespace kernlane {
 
@@ -14,7 +16,15 @@ class BackgroundJob {
 public:
     using OnFailure = std::function<void(const QString& message)>;
 
+    /// The status bar shows that an analysis runs, and can cancel it. Other jobs have their own controls, or are not
+    /// waited for.
+    enum class Kind : std::uint8_t { Analysis, Other };
+
     BackgroundJob() = default;
+    explicit BackgroundJob(Kind kind)
+        : m_kind(kind)
+    {
+    }
     BackgroundJob(const BackgroundJob&) = delete;
     BackgroundJob& operator=(const BackgroundJob&) = delete;
     ~BackgroundJob() { cancel(); }
@@ -31,7 +41,15 @@ public:
             std::move(onFailure));
     }
 
-    void cancel() { m_stop.request_stop(); }
+    void cancel();
+
+    /// How long the oldest analysis has been running. Zero if none runs.
+    static std::chrono::milliseconds ageOfAnalyses();
+    /// Stops the running analyses, and gives `message` to the `onFailure` of each.
+    static void interruptAnalyses(const QString& message);
+    /// Whether an interrupted analysis is still wanted: its owner has neither cancelled it nor started another.
+    static bool canResumeAnalyses();
+    static void resumeAnalyses();
 
     /// Whether every job of the program has ended and delivered its result.
     static bool areAllIdle() { return runningJobs == 0; }
@@ -39,11 +57,24 @@ public:
 private:
     using Completion = std::function<void()>;
 
+    struct Task {
+        std::function<Completion(const std::stop_token&)> work;
+        OnFailure onFailure;
+    };
+
     void startErased(std::function<Completion(const std::stop_token&)> work, OnFailure onFailure);
 
-    /// Only the GUI thread uses this count, so it needs no lock.
+    /// Only the GUI thread uses these, so they need no lock.
     static inline int runningJobs = 0;
+    /// The oldest first.
+    static inline std::vector<BackgroundJob*> runningAnalyses;
+    static inline std::vector<BackgroundJob*> interruptedAnalyses;
+
+    Kind m_kind = Kind::Analysis;
     std::stop_source m_stop;
+    /// Null unless the job runs or was interrupted.
+    std::shared_ptr<const Task> m_task;
+    std::chrono::steady_clock::time_point m_started;
 };
 
 } // namespace kernlane

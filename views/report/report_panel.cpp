@@ -44,6 +44,7 @@ std::optional<std::uint32_t> rowWithKey(const ReportResult& result, const std::v
 ReportPanel::ReportPanel(const Report& report, const QString& name, const QString& title, QBoxLayout* controlBar)
     : TablePanel(name, title)
     , m_report(report)
+    , m_reportJob(report.runs == RunsTaken::Series ? BackgroundJob::Kind::Other : BackgroundJob::Kind::Analysis)
 {
     for (const Param& param : report.params) {
         if (param.label.empty()) {

@@ -300,7 +300,16 @@ void TableView::sizeColumns()
 {
     constexpr int sampledRows = 200;
     const QFontMetrics metrics = fontMetrics();
-    const auto widthOf = [&](std::string_view text) { return metrics.horizontalAdvance(toQString(text)); };
+    // Shaping text takes most of the time to show a table, and a new scope leaves most texts as they were.
+    constexpr qsizetype mostKnownWidths = 20'000;
+    if (std::exchange(m_measuredFont, font()) != font() || m_textWidths.size() > mostKnownWidths) {
+        m_textWidths.clear();
+    }
+    const auto measure = [&](const QString& text) {
+        const auto known = m_textWidths.constFind(text);
+        return known != m_textWidths.cend() ? *known : *m_textWidths.insert(text, metrics.horizontalAdvance(text));
+    };
+    const auto widthOf = [&](std::string_view text) { return measure(toQString(text)); };
     const int rows = m_model->rowCount();
     m_contentWidths.clear();
     for (int column = 0; column < m_model->columnCount(); ++column) {
@@ -310,8 +319,7 @@ void TableView::sizeColumns()
         // Measure the first rows, and ever sparser rows below them. A number column fits its largest value.
         for (int row = 0; row < rows; row += row < sampledRows ? 1 : rows / sampledRows) {
             for (const int role : {int{Qt::DisplayRole}, int{TableModel::longTextRole}}) {
-                content
-                    = std::max(content, metrics.horizontalAdvance(m_model->index(row, column).data(role).toString()));
+                content = std::max(content, measure(m_model->index(row, column).data(role).toString()));
             }
         }
         if (!shown().totals.empty()) {

@@ -89,6 +89,8 @@ private:
     std::vector<std::string> m_dispensable;
     ColumnChoices m_choices;
     std::vector<int> m_contentWidths;
+    QHash<QString, int> m_textWidths;
+    QFont m_measuredFont;
     QTimer m_staleTimer;
     bool m_isDimmed = false;
     /// True while the view resizes its own columns, so that the changes are not taken for the user's.

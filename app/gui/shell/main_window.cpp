@@ -10,6 +10,7 @@
 #include "app/gui/runs/opener.h"
 #include "app/gui/runs/reload_button.h"
 #include "app/gui/runs/runs_pane.h"
+#include "app/gui/shell/analysis_progress.h"
 #include "app/gui/shell/details_dock.h"
 #include "app/gui/shell/exporter.h"
 #include "app/gui/shell/loss_guard.h"
@@ -78,6 +79,7 @@ MainWindow::MainWindow(Settings& settings, const LoadOptions& loading)
     connectOpening();
     connectWorkspace();
     connectExports();
+    m_status->addHiddenWidget(new AnalysisProgress);
     addDocks();
     addMenus(*this);
     connect(m_runs, &RunSet::changed, this, &MainWindow::refresh);

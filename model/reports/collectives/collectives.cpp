@@ -2,98 +2,37 @@
 
 #include "model/base/errors.h"
 #include "model/base/intervals.h"
+#include "model/base/searching.h"
 #include "model/reports/collectives/rank_matching.h"
 #include "model/reports/steps/step_times.h"
-
-#include <boost/container_hash/hash.hpp>
 
 #include <algorithm>
 #include <cmath>
 #include <set>
-#include <unordered_set>
 
 namespace kernlane {
 namespace {
 
-struct MessageHash {
-    std::size_t operator()(const Message& message) const
-    {
-        return boost::hash_value(std::tuple(std::string_view(message.collective), std::string_view(message.dtype),
-            std::string_view(message.group), message.bytes.valueOr(0), message.groupSize.valueOr(0)));
-    }
-};
-
 /// Adds a launch for each communication launch of the trace, in scope or not.
-class CollectiveLaunchReader {
-public:
-    CollectiveLaunchReader(const Selection& selection, Maybe<std::int64_t> groupSize, Collectives& result)
-        : m_selection(selection)
-        , m_groupSize(groupSize)
-        , m_result(result)
-    {
+void addCollectiveLaunches(const Selection& selection, Collectives& result)
+{
+    const Trace& trace = *selection.trace;
+    const SelectedLaunches& selected = selection.launches;
+    result.launches.reserve(result.messages->launches.size());
+    std::set<Maybe<std::int64_t>> ranks;
+    std::size_t next = 0;
+    for (const auto& [ref, message] : result.messages->launches) {
+        next = partitionPointNear(
+            next, selected.size(), next, [&, wanted = ref](std::size_t index) { return selected[index].ref < wanted; });
+        const bool isInScope = next < selected.size() && selected[next].ref == ref;
+        const Source& source = trace.source(ref.source);
+        ranks.insert(ranks.end(), source.rank);
+        result.jobRanks = std::max({result.jobRanks, source.worldSize, message->groupSize});
+        result.launches.push_back({isInScope ? static_cast<std::uint32_t>(next) : Maybe<std::uint32_t>(), ref,
+            source.rank, isInScope ? selected[next].duration : trace.field(ref, &Launch::duration), {}, *message});
     }
-
-    void read(const std::stop_token& stop)
-    {
-        const Trace& trace = *m_selection.trace;
-        std::vector<std::vector<LaunchIndex>> bySource(trace.sourceCount());
-        std::size_t count = 0;
-        for (LaunchRef ref; ref.source < trace.sourceCount(); ++ref.source) {
-            throwIfStopped(stop);
-            for (ref.index = 0; ref.index < trace.source(ref.source).launches.size(); ++ref.index) {
-                if (trace.field(ref, &Launch::kind) == LaunchKind::Communication) {
-                    bySource[ref.source].push_back(ref.index);
-                    ++count;
-                }
-            }
-        }
-        m_result.launches.reserve(count);
-        std::set<Maybe<std::int64_t>> ranks;
-        for (std::uint32_t source = 0; source < trace.sourceCount(); ++source) {
-            if (!bySource[source].empty()) {
-                readSource(source, bySource[source], stop);
-                ranks.insert(trace.source(source).rank);
-            }
-        }
-        m_result.openRanks = ranks.size();
-    }
-
-private:
-    void readSource(std::uint32_t index, std::span<const LaunchIndex> launches, const std::stop_token& stop)
-    {
-        const Trace& trace = *m_selection.trace;
-        const Source& source = trace.source(index);
-        const SelectedLaunches& selected = m_selection.launches;
-        MessageReader reader(trace, index, m_groupSize);
-        for (const LaunchIndex launch : launches) {
-            throwIfStopped(stop);
-            const LaunchRef ref{index, launch};
-            while (m_next < selected.size() && selected[m_next].ref < ref) {
-                ++m_next;
-            }
-            const bool isInScope = m_next < selected.size() && selected[m_next].ref == ref;
-            const Message& message = shared(reader.read(launch));
-            m_result.jobRanks = std::max({m_result.jobRanks, source.worldSize, message.groupSize});
-            m_result.launches.push_back({isInScope ? m_next : Maybe<std::uint32_t>(), ref, source.rank,
-                isInScope ? selected[m_next].duration : trace.field(ref, &Launch::duration), {}, message});
-        }
-    }
-
-    const Message& shared(Message message)
-    {
-        const auto known = m_known.find(message);
-        return known != m_known.end() ? *known
-                                      : *m_known.insert(m_result.messages.emplace_back(std::move(message))).first;
-    }
-
-    const Selection& m_selection;
-    Maybe<std::int64_t> m_groupSize;
-    Collectives& m_result;
-    // NOLINTNEXTLINE(modernize-use-transparent-functors): the wrappers have no comparison of their own.
-    std::unordered_set<std::reference_wrapper<const Message>, MessageHash, std::equal_to<Message>> m_known;
-    /// The first of the selection's launches that is not yet passed.
-    std::uint32_t m_next = 0;
-};
+    result.openRanks = ranks.size();
+}
 
 /// A collective ends on all ranks at about the same time. So the rank with the shortest launch arrived last, and the
 /// rest of another rank's launch is its wait. Durations are used because hosts' clocks agree only roughly.
@@ -258,7 +197,8 @@ CollectivesPtr collectivesOf(
     const Selection& selection, CollectivesBy by, Maybe<std::int64_t> groupSize, const std::stop_token& stop)
 {
     const auto result = std::make_shared<Collectives>(Collectives{selection.trace, by});
-    CollectiveLaunchReader(selection, groupSize, *result).read(stop);
+    result->messages = messagesOf(*selection.trace, groupSize, stop);
+    addCollectiveLaunches(selection, *result);
     findInstances(selection, *result, stop);
     throwIfStopped(stop);
     result->sizes = collectiveRows(selection, *result, [](const CollectiveInstance&, const CollectiveLaunch& launch) {

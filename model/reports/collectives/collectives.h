@@ -4,8 +4,6 @@
 #include "model/scope/selection.h"
 #include "model/table/table.h"
 
-#include <deque>
-
 namespace kernlane {
 
 /// One rank's part in a collective.
@@ -17,7 +15,7 @@ struct CollectiveLaunch {
     Maybe<Picoseconds> duration;
     /// The time beyond that of the last rank to arrive. Unknown unless all ranks of the instance are open.
     Maybe<Picoseconds> wait;
-    /// One of `Collectives::messages`.
+    /// Owned by `Collectives::messages`.
     const Message& message;
 };
 
@@ -62,8 +60,7 @@ struct CollectiveRow {
 struct Collectives {
     TracePtr trace;
     CollectivesBy by = CollectivesBy::Size;
-    /// Each distinct message, which a job repeats on every rank and in every step.
-    std::deque<Message> messages;
+    std::shared_ptr<const TraceMessages> messages;
     std::vector<CollectiveLaunch> launches;
     /// In the order of their starts.
     std::vector<CollectiveInstance> instances;

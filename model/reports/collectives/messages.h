@@ -2,6 +2,8 @@
 
 #include "model/trace/arguments.h"
 
+#include <deque>
+#include <stop_token>
 #include <unordered_map>
 
 namespace kernlane {
@@ -54,6 +56,18 @@ private:
     std::unordered_map<std::string_view, SliceRef> m_ascendRecords;
     std::unordered_map<StringId, std::string> m_namesOfKernels;
 };
+
+/// Every communication launch of a trace, with its message.
+struct TraceMessages {
+    /// A job repeats these on every rank and in every step.
+    std::deque<Message> distinct;
+    /// By Source, then in issue order.
+    std::vector<std::pair<LaunchRef, const Message*>> launches;
+};
+
+/// Without a `groupSize`, the result is computed once for a Trace.
+std::shared_ptr<const TraceMessages> messagesOf(
+    const Trace& trace, Maybe<std::int64_t> groupSize, const std::stop_token& stop);
 
 /// The message as the values of `messageColumns`, in their order.
 std::vector<NamedValue> valuesOf(const Message& message);

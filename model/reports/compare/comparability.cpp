@@ -229,25 +229,26 @@ Settings settingsOf(const Trace& trace, const SelectedLaunches& launches)
 {
     Settings settings;
     using Ids = std::tuple<std::uint32_t, StringId, StringId, StringId>;
-    std::optional<Ids> last;
-    for (const SelectedLaunch& selected : launches) {
-        const Launch& launch = trace.launch(selected.ref);
-        // Most launches repeat the one before them.
-        if (const Ids ids(selected.ref.source, launch.grid, launch.block, launch.values);
-            std::exchange(last, ids) == ids) {
-            continue;
-        }
-        const Source& source = trace.source(selected.ref.source);
+    // The launches lie far apart in memory. A loop that only fetches lets the cache misses overlap.
+    std::vector<Ids> all(launches.size());
+    std::ranges::transform(launches, all.begin(), [&](const SelectedLaunch& launch) {
+        return Ids(launch.ref.source, trace.field(launch.ref, &Launch::grid), trace.field(launch.ref, &Launch::block),
+            trace.field(launch.ref, &Launch::values));
+    });
+    // Most launches repeat the one before them.
+    all.erase(std::ranges::unique(all).begin(), all.end());
+    for (const auto& [index, grid, block, values] : std::set(all.begin(), all.end())) {
+        const Source& source = trace.source(index);
         const auto add = [&](std::string_view name, std::string_view value) {
             if (!value.empty()) {
                 settings[name].emplace(value);
             }
         };
-        add("grid", source.strings[launch.grid]);
-        add("block", source.strings[launch.block]);
+        add("grid", source.strings[grid]);
+        add("block", source.strings[block]);
         for (const ColumnKey& column : source.launchColumns) {
             if (column.role == ColumnRole::LaunchSetting) {
-                add(column.name, valueText(decodeValue(source.strings[launch.values], column)));
+                add(column.name, valueText(decodeValue(source.strings[values], column)));
             }
         }
     }

@@ -50,10 +50,10 @@ void addRateColumns(Table& table, const ComparisonPtr& comparison, const ReportI
         if ((isAskedFor || side->trace().launchCount() <= mostLaunchesUnasked)
             && std::ranges::none_of(side->trace().sources(), isPacked) && hasShapes(*side->selection)) {
             const std::vector<SourceCalls>& calls = opCallsOf(side->trace(), input.threads, input.stop);
-            for (std::size_t row = 0; row < rates->size(); ++row) {
+            parallelFor(input.threads, rates->size(), [&, member = half](std::size_t row) {
                 throwIfStopped(input.stop);
-                (*rates)[row] = ratesOf(side->trace(), calls, (comparison->rows[row].*half).launches);
-            }
+                (*rates)[row] = ratesOf(calls, (comparison->rows[row].*member).launches);
+            });
         }
         for (const auto& [name, title, field] :
             {std::tuple("tflops", "TFLOP/s", &Rates::teraflops), {"gb_s", "GB/s", &Rates::gigabytesPerSecond}}) {

@@ -1,10 +1,12 @@
 #include "model/reports/critical_path/host_activity.h"
 
 #include "model/base/errors.h"
+#include "model/base/parallel.h"
 #include "model/base/sorting.h"
 #include "model/scope/call_stacks.h"
 
-#include <deque>
+#include <oneapi/tbb/enumerable_thread_specific.h>
+
 #include <queue>
 
 namespace kernlane {
@@ -61,17 +63,22 @@ struct HostSlice {
     std::uint32_t level : 2 = 0;
 };
 
-std::deque<HostSlice> slicesWithClaims(
-    const Trace& trace, std::span<const HostThread> threads, const Intervals& times, const std::stop_token& stop)
+/// By Source and name: the category with which the name was seen last, and the kind that both give.
+using KnownFrameKinds = std::map<std::uint32_t, PerString<std::optional<std::pair<StringId, FrameKind>>>>;
+
+std::vector<HostSlice> slicesWithClaims(
+    const Trace& trace, std::span<const HostThread> threads, const Intervals& times, KnownFrameKinds& kindsOfSource)
 {
-    std::deque<HostSlice> found;
-    std::map<std::uint32_t, PerString<std::optional<FrameKind>>> kindsOfSource;
+    std::vector<HostSlice> found;
     for (const auto& [index, track] : threads) {
         const Source& source = trace.source(index);
-        PerString<std::optional<FrameKind>>& kinds = kindsOfSource.try_emplace(index, source.strings).first->second;
+        auto& kinds = kindsOfSource.try_emplace(index, source.strings).first->second;
         const auto add = [&](SliceRef ref, const Slice& slice, TimeRange time) {
-            std::optional<FrameKind>& kind = kinds[slice.name];
-            kind = kind ? *kind : frameKindOf(source.strings[slice.name], source.strings[slice.category]);
+            std::optional<std::pair<StringId, FrameKind>>& known = kinds[slice.name];
+            if (!known || known->first != slice.category) {
+                known.emplace(slice.category, frameKindOf(source.strings[slice.name], source.strings[slice.category]));
+            }
+            const FrameKind kind = known->second;
             if (time.length() > Picoseconds::zero() && kind != FrameKind::Module && kind != FrameKind::BuiltIn) {
                 const bool isOp = kind == FrameKind::Op || kind == FrameKind::None;
                 const bool isFunction = kind == FrameKind::Function;
@@ -80,25 +87,25 @@ std::deque<HostSlice> slicesWithClaims(
             }
         };
         for (const Lane& lane : source.tracks[track].lanes) {
-            throwIfStopped(stop);
             forEachSliceDuring(trace, index, lane, times, add);
         }
     }
     return found;
 }
 
-} // namespace
+using HostCharges = std::vector<std::pair<std::optional<SliceRef>, Picoseconds>>;
 
-void chargeHostTime(const Trace& trace, std::span<const HostThread> threads, std::span<const TimeRange> times,
-    const std::stop_token& stop, const std::function<void(std::optional<SliceRef>, Picoseconds)>& charge)
+HostCharges chargesDuring(const Trace& trace, std::span<const HostThread> threads, const std::vector<TimeRange>& times,
+    KnownFrameKinds& kinds)
 {
-    std::deque<HostSlice> slices = slicesWithClaims(trace, threads, Intervals({times.begin(), times.end()}), stop);
+    HostCharges charges;
+    std::vector<HostSlice> slices = slicesWithClaims(trace, threads, Intervals(times), kinds);
     sortMostlyOrdered(slices, &HostSlice::start);
     RunningLength running(times);
     std::priority_queue<HostClaim> open;
     const auto chargeUntil = [&](Picoseconds time) {
         if (const Picoseconds length = running.advanceTo(time); length > Picoseconds::zero()) {
-            charge(open.empty() ? std::nullopt : std::optional(open.top().slice), length);
+            charges.emplace_back(open.empty() ? std::nullopt : std::optional(open.top().slice), length);
         }
         while (!open.empty() && open.top().end <= time) {
             open.pop();
@@ -110,7 +117,6 @@ void chargeHostTime(const Trace& trace, std::span<const HostThread> threads, std
         }
     };
     for (const HostSlice& each : slices) {
-        throwIfStopped(stop);
         closeUntil(each.start);
         const SliceRef ref{each.source, each.slice};
         const Picoseconds end = each.start + trace.slice(ref).duration;
@@ -125,6 +131,64 @@ void chargeHostTime(const Trace& trace, std::span<const HostThread> threads, std
     }
     closeUntil(Picoseconds::max());
     chargeUntil(Picoseconds::max());
+    return charges;
+}
+
+/// Cuts the times into equal stretches, each with about as many slices as the processor's cache holds.
+std::vector<std::vector<TimeRange>> stretchesOf(
+    const Trace& trace, std::span<const HostThread> threads, std::span<const TimeRange> times)
+{
+    constexpr std::size_t slicesInStretch = 16'384;
+    std::size_t slices = 0;
+    std::size_t lanes = 1;
+    for (const auto& [source, track] : threads) {
+        for (const Lane& lane : trace.source(source).tracks[track].lanes) {
+            slices += lane.size();
+            ++lanes;
+        }
+    }
+    // Each stretch searches every lane.
+    const auto count = static_cast<std::int64_t>(slices / std::max(slicesInStretch, 16 * lanes) + 1);
+    std::optional<TimeRange> whole;
+    std::ranges::for_each(times, [&](TimeRange time) { whole = hull(whole, time); });
+    std::vector<std::vector<TimeRange>> stretches(whole ? count : 0);
+    for (const TimeRange time : times) {
+        const Picoseconds length = whole->length() / count + Picoseconds(1);
+        for (std::int64_t index = (time.begin - whole->begin) / length; whole->begin + index * length < time.end;
+            ++index) {
+            const Picoseconds begin = whole->begin + index * length;
+            stretches[index].push_back({std::max(time.begin, begin), std::min(time.end, begin + length)});
+        }
+    }
+    return stretches;
+}
+
+} // namespace
+
+void chargeHostTime(const Trace& trace, std::span<const HostThread> threads, std::span<const TimeRange> times,
+    const std::stop_token& stop, const std::function<void(std::optional<SliceRef>, Picoseconds)>& charge)
+{
+    const std::vector<std::vector<TimeRange>> stretches = stretchesOf(trace, threads, times);
+    tbb::enumerable_thread_specific<KnownFrameKinds> kinds;
+    // A charge goes on across the end of a stretch.
+    HostCharges::value_type pending;
+    readInRanges(
+        availableThreads(), stretches.size(), 1,
+        [&](std::size_t index, std::size_t /*end*/) {
+            throwIfStopped(stop);
+            return chargesDuring(trace, threads, stretches[index], kinds.local());
+        },
+        [&](const HostCharges& charges) {
+            for (const auto& [slice, time] : charges) {
+                if (slice != pending.first && pending.second > Picoseconds::zero()) {
+                    charge(pending.first, std::exchange(pending.second, {}));
+                }
+                pending = {slice, pending.second + time};
+            }
+        });
+    if (pending.second > Picoseconds::zero()) {
+        charge(pending.first, pending.second);
+    }
 }
 
 } // namespace kernlane

@@ -1,16 +1,18 @@
 #include "model/reports/efficiency/efficiency.h"
 
-#include "model/base/errors.h"
+#include "model/base/sorting.h"
 #include "model/base/text.h"
 #include "model/vendors/tenstorrent/op_advice.h"
 
 #include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/replace.hpp>
+#include <boost/container_hash/hash.hpp>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <unordered_map>
 
 namespace kernlane {
 namespace {
@@ -114,7 +116,11 @@ public:
         const OpCall& call = ofSource.calls[part.call];
         const OpModel& model = ofSource.models[call.model];
         std::string_view whyNot = model.whyNot;
-        if (whyNot.empty() && part.computeLaunches < call.computeLaunches) {
+        const auto kindOf = [&](std::uint32_t member) {
+            return m_selection.trace->field(m_selection.launches[member].ref, &Launch::kind);
+        };
+        if (whyNot.empty()
+            && std::ranges::count(part.members, LaunchKind::Compute, kindOf) < std::ptrdiff_t{call.computeLaunches}) {
             whyNot = partlyInScope;
         } else if (whyNot.empty() && model.work.precision && !model.tenstorrent && call.computeLaunches == 0) {
             whyNot = "the call's kernel was not recorded";
@@ -145,7 +151,7 @@ public:
     void finish()
     {
         for (std::size_t index = 0; EfficiencyRow & row : m_result.rows) {
-            std::ranges::sort(m_members[index]);
+            sortMostlyOrdered(m_members[index]);
             row.launches = m_selection.launches.subset(std::move(m_members[index++]));
             row.total = totalDuration(row.launches);
             row.bound = boundOf(row, m_result.by);
@@ -228,7 +234,8 @@ private:
     Efficiency& m_result;
     /// By row, indices in the selection's launches.
     std::vector<std::vector<std::uint32_t>> m_members;
-    std::map<std::pair<const OpModel*, const char*>, std::size_t> m_rowOfModel;
+    using ModelAndReason = std::pair<const OpModel*, const char*>;
+    std::unordered_map<ModelAndReason, std::size_t, boost::hash<ModelAndReason>> m_rowOfModel;
     std::map<std::pair<OpModel, std::string>, std::size_t> m_rowOfKey;
     std::map<std::pair<std::uint32_t, Maybe<std::int64_t>>, Picoseconds> m_savingOfChip;
 };
@@ -276,10 +283,7 @@ EfficiencyPtr efficiencyOf(const Selection& selection, EfficiencyBy by, const Pe
     result->total = totalDuration(selection.launches).valueOr({});
     const std::vector<SourceCalls>& calls = opCallsOf(trace, threads, stop);
     RowGatherer gatherer(selection, calls, *result);
-    for (const CallPart& part : callPartsOf(trace, calls, selection.launches, stop)) {
-        throwIfStopped(stop);
-        gatherer.add(part);
-    }
+    forEachCallPart(calls, selection.launches, stop, [&](const CallPart& part) { gatherer.add(part); });
     gatherer.finish();
     result->headroom = wholePicoseconds(result->floor.picoseconds - result->floor.value);
     if (by != EfficiencyBy::Call) {
@@ -315,12 +319,12 @@ std::map<double, std::string> computeRoofsOf(const Efficiency& efficiency, const
     return roofs;
 }
 
-Rates ratesOf(const Trace& trace, const std::vector<SourceCalls>& calls, const SelectedLaunches& launches)
+Rates ratesOf(const std::vector<SourceCalls>& calls, const SelectedLaunches& launches)
 {
     CallSum flops;
     CallSum bytes;
     Picoseconds covered{};
-    for (const CallPart& part : callPartsOf(trace, calls, launches, {})) {
+    forEachCallPart(calls, launches, {}, [&](const CallPart& part) {
         const OpCall& call = calls[part.source].calls[part.call];
         const OpModel& model = calls[part.source].models[call.model];
         if (model.whyNot.empty() && part.time > call.time / 2) {
@@ -330,7 +334,7 @@ Rates ratesOf(const Trace& trace, const std::vector<SourceCalls>& calls, const S
             bytes.add(model.work.bytes, time);
             covered = checkedSum(covered, *part.time);
         }
-    }
+    });
     return percentOf(covered, totalDuration(launches).valueOr({})) >= 90
         ? Rates{flops.perPicosecond(), bytes.perPicosecond(1000)}
         : Rates();

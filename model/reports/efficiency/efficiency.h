@@ -107,6 +107,6 @@ struct Rates {
 
 /// A call counts, with all its launches, if the list has most of its time. There are no rates unless such calls are
 /// nine tenths of the list's time.
-Rates ratesOf(const Trace& trace, const std::vector<SourceCalls>& calls, const SelectedLaunches& launches);
+Rates ratesOf(const std::vector<SourceCalls>& calls, const SelectedLaunches& launches);
 
 } // namespace kernlane

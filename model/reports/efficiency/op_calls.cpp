@@ -2,6 +2,7 @@
 
 #include "model/base/errors.h"
 #include "model/base/parallel.h"
+#include "model/base/sorting.h"
 #include "model/base/text.h"
 #include "model/reports/efficiency/op_formulas.h"
 #include "model/reports/kernels/categories.h"
@@ -12,12 +13,17 @@
 #include "model/vendors/tpu/tpu_data.h"
 #include "model/vendors/vendor_work.h"
 
+#include <boost/container_hash/hash.hpp>
 #include <fmt/core.h>
+#include <oneapi/tbb/enumerable_thread_specific.h>
 
 #include <algorithm>
 #include <cmath>
+#include <memory_resource>
+#include <numeric>
 #include <unordered_map>
 #include <unordered_set>
+#include <variant>
 
 namespace kernlane {
 namespace {
@@ -238,7 +244,9 @@ private:
     {
         std::vector<FormulaCall> found;
         // A captured op is called again by each replay, which its graph launch call identifies.
-        std::map<std::pair<std::uint64_t, Maybe<SliceId>>, std::size_t> places;
+        using Place = std::pair<std::uint64_t, SliceId>;
+        std::pmr::monotonic_buffer_resource arena;
+        std::pmr::map<Place, std::size_t> places(&arena);
         for (LaunchIndex index = 0; index < m_source.launches.size(); ++index) {
             const Launch launch = m_source.launches[index];
             const std::vector<OpFrame>& frames = framesOf(index);
@@ -249,30 +257,69 @@ private:
                 continue;
             }
             const auto place = places.try_emplace(places.end(),
-                {outermost->key(), outermost->isCaptured ? launch.callSlice : std::nullopt}, found.size());
+                {outermost->key(), outermost->isCaptured ? launch.callSlice.valueOr(~0U) : 0}, found.size());
             if (place->second == found.size()) {
                 found.push_back({*outermost, {}, addCall(0)});
             }
             found[place->second].hints.add(hintsOf(launch));
             addLaunch(launch, found[place->second].call);
         }
-        const auto readArguments = [&](std::size_t first, std::size_t end) {
+        addModels(found);
+    }
+
+    /// The arguments of a call that formulas read, or else the pattern of its record.
+    using CallArguments = std::variant<std::string, const RecordPattern*>;
+
+    [[nodiscard]] std::string argumentsOf(const OpFrame& frame) const
+    {
+        return frame.isCaptured ? m_source.attachments.get<CapturedStacks>().frames[frame.id].arguments
+                                : formulaArgumentsOf(m_arguments.of(SliceRef{m_index, frame.id}));
+    }
+
+    void addModels(std::span<const FormulaCall> found)
+    {
+        tbb::enumerable_thread_specific<RecordStore::Reader> readers(std::cref(m_source.records));
+        const auto read = [&](std::size_t first, std::size_t end) {
             throwIfStopped(m_stop);
-            std::vector<std::string> arguments;
-            for (const FormulaCall& call : std::span(found).subspan(first, end - first)) {
-                arguments.push_back(call.frame.isCaptured
-                        ? m_source.attachments.get<CapturedStacks>().frames[call.frame.id].arguments
-                        : formulaArgumentsOf(m_arguments.of(SliceRef{m_index, call.frame.id})));
+            RecordStore::Reader& reader = readers.local();
+            std::vector<CallArguments> arguments;
+            for (const FormulaCall& call : found.subspan(first, end - first)) {
+                const Maybe<RecordId> record = call.frame.isCaptured || !m_source.endRecords.empty()
+                    ? std::nullopt
+                    : m_source.slices[call.frame.id].record;
+                const RecordPattern* const pattern = record ? reader.patterned(*record).pattern : nullptr;
+                arguments.push_back(
+                    pattern != nullptr && !pattern->mayHoldSecret() ? CallArguments(pattern) : argumentsOf(call.frame));
             }
             return arguments;
         };
         auto call = found.begin();
-        readInRanges(availableThreads(), found.size(), 4096, readArguments, [&](const std::vector<std::string>& all) {
-            for (const std::string& arguments : all) {
-                m_result.calls[call->call].model = modelOf(call->frame, arguments, call->hints);
+        readInRanges(availableThreads(), found.size(), 4096, read, [&](const std::vector<CallArguments>& all) {
+            for (const CallArguments& arguments : all) {
+                const auto* const text = std::get_if<std::string>(&arguments);
+                m_result.calls[call->call].model = text != nullptr ? modelOf(call->frame, *text, call->hints)
+                                                                   : modelOfPatterned(*call, *std::get<1>(arguments));
                 ++call;
             }
         });
+    }
+
+    /// Calls with one pattern share a model, unless a formula reads a number in one of its gaps.
+    std::uint32_t modelOfPatterned(const FormulaCall& call, const RecordPattern& pattern)
+    {
+        const auto [known, isNew] = m_patternModels.try_emplace({&pattern, call.frame.name.data(),
+            call.hints.typeName.data(), call.hints.usesTf32, call.hints.leavesDevice});
+        if (isNew) {
+            std::string withOnes(pattern.json());
+            for (const std::uint32_t gap : pattern.gaps()) {
+                withOnes[gap] = '1';
+            }
+            const std::string arguments = formulaArgumentsOf(JsonView(pattern.json()));
+            if (arguments == formulaArgumentsOf(JsonView(withOnes))) {
+                known->second = modelOf(call.frame, arguments, call.hints);
+            }
+        }
+        return known->second ? *known->second : modelOf(call.frame, argumentsOf(call.frame), call.hints);
     }
 
     std::uint32_t modelOf(const OpFrame& frame, const std::string& arguments, const KernelHints& hints)
@@ -308,6 +355,8 @@ private:
     std::map<std::pair<StringId, StringId>, Category> m_categories;
     std::map<OpModel, std::uint32_t> m_modelIndices;
     std::unordered_map<std::string, std::uint32_t> m_formulaModels;
+    using PatternedCall = std::tuple<const RecordPattern*, const void*, const void*, bool, bool>;
+    std::unordered_map<PatternedCall, Maybe<std::uint32_t>, boost::hash<PatternedCall>> m_patternModels;
     std::map<std::tuple<StringId, StringId, StringId, LaunchKind, bool, bool>, std::uint32_t> m_plainModels;
 };
 
@@ -333,23 +382,37 @@ const std::vector<SourceCalls>& opCallsOf(const Trace& trace, unsigned threads, 
     });
 }
 
-std::vector<CallPart> callPartsOf(const Trace& trace, const std::vector<SourceCalls>& all,
-    const SelectedLaunches& launches, const std::stop_token& stop)
+void forEachCallPart(const std::vector<SourceCalls>& all, const SelectedLaunches& launches, const std::stop_token& stop,
+    const std::function<void(const CallPart&)>& visit)
 {
-    std::vector<CallPart> parts;
-    std::unordered_map<std::uint64_t, std::size_t> places;
-    places.reserve(launches.size());
-    for (std::uint32_t index = 0; index < launches.size(); ++index) {
-        throwIfStopped(stop);
-        const auto& [ref, duration] = launches[index];
-        const std::uint32_t call = all[ref.source].callOfLaunch[ref.index];
-        const auto [place, isNew] = places.try_emplace(std::uint64_t{ref.source} << 32U | call, parts.size());
-        CallPart& part = isNew ? parts.emplace_back(CallPart{ref.source, call}) : parts[place->second];
-        part.members.push_back(index);
-        part.computeLaunches += trace.field(ref, &Launch::kind) == LaunchKind::Compute ? 1 : 0;
-        part.time = part.time && duration ? checkedSum(*part.time, *duration) : Maybe<Picoseconds>();
+    std::vector<std::pair<std::uint32_t, std::uint32_t>> calls;
+    calls.reserve(launches.size());
+    for (const SelectedLaunch& launch : launches) {
+        calls.emplace_back(launch.ref.source, all[launch.ref.source].callOfLaunch[launch.ref.index]);
     }
-    return parts;
+    // Calls are numbered as they begin, so only those of threads that run side by side are out of order.
+    std::vector<std::uint32_t> byCall(launches.size());
+    std::iota(byCall.begin(), byCall.end(), 0U);
+    sortMostlyOrdered(byCall, [&](std::uint32_t index) { return calls[index]; });
+    std::vector<std::uint32_t> starts;
+    for (std::uint32_t place = 0; place < byCall.size(); ++place) {
+        if (place == 0 || calls[byCall[place]] != calls[byCall[place - 1]]) {
+            starts.push_back(place);
+        }
+    }
+    sortMostlyOrdered(starts, [&](std::uint32_t place) { return byCall[place]; });
+    for (const std::uint32_t start : starts) {
+        throwIfStopped(stop);
+        const auto call = calls[byCall[start]];
+        CallPart part{call.first, call.second};
+        std::size_t end = start;
+        for (; end < byCall.size() && calls[byCall[end]] == call; ++end) {
+            const Maybe<Picoseconds> duration = launches[byCall[end]].duration;
+            part.time = part.time && duration ? checkedSum(*part.time, *duration) : Maybe<Picoseconds>();
+        }
+        part.members = std::span(byCall).subspan(start, end - start);
+        visit(part);
+    }
 }
 
 } // namespace kernlane

@@ -36,15 +36,14 @@ const std::vector<SourceCalls>& opCallsOf(const Trace& trace, unsigned threads, 
 struct CallPart {
     std::uint32_t source = 0;
     std::uint32_t call = 0;
-    /// Indices in the list.
-    std::vector<std::uint32_t> members;
-    std::uint32_t computeLaunches = 0;
+    /// Indices in the list, in rising order.
+    std::span<const std::uint32_t> members;
     /// Unknown if one of the launches has no duration.
     Maybe<Picoseconds> time = Picoseconds::zero();
 };
 
-/// In the order of their first launches.
-std::vector<CallPart> callPartsOf(const Trace& trace, const std::vector<SourceCalls>& all,
-    const SelectedLaunches& launches, const std::stop_token& stop);
+/// Visits the parts in the order of their first launches.
+void forEachCallPart(const std::vector<SourceCalls>& all, const SelectedLaunches& launches, const std::stop_token& stop,
+    const std::function<void(const CallPart&)>& visit);
 
 } // namespace kernlane

@@ -63,8 +63,8 @@ std::map<std::uint32_t, DecidingDevice> decidingDevices(
                                                                         : std::vector<TimeRange>());
         const std::vector<DeviceTimeline> devices = deviceTimelines(selection, index);
         for (std::size_t device = 0; device < devices.size() && !counted.ranges().empty(); ++device) {
-            const Intervals computing = timesOfKind(devices[device].launches, LaunchKind::Compute) & counted;
-            const Intervals sending = timesOfKind(devices[device].launches, LaunchKind::Communication) & counted;
+            const Intervals computing = devices[device].work->computing & counted;
+            const Intervals sending = timesOfKind(devices[device].work->launches, LaunchKind::Communication) & counted;
             const DecidingDevice candidate{{!process.rank || !ledger.lateRanks.contains(*process.rank),
                                                counted.length() - (sending - computing).length(), computing.length()},
                 index, device};
@@ -241,10 +241,10 @@ void chargeDevice(const Selection& selection, const DecidingDevice& deciding, co
     const std::vector<DeviceTimeline> devices = deviceTimelines(selection, deciding.process);
     std::vector<DeviceLaunch> ofAllDevices;
     for (const DeviceTimeline& device : devices.size() > 1 ? devices : std::span<const DeviceTimeline>()) {
-        ofAllDevices.insert(ofAllDevices.end(), device.launches.begin(), device.launches.end());
+        ofAllDevices.insert(ofAllDevices.end(), device.work->launches.begin(), device.work->launches.end());
     }
     sortMostlyOrdered(ofAllDevices, [](const DeviceLaunch& launch) { return launch.time.begin; });
-    const std::vector<DeviceLaunch>& launches = devices[deciding.device].launches;
+    const std::vector<DeviceLaunch>& launches = devices[deciding.device].work->launches;
     chargeIdleTime(trace, process, waits, devices.size() > 1 ? ofAllDevices : launches, steps, ledger, stop);
 
     // With several devices, the path follows only one of those that run side by side. Long waits of queued launches

@@ -25,7 +25,7 @@ bool isLaunchOfTrace(const DeviceTimeline::Entry* launch) { return launch != nul
 void forEachNeighbourPair(const DeviceTimeline& device, const auto& visit)
 {
     const DeviceTimeline::Entry* endsLast = nullptr;
-    for (const DeviceTimeline::Entry& launch : device.launches) {
+    for (const DeviceTimeline::Entry& launch : device.work->launches) {
         visit(device.device, endsLast, &launch);
         endsLast = endsLast == nullptr || launch.time.end >= endsLast->time.end ? &launch : endsLast;
     }

@@ -194,22 +194,33 @@ LaunchGroups groupLaunches(
     std::unordered_map<std::uint64_t, std::uint32_t> known;
     const CodeView view = by == GroupBy::Module ? CodeView::Module : CodeView::PortableFunction;
     const CodePaths* code = groupsByCode(by) ? &codePathsOf(trace, view, stop) : nullptr;
-    for (std::uint32_t lastSource = 0; const SelectedLaunch& selected : launches) {
-        throwIfStopped(stop);
-        if (std::exchange(lastSource, selected.ref.source) != selected.ref.source) {
-            known.clear();
-        }
-        const Source& source = trace.source(selected.ref.source);
-        const auto [entry, isNew] = known.try_emplace(
-            code != nullptr ? code->nodeOf(selected.ref) : localKey(source, selected.ref, by, stepOf));
+    const auto numberOf = [&](LaunchRef ref, std::uint64_t local) {
+        const auto [entry, isNew] = known.try_emplace(local);
         if (isNew) {
-            const GroupKey key = code != nullptr ? GroupKey{.path = code->nodes[entry->first].path}
-                                                 : groupKey(selection, selected.ref, by, stepOf(selected.ref));
+            const GroupKey key = code != nullptr ? GroupKey{.path = code->nodes[local].path}
+                                                 : groupKey(selection, ref, by, stepOf(ref));
             entry->second = numbers.try_emplace(key, sizes.size()).first->second;
             sizes.resize(numbers.size());
         }
-        ++sizes[entry->second];
-        numberOfLaunch.push_back(entry->second);
+        return entry->second;
+    };
+    // The keys of a batch are fetched before any is looked up, so that their cache misses overlap.
+    std::array<std::uint64_t, 128> keys{};
+    for (std::size_t first = 0, lastSource = 0; first < launches.size(); first += keys.size()) {
+        throwIfStopped(stop);
+        const std::size_t count = std::min(keys.size(), launches.size() - first);
+        for (std::size_t index = 0; index < count; ++index) {
+            const LaunchRef ref = launches[first + index].ref;
+            keys[index] = code != nullptr ? code->nodeOf(ref) : localKey(trace.source(ref.source), ref, by, stepOf);
+        }
+        for (std::size_t index = 0; index < count; ++index) {
+            const LaunchRef ref = launches[first + index].ref;
+            if (std::exchange(lastSource, ref.source) != ref.source) {
+                known.clear();
+            }
+            numberOfLaunch.push_back(numberOf(ref, keys[index]));
+            ++sizes[numberOfLaunch.back()];
+        }
     }
     std::vector<std::vector<std::uint32_t>> members(sizes.size());
     for (std::size_t number = 0; number < sizes.size(); ++number) {

@@ -1,6 +1,5 @@
 #include "model/reports/steps/elapsed_time.h"
 
-#include "model/base/sorting.h"
 #include "model/reports/steps/step_times.h"
 #include "model/trace/column_access.h"
 #include "model/vendors/tenstorrent/tenstorrent_data.h"
@@ -74,42 +73,6 @@ void addLaunchRangeTimes(
     }
 }
 
-/// The Source whose device numbers this one shares.
-std::uint32_t firstFileOfRecording(const Trace& trace, std::uint32_t source)
-{
-    const std::string& recording = trace.source(source).recording;
-    return *std::ranges::find_if(trace.processes()[trace.processOf(source)].sources, [&](std::uint32_t other) {
-        return other == source || (!recording.empty() && trace.source(other).recording == recording);
-    });
-}
-
-using TimelinesByDevice = std::map<std::pair<std::uint32_t, Maybe<std::int64_t>>, DeviceTimeline>;
-
-void addOmittedLaunches(const Selection& selection, std::uint32_t index, TimelinesByDevice& devices)
-{
-    const Source& source = selection.trace->source(index);
-    const std::uint32_t part = firstFileOfRecording(*selection.trace, index);
-    const LaunchRef pastLast{index, static_cast<LaunchIndex>(source.launches.size())};
-    for (const OmittedWork& work :
-        source.exportedScope ? source.exportedScope->omitted : std::span<const OmittedWork>()) {
-        for (const TimeRange time :
-            selection.scope.keepsDevice(work.device) ? work.times : std::span<const TimeRange>()) {
-            DeviceTimeline& timeline
-                = devices.try_emplace({part, work.device}, DeviceTimeline{part, work.device, {}, true}).first->second;
-            timeline.launches.push_back({time + selection.trace->offset(index), pastLast, work.kind, true});
-            timeline.isCopyOnly = timeline.isCopyOnly && work.kind == LaunchKind::Memory;
-        }
-    }
-}
-
-/// An export with merged chips stores a collective's mean duration, but its slice keeps the measured one.
-Maybe<Picoseconds> measuredDuration(const Trace& trace, LaunchRef ref)
-{
-    const bool isMean = trace.source(ref.source).exportedScope && trace.field(ref, &Launch::isAveragedOverChips);
-    const std::optional<SliceRef> slice = isMean ? trace.sliceOf(ref) : std::nullopt;
-    return slice ? trace.slice(*slice).duration : trace.field(ref, &Launch::duration);
-}
-
 } // namespace
 
 std::string_view whyElapsedTimeHasNoMeaning(const Trace& trace)
@@ -177,94 +140,6 @@ bool filtersLaunches(const Selection& selection, std::uint32_t process)
 {
     const Source& source = selection.trace->source(selection.trace->processes()[process].sources.front());
     return selection.scope.filtersLaunches() || (source.exportedScope && source.exportedScope->filtersLaunches);
-}
-
-std::vector<DeviceTimeline> deviceTimelines(const Selection& selection, std::uint32_t process)
-{
-    const Trace& trace = *selection.trace;
-    TimelinesByDevice devices;
-    for (const std::uint32_t source : trace.processes()[process].sources) {
-        const std::uint32_t part = firstFileOfRecording(trace, source);
-        // If the trace has a single device, a launch that names no device ran on that device.
-        const Maybe<std::int64_t> only = trace.devices().size() == 1 ? trace.devices().front() : Maybe<std::int64_t>();
-        auto entry = devices.end();
-        for (LaunchRef ref{source, 0}; ref.index < trace.source(source).launches.size(); ++ref.index) {
-            const std::optional<TimeRange> time = timeOnDevice(trace, {ref, measuredDuration(trace, ref)});
-            const Maybe<std::int64_t> named = trace.field(ref, &Launch::device);
-            const Maybe<std::int64_t> device = named ? named : only;
-            if (!time || !selection.scope.keepsDevice(device)) {
-                continue;
-            }
-            if (entry == devices.end() || entry->first.second != device) {
-                entry = devices.try_emplace({part, device}, DeviceTimeline{part, device, {}, true}).first;
-            }
-            DeviceTimeline& timeline = entry->second;
-            timeline.launches.push_back({*time, ref, trace.field(ref, &Launch::kind)});
-            timeline.isCopyOnly = timeline.isCopyOnly && trace.field(ref, &Launch::kind) == LaunchKind::Memory;
-        }
-        addOmittedLaunches(selection, source, devices);
-    }
-    const bool allOnlyCopy = std::ranges::all_of(devices, [](const auto& each) { return each.second.isCopyOnly; });
-    std::vector<DeviceTimeline> timelines;
-    for (auto& [key, timeline] : devices) {
-        sortMostlyOrdered(timeline.launches, [](const DeviceTimeline::Entry& launch) { return launch.time.begin; });
-        timeline.isCopyOnly = timeline.isCopyOnly && !allOnlyCopy;
-        timelines.push_back(std::move(timeline));
-    }
-    return timelines;
-}
-
-DeviceActivity::DeviceActivity(const Selection& selection, std::uint32_t process)
-    : m_trace(selection.trace.get())
-{
-    const auto lacksTimes = [&](std::uint32_t source) { return m_trace->source(source).lacksLaunchTimes(); };
-    if (std::ranges::any_of(m_trace->processes()[process].sources, lacksTimes)) {
-        return;
-    }
-    for (const DeviceTimeline& timeline : deviceTimelines(selection, process)) {
-        Device& device = m_devices.emplace_back(Device{timeline.source, timeline.device, timeline.isCopyOnly});
-        for (const auto& [time, ref, kind, isOmitted] : timeline.launches) {
-            device.busy.append(time);
-            if (kind != LaunchKind::Memory) {
-                device.runningKernels.append(time);
-            }
-            if (kind == LaunchKind::Compute) {
-                device.computing.append(time);
-            }
-        }
-    }
-}
-
-std::optional<BusyTime> DeviceActivity::meanWithin(std::span<const TimeRange> times) const
-{
-    return meanOf([](const Device& device) { return !device.isCopyOnly; }, times);
-}
-
-std::optional<BusyTime> DeviceActivity::ofDeviceWithin(LaunchRef launch, std::span<const TimeRange> times) const
-{
-    const std::pair wanted(firstFileOfRecording(*m_trace, launch.source), m_trace->field(launch, &Launch::device));
-    return meanOf([&](const Device& device) { return std::pair(device.source, device.number) == wanted; }, times);
-}
-
-std::optional<BusyTime> DeviceActivity::meanOf(
-    const std::function<bool(const Device&)>& isCounted, std::span<const TimeRange> times) const
-{
-    const std::int64_t count = std::ranges::count_if(m_devices, isCounted);
-    if (count == 0) {
-        return std::nullopt;
-    }
-    const auto mean = [&](Intervals Device::* activity) {
-        Picoseconds sum{};
-        for (const Device& device : m_devices) {
-            for (const TimeRange time : isCounted(device) ? times : std::span<const TimeRange>()) {
-                sum = checkedSum(sum, (device.*activity).lengthWithin(time));
-            }
-        }
-        return dividedRounded(sum, count);
-    };
-    const Picoseconds compute = mean(&Device::computing);
-    const Picoseconds kernels = mean(&Device::runningKernels);
-    return BusyTime{compute, kernels - compute, mean(&Device::busy) - kernels};
 }
 
 } // namespace kernlane

@@ -120,7 +120,8 @@ EventPattern* EventPatterns::learn(std::string_view text, const EventScanner& sc
         return nullptr;
     }
     m_spareTries = std::max(m_spareTries, -mostFruitlessTries - 1);
-    if (text.size() > longestPattern || scanner.numbers().size() > mostGaps || needsOwnArguments(scanner.event())) {
+    if (text.size() > longestPattern || scanner.numbers().size() > RecordPattern::mostGaps
+        || needsOwnArguments(scanner.event())) {
         return nullptr;
     }
     m_candidates.clear();

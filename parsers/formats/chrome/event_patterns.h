@@ -52,8 +52,6 @@ struct EventPattern {
 /// lookup of its strings and the compression of its arguments. What it has learnt affects only speed and memory.
 class EventPatterns {
 public:
-    static constexpr std::size_t mostGaps = 48;
-
     struct Match {
         /// Null if no pattern matches.
         EventPattern* pattern = nullptr;
@@ -115,7 +113,7 @@ private:
     std::vector<EventScanner::Number> m_candidates;
     std::string m_skeleton;
     /// The numbers in the gaps of the last match.
-    std::array<std::string_view, mostGaps> m_numbers;
+    std::array<std::string_view, RecordPattern::mostGaps> m_numbers;
 };
 
 } // namespace kernlane::chrome

@@ -82,7 +82,7 @@ void KnownLaunches::learn(std::string_view line, const LaunchFacts& facts)
     std::vector<Gap> gaps;
     for (const auto& [key, meaning] : keys) {
         // An argument's value can hold any key, and is then a setting.
-        if (contains(facts.signature, key) || contains(facts.dtypes, key)) {
+        if (contains(facts.signature, key) || contains(facts.process, key)) {
             return;
         }
         const std::size_t before = gaps.size();
