@@ -98,7 +98,7 @@ void PatternsTest::repeatedEventsKeepEveryValue()
         const ArgumentReader reader(*trace);
         RecordMembers members(source.records, {"text", "absent", "Input Dims", "id"});
         // A stride that jumps between the blocks.
-        for (SliceId visit = 0, id = 0; visit < events.size(); ++visit, id = (id + 61) % events.size()) {
+        for (SliceId visit = 0, id = 0; visit < events.size(); ++visit, id = (id + 61) % 6000) {
             const Slice& slice = source.slices[id];
             const nlohmann::json event = nlohmann::json::parse(events[id]);
             QCOMPARE(std::string(source.strings[slice.name]), event["name"].get<std::string>());

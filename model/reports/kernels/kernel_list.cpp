@@ -13,23 +13,31 @@
 namespace kernlane {
 namespace {
 
-/// The texts that the launches have in this field, the empty one included.
-std::set<std::string_view> distinctTexts(const Trace& trace, const SelectedLaunches& launches, StringId Launch::* field)
+struct GroupTraits {
+    /// The texts that the launches have in one field, the empty one included.
+    std::set<std::string_view> texts;
+    bool hasOneKind = true;
+};
+
+GroupTraits traitsOfGroup(const Trace& trace, const SelectedLaunches& launches, StringId Launch::* field)
 {
+    GroupTraits traits;
+    const LaunchKind firstKind = trace.field(launches.front().ref, &Launch::kind);
     // A small cache of recent ids skips most insertions into the set.
     std::array<std::optional<std::pair<std::uint32_t, StringId>>, 64> seen;
-    std::set<std::string_view> texts;
     // The launches lie far apart in memory. A loop that only fetches lets the cache misses overlap.
-    std::vector<StringId> ids(launches.size());
-    std::ranges::transform(
-        launches, ids.begin(), [&](const SelectedLaunch& launch) { return trace.field(launch.ref, field); });
-    for (std::size_t index = 0; index < ids.size(); ++index) {
-        const std::pair id(launches[index].ref.source, ids[index]);
-        if (std::exchange(seen.at(static_cast<std::size_t>(id.second) % seen.size()), id) != id) {
-            texts.insert(trace.source(id.first).strings[id.second]);
+    std::vector<std::tuple<std::uint32_t, StringId, LaunchKind>> fetched(launches.size());
+    std::ranges::transform(launches, fetched.begin(), [&](const SelectedLaunch& launch) {
+        return std::tuple(launch.ref.source, trace.field(launch.ref, field), trace.field(launch.ref, &Launch::kind));
+    });
+    for (const auto& [source, text, kind] : fetched) {
+        const std::pair id(source, text);
+        if (std::exchange(seen.at(static_cast<std::size_t>(text) % seen.size()), id) != id) {
+            traits.texts.insert(trace.source(source).strings[text]);
         }
+        traits.hasOneKind = traits.hasOneKind && kind == firstKind;
     }
-    return texts;
+    return traits;
 }
 
 /// A filter may drop any node of the graph, so this is the count of the most frequent one.
@@ -47,23 +55,21 @@ KernelRow kernelRow(const Trace& trace, const GroupKey& key, SelectedLaunches la
 {
     KernelRow row{.key = key, .durations = statisticsOf(knownDurations(launches))};
     if (key.kernel.empty()) {
-        const std::set<std::string_view> kernels = distinctTexts(trace, launches, &Launch::kernel);
+        const std::set<std::string_view> kernels = traitsOfGroup(trace, launches, &Launch::kernel).texts;
         row.key.kernel = kernels.size() == 1 ? *kernels.begin() : std::string_view();
     }
     if (!row.key.kernel.empty()) {
         row.hash = trace.text(launches.back().ref, &Launch::hash);
     }
-    const auto kindOf = [&](const SelectedLaunch& launch) { return trace.field(launch.ref, &Launch::kind); };
-    if (std::ranges::count(launches, kindOf(launches.front()), kindOf) == std::ssize(launches)) {
-        row.key.kind = kindName(kindOf(launches.front()));
+    auto [texts, hasOneKind] = traitsOfGroup(trace, launches, by == GroupBy::Shape ? &Launch::dtype : &Launch::shape);
+    if (hasOneKind) {
+        row.key.kind = kindName(trace.field(launches.front().ref, &Launch::kind));
     }
+    texts.erase("");
     if (by == GroupBy::Shape) {
-        std::set<std::string_view> dtypes = distinctTexts(trace, launches, &Launch::dtype);
-        dtypes.erase("");
-        row.dtypes = fmt::format("{}", fmt::join(dtypes, " | "));
+        row.dtypes = fmt::format("{}", fmt::join(texts, " | "));
     } else {
-        const std::set<std::string_view> shapes = distinctTexts(trace, launches, &Launch::shape);
-        row.shapeCount = shapes.size() - shapes.count("");
+        row.shapeCount = texts.size();
     }
     row.replays = key.graph.empty() ? 0 : replayCount(trace, launches);
     row.launches = std::move(launches);
@@ -132,20 +138,26 @@ KernelListPtr listKernels(const Selection& selection, GroupBy by, const std::sto
     KernelList list{selection.trace, by, totalDuration(selection.launches).valueOr({})};
     LaunchGroups groups = groupLaunches(selection, selection.launches, by, stop);
     // Rows are costly to move, so the groups are sorted first and the rows are built in that order.
-    std::vector<std::tuple<Maybe<Picoseconds>, std::size_t, std::ptrdiff_t>> order;
-    order.reserve(groups.size());
-    for (const auto& [key, launches] : groups) {
-        order.emplace_back(totalDuration(launches), launches.size(), -std::ssize(order));
-    }
+    std::vector<std::tuple<Maybe<Picoseconds>, std::size_t, std::ptrdiff_t>> order(groups.size());
+    const std::size_t tasks = std::min<std::size_t>(groups.size(), selection.launches.size() / 4096 + 1);
+    const auto forEachGroup = [&](const auto& visit) {
+        parallelFor(tasks > 1 ? availableThreads() : 1, tasks, [&](std::size_t task) {
+            for (std::size_t index = groups.size() * task / tasks; index < groups.size() * (task + 1) / tasks;
+                ++index) {
+                throwIfStopped(stop);
+                visit(index);
+            }
+        });
+    };
+    forEachGroup([&](std::size_t index) {
+        const SelectedLaunches& launches = groups[index].second;
+        order[index] = {totalDuration(launches), launches.size(), -static_cast<std::ptrdiff_t>(index)};
+    });
     std::ranges::sort(order, std::greater{});
     list.rows.resize(groups.size());
-    const std::size_t tasks = std::min<std::size_t>(groups.size(), selection.launches.size() / 4096 + 1);
-    parallelFor(tasks > 1 ? availableThreads() : 1, tasks, [&](std::size_t task) {
-        for (std::size_t row = groups.size() * task / tasks; row < groups.size() * (task + 1) / tasks; ++row) {
-            throwIfStopped(stop);
-            auto& [key, launches] = groups[-std::get<2>(order[row])];
-            list.rows[row] = kernelRow(*selection.trace, key, std::move(launches), by);
-        }
+    forEachGroup([&](std::size_t row) {
+        auto& [key, launches] = groups[-std::get<2>(order[row])];
+        list.rows[row] = kernelRow(*selection.trace, key, std::move(launches), by);
     });
     return std::make_shared<const KernelList>(std::move(list));
 }

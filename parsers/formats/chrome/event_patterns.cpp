@@ -11,7 +11,8 @@ namespace kernlane::chrome {
 namespace {
 
 constexpr std::size_t longestPattern = 16'384;
-constexpr unsigned tableBits = 15;
+constexpr std::size_t seenOnceSlots = 32'768;
+constexpr std::uint64_t hashMixer = 0x9E3779B97F4A7C15U;
 /// After this many more events without a pattern than with one, only a few events are still tried.
 constexpr std::ptrdiff_t mostFruitlessTries = 16'384;
 
@@ -71,16 +72,25 @@ inline const char* EventPatterns::matchEnd(EventPattern& pattern, const char* cu
     }
 }
 
+inline std::uint64_t EventPatterns::Predictor::historyWith(const EventPattern* pattern) const
+{
+    return (history << shift) + (std::bit_cast<std::uintptr_t>(pattern) * hashMixer >> 16U);
+}
+
+inline EventPattern** EventPatterns::Predictor::entryOf(std::uint64_t any)
+{
+    return &followers[any * hashMixer >> (64 - tableBits)];
+}
+
 inline void EventPatterns::Predictor::add(EventPattern& pattern)
 {
-    constexpr std::uint64_t mixer = 0x9E3779B97F4A7C15U;
     if (next == nullptr) {
         followers.resize(1U << tableBits);
     } else {
         *next = &pattern;
     }
-    history = (history << shift) + (std::bit_cast<std::uintptr_t>(&pattern) * mixer >> 16U);
-    next = &followers[history * mixer >> (64 - tableBits)];
+    history = historyWith(&pattern);
+    next = entryOf(history);
 }
 
 inline void EventPatterns::noteMatch(EventPattern& pattern, std::size_t bytes)
@@ -100,18 +110,21 @@ inline void EventPatterns::noteMatch(EventPattern& pattern, std::size_t bytes)
 
 EventPatterns::Match EventPatterns::predict(const char* start)
 {
-    if (m_predictors.front().next == nullptr) {
+    auto& [ofMany, ofTwo] = m_predictors;
+    if (ofMany.next == nullptr) {
         return {};
     }
-    EventPattern* const likeliest = *m_predictors.front().next;
-    for (EventPattern* pattern :
-        {likeliest, *m_predictors.back().next != likeliest ? *m_predictors.back().next : nullptr}) {
-        if (const char* const end = pattern != nullptr ? matchEnd(*pattern, start) : nullptr) {
-            noteMatch(*pattern, static_cast<std::size_t>(end - start));
-            return {pattern, end};
-        }
+    Match match{*ofMany.next};
+    __builtin_prefetch(ofMany.entryOf(ofMany.historyWith(match.pattern)));
+    match.end = match.pattern != nullptr ? matchEnd(*match.pattern, start) : nullptr;
+    if (match.end == nullptr && *ofTwo.next != match.pattern && *ofTwo.next != nullptr) {
+        match = {*ofTwo.next, matchEnd(**ofTwo.next, start)};
     }
-    return {};
+    if (match.end == nullptr) {
+        return {};
+    }
+    noteMatch(*match.pattern, static_cast<std::size_t>(match.end - start));
+    return match;
 }
 
 EventPattern* EventPatterns::learn(std::string_view text, const EventScanner& scanner)
@@ -157,9 +170,9 @@ EventPattern* EventPatterns::patternWithHash(std::uint64_t hash)
     if (const auto known = m_byHash.find(hash); known != m_byHash.end()) {
         return known->second;
     }
-    m_seenOnce.resize(1U << tableBits);
+    m_seenOnce.resize(seenOnceSlots);
     const auto high = static_cast<std::uint32_t>(hash >> 32U);
-    if (std::exchange(m_seenOnce[hash % m_seenOnce.size()], high) != high || m_spareBytes <= 0) {
+    if (std::exchange(m_seenOnce[hash % seenOnceSlots], high) != high || m_spareBytes <= 0) {
         return nullptr;
     }
     m_spareBytes -= static_cast<std::ptrdiff_t>(sizeof(EventPattern));

@@ -76,11 +76,14 @@ private:
     struct Predictor {
         /// Each match shifts the history by this many of its 64 bits.
         unsigned shift = 0;
+        unsigned tableBits = 0;
         std::uint64_t history = 0;
         std::vector<EventPattern*> followers;
         /// The entry for the history.
         EventPattern** next = nullptr;
 
+        [[nodiscard]] std::uint64_t historyWith(const EventPattern* pattern) const;
+        EventPattern** entryOf(std::uint64_t any);
         void add(EventPattern& pattern);
     };
 
@@ -100,7 +103,7 @@ private:
     std::vector<std::uint32_t> m_seenOnce;
 
     /// A long history tells the layers of a model apart, and a short one recovers soon after a surprise.
-    std::array<Predictor, 2> m_predictors{{{4}, {32}}};
+    std::array<Predictor, 2> m_predictors{{{4, 15}, {32, 13}}};
 
     /// By the hash of a key, 0 while its numbers have never varied within a pattern, and otherwise a number for it.
     std::array<std::uint8_t, 256> m_varyingKeys{};
