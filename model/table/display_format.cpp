@@ -207,8 +207,10 @@ std::string DisplayFormat::labelOf(const ColumnFormat& format, std::string_view 
         return label->second;
     }
     switch (format.type) {
-    case ColumnType::KernelName:
-        return m_labels.contains(text) ? m_labels.at(text) : printable(elided(text, m_textWidth));
+    case ColumnType::KernelName: {
+        const auto label = m_labels.find(text);
+        return label != m_labels.end() ? label->second : printable(elided(text, m_textWidth));
+    }
     case ColumnType::KernelList:
         return printable(firstKernelOf(text));
     case ColumnType::Shape:

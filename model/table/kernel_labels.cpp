@@ -1,6 +1,7 @@
 #include "model/table/kernel_labels.h"
 
 #include "model/base/demangle.h"
+#include "model/base/string_pool.h"
 #include "model/base/text.h"
 #include "model/trace/python_frames.h"
 
@@ -11,7 +12,6 @@
 #include <array>
 #include <map>
 #include <set>
-#include <unordered_set>
 
 namespace kernlane {
 namespace {
@@ -181,14 +181,20 @@ KernelLabels distinctLabels(std::vector<std::string_view> names, std::size_t wid
     }
 
     KernelLabels labels;
-    std::unordered_set<std::string> taken;
+    labels.reserve(names.size());
+    StringPool taken;
+    const auto take = [&](const std::string& label) {
+        const std::size_t before = taken.size();
+        // The pool holds the empty text from the start.
+        return static_cast<std::size_t>(taken.intern(label + '.')) == before;
+    };
     std::unordered_map<std::string, int> repeats;
     for (auto& [prefix, candidates] : lookalikes) {
         disambiguate(candidates);
         for (const LabelCandidate& candidate : candidates) {
             const std::string text = candidate.text.empty() ? candidate.text : printable(abridged(candidate, width));
             std::string label = text;
-            while (!taken.insert(label).second) {
+            while (!take(label)) {
                 label = fmt::format("{} #{}", text, ++repeats[text] + 1);
             }
             labels.emplace(candidate.name, std::move(label));

@@ -93,7 +93,17 @@ std::vector<Lane> stackedInLanes(const Source& source, std::vector<SliceId> slic
 
 void forEachSortedTrack(const Source& source, unsigned threads, const SortedTrackVisitor& visit)
 {
-    std::vector<std::vector<SliceId>> slicesByTrack(source.tracks.size());
+    // The lists are sized first, because this can be the peak of a load.
+    std::vector<std::size_t> counts(source.tracks.size());
+    for (const Slice& slice : source.slices) {
+        if (slice.isPlaced()) {
+            ++counts[slice.track];
+        }
+    }
+    std::vector<std::vector<SliceId>> slicesByTrack(counts.size());
+    for (std::size_t track = 0; track < counts.size(); ++track) {
+        slicesByTrack[track].reserve(counts[track]);
+    }
     for (SliceId id = 0; id < source.slices.size(); ++id) {
         if (const Slice& slice = source.slices[id]; slice.isPlaced()) {
             slicesByTrack[slice.track].push_back(id);

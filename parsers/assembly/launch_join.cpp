@@ -226,8 +226,7 @@ IssuesByTrack issuingCalls(const Source& source)
 }
 
 /// For each call on one track, finds the innermost op that contains the call and ends after the call starts.
-void findOpsOnTrack(
-    const Source& source, std::vector<HostOp> ops, std::vector<IssuingCall> issues, std::vector<HostOp>& opOfLaunch)
+void findOpsOnTrack(const Source& source, std::vector<HostOp> ops, std::vector<IssuingCall> issues, const auto& takeOp)
 {
     const auto sliceOf = [&](const HostOp& op) -> const Slice& { return source.slices[op.slice]; };
     sortMostlyOrdered(ops, [&](const HostOp& op) { return std::pair(sliceOf(op).start, -sliceOf(op).duration); });
@@ -250,7 +249,7 @@ void findOpsOnTrack(
             return sliceOf(op).end() >= issue.time.end && sliceOf(op).end() > issue.time.begin;
         });
         if (holder != open.rend()) {
-            opOfLaunch[issue.launch] = *holder;
+            takeOp(issue.launch, *holder);
         }
     }
 }
@@ -265,29 +264,43 @@ void addIssuingOps(EventSet& events, IssuesByTrack issues, Source& source, Captu
             {{call.start, call.end()}, static_cast<LaunchIndex>(source.launches.size() + standIns.size())});
         standIns.push_back(&launch);
     }
+    // This is the peak of a load, so the lists are sized first.
+    std::vector<std::size_t> counts(issues.size());
+    for (const HostOp& op : events.hostOps) {
+        ++counts[source.slices[op.slice].track];
+    }
     std::vector<std::vector<HostOp>> ops(issues.size());
     events.hostOps.drain([&](const HostOp& op) {
         const Slice& slice = source.slices[op.slice];
         if (slice.isPlaced() && !issues[slice.track].empty()) {
+            ops[slice.track].reserve(counts[slice.track]);
             ops[slice.track].push_back(op);
         }
     });
-    constexpr SliceId noOp = std::numeric_limits<SliceId>::max();
-    std::vector<HostOp> opOfLaunch(source.launches.size() + standIns.size(), {.slice = noOp});
+    const std::size_t count = source.launches.size();
+    const auto launchAt = [&](std::size_t index) -> Launch& {
+        return index < count ? source.launches.whole()[index] : *standIns[index - count];
+    };
+    // Until the texts are converted below, on one thread, these launches hold the shapes and types as written.
+    std::vector<char> hasOp(count + standIns.size());
     parallelFor(threads, issues.size(), [&](std::size_t track) {
-        findOpsOnTrack(source, std::move(ops[track]), std::move(issues[track]), opOfLaunch);
+        findOpsOnTrack(
+            source, std::move(ops[track]), std::move(issues[track]), [&](LaunchIndex index, const HostOp& op) {
+                Launch& launch = launchAt(index);
+                launch.opSlice = op.slice;
+                launch.op = source.slices[op.slice].name;
+                launch.shape = op.dims;
+                launch.dtype = op.types;
+                hasOp[index] = 1;
+            });
     });
 
     auto shapes = memoisedConversion(source.strings, shapeKey);
     auto types = memoisedConversion(source.strings, typeList);
-    for (std::size_t index = 0; index < opOfLaunch.size(); ++index) {
-        if (const HostOp& op = opOfLaunch[index]; op.slice != noOp) {
-            const std::size_t count = source.launches.size();
-            Launch& launch = index < count ? source.launches.whole()[index] : *standIns[index - count];
-            launch.opSlice = op.slice;
-            launch.op = source.slices[op.slice].name;
-            launch.shape = shapes(op.dims);
-            launch.dtype = types(op.types);
+    for (std::size_t index = 0; index < hasOp.size(); ++index) {
+        if (Launch& launch = launchAt(index); hasOp[index] != 0) {
+            launch.shape = shapes(launch.shape);
+            launch.dtype = types(launch.dtype);
         }
     }
 }

@@ -68,13 +68,15 @@ private:
     std::vector<SweepCell>& cellsOf(
         std::string_view phase, std::string_view name, std::string_view shape, bool isOverall)
     {
-        const auto [entry, isNew] = m_rows.try_emplace(
-            {std::string(phase), std::string(name), std::string(shape), isOverall}, m_sweep.rows.size());
-        if (isNew) {
+        // The pool numbers the keys from 1, in the order in which they are first seen.
+        const auto row = static_cast<std::size_t>(m_rowKeys.intern(fmt::format(
+                             "{:d} {} {} {}{}{}", isOverall, phase.size(), name.size(), phase, name, shape)))
+            - 1;
+        if (row == m_sweep.rows.size()) {
             m_sweep.rows.push_back({std::string(phase), std::string(name), std::string(shape), isOverall,
                 std::vector<SweepCell>(m_sweep.runs.size())});
         }
-        return m_sweep.rows[entry->second].cells;
+        return m_sweep.rows[row].cells;
     }
 
     void addOverall(const Comparison& comparison, std::size_t run)
@@ -94,7 +96,7 @@ private:
     }
 
     Sweep& m_sweep;
-    std::map<std::tuple<std::string, std::string, std::string, bool>, std::size_t> m_rows;
+    StringPool m_rowKeys;
     std::map<std::pair<Severity, std::string>, std::vector<std::string>, std::greater<>> m_runsOfNotice;
 };
 
