@@ -13,6 +13,7 @@
 #include "parsers/assembly/launch_checks.h"
 #include "parsers/assembly/serving_steps.h"
 #include "parsers/assembly/string_memo.h"
+#include "parsers/loading/memory_watch.h"
 
 #include <unordered_map>
 
@@ -284,6 +285,10 @@ Source assembleSource(EventSet events, const Assembly& how, const ReadOptions& o
         }
     });
     throwIfStopped(options.stop);
+    // The join is the peak of a large load, and its large blocks cannot reuse what the parsers have freed.
+    if (source.slices.size() > 1'000'000) {
+        releaseFreedMemory();
+    }
     UnjoinedCalls unjoined;
     const auto addLaunches = [&] {
         unjoined = joinLaunches(

@@ -29,7 +29,7 @@ private:
     std::jthread m_watcher;
 };
 
-/// Returns freed memory to the system, so that a failed load does not count against the limit of the next.
+/// Returns freed memory to the system, so that, for one, a failed load does not count against the limit of the next.
 void releaseFreedMemory();
 
 } // namespace kernlane
