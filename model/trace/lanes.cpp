@@ -4,6 +4,8 @@
 #include "model/base/sorting.h"
 
 #include <algorithm>
+#include <bit>
+#include <numeric>
 #include <queue>
 
 namespace kernlane {
@@ -78,7 +80,7 @@ std::vector<Lane> lanesOf(const BlockVector<Slice>& slices, std::span<const Slic
     return lanes;
 }
 
-void sortByStart(std::vector<SliceId>& ids, const BlockVector<Slice>& slices)
+void sortByStart(std::span<SliceId> ids, const BlockVector<Slice>& slices)
 {
     sortMostlyOrdered(ids, [&](SliceId id) { return std::pair(slices[id].start, -slices[id].duration); });
 }
@@ -93,25 +95,44 @@ std::vector<Lane> stackedInLanes(const Source& source, std::vector<SliceId> slic
 
 void forEachSortedTrack(const Source& source, unsigned threads, const SortedTrackVisitor& visit)
 {
-    // The lists are sized first, because this can be the peak of a load.
-    std::vector<std::size_t> counts(source.tracks.size());
+    // One track can hold most of a trace, so each is first cut into stretches of time, which all threads then sort.
+    constexpr std::size_t leastSlicesToCut = 65'536;
+    const std::size_t stretches = source.slices.size() > std::max(leastSlicesToCut, 64 * source.tracks.size()) ? 16 : 1;
+    const auto shift
+        = static_cast<unsigned>(std::bit_width(static_cast<std::uint64_t>(source.span.valueOr({}).count()) / 16));
+    const auto stretchOf = [&](const Slice& slice) {
+        return slice.track * stretches
+            + std::clamp<std::int64_t>(slice.start.count() >> shift, 0, static_cast<std::int64_t>(stretches) - 1);
+    };
+    std::vector<std::size_t> counts(source.tracks.size() * stretches);
     for (const Slice& slice : source.slices) {
         if (slice.isPlaced()) {
-            ++counts[slice.track];
+            ++counts[stretchOf(slice)];
         }
     }
-    std::vector<std::vector<SliceId>> slicesByTrack(counts.size());
-    for (std::size_t track = 0; track < counts.size(); ++track) {
-        slicesByTrack[track].reserve(counts[track]);
+    std::vector<std::vector<SliceId>> slicesByTrack(source.tracks.size());
+    std::vector<SliceId*> ends;
+    ends.reserve(counts.size());
+    for (std::vector<SliceId>& ids : slicesByTrack) {
+        const auto own = std::span(counts).subspan(ends.size(), stretches);
+        ids.resize(std::reduce(own.begin(), own.end()));
+        for (SliceId* next = ids.data(); const std::size_t count : own) {
+            ends.push_back(std::exchange(next, next + count));
+        }
     }
     for (SliceId id = 0; id < source.slices.size(); ++id) {
         if (const Slice& slice = source.slices[id]; slice.isPlaced()) {
-            slicesByTrack[slice.track].push_back(id);
+            *ends[stretchOf(slice)]++ = id;
         }
     }
-    parallelFor(threads, slicesByTrack.size(), [&, &slices = source.slices](std::size_t track) {
-        std::vector<SliceId> ids = std::move(slicesByTrack[track]);
-        sortByStart(ids, slices);
+    // A caller may hold a lock.
+    runIsolated([&] {
+        parallelFor(stretches > 1 ? availableThreads() : threads, counts.size(), [&](std::size_t stretch) {
+            sortByStart({ends[stretch] - counts[stretch], counts[stretch]}, source.slices);
+        });
+    });
+    parallelFor(threads, slicesByTrack.size(), [&](std::size_t track) {
+        const std::vector<SliceId> ids = std::move(slicesByTrack[track]);
         visit(static_cast<TrackId>(track), ids);
     });
 }

@@ -73,10 +73,10 @@ std::deque<MemoryEvent> memoryEventsOf(const Source& source, const std::stop_tok
     return events;
 }
 
-void addMemoryTracks(Source& source, unsigned threads)
+MemoryTracks memoryTracksOf(const Source& source, unsigned threads)
 {
     constexpr std::size_t mostDevices = 256;
-    std::map<std::int64_t, std::array<Track, 2>> devices;
+    MemoryTracks devices;
     forEachMemoryEvent(source, threads, {}, [&](const MemoryEvent& event) {
         for (const auto& [index, bytes] : {std::pair(0U, event.allocated), {1U, event.reserved}}) {
             if (event.device && bytes && (devices.size() < mostDevices || devices.contains(*event.device))) {
@@ -84,6 +84,11 @@ void addMemoryTracks(Source& source, unsigned threads)
             }
         }
     });
+    return devices;
+}
+
+void addMemoryTracks(Source& source, MemoryTracks devices)
+{
     for (auto& [device, tracks] : devices) {
         tracks.front().name = "Allocated (MB)";
         tracks.back().name = "Reserved (MB)";

@@ -32,7 +32,11 @@ struct MemoryEvent {
 /// In the order of their slices.
 std::deque<MemoryEvent> memoryEventsOf(const Source& source, const std::stop_token& stop);
 
-/// Adds counters of the allocated and reserved bytes of each device. The Source's records must be sealed.
-void addMemoryTracks(Source& source, unsigned threads = 1);
+/// By device, the counters of the allocated and of the reserved bytes.
+using MemoryTracks = std::map<std::int64_t, std::array<Track, 2>>;
+
+/// The Source's records must be sealed.
+MemoryTracks memoryTracksOf(const Source& source, unsigned threads = 1);
+void addMemoryTracks(Source& source, MemoryTracks devices);
 
 } // namespace kernlane

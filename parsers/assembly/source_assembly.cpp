@@ -290,6 +290,7 @@ Source assembleSource(EventSet events, const Assembly& how, const ReadOptions& o
         releaseFreedMemory();
     }
     UnjoinedCalls unjoined;
+    MemoryTracks memoryTracks;
     const auto addLaunches = [&] {
         unjoined = joinLaunches(
             events, std::move(matches), std::move(issueFlows), how.addOtherLaunches, source, options.threads);
@@ -300,6 +301,7 @@ Source assembleSource(EventSet events, const Assembly& how, const ReadOptions& o
         sortLaunchesByIssueTime(source);
         throwIfStopped(options.stop);
         addSignposts(source, how.roleOfCategory, std::exchange(survey.signposts, {}), events.dialect.ranges);
+        memoryTracks = memoryTracksOf(source, options.threads);
     };
     parallelFor(
         options.threads, needsLanesFirst ? 1 : 2, [&](std::size_t task) { task == 0 ? addLaunches() : addLanes(); });
@@ -322,7 +324,7 @@ Source assembleSource(EventSet events, const Assembly& how, const ReadOptions& o
         flows.connect();
     }
     addCaptures(source, unjoined.captured);
-    addMemoryTracks(source, options.threads);
+    addMemoryTracks(source, std::move(memoryTracks));
     return source;
 }
 

@@ -16,6 +16,7 @@ private Q_SLOTS:
     void anExportedStepKeepsItsPath();
     void thePartsAddUpToTheLength();
     void aLongPathChargesEachHostOpOnce();
+    void aNameCanBeAnOpAndAnAnnotation();
     void peaksAndWhatHoldsThem();
     void ascendsMemoryTables();
 };
@@ -114,6 +115,22 @@ void PathAndMemoryTest::aLongPathChargesEachHostOpOnce()
     QVERIFY2(rows[0]["name"] == "outer" && rows[0]["calls"] == ops && rows[0]["total_ns"] == 7000 * ops,
         rows.dump().c_str());
     QVERIFY2(rows[1]["name"] == "(between ops)" && rows[1]["total_ns"] >= 3000 * ops, rows.dump().c_str());
+}
+
+void PathAndMemoryTest::aNameCanBeAnOpAndAnAnnotation()
+{
+    // The outermost op is charged, and an annotation only for the time outside its ops.
+    KinetoTrace trace;
+    trace.annotation("ProfilerStep#1", 0, 200).annotation("work", 0, 50);
+    const QString event = R"({"ph":"X","cat":"cpu_op","name":"%1","pid":50,"tid":50,"ts":%2,"dur":%3})";
+    trace.raw(event.arg("first").arg(10).arg(20))
+        .raw(event.arg("work").arg(60).arg(40))
+        .raw(event.arg("inner").arg(70).arg(10));
+    addLaunchOnStream(trace, "k", 7, 150, 155, 5);
+    Scratch scratch;
+    const QString rows
+        = cellsOf({"critical-path", scratch.write("t.json", trace.json()), "--by", "host"}, {"name", "total_ns"});
+    QVERIFY2(rows.contains("work 70000") && rows.contains("first 20000") && !rows.contains("inner"), qPrintable(rows));
 }
 
 void PathAndMemoryTest::anExportedStepKeepsItsPath()

@@ -23,6 +23,7 @@ private Q_SLOTS:
     void aSearchEndsAlikeFromAnyHint();
     void eachSliceTakesTheFirstFreeLane();
     void overlappingSlicesTakeTheFirstFreeLane();
+    void aLargeTraceIsSortedAsAWhole();
     void numbersOfEveryLengthAreExact();
     void memoryCountersOfManyEventsAreInTimeOrder();
 };
@@ -106,6 +107,26 @@ void StorageTest::eachSliceTakesTheFirstFreeLane()
     QVERIFY(lanes[39] == Lane{39});
 }
 
+void StorageTest::aLargeTraceIsSortedAsAWhole()
+{
+    // Some slices begin after the span, which is still to be widened.
+    SeededRandom random(4);
+    Source source{.span = Picoseconds(30'000)};
+    source.tracks.resize(2);
+    std::array<std::vector<SliceId>, 2> expected;
+    for (int index = 0; index < 70'000; ++index) {
+        Slice slice{Picoseconds(random.upTo(40'000)), Picoseconds(random.upTo(2))};
+        slice.track = index % 10 == 0 ? 1 : 0;
+        expected.at(slice.track).push_back(source.slices.add(slice));
+    }
+    forEachSortedTrack(source, 1, [&](TrackId track, std::span<const SliceId> byStart) {
+        std::ranges::stable_sort(expected.at(track), {},
+            [&](SliceId id) { return std::pair(source.slices[id].start, -source.slices[id].duration); });
+        QVERIFY(std::ranges::equal(byStart, std::exchange(expected.at(track), {})));
+    });
+    QVERIFY(expected[0].empty() && expected[1].empty());
+}
+
 void StorageTest::numbersOfEveryLengthAreExact()
 {
     const std::string digits = "1234567890987654321";
@@ -173,7 +194,7 @@ void StorageTest::memoryCountersOfManyEventsAreInTimeOrder()
         }
     }
     source.records.seal();
-    addMemoryTracks(source, 2);
+    addMemoryTracks(source, memoryTracksOf(source, 2));
     const std::vector<CounterSample>& samples = source.tracks.at(0).samples;
     QCOMPARE(std::ssize(samples), count);
     for (int time = 0; time < count; ++time) {

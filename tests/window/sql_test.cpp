@@ -365,6 +365,7 @@ void SqlTest::aSlowQueryShowsItsTimeAndCanBeStartedAgain()
         QCOMPARE(driver.textOf("analysisStatus"), "Cancelled");
         if (round == 0) {
             QTest::mouseClick(&driver.find<QToolButton>("resumeAnalyses"), Qt::LeftButton);
+            QCOMPARE(driver.textOf("queryStatus"), "Running…");
         }
     }
 

@@ -86,8 +86,11 @@ bool BackgroundJob::canResumeAnalyses() { return !interruptedAnalyses.empty(); }
 
 void BackgroundJob::resumeAnalyses()
 {
-    for (BackgroundJob* job : std::exchange(interruptedAnalyses, {})) {
-        job->startErased(job->m_task->work, job->m_task->onFailure);
+    while (!interruptedAnalyses.empty()) {
+        BackgroundJob* const job = interruptedAnalyses.front();
+        const std::shared_ptr<const Task> task = job->m_task;
+        job->cancel();
+        job->m_restart ? std::function(job->m_restart)() : job->startErased(task->work, task->onFailure);
     }
 }
 

@@ -42,6 +42,8 @@ public:
     }
 
     void cancel();
+    /// For an owner that does more than to start the job. Without this, an interrupted task is simply run again.
+    void setRestart(std::function<void()> restart) { m_restart = std::move(restart); }
 
     /// How long the oldest analysis has been running. Zero if none runs.
     static std::chrono::milliseconds ageOfAnalyses();
@@ -71,6 +73,7 @@ private:
     static inline std::vector<BackgroundJob*> interruptedAnalyses;
 
     Kind m_kind = Kind::Analysis;
+    std::function<void()> m_restart;
     std::stop_source m_stop;
     /// Null unless the job runs or was interrupted.
     std::shared_ptr<const Task> m_task;

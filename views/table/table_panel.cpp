@@ -263,11 +263,15 @@ void TablePanel::arrange()
         return;
     }
     m_view->markStale();
+    m_job.setRestart([this] { arrange(); });
     m_job.start([table = m_table, format = m_format, arrangement = m_arrangement](
                     const std::stop_token& stop) { return arranged(table, format, arrangement, stop); },
         [this](ShownTable shown) { present(std::move(shown)); },
         [this](const QString& message) {
+            // The table has not been shown, and may still be once it is arranged again.
+            std::function<void()> onShown = std::exchange(m_onShown, {});
             present({});
+            m_onShown = std::move(onShown);
             m_view->setEmptyText(message);
         });
 }

@@ -117,7 +117,7 @@ private:
     bool m_hasOwnDetails = false;
     bool m_isPresenting = false;
     BackgroundJob m_job;
-    BackgroundJob m_copyJob;
+    BackgroundJob m_copyJob{BackgroundJob::Kind::Other};
 };
 
 } // namespace kernlane

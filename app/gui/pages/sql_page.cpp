@@ -79,6 +79,7 @@ SqlPage::SqlPage(const RunSet& runs, Settings& settings)
     layout->addWidget(splitter, 1);
 
     keepState(*m_editor, "sql/Editor");
+    m_job.setRestart([this] { run(); });
     keepState(*m_withinScope, "sql/Within scope");
     m_result->setOrigin([this] { return origin(); });
     connect(m_editor, &SqlEditor::runRequested, this, &SqlPage::runTyped);

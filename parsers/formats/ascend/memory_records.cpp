@@ -54,7 +54,7 @@ void addMemoryRecords(Source& source, const std::vector<MemoryRecord>& records)
         requireRoomForTrack(track);
         source.tracks.push_back({"Allocations", stackedInLanes(source, added)});
         source.trackGroups.push_back({"Allocator", false, {track}});
-        addMemoryTracks(source);
+        addMemoryTracks(source, memoryTracksOf(source));
     }
 }
 

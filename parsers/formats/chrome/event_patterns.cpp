@@ -19,8 +19,12 @@ constexpr std::ptrdiff_t mostFruitlessTries = 16'384;
 /// The end of a number that a gap can hold, which has no exponent. Null if there is none.
 inline const char* afterGapNumber(const char* start)
 {
-    const char* const digits = start + (*start == '-' ? 1 : 0);
+    const char* digits = start;
     const char* end = json::afterDigits(digits);
+    // A branch, so that the search for the digits need not wait for the first byte.
+    if (end == start && *start == '-') {
+        end = json::afterDigits(++digits);
+    }
     if (end == digits || json::hasLeadingZero(digits)) {
         return nullptr;
     }
@@ -158,7 +162,7 @@ EventPattern* EventPatterns::learn(std::string_view text, const EventScanner& sc
             return nullptr;
         }
         noteVaryingKeys(*pattern);
-        fill(*pattern, text, scanner.event());
+        *pattern = patternOf(text, scanner.event());
         matchEnd(*pattern, text.data());
     }
     noteMatch(*pattern, text.size());
@@ -199,9 +203,9 @@ std::span<T> EventPatterns::kept(std::span<const T> values, std::size_t padding)
     return {copy, values.size()};
 }
 
-void EventPatterns::fill(EventPattern& pattern, std::string_view text, const JsonEvent& event)
+EventPattern EventPatterns::patternOf(std::string_view text, const JsonEvent& event)
 {
-    pattern = {};
+    EventPattern pattern;
     std::vector<EventPattern::Gap> gaps;
     std::string record;
     std::vector<std::uint8_t> series;
@@ -241,6 +245,7 @@ void EventPatterns::fill(EventPattern& pattern, std::string_view text, const Jso
         numbers.emplace_back(pattern.sample + (number.text.data() - text.data()), number.text.size());
     }
     pattern.numbers = kept<std::string_view>(numbers);
+    return pattern;
 }
 
 } // namespace kernlane::chrome

@@ -93,7 +93,7 @@ private:
     void noteMatch(EventPattern& pattern, std::size_t bytes);
     EventPattern* patternWithHash(std::uint64_t hash);
     void noteVaryingKeys(const EventPattern& pattern);
-    void fill(EventPattern& pattern, std::string_view text, const JsonEvent& event);
+    EventPattern patternOf(std::string_view text, const JsonEvent& event);
 
     /// Holds each pattern with its parts right after it, so that all can be prefetched.
     std::pmr::monotonic_buffer_resource m_arena;
