@@ -35,7 +35,7 @@ public:
         const std::string& file, const std::function<void(const std::function<void(double)>&)>& work) const;
 
     /// Runs an analysis or a query, which prints nothing. A terminal shows for how long a slow one has been running.
-    auto whileShowingTime(const auto& work) const
+    [[nodiscard]] auto whileShowingTime(const auto& work) const
     {
         std::optional<ElapsedTimeLine> line;
         if (m_console.errIsTerminal) {

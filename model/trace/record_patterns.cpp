@@ -78,8 +78,8 @@ void PatternEncoder::add(const Record& record)
     for (const std::string_view* next = record.numbers; const std::uint8_t series : record.series) {
         const std::string_view number = *next++;
         GapNumber& last = m_last[series];
-        std::size_t kept = std::min(std::min(sharedDigits(number.data(), last.digits.data()), mostInHalfByte),
-            std::min<std::size_t>(number.size(), last.length));
+        std::size_t kept = std::min(
+            {sharedDigits(number.data(), last.digits.data()), mostInHalfByte, number.size(), std::size_t{last.length}});
         if (number.size() - kept <= mostInHalfByte) {
             *out++ = static_cast<char>(kept << 4U | (number.size() - kept));
         } else {

@@ -186,6 +186,7 @@ void PatternsTest::aSecretInAPatternIsRemoved()
 void PatternsTest::eventsThatNeverRepeatLearnNothing()
 {
     std::vector<std::string> events;
+    events.reserve(21'000);
     for (int index = 0; index < 20'000; ++index) {
         events.push_back(fmt::format(R"({{"ph":"X","name":"a","ts":{0},"dur":1,"args":{{"text":"n{0}"}}}})", index));
     }

@@ -65,6 +65,16 @@ void runInConsole(WindowDriver& driver, const QString& query)
     driver.press(Qt::Key_Return, Qt::ControlModifier);
 }
 
+SqlEditor& startEndlessQuery(WindowDriver& driver)
+{
+    driver.drop({driver.scratch().write("trace.json", twoSteps())});
+    driver.press(Qt::Key_7, Qt::ControlModifier);
+    auto& editor = driver.find<SqlEditor>();
+    editor.replaceAll(endlessQuery);
+    QTest::keyClick(&editor, Qt::Key_Return, Qt::ControlModifier);
+    return editor;
+}
+
 } // namespace
 
 void SqlTest::tablesHaveTheSubcommandsColumnsAndRows()
@@ -327,11 +337,7 @@ void SqlTest::theConsoleRunsFollowsAndLinks()
 void SqlTest::theConsoleCancelsAndRemembers()
 {
     WindowDriver driver;
-    driver.drop({driver.scratch().write("trace.json", twoSteps())});
-    driver.press(Qt::Key_7, Qt::ControlModifier);
-    auto& editor = driver.find<SqlEditor>();
-    editor.replaceAll(endlessQuery);
-    QTest::keyClick(&editor, Qt::Key_Return, Qt::ControlModifier);
+    SqlEditor& editor = startEndlessQuery(driver);
     QCOMPARE(driver.find<QLabel>("queryStatus").text(), "Running…");
     driver.press(Qt::Key_Escape);
     QCOMPARE(driver.find<QLabel>("queryStatus").text(), "Cancelled.");
@@ -352,11 +358,7 @@ void SqlTest::theConsoleCancelsAndRemembers()
 void SqlTest::aSlowQueryShowsItsTimeAndCanBeStartedAgain()
 {
     WindowDriver driver;
-    driver.drop({driver.scratch().write("trace.json", twoSteps())});
-    driver.press(Qt::Key_7, Qt::ControlModifier);
-    auto& editor = driver.find<SqlEditor>();
-    editor.replaceAll(endlessQuery);
-    QTest::keyClick(&editor, Qt::Key_Return, Qt::ControlModifier);
+    SqlEditor& editor = startEndlessQuery(driver);
     for (int round = 0; round < 2; ++round) {
         QTRY_VERIFY(driver.shows("cancelAnalyses"));
         QVERIFY(driver.textOf("analysisStatus").startsWith("Working for "));

@@ -7,6 +7,7 @@
 
 #include <oneapi/tbb/enumerable_thread_specific.h>
 
+#include <numeric>
 #include <queue>
 
 namespace kernlane {
@@ -149,14 +150,16 @@ std::vector<std::vector<TimeRange>> stretchesOf(
     }
     // Each stretch searches every lane.
     const auto count = static_cast<std::int64_t>(slices / std::max(slicesInStretch, 16 * lanes) + 1);
-    std::optional<TimeRange> whole;
-    std::ranges::for_each(times, [&](TimeRange time) { whole = hull(whole, time); });
-    std::vector<std::vector<TimeRange>> stretches(whole ? count : 0);
+    if (times.empty()) {
+        return {};
+    }
+    const TimeRange whole = std::accumulate(times.begin(), times.end(), times.front(), hull);
+    const Picoseconds length = whole.length() / count + Picoseconds(1);
+    std::vector<std::vector<TimeRange>> stretches(count);
     for (const TimeRange time : times) {
-        const Picoseconds length = whole->length() / count + Picoseconds(1);
-        for (std::int64_t index = (time.begin - whole->begin) / length; whole->begin + index * length < time.end;
+        for (std::int64_t index = (time.begin - whole.begin) / length; whole.begin + index * length < time.end;
             ++index) {
-            const Picoseconds begin = whole->begin + index * length;
+            const Picoseconds begin = whole.begin + index * length;
             stretches[index].push_back({std::max(time.begin, begin), std::min(time.end, begin + length)});
         }
     }

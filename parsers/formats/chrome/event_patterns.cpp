@@ -119,7 +119,7 @@ EventPatterns::Match EventPatterns::predict(const char* start)
         return {};
     }
     Match match{*ofMany.next};
-    __builtin_prefetch(ofMany.entryOf(ofMany.historyWith(match.pattern)));
+    __builtin_prefetch(static_cast<const void*>(ofMany.entryOf(ofMany.historyWith(match.pattern))));
     match.end = match.pattern != nullptr ? matchEnd(*match.pattern, start) : nullptr;
     if (match.end == nullptr && *ofTwo.next != match.pattern && *ofTwo.next != nullptr) {
         match = {*ofTwo.next, matchEnd(**ofTwo.next, start)};
@@ -133,7 +133,8 @@ EventPatterns::Match EventPatterns::predict(const char* start)
 
 EventPattern* EventPatterns::learn(std::string_view text, const EventScanner& scanner)
 {
-    if (--m_spareTries < -mostFruitlessTries && m_spareTries % 16 != 0) {
+    --m_spareTries;
+    if (m_spareTries < -mostFruitlessTries && m_spareTries % 16 != 0) {
         return nullptr;
     }
     m_spareTries = std::max(m_spareTries, -mostFruitlessTries - 1);

@@ -52,6 +52,19 @@ inline EventScanner::Separator* EventScanner::nextSeparator(Level& level, Separa
     return learnSeparator(level, previous, cursor);
 }
 
+[[gnu::always_inline]] inline const char* EventScanner::readValue(
+    const char* cursor, const Separator& separator, EventField field, bool& isPlain)
+{
+    std::string_view unwanted;
+    std::string_view& value = field != nullptr ? m_scanned.*field : unwanted;
+    const char first = cursor[*cursor == '"' ? 1 : 0];
+    cursor = takeValue(cursor, value, isPlain);
+    if (isDigit(first) || first == '-') {
+        m_numbers.push_back({value, separator.field, separator.keyHash});
+    }
+    return cursor;
+}
+
 template <bool IsEvent>
 const char* EventScanner::readObject(const char* cursor, bool& isPlain)
 {
@@ -76,13 +89,7 @@ const char* EventScanner::readObject(const char* cursor, bool& isPlain)
         if (isArguments && *cursor == '{') {
             cursor = readObject<false>(cursor, isPlain);
         } else {
-            std::string_view unwanted;
-            std::string_view& value = separator->field != nullptr && !isArguments ? event.*separator->field : unwanted;
-            const char* const first = cursor + (*cursor == '"' ? 1 : 0);
-            cursor = takeValue(cursor, value, isPlain);
-            if (isDigit(*first) || *first == '-') {
-                m_numbers.push_back({value, separator->field, separator->keyHash});
-            }
+            cursor = readValue(cursor, *separator, isArguments ? nullptr : separator->field, isPlain);
         }
     }
     return nullptr;

@@ -68,6 +68,7 @@ private:
 
     template <bool IsEvent>
     const char* readObject(const char* cursor, bool& isPlain);
+    const char* readValue(const char* cursor, const Separator& separator, EventField field, bool& isPlain);
     static Separator* nextSeparator(Level& level, Separator& previous, const char* cursor);
     static Separator* learnSeparator(Level& level, Separator& previous, const char* cursor);
 

@@ -73,7 +73,8 @@ const LaunchFacts* KnownLaunches::find(std::string_view line)
 
 void KnownLaunches::learn(std::string_view line, const LaunchFacts& facts)
 {
-    if (++m_misses > mostMisses && m_misses % 16 != 0) {
+    ++m_misses;
+    if (m_misses > mostMisses && m_misses % 16 != 0) {
         return;
     }
     constexpr auto keys = std::to_array<std::pair<std::string_view, Meaning>>({{R"(data_ptr":)", Meaning::None},
