@@ -371,9 +371,13 @@ void SqlTest::aSlowQueryShowsItsTimeAndCanBeStartedAgain()
         }
     }
 
-    // Another query takes the place of the cancelled one.
+    // Another page does not offer the query, and its own page then starts what the editor holds.
+    driver.press(Qt::Key_3, Qt::ControlModifier);
+    QTRY_VERIFY(!driver.shows("analysisStatus"));
+    driver.press(Qt::Key_7, Qt::ControlModifier);
+    QTRY_VERIFY(driver.shows("resumeAnalyses"));
     editor.replaceAll("SELECT 41 + 1 AS answer");
-    QTest::keyClick(&editor, Qt::Key_Return, Qt::ControlModifier);
+    QTest::mouseClick(&driver.find<QToolButton>("resumeAnalyses"), Qt::LeftButton);
     settle();
     QCOMPARE(shownCells(driver.table("query"), {"answer"}), "42");
     QTRY_VERIFY(!driver.shows("analysisStatus"));

@@ -33,7 +33,7 @@ private:
     static Series sampled(const LaunchList& list, const std::stop_token& stop);
     void draw(const Series& series);
 
-    BackgroundJob m_job;
+    BackgroundJob m_job{this};
 };
 
 } // namespace kernlane

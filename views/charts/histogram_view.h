@@ -45,7 +45,7 @@ private:
     ElidedLabel* m_title;
     QHBoxLayout* m_tools;
     std::vector<LaunchListPtr> m_sets;
-    BackgroundJob m_job;
+    BackgroundJob m_job{this};
 };
 
 } // namespace kernlane

@@ -5,7 +5,7 @@
 #include <QCoreApplication>
 #include <QThreadPool>
 
-#include <utility>
+#include <algorithm>
 
 namespace kernlane {
 
@@ -65,7 +65,9 @@ std::chrono::milliseconds BackgroundJob::ageOfAnalyses()
                                    : ceil<milliseconds>(steady_clock::now() - runningAnalyses.front()->m_started);
 }
 
-void BackgroundJob::interruptAnalyses(const QString& message)
+QString BackgroundJob::interruptedMessage() { return QCoreApplication::translate("BackgroundJob", "Cancelled."); }
+
+void BackgroundJob::interruptAnalyses()
 {
     // An owner's `onFailure` may cancel or start any job.
     for (BackgroundJob* job : std::vector(runningAnalyses)) {
@@ -74,7 +76,7 @@ void BackgroundJob::interruptAnalyses(const QString& message)
         }
         const std::shared_ptr<const Task> task = job->m_task;
         job->cancel();
-        task->onFailure(message);
+        task->onFailure(interruptedMessage());
         if (!job->m_task) {
             job->m_task = task;
             interruptedAnalyses.push_back(job);
@@ -82,12 +84,15 @@ void BackgroundJob::interruptAnalyses(const QString& message)
     }
 }
 
-bool BackgroundJob::canResumeAnalyses() { return !interruptedAnalyses.empty(); }
-
-void BackgroundJob::resumeAnalyses()
+bool BackgroundJob::canResumeAnalyses(const IsWanted& isWanted)
 {
-    while (!interruptedAnalyses.empty()) {
-        BackgroundJob* const job = interruptedAnalyses.front();
+    return std::ranges::any_of(interruptedAnalyses, isWanted, &BackgroundJob::m_view);
+}
+
+void BackgroundJob::resumeAnalyses(const IsWanted& isWanted)
+{
+    while (canResumeAnalyses(isWanted)) {
+        BackgroundJob* const job = *std::ranges::find_if(interruptedAnalyses, isWanted, &BackgroundJob::m_view);
         const std::shared_ptr<const Task> task = job->m_task;
         job->cancel();
         job->m_restart ? std::function(job->m_restart)() : job->startErased(task->work, task->onFailure);

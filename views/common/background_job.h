@@ -8,6 +8,8 @@
 #include <stop_token>
 #include <vector>
 
+class QWidget;
+
 namespace kernlane {
 
 /// Runs one task at a time off the GUI thread. Starting another task or destroying the job requests a stop and drops
@@ -21,8 +23,10 @@ public:
     enum class Kind : std::uint8_t { Analysis, Other };
 
     BackgroundJob() = default;
-    explicit BackgroundJob(Kind kind)
-        : m_kind(kind)
+    /// `view` is the widget that shows the result, if only one does.
+    explicit BackgroundJob(const QWidget* view, Kind kind = Kind::Analysis)
+        : m_view(view)
+        , m_kind(kind)
     {
     }
     BackgroundJob(const BackgroundJob&) = delete;
@@ -47,11 +51,14 @@ public:
 
     /// How long the oldest analysis has been running. Zero if none runs.
     static std::chrono::milliseconds ageOfAnalyses();
-    /// Stops the running analyses, and gives `message` to the `onFailure` of each.
-    static void interruptAnalyses(const QString& message);
-    /// Whether an interrupted analysis is still wanted: its owner has neither cancelled it nor started another.
-    static bool canResumeAnalyses();
-    static void resumeAnalyses();
+    /// Stops the running analyses, and gives `interruptedMessage` to the `onFailure` of each.
+    static void interruptAnalyses();
+    static QString interruptedMessage();
+    /// Is given the view of an analysis, which may be null.
+    using IsWanted = std::function<bool(const QWidget* view)>;
+    /// Both skip an interrupted analysis whose owner has since cancelled it or started another.
+    static bool canResumeAnalyses(const IsWanted& isWanted);
+    static void resumeAnalyses(const IsWanted& isWanted);
 
     /// Whether every job of the program has ended and delivered its result.
     static bool areAllIdle() { return runningJobs == 0; }
@@ -72,6 +79,7 @@ private:
     static inline std::vector<BackgroundJob*> runningAnalyses;
     static inline std::vector<BackgroundJob*> interruptedAnalyses;
 
+    const QWidget* m_view = nullptr;
     Kind m_kind = Kind::Analysis;
     std::function<void()> m_restart;
     std::stop_source m_stop;

@@ -44,7 +44,7 @@ std::optional<std::uint32_t> rowWithKey(const ReportResult& result, const std::v
 ReportPanel::ReportPanel(const Report& report, const QString& name, const QString& title, QBoxLayout* controlBar)
     : TablePanel(name, title)
     , m_report(report)
-    , m_reportJob(report.runs == RunsTaken::Series ? BackgroundJob::Kind::Other : BackgroundJob::Kind::Analysis)
+    , m_reportJob(this, report.runs == RunsTaken::Series ? BackgroundJob::Kind::Other : BackgroundJob::Kind::Analysis)
 {
     for (const Param& param : report.params) {
         if (param.label.empty()) {
@@ -60,6 +60,7 @@ ReportPanel::ReportPanel(const Report& report, const QString& name, const QStrin
         addControl(param.type == Param::Type::Switch ? QString() : label, control, controlBar);
     }
     setOrigin([this] { return m_origin; });
+    m_reportJob.setRestart([this] { rerun(); });
     connect(this, &TablePanel::rowsSelected, this, [this](const RowIndices& rows) {
         m_wantedKey = rows.empty() ? m_wantedKey : keyOfRow(m_result, rows.front());
     });
@@ -189,7 +190,10 @@ void ReportPanel::rerun()
         },
         [this, origin = TableOrigin{&m_report, m_input.params, m_input.run, m_input.baseline}](
             ReportResult result) { present(std::move(result), origin); },
-        [this](const QString& message) { clear(message); });
+        [this](const QString& message) {
+            clear(message);
+            Q_EMIT failed(message);
+        });
 }
 
 void ReportPanel::present(ReportResult result, TableOrigin origin)

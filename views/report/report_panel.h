@@ -42,6 +42,8 @@ Q_SIGNALS:
     void resultChanged();
     /// The report begins to run.
     void started();
+    /// Emitted after `resultChanged`, also if the user has cancelled the report.
+    void failed(const QString& message);
 
 private:
     QWidget* makeControl(const Param& param);

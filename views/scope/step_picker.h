@@ -31,7 +31,7 @@ private:
     QTreeWidget* m_list;
     QPushButton* m_excludeOutliers;
     std::vector<StepOfRun> m_steps;
-    BackgroundJob m_job;
+    BackgroundJob m_job{this};
 };
 
 } // namespace kernlane

@@ -43,7 +43,7 @@ private:
     bool m_isGathering = false;
     bool m_entersWhenShown = false;
     bool m_keepsSomeDurations = false;
-    BackgroundJob m_gatherJob;
+    BackgroundJob m_gatherJob{this};
 };
 
 } // namespace kernlane

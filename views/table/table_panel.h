@@ -116,8 +116,8 @@ private:
     std::function<void()> m_onShown;
     bool m_hasOwnDetails = false;
     bool m_isPresenting = false;
-    BackgroundJob m_job;
-    BackgroundJob m_copyJob{BackgroundJob::Kind::Other};
+    BackgroundJob m_job{this};
+    BackgroundJob m_copyJob{this, BackgroundJob::Kind::Other};
 };
 
 } // namespace kernlane

@@ -108,7 +108,7 @@ private:
     TimelinePointer m_pointer;
     std::optional<int> m_pointerX;
     bool m_scrollsToSelection = false;
-    BackgroundJob m_indexJob{BackgroundJob::Kind::Other};
+    BackgroundJob m_indexJob{this, BackgroundJob::Kind::Other};
 };
 
 /// Makes the view respond to the mouse and the keyboard.

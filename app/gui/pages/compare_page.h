@@ -47,7 +47,7 @@ private:
     QSplitter* m_splitter = nullptr;
     /// The names of A and B.
     std::array<QString, 2> m_names;
-    BackgroundJob m_histogramJob;
+    BackgroundJob m_histogramJob{this};
 };
 
 } // namespace kernlane

@@ -17,7 +17,7 @@ private:
     void showDiffOf(RowIndices rows);
 
     DiffView* m_diff;
-    BackgroundJob m_diffJob;
+    BackgroundJob m_diffJob{this};
 };
 
 } // namespace kernlane

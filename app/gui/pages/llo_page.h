@@ -21,7 +21,7 @@ private:
     TimelineView* m_lanes;
     /// The selection that the lanes show.
     SelectionPtr m_selection;
-    BackgroundJob m_chartJob;
+    BackgroundJob m_chartJob{this};
 };
 
 } // namespace kernlane

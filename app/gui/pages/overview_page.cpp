@@ -58,6 +58,19 @@ OverviewPage::OverviewPage(CardTabs* timeTabs)
 
     connect(m_table, &ReportPanel::resultChanged, this, &OverviewPage::showOverview);
     connect(m_signposts, &ReportPanel::resultChanged, this, &OverviewPage::showCards);
+    // The report's own table is on a tab that is mostly hidden, so the panes say what it does.
+    connect(m_table, &ReportPanel::started, this, [this] {
+        m_kernels->view()->markStale();
+        m_gaps->view()->markStale();
+        if (!m_table->resultOrigin().selection) {
+            m_chart->clear();
+        }
+    });
+    connect(m_table, &ReportPanel::failed, this, [this](const QString& message) {
+        m_kernels->setMessage(message);
+        m_gaps->setMessage(message);
+        m_chart->clear(message);
+    });
     connectLinks();
     m_gaps->setOrigin([this] { return TableOrigin{findReport("gaps"), {}, m_table->resultOrigin().selection}; });
     m_kernels->setOrigin([this] {

@@ -55,12 +55,12 @@ private:
     StepSizeView* m_stepSizes;
     BarListView* m_categoryBars;
     KernelListPtr m_categories;
-    BackgroundJob m_categoryJob;
+    BackgroundJob m_categoryJob{this};
     FindingsList* m_findings = nullptr;
     Params m_peaks;
     /// What the ranked findings are about.
     SelectionPtr m_rankedRun;
-    BackgroundJob m_findingsJob;
+    BackgroundJob m_findingsJob{this};
     // The `steps` report has already listed the kernels and the gaps, so these two panels run no report.
     TablePanel* m_kernels;
     TablePanel* m_gaps;

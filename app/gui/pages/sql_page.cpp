@@ -79,7 +79,7 @@ SqlPage::SqlPage(const RunSet& runs, Settings& settings)
     layout->addWidget(splitter, 1);
 
     keepState(*m_editor, "sql/Editor");
-    m_job.setRestart([this] { run(); });
+    m_job.setRestart([this] { runTyped(); });
     keepState(*m_withinScope, "sql/Within scope");
     m_result->setOrigin([this] { return origin(); });
     connect(m_editor, &SqlEditor::runRequested, this, &SqlPage::runTyped);
@@ -268,6 +268,7 @@ void SqlPage::run()
     m_cancel->setEnabled(true);
     m_result->view()->markStale();
     m_status->setText(tr("Running…"));
+    m_error->hide();
     const auto started = std::chrono::steady_clock::now();
     m_job.start(
         [sql = m_query.toStdString(), selections = m_selections, isWhole = !m_withinScope->isChecked()](
@@ -296,7 +297,7 @@ void SqlPage::run()
         },
         [this](const QString& message) {
             m_result->setMessage({});
-            finish({}, message);
+            message == BackgroundJob::interruptedMessage() ? finish(message) : finish({}, message);
         });
 }
 

@@ -67,7 +67,7 @@ private:
     QMap<QString, QString> m_savedQueries;
     /// The trace that the result's event ids refer to. It is null if the query names run A or B.
     TracePtr m_resultTrace;
-    BackgroundJob m_job;
+    BackgroundJob m_job{this};
 };
 
 } // namespace kernlane

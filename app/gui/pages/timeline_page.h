@@ -76,7 +76,7 @@ private:
     std::weak_ptr<const Trace> m_traceOfSlices;
     std::vector<SliceRef> m_slices;
     std::vector<QPointer<Run>> m_highlightedRuns;
-    BackgroundJob m_totalsJob;
+    BackgroundJob m_totalsJob{this};
 };
 
 } // namespace kernlane

@@ -17,7 +17,7 @@ private:
     void makeScope();
 
     std::optional<std::uint32_t> m_row;
-    BackgroundJob m_kernelJob;
+    BackgroundJob m_kernelJob{this};
 };
 
 } // namespace kernlane

@@ -133,6 +133,11 @@ void Workbench::showPage(std::string_view name)
 
 std::string_view Workbench::currentPage() const { return pageNames().at(m_page); }
 
+bool Workbench::isOnOtherPage(const QWidget* widget) const
+{
+    return m_pages->isAncestorOf(widget) && !m_pages->currentWidget()->isAncestorOf(widget);
+}
+
 QStringList Workbench::pageTitles() const
 {
     QStringList titles;

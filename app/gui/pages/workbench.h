@@ -41,6 +41,7 @@ public:
     /// `name` is one of `pageNames`. A page that does not apply to the active run says why.
     void showPage(std::string_view name);
     [[nodiscard]] std::string_view currentPage() const;
+    [[nodiscard]] bool isOnOtherPage(const QWidget* widget) const;
     [[nodiscard]] QStringList pageTitles() const;
     /// Returns to the previous page, run, scope and pane.
     void goBack() { restoreHistoryEntry(m_history.back(currentHistoryEntry())); }

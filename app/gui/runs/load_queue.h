@@ -53,7 +53,7 @@ private:
     QLabel* m_label;
     QProgressBar* m_bar;
     QTimer* m_timer;
-    BackgroundJob m_job{BackgroundJob::Kind::Other};
+    BackgroundJob m_job{this, BackgroundJob::Kind::Other};
 };
 
 } // namespace kernlane

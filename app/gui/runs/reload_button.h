@@ -23,7 +23,7 @@ private:
     const RunSet& m_runs;
     std::vector<QPointer<Run>> m_changed;
     bool m_isPolling = false;
-    BackgroundJob m_job{BackgroundJob::Kind::Other};
+    BackgroundJob m_job{this, BackgroundJob::Kind::Other};
 };
 
 } // namespace kernlane

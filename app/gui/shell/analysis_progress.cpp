@@ -1,6 +1,5 @@
 #include "app/gui/shell/analysis_progress.h"
 
-#include "views/common/background_job.h"
 #include "views/common/style.h"
 
 #include <QHBoxLayout>
@@ -11,8 +10,9 @@
 
 namespace kernlane {
 
-AnalysisProgress::AnalysisProgress()
-    : m_label(new QLabel)
+AnalysisProgress::AnalysisProgress(BackgroundJob::IsWanted isWanted)
+    : m_isWanted(std::move(isWanted))
+    , m_label(new QLabel)
     , m_bar(new QProgressBar)
     , m_cancel(makeButton(tr("Cancel")))
     , m_resume(makeButton(tr("Start again")))
@@ -25,15 +25,16 @@ AnalysisProgress::AnalysisProgress()
     m_bar->setFixedWidth(fontMetrics().averageCharWidth() * 28);
     auto* layout = new QHBoxLayout(this);
     layout->setContentsMargins({});
+    layout->addStretch();
     for (QWidget* widget : std::initializer_list<QWidget*>{m_label, m_bar, m_cancel, m_resume}) {
         layout->addWidget(widget);
     }
     connect(m_cancel, &QToolButton::clicked, this, [this] {
-        BackgroundJob::interruptAnalyses(tr("Cancelled."));
+        BackgroundJob::interruptAnalyses();
         refresh();
     });
     connect(m_resume, &QToolButton::clicked, this, [this] {
-        BackgroundJob::resumeAnalyses();
+        BackgroundJob::resumeAnalyses(m_isWanted);
         refresh();
     });
     auto* timer = new QTimer(this);
@@ -50,7 +51,7 @@ void AnalysisProgress::refresh()
     m_bar->setVisible(isSlow);
     m_cancel->setVisible(isSlow);
     m_resume->setVisible(!isSlow);
-    setVisible(isSlow || BackgroundJob::canResumeAnalyses());
+    setVisible(isSlow || BackgroundJob::canResumeAnalyses(m_isWanted));
 }
 
 } // namespace kernlane

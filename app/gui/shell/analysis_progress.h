@@ -1,5 +1,7 @@
 #pragma once
 
+#include "views/common/background_job.h"
+
 #include <QWidget>
 
 class QLabel;
@@ -14,11 +16,13 @@ class AnalysisProgress : public QWidget {
     Q_OBJECT
 
 public:
-    AnalysisProgress();
+    /// Only the analyses whose views pass `isWanted` are offered again.
+    explicit AnalysisProgress(BackgroundJob::IsWanted isWanted);
 
 private:
     void refresh();
 
+    BackgroundJob::IsWanted m_isWanted;
     QLabel* m_label;
     QProgressBar* m_bar;
     QToolButton* m_cancel;

@@ -152,7 +152,7 @@ void Exporter::write(const QString& content, const QString& path, const Writer& 
 {
     m_lastFolder = QFileInfo(path).absolutePath();
     Q_EMIT progressed(tr("Writing %1…").arg(displayText(path.toStdString())));
-    const auto job = m_jobs.emplace(m_jobs.end(), BackgroundJob::Kind::Other);
+    const auto job = m_jobs.emplace(m_jobs.end(), nullptr, BackgroundJob::Kind::Other);
     Q_EMIT busyChanged(true);
     // Only the work owns the share, so the timer can tell when the work has ended.
     const auto share = std::make_shared<std::atomic<double>>();

@@ -79,7 +79,8 @@ MainWindow::MainWindow(Settings& settings, const LoadOptions& loading)
     connectOpening();
     connectWorkspace();
     connectExports();
-    m_status->addHiddenWidget(new AnalysisProgress);
+    m_status->addHiddenWidget(
+        new AnalysisProgress([this](const QWidget* view) { return !m_workbench->isOnOtherPage(view); }));
     addDocks();
     addMenus(*this);
     connect(m_runs, &RunSet::changed, this, &MainWindow::refresh);
