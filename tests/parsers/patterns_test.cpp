@@ -216,11 +216,13 @@ void PatternsTest::aTritonLineMayDifferOnlyInAddressTimeAndNumber()
     const std::string line
         = tritonLine(R"({"shape":[16],"data_ptr":"0x7e00"})", R"("timestamp":"01:15","occurrence_id":12)");
     triton::KnownLaunches known;
-    known.learn(line, {.kernel = "add", .timestamp = R"("01:15")", .occurrence = 12});
+    const std::string padded = line + std::string(json::padding, '\0');
+    known.learn(std::string_view(padded).substr(0, line.size()),
+        {.kernel = "add", .timestamp = R"("01:15")", .occurrence = 12});
     int matches = 0;
     for (std::size_t place = 0; place < line.size(); ++place) {
         for (const char letter : std::string_view("03\"\\,e")) {
-            std::string changed = line + std::string(json::padding, '\0');
+            std::string changed = padded;
             changed[place] = letter;
             const triton::LaunchFacts* facts = known.find(std::string_view(changed).substr(0, line.size()));
             if (facts == nullptr) {

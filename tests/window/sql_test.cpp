@@ -337,7 +337,7 @@ void SqlTest::theConsoleRunsFollowsAndLinks()
 void SqlTest::theConsoleCancelsAndRemembers()
 {
     WindowDriver driver;
-    SqlEditor& editor = startEndlessQuery(driver);
+    const SqlEditor& editor = startEndlessQuery(driver);
     QCOMPARE(driver.find<QLabel>("queryStatus").text(), "Running…");
     driver.press(Qt::Key_Escape);
     QCOMPARE(driver.find<QLabel>("queryStatus").text(), "Cancelled.");

@@ -35,7 +35,7 @@ public:
     /// Null unless the line is like a known one. The line is in text that is followed by `json::padding` zero bytes.
     /// The result lasts until the next call.
     const LaunchFacts* find(std::string_view line);
-    /// `line` is valid JSON.
+    /// `line` is valid JSON, and is padded as for `find`.
     void learn(std::string_view line, const LaunchFacts& facts);
 
 private:
